@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(hsalite VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A compact HSA runtime and code-object loader over Linux KFD")
+
+option(HSALITE_TESTS "Build the tests, which need cmocka and clang for AMDGPU" OFF)
+option(HSALITE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_definitions(_GNU_SOURCE)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  # The build tree has the installed layout, so programs find each other the same way in both.
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  include(cmake/Warnings.cmake)
+endif()
+
+find_package(Threads REQUIRED)
+
+foreach(folder kfd loader trap runtime)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  foreach(folder sim tools samples bench)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+  if(HSALITE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

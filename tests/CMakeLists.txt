@@ -1,0 +1,7 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Testing.cmake)
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
