@@ -1,0 +1,115 @@
+/*
+ * An AMDHSA code object, V3 to V6: the ELF shared object that clang and lld make for an AMD GPU.
+ *
+ * Opening checks the file and needs no GPU. Laying out then writes its image, the bytes that the
+ * GPU will see, into host memory; getting them to the GPU is the caller's job.
+ *
+ * An object borrows the bytes that it was opened from: they must stay, unchanged, until it is
+ * closed. They may have any alignment and are never written. An open object never changes, so any
+ * number of threads may use it, or use others, without a lock.
+ */
+#ifndef HSALITE_LOADER_CODE_OBJECT_H
+#define HSALITE_LOADER_CODE_OBJECT_H
+
+#include "loader/descriptor.h"
+#include "loader/error.h"
+#include "loader/target.h"
+
+#define CODE_OBJECT_MAX_FILE_SIZE (UINT64_C(4) << 30)
+#define CODE_OBJECT_MAX_IMAGE_SIZE (UINT64_C(16) << 30) /* zero-filled variables count too */
+#define CODE_OBJECT_MAX_ALIGNMENT (UINT64_C(2) << 20)
+
+/* A part of the file that goes into the image. Every "offset" in this header is within the image.
+ */
+struct code_segment {
+	const uint8_t *bytes;
+	uint64_t file_size;
+	uint64_t offset;
+	uint64_t size; /* zeros follow the first file_size bytes */
+	bool is_executable;
+};
+
+enum code_symbol_kind {
+	CODE_SYMBOL_VARIABLE,
+	CODE_SYMBOL_KERNEL,
+};
+
+/* A kernel or variable that the object defines and exports. Functions and locals are not listed. */
+struct code_symbol {
+	const char *name; /* terminated, not escaped; a kernel's ends in ".kd" */
+	uint64_t offset;  /* load address + offset is its address, or a packet's kernel_object */
+	uint64_t size;
+	uint32_t name_length;
+	uint32_t alignment; /* that of its section */
+	enum code_symbol_kind kind;
+	bool is_const; /* its section is not writable */
+	bool is_weak;  /* which HSA reports as module linkage, and the others as program linkage */
+
+	/* From the descriptor; zero for a variable. */
+	bool uses_dynamic_stack;
+	uint8_t wavefront_size;
+	uint32_t kernarg_size;
+	uint32_t group_segment_size;
+	uint32_t private_segment_size;
+	uint64_t entry_offset; /* aligned, and inside an executable segment */
+};
+
+struct code_object {
+	const uint8_t *bytes;
+	size_t size;
+	unsigned version; /* 3 to 6 */
+	struct target_id target;
+
+	uint64_t image_size;	  /* never 0 */
+	uint64_t image_alignment; /* what the load address needs: a power of two, usually 4096 */
+	uint64_t link_address;	  /* the ELF address of the image's first byte, usually 0 */
+
+	const struct code_segment *segments; /* by rising offset, without overlap */
+	size_t segment_count;
+	const struct code_symbol *symbols; /* in the file's order; no two have the same name */
+	size_t symbol_count;
+};
+
+/* Returns NULL on failure. Whether the object suits a GPU is a question for target_runs_on(). */
+const struct code_object *code_object_open(const void *bytes, size_t size,
+					   struct loader_error *error);
+
+/* Takes NULL too. */
+void code_object_close(const struct code_object *object);
+
+/* Finds a symbol by its exact name in constant time. Returns NULL if there is none. */
+const struct code_symbol *code_object_find(const struct code_object *object, const char *name);
+
+/* A copy of the whole descriptor of one of the object's kernels. */
+struct kernel_descriptor code_object_descriptor(const struct code_object *object,
+						const struct code_symbol *kernel);
+
+/* Gives the GPU address of a symbol that the object uses and does not define, or returns false. */
+typedef bool code_symbol_resolver(void *context, const char *name, uint64_t *address);
+
+struct code_placement {
+	uint64_t load_address;	       /* where the GPU will see the image; see image_alignment */
+	code_symbol_resolver *resolve; /* may be NULL; called on the caller's thread */
+	void *context;
+	bool is_zeroed; /* the buffer holds zeros already, so untouched pages can stay untouched */
+};
+
+/*
+ * Writes the image, relocated for the load address, to a buffer of image_size bytes and any
+ * alignment. The buffer is only written, so it may be a write-combined mapping of VRAM.
+ *
+ * Fails with LOADER_UNDEFINED_SYMBOL if a symbol is not resolved, unless it is weak (its address
+ * is then 0), and with LOADER_INVALID_OBJECT if the load address is misaligned or an address does
+ * not fit a 32-bit relocation. The buffer then holds nothing of use.
+ */
+bool code_object_lay_out(const struct code_object *object, void *buffer,
+			 const struct code_placement *placement, struct loader_error *error);
+
+/*
+ * The size of an ELF file in memory, for the HSA 1.0 calls that give an address alone. Returns 0 if
+ * no 64-bit ELF header is there or the size is over the limit. With no size to check against, it
+ * has to trust that the header and the section table that it points to can be read.
+ */
+size_t code_object_measure(const void *bytes);
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * How the loader reports a failure, and how text from a file is made safe to print.
+ *
+ * A loader function that can fail returns false or NULL and fills the caller's struct loader_error.
+ * Nothing here has state, so any thread may call anything.
+ */
+#ifndef HSALITE_LOADER_ERROR_H
+#define HSALITE_LOADER_ERROR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Beside each reason is the HSA_STATUS_ERROR_ value that stands for it. */
+enum loader_reason {
+	LOADER_INVALID_OBJECT,	 /* INVALID_CODE_OBJECT: damaged, too large or something else */
+	LOADER_INVALID_TARGET,	 /* INVALID_ISA_NAME: no such processor, or no such feature on it */
+	LOADER_WRONG_GPU,	 /* INCOMPATIBLE_ARGUMENTS */
+	LOADER_DUPLICATE_SYMBOL, /* VARIABLE_ALREADY_DEFINED */
+	LOADER_UNDEFINED_SYMBOL, /* VARIABLE_UNDEFINED */
+	LOADER_OUT_OF_MEMORY,	 /* OUT_OF_RESOURCES */
+};
+
+struct loader_error {
+	enum loader_reason reason;
+	/* One printable line with no full stop at its end, written to follow "cannot load FILE: ".
+	 */
+	char message[768];
+};
+
+/* Text that is safe in a terminal or a log. */
+struct escaped {
+	char text[256];
+};
+
+/*
+ * Turns every byte outside printable ASCII into \xNN and doubles backslashes. A result that does
+ * not fit is cut and ends in "...". It is returned by value so that it can be an argument:
+ *
+ *	printf("no kernel %s\n", escape(name).text);
+ */
+struct escaped escape(const char *text);
+struct escaped escape_bytes(const char *bytes, size_t length);
+
+#endif
