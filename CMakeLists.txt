@@ -31,7 +31,7 @@ foreach(folder kfd loader trap runtime)
 endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
-  foreach(folder sim tools samples bench)
+  foreach(folder sim tools/cc tools samples bench)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
       add_subdirectory(${folder})
     endif()

@@ -37,7 +37,7 @@ function(hsalite_test_kernel name source)
   foreach(target IN LISTS arg_TARGETS)
     set(output ${HSALITE_KERNEL_DIR}/${target}/${name}.co)
     file(MAKE_DIRECTORY ${HSALITE_KERNEL_DIR}/${target})
-    add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${source} ${arg_DEPENDS}
+    add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${source} ${arg_DEPENDS} ${HSALITE_BIN}/hsalite-cc
       COMMAND ${HSALITE_BIN}/hsalite-cc --gpu ${target} ${arg_OPTIONS} ${source} -o ${output})
     list(APPEND outputs ${output})
   endforeach()

@@ -1,0 +1,148 @@
+/* The device side of HIP, as far as small kernels use it. hsalite-cc includes this file ahead of
+ * every HIP source, so that no HIP installation is needed. */
+#ifndef HSALITE_HIP_RUNTIME_H
+#define HSALITE_HIP_RUNTIME_H
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __forceinline__ inline __attribute__((always_inline))
+#define __launch_bounds__(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+
+/* Where a work-item is. */
+
+struct dim3 {
+	unsigned x, y, z;
+
+	constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z)
+	{
+	}
+};
+
+/* Makes `name.x` a call of `query(0)`, so that a kernel asks only for the dimensions it reads. */
+#define __HSALITE_COORDINATES(name, query)                                        \
+	__HSALITE_EXTERN __attribute__((const)) size_t query(unsigned dimension); \
+	struct __hsalite_##name {                                                 \
+		__HSALITE_COORDINATE(x, query(0))                                 \
+		__HSALITE_COORDINATE(y, query(1))                                 \
+		__HSALITE_COORDINATE(z, query(2))                                 \
+		__device__ operator dim3() const                                  \
+		{                                                                 \
+			return dim3(x, y, z);                                     \
+		}                                                                 \
+	};                                                                        \
+	static constexpr __device__ __hsalite_##name name = {}
+
+#define __HSALITE_COORDINATE(axis, value)                       \
+	__declspec(property(get = __get_##axis)) unsigned axis; \
+	__HSALITE_INLINE unsigned __get_##axis()                \
+	{                                                       \
+		return value;                                   \
+	}
+
+__HSALITE_COORDINATES(threadIdx, __ockl_get_local_id);
+__HSALITE_COORDINATES(blockIdx, __ockl_get_group_id);
+__HSALITE_COORDINATES(blockDim, __ockl_get_enqueued_local_size);
+__HSALITE_COORDINATES(gridDim, __ockl_get_num_groups);
+
+static constexpr int warpSize = __HSALITE_WAVE_SIZE;
+
+__HSALITE_INLINE unsigned __lane_id()
+{
+	unsigned low = __builtin_amdgcn_mbcnt_lo(~0U, 0);
+
+	return warpSize == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0U, low);
+}
+
+/* Barriers and fences. */
+
+__HSALITE_INLINE void __syncthreads()
+{
+	__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+	__builtin_amdgcn_s_barrier();
+	__builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+__HSALITE_INLINE void __threadfence_block()
+{
+	__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+}
+
+__HSALITE_INLINE void __threadfence()
+{
+	__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
+}
+
+__HSALITE_INLINE void __threadfence_system()
+{
+	__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
+}
+
+/* Atomics. They are relaxed and return the old value. The plain ones hold among the work-items
+ * of one GPU, those ending in _system also against the host. */
+
+/* Keeps an operand out of type deduction, so that atomicAdd(&an_unsigned, 1) compiles. */
+template <typename T> struct __hsalite_operand {
+	using type = T;
+};
+
+#define __HSALITE_ATOMIC(name, builtin, scope)                                         \
+	template <typename T>                                                          \
+	__HSALITE_INLINE T name(T *address, typename __hsalite_operand<T>::type value) \
+	{                                                                              \
+		return builtin(address, value, __ATOMIC_RELAXED, scope);               \
+	}
+
+#define __HSALITE_ATOMICS(suffix, scope)                                                          \
+	__HSALITE_ATOMIC(atomicAdd##suffix, __hip_atomic_fetch_add, scope)                        \
+	__HSALITE_ATOMIC(atomicAnd##suffix, __hip_atomic_fetch_and, scope)                        \
+	__HSALITE_ATOMIC(atomicExch##suffix, __hip_atomic_exchange, scope)                        \
+	__HSALITE_ATOMIC(atomicMax##suffix, __hip_atomic_fetch_max, scope)                        \
+	__HSALITE_ATOMIC(atomicMin##suffix, __hip_atomic_fetch_min, scope)                        \
+	__HSALITE_ATOMIC(atomicOr##suffix, __hip_atomic_fetch_or, scope)                          \
+	__HSALITE_ATOMIC(atomicXor##suffix, __hip_atomic_fetch_xor, scope)                        \
+	template <typename T>                                                                     \
+	__HSALITE_INLINE T atomicSub##suffix(T *address,                                          \
+					     typename __hsalite_operand<T>::type value)           \
+	{                                                                                         \
+		return atomicAdd##suffix(address, -value);                                        \
+	}                                                                                         \
+	template <typename T>                                                                     \
+	__HSALITE_INLINE T atomicCAS##suffix(T *address,                                          \
+					     typename __hsalite_operand<T>::type expected,        \
+					     typename __hsalite_operand<T>::type value)           \
+	{                                                                                         \
+		__hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, \
+						     __ATOMIC_RELAXED, scope);                    \
+		return expected;                                                                  \
+	}
+
+__HSALITE_ATOMICS(, __HIP_MEMORY_SCOPE_AGENT)
+__HSALITE_ATOMICS(_system, __HIP_MEMORY_SCOPE_SYSTEM)
+
+/* Small arithmetic. */
+
+template <typename A, typename B> __HSALITE_INLINE auto min(A a, B b)
+{
+	return b < a ? b : a;
+}
+
+template <typename A, typename B> __HSALITE_INLINE auto max(A a, B b)
+{
+	return a < b ? b : a;
+}
+
+template <typename T> __HSALITE_INLINE T abs(T value)
+{
+	return __builtin_elementwise_abs(value);
+}
+
+#endif

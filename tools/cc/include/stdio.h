@@ -1,0 +1,9 @@
+/* printf for kernels. The compiler itself turns each call into calls of the device library. */
+#ifndef HSALITE_STDIO_H
+#define HSALITE_STDIO_H
+
+#include <hsalite_device.h>
+
+__HSALITE_EXTERN int(printf)(const char *format, ...) __attribute__((format(__printf__, 1, 2)));
+
+#endif
