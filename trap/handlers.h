@@ -12,8 +12,8 @@
 /* The r_version of _amdgpu_r_debug that tells a debugger how these handlers use the ttmps. */
 #define TRAP_ABI_VERSION 10
 
-/* The padding after the code is measured from a cache line, so the copy must start on one. */
-#define TRAP_HANDLER_ALIGNMENT 64
+/* Start the copy on a page, so that instruction prefetch past its end finds mapped memory. */
+#define TRAP_HANDLER_ALIGNMENT 4096
 
 /* Position independent, and entered at its first byte. It reads no memory: register a TMA of 0. */
 struct trap_handler {

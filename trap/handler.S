@@ -1,0 +1,250 @@
+/*
+ * The second-level trap handler, assembled once for each family by scripts/generate-arrays.
+ *
+ * A wave that executes s_trap, or raises an exception, jumps to the kernel driver's first-level
+ * handler. That one deals with context saves itself and passes everything else on to this code,
+ * which either lets the wave run on, or tells the driver what happened and halts the wave so that
+ * a debugger can read it. docs/trap-abi.md has the register layout.
+ *
+ * The handler runs as part of the wave and has no stack. Every ordinary register still belongs to
+ * the program, so the work is done in the trap temporaries, ttmp0 to ttmp15, which only a handler
+ * can write. Scalar instructions leave their condition in one bit, SCC: a comparison its result,
+ * and most others whether their result is not zero.
+ */
+#include "trap/registers.h"
+
+/* Filled in before entry. */
+#define pc ttmp[0:1]		/* where s_rfe_b64 will return to */
+#define pc_low ttmp0
+#define pc_high ttmp1		/* also holds the trap id and the host-trap bit */
+#define saved_status ttmp12	/* STATUS at the trap, and with it the program's SCC */
+
+/* The four that are ours to use. ttmp4 to ttmp11 identify the wave to a debugger. */
+#define scratch ttmp2
+#define raised ttmp3		/* TRAPSTS, until the wave's fate is decided */
+#define scratch_pair ttmp[2:3]	/* both of the above, afterwards */
+#define trap_id ttmp14		/* the operand of s_trap; 0 for an exception */
+#define report ttmp15		/* the payload of the interrupt */
+
+/* How the families differ. */
+#if defined(__gfx900__)
+#define first_level ttmp11	/* where the first level leaves its notes */
+#define STEP_MASK 0		/* TRAPSTS does not record a step */
+#define SAVES_REPLAY_STATE 1
+#define DOORBELL_ARRIVES_IN_EXEC 1
+#define PARKS 1
+#define LAUNCHES_WITH_GARBAGE 0
+#define RECORDS_SAMPLES 0
+#define NEEDS_PADDING 0
+#elif defined(__gfx942__)
+#define first_level ttmp13
+#define STEP_MASK TRAPSTS_GFX94X_STEP_MASK
+#define SAVES_REPLAY_STATE 1
+#define DOORBELL_ARRIVES_IN_EXEC 1
+#define PARKS 0
+#define LAUNCHES_WITH_GARBAGE 1
+#define RECORDS_SAMPLES 1
+#define NEEDS_PADDING 0
+#elif defined(__gfx1100__)
+#define first_level ttmp11
+#define STEP_MASK TRAPSTS_GFX11_STEP_MASK
+#define SAVES_REPLAY_STATE 0
+#define DOORBELL_ARRIVES_IN_EXEC 0
+#define PARKS 1
+#define LAUNCHES_WITH_GARBAGE 0
+#define RECORDS_SAMPLES 0
+#define NEEDS_PADDING 1
+#else
+#error "assemble for gfx900, gfx942 or gfx1100, each of which stands for its family"
+#endif
+
+#define BIT(position) (1 << (position))
+#define ONES(width) (BIT(width) - 1)
+
+/* to = from[shift + width - 1 : shift] */
+.macro extract to, from, shift, width
+	s_bfe_u32	\to, \from, (\width << 16) | \shift
+.endm
+
+/* to[shift + width - 1 : shift] = value, a register that holds no more than that and is lost. */
+.macro insert to, value, shift, width
+	s_lshl_b32	\value, \value, \shift
+	s_andn2_b32	\to, \to, ONES(\width) << \shift
+	s_or_b32	\to, \to, \value
+.endm
+
+/* Adds a cause to the report if SCC is set. */
+.macro report_if_scc cause
+	s_cselect_b32	scratch, BIT(\cause), 0
+	s_or_b32	report, report, scratch
+.endm
+
+/*
+ * Step 1: collect the errors. Several can be pending at once, since TRAPSTS keeps a bit until
+ * software clears it. We leave them set, for a debugger to read.
+ */
+entry:
+	s_getreg_b32	raised, hwreg(HW_REG_TRAPSTS)
+
+	/* MEM_VIOL alone is an address outside every aperture. A page fault may set it too. */
+	s_bitcmp1_b32	raised, TRAPSTS_MEM_VIOL
+	s_cselect_b32	report, BIT(REPORT_APERTURE_VIOLATION), 0
+	s_bitcmp1_b32	raised, TRAPSTS_XNACK_ERROR
+	s_cselect_b32	report, BIT(REPORT_MEMORY_VIOLATION), report
+
+	s_bitcmp1_b32	raised, TRAPSTS_ILLEGAL_INST
+	report_if_scc	REPORT_ILLEGAL_INSTRUCTION
+
+	/* Any program has inexact results. They are errors only if MODE says so. */
+	s_getreg_b32	scratch, hwreg(HW_REG_MODE, MODE_MATH_ENABLES_SHIFT, MODE_MATH_ENABLES_WIDTH)
+	s_and_b32	scratch, scratch, raised
+	report_if_scc	REPORT_MATH_ERROR
+
+/* Step 2: decide whether the wave stops. There are three ways to get here. */
+	extract		trap_id, pc_high, TTMP1_TRAP_ID_SHIFT, TTMP1_TRAP_ID_WIDTH
+	s_cbranch_scc0	stop			/* an exception, a watchpoint or a step */
+	s_bitcmp1_b32	pc_high, TTMP1_HOST_TRAP
+	s_cbranch_scc0	trap_instruction
+
+/*
+ * The driver interrupted the wave, as it does for a profiler. We take no samples, so the wave runs
+ * on, unless something else happened at the same moment.
+ */
+host_trap:
+#if RECORDS_SAMPLES
+	/*
+	 * Left set, these would bring the wave back. Write single bits, because the hardware may
+	 * raise others at any time. Two writes of one hardware register need wait states between.
+	 */
+	s_setreg_imm32_b32 hwreg(HW_REG_TRAPSTS, TRAPSTS_GFX94X_HOST_TRAP, 1), 0
+	s_nop		2
+	s_setreg_imm32_b32 hwreg(HW_REG_TRAPSTS, TRAPSTS_GFX94X_PERF_SNAPSHOT, 1), 0
+#endif
+	s_getreg_b32	scratch, hwreg(HW_REG_MODE)
+	s_bitcmp1_b32	scratch, MODE_WATCH_ENABLE
+	s_cselect_b32	scratch, TRAPSTS_WATCH_MASK, 0
+#if STEP_MASK
+	s_or_b32	scratch, scratch, STEP_MASK
+#endif
+	s_and_b32	scratch, scratch, raised	/* what a debugger is waiting for */
+	s_or_b32	scratch, scratch, report
+	s_cbranch_scc1	stop
+	s_branch	leave
+
+/* The saved PC is that of the s_trap itself, which must not run again. */
+trap_instruction:
+	s_add_u32	pc_low, pc_low, 4
+	s_addc_u32	pc_high, pc_high, 0
+
+	s_cmp_eq_u32	trap_id, TRAP_ID_ABORT
+	report_if_scc	REPORT_ABORT
+
+	/* __builtin_debugtrap() does nothing unless a debugger is attached. */
+	s_cmp_eq_u32	trap_id, TRAP_ID_DEBUGTRAP
+	s_cbranch_scc0	stop
+	s_bitcmp1_b32	first_level, FIRST_LEVEL_DEBUG_MODE
+	s_cbranch_scc0	leave
+
+/*
+ * Step 3: tell the driver, which passes the report to a debugger or to the runtime. They cannot
+ * see the wave half stopped, because a context save waits until the handler has returned.
+ */
+stop:
+	/* Breakpoints, steps and watchpoints have no code of their own. */
+	s_cmp_eq_u32	report, 0
+	report_if_scc	REPORT_TRAP
+
+	/* The driver knows a queue by its doorbell. The wave has to ask which one it came from. */
+#if DOORBELL_ARRIVES_IN_EXEC
+	/* No counter tracks the reply. It overwrites EXEC with bit 31 clear, so set that and poll. */
+	s_mov_b64	scratch_pair, exec
+	s_mov_b32	exec_lo, BIT(31)
+	s_sendmsg	sendmsg(MSG_GET_DOORBELL)
+await_doorbell:
+	s_nop		7
+	s_bitcmp1_b32	exec_lo, 31
+	s_cbranch_scc1	await_doorbell
+	s_and_b32	exec_lo, exec_lo, ONES(REPORT_DOORBELL_WIDTH)
+	s_or_b32	report, report, exec_lo
+	s_mov_b64	exec, scratch_pair
+#else
+	s_sendmsg_rtn_b32 scratch, sendmsg(MSG_RTN_GET_DOORBELL)
+	s_waitcnt	lgkmcnt(0)
+	s_and_b32	scratch, scratch, ONES(REPORT_DOORBELL_WIDTH)
+	s_or_b32	report, report, scratch
+#endif
+
+	/* A message takes its payload from M0, which we borrow from the program. */
+	s_mov_b32	scratch, m0
+	s_mov_b32	m0, report
+	s_nop		0			/* s_sendmsg cannot read M0 straight after a write */
+	s_sendmsg	sendmsg(MSG_INTERRUPT)
+	s_waitcnt	lgkmcnt(0)		/* and needs it until the message has left */
+	s_mov_b32	m0, scratch
+
+/* Step 4: leave a debugger what it needs, in the ttmps that a context save keeps. */
+	s_min_u32	trap_id, trap_id, ONES(TTMP6_TRAP_ID_WIDTH)
+	insert		ttmp6, trap_id, TTMP6_TRAP_ID_SHIFT, TTMP6_TRAP_ID_WIDTH
+
+	/* A wave that had halted itself must stay halted when the debugger lets go of it. */
+	extract		scratch, saved_status, STATUS_HALT, 1
+	insert		ttmp6, scratch, TTMP6_WAS_HALTED, 1
+	s_bitset1_b32	ttmp6, TTMP6_STOPPED
+
+#if LAUNCHES_WITH_GARBAGE
+	/* A debugger keeps its id for the wave in ttmp4-5, and takes 0 for a wave not seen yet. */
+	s_bitcmp1_b32	ttmp11, TTMP11_GFX94X_INITIALIZED
+	s_cbranch_scc1	halt
+	s_mov_b64	ttmp[4:5], 0
+	s_bitset0_b32	ttmp6, TTMP6_NO_LAUNCH_DATA
+	s_bitset1_b32	ttmp11, TTMP11_GFX94X_INITIALIZED
+#endif
+
+/*
+ * Step 5: halt, which takes effect on return. Compute waves never set SKIP_EXPORT, so it proves to
+ * a debugger that the marks in ttmp6 are ours, and not what an earlier wave left in the register.
+ */
+halt:
+	s_or_b32	saved_status, saved_status, BIT(STATUS_HALT) | BIT(STATUS_SKIP_EXPORT)
+
+#if PARKS
+	/*
+	 * The hardware cannot save a wave that is halted at the very end of its program. So put the
+	 * PC where a debugger will find it, and return to a place that is known to be safe.
+	 */
+	s_mov_b32	ttmp7, pc_low
+	extract		scratch, pc_high, 0, TTMP1_PC_HIGH_WIDTH
+	insert		ttmp11, scratch, TTMP11_PARKED_PC_HIGH_SHIFT, TTMP1_PC_HIGH_WIDTH
+	s_call_b64	pc, leave		/* sets pc to the next address, and jumps */
+
+/* Runs only if somebody clears HALT and forgets to put the PC back. */
+parking_place:
+	s_trap		TRAP_ID_ABORT
+	s_branch	parking_place
+#endif
+
+/* Step 6: put back what the two handlers disturbed, and return. */
+leave:
+#if SAVES_REPLAY_STATE
+	/* The first level had to clear this before it could load from memory. */
+	extract		scratch, first_level, FIRST_LEVEL_REPLAY_SHIFT, IB_STS_REPLAY_WIDTH
+	s_lshl_b32	scratch, scratch, IB_STS_REPLAY_SHIFT
+	s_setreg_b32	hwreg(HW_REG_IB_STS), scratch
+#endif
+	/* s_setreg cannot write STATUS.EXECZ and VCCZ. Writing EXEC and VCC recomputes them. */
+	s_and_b64	exec, exec, exec
+	s_and_b64	vcc, vcc, vcc
+
+	/* This goes last, because it restores SCC, which nearly every instruction above changes. */
+	s_setreg_b32	hwreg(HW_REG_STATUS), saved_status
+	s_rfe_b64	pc
+
+#if NEEDS_PADDING
+/*
+ * Instruction prefetch runs up to three 64-byte lines ahead, and faults where nothing is mapped.
+ * Fill the rest of this line, and three more.
+ */
+.rept (4 * 64 - (. - entry) % 64) / 4
+	s_code_end
+.endr
+#endif

@@ -1,0 +1,64 @@
+/*
+ * The fields of a wave's registers that the trap ABI uses. Only macros, so that assembly and C can
+ * both include it. A field of one bit is named by its position, and a wider one has a _SHIFT and a
+ * _WIDTH. docs/trap-abi.md shows them as tables.
+ */
+#ifndef HSALITE_TRAP_REGISTERS_H
+#define HSALITE_TRAP_REGISTERS_H
+
+/* Hardware registers. Linux, amdkfd/cwsr_trap_handler_gfx9.asm and _gfx10.asm. */
+#define STATUS_HALT 13
+#define STATUS_SKIP_EXPORT 18
+
+#define MODE_MATH_ENABLES_SHIFT 12 /* one for each of the lowest bits of TRAPSTS */
+#define MODE_MATH_ENABLES_WIDTH 7
+#define MODE_WATCH_ENABLE 19
+
+#define TRAPSTS_MEM_VIOL 8
+#define TRAPSTS_ILLEGAL_INST 11
+#define TRAPSTS_XNACK_ERROR 28
+#define TRAPSTS_WATCH_MASK 0x7080 /* bits 7, 12, 13 and 14, one for each watchpoint */
+#define TRAPSTS_GFX94X_HOST_TRAP 22
+#define TRAPSTS_GFX94X_PERF_SNAPSHOT 26
+#define TRAPSTS_GFX94X_STEP_MASK 0x3800000 /* wave start, wave end and single step */
+#define TRAPSTS_GFX11_STEP_MASK 0x160000
+
+#define IB_STS_REPLAY_SHIFT 15 /* FIRST_REPLAY and RCNT, the state of an XNACK replay */
+#define IB_STS_REPLAY_WIDTH 6
+
+/* What the hardware leaves in ttmp1. The same files. */
+#define TTMP1_PC_HIGH_WIDTH 16
+#define TTMP1_TRAP_ID_SHIFT 16
+#define TTMP1_TRAP_ID_WIDTH 8
+#define TTMP1_HOST_TRAP 24
+
+/* What the first-level handler leaves in ttmp11, or in ttmp13 on gfx94x. The same files. */
+#define FIRST_LEVEL_DEBUG_MODE 23
+#define FIRST_LEVEL_REPLAY_SHIFT 26
+
+/* What a debugger reads in a stopped wave. ROCdbgapi, src/architecture.cpp. */
+#define TTMP6_TRAP_ID_SHIFT 25
+#define TTMP6_TRAP_ID_WIDTH 4
+#define TTMP6_WAS_HALTED 29
+#define TTMP6_STOPPED 30
+#define TTMP6_NO_LAUNCH_DATA 31
+#define TTMP11_PARKED_PC_HIGH_SHIFT 7
+#define TTMP11_GFX94X_INITIALIZED 31
+
+/* The operand of s_trap. LLVM, AMDGPUUsage.rst, "Trap Handler ABI". */
+#define TRAP_ID_ABORT 2	    /* __builtin_trap() */
+#define TRAP_ID_DEBUGTRAP 3 /* __builtin_debugtrap() */
+
+/*
+ * The payload of the interrupt, in M0: the queue's doorbell id, and above it a bit for each
+ * EC_QUEUE_WAVE_* code. Linux, amdkfd/kfd_int_process_v9.c and uapi/linux/kfd_ioctl.h.
+ */
+#define REPORT_DOORBELL_WIDTH 10
+#define REPORT_ABORT 10
+#define REPORT_TRAP 11
+#define REPORT_MATH_ERROR 12
+#define REPORT_ILLEGAL_INSTRUCTION 13
+#define REPORT_MEMORY_VIOLATION 14
+#define REPORT_APERTURE_VIOLATION 15
+
+#endif
