@@ -18,6 +18,8 @@
 #define CODE_OBJECT_MAX_FILE_SIZE (UINT64_C(4) << 30)
 #define CODE_OBJECT_MAX_IMAGE_SIZE (UINT64_C(16) << 30) /* zero-filled variables count too */
 #define CODE_OBJECT_MAX_ALIGNMENT (UINT64_C(2) << 20)
+#define CODE_OBJECT_MAX_NAME_BYTES (UINT64_C(1) << 30) /* all exported names together */
+#define CODE_OBJECT_MAX_SEGMENTS 64
 
 /* A part of the file that goes into the image. Every "offset" in this header is within the image.
  */

@@ -2,7 +2,7 @@
  * How the loader reports a failure, and how text from a file is made safe to print.
  *
  * A loader function that can fail returns false or NULL and fills the caller's struct loader_error.
- * Nothing here has state, so any thread may call anything.
+ * A caller that needs no message may pass NULL. Nothing here has state: any thread may call it.
  */
 #ifndef HSALITE_LOADER_ERROR_H
 #define HSALITE_LOADER_ERROR_H

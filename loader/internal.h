@@ -1,0 +1,117 @@
+/*
+ * What the loader's files share with each other and with nobody else.
+ *
+ * A struct object is written only while code_object_open() runs. A struct elf_file lives within one
+ * call, on one thread, because libelf changes its handles even when it only reads.
+ */
+#ifndef HSALITE_LOADER_INTERNAL_H
+#define HSALITE_LOADER_INTERNAL_H
+
+#include <gelf.h>
+
+#include "loader/code_object.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Whether size bytes at start lie below limit. No sum is formed, so none can overflow. */
+static inline bool range_fits(uint64_t start, uint64_t size, uint64_t limit)
+{
+	return start <= limit && size <= limit - start;
+}
+
+static inline bool is_valid_alignment(uint64_t value)
+{
+	return value != 0 && (value & (value - 1)) == 0 && value <= CODE_OBJECT_MAX_ALIGNMENT;
+}
+
+/* error.c */
+
+__attribute__((format(printf, 3, 4))) void
+loader_set_error(struct loader_error *error, enum loader_reason reason, const char *format, ...);
+
+/* Each of these fills in the error and is false, so that a check can end in "return FAIL(...)". */
+#define FAIL(error, reason, ...) (loader_set_error(error, reason, __VA_ARGS__), false)
+#define REFUSE(error, ...) FAIL(error, LOADER_INVALID_OBJECT, __VA_ARGS__)
+#define DAMAGED(error, format, ...)                                                     \
+	REFUSE(error, "the code object is damaged: " format ". Build or copy it again", \
+	       ##__VA_ARGS__)
+#define TRUNCATED(error, size, part, ...)                                                         \
+	REFUSE(error,                                                                             \
+	       "it is truncated: " part " does not fit in its %zu bytes. Build or copy it again", \
+	       ##__VA_ARGS__, size)
+#define NO_MEMORY(error) FAIL(error, LOADER_OUT_OF_MEMORY, "the host is out of memory")
+
+/* target.c */
+
+bool target_from_elf_flags(uint32_t flags, unsigned version, struct target_id *target,
+			   struct loader_error *error);
+
+/* identify.c */
+
+/* Reads the ELF header of a code object that can be loaded, or says what else the bytes are. */
+bool identify_code_object(const uint8_t *bytes, size_t size, Elf64_Ehdr *header, unsigned *version,
+			  struct loader_error *error);
+
+/* elf_file.c */
+
+struct elf_file {
+	const uint8_t *bytes;
+	size_t size;
+	Elf *elf;
+	Elf64_Shdr *sections; /* each lies within the file, unless it is SHT_NOBITS */
+	size_t section_count;
+};
+
+struct elf_symbols {
+	Elf_Data *data;
+	size_t count;
+	const char *names;
+	size_t names_size;
+};
+
+/* Takes bytes that identify_code_object() accepts. Close the file even if this fails. */
+bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
+		   struct loader_error *error);
+void elf_file_close(struct elf_file *file);
+
+/* The index of the first section of a type, or 0. */
+size_t elf_file_find(const struct elf_file *file, uint32_t type);
+bool elf_file_data(const struct elf_file *file, size_t section, Elf_Data **data,
+		   struct loader_error *error);
+bool elf_file_symbols(const struct elf_file *file, size_t section, struct elf_symbols *symbols,
+		      struct loader_error *error);
+
+/* The name points into the file's bytes, so it outlives the struct elf_file. */
+bool elf_symbols_get(const struct elf_symbols *symbols, size_t index, Elf64_Sym *symbol,
+		     const char **name, struct loader_error *error);
+
+/* code_object.c */
+
+struct object {
+	struct code_object public; /* first, so that a pointer to either is a pointer to both */
+	struct code_segment segments[CODE_OBJECT_MAX_SEGMENTS];
+	struct code_symbol *symbols;
+	uint32_t *symbol_slots; /* a hash table of indices into symbols, plus 1; 0 is a free slot */
+	size_t slot_count;	/* a power of two */
+	struct relocation *relocations;
+	size_t relocation_count;
+};
+
+static inline const struct object *object_of(const struct code_object *object)
+{
+	return (const struct object *)object;
+}
+
+/* The segment that holds all of a range of the image, or NULL. */
+const struct code_segment *code_object_segment_at(const struct code_object *object, uint64_t offset,
+						  uint64_t size);
+
+/* symbols.c and relocations.c. Both need the segments to have been read. */
+
+bool symbols_read(struct object *object, const struct elf_file *file, struct loader_error *error);
+bool relocations_read(struct object *object, const struct elf_file *file,
+		      struct loader_error *error);
+bool relocations_apply(const struct object *object, uint8_t *image,
+		       const struct code_placement *placement, struct loader_error *error);
+
+#endif
