@@ -1,0 +1,92 @@
+#!/bin/bash
+# disassembly.sh PRINT-CODE: what LLVM's disassembler shows about the arrays that the library links.
+set -euo pipefail
+shopt -s inherit_errexit
+print_code=$1
+
+# disassemble ARRAY PROCESSOR, with any complaint of LLVM's among the instructions.
+disassemble() {
+	"$print_code" "$1" | llvm-mc-19 --disassemble --triple=amdgcn-amd-amdhsa --mcpu="$2" 2>&1 |
+		sed '/^\t\.text$/d; s/^\t//'
+}
+
+# expect_none BEHAVIOUR OFFENDERS
+expect_none() {
+	if [[ -n $2 ]]; then
+		printf 'FAILED: %s %s:\n%s\n' "$array" "$1" "$2"
+		exit 1
+	fi
+	echo "ok: $array $1"
+}
+
+# lines AWK-PROGRAM: runs it over the listing. A line's first operand is $2.
+lines() {
+	awk -F '[ ,]+' "$1" <<<"$listing" 2>&1
+}
+
+# load ARRAY PROCESSOR...: sets the listing, which must be the same on each processor.
+load() {
+	array=$1
+	listing=$(disassemble "$1" "$2")
+	expect_none "is all instructions" "$(lines '!/^(s|v|global)_/')"
+	for processor in "${@:3}"; do
+		expect_none "means the same on $processor" \
+			"$(diff <(echo "$listing") <(disassemble "$array" "$processor"))"
+	done
+}
+
+# expect_padding INSTRUCTION BYTES
+expect_padding() {
+	local size
+	size=$("$print_code" "$array" | wc -w)
+	expect_none "ends on a cache line" "$( ((size % 64 == 0)) || echo "$size bytes")"
+	expect_none "ends with $2 bytes of $1" \
+		"$(tail -n $(($2 / 4)) <<<"$listing" | awk -v padding="$1" '$0 != padding')"
+}
+
+# shellcheck disable=SC2016 # the dollar signs are awk's
+check_handler() {
+	local writes='mov|and|andn2|and_not1|or|add|addc|min|lshl|bfe|cselect|bitset[01]|call|getreg'
+	writes+='|sendmsg_rtn'
+	local others='cmp|bitcmp[01]|branch|cbranch|nop|waitcnt|sendmsg|setreg|trap|rfe|code_end'
+
+	load "$@"
+	expect_none "uses neither memory nor the vector unit" \
+		"$(lines "\$1 !~ /^s_($writes|$others)(_|\$)/")"
+	expect_none "writes only ttmps and what it restores" \
+		"$(lines "\$1 ~ /^s_($writes)_[bu][0-9]+\$/ && \$2 !~ /^(ttmp|m0\$|exec|vcc\$)/")"
+	expect_none "leaves a wait state between writing M0 and a message" \
+		"$(lines '$1 == "s_sendmsg" && written == "m0"; { written = $2 }')"
+	expect_none "waits for a message that borrows M0 or returns a value" \
+		"$(lines 'sent && $0 != "s_waitcnt lgkmcnt(0)"; { sent = /MSG_INTERRUPT|MSG_RTN/ }')"
+	expect_none "leaves two wait states after writing a hardware register" \
+		"$(lines 'match($0, /HW_REG_[A-Z_]+/) {
+				name = substr($0, RSTART, RLENGTH)
+				if (clock < ready[name]) print
+				if (/^s_setreg/) ready[name] = clock + 3
+			}
+			{ clock += $1 == "s_nop" ? $2 + 1 : 1 }')"
+}
+
+check_blit() {
+	load "$@"
+	# A load of half a register is the one thing that acts differently under sramecc.
+	expect_none "has no access to scratch or to half a register" "$(lines '/scratch|d16/')"
+}
+
+gfx9=(gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c)
+gfx11=(gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151)
+
+check_handler trap-gfx9 "${gfx9[@]}" gfx90a
+check_handler trap-gfx94x gfx942 gfx940 gfx941
+check_handler trap-gfx11 "${gfx11[@]}"
+expect_padding s_code_end 196
+
+# The padding that LLVM gives a code object: AMDGPUTargetStreamer.cpp, EmitCodeEnd().
+check_blit blit-gfx9 "${gfx9[@]}"
+check_blit blit-gfx90a gfx90a
+expect_padding "s_nop 0" 1024
+check_blit blit-gfx942 gfx942
+expect_padding "s_nop 0" 1024
+check_blit blit-gfx11 "${gfx11[@]}"
+expect_padding s_code_end 384
