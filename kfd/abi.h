@@ -1,0 +1,227 @@
+/*
+ * The argument blocks of the KFD ioctls that hsalite uses, as of interface 1.17 (Linux 6.12,
+ * include/uapi/linux/kfd_ioctl.h). They are declared here because a distribution's copy of that
+ * header is often older than its kernel. An older kernel ignores the fields that it lacks.
+ *
+ * Layouts only.
+ */
+#ifndef HSALITE_KFD_ABI_H
+#define HSALITE_KFD_ABI_H
+
+#include <assert.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+
+/* The first minor version with each feature. */
+enum {
+	KFD_MINOR_OLDEST_SUPPORTED = 9, /* AVAILABLE_MEMORY */
+	KFD_MINOR_RUNTIME_ENABLE = 13,
+	KFD_MINOR_EVENT_AGE = 14,
+	KFD_MINOR_CONTIGUOUS = 16,
+};
+
+struct kfd_version_args {
+	uint32_t major, minor;
+};
+
+struct kfd_aperture {
+	uint64_t lds_base, lds_limit;
+	uint64_t scratch_base, scratch_limit;
+	uint64_t memory_base, memory_limit;
+	uint32_t gpu_id, pad;
+};
+
+struct kfd_apertures_args {
+	uint64_t array;
+	uint32_t count, pad;
+};
+
+struct kfd_acquire_args {
+	uint32_t render_fd, gpu_id;
+};
+
+enum {
+	KFD_POLICY_COHERENT = 0,
+	KFD_POLICY_NONCOHERENT = 1
+};
+
+struct kfd_policy_args {
+	uint64_t alternate_base, alternate_size;
+	uint32_t gpu_id, default_policy, alternate_policy, pad;
+};
+
+struct kfd_xnack_args {
+	int32_t mode; /* negative to ask */
+};
+
+enum {
+	KFD_RUNTIME_ENABLED = 1
+};
+
+struct kfd_runtime_args {
+	uint64_t r_debug;
+	uint32_t mode, capabilities;
+};
+
+struct kfd_trap_args {
+	uint64_t code, memory;
+	uint32_t gpu_id, pad;
+};
+
+struct kfd_clock_args {
+	uint64_t gpu_ticks, cpu_ticks, boot_time_ns, boot_time_frequency;
+	uint32_t gpu_id, pad;
+};
+
+struct kfd_available_args {
+	uint64_t bytes;
+	uint32_t gpu_id, pad;
+};
+
+/* Where a buffer lives: exactly one of these. */
+#define KFD_ALLOC_VRAM (1U << 0)
+#define KFD_ALLOC_GTT (1U << 1)	    /* host pages that the driver owns */
+#define KFD_ALLOC_USERPTR (1U << 2) /* host pages that the process owns */
+#define KFD_ALLOC_DOORBELL (1U << 3)
+/* How it is mapped. */
+#define KFD_ALLOC_CONTIGUOUS (1U << 23)
+#define KFD_ALLOC_EXT_COHERENT (1U << 24)
+#define KFD_ALLOC_UNCACHED (1U << 25)
+#define KFD_ALLOC_COHERENT (1U << 26)
+#define KFD_ALLOC_PUBLIC (1U << 29) /* VRAM that the CPU can reach */
+#define KFD_ALLOC_EXECUTABLE (1U << 30)
+#define KFD_ALLOC_WRITABLE (1U << 31)
+
+struct kfd_alloc_args {
+	uint64_t address, size, handle;
+	uint64_t mmap_offset; /* in: a USERPTR's host address; out: where to mmap the others */
+	uint32_t gpu_id, flags;
+};
+
+struct kfd_free_args {
+	uint64_t handle;
+};
+
+struct kfd_map_args {
+	uint64_t handle, gpu_ids;
+	uint32_t count, done;
+};
+
+enum kfd_event_type {
+	KFD_EVENT_SIGNAL = 0,
+	KFD_EVENT_RESET = 3,
+	KFD_EVENT_MEMORY = 8
+};
+enum {
+	KFD_EVENT_PAGE_SLOTS = 4096
+};
+#define KFD_WAIT_FOREVER UINT32_MAX
+
+struct kfd_create_event_args {
+	uint64_t page_handle;
+	uint32_t trigger_data, type, auto_reset, node, id, slot;
+};
+
+/* For every ioctl that takes only the id of an event or a queue. */
+struct kfd_id_args {
+	uint32_t id, pad;
+};
+
+enum kfd_memory_error {
+	KFD_NO_ECC_ERROR,
+	KFD_SRAM_ECC,
+	KFD_POISON_CONSUMED,
+	KFD_GPU_HANG
+};
+
+struct kfd_memory_fault {
+	uint32_t not_present, read_only, no_execute, imprecise;
+	uint64_t address; /* of the page */
+	uint32_t gpu_id, error;
+};
+
+enum kfd_reset_cause {
+	KFD_RESET_BY_HANG,
+	KFD_RESET_BY_ECC
+};
+
+struct kfd_reset {
+	uint32_t type, cause, memory_lost, gpu_id;
+};
+
+struct kfd_wait_entry {
+	union {
+		struct kfd_memory_fault fault;
+		struct kfd_reset reset;
+		uint64_t age; /* in: the last one seen, or 0; out: the present one */
+	};
+	uint64_t extension;
+	uint32_t id, pad;
+};
+
+struct kfd_wait_args {
+	uint64_t entries;
+	uint32_t count, wait_for_all, timeout_ms, result;
+};
+
+enum kfd_queue_type {
+	KFD_QUEUE_SDMA = 1,
+	KFD_QUEUE_AQL = 2
+};
+
+struct kfd_create_queue_args {
+	uint64_t ring, write_pointer, read_pointer, doorbell_offset;
+	uint32_t ring_size, gpu_id, type, percentage, priority, id;
+	uint64_t eop, eop_size, save_area;
+	uint32_t save_area_size, control_stack_size, sdma_engine, pad;
+};
+
+struct kfd_update_queue_args {
+	uint64_t ring;
+	uint32_t id, ring_size, percentage, priority;
+};
+
+struct kfd_cu_mask_args {
+	uint32_t id, bit_count;
+	uint64_t mask;
+};
+
+/* The start of each XCC's part of a queue's save area. */
+struct kfd_save_header {
+	uint32_t control_stack_offset, control_stack_size; /* these four are the driver's */
+	uint32_t wave_state_offset, wave_state_size;
+	uint32_t debugger_offset, debugger_size;
+	uint64_t error_word;
+	uint32_t error_event, pad;
+};
+
+static_assert(sizeof(struct kfd_aperture) == 56, "KFD ABI");
+static_assert(sizeof(struct kfd_alloc_args) == 40, "KFD ABI");
+static_assert(sizeof(struct kfd_create_event_args) == 32, "KFD ABI");
+static_assert(sizeof(struct kfd_wait_entry) == 48, "KFD ABI");
+static_assert(sizeof(struct kfd_create_queue_args) == 96, "KFD ABI");
+static_assert(sizeof(struct kfd_save_header) == 40, "KFD ABI");
+
+#define KFD_GET_VERSION _IOR('K', 0x01, struct kfd_version_args)
+#define KFD_CREATE_QUEUE _IOWR('K', 0x02, struct kfd_create_queue_args)
+#define KFD_DESTROY_QUEUE _IOWR('K', 0x03, struct kfd_id_args)
+#define KFD_SET_MEMORY_POLICY _IOW('K', 0x04, struct kfd_policy_args)
+#define KFD_GET_CLOCK_COUNTERS _IOWR('K', 0x05, struct kfd_clock_args)
+#define KFD_UPDATE_QUEUE _IOW('K', 0x07, struct kfd_update_queue_args)
+#define KFD_CREATE_EVENT _IOWR('K', 0x08, struct kfd_create_event_args)
+#define KFD_DESTROY_EVENT _IOW('K', 0x09, struct kfd_id_args)
+#define KFD_SET_EVENT _IOW('K', 0x0a, struct kfd_id_args)
+#define KFD_WAIT_EVENTS _IOWR('K', 0x0c, struct kfd_wait_args)
+#define KFD_SET_TRAP_HANDLER _IOW('K', 0x13, struct kfd_trap_args)
+#define KFD_GET_PROCESS_APERTURES_NEW _IOWR('K', 0x14, struct kfd_apertures_args)
+#define KFD_ACQUIRE_VM _IOW('K', 0x15, struct kfd_acquire_args)
+#define KFD_ALLOC_MEMORY_OF_GPU _IOWR('K', 0x16, struct kfd_alloc_args)
+#define KFD_FREE_MEMORY_OF_GPU _IOW('K', 0x17, struct kfd_free_args)
+#define KFD_MAP_MEMORY_TO_GPU _IOWR('K', 0x18, struct kfd_map_args)
+#define KFD_UNMAP_MEMORY_FROM_GPU _IOWR('K', 0x19, struct kfd_map_args)
+#define KFD_SET_CU_MASK _IOW('K', 0x1a, struct kfd_cu_mask_args)
+#define KFD_SET_XNACK_MODE _IOWR('K', 0x21, struct kfd_xnack_args)
+#define KFD_AVAILABLE_MEMORY _IOWR('K', 0x23, struct kfd_available_args)
+#define KFD_RUNTIME_ENABLE _IOWR('K', 0x25, struct kfd_runtime_args)
+
+#endif

@@ -1,0 +1,43 @@
+/*
+ * The connection to /dev/kfd, and how everything in kfd/ reports a failure: a function returns 0
+ * or a negative errno, and leaves a message for the calling thread.
+ *
+ * The driver ties its state to the process and not to the descriptor, so the descriptor is never
+ * closed. The caller serialises kfd_connect(); after that, any thread may call anything.
+ */
+#ifndef HSALITE_KFD_DRIVER_H
+#define HSALITE_KFD_DRIVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kfd/abi.h"
+
+/* Opens /dev/kfd and checks its version, unless that is done already. */
+int kfd_connect(void);
+
+int kfd_descriptor(void);
+uint32_t kfd_minor_version(void);
+
+/* Issues the ioctl KFD_name, again and again while a POSIX signal interrupts it. */
+#define kfd_call(name, args) kfd_ioctl(KFD_##name, #name, args)
+int kfd_ioctl(unsigned long request, const char *name, void *args);
+
+/* Leaves a message, which may quote kfd_error(), and returns -error. */
+__attribute__((format(printf, 2, 3))) int kfd_fail(int error, const char *format, ...);
+/* The same for a device file that would not open: says why, and what to do. */
+int kfd_fail_to_open(const char *path, int error);
+
+/* The message of this thread's last failure: a clause without a full stop. */
+const char *kfd_error(void);
+
+size_t kfd_page_size(void);
+
+/* The alignment need not be a power of two. */
+static inline uint64_t round_up(uint64_t value, uint64_t alignment)
+{
+	return (value + alignment - 1) / alignment * alignment;
+}
+
+#endif

@@ -1,0 +1,187 @@
+/* Creates driver buffers: reserve an address, allocate, map for the CPU, map on GPUs. */
+#include "kfd/memory.h"
+
+#include <errno.h>
+#include <linux/mempolicy.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The largest run of pages that one GPU page-table entry covers, given an aligned address. */
+#define LARGE_PAGE_SIZE ((size_t)2 << 20)
+#define MAX_BUFFER_SIZE ((size_t)1 << 47)
+
+static size_t alignment_for(size_t size)
+{
+	size_t alignment = kfd_page_size();
+
+	while (alignment < LARGE_PAGE_SIZE && alignment * 2 <= size)
+		alignment *= 2;
+	return alignment;
+}
+
+static bool makes_host_pages(const struct kfd_buffer_request *request)
+{
+	return (request->flags & KFD_ALLOC_USERPTR) && !request->host_pages;
+}
+
+static int fail_to_mmap(size_t size)
+{
+	int error = errno;
+
+	return kfd_fail(error, "mmap of %zu bytes failed (%s)", size, strerror(error));
+}
+
+/*
+ * The runtime picks a buffer's GPU address. Taking it from mmap keeps it clear of every host
+ * address, and of every other buffer. The slack for alignment leaves at least a page at the end.
+ */
+static int reserve_address(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+{
+	size_t size = round_up(request->size, kfd_page_size());
+	size_t alignment = alignment_for(size);
+	bool is_backed = makes_host_pages(request);
+	void *start = mmap(NULL, size + alignment, is_backed ? PROT_READ | PROT_WRITE : PROT_NONE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | (is_backed ? 0 : MAP_NORESERVE), -1, 0);
+
+	if (start == MAP_FAILED)
+		return fail_to_mmap(size);
+	*buffer = (struct kfd_buffer){
+		.address = (void *)round_up((uintptr_t)start, alignment),
+		.size = size,
+		.reservation = start,
+		.reservation_size = size + alignment,
+	};
+	return 0;
+}
+
+/* All three are hints, and a sandbox may forbid them. They must precede the first touch. */
+static void advise_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+{
+	/* A fork makes inherited pages copy-on-write, and that stops all our queues for a while. */
+	if (!request->survives_fork)
+		madvise(buffer->reservation, buffer->reservation_size, MADV_DONTFORK);
+	if (buffer->size >= LARGE_PAGE_SIZE)
+		madvise(buffer->reservation, buffer->reservation_size, MADV_HUGEPAGE);
+
+	unsigned long numa_nodes = 0;
+
+	if (request->near && request->near->number < 8 * sizeof(numa_nodes)) {
+		numa_nodes = 1UL << request->near->number;
+		syscall(SYS_mbind, buffer->reservation, buffer->reservation_size, MPOL_PREFERRED,
+			&numa_nodes, 8 * sizeof(numa_nodes) + 1, 0);
+	}
+}
+
+/* VRAM that the CPU cannot reach is still mapped, without access: a debugger reads it that way. */
+static int map_for_cpu(struct kfd_buffer *buffer, const struct kfd_buffer_request *request,
+		       uint64_t offset)
+{
+	bool is_private = (request->flags & KFD_ALLOC_VRAM) && !(request->flags & KFD_ALLOC_PUBLIC);
+	int fd = request->device->render_fd;
+
+	if (request->flags & KFD_ALLOC_DOORBELL) {
+		fd = kfd_descriptor();
+		offset = request->doorbell_offset;
+	}
+	if (mmap(buffer->address, buffer->size, is_private ? PROT_NONE : PROT_READ | PROT_WRITE,
+		 MAP_SHARED | MAP_FIXED, fd, (off_t)offset) == MAP_FAILED)
+		return fail_to_mmap(buffer->size);
+	madvise(buffer->address, buffer->size, MADV_DONTFORK);
+	return 0;
+}
+
+static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+{
+	bool is_userptr = request->flags & KFD_ALLOC_USERPTR;
+	struct kfd_alloc_args args = {
+		.address = (uintptr_t)buffer->address,
+		.size = buffer->size,
+		.gpu_id = request->device->node->gpu_id,
+		.flags = request->flags | KFD_ALLOC_WRITABLE,
+	};
+
+	if (!(request->flags & KFD_ALLOC_DOORBELL))
+		args.flags |= KFD_ALLOC_EXECUTABLE;
+	if (is_userptr)
+		args.mmap_offset =
+			request->host_pages ? (uintptr_t)request->host_pages : args.address;
+	if (makes_host_pages(request))
+		advise_host_pages(buffer, request);
+
+	int error = kfd_call(ALLOC_MEMORY_OF_GPU, &args);
+
+	if (error)
+		return error;
+	buffer->handle = args.handle;
+	return is_userptr ? 0 : map_for_cpu(buffer, request, args.mmap_offset);
+}
+
+int kfd_buffer_create(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+{
+	*buffer = (struct kfd_buffer){ 0 };
+	if (request->size > MAX_BUFFER_SIZE)
+		return kfd_fail(ENOMEM, "no address space is that large");
+
+	int error = reserve_address(buffer, request);
+
+	if (!error)
+		error = allocate(buffer, request);
+	if (!error)
+		error = kfd_buffer_map_on(buffer, request->map_on);
+	if (error)
+		kfd_buffer_destroy(buffer);
+	return error;
+}
+
+int kfd_buffer_create_on(struct kfd_buffer *buffer, const struct kfd_device *device, size_t size,
+			 uint32_t flags)
+{
+	struct kfd_buffer_request request = { device, size, flags, .map_on = device->bit };
+
+	return kfd_buffer_create(buffer, &request);
+}
+
+/*
+ * Maps the buffer on some devices, or unmaps it. The driver counts its progress in `done`, which
+ * lets it resume after EINTR and tells us how far it got before a real failure.
+ */
+static int change_mapping(struct kfd_buffer *buffer, kfd_device_set devices, bool map)
+{
+	uint32_t ids[KFD_MAX_DEVICES];
+	struct kfd_map_args args = { .handle = buffer->handle, .gpu_ids = (uintptr_t)ids };
+
+	if (!devices)
+		return 0;
+	for (kfd_device_set rest = devices; rest; rest &= rest - 1)
+		ids[args.count++] = kfd_first_device(rest)->node->gpu_id;
+
+	int error =
+		map ? kfd_call(MAP_MEMORY_TO_GPU, &args) : kfd_call(UNMAP_MEMORY_FROM_GPU, &args);
+
+	for (uint32_t i = 0; i < args.done && devices; i++, devices &= devices - 1)
+		buffer->mapped_on ^= kfd_first_device(devices)->bit;
+	return error;
+}
+
+int kfd_buffer_map_on(struct kfd_buffer *buffer, kfd_device_set devices)
+{
+	int error = change_mapping(buffer, devices & ~buffer->mapped_on, true);
+
+	return error ? error : change_mapping(buffer, buffer->mapped_on & ~devices, false);
+}
+
+void kfd_buffer_destroy(struct kfd_buffer *buffer)
+{
+	struct kfd_free_args args = { buffer->handle };
+
+	/* If the driver keeps the buffer, its address must stay taken, or the next one would clash.
+	 */
+	bool is_released = !buffer->handle || (kfd_buffer_map_on(buffer, 0) == 0 &&
+					       kfd_call(FREE_MEMORY_OF_GPU, &args) == 0);
+
+	if (buffer->reservation && is_released)
+		munmap(buffer->reservation, buffer->reservation_size);
+	*buffer = (struct kfd_buffer){ 0 };
+}

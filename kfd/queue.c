@@ -1,0 +1,195 @@
+/* Creates hardware queues, with buffers of exactly the sizes that the driver checks for. */
+#include "kfd/queue.h"
+
+#include <pthread.h>
+
+/* Linux, amdkfd/kfd_queue.c. */
+#define EOP_SIZE 4096
+#define OTHER_SAVED_BYTES_PER_CU (0x4000 + 0x10000 + 0x1000) /* SGPRs, LDS, hardware registers */
+#define CONTROL_STACK_SPARE 8
+#define DEBUGGER_BYTES_PER_WAVE 32
+#define DEBUGGER_ALIGNMENT 64
+/* Linux, amdkfd/kfd_doorbell.c: a process has 1024 doorbells of 8 bytes on each GPU. */
+#define DOORBELLS_SIZE 8192
+
+/* Mapped with a GPU's first queue, and kept: the driver keeps its side until the process ends. */
+static struct kfd_buffer doorbell_pages[KFD_MAX_DEVICES];
+static pthread_mutex_t doorbell_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Each XCC has a part, which begins with its control stack. The debugger's memory follows them. */
+struct save_layout {
+	uint32_t control_stack_size, part_size, debugger_size;
+};
+
+static struct save_layout lay_out_save_area(const struct kfd_device *device)
+{
+	const struct kfd_node *node = device->node;
+	const struct gpu_family *family = device->model->family;
+	uint32_t cus = node->cus / node->xccs;
+	uint32_t waves = cus * family->saved_waves_per_cu;
+	uint32_t engine_limit = node->engines * family->saved_waves_per_engine;
+
+	if (engine_limit && engine_limit < waves)
+		waves = engine_limit;
+
+	struct save_layout layout = {
+		.control_stack_size = node->control_stack_size,
+		.part_size = node->save_area_size,
+		.debugger_size = round_up(waves * DEBUGGER_BYTES_PER_WAVE, DEBUGGER_ALIGNMENT),
+	};
+
+	if (layout.control_stack_size && layout.part_size)
+		return layout;
+
+	uint32_t stack = waves * family->control_bytes_per_wave + CONTROL_STACK_SPARE;
+	uint32_t state = cus * (device->model->vgpr_bytes_per_cu + OTHER_SAVED_BYTES_PER_CU);
+
+	layout.control_stack_size =
+		round_up(sizeof(struct kfd_save_header) + stack, kfd_page_size());
+	layout.part_size = layout.control_stack_size + round_up(state, kfd_page_size());
+	return layout;
+}
+
+static int allocate_compute_buffers(struct kfd_queue *queue)
+{
+	const struct kfd_device *device = queue->device;
+	struct save_layout layout = lay_out_save_area(device);
+	size_t size = ((size_t)layout.part_size + layout.debugger_size) * device->node->xccs;
+	int error = 0;
+
+	if (device->model->family->has_eop_buffer)
+		error = kfd_buffer_create_on(&queue->eop, device, EOP_SIZE, KFD_ALLOC_VRAM);
+	if (error)
+		return error;
+	/* Host memory, because the driver reads the header through our own mapping. */
+	return kfd_buffer_create_on(&queue->save_area, device, size,
+				    KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT);
+}
+
+int kfd_queue_allocate(struct kfd_queue *queue, const struct kfd_device *device,
+		       enum kfd_queue_type type, size_t ring_size)
+{
+	*queue = (struct kfd_queue){ .device = device, .type = type };
+
+	int error = kfd_buffer_create_on(&queue->ring, device, ring_size, KFD_SHARED_MEMORY);
+
+	/* gfx11's scheduler polls the write pointer, and the driver pins its page for that. */
+	if (!error)
+		error = kfd_buffer_create_on(&queue->control, device, kfd_page_size(),
+					     KFD_PINNED_MEMORY);
+	if (!error && type == KFD_QUEUE_AQL)
+		error = allocate_compute_buffers(queue);
+	return error;
+}
+
+static void describe_save_area(struct kfd_queue *queue, const struct kfd_queue_setup *setup,
+			       struct kfd_create_queue_args *args)
+{
+	struct save_layout layout = lay_out_save_area(queue->device);
+	uint32_t xccs = queue->device->node->xccs;
+
+	for (uint32_t i = 0; i < xccs; i++) {
+		void *part = (char *)queue->save_area.address + (size_t)i * layout.part_size;
+
+		*(struct kfd_save_header *)part = (struct kfd_save_header){
+			.debugger_offset = (xccs - i) * layout.part_size,
+			.debugger_size = xccs * layout.debugger_size,
+			.error_word = (uintptr_t)setup->error_word,
+			.error_event = setup->error_event->id,
+		};
+	}
+	args->save_area = (uintptr_t)queue->save_area.address;
+	args->save_area_size = layout.part_size;
+	args->control_stack_size = layout.control_stack_size;
+}
+
+/* The offset names the GPU's doorbell pages in its high bits, and our slot in the low ones. */
+static int find_doorbell(struct kfd_queue *queue, uint64_t offset)
+{
+	struct kfd_buffer *pages = &doorbell_pages[__builtin_ctzll(queue->device->bit)];
+	size_t size = round_up(DOORBELLS_SIZE, kfd_page_size());
+	struct kfd_buffer_request request = {
+		.device = queue->device,
+		.size = size,
+		.flags = KFD_ALLOC_DOORBELL | KFD_ALLOC_COHERENT,
+		.map_on = queue->device->bit, /* so that kernels can submit packets too */
+		.doorbell_offset = offset - offset % size,
+	};
+
+	pthread_mutex_lock(&doorbell_lock);
+	int error = pages->address ? 0 : kfd_buffer_create(pages, &request);
+
+	if (!error)
+		queue->doorbell = (uint64_t *)pages->address + offset % size / sizeof(uint64_t);
+	pthread_mutex_unlock(&doorbell_lock);
+	return error;
+}
+
+int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup)
+{
+	struct kfd_create_queue_args args = {
+		.gpu_id = queue->device->node->gpu_id,
+		.type = queue->type,
+		.percentage = 100,
+		.priority = setup->priority,
+		.ring = (uintptr_t)queue->ring.address,
+		.ring_size = (uint32_t)queue->ring.size,
+		.read_pointer = (uintptr_t)setup->read_pointer,
+		.write_pointer = (uintptr_t)setup->write_pointer,
+		.eop = (uintptr_t)queue->eop.address,
+		.eop_size = queue->eop.address ? EOP_SIZE : 0,
+	};
+
+	if (queue->type == KFD_QUEUE_AQL)
+		describe_save_area(queue, setup, &args);
+
+	int error = kfd_call(CREATE_QUEUE, &args);
+
+	if (error)
+		return kfd_fail(-error,
+				"%s for a ring of %u bytes and a save area of %zu "
+				"(%u per XCC, with a control stack of %u)",
+				kfd_error(), args.ring_size, queue->save_area.size,
+				args.save_area_size, args.control_stack_size);
+	queue->id = args.id;
+	queue->is_started = true;
+	return find_doorbell(queue, args.doorbell_offset);
+}
+
+int kfd_queue_schedule(struct kfd_queue *queue, bool is_running, enum kfd_priority priority)
+{
+	struct kfd_update_queue_args args = {
+		.id = queue->id,
+		.ring = (uintptr_t)queue->ring.address,
+		.ring_size = (uint32_t)queue->ring.size,
+		.percentage = is_running ? 100 : 0,
+		.priority = priority,
+	};
+
+	return kfd_call(UPDATE_QUEUE, &args);
+}
+
+int kfd_queue_set_cu_mask(struct kfd_queue *queue, const uint32_t *mask, uint32_t words)
+{
+	struct kfd_cu_mask_args args = { queue->id, words * 32, (uintptr_t)mask };
+
+	return kfd_call(SET_CU_MASK, &args);
+}
+
+void kfd_queue_stop(struct kfd_queue *queue)
+{
+	struct kfd_id_args args = { .id = queue->id };
+
+	if (queue->is_started)
+		kfd_call(DESTROY_QUEUE, &args);
+	queue->is_started = false;
+}
+
+void kfd_queue_destroy(struct kfd_queue *queue)
+{
+	kfd_queue_stop(queue);
+	kfd_buffer_destroy(&queue->save_area);
+	kfd_buffer_destroy(&queue->eop);
+	kfd_buffer_destroy(&queue->control);
+	kfd_buffer_destroy(&queue->ring);
+}
