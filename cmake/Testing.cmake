@@ -1,16 +1,41 @@
 # How a test program, a test kernel and a test are declared, and the matrix that a GPU test runs on.
 
-set(HSALITE_TEST_LEVEL plain CACHE STRING "plain, all (adds AMD's runtime) or full (every profile)")
-set(HSALITE_PEERS "" CACHE PATH "The conda-forge prefix with AMD's runtime and device library")
-
+# The matrix. A target is a simulated GPU, and a profile is one way to make it harder to use.
 set(HSALITE_MAIN_TARGETS gfx906 gfx1102)
-set(HSALITE_TARGETS ${HSALITE_MAIN_TARGETS})
+set(HSALITE_TARGETS gfx906 gfx1102)
+set(HSALITE_PROFILES default)
+set(HSALITE_CHAOS_SEEDS 50)
+set(HSALITE_SAMPLES_PER_TEST 2)
+
+# The simulator's options for each profile that HSALITE_PROFILES may list.
+set(HSALITE_PROFILE_default "")
+set(HSALITE_PROFILE_linux-6.1 --linux 6.1)
+set(HSALITE_PROFILE_small-bar --small-bar)
+set(HSALITE_PROFILE_no-pcie-atomics --no-pcie-atomics)
+set(HSALITE_PROFILE_chaos --chaos <seed>)
+
+set(HSALITE_TEST_LEVEL plain CACHE STRING "plain, all, full or hardware; see docs/building.md")
+set(HSALITE_PEERS "" CACHE PATH "The conda-forge prefix with AMD's runtime and device library")
+set(HSALITE_HARDWARE_TARGET "" CACHE STRING "The real GPU's target, for the level hardware")
+
 set(HSALITE_KERNEL_DIR ${PROJECT_BINARY_DIR}/tests/kernels)
 set(HSALITE_BIN ${PROJECT_BINARY_DIR}/bin)
-
 set(HSALITE_WITH_PEERS OFF)
-if(NOT HSALITE_TEST_LEVEL STREQUAL plain)
+
+if(HSALITE_TEST_LEVEL STREQUAL "plain")
+  set(HSALITE_TARGETS ${HSALITE_MAIN_TARGETS})
+elseif(HSALITE_TEST_LEVEL MATCHES "^(all|full)$")
+  if(NOT IS_DIRECTORY "${HSALITE_PEERS}")
+    message(FATAL_ERROR "The test level ${HSALITE_TEST_LEVEL} needs AMD's runtime: "
+      "set HSALITE_PEERS to its prefix, or let scripts/test --${HSALITE_TEST_LEVEL} install it.")
+  endif()
   set(HSALITE_WITH_PEERS ON)
+elseif(HSALITE_TEST_LEVEL STREQUAL "hardware" AND HSALITE_HARDWARE_TARGET)
+  set(HSALITE_TARGETS ${HSALITE_MAIN_TARGETS} ${HSALITE_HARDWARE_TARGET})
+  list(REMOVE_DUPLICATES HSALITE_TARGETS)
+else()
+  message(FATAL_ERROR "HSALITE_TEST_LEVEL is ${HSALITE_TEST_LEVEL}, but must be plain, all, full, "
+    "or hardware together with HSALITE_HARDWARE_TARGET.")
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -33,11 +58,12 @@ function(hsalite_test_kernel name source)
     set(arg_TARGETS ${HSALITE_TARGETS})
   endif()
   cmake_path(ABSOLUTE_PATH source)
+  file(GLOB_RECURSE compiler ${HSALITE_BIN}/hsalite-cc ${PROJECT_BINARY_DIR}/share/hsalite/cc/*)
   set(outputs)
   foreach(target IN LISTS arg_TARGETS)
     set(output ${HSALITE_KERNEL_DIR}/${target}/${name}.co)
     file(MAKE_DIRECTORY ${HSALITE_KERNEL_DIR}/${target})
-    add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${source} ${arg_DEPENDS} ${HSALITE_BIN}/hsalite-cc
+    add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${source} ${arg_DEPENDS} ${compiler}
       COMMAND ${HSALITE_BIN}/hsalite-cc --gpu ${target} ${arg_OPTIONS} ${source} -o ${output})
     list(APPEND outputs ${output})
   endforeach()
@@ -52,17 +78,122 @@ function(hsalite_host_test name)
     ENVIRONMENT "HSALITE_TEST_BIN=${HSALITE_BIN};HSALITE_TEST_KERNELS=${HSALITE_KERNEL_DIR}")
 endfunction()
 
-# hsalite_gpu_test(NAME COMMAND ARG... [TARGETS TARGET...] [ENVIRONMENT NAME=VALUE...]):
+# The four functions below return runs, each written TARGET/PROFILE or TARGET/chaos/SEED.
+
+# The run for any number: counting up steps through the targets and the profiles together.
+function(_hsalite_numbered_run result number targets profiles)
+  foreach(kind targets profiles)
+    list(LENGTH ${kind} count)
+    math(EXPR index "${number} % ${count}")
+    list(GET ${kind} ${index} ${kind})
+  endforeach()
+  if(profiles STREQUAL "chaos")
+    string(APPEND profiles /${number})
+  endif()
+  set(${result} ${targets}/${profiles} PARENT_SCOPE)
+endfunction()
+
+# Each test goes on where the last one stopped, so the suite as a whole covers the matrix.
+function(_hsalite_sampled_runs result targets profiles)
+  get_property(number GLOBAL PROPERTY HSALITE_SAMPLES_TAKEN)
+  set(runs)
+  foreach(sample RANGE 1 ${HSALITE_SAMPLES_PER_TEST})
+    math(EXPR number "${number} + 1")
+    _hsalite_numbered_run(run ${number} "${targets}" "${profiles}")
+    list(APPEND runs ${run})
+  endforeach()
+  set_property(GLOBAL PROPERTY HSALITE_SAMPLES_TAKEN ${number})
+  set(${result} ${runs} PARENT_SCOPE)
+endfunction()
+
+function(_hsalite_every_run result targets profiles)
+  set(runs)
+  foreach(profile IN LISTS profiles)
+    if(profile STREQUAL "chaos")
+      foreach(seed RANGE 1 ${HSALITE_CHAOS_SEEDS})
+        _hsalite_numbered_run(run ${seed} "${targets}" chaos)
+        list(APPEND runs ${run})
+      endforeach()
+    else()
+      list(TRANSFORM targets APPEND /${profile} OUTPUT_VARIABLE profile_runs)
+      list(APPEND runs ${profile_runs})
+    endif()
+  endforeach()
+  set(${result} ${runs} PARENT_SCOPE)
+endfunction()
+
+function(_hsalite_runs_of_level result named_targets profiles)
+  set(always ${HSALITE_MAIN_TARGETS})
+  set(targets ${HSALITE_TARGETS})
+  if(named_targets)
+    set(always ${named_targets})
+    set(targets ${named_targets})
+  endif()
+  _hsalite_every_run(runs "${always}" default)
+  set(more)
+  if(HSALITE_TEST_LEVEL STREQUAL "all")
+    _hsalite_sampled_runs(more "${targets}" "${profiles}")
+  elseif(HSALITE_TEST_LEVEL STREQUAL "full")
+    _hsalite_every_run(more "${targets}" "${profiles}")
+  endif()
+  list(APPEND runs ${more})
+  list(REMOVE_DUPLICATES runs)
+  set(${result} ${runs} PARENT_SCOPE)
+endfunction()
+
+# hsalite_gpu_test(NAME COMMAND ARG... [TARGETS TARGET...] [ENVIRONMENT NAME=VALUE...]
+#                  [SIMULATOR OPTION...] [NO_PROFILES] [UNSAFE_ON_HARDWARE]):
 # runs the command under the simulator once per target and profile. The test finds its kernels in
 # $HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET and its profile's name in $HSALITE_TEST_PROFILE.
+#   TARGETS             these targets and no others, each of them at every level
+#   SIMULATOR           more options, in which <target> is replaced; a --gpu or --machine among
+#                       them takes the place of the usual GPU. The test never runs on hardware.
+#   NO_PROFILES         the default profile only
+#   UNSAFE_ON_HARDWARE  the test faults, traps or hangs the GPU on purpose
 function(hsalite_gpu_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;TARGETS;ENVIRONMENT")
-  if(NOT arg_TARGETS)
-    set(arg_TARGETS ${HSALITE_TARGETS})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PROFILES;UNSAFE_ON_HARDWARE" ""
+    "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR")
+  if(HSALITE_TEST_LEVEL STREQUAL "hardware")
+    set(target ${HSALITE_HARDWARE_TARGET})
+    if(arg_UNSAFE_ON_HARDWARE OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS))
+      return()
+    endif()
+    hsalite_host_test(${name}/${target} COMMAND env ${arg_ENVIRONMENT}
+      HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=hardware ${arg_COMMAND})
+    set_tests_properties(${name}/${target} PROPERTIES LABELS hardware)
+    return()
   endif()
-  foreach(target IN LISTS arg_TARGETS)
-    hsalite_host_test(${name}/${target} COMMAND ${HSALITE_BIN}/hsalite-sim --gpu ${target} --
-      env ${arg_ENVIRONMENT} HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=default
+
+  if(NOT "--gpu" IN_LIST arg_SIMULATOR AND NOT "--machine" IN_LIST arg_SIMULATOR)
+    list(PREPEND arg_SIMULATOR --gpu <target>)
+  endif()
+  if(arg_NO_PROFILES)
+    set(HSALITE_PROFILES default)
+  endif()
+  _hsalite_runs_of_level(runs "${arg_TARGETS}" "${HSALITE_PROFILES}")
+  foreach(run IN LISTS runs)
+    string(REPLACE / ";" parts ${run})
+    list(POP_FRONT parts target profile seed)
+    set(options ${arg_SIMULATOR} ${HSALITE_PROFILE_${profile}})
+    list(TRANSFORM options REPLACE <target> ${target})
+    list(TRANSFORM options REPLACE <seed> "${seed}")
+    string(REPLACE /default "" run ${run})
+    hsalite_host_test(${name}/${run} COMMAND ${HSALITE_BIN}/hsalite-sim ${options} --
+      env ${arg_ENVIRONMENT} HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${profile}
       ${arg_COMMAND})
   endforeach()
+endfunction()
+
+# hsalite_shell_tests(NAME SCRIPT [ARG...]): one host test for each function test_* in a script that
+# uses tests/shell.sh. The caller gets the tests' names in NAME_tests.
+function(hsalite_shell_tests name script)
+  cmake_path(ABSOLUTE_PATH script)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  file(STRINGS ${script} cases REGEX "^test_[a-z0-9_]+\\(\\)")
+  list(TRANSFORM cases REPLACE "^test_([a-z0-9_]+).*" "\\1")
+  foreach(case IN LISTS cases)
+    hsalite_host_test(${name}/${case} COMMAND bash ${script} ${case} ${ARGN})
+  endforeach()
+  list(TRANSFORM cases PREPEND ${name}/)
+  set(${name}_tests ${cases} PARENT_SCOPE)
 endfunction()

@@ -6,4 +6,9 @@
 
 __HSALITE_EXTERN int(printf)(const char *format, ...) __attribute__((format(__printf__, 1, 2)));
 
+/* Under -ffreestanding or -fno-builtin, a call would reach a library function that does nothing. */
+#if defined(__HIP__) && !__has_builtin(printf)
+#define printf __builtin_printf
+#endif
+
 #endif

@@ -1,0 +1,40 @@
+# shellcheck shell=bash disable=SC2034 # the lists are read by setup.sh and its callers
+#
+# Every package that the project uses. A line holds a Debian package and then a command, from
+# setup.sh, that succeeds where the package or its equal is there already, on any distribution.
+
+# To build hsalite and to compile a kernel.
+demo_packages=(
+	'gcc               has_program cc'
+	'libc6-dev         has_header stdio.h'
+	'cmake             has_cmake 3.25'
+	'ninja-build       has_program ninja'
+	'pkg-config        has_program pkg-config'
+	'libelf-dev        has_library libelf'
+	'libdrm-dev        has_library libdrm_amdgpu'
+	'clang-19          has_kernel_tool clang'
+	'lld-19            has_kernel_tool linker'
+	'rocm-device-libs  has_kernel_tool device-libs'
+)
+
+test_packages=(
+	'libcmocka-dev     has_library cmocka'
+	'llvm-19           has_program llvm-mc-19'
+	'clang-15          has_program clang-15'
+	'lld-15            has_program ld.lld-15'
+	'git               has_program git'
+)
+
+lint_packages=(
+	'clang-format-19   has_program clang-format-19'
+	'clang-tidy-19     has_program clang-tidy-19'
+	'shellcheck        has_program shellcheck'
+)
+
+# The peers are AMD's own software, which `test --all` and `test --full` run beside ours.
+peer_packages=()
+
+peer_conda_packages=(
+	rocr-runtime=6.3.3
+	rocm-device-libs=6.4.3
+)

@@ -1,0 +1,125 @@
+# shellcheck shell=bash
+#
+# What demo, test and lint share: finding and installing packages, and driving CMake.
+
+root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+build=$(realpath -m -- "${HSALITE_BUILD_DIR:-$root/build}")
+peers=$(realpath -m -- "${HSALITE_PEERS:-${XDG_CACHE_HOME:-${HOME:-$build}/.cache}/hsalite/peers}")
+jobs=$(nproc)
+
+# shellcheck source=scripts/packages.sh
+source "$root/scripts/packages.sh"
+
+say() {
+	printf '==> %s\n' "$*"
+}
+
+fail() {
+	printf '%s: %s\n' "$0" "$*" >&2
+	exit 1
+}
+
+# Shows the calling script's usage: as the answer to --help, or as a complaint about $1.
+show_usage() {
+	if [[ $1 == -h || $1 == --help ]]; then
+		usage
+		exit
+	fi
+	printf '%s: unknown argument %q\n' "$0" "$1" >&2
+	usage >&2
+	exit 2
+}
+
+has_program() {
+	command -v "$1"
+}
+
+has_header() {
+	cc -E -include "$1" - </dev/null
+}
+
+has_library() {
+	pkg-config --exists "$1"
+}
+
+has_kernel_tool() {
+	"$root/tools/hsalite-cc" --which "$1"
+}
+
+has_cmake() {
+	[[ $(cmake --version) =~ [0-9.]+ ]] && printf '%s\n' "$1" "${BASH_REMATCH[0]}" | sort -CV
+}
+
+# Prints the package of each line of packages.sh whose command fails.
+missing_packages() {
+	local line words
+	for line; do
+		read -ra words <<<"$line"
+		"${words[@]:1}" &>/dev/null || echo "${words[0]}"
+	done
+}
+
+install_packages() {
+	local missing as_root=()
+	mapfile -t missing < <(missing_packages "$@")
+	((${#missing[@]})) || return 0
+
+	has_program apt-get >/dev/null ||
+		fail "install your distribution's equals of these Debian packages, then run this again:" \
+			"${missing[*]}"
+	if (($(id -u) != 0)); then
+		has_program sudo >/dev/null ||
+			fail "packages are missing, and there is no sudo. As root, run:" \
+				"apt-get install ${missing[*]}"
+		as_root=(sudo)
+	fi
+
+	say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+	# One unreachable package source fails the update, though the others may be all that we need.
+	"${as_root[@]}" apt-get update -qq || say "apt-get update failed; trying the lists at hand"
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq -y --no-install-recommends "${missing[@]}" ||
+		fail "apt-get could not install these; install them or their equals, then run this" \
+			"again: ${missing[*]}"
+
+	mapfile -t missing < <(missing_packages "$@")
+	((${#missing[@]} == 0)) ||
+		fail "installed, but too old or not to be found (see docs/building.md): ${missing[*]}"
+}
+
+install_peers() {
+	local package missing=() action=create
+	for package in "${peer_conda_packages[@]}"; do
+		local records=("$peers/conda-meta/${package/=/-}"-*.json)
+		[[ -e ${records[0]} ]] || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	has_program micromamba >/dev/null ||
+		fail "--all and --full need micromamba, to install ${missing[*]} from conda-forge." \
+			"Put it on PATH, or run plain scripts/test, which needs Debian's packages alone."
+	[[ ! -d $peers/conda-meta ]] || action=install
+	say "Installing from conda-forge into $peers: ${missing[*]}"
+	micromamba "$action" --yes --quiet --prefix "$peers" --override-channels --channel conda-forge \
+		"${peer_conda_packages[@]}" || fail "micromamba could not install ${missing[*]}"
+}
+
+# configure CMAKE_OPTION...: a build folder that the user made keeps its generator.
+configure() {
+	local generator=(-G Ninja)
+	[[ ! -f $build/CMakeCache.txt ]] || generator=()
+	cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
+}
+
+# build_project TARGET
+build_project() {
+	say "Building in $build"
+	cmake --build "$build" --parallel "$jobs" --target "$1"
+}
+
+# Prints the target of the GPU that the built hsalite would use, or fails with hsalite's reason.
+usable_gpu() {
+	local report
+	report=$("$build/bin/hsalite" info --json) || return
+	[[ $report =~ gfx[0-9a-f]+ ]] && echo "${BASH_REMATCH[0]}"
+}
