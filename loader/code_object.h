@@ -40,7 +40,7 @@ enum code_symbol_kind {
 struct code_symbol {
 	const char *name; /* terminated, not escaped; a kernel's ends in ".kd" */
 	uint64_t offset;  /* load address + offset is its address, or a packet's kernel_object */
-	uint64_t size;
+	uint64_t size;	  /* that many bytes at the offset are within the image */
 	uint32_t name_length;
 	uint32_t alignment; /* that of its section */
 	enum code_symbol_kind kind;
