@@ -159,6 +159,8 @@ static uint32_t read_alignment(struct msgpack *reader)
 {
 	uint32_t alignment = msgpack_u32(reader);
 
+	if (alignment == 0) /* as GCC writes for a kernel without arguments */
+		return 1;
 	if (!is_valid_alignment(alignment))
 		msgpack_fail(reader, "an alignment is expected");
 	return alignment;

@@ -185,7 +185,7 @@ static void an_object_without_a_note_has_no_kernel_entries(void **state)
 	"\203\247.offset" offset "\245.size" size "\253.value_kind" kind
 #define BY_VALUE "\250by_value"
 
-/* Overwrites the start of the note. The bytes after its one map are not read. */
+/* Overwrites the start of the note. The terminator is copied too, and reads as the number 0. */
 static const struct code_object *with_note(const char *note)
 {
 	struct file file = read_file(HANDMADE);
@@ -275,6 +275,14 @@ static void a_kernel_described_twice_has_one_entry_as_large_as_its_descriptor(vo
 	assert_int_equal(metadata->kernels[0].kernarg_size, 256);
 }
 
+static void an_alignment_of_0_asks_for_none(void **state)
+{
+	const struct code_object *object = with_note(KERNEL_WITH("\266.kernarg_segment_align\0"));
+
+	(void)state;
+	assert_int_equal(metadata_of(object)->kernels[0].kernarg_alignment, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -291,6 +299,7 @@ int main(void)
 		cmocka_unit_test(nesting_is_accepted_up_to_the_limit),
 		cmocka_unit_test(argument_kinds_from_the_future_keep_their_side),
 		cmocka_unit_test(a_kernel_described_twice_has_one_entry_as_large_as_its_descriptor),
+		cmocka_unit_test(an_alignment_of_0_asks_for_none),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
