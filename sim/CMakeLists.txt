@@ -1,0 +1,36 @@
+# hsalite-sim builds a machine and starts a program with libhsalite-sim.so preloaded.
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SIM_DRM REQUIRED libdrm) # for the render nodes' ioctl layouts alone
+
+add_library(sim-targets OBJECT machine/targets.c)
+target_include_directories(sim-targets PUBLIC .)
+set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
+
+add_executable(hsalite-sim
+  command/main.c command/options.c command/program.c
+  machine/capture.c machine/named.c machine/pci.c machine/sysfs.c machine/topology.c
+  machine/tree.c)
+target_link_libraries(hsalite-sim PRIVATE sim-targets)
+
+add_library(sim-preload MODULE
+  libc/descriptors.c libc/paths.c
+  driver/backing.c driver/events.c driver/files.c driver/host.c driver/interrupts.c driver/ioctl.c
+  driver/memory.c driver/process.c driver/queue_buffers.c
+  driver/queues.c driver/ranges.c driver/render.c driver/svm.c
+  gpu/aql.c gpu/caches.c gpu/code.c gpu/cores.c gpu/dispatch.c gpu/pm4.c gpu/scheduler.c
+  gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
+  report/report.c report/run.c)
+target_include_directories(sim-preload SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
+target_link_libraries(sim-preload PRIVATE sim-targets Threads::Threads m ${CMAKE_DL_LIBS})
+set_target_properties(sim-preload PROPERTIES OUTPUT_NAME hsalite-sim C_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+add_dependencies(hsalite-sim sim-preload)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
+  add_subdirectory(isa)
+  target_link_libraries(sim-preload PRIVATE sim-isa)
+endif()
+
+install(TARGETS hsalite-sim DESTINATION bin)
+install(TARGETS sim-preload DESTINATION lib/hsalite)

@@ -1,0 +1,322 @@
+/* The command line: turns options into a topology and the settings of a run. */
+#include "command/command.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_TARGET "gfx1102"
+#define DEFAULT_PATIENCE_MS 10000
+#define MACHINE_NAMES "radeon-pro-vii, rx7600xt-x2-no-atomics, rx7900xtx-x5"
+
+static const char help[] =
+	"usage: hsalite-sim [OPTION]... -- PROGRAM [ARG]...\n"
+	"Runs a program, and its children, on simulated AMD GPUs.\n"
+	"\n"
+	"The machine (one " DEFAULT_TARGET " by default):\n"
+	"  --gpu TARGET          add a GPU; may be repeated\n"
+	"  --machine NAME|DIR    " MACHINE_NAMES ",\n"
+	"                        or a copy of a machine's /sys/class/kfd/kfd/topology\n"
+	"  --no-pcie-atomics     the links from the GPUs to the host carry no atomics\n"
+	"  --small-bar           the CPU cannot reach VRAM\n"
+	"  --linux 6.1|6.12      the kernel whose driver is simulated (6.12)\n"
+	"  --deny WHAT           kfd=ERROR or renderN=ERROR: opening /dev/kfd, or the render node\n"
+	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
+	"                        gpuN: a device cgroup hides GPU N\n"
+	"Finding mistakes:\n"
+	"  --chaos SEED          vary what the hardware may vary\n"
+	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
+	"                        reorder, write-back, eintr, wakeups, junk\n"
+	"  --patience MS         how long a queue may wait for a doorbell or for scratch (10000)\n"
+	"  --races               report LDS races across a missing barrier\n"
+	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"
+	"Watching:\n"
+	"  --log                 tell ioctls, doorbells, packets and signals on standard error\n"
+	"  --trace[=GROUP[,WAVE]]  show the instructions of one wave (0,0) of every dispatch\n"
+	"  --stats FILE          write a line of JSON with instruction counts for each dispatch\n"
+	"  --threads N           run waves on N threads; with 1 a dispatch repeats exactly\n"
+	"\n"
+	"The exit status is the program's, but 125 if it broke a rule of the hardware, 2 for wrong\n"
+	"usage, 126 if it cannot be run and 127 if it was not found.\n"
+	"\n"
+	"Example:\n"
+	"  hsalite-sim --gpu gfx906 --log -- hsalite run hello.co hello\n"
+	"\n";
+
+struct word {
+	const char *name;
+	int value;
+};
+
+static const struct word kernels[] = { { "6.1", LINUX_6_1 }, { "6.12", LINUX_6_12 }, { 0 } };
+static const struct word errors[] = {
+	{ "ENOENT", ENOENT }, { "EACCES", EACCES }, { "EPERM", EPERM }, { 0 }
+};
+static const struct word variations[] = {
+	{ "early-fetch", VARY_EARLY_FETCH },
+	{ "late-index", VARY_LATE_INDEX },
+	{ "stale-index", VARY_STALE_INDEX | VARY_LATE_INDEX },
+	{ "reorder", VARY_REORDER },
+	{ "write-back", VARY_WRITE_BACK },
+	{ "eintr", VARY_EINTR },
+	{ "wakeups", VARY_WAKEUPS },
+	{ "junk", VARY_JUNK },
+	{ 0 },
+};
+
+/* What can only be applied once all options are known. */
+struct request {
+	struct topology *topology;
+	struct machine *machine;
+	const char *machine_name;
+	bool no_atomics, small_bar;
+	unsigned gpus_named; /* one more than the highest GPU in a --deny */
+};
+
+static void print_targets(FILE *stream, const char *title, bool runs)
+{
+	fputs(title, stream);
+	for (const struct target *target = targets; target->name; target++)
+		if (target->runs == runs)
+			fprintf(stream, " %s", target->name);
+	fputc('\n', stream);
+}
+
+static int parse_word(const char *option, const char *text, const struct word *words)
+{
+	char choices[256] = "";
+
+	for (size_t length = 0; words->name; words++) {
+		if (strcmp(words->name, text) == 0)
+			return words->value;
+		length += snprintf(choices + length, sizeof(choices) - length, " %s", words->name);
+	}
+	quit(EXIT_USAGE, "%s does not take '%s'; choose from%s", option, text, choices);
+}
+
+static uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
+{
+	uint64_t number;
+	char *end;
+
+	errno = 0;
+	number = strtoull(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
+	if (!isdigit((unsigned char)text[0]) || *end || errno || number < least || number > most)
+		quit(EXIT_USAGE, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+		     option, least, most, text);
+	return number;
+}
+
+static void add_gpu(struct topology *topology, const char *name)
+{
+	const struct target *target = target_named(name);
+
+	if (!target) {
+		fprintf(stderr, "hsalite-sim: there is no target '%s';", name);
+		print_targets(stderr, " choose from", true);
+		exit(EXIT_USAGE);
+	}
+	if (topology->gpu_count == MAX_GPUS)
+		quit(EXIT_USAGE, "a machine has at most %d GPUs", MAX_GPUS);
+	if (!topology->node_count)
+		topology_add_cpu(topology);
+	topology_add_gpu(topology, target);
+}
+
+static struct gpu *denied_gpu(struct request *request, const char *number)
+{
+	unsigned index = parse_number("the GPU of --deny", number, 0, MAX_GPUS - 1);
+
+	if (index >= request->gpus_named)
+		request->gpus_named = index + 1;
+	return &request->machine->gpus[index];
+}
+
+static void deny(struct request *request, char *text)
+{
+	const char *what = strsep(&text, "=");
+
+	if (text && strcmp(what, "kfd") == 0) {
+		request->machine->kfd_error = parse_word("--deny", text, errors);
+	} else if (text && strncmp(what, "render", 6) == 0) {
+		denied_gpu(request, what + 6)->render_error = parse_word("--deny", text, errors);
+	} else if (!text && strncmp(what, "gpu", 3) == 0) {
+		struct gpu *gpu = denied_gpu(request, what + 3);
+
+		gpu->hidden = true;
+		gpu->render_error = EPERM;
+	} else {
+		quit(EXIT_USAGE, "--deny takes kfd=ERROR, renderN=ERROR or gpuN");
+	}
+}
+
+/*
+ * Some variations hide each other's mistakes, so a seed turns on three in four. The stale index is
+ * never among them: AMD's runtime 6.3 does not survive it.
+ */
+static void choose_chaos(struct machine *machine, uint64_t seed)
+{
+	uint64_t bits = (seed + 1) * 0x9e3779b97f4a7c15;
+
+	machine->cores.chaos = true;
+	machine->cores.chaos_seed = seed;
+	machine->variations |= VARY_JUNK | ((bits >> 56 | bits >> 48) & (VARY_JUNK - 1));
+}
+
+static void choose_trace(struct isa_options *cores, char *text)
+{
+	cores->trace = true;
+	if (text)
+		cores->trace_group = parse_number("--trace", strsep(&text, ","), 0, UINT32_MAX);
+	if (text)
+		cores->trace_wave = parse_number("the wave of --trace", text, 0, 31);
+}
+
+/* Every process of the run appends to the file, from whichever directory it is in. */
+static void start_stats(struct machine *machine, const char *path)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+	if (fd < 0 || !realpath(path, machine->stats_path))
+		quit(EXIT_USAGE, "cannot write statistics to %s: %s", path, strerror(errno));
+	close(fd);
+}
+
+static const struct option options[] = {
+	{ "gpu", required_argument, NULL, 'g' },
+	{ "machine", required_argument, NULL, 'm' },
+	{ "no-pcie-atomics", no_argument, NULL, 'a' },
+	{ "small-bar", no_argument, NULL, 'b' },
+	{ "linux", required_argument, NULL, 'k' },
+	{ "deny", required_argument, NULL, 'd' },
+	{ "chaos", required_argument, NULL, 'c' },
+	{ "vary", required_argument, NULL, 'v' },
+	{ "patience", required_argument, NULL, 'p' },
+	{ "races", no_argument, NULL, 'r' },
+	{ "max-instructions", required_argument, NULL, 'i' },
+	{ "log", no_argument, NULL, 'l' },
+	{ "trace", optional_argument, NULL, 't' },
+	{ "stats", required_argument, NULL, 's' },
+	{ "threads", required_argument, NULL, 'j' },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+static void apply(struct request *request, int option, char *text)
+{
+	struct machine *machine = request->machine;
+
+	switch (option) {
+	case 'g':
+		add_gpu(request->topology, text);
+		break;
+	case 'm':
+		request->machine_name = text;
+		break;
+	case 'a':
+		request->no_atomics = true;
+		break;
+	case 'b':
+		request->small_bar = true;
+		break;
+	case 'k':
+		machine->kfd_minor = parse_word("--linux", text, kernels);
+		break;
+	case 'd':
+		deny(request, text);
+		break;
+	case 'c':
+		choose_chaos(machine, parse_number("--chaos", text, 0, UINT64_MAX));
+		break;
+	case 'v':
+		machine->variations |= parse_word("--vary", text, variations);
+		break;
+	case 'p':
+		machine->patience_ms = parse_number("--patience", text, 1, UINT32_MAX);
+		break;
+	case 'r':
+		machine->cores.races = true;
+		break;
+	case 'i':
+		machine->cores.max_instructions =
+			parse_number("--max-instructions", text, 1, UINT64_MAX);
+		break;
+	case 'l':
+		machine->log = true;
+		break;
+	case 't':
+		choose_trace(&machine->cores, text);
+		break;
+	case 's':
+		start_stats(machine, text);
+		break;
+	case 'j':
+		machine->cores.threads = parse_number("--threads", text, 1, 256);
+		break;
+	default:
+		fputs(help, stdout);
+		print_targets(stdout, "Targets:", true);
+		print_targets(stdout, "Listed in the topology, but running nothing:", false);
+		exit(0);
+	}
+}
+
+static void choose_machine(struct topology *topology, const char *name)
+{
+	if (topology->gpu_count)
+		quit(EXIT_USAGE, "--machine and --gpu exclude each other; give one of them");
+	if (topology_of_name(topology, name))
+		return;
+	if (access(name, F_OK) != 0)
+		quit(EXIT_USAGE, "'%s' is neither a directory nor one of " MACHINE_NAMES, name);
+	if (!topology_of_directory(topology, name))
+		exit(EXIT_USAGE);
+}
+
+static void build_machine(const struct request *request)
+{
+	struct topology *topology = request->topology;
+
+	if (request->machine_name)
+		choose_machine(topology, request->machine_name);
+	else if (!topology->gpu_count)
+		add_gpu(topology, DEFAULT_TARGET);
+	if (request->gpus_named > topology->gpu_count)
+		quit(EXIT_USAGE, "--deny names GPU %u, but the machine's GPUs are 0 to %u",
+		     request->gpus_named - 1, topology->gpu_count - 1);
+	topology_link(topology);
+	if (request->small_bar)
+		topology_shrink_bars(topology);
+	if (request->no_atomics)
+		topology_drop_atomics(topology);
+	if (request->machine->kfd_minor == LINUX_6_1)
+		topology_age_to_linux_6_1(topology);
+	topology_finish(topology, request->machine);
+}
+
+char **options_parse(int argc, char **argv, struct topology *topology, struct machine *machine)
+{
+	struct request request = { .topology = topology, .machine = machine };
+	int option;
+
+	machine->kfd_minor = LINUX_6_12;
+	machine->patience_ms = DEFAULT_PATIENCE_MS;
+	opterr = 0;
+	for (int at = optind; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;
+	     at = optind) {
+		if (option == '?' || option == ':')
+			quit(EXIT_USAGE, "%s %s; see hsalite-sim --help", argv[at],
+			     option == ':' ? "needs a value" : "is not an option");
+		apply(&request, option, optarg);
+	}
+	if (optind == argc)
+		quit(EXIT_USAGE, "no program to run; see hsalite-sim --help");
+	build_machine(&request);
+	return argv + optind;
+}

@@ -1,0 +1,74 @@
+/*
+ * The pages behind VRAM, GTT and registers. All are stretches of one sparse memory file, so that
+ * the program and the simulator can each map them, and untouched VRAM costs nothing.
+ */
+#include "driver/memory.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+bool backing_allocate(struct memory *memory, uint64_t size)
+{
+	void *view;
+
+	if (process->backing_fd < 0)
+		process->backing_fd = memfd_create("sim-memory", MFD_CLOEXEC);
+	if (ftruncate(process->backing_fd, (off_t)(process->backing_used + size)) != 0)
+		return false;
+	view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
+		    process->backing_fd, (off_t)process->backing_used);
+	if (view == MAP_FAILED)
+		return false;
+	*memory = (struct memory){
+		.size = size, .offset = process->backing_used, .view = view, .host = view
+	};
+	/* No stretch is used twice, so a mapping that outlives its buffer aliases nothing. */
+	process->backing_used += size;
+	return true;
+}
+
+void backing_release(struct memory *memory)
+{
+	munmap(memory->view, memory->size);
+	fallocate(process->backing_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		  (off_t)memory->offset, (off_t)memory->size);
+}
+
+/* Reads through the file and skips its holes, which a read through a mapping would fill. */
+void backing_read(const struct memory *memory, uint8_t *zeroed_copy)
+{
+	int fd = process->backing_fd;
+	off_t start = (off_t)memory->offset, end = start + (off_t)memory->size;
+
+	for (off_t at = lseek(fd, start, SEEK_DATA); at >= 0 && at < end;
+	     at = lseek(fd, at + (off_t)PAGE, SEEK_DATA))
+		if (pread(fd, zeroed_copy + (at - start), PAGE, at) < 0)
+			return;
+}
+
+static struct memory *register_pages(struct memory *memory, uint64_t size)
+{
+	if (memory->view)
+		return memory;
+	if (!backing_allocate(memory, size))
+		return NULL;
+	memset(memory->view, 0xff, size);
+	return memory;
+}
+
+struct memory *device_doorbells(struct device *device)
+{
+	return register_pages(&device->doorbells, DOORBELLS * sizeof(uint64_t));
+}
+
+struct memory *device_registers(struct device *device)
+{
+	return register_pages(&device->hdp_registers, PAGE);
+}
+
+void fill_with_junk(void *start, size_t size)
+{
+	memset(start, (int)(1 + random_below(255)), size);
+}

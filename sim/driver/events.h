@@ -1,0 +1,49 @@
+/* Events, and the interrupts that set them. Locking is as driver/process.h says. */
+#ifndef SIM_DRIVER_EVENTS_H
+#define SIM_DRIVER_EVENTS_H
+
+#include "driver/process.h"
+
+/* events.c. The wait drops the driver lock while it sleeps. */
+int create_event(struct create_event_args *args);
+int destroy_event(struct id_args *args);
+int set_event(struct id_args *args);
+int reset_event(struct id_args *args);
+int wait_events(struct wait_args *args);
+
+/* Sets the events whose slots the GPU has written. The id is only a hint. */
+void events_interrupt(uint32_t id);
+
+/* False if there is no event to tell. */
+bool events_report_fault(const struct fault_data *fault);
+
+struct interrupt {
+	enum {
+		INTERRUPT_SIGNAL,   /* value: an event id */
+		INTERRUPT_SPURIOUS, /* likewise */
+		INTERRUPT_WAVE,	    /* value: the M0 of a privileged wave */
+		INTERRUPT_FAULT,    /* value: an address */
+	} kind;
+	struct device *device;
+	uint64_t value;
+	enum isa_access access;
+	unsigned queue_id;
+
+	struct interrupt *next;
+	uint64_t due;
+};
+
+/* interrupts.c: posting needs no lock, and the scheduler's thread handles what is posted. */
+void interrupt_post(struct interrupt interrupt);
+
+/* False if there was nothing to do. */
+bool interrupts_handle(void);
+
+/* Tells the runtime of a queue's exceptions. False if it has not asked to be told. */
+bool report_exceptions(const struct queue *queue, uint64_t mask);
+
+/* Stops the process's queues on the GPU for good, and tells the memory events. */
+void report_fault(struct device *device, unsigned queue_id, uint64_t address,
+		  enum isa_access access);
+
+#endif

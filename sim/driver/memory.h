@@ -1,0 +1,68 @@
+/* Buffers, their pages and their mappings. Locking is as driver/process.h says. */
+#ifndef SIM_DRIVER_MEMORY_H
+#define SIM_DRIVER_MEMORY_H
+
+#include "driver/process.h"
+
+struct buffer {
+	struct device *owner;
+	uint64_t handle;
+	uint32_t kind; /* one of ALLOC_VRAM to ALLOC_MMIO */
+	uint32_t flags;
+	uint64_t address;
+	struct memory *memory; /* own, or one of the device's register pages */
+	struct memory own;
+	uint64_t mapped_on; /* a bit for each GPU */
+	bool is_event_page;
+
+	bool gpu_wrote;	   /* under the table lock */
+	uint8_t *past_hdp; /* its contents at the last HDP flush, if the CPU alone writes it */
+};
+
+/* An entry of a page table. */
+struct mapping {
+	struct buffer *buffer;
+	unsigned queue_count; /* of the queues that hold it in place */
+	struct shadow *shadow;
+};
+
+/* memory.c */
+struct buffer *buffer_of(uint64_t handle);
+struct buffer *buffer_at_offset(uint64_t mmap_offset);
+int alloc_memory(struct alloc_args *args);
+int free_memory(struct free_args *args);
+int map_memory(struct map_args *args);
+int unmap_memory(struct map_args *args);
+int available_memory(struct gpu_value_args *args);
+
+/* backing.c: pages of the backing file. A register that holds UNWRITTEN has had no store. */
+#define UNWRITTEN UINT64_MAX
+bool backing_allocate(struct memory *memory, uint64_t size);
+void backing_release(struct memory *memory);
+void backing_read(const struct memory *memory, uint8_t *zeroed_copy);
+struct memory *device_doorbells(struct device *device);
+struct memory *device_registers(struct device *device);
+void fill_with_junk(void *start, size_t size);
+
+/* host.c: the program's address space. The first four need no lock. */
+bool host_is_mapped(uint64_t address, uint64_t size);
+bool host_allows(uint64_t address, uint64_t size, bool write);
+int copy_from_user(void *to, uint64_t from, size_t size);
+int copy_to_user(uint64_t to, const void *from, size_t size);
+void host_track(struct memory *memory);
+void host_untrack(struct memory *memory);
+
+/* svm.c: ranges of the program's memory that GPUs reach at the same address. */
+struct svm_range {
+	uint32_t flags, preferred, prefetched, granularity;
+	uint64_t accessible, in_place; /* a bit for each GPU */
+};
+
+int svm_ioctl(struct svm_args *args);
+bool svm_overlaps(uint64_t address, uint64_t size);
+bool svm_is_always_mapped(const struct device *device, uint64_t address, uint64_t size);
+
+/* Needs the table lock, and no other. */
+void svm_forget(uint64_t start, uint64_t end);
+
+#endif

@@ -1,0 +1,120 @@
+/*
+ * The driver's state for this process, made by the first open of /dev/kfd and kept until exit.
+ *
+ * Two locks guard it. The driver lock is held by every ioctl and by the scheduler's thread while it
+ * works. The shader cores' threads never take it, so its holder may wait for them. They take the
+ * table lock, which nests inside the driver lock and guards what translates an address: the page
+ * tables, SVM ranges, host ranges, and the caches. Functions expect the driver lock and not the
+ * table lock, unless they say otherwise. Those that can fail return a negated errno.
+ */
+#ifndef SIM_DRIVER_PROCESS_H
+#define SIM_DRIVER_PROCESS_H
+
+#include "driver/abi.h"
+#include "driver/ranges.h"
+#include "machine/targets.h"
+#include "report/report.h"
+
+#include <errno.h>
+
+#define PAGE 4096ULL
+#define DOORBELLS 1024
+#define MAX_QUEUES 1024
+
+/* Pages that a GPU can map: a stretch of the backing file, or the program's own. */
+struct memory {
+	uint64_t size;
+	uint64_t offset; /* in the backing file */
+	uint8_t *view;	 /* the simulator's mapping of the file; NULL for the program's pages */
+	uint8_t *host;	 /* where they are reached: the program's mapping while there is one */
+	bool gone;	 /* the program's pages, no longer there */
+	bool cpu_writable;
+};
+
+/* A GPU as this process knows it. */
+struct device {
+	unsigned index;
+	const struct gpu *gpu;
+	const struct target *target;
+	const struct file *render; /* whose address space was acquired */
+
+	struct buffer **buffers; /* by the low half of a handle */
+	uint32_t buffer_slots, first_free_slot;
+	uint64_t vram_used;
+	struct ranges page_table; /* of struct mapping */
+	struct memory doorbells, hdp_registers;
+
+	unsigned queue_count, sdma_queue_counts[2]; /* ordinary and XGMI */
+	bool faulted;				    /* its queues are off the GPU for good */
+
+	struct isa_gpu *cores;
+	struct isa_traps traps;
+	void *code_lines; /* what the instruction cache holds, as a search tree */
+	struct shadow *shadows;
+};
+
+struct process {
+	struct device devices[MAX_GPUS];
+	unsigned device_count;
+	struct queue *queues[MAX_QUEUES];
+	unsigned queue_slots; /* none is in use from here on */
+	bool runtime_enabled, xnack;
+
+	int backing_fd;
+	uint64_t backing_used, system_used;
+	struct ranges host_ranges; /* of struct memory, at the program's addresses; may overlap */
+	struct ranges svm_ranges;
+
+	struct events *events;
+	struct scheduler *_Atomic scheduler;
+	struct interrupt *_Atomic posted;
+	struct interrupt *pending;
+
+	struct process *before_fork; /* never used; keeps leak checkers quiet */
+};
+
+/* NULL before the first open, and again in the child of a fork. Needs no lock. */
+extern struct process *_Atomic process;
+
+void driver_lock(void);
+void driver_unlock(void);
+void table_lock(void);
+void table_unlock(void);
+
+/* These two need no lock. */
+bool thread_holds_a_lock(void);
+bool driver_lock_is_wanted(void);
+
+int process_open(void);
+
+/* NULL, with the reason logged, if the process has no such GPU. */
+struct device *device_of(uint32_t gpu_id);
+
+/* The same, for calls that need ACQUIRE_VM first: EINVAL for no such GPU, else the given error. */
+int device_acquired(uint32_t gpu_id, int error, struct device **device);
+
+/* The GPU's constant-rate counter. Needs no lock. */
+uint64_t device_ticks(const struct device *device);
+
+static inline uint64_t device_bit(const struct device *device)
+{
+	return 1ULL << device->index;
+}
+
+static inline uint64_t whole_pages(uint64_t bytes)
+{
+	return (bytes + PAGE - 1) & ~(PAGE - 1);
+}
+
+int get_version(struct version_args *args);
+int get_apertures(struct apertures_args *args);
+int acquire_vm(struct acquire_args *args);
+int set_memory_policy(struct policy_args *args);
+int set_scratch_backing(struct gpu_value_args *args);
+int set_trap_handler(struct trap_args *args);
+int set_xnack_mode(struct xnack_args *args);
+int runtime_enable(struct runtime_args *args);
+int get_clock_counters(struct clock_args *args);
+int get_tile_config(struct tile_args *args);
+
+#endif

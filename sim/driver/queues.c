@@ -1,0 +1,205 @@
+/* Creates, changes and destroys queues (Linux, amdkfd/kfd_chardev.c and the queue managers). */
+#include "driver/queues.h"
+
+#include "driver/memory.h"
+#include "gpu/aql.h"
+#include "gpu/caches.h"
+#include "gpu/code.h"
+#include "gpu/cores.h"
+#include "gpu/scheduler.h"
+#include "gpu/sdma.h"
+
+#include <stdlib.h>
+
+#define LEAST_RING_BYTES 1024
+#define HIGHEST_PRIORITY 15
+#define MOST_CU_MASK_BITS 1024
+
+static struct queue *queue_of(uint32_t id)
+{
+	if (id < process->queue_slots && process->queues[id])
+		return process->queues[id];
+	explain(RULE_TEARDOWN, "there is no queue %u", id);
+	return NULL;
+}
+
+struct queue *queue_with_doorbell(const struct device *device, unsigned doorbell_id)
+{
+	for (unsigned id = 0; id < process->queue_slots; id++) {
+		struct queue *queue = process->queues[id];
+
+		if (queue && queue->device == device && queue->doorbell_id == doorbell_id)
+			return queue;
+	}
+	return NULL;
+}
+
+static int check_properties(uint32_t percentage, uint32_t priority, uint32_t *ring_size)
+{
+	if ((percentage & 0xff) > 100 || priority > HIGHEST_PRIORITY)
+		return refuse(EINVAL, NO_RULE, "the percentage goes up to 100, the priority to 15");
+	if (*ring_size & (*ring_size - 1))
+		return refuse(EINVAL, RULE_RING_SIZE, "%u is not a power of two", *ring_size);
+	if (*ring_size < LEAST_RING_BYTES)
+		*ring_size = LEAST_RING_BYTES;
+	return 0;
+}
+
+static int check_room(struct queue *queue, const struct create_queue_args *args)
+{
+	const struct device *device = queue->device;
+	const struct gpu *gpu = device->gpu;
+	bool by_engine = args->type == QUEUE_SDMA_BY_ENGINE;
+
+	if (device->queue_count >= (gpu->xccs > 1 ? 255 : 127) || queue->id == MAX_QUEUES)
+		return refuse(ENOSPC, NO_RULE, "the process has too many queues");
+	if (args->type == QUEUE_AQL)
+		return 0;
+	if (by_engine && args->sdma_engine >= gpu->sdma_engines + gpu->sdma_xgmi_engines)
+		return refuse(EINVAL, RULE_SDMA, "there is no SDMA engine %u", args->sdma_engine);
+	queue->on_xgmi_engine =
+		by_engine ? args->sdma_engine >= gpu->sdma_engines : args->type == QUEUE_SDMA_XGMI;
+	if (device->sdma_queue_counts[queue->on_xgmi_engine] >=
+	    (queue->on_xgmi_engine ? gpu->sdma_xgmi_engines : gpu->sdma_engines) *
+		    gpu->sdma_queues_per_engine)
+		return refuse(ENOMEM, NO_RULE, "GPU %u has no SDMA queue left", device->index);
+	return 0;
+}
+
+/* Scattered over both pages, so that no program gets by with guessing. */
+static unsigned free_doorbell(const struct queue *queue)
+{
+	unsigned id = (613 + 389 * queue->id) % DOORBELLS;
+
+	while (queue_with_doorbell(queue->device, id))
+		id = (id + 1) % DOORBELLS;
+	return id;
+}
+
+static void start_queue(struct queue *queue, struct create_queue_args *args)
+{
+	struct device *device = queue->device;
+
+	queue->doorbell_id = free_doorbell(queue);
+	doorbell_take(queue);
+	if (args->type == QUEUE_AQL) {
+		queue->aql = aql_create(queue);
+	} else {
+		queue->sdma = sdma_create();
+		device->sdma_queue_counts[queue->on_xgmi_engine]++;
+	}
+	device->queue_count++;
+	process->queues[queue->id] = queue;
+	if (queue->id == process->queue_slots)
+		process->queue_slots++;
+	args->queue_id = queue->id;
+	args->doorbell_offset = (uint64_t)MMAP_DOORBELL << MMAP_TYPE_SHIFT |
+				(uint64_t)args->gpu_id << MMAP_GPU_SHIFT |
+				queue->doorbell_id * sizeof(uint64_t);
+}
+
+int create_queue(struct create_queue_args *args)
+{
+	struct queue draft = {
+		.ring = args->ring,
+		.write_pointer = args->write_pointer,
+		.read_pointer = args->read_pointer,
+		.save_area = args->save_area,
+		.percentage = args->percentage & 0xff,
+	};
+	struct queue *queue;
+	int error = check_properties(args->percentage, args->priority, &args->ring_size);
+
+	if (error)
+		return error;
+	if (args->type > (is_linux_6_1() ? QUEUE_SDMA_XGMI : QUEUE_SDMA_BY_ENGINE))
+		return refuse(KERNEL_ENOTSUPP, RULE_SETUP_ORDER, "queue type %u is unknown",
+			      args->type);
+	if (args->type == QUEUE_PM4)
+		return refuse(KERNEL_ENOTSUPP, NO_RULE, "PM4 queues are not modelled");
+	while (draft.id < MAX_QUEUES && process->queues[draft.id])
+		draft.id++;
+	draft.ring_bytes = args->ring_size;
+	error = device_acquired(args->gpu_id, ESRCH, &draft.device);
+	if (!error)
+		error = check_room(&draft, args);
+	if (!error && (!device_doorbells(draft.device) || !scheduler_start()))
+		error = -ENOMEM;
+	if (!error)
+		error = queue_hold_buffers(&draft, args);
+	if (error)
+		return error;
+	queue = must(malloc(sizeof(*queue)));
+	*queue = draft;
+	start_queue(queue, args);
+	return 0;
+}
+
+int destroy_queue(struct id_args *args)
+{
+	struct queue *queue = queue_of(args->id);
+	struct device *device;
+
+	if (!queue)
+		return -EINVAL;
+	device = queue->device;
+	if (queue->waves)
+		isa_queue_destroy(queue->waves);
+	/* Taking a queue off the hardware writes the caches back, and an idle GPU loses them. */
+	cache_write_back(device);
+	if (--device->queue_count == 0)
+		code_invalidate(device);
+	if (queue->sdma)
+		device->sdma_queue_counts[queue->on_xgmi_engine]--;
+	queue_release_buffers(queue);
+	process->queues[queue->id] = NULL;
+	free(queue->aql);
+	free(queue->sdma);
+	free(queue);
+	return 0;
+}
+
+int update_queue(struct update_queue_args *args)
+{
+	struct queue *queue = queue_of(args->queue_id);
+	int error = check_properties(args->percentage, args->priority, &args->ring_size);
+
+	if (error)
+		return error;
+	if (!queue || (args->ring && queue_hold_new_ring(queue, args->ring, args->ring_size) != 0))
+		return -EFAULT;
+	queue->ring = args->ring;
+	queue->ring_bytes = args->ring_size;
+	queue->percentage = args->percentage & 0xff;
+	queue->unrung_since = 0;
+	cores_follow_queues();
+	if (!queue_is_active(queue))
+		cache_write_back(queue->device);
+	return 0;
+}
+
+/* The mask is checked and then has no effect: waves are not placed on compute units. */
+int set_cu_mask(struct cu_mask_args *args)
+{
+	const uint32_t even_bits = 0x55555555;
+	uint32_t mask[MOST_CU_MASK_BITS / 32];
+	uint32_t words = (args->bits < MOST_CU_MASK_BITS ? args->bits : MOST_CU_MASK_BITS) / 32;
+	const struct queue *queue = queue_of(args->queue_id);
+
+	if (args->bits == 0 || args->bits % 32)
+		return refuse(EINVAL, NO_RULE, "a CU mask is a multiple of 32 bits");
+	if (copy_from_user(mask, args->mask, words * sizeof(*mask)) != 0 || !queue)
+		return -EFAULT;
+	for (uint32_t i = 0; i < words; i++)
+		if (queue->device->target->family->simds_per_unit == 2 &&
+		    ((mask[i] ^ mask[i] >> 1) & even_bits))
+			return refuse(EINVAL, NO_RULE, "compute units are enabled in pairs");
+	return 0;
+}
+
+/* Granted, so that cooperative queues can be made. The cores refuse the GWS instructions. */
+int alloc_queue_gws(struct gws_args *args)
+{
+	args->first = 0;
+	return queue_of(args->queue_id) ? 0 : -EINVAL;
+}

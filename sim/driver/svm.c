@@ -1,0 +1,222 @@
+/*
+ * Shared virtual memory (Linux, amdkfd/kfd_svm.c): attributes on ranges of the program's own
+ * memory, which let GPUs reach it at the same address. Pages never migrate here.
+ */
+#include "driver/memory.h"
+#include "gpu/cores.h"
+
+#include <stdlib.h>
+
+static const struct svm_range defaults = {
+	.flags = SVM_HOST_ACCESS | SVM_COHERENT,
+	.preferred = SVM_NOWHERE,
+	.prefetched = SVM_NOWHERE,
+	.granularity = 9,
+};
+
+static void insert(uint64_t start, uint64_t end, const struct svm_range *like)
+{
+	struct svm_range *copy = must(malloc(sizeof(*copy)));
+
+	*copy = *like;
+	ranges_insert(&process->svm_ranges, (struct range){ start, end, copy });
+}
+
+static void split_at(uint64_t address)
+{
+	struct range *range = ranges_find(&process->svm_ranges, address, address + 1);
+	uint64_t end;
+
+	if (!range || range->start == address)
+		return;
+	end = range->end;
+	range->end = address;
+	insert(address, end, range->item);
+}
+
+void svm_forget(uint64_t start, uint64_t end)
+{
+	struct range *range;
+
+	split_at(start);
+	split_at(end);
+	while ((range = ranges_find(&process->svm_ranges, start, end))) {
+		free(range->item);
+		ranges_remove(&process->svm_ranges, range);
+	}
+}
+
+bool svm_overlaps(uint64_t address, uint64_t size)
+{
+	bool found;
+
+	table_lock();
+	found = ranges_find(&process->svm_ranges, address, address + size);
+	table_unlock();
+	return found;
+}
+
+/* The attributes at an address, and how far they reach. */
+static struct svm_range look_up(uint64_t address, uint64_t *end)
+{
+	struct svm_range found = defaults;
+	const struct range *range;
+
+	table_lock();
+	range = ranges_find(&process->svm_ranges, address, UINT64_MAX);
+	*end = range ? range->start : UINT64_MAX;
+	if (range && range->start <= address) {
+		found = *(struct svm_range *)range->item;
+		*end = range->end;
+	}
+	table_unlock();
+	return found;
+}
+
+bool svm_is_always_mapped(const struct device *device, uint64_t address, uint64_t size)
+{
+	for (uint64_t at = address; at < address + size;) {
+		struct svm_range range = look_up(at, &at);
+
+		if (!(range.flags & SVM_ALWAYS_MAPPED) || !(range.accessible & device_bit(device)))
+			return false;
+	}
+	return true;
+}
+
+static bool names_access(const struct svm_attribute *attribute)
+{
+	return attribute->type >= SVM_ACCESS && attribute->type <= SVM_NO_ACCESS;
+}
+
+static bool is_valid(const struct svm_attribute *attribute, bool setting)
+{
+	bool is_place = attribute->type <= SVM_PREFETCH && setting && attribute->value != 0 &&
+			attribute->value != SVM_NOWHERE;
+
+	if (is_place || names_access(attribute))
+		return device_of(attribute->value);
+	return attribute->type <= SVM_GRANULARITY;
+}
+
+static void apply(struct svm_range *range, const struct svm_attribute *attribute)
+{
+	uint64_t bit = names_access(attribute) ? device_bit(device_of(attribute->value)) : 0;
+
+	range->accessible &= ~bit;
+	range->in_place &= ~bit;
+	switch (attribute->type) {
+	case SVM_PREFERRED:
+		range->preferred = attribute->value;
+		break;
+	case SVM_PREFETCH:
+		range->prefetched = attribute->value;
+		break;
+	case SVM_ACCESS_IN_PLACE:
+		range->in_place |= bit;
+		__attribute__((fallthrough));
+	case SVM_ACCESS:
+		range->accessible |= bit;
+		break;
+	case SVM_SET_FLAGS:
+		range->flags |= attribute->value;
+		break;
+	case SVM_CLEAR_FLAGS:
+		range->flags &= ~attribute->value;
+		break;
+	case SVM_GRANULARITY:
+		range->granularity = attribute->value < 63 ? attribute->value : 63;
+		break;
+	default:
+		break;
+	}
+}
+
+static int set_attributes(const struct svm_args *args)
+{
+	uint64_t end = args->address + args->size;
+
+	for (unsigned i = 0; i < process->device_count; i++)
+		if (ranges_find(&process->devices[i].page_table, args->address, end))
+			return refuse(EADDRINUSE, NO_RULE, HEX " overlaps a buffer", args->address);
+	table_lock();
+	split_at(args->address);
+	split_at(end);
+	for (uint64_t at = args->address; at < end;) {
+		const struct range *range = ranges_find(&process->svm_ranges, at, end);
+
+		if (!range || range->start > at) {
+			insert(at, range ? range->start : end, &defaults);
+			continue;
+		}
+		for (uint32_t i = 0; i < args->count; i++)
+			apply(range->item, &args->attributes[i]);
+		at = range->end;
+	}
+	table_unlock();
+	cores_forget_translations();
+	return 0;
+}
+
+static void answer(struct svm_attribute *attribute, const struct svm_range *common,
+		   uint32_t any_flags)
+{
+	const uint32_t values[] = {
+		[SVM_PREFERRED] = common->preferred,	 [SVM_PREFETCH] = common->prefetched,
+		[SVM_SET_FLAGS] = common->flags,	 [SVM_CLEAR_FLAGS] = ~any_flags,
+		[SVM_GRANULARITY] = common->granularity,
+	};
+	uint64_t bit;
+
+	if (!names_access(attribute)) {
+		attribute->value = values[attribute->type];
+		return;
+	}
+	bit = device_bit(device_of(attribute->value));
+	if (common->in_place & bit)
+		attribute->type = SVM_ACCESS_IN_PLACE;
+	else
+		attribute->type = common->accessible & bit ? SVM_ACCESS : SVM_NO_ACCESS;
+}
+
+/* A query answers with what the whole range has in common. */
+static void get_attributes(struct svm_args *args)
+{
+	uint64_t at;
+	struct svm_range common = look_up(args->address, &at);
+	uint32_t any_flags = common.flags;
+
+	while (at < args->address + args->size) {
+		struct svm_range range = look_up(at, &at);
+
+		any_flags |= range.flags;
+		common.flags &= range.flags;
+		common.accessible &= range.accessible;
+		common.in_place &= range.in_place;
+		if (common.preferred != range.preferred)
+			common.preferred = SVM_NOWHERE;
+		if (common.prefetched != range.prefetched)
+			common.prefetched = SVM_NOWHERE;
+		if (common.granularity > range.granularity)
+			common.granularity = range.granularity;
+	}
+	for (uint32_t i = 0; i < args->count; i++)
+		answer(&args->attributes[i], &common, any_flags);
+}
+
+int svm_ioctl(struct svm_args *args)
+{
+	if (!args->address || !args->size || (args->address | args->size) % PAGE ||
+	    args->operation > SVM_GET)
+		return refuse(EINVAL, NO_RULE, "an SVM range is whole pages, to be set or read");
+	if (!host_is_mapped(args->address, args->size))
+		return refuse(EFAULT, NO_RULE, "the SVM range at " HEX " is not mapped",
+			      args->address);
+	for (uint32_t i = 0; i < args->count; i++)
+		if (!is_valid(&args->attributes[i], args->operation == SVM_SET))
+			return refuse(EINVAL, NO_RULE, "SVM attribute %u is not valid", i);
+	if (args->operation == SVM_SET)
+		return set_attributes(args);
+	get_attributes(args);
+	return 0;
+}

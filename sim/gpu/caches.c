@@ -1,0 +1,208 @@
+/*
+ * The worst data cache that the hardware could have: it keeps every store to a cached mapping until
+ * a system-scope release. Waves work on a copy of such memory, made line by line. A second copy,
+ * which waves never touch, shows which bytes they have changed.
+ */
+#include "gpu/caches.h"
+
+#include "driver/memory.h"
+#include "gpu/cores.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define LINE (64 * 1024ULL)
+
+/* A line takes in its neighbours' bytes, which the program may be using or may have freed. */
+#define UNCHECKED __attribute__((no_sanitize("thread", "address")))
+
+struct shadow {
+	struct shadow *next;
+	const struct memory *memory;
+	uint64_t address, line_count;
+	uint8_t *working, *clean;
+	bool present[];
+};
+
+/* One line, as words. Volatile keeps the loops from becoming calls that a sanitizer checks. */
+struct line {
+	volatile uint64_t *memory, *working, *clean;
+	size_t words;
+};
+
+static struct line line_of(const struct shadow *shadow, uint64_t number)
+{
+	uint64_t offset = number * LINE, left = shadow->memory->size - offset;
+
+	return (struct line){
+		(uint64_t *)(shadow->memory->host + offset),
+		(uint64_t *)(shadow->working + offset),
+		(uint64_t *)(shadow->clean + offset),
+		(left < LINE ? left : LINE) / sizeof(uint64_t),
+	};
+}
+
+UNCHECKED static void fill(struct line line)
+{
+	for (size_t i = 0; i < line.words; i++) {
+		uint64_t word = line.memory[i];
+
+		line.working[i] = word;
+		line.clean[i] = word;
+	}
+}
+
+UNCHECKED static size_t first_dirty_word(struct line line)
+{
+	size_t i = 0;
+
+	while (i < line.words && line.working[i] == line.clean[i])
+		i++;
+	return i;
+}
+
+UNCHECKED static void write_back(struct line line)
+{
+	for (size_t i = 0; i < line.words; i++) {
+		uint64_t word = line.working[i], changed = word ^ line.clean[i];
+
+		for (unsigned byte = 0; changed; byte++, changed >>= 8)
+			if (changed & 0xff)
+				((volatile uint8_t *)&line.memory[i])[byte] = word >> 8 * byte;
+		line.clean[i] = word;
+	}
+}
+
+UNCHECKED static void refresh(struct line line)
+{
+	for (size_t i = 0; i < line.words; i++) {
+		uint64_t word = line.memory[i], changed = line.working[i] ^ line.clean[i], kept = 0;
+
+		for (uint64_t byte = 0xff; changed && byte; byte <<= 8)
+			kept |= changed & byte ? byte : 0;
+		line.working[i] = (line.working[i] & kept) | (word & ~kept);
+		line.clean[i] = (line.clean[i] & kept) | (word & ~kept);
+	}
+}
+
+static struct shadow *create_shadow(struct device *device, const struct reach *reach)
+{
+	uint64_t size = reach->span.size, lines = (size + LINE - 1) / LINE;
+	struct shadow *shadow = must(calloc(1, sizeof(*shadow) + lines));
+	uint8_t *copies = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE,
+			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	shadow->working = must(copies == MAP_FAILED ? NULL : copies);
+	shadow->clean = copies + size;
+	shadow->memory = reach->mapping->buffer->memory;
+	shadow->address = reach->span.start;
+	shadow->line_count = lines;
+	shadow->next = device->shadows;
+	device->shadows = shadow;
+	return shadow;
+}
+
+void cache_redirect(struct device *device, uint64_t address, struct reach *reach)
+{
+	uint64_t number = (address - reach->span.start) / LINE;
+	struct shadow *shadow;
+	struct line line;
+
+	if (!reach->cached || !reach->mapping || !varies(VARY_WRITE_BACK))
+		return;
+	if (!reach->mapping->shadow)
+		reach->mapping->shadow = create_shadow(device, reach);
+	shadow = reach->mapping->shadow;
+	line = line_of(shadow, number);
+	if (!shadow->present[number])
+		fill(line);
+	shadow->present[number] = true;
+	reach->span =
+		(struct isa_span){ shadow->address + number * LINE, line.words * sizeof(uint64_t),
+				   shadow->working + number * LINE };
+}
+
+static bool is_there(const struct memory *memory)
+{
+	return memory->view ||
+	       (!memory->gone && host_is_mapped((uintptr_t)memory->host, memory->size));
+}
+
+static void write_back_shadow(const struct shadow *shadow)
+{
+	if (!is_there(shadow->memory))
+		return;
+	for (uint64_t number = 0; number < shadow->line_count; number++)
+		if (shadow->present[number])
+			write_back(line_of(shadow, number));
+}
+
+void cache_write_back(struct device *device)
+{
+	if (!varies(VARY_WRITE_BACK))
+		return;
+	table_lock();
+	for (const struct shadow *shadow = device->shadows; shadow; shadow = shadow->next)
+		write_back_shadow(shadow);
+	table_unlock();
+}
+
+static void refresh_shadow(struct shadow *shadow)
+{
+	if (!is_there(shadow->memory))
+		return;
+	for (uint64_t number = 0; number < shadow->line_count; number++) {
+		struct line line = line_of(shadow, number);
+
+		if (shadow->present[number] && first_dirty_word(line) < line.words)
+			refresh(line);
+		else
+			shadow->present[number] = false;
+	}
+}
+
+void cache_refresh(struct device *device)
+{
+	if (!varies(VARY_WRITE_BACK))
+		return;
+	cores_hold();
+	table_lock();
+	for (struct shadow *shadow = device->shadows; shadow; shadow = shadow->next)
+		refresh_shadow(shadow);
+	table_unlock();
+	cores_follow_queues();
+}
+
+uint64_t cache_first_dirty(struct device *device)
+{
+	uint64_t address = 0;
+
+	table_lock();
+	for (const struct shadow *shadow = device->shadows; shadow; shadow = shadow->next) {
+		for (uint64_t number = 0; !address && number < shadow->line_count; number++) {
+			struct line line = line_of(shadow, number);
+			size_t word = shadow->present[number] ? first_dirty_word(line) : line.words;
+
+			if (word < line.words)
+				address = shadow->address + number * LINE + word * sizeof(uint64_t);
+		}
+	}
+	table_unlock();
+	return address;
+}
+
+void cache_drop(struct device *device, struct mapping *mapping)
+{
+	struct shadow *shadow = mapping->shadow, **link = &device->shadows;
+
+	if (!shadow)
+		return;
+	table_lock();
+	write_back_shadow(shadow);
+	while (*link != shadow)
+		link = &(*link)->next;
+	*link = shadow->next;
+	table_unlock();
+	munmap(shadow->working, 2 * shadow->memory->size);
+	free(shadow);
+}

@@ -1,0 +1,153 @@
+/*
+ * Catches dispatches of stale code. The simulator cannot see the program's stores, so it keeps
+ * copies and compares: of the lines that the instruction cache holds, and of VRAM as it was at the
+ * last HDP flush.
+ */
+#include "gpu/code.h"
+
+#include "driver/memory.h"
+#include "gpu/vm.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LINES_CHECKED 16	    /* from a kernel's entry on, at each dispatch */
+#define LARGEST_COPIED (4ULL << 20) /* larger buffers are taken to hold data */
+
+struct code_line {
+	uint64_t address;
+	uint8_t bytes[ISA_CODE_LINE];
+};
+
+static int compare_lines(const void *left, const void *right)
+{
+	uint64_t a = ((const struct code_line *)left)->address;
+	uint64_t b = ((const struct code_line *)right)->address;
+
+	return (a > b) - (a < b);
+}
+
+static void remember(struct device *device, uint64_t address, const uint8_t *bytes)
+{
+	struct code_line *line = must(malloc(sizeof(*line))), **kept;
+
+	line->address = address;
+	memcpy(line->bytes, bytes, ISA_CODE_LINE);
+	kept = must(tsearch(line, &device->code_lines, compare_lines));
+	if (*kept != line)
+		free(line);
+}
+
+bool code_fetch(struct device *device, uint64_t address, uint8_t line[ISA_CODE_LINE])
+{
+	struct reach reach;
+	bool found;
+
+	table_lock();
+	found = vm_walk(device, address, ISA_EXECUTE, &reach);
+	if (found) {
+		memcpy(line, reach_at(&reach, address), ISA_CODE_LINE);
+		remember(device, address, line);
+	}
+	table_unlock();
+	return found;
+}
+
+void code_invalidate(struct device *device)
+{
+	if (!device->cores)
+		return;
+	isa_gpu_invalidate_code(device->cores);
+	table_lock();
+	tdestroy(device->code_lines, free);
+	device->code_lines = NULL;
+	table_unlock();
+}
+
+/* Needs the table lock. Once a GPU has written a buffer, its changes cannot be told apart. */
+static bool is_written_through_hdp(const struct buffer *buffer)
+{
+	return buffer->kind == ALLOC_VRAM && (buffer->flags & ALLOC_EXECUTABLE) &&
+	       buffer->memory->cpu_writable && !buffer->gpu_wrote &&
+	       buffer->memory->size <= LARGEST_COPIED;
+}
+
+void hdp_flush(struct device *device)
+{
+	table_lock();
+	for (uint32_t slot = 0; slot < device->buffer_slots; slot++) {
+		struct buffer *buffer = device->buffers[slot];
+
+		if (!buffer || !is_written_through_hdp(buffer))
+			continue;
+		if (!buffer->past_hdp)
+			buffer->past_hdp = must(calloc(1, buffer->memory->size));
+		backing_read(buffer->memory, buffer->past_hdp);
+	}
+	table_unlock();
+}
+
+void hdp_poll(struct device *device)
+{
+	_Atomic uint32_t *flush = (_Atomic uint32_t *)device->hdp_registers.host;
+
+	if (!flush || atomic_load_explicit(flush, memory_order_relaxed) == (uint32_t)UNWRITTEN)
+		return;
+	atomic_exchange(flush, (uint32_t)UNWRITTEN);
+	LOG("GPU %u flushes its HDP", device->index);
+	hdp_flush(device);
+}
+
+/* This and the next need the table lock. */
+static bool is_stuck_in_hdp(const struct device *device, uint64_t address)
+{
+	static const uint8_t zeros[ISA_CODE_LINE];
+	const struct buffer *buffer;
+	struct reach reach;
+
+	if (!vm_walk(device, address, ISA_READ, &reach) || !reach.mapping)
+		return false;
+	buffer = reach.mapping->buffer;
+	return is_written_through_hdp(buffer) &&
+	       memcmp(reach_at(&reach, address),
+		      buffer->past_hdp ? buffer->past_hdp + (address - reach.span.start) : zeros,
+		      ISA_CODE_LINE) != 0;
+}
+
+/* The first of the cached lines from the entry on that memory no longer agrees with, or 0. */
+static uint64_t first_stale_line(struct device *device, uint64_t entry)
+{
+	struct code_line key = { .address = entry };
+
+	for (unsigned i = 0; i < LINES_CHECKED; i++, key.address += ISA_CODE_LINE) {
+		struct code_line **cached = tfind(&key, &device->code_lines, compare_lines);
+		struct reach reach;
+
+		if (!cached || !vm_walk(device, key.address, ISA_EXECUTE, &reach))
+			break;
+		if (memcmp((*cached)->bytes, reach_at(&reach, key.address), ISA_CODE_LINE) != 0)
+			return key.address;
+	}
+	return 0;
+}
+
+void code_check(const struct queue *queue, uint64_t packet, uint64_t descriptor, uint64_t entry)
+{
+	uint64_t stale;
+
+	entry &= ~(ISA_CODE_LINE - 1ULL);
+	table_lock();
+	if (is_stuck_in_hdp(queue->device, descriptor) || is_stuck_in_hdp(queue->device, entry))
+		rule_broken(RULE_HDP,
+			    "queue %u, packet %" PRIu64 ": the CPU wrote the kernel at " HEX
+			    " after the last flush",
+			    queue->id, packet, descriptor);
+	stale = first_stale_line(queue->device, entry);
+	table_unlock();
+	if (stale)
+		rule_broken(RULE_CODE_CACHE,
+			    "queue %u, packet %" PRIu64 ": the code at " HEX
+			    " changed since it last ran, and no ACQUIRE_MEM followed",
+			    queue->id, packet, stale);
+}

@@ -1,0 +1,172 @@
+/* Connects queues to the shader cores, and answers the cores' callbacks on their threads. */
+#include "gpu/cores.h"
+
+#include "driver/events.h"
+#include "gpu/caches.h"
+#include "gpu/code.h"
+#include "gpu/scheduler.h"
+
+static bool configured;
+
+static bool translate(void *context, uint64_t address, enum isa_access access,
+		      struct isa_span *span)
+{
+	const struct queue *queue = context;
+	struct reach reach;
+	bool found;
+
+	table_lock();
+	found = vm_walk_checked(queue->device, address, access, &reach);
+	if (found)
+		cache_redirect(queue->device, address, &reach);
+	table_unlock();
+	if (!found)
+		return false;
+	if (access == ISA_ATOMIC && reach.in_system && !reach.cached &&
+	    !queue->device->gpu->pcie_atomics)
+		rule_broken(RULE_ATOMICS,
+			    "a wave of queue %u on GPU %u makes an atomic access to " HEX,
+			    queue->id, queue->device->index, address);
+	*span = reach.span;
+	return true;
+}
+
+static bool fetch(void *context, uint64_t address, uint8_t line[ISA_CODE_LINE])
+{
+	return code_fetch(((struct queue *)context)->device, address, line);
+}
+
+static void memory_fault(void *context, uint64_t address, enum isa_access access)
+{
+	const struct queue *queue = context;
+
+	interrupt_post((struct interrupt){ .kind = INTERRUPT_FAULT,
+					   .device = queue->device,
+					   .value = address,
+					   .access = access,
+					   .queue_id = queue->id });
+}
+
+static void interrupt(void *context, uint32_t m0, bool privileged)
+{
+	interrupt_post((struct interrupt){ .kind = privileged ? INTERRUPT_WAVE : INTERRUPT_SIGNAL,
+					   .device = ((struct queue *)context)->device,
+					   .value = m0 });
+}
+
+static void write_back(void *context)
+{
+	cache_write_back(((struct queue *)context)->device);
+}
+
+static void broken_rule(void *context, const char *message)
+{
+	const struct queue *queue = context;
+
+	rule_broken(NO_RULE, "queue %u on GPU %u: %s", queue->id, queue->device->index, message);
+}
+
+static uint64_t read_clock(void *context)
+{
+	return device_ticks(((struct queue *)context)->device);
+}
+
+static void done(void *context, void *cookie, bool finished)
+{
+	(void)context;
+	atomic_store_explicit((atomic_bool *)cookie, finished, memory_order_release);
+	scheduler_wake();
+}
+
+static const struct isa_callbacks callbacks = {
+	.translate = translate,
+	.fetch = fetch,
+	.memory_fault = memory_fault,
+	.interrupt = interrupt,
+	.write_back = write_back,
+	.broken_rule = broken_rule,
+	.clock = read_clock,
+	.done = done,
+};
+
+static void configure(void)
+{
+	const struct machine *machine = run_machine();
+	struct isa_options options = machine->cores;
+
+	options.stats_path = machine->stats_path[0] ? machine->stats_path : NULL;
+	isa_configure(&options);
+	configured = true;
+}
+
+static void create_cores(struct device *device)
+{
+	const struct isa_gpu_config config = {
+		.target = device->target->name,
+		.compute_units = device->gpu->compute_units,
+		.waves_per_unit = device->gpu->waves_per_unit,
+		.xcc_count = device->gpu->xccs,
+		.lds_aperture = LDS_APERTURE,
+		.scratch_aperture = SCRATCH_APERTURE,
+		.callbacks = &callbacks,
+	};
+
+	if (!configured)
+		configure();
+	device->cores = isa_gpu_create(&config);
+	if (!device->cores)
+		rule_broken(NO_RULE, "cannot start the shader cores of GPU %u (%s)", device->index,
+			    config.target);
+	isa_gpu_set_traps(device->cores, &device->traps);
+}
+
+void cores_attach(struct queue *queue, uint64_t descriptor_address)
+{
+	const struct isa_queue_config config = { queue, descriptor_address, queue->doorbell_id };
+
+	if (!queue->device->cores)
+		create_cores(queue->device);
+	queue->waves = must(isa_queue_create(queue->device->cores, &config));
+}
+
+static void steer(bool hold_all)
+{
+	bool any_paused = false;
+
+	for (unsigned id = 0; id < process->queue_slots; id++) {
+		const struct queue *queue = process->queues[id];
+
+		if (!queue || !queue->waves)
+			continue;
+		if (hold_all || !queue_is_active(queue)) {
+			isa_queue_pause(queue->waves);
+			any_paused = true;
+		} else {
+			isa_queue_resume(queue->waves);
+		}
+	}
+	if (any_paused)
+		isa_forget_translations();
+}
+
+void cores_hold(void)
+{
+	steer(true);
+}
+
+void cores_follow_queues(void)
+{
+	steer(false);
+}
+
+void cores_forget_translations(void)
+{
+	if (configured)
+		isa_forget_translations();
+}
+
+void cores_after_fork(void)
+{
+	if (configured)
+		isa_after_fork();
+}

@@ -1,0 +1,164 @@
+/*
+ * The scratch protocol. When a dispatch needs more scratch than its queue offers, the command
+ * processor stops and says so on the queue's inactive signal. The runtime fills in the queue's
+ * scratch fields and clears the signal. Codes and fields are those of ROCr's amd_aql_queue.cpp.
+ */
+#include "gpu/aql.h"
+#include "gpu/vm.h"
+
+enum {
+	NEED_WAVE64 = 0x001,
+	FINISHED_ONCE = 0x200,
+	NEED_WAVE32 = 0x400
+};
+
+#define TMPRING_WAVES_BITS 12
+#define BASE_HIGH_BITS 0xffff
+#define MOST_REQUESTS 8 /* for one packet */
+
+static uint32_t wave_bytes_of(const struct queue *queue, uint32_t tmpring)
+{
+	const struct family *family = queue->device->target->family;
+
+	return (tmpring >> TMPRING_WAVES_BITS) % (1U << family->scratch_size_bits) *
+	       family->scratch_granule;
+}
+
+static void tell(struct queue *queue, uint64_t code)
+{
+	uint64_t signal = inactive_signal(queue);
+
+	if (!signal)
+		rule_broken(RULE_SCRATCH,
+			    AT_PACKET "it needs scratch, and the queue has no "
+				      "queue_inactive_signal",
+			    PACKET_OF(queue));
+	queue->aql->scratch = code == FINISHED_ONCE ? SCRATCH_RETURNED : SCRATCH_ASKED;
+	queue->aql->scratch_since = 0;
+	signal_store(queue, signal, code);
+}
+
+static void ask(struct queue *queue, uint64_t needed, uint32_t offered, bool wave32)
+{
+	struct aql *aql = queue->aql;
+
+	if (!varies(VARY_STALE_INDEX))
+		aql_publish_index(queue, true);
+	if (++aql->scratch_requests > MOST_REQUESTS)
+		rule_broken(aql->read_index < aql->next ? RULE_SCRATCH_INDEX : RULE_SCRATCH,
+			    AT_PACKET "a wave needs %" PRIu64
+				      " bytes, and after %d requests at read "
+				      "index %" PRIu64 " it is offered %u",
+			    PACKET_OF(queue), needed, MOST_REQUESTS, aql->read_index, offered);
+	LOG(AT_PACKET "it waits for %" PRIu64 " bytes of scratch a wave", PACKET_OF(queue), needed);
+	tell(queue, wave32 ? NEED_WAVE32 : NEED_WAVE64);
+}
+
+static void check_descriptor(const struct queue *queue, const struct isa_scratch *scratch)
+{
+	const struct family *family = queue->device->target->family;
+	const uint32_t *words = scratch->descriptor;
+
+	if (words[0] != (uint32_t)scratch->base ||
+	    words[1] != ((scratch->base >> 32 & BASE_HIGH_BITS) | family->scratch_swizzle) ||
+	    words[3] != family->scratch_format)
+		rule_broken(
+			RULE_SCRATCH,
+			"queue %u has the scratch descriptor %08x %08x %08x %08x, where %s wants "
+			"the base " HEX ", the swizzle bit %08x and the last word %08x",
+			queue->id, words[0], words[1], words[2], words[3],
+			queue->device->target->name, scratch->base, family->scratch_swizzle,
+			family->scratch_format);
+}
+
+static void check_mapped(const struct queue *queue, const struct isa_scratch *scratch)
+{
+	uint64_t end = scratch->base + (uint64_t)scratch->wave_count * scratch->wave_bytes;
+	struct reach reach;
+
+	for (uint64_t at = scratch->base; at < end; at += reach_left(&reach, at))
+		if (!vm_translate(queue->device, at, ISA_WRITE, &reach))
+			rule_broken(RULE_SCRATCH,
+				    "queue %u offers %u waves %u bytes each from " HEX ", but " HEX
+				    " is not mapped and writable",
+				    queue->id, scratch->wave_count, scratch->wave_bytes,
+				    scratch->base, at);
+}
+
+static void decode(const struct queue *queue, uint32_t tmpring, struct isa_scratch *scratch)
+{
+	const struct gpu *gpu = queue->device->gpu;
+	bool per_engine = queue->device->target->family->scratch_waves_per_engine;
+	uint32_t waves = tmpring % (1U << TMPRING_WAVES_BITS);
+
+	if (!per_engine && waves % (gpu->engines / gpu->xccs))
+		rule_broken(RULE_SCRATCH, "queue %u offers %u waves, which %u engines cannot share",
+			    queue->id, waves, gpu->engines / gpu->xccs);
+	scratch->wave_bytes = wave_bytes_of(queue, tmpring);
+	scratch->wave_count = waves * (per_engine ? gpu->engines : gpu->xccs);
+	scratch->base = aql_field(queue, QUEUE_SCRATCH_BASE) |
+			(uint64_t)aql_field(queue, QUEUE_SCRATCH_BASE + 4) << 32;
+	check_descriptor(queue, scratch);
+	check_mapped(queue, scratch);
+}
+
+bool scratch_provide(struct queue *queue, const struct packet *packet,
+		     const struct kernel_descriptor *kernel, struct flight *flight)
+{
+	bool wave32 = queue->device->target->family->wave_size == 32 &&
+		      (kernel->properties & KERNEL_WAVE32);
+	uint64_t needed = (uint64_t)packet->private_bytes * (wave32 ? 32 : 64);
+	uint32_t tmpring = aql_field(queue, QUEUE_TMPRING);
+
+	if (packet->private_bytes < kernel->private_bytes)
+		rule_broken(RULE_SCRATCH,
+			    AT_PACKET "it gives %u private bytes to a kernel that uses %u",
+			    PACKET_OF(queue), packet->private_bytes, kernel->private_bytes);
+	for (unsigned i = 0; i < 4; i++)
+		flight->launch.scratch.descriptor[i] =
+			aql_field(queue, QUEUE_SCRATCH_DESCRIPTOR + 4 * i);
+	if (!needed)
+		return true;
+	flight->returns_scratch = aql_field(queue, QUEUE_PROPERTIES) & QUEUE_SCRATCH_ONCE;
+	/* The runtime hands the old block on at once, so its waves must be gone. */
+	if (queue->aql->in_flight &&
+	    (flight->returns_scratch || needed > wave_bytes_of(queue, tmpring)))
+		return false;
+	if (needed > wave_bytes_of(queue, tmpring)) {
+		ask(queue, needed, wave_bytes_of(queue, tmpring), wave32);
+		return false;
+	}
+	decode(queue, tmpring, &flight->launch.scratch);
+	return true;
+}
+
+void scratch_return(struct queue *queue)
+{
+	LOG("queue %u hands back its single-use scratch", queue->id);
+	tell(queue, FINISHED_ONCE);
+}
+
+bool scratch_is_settled(struct queue *queue)
+{
+	struct aql *aql = queue->aql;
+	int64_t value = 0;
+
+	if (aql->scratch == SCRATCH_SETTLED)
+		return true;
+	if (!signal_read(queue, inactive_signal(queue), &value))
+		return false;
+	/* No doorbell follows. Single-use scratch is settled by clearing its property. */
+	if (aql->scratch == SCRATCH_ASKED
+		    ? value == 0
+		    : !(aql_field(queue, QUEUE_PROPERTIES) & QUEUE_SCRATCH_ONCE)) {
+		aql->scratch = SCRATCH_SETTLED;
+		return true;
+	}
+	/* A runtime that has put a value of its own there has heard, and may take its time. */
+	if (value >= 0 && patience_is_over(&aql->scratch_since))
+		rule_broken(RULE_SCRATCH,
+			    AT_PACKET "code " HEX " on queue_inactive_signal has had no "
+				      "answer for %u ms",
+			    PACKET_OF(queue), (uint64_t)value, run_machine()->patience_ms);
+	return false;
+}

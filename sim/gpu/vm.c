@@ -1,0 +1,156 @@
+/* Looks a GPU address up in the page table that MAP_MEMORY_TO_GPU fills, then in the SVM ranges. */
+#include "gpu/vm.h"
+
+#include "driver/events.h"
+#include "driver/memory.h"
+
+#include <string.h>
+
+static bool writes(enum isa_access access)
+{
+	return access == ISA_WRITE || access == ISA_ATOMIC;
+}
+
+static bool walk_buffer(const struct device *device, const struct range *range,
+			enum isa_access access, struct reach *reach)
+{
+	struct mapping *mapping = range->item;
+	struct buffer *buffer = mapping->buffer;
+	bool in_system = buffer->kind & (ALLOC_GTT | ALLOC_USERPTR);
+	uint32_t uncached =
+		ALLOC_COHERENT | ALLOC_EXT_COHERENT | ALLOC_UNCACHED | ALLOC_DOORBELL | ALLOC_MMIO;
+
+	if (buffer->memory->gone || (writes(access) && !(buffer->flags & ALLOC_WRITABLE)) ||
+	    (access == ISA_EXECUTE && !(buffer->flags & ALLOC_EXECUTABLE)))
+		return false;
+	buffer->gpu_wrote |= writes(access);
+	*reach = (struct reach){
+		.span = { range->start, range->end - range->start, buffer->memory->host },
+		.mapping = mapping,
+		.in_system = in_system,
+		.cached = !(buffer->flags & uncached) &&
+			  !(in_system && device->target->never_caches_system),
+		.may_vanish = buffer->kind == ALLOC_USERPTR,
+	};
+	return true;
+}
+
+static bool walk_svm(const struct device *device, const struct range *range, enum isa_access access,
+		     struct reach *reach)
+{
+	const struct svm_range *svm = range->item;
+
+	if (!(svm->accessible & device_bit(device)) ||
+	    (writes(access) && (svm->flags & SVM_READ_ONLY)) ||
+	    (access == ISA_EXECUTE && !(svm->flags & SVM_EXECUTABLE)))
+		return false;
+	*reach = (struct reach){
+		.span = { range->start, range->end - range->start, (void *)range->start },
+		.in_system = true,
+		.cached = !(svm->flags & SVM_COHERENT) && !device->target->never_caches_system,
+		.may_vanish = true,
+	};
+	return true;
+}
+
+bool vm_walk(const struct device *device, uint64_t address, enum isa_access access,
+	     struct reach *reach)
+{
+	const struct range *range = ranges_find(&device->page_table, address, address + 1);
+
+	if (range)
+		return walk_buffer(device, range, access, reach);
+	range = ranges_find(&process->svm_ranges, address, address + 1);
+	return range && walk_svm(device, range, access, reach);
+}
+
+bool vm_walk_checked(const struct device *device, uint64_t address, enum isa_access access,
+		     struct reach *reach)
+{
+	if (!vm_walk(device, address, access, reach))
+		return false;
+	if (!reach->may_vanish || host_is_mapped((uintptr_t)reach->span.host, reach->span.size))
+		return true;
+	if (reach->mapping) {
+		reach->mapping->buffer->memory->gone = true;
+		return false;
+	}
+	/* Unlike user memory, what is left of an SVM range stays usable. */
+	address &= ~(PAGE - 1);
+	reach->span = (struct isa_span){ address, PAGE, (void *)address };
+	if (host_is_mapped(address, PAGE))
+		return true;
+	svm_forget(address, address + PAGE);
+	return false;
+}
+
+bool vm_translate(const struct device *device, uint64_t address, enum isa_access access,
+		  struct reach *reach)
+{
+	bool found;
+
+	table_lock();
+	found = vm_walk(device, address, access, reach);
+	table_unlock();
+	return found;
+}
+
+enum rule vm_diagnose(const struct device *device, uint64_t address, const char **reason)
+{
+	struct reach reach;
+
+	*reason = "which was allocated without that right";
+	if (vm_translate(device, address, ISA_READ, &reach))
+		return RULE_PERMISSION;
+	*reason = "whose user memory the program has unmapped";
+	if (ranges_find(&device->page_table, address, address + 1))
+		return RULE_FORK;
+	*reason = "which is mapped on another GPU only";
+	for (unsigned i = 0; i < process->device_count; i++)
+		if (vm_translate(&process->devices[i], address, ISA_READ, &reach))
+			return RULE_OTHER_GPU;
+	*reason = "which is mapped on no GPU";
+	return RULE_UNMAPPED;
+}
+
+bool queue_reach(const struct queue *queue, uint64_t address, enum isa_access access,
+		 struct reach *reach)
+{
+	if (vm_translate(queue->device, address, access, reach))
+		return true;
+	report_fault(queue->device, queue->id, address, access);
+	return false;
+}
+
+bool queue_read(const struct queue *queue, uint64_t address, enum isa_access access, void *to,
+		size_t size)
+{
+	for (size_t done = 0, step; done < size; done += step) {
+		struct reach reach;
+
+		if (!queue_reach(queue, address + done, access, &reach))
+			return false;
+		step = reach_left(&reach, address + done);
+		if (step > size - done)
+			step = size - done;
+		memcpy((uint8_t *)to + done, reach_at(&reach, address + done), step);
+	}
+	return true;
+}
+
+static void *queue_word(const struct queue *queue, uint64_t address, enum isa_access access)
+{
+	struct reach reach;
+
+	return queue_reach(queue, address, access, &reach) ? reach_at(&reach, address) : NULL;
+}
+
+_Atomic uint32_t *queue_dword(const struct queue *queue, uint64_t address, enum isa_access access)
+{
+	return queue_word(queue, address & ~3ULL, access);
+}
+
+_Atomic uint64_t *queue_qword(const struct queue *queue, uint64_t address, enum isa_access access)
+{
+	return queue_word(queue, address & ~7ULL, access);
+}

@@ -1,0 +1,94 @@
+/*
+ * The C library's functions on descriptors and mappings. Calls on a simulated device go to the
+ * driver, which also hears of every change to the address space, as a kernel's would.
+ */
+#include "driver/files.h"
+#include "libc/hooks.h"
+#include "report/run.h"
+
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static int hook_ioctl(int fd, unsigned long request, ...)
+{
+	const struct file *file = file_of(fd);
+	va_list arguments;
+	void *argument;
+
+	va_start(arguments, request);
+	argument = va_arg(arguments, void *);
+	va_end(arguments);
+	if (file)
+		return with_errno(file_ioctl(file, request, argument));
+	return NEXT(ioctl)(fd, request, argument);
+}
+EXPORT_AS(ioctl, hook_ioctl);
+
+static void *hook_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	const struct file *file = flags & MAP_ANONYMOUS ? NULL : file_of(fd);
+	struct mmap_call call = { size, protection, flags, fd, offset, NULL, false };
+	enum watch watched = host_change_begin(address, flags & MAP_FIXED ? size : 0, file);
+	int refusal = file ? file_mmap(file, &call) : 0;
+	void *result = MAP_FAILED;
+
+	if (!with_errno(refusal))
+		result = NEXT(mmap)(address, size, call.protection, flags, call.fd, call.offset);
+	if (watched && result != MAP_FAILED)
+		host_mapped(result, &call);
+	host_change_end(watched);
+	return result;
+}
+EXPORT_AS(mmap, hook_mmap);
+EXPORT_AS(mmap64, hook_mmap);
+
+static int hook_munmap(void *address, size_t size)
+{
+	enum watch watched = host_change_begin(address, size, false);
+	int result = NEXT(munmap)(address, size);
+
+	if (watched && result == 0)
+		host_unmapped(address, size);
+	host_change_end(watched);
+	return result;
+}
+EXPORT_AS(munmap, hook_munmap);
+
+static int hook_mprotect(void *address, size_t size, int protection)
+{
+	enum watch watched = host_change_begin(address, size, false);
+	int result = NEXT(mprotect)(address, size, protection);
+
+	if (watched && result == 0)
+		host_protected(address, size, protection);
+	host_change_end(watched);
+	return result;
+}
+EXPORT_AS(mprotect, hook_mprotect);
+
+bool read_is_denied(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && status.st_mode == (S_IFREG | DENIED_MODE) &&
+	       status.st_size == 0;
+}
+
+/* The files of a hidden GPU are empty, so only a read that finds nothing needs a closer look. */
+static ssize_t hook_read(int fd, void *buffer, size_t size)
+{
+	ssize_t result = NEXT(read)(fd, buffer, size);
+
+	return result == 0 && read_is_denied(fd) ? with_errno(-EPERM) : result;
+}
+EXPORT_AS(read, hook_read);
+
+static ssize_t hook_read_chk(int fd, void *buffer, size_t size, size_t capacity)
+{
+	if (size > capacity)
+		__builtin_trap();
+	return hook_read(fd, buffer, size);
+}
+EXPORT_AS(__read_chk, hook_read_chk);

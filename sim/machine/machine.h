@@ -1,0 +1,83 @@
+/*
+ * What the command tells the preloaded library. The command makes a directory that holds the
+ * machine's /sys and /dev and, in MACHINE_FILE, one struct machine. Every process of the run maps
+ * that file. Only rule_was_broken changes once the program has started.
+ */
+#ifndef SIM_MACHINE_MACHINE_H
+#define SIM_MACHINE_MACHINE_H
+
+#include "isa/dispatch.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+
+#define MACHINE_VARIABLE "HSALITE_SIM_ROOT" /* names the directory */
+#define MACHINE_FILE "/machine"
+
+#define MAX_GPUS 64
+#define EXIT_RULE_BROKEN 125
+
+/*
+ * Making a device takes privileges, so a regular file stands in for it: one with DEVICE_MODE, whose
+ * size is the device number. An empty file with DENIED_MODE gives EPERM when it is read.
+ */
+#define DEVICE_MODE (S_ISVTX | 0666)
+#define DENIED_MODE (S_ISVTX | 0444)
+#define DRM_MAJOR 226
+#define KFD_MAJOR 235 /* the kernel picks any free one */
+
+/* KFD_IOCTL_MINOR_VERSION of each kernel. */
+enum kfd_minor {
+	LINUX_6_1 = 11,
+	LINUX_6_12 = 17,
+};
+
+/* Things that hardware may do, but that the simulator does only when asked. */
+enum variation {
+	VARY_EARLY_FETCH = 1 << 0,
+	VARY_LATE_INDEX = 1 << 1,
+	VARY_REORDER = 1 << 2,
+	VARY_WRITE_BACK = 1 << 3,
+	VARY_EINTR = 1 << 4,
+	VARY_WAKEUPS = 1 << 5,
+	VARY_JUNK = 1 << 6,
+	VARY_STALE_INDEX = 1 << 7,
+};
+
+struct gpu {
+	uint32_t gpu_id;
+	uint32_t version; /* gfx_target_version */
+	uint32_t render_minor;
+	uint32_t device_id, revision;
+	uint32_t domain, location;
+	unsigned compute_units, engines; /* over all XCCs */
+	unsigned xccs, waves_per_unit;
+	unsigned engine_mhz, memory_mhz, memory_bits;
+	unsigned sdma_engines, sdma_xgmi_engines, sdma_queues_per_engine;
+	uint32_t save_bytes, stack_bytes, debug_bytes; /* of one XCC's context save area */
+	uint64_t vram_bytes;
+	uint64_t peers; /* bit N: it can map the VRAM of GPU N */
+	bool large_bar;
+	bool pcie_atomics;
+	bool hidden;	  /* by the device cgroup */
+	int render_error; /* what opening its render node gives */
+};
+
+struct machine {
+	enum kfd_minor kfd_minor;
+	int kfd_error; /* what opening /dev/kfd gives */
+	unsigned node_count, gpu_count;
+	uint64_t system_bytes;
+	struct gpu gpus[MAX_GPUS];
+
+	bool log;
+	unsigned variations;
+	unsigned patience_ms;
+	struct isa_options cores; /* with a null stats_path */
+	char stats_path[PATH_MAX];
+
+	atomic_bool rule_was_broken;
+};
+
+#endif
