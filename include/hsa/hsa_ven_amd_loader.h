@@ -96,6 +96,7 @@ hsa_status_t hsa_ven_amd_loader_iterate_executables(
 #ifdef __cplusplus
 #define HSA_LOADER_MEMBER(name) __typeof__(::hsa_ven_amd_loader_##name) *hsa_ven_amd_loader_##name
 #else
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration, not an expression */
 #define HSA_LOADER_MEMBER(name) __typeof__(hsa_ven_amd_loader_##name) *hsa_ven_amd_loader_##name
 #endif
 

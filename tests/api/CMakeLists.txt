@@ -18,6 +18,7 @@ add_custom_target(api-kernels)
 api_kernel(compute compute.c)
 api_kernel(compute-O0 compute.c OPTIONS -O0)
 api_kernel(compute-wave64 compute.c OPTIONS -mwavefrontsize64 TARGETS ${gfx11_targets})
+api_kernel(external external.c OPTIONS -Wl,-z,undefs)
 api_kernel(small small.c)
 api_kernel(small-2000 small.c OPTIONS -DADDEND=2000)
 api_kernel(small-stripped small.c OPTIONS -Wl,--strip-all)
@@ -51,7 +52,7 @@ set(hsalite_environment
 set(rocr_environment
   HSALITE_TEST_RUNTIME=rocr LD_LIBRARY_PATH=${HSALITE_PEERS}/lib LOADER_USE_DYNSYM=1)
 
-add_library(api-common OBJECT common.c)
+add_library(api-common OBJECT common.c handles.c)
 target_link_libraries(api-common PUBLIC test-support)
 
 function(api_program name)
@@ -61,13 +62,60 @@ function(api_program name)
   add_dependencies(api-${name} api-kernels)
 endfunction()
 
+# api_test(NAME SOURCES SOURCE... [KEYWORD OF hsalite_gpu_test...])
 function(api_test name)
-  api_program(${name} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg UNSAFE_ON_HARDWARE "" "SOURCES;SIMULATOR")
+  api_program(${name} ${arg_SOURCES})
+  set(options ${ARGN})
+  list(REMOVE_ITEM options SOURCES ${arg_SOURCES})
   foreach(on IN LISTS runtimes)
-    hsalite_gpu_test(api-${name}/${on} COMMAND $<TARGET_FILE:api-${name}>
+    hsalite_gpu_test(api-${name}/${on} ${options} COMMAND $<TARGET_FILE:api-${name}>
       ENVIRONMENT ${${on}_environment})
   endforeach()
 endfunction()
 
-api_test(standard
-  standard/main.c standard/compute.c standard/loading.c standard/queue.c standard/signal.c)
+api_test(standard SOURCES standard/main.c
+  standard/compute.c standard/loading.c standard/queue.c standard/signal.c)
+api_test(core SOURCES core/main.c
+  core/code_object.c core/executable.c core/queue.c core/region.c core/signal.c core/system.c)
+api_test(amd SOURCES amd/main.c amd/copy.c amd/loader.c amd/pool.c amd/queue.c amd/signal.c)
+api_test(lifecycle SOURCES lifecycle.c)
+api_test(fault SOURCES fault.c UNSAFE_ON_HARDWARE)
+api_test(two-gpus SOURCES two_gpus.c SIMULATOR --gpu <target> --gpu <target>)
+
+# The two runtimes side by side
+
+# The list of attributes is taken from the headers, so that none can be forgotten.
+file(GLOB headers ${PROJECT_SOURCE_DIR}/include/hsa/*.h)
+list(FILTER headers EXCLUDE REGEX "loader\\.h$")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(attribute_list)
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(REGEX MATCHALL "\tHSA_[A-Z_]+_INFO_[A-Z0-9_]+ = [0-9]" names "${text}")
+  list(TRANSFORM names REPLACE "\t([A-Z0-9_]+) .*" "ATTRIBUTE(\\1)\n")
+  string(APPEND attribute_list ${names})
+endforeach()
+file(CONFIGURE OUTPUT attribute_list.h CONTENT "${attribute_list}")
+api_program(attributes attributes/print.c)
+target_include_directories(api-attributes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+if(NOT (hsalite IN_LIST runtimes AND rocr IN_LIST runtimes))
+  return()
+endif()
+
+set(compare bash ${CMAKE_CURRENT_SOURCE_DIR}/attributes/compare.sh $<TARGET_FILE:api-attributes>
+  ${PROJECT_BINARY_DIR}/lib/hsalite ${HSALITE_PEERS}/lib)
+hsalite_gpu_test(api-attributes COMMAND ${compare})
+set(machines radeon-pro-vii rx7600xt-x2-no-atomics rx7900xtx-x5)
+set(their_targets gfx906 gfx1102 gfx1100)
+foreach(machine target IN ZIP_LISTS machines their_targets)
+  if(target IN_LIST HSALITE_TARGETS)
+    hsalite_gpu_test(api-attributes/${machine} COMMAND ${compare}
+      TARGETS ${target} SIMULATOR --machine ${machine} NO_PROFILES)
+  endif()
+endforeach()
+
+hsalite_host_test(api-exports COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh
+  ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1
+  ${PROJECT_BINARY_DIR}/lib/hsalite/libhsa-runtime64.so.1 ${PROJECT_BINARY_DIR}/lib/libhsalite.so)

@@ -2,10 +2,22 @@
 #ifndef TESTS_API_COMMON_H
 #define TESTS_API_COMMON_H
 
+#include <pthread.h>
+
 #include "api/kernels/arguments.h"
 #include "support/gpu.h"
 
 #define NO_SIGNAL ((hsa_signal_t){ 0 })
+#define NO_AGENT ((hsa_agent_t){ 0 })
+#define NO_SUCH_ATTRIBUTE 0x7777
+
+/* Asserts that a call fails with HSA_STATUS_ERROR_ and this ending. */
+#define assert_error(call, error) assert_status(call, HSA_STATUS_ERROR_##error)
+
+/* Opens a test of something that the specification asks for and the control does not do. */
+void skip_on_rocr(const char *reason);
+/* HSALITE_TEST_PROFILE has this value. */
+bool in_profile(const char *name);
 
 /*
  * Checks which runtime is loaded and runs the groups of tests, holding the runtime open meanwhile.
@@ -30,6 +42,30 @@ void check_add_constants(struct gpu *gpu, hsa_executable_t executable, uint32_t 
 struct kernel load_step(struct gpu *gpu);
 void assert_stepped(const uint32_t *out, const uint32_t *in, size_t count);
 
+/* Runs one step on the GPU's queue, to show that it works. */
+void check_queue_works(struct gpu *gpu);
+
 hsa_isa_t isa_of(const struct gpu *gpu);
+hsa_amd_memory_pool_access_t pool_access(hsa_agent_t agent, hsa_amd_memory_pool_t pool);
+hsa_amd_memory_pool_link_info_t link_to_host(const struct gpu *gpu);
+/* hsa_amd_pointer_info lists the agent for this buffer. */
+bool can_access(hsa_agent_t agent, const void *buffer);
+
+uint64_t system_ticks(void);
+/* before, start, end and the present are in this order, within the error of matching two clocks. */
+void assert_happened_since(uint64_t before, uint64_t start, uint64_t end);
+
+/* An update that another thread makes to a signal, late enough for a waiter to be asleep. */
+#define LATER_SECONDS 0.05
+
+struct later {
+	void (*update)(hsa_signal_t signal, hsa_signal_value_t value);
+	hsa_signal_t signal;
+	hsa_signal_value_t value;
+	pthread_t thread;
+};
+
+void start_later(struct later *later);
+void finish_later(struct later *later);
 
 #endif

@@ -92,5 +92,5 @@ KERNEL void arithmetic(struct arithmetic_args args)
 /* Every lane of a wave gets the input of its first lane, which shows where the waves begin. */
 KERNEL void first_of_wave(struct map_args args)
 {
-	args.out[global_x()] = __builtin_amdgcn_readfirstlane(args.in[global_x()]);
+	args.out[global_x()] = __builtin_amdgcn_readfirstlane((int)args.in[global_x()]);
 }

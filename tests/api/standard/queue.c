@@ -113,6 +113,8 @@ static void check_error(struct gpu *gpu, hsa_kernel_dispatch_packet_t packet, hs
 {
 	static struct watched_queue watched;
 
+	if (in_profile("hardware"))
+		skip_because("a real GPU may need a reset after a queue error");
 	open_watched(gpu, &watched);
 	packet.completion_signal = gpu_signal(gpu, 1);
 	submit(watched.queue, &packet);

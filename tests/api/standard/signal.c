@@ -1,11 +1,8 @@
 /* Waiters sleep and are woken, by the host and by the GPU, and handlers are called. */
 #include <pthread.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "api/standard/groups.h"
-
-#define DELAY_SECONDS 0.2
 
 static double thread_cpu_seconds(void)
 {
@@ -15,22 +12,18 @@ static double thread_cpu_seconds(void)
 	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-static void *clear_after_delay(void *signal)
-{
-	usleep((useconds_t)(DELAY_SECONDS * 1e6));
-	hsa_signal_store_screlease(*(hsa_signal_t *)signal, 0);
-	return NULL;
-}
-
 static void check_sleep(hsa_signal_t cleared_later, hsa_signal_t awaited)
 {
-	double before = thread_cpu_seconds();
-	pthread_t thread;
+	struct later later = { .update = hsa_signal_store_screlease, .signal = cleared_later };
 
-	assert_int_equal(pthread_create(&thread, NULL, clear_after_delay, &cleared_later), 0);
+	start_later(&later);
+	double before = thread_cpu_seconds();
+
 	wait_for(awaited, 0);
-	assert_int_equal(pthread_join(thread, NULL), 0);
-	assert_true(thread_cpu_seconds() - before < DELAY_SECONDS / 10);
+	double used = thread_cpu_seconds() - before;
+
+	finish_later(&later);
+	assert_true(used < LATER_SECONDS / 10);
 }
 
 static void a_waiter_sleeps_until_another_thread_stores(void **state)

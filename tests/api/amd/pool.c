@@ -1,0 +1,347 @@
+/* Pools, access, locked memory, pointer queries and fill. */
+#include <string.h>
+
+#include "api/amd/groups.h"
+
+#define WORDS 3000
+#define BYTES (WORDS * sizeof(uint32_t))
+
+static void a_kernel_works_in_every_pool_that_allocates(void **state)
+{
+	static uint32_t out[WORDS];
+	struct gpu *gpu = *state;
+	const uint32_t *in = noise_words(gpu, WORDS);
+	struct kernel step = load_step(gpu);
+	struct handles pools = { 0 };
+	int refusals = 0;
+
+	assert_success(hsa_amd_agent_iterate_memory_pools(gpu->cpu, collect_pool, &pools));
+	assert_success(hsa_amd_agent_iterate_memory_pools(gpu->agent, collect_pool, &pools));
+	for (size_t i = 0; i < pools.count; i++) {
+		hsa_amd_memory_pool_t pool = { pools.items[i] };
+		bool allowed;
+		void *buffer;
+
+		assert_success(hsa_amd_memory_pool_get_info(
+			pool, HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED, &allowed));
+		if (!allowed) {
+			assert_error(hsa_amd_memory_pool_allocate(pool, 1, 0, &buffer),
+				     INVALID_ALLOCATION);
+			refusals++;
+			continue;
+		}
+		buffer = gpu_allocate(gpu, pool, BYTES);
+		assert_int_equal((uintptr_t)buffer % 4096, 0);
+		assert_success(hsa_memory_copy(buffer, in, BYTES));
+		gpu_run(gpu, map_packet(gpu, step, buffer, buffer, WORDS));
+		assert_success(hsa_memory_copy(out, buffer, BYTES));
+		assert_stepped(out, in, WORDS);
+	}
+	assert_int_equal(refusals, 1); /* LDS */
+}
+
+static void access_follows_ownership_and_the_bar(void **state)
+{
+	struct gpu *gpu = *state;
+	uint32_t cpu_to_vram = pool_access(gpu->cpu, gpu->vram);
+
+	assert_int_equal(pool_access(gpu->agent, gpu->vram),
+			 HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT);
+	assert_int_equal(pool_access(gpu->cpu, gpu->host_fine),
+			 HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT);
+	assert_int_equal(pool_access(gpu->agent, gpu->host_fine),
+			 HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT);
+	if (!in_profile("hardware"))
+		assert_int_equal(cpu_to_vram,
+				 in_profile("small-bar")
+					 ? HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED
+					 : HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT);
+}
+
+static void the_link_to_the_host_tells_of_pcie_atomics(void **state)
+{
+	struct gpu *gpu = *state;
+	hsa_amd_memory_pool_link_info_t link = link_to_host(gpu);
+	uint32_t hops;
+
+	assert_success(hsa_amd_agent_memory_pool_get_info(
+		gpu->agent, gpu->vram, HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS, &hops));
+	assert_int_equal(hops, 0);
+	assert_int_equal(link.atomic_support_32bit, link.atomic_support_64bit);
+	if (!in_profile("hardware"))
+		assert_int_equal(link.atomic_support_64bit, !in_profile("no-pcie-atomics"));
+}
+
+static uint64_t free_vram(const struct gpu *gpu)
+{
+	uint64_t bytes;
+
+	assert_success(hsa_agent_get_info(
+		gpu->agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_MEMORY_AVAIL, &bytes));
+	return bytes;
+}
+
+static void free_vram_falls_and_rises_with_an_allocation(void **state)
+{
+	const size_t size = 256 << 20;
+	struct gpu *gpu = *state;
+	uint64_t before = free_vram(gpu);
+	void *buffer = gpu_allocate(gpu, gpu->vram, size);
+
+	assert_in_range(before - free_vram(gpu), size - size / 16, size + size / 16);
+	gpu_release(gpu, (uintptr_t)buffer);
+	assert_true(free_vram(gpu) > before - size / 16);
+}
+
+static hsa_amd_pointer_info_t pointer_info(const void *pointer)
+{
+	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
+
+	assert_success(hsa_amd_pointer_info(pointer, &info, NULL, NULL, NULL));
+	return info;
+}
+
+/* The range starts and ends inside a page, and the words around it must stay as they are. */
+static void check_locked(struct gpu *gpu, const hsa_amd_memory_pool_t *pool, hsa_agent_t *agent)
+{
+	static uint32_t words[WORDS + 2], before[WORDS + 2];
+	uint32_t *host = &words[1];
+	uint32_t *device = NULL;
+
+	fill_with_noise(words, sizeof(words), 1);
+	memcpy(before, words, sizeof(words));
+	if (pool)
+		assert_success(hsa_amd_memory_lock_to_pool(host, BYTES, agent, agent != NULL, *pool,
+							   0, (void **)&device));
+	else
+		assert_success(
+			hsa_amd_memory_lock(host, BYTES, agent, agent != NULL, (void **)&device));
+
+	hsa_amd_pointer_info_t info = pointer_info(host + 10);
+
+	assert_int_equal(info.type, HSA_EXT_POINTER_TYPE_LOCKED);
+	assert_ptr_equal(info.hostBaseAddress, host);
+	assert_ptr_equal(info.agentBaseAddress, device);
+	assert_int_equal(info.sizeInBytes, BYTES);
+	gpu_run(gpu, map_packet(gpu, load_step(gpu), device, device, WORDS));
+	assert_success(hsa_amd_memory_unlock(host));
+	assert_int_equal(pointer_info(host).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+	assert_stepped(host, &before[1], WORDS);
+	assert_int_equal(words[0], before[0]);
+	assert_int_equal(words[WORDS + 1], before[WORDS + 1]);
+}
+
+static void a_kernel_works_in_locked_memory(void **state)
+{
+	struct gpu *gpu = *state;
+
+	check_locked(gpu, NULL, NULL);
+	check_locked(gpu, NULL, &gpu->agent);
+	check_locked(gpu, &gpu->host_fine, NULL);
+	check_locked(gpu, &gpu->host_coarse, &gpu->agent);
+}
+
+static void locks_of_one_range_nest_and_neighbours_may_share_a_page(void **state)
+{
+	static _Alignas(64) uint32_t words[16];
+	struct gpu *gpu = *state;
+	void *in, *again, *out;
+
+	fill_with_noise(words, sizeof(words), 2);
+	assert_success(hsa_amd_memory_lock(&words[0], sizeof(words) / 2, NULL, 0, &in));
+	assert_success(hsa_amd_memory_lock(&words[0], sizeof(words) / 2, NULL, 0, &again));
+	assert_success(hsa_amd_memory_lock(&words[8], sizeof(words) / 2, NULL, 0, &out));
+	assert_ptr_equal(again, in);
+	assert_success(hsa_amd_memory_unlock(&words[0]));
+	gpu_run(gpu, map_packet(gpu, load_step(gpu), out, in, 8));
+	assert_success(hsa_amd_memory_unlock(&words[0]));
+	assert_success(hsa_amd_memory_unlock(&words[8]));
+	assert_stepped(&words[8], &words[0], 8);
+}
+
+static void pointer_info_describes_a_buffer_from_any_address_in_it(void **state)
+{
+	struct gpu *gpu = *state;
+	const struct {
+		hsa_amd_memory_pool_t pool;
+		hsa_agent_t owner;
+	} cases[] = {
+		{ gpu->vram, gpu->agent },
+		{ gpu->host_fine, gpu->cpu },
+		{ gpu->host_coarse, gpu->cpu },
+		{ gpu->kernarg, gpu->cpu },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		char *buffer = gpu_allocate(gpu, cases[i].pool, BYTES);
+		uint32_t flags;
+
+		assert_null(pointer_info(buffer).userData);
+		assert_success(hsa_amd_pointer_info_set_userdata(buffer, gpu));
+		hsa_amd_pointer_info_t info = pointer_info(buffer + BYTES - 1);
+
+		assert_success(hsa_amd_memory_pool_get_info(
+			cases[i].pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS, &flags));
+		assert_int_equal(info.type, HSA_EXT_POINTER_TYPE_HSA);
+		assert_ptr_equal(info.agentBaseAddress, buffer);
+		assert_int_equal(info.sizeInBytes, BYTES);
+		assert_int_equal(info.agentOwner.handle, cases[i].owner.handle);
+		assert_int_equal(info.global_flags, flags);
+		assert_ptr_equal(info.userData, gpu);
+		if (cases[i].owner.handle == gpu->cpu.handle)
+			assert_ptr_equal(info.hostBaseAddress, buffer);
+		gpu_release(gpu, (uintptr_t)buffer);
+		assert_int_equal(pointer_info(buffer).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+	}
+	assert_int_equal(pointer_info(&gpu).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+}
+
+/* LLVM 19 passes the first 32 bytes only. */
+static void pointer_info_writes_no_more_than_the_callers_size(void **state)
+{
+	struct gpu *gpu = *state;
+	hsa_amd_pointer_info_t info = { .size = offsetof(hsa_amd_pointer_info_t, userData),
+					.userData = &info,
+					.global_flags = 0x55 };
+
+	assert_success(hsa_amd_pointer_info(gpu_host_buffer(gpu, 100), &info, NULL, NULL, NULL));
+	assert_int_equal(info.sizeInBytes, 100);
+	assert_ptr_equal(info.userData, &info);
+	assert_int_equal(info.global_flags, 0x55);
+}
+
+static void pointer_info_lists_a_gpu_once_it_is_allowed(void **state)
+{
+	struct gpu *gpu = *state;
+	void *buffer;
+
+	/* Large enough that ROCr gives it a driver buffer of its own. */
+	assert_success(hsa_amd_memory_pool_allocate(gpu->host_fine, 4 << 20, 0, &buffer));
+	assert_false(can_access(gpu->agent, buffer));
+	assert_success(hsa_amd_agents_allow_access(1, &gpu->agent, NULL, buffer));
+	assert_true(can_access(gpu->agent, buffer));
+	assert_success(hsa_amd_memory_pool_free(buffer));
+}
+
+static void fill_sets_exactly_the_given_words(void **state)
+{
+	static uint32_t expected[WORDS], filled[WORDS];
+	const uint32_t value = 0x12345678;
+	const size_t counts[] = { 0, 1, 7, WORDS - 2 };
+	struct gpu *gpu = *state;
+	uint32_t *buffers[] = { gpu_allocate(gpu, gpu->vram, BYTES), gpu_host_buffer(gpu, BYTES) };
+
+	for (size_t n = 0; n < COUNT_OF(buffers) * COUNT_OF(counts); n++) {
+		uint32_t *buffer = buffers[n / COUNT_OF(counts)];
+		size_t count = counts[n % COUNT_OF(counts)];
+
+		fill_with_noise(expected, BYTES, n);
+		assert_success(hsa_memory_copy(buffer, expected, BYTES));
+		assert_success(hsa_amd_memory_fill(buffer + 1, value, count));
+		assert_success(hsa_memory_copy(filled, buffer, BYTES));
+		for (size_t i = 1; i <= count; i++)
+			expected[i] = value;
+		assert_memory_equal(filled, expected, BYTES);
+	}
+	assert_error(hsa_amd_memory_fill(NULL, value, 1), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_fill((char *)buffers[0] + 2, value, 1), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_fill(buffers[0], value, 100 * WORDS), INVALID_ALLOCATION);
+	assert_error(hsa_amd_memory_fill(filled, value, 1), INVALID_ALLOCATION);
+}
+
+static void the_coherency_type_is_kept(void **state)
+{
+	struct gpu *gpu = *state;
+	hsa_amd_coherency_type_t before, now;
+
+	assert_success(hsa_amd_coherency_get_type(gpu->agent, &before));
+	assert_success(hsa_amd_coherency_set_type(gpu->agent, !before));
+	assert_success(hsa_amd_coherency_get_type(gpu->agent, &now));
+	assert_int_equal(now, !before);
+	assert_success(hsa_amd_coherency_set_type(gpu->agent, before));
+	assert_error(hsa_amd_coherency_set_type(gpu->agent, 7), INVALID_ARGUMENT);
+	assert_error(hsa_amd_coherency_get_type(gpu->agent, NULL), INVALID_ARGUMENT);
+	assert_error(hsa_amd_coherency_get_type(gpu->cpu, &now), INVALID_AGENT);
+}
+
+static void pool_calls_check_their_arguments(void **state)
+{
+	const hsa_amd_memory_pool_t none = { 0 };
+	const hsa_amd_agent_memory_pool_info_t access = HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS;
+	struct gpu *gpu = *state;
+	void *buffer = gpu_host_buffer(gpu, 64);
+	struct handles found = { 0 };
+	uint32_t flags = 0;
+	size_t value;
+	void *made;
+
+	assert_error(hsa_amd_agent_iterate_memory_pools(NO_AGENT, collect_pool, &found),
+		     INVALID_AGENT);
+	assert_error(hsa_amd_agent_iterate_memory_pools(gpu->agent, NULL, NULL), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_pool_get_info(none, HSA_AMD_MEMORY_POOL_INFO_SIZE, &value),
+		     INVALID_MEMORY_POOL);
+	assert_error(hsa_amd_memory_pool_get_info(gpu->vram, NO_SUCH_ATTRIBUTE, &value),
+		     INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_pool_get_info(gpu->vram, HSA_AMD_MEMORY_POOL_INFO_SIZE, NULL),
+		     INVALID_ARGUMENT);
+	assert_error(hsa_amd_agent_memory_pool_get_info(NO_AGENT, gpu->vram, access, &value),
+		     INVALID_AGENT);
+	assert_error(hsa_amd_agent_memory_pool_get_info(gpu->cpu, none, access, &value),
+		     INVALID_MEMORY_POOL);
+	assert_error(
+		hsa_amd_agent_memory_pool_get_info(gpu->cpu, gpu->vram, NO_SUCH_ATTRIBUTE, &value),
+		INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_pool_allocate(none, 1, 0, &made), INVALID_MEMORY_POOL);
+	assert_error(hsa_amd_memory_pool_allocate(gpu->vram, 0, 0, &made), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_pool_allocate(gpu->vram, 1, 0, NULL), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_pool_allocate(gpu->vram, SIZE_MAX, 0, &made),
+		     INVALID_ALLOCATION);
+	assert_error(hsa_amd_memory_pool_free((char *)buffer + 8), INVALID_ALLOCATION);
+	assert_error(hsa_amd_agents_allow_access(0, &gpu->agent, NULL, buffer), INVALID_ARGUMENT);
+	assert_error(hsa_amd_agents_allow_access(1, NULL, NULL, buffer), INVALID_ARGUMENT);
+	assert_error(hsa_amd_agents_allow_access(1, &gpu->agent, &flags, buffer), INVALID_ARGUMENT);
+	assert_error(hsa_amd_agents_allow_access(1, &gpu->agent, NULL, NULL), INVALID_ARGUMENT);
+	assert_error(hsa_amd_agents_allow_access(1, &NO_AGENT, NULL, buffer), INVALID_AGENT);
+}
+
+static void lock_and_pointer_calls_check_their_arguments(void **state)
+{
+	struct gpu *gpu = *state;
+	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
+	char bytes[64];
+	void *device;
+
+	assert_error(hsa_amd_memory_lock(NULL, 1, NULL, 0, &device), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_lock(bytes, 0, NULL, 0, &device), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_lock(bytes, 1, NULL, 0, NULL), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_lock(bytes, 1, NULL, 1, &device), INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_lock(bytes, 1, &NO_AGENT, 1, &device), INVALID_AGENT);
+	assert_error(hsa_amd_memory_lock_to_pool(bytes, 1, NULL, 0, gpu->host_fine, 1, &device),
+		     INVALID_ARGUMENT);
+	assert_error(hsa_amd_memory_lock_to_pool(bytes, 1, NULL, 0, gpu->vram, 0, &device),
+		     INVALID_MEMORY_POOL);
+	assert_error(hsa_amd_pointer_info(NULL, &info, NULL, NULL, NULL), INVALID_ARGUMENT);
+	assert_error(hsa_amd_pointer_info(gpu, NULL, NULL, NULL, NULL), INVALID_ARGUMENT);
+	assert_error(hsa_amd_pointer_info_set_userdata(gpu, gpu), INVALID_ARGUMENT);
+}
+
+int pool_tests(void)
+{
+	const struct CMUnitTest tests[] = {
+		gpu_test(a_kernel_works_in_every_pool_that_allocates),
+		gpu_test(access_follows_ownership_and_the_bar),
+		gpu_test(the_link_to_the_host_tells_of_pcie_atomics),
+		gpu_test(free_vram_falls_and_rises_with_an_allocation),
+		gpu_test(a_kernel_works_in_locked_memory),
+		gpu_test(locks_of_one_range_nest_and_neighbours_may_share_a_page),
+		gpu_test(pointer_info_describes_a_buffer_from_any_address_in_it),
+		gpu_test(pointer_info_writes_no_more_than_the_callers_size),
+		gpu_test(pointer_info_lists_a_gpu_once_it_is_allowed),
+		gpu_test(fill_sets_exactly_the_given_words),
+		gpu_test(the_coherency_type_is_kept),
+		gpu_test(pool_calls_check_their_arguments),
+		gpu_test(lock_and_pointer_calls_check_their_arguments),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Usage: exports.sh ROCR_LIBRARY OUR_LIBRARY...
+#
+# Each of our libraries must export every name that ROCr does, with the same kind and version, and
+# no other name of the HSA API than those which later releases of ROCr have added.
+set -euo pipefail
+export LC_ALL=C
+
+# ROCR-Runtime of August 2025, hsacore.so.def.
+readonly ADDED_SINCE=(hsa_amd_memory_get_preferred_copy_engine hsa_amd_portable_export_dmabuf_v2
+	hsa_amd_signal_wait_all hsa_ext_sampler_create_v2)
+
+list_exports() {
+	nm --dynamic --defined-only "$1" | awk '$3 ~ /^(hsa_|_amdgpu_)/ {
+		print $3, ($2 ~ /[TWi]/ ? "function" : "variable") }' | sort
+}
+
+expected=$({
+	list_exports "$1"
+	printf '%s@@ROCR_1 function\n' "${ADDED_SINCE[@]}"
+} | sort)
+shift
+for library; do
+	diff -U0 --label expected --label "$library" <(echo "$expected") <(list_exports "$library")
+	echo "$library: $(wc -l <<<"$expected") names"
+done
