@@ -1,0 +1,79 @@
+/* Keeps each wave's list of outstanding loads. */
+#include "isa/check/waitcnt.h"
+#include "isa/check/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void expect_result(struct wave *wave, const struct instruction *in, struct register_use registers,
+		   enum counter counter, bool out_of_order)
+{
+	struct pending_loads *pending = &wave->pending;
+
+	if (registers.first == REG_DISCARD)
+		return;
+	/* Hardware would have stalled until the oldest was back. */
+	if (pending->count == MAX_PENDING_LOADS)
+		memmove(pending->loads, pending->loads + 1,
+			--pending->count * sizeof(*pending->loads));
+	pending->loads[pending->count++] =
+		(struct pending_load){ .address = in->address,
+				       .ticket = pending->issued[counter],
+				       .first = registers.first,
+				       .count = registers.count,
+				       .counter = counter,
+				       .out_of_order = out_of_order };
+	pending->summary |= register_summary(registers.first, registers.count);
+}
+
+void wait_for_counter(struct wave *wave, enum counter counter, unsigned allowed)
+{
+	struct pending_loads *pending = &wave->pending;
+	uint64_t summary = 0;
+	unsigned kept = 0;
+
+	for (unsigned i = 0; i < pending->count; i++) {
+		const struct pending_load *load = &pending->loads[i];
+		const uint32_t younger =
+			load->out_of_order ? 0 : pending->issued[counter] - load->ticket;
+
+		if (load->counter == counter && younger >= allowed)
+			continue;
+		summary |= register_summary(load->first, load->count);
+		pending->loads[kept++] = *load;
+	}
+	pending->count = kept;
+	pending->summary = summary;
+}
+
+static void report(struct core *core, const struct instruction *in, const struct register_use *use,
+		   const struct pending_load *load)
+{
+	const unsigned reg = use->first > load->first ? use->first : load->first;
+	const uint32_t younger = core->wave->pending.issued[load->counter] - load->ticket;
+
+	break_rule(core, in,
+		   "it %s %s before any s_waitcnt has covered the load at 0x%" PRIx64
+		   ". Hardware would %s, now and then. Put s_waitcnt %s(%u) before it",
+		   use->written ? "writes" : "reads", register_name(reg).text, load->address,
+		   use->written ? "let the load overwrite the result" : "give the old value",
+		   load->counter == COUNTER_VM ? "vmcnt" : "lgkmcnt",
+		   load->out_of_order ? 0 : younger);
+}
+
+void check_pending_loads(struct core *core, const struct instruction *in)
+{
+	const struct pending_loads *pending = &core->wave->pending;
+
+	for (const struct pending_load *load = pending->loads;
+	     load < pending->loads + pending->count; load++) {
+		for (const struct register_use *use = in->uses; use < in->uses + in->use_count;
+		     use++) {
+			if (use->first < load->first + load->count &&
+			    load->first < use->first + use->count) {
+				report(core, in, use, load);
+				return;
+			}
+		}
+	}
+}

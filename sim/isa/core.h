@@ -1,0 +1,130 @@
+/*
+ * A core runs one wave at a time: it is the wave's view of its work-group, its dispatch and
+ * memory. Each worker thread owns one. It knows nothing of scheduling, so a test may fill one in
+ * and run a wave from any state, with nothing else of the simulator started.
+ */
+#ifndef SIM_ISA_CORE_H
+#define SIM_ISA_CORE_H
+
+#include "isa/dispatch.h"
+#include "isa/instruction.h"
+#include "isa/target.h"
+
+#define REMEMBERED_SPANS 8
+
+struct code_cache;
+struct lds_history;
+
+/* Why core_run came back. */
+enum stop {
+	STOP_NONE,	 /* its budget is spent */
+	STOP_SLEEPING,	 /* the wave waits for somebody else */
+	STOP_BARRIER,	 /* STATUS.IN_BARRIER is set */
+	STOP_RESCHEDULE, /* a trap, a halt or a message needs a look before the next instruction */
+	STOP_RETURNED,	 /* s_rfe_b64 */
+	STOP_EXCEPTION,	 /* the wave is now in the trap handler, or halted */
+	STOP_ENDED,
+	STOP_BROKEN_RULE
+};
+
+/* What the waves of a work-group share. */
+struct group_state {
+	uint32_t id[3];
+	uint32_t unit; /* the compute unit that it is said to run on */
+	uint32_t xcc;
+	uint32_t barriers; /* passed so far */
+	struct isa_span lds;
+	struct lds_history *lds_history; /* NULL unless races are looked for */
+};
+
+/* A zeroed core needs the first group of members filled in. */
+struct core {
+	struct wave *wave;
+	const struct target *target;
+	const struct isa_callbacks *callbacks;
+	struct code_cache *code;
+	struct group_state *group;
+
+	void *context; /* for the callbacks */
+	uint64_t dispatch_id;
+	struct isa_traps traps;
+	uint64_t doorbell_reply; /* the id in bits 9:0; on gfx9 all of it lands in EXEC */
+	uint32_t doorbell_delay; /* gfx9: instructions that run before it does */
+	bool traced;
+	uint64_t *opcode_counts; /* by row of the opcode table; NULL unless wanted */
+
+	enum stop stop;
+	uint64_t executed;				      /* instructions, ever */
+	struct isa_span spans[ISA_EXECUTE][REMEMBERED_SPANS]; /* by access, the latest first */
+};
+
+/* Runs at most budget instructions of a wave that has not ended and is neither halted nor waiting.
+ */
+enum stop core_run(struct core *core, uint32_t budget);
+
+/* Enters the trap handler as the kernel's first level does. Trap id 0 is an exception. */
+void enter_trap(struct core *core, unsigned trap_id);
+
+/* Sets bits of TRAPSTS; the trap is taken once the instruction is over. */
+void raise_exception(struct core *core, uint32_t causes);
+
+/* STATUS as s_getreg reads it. */
+uint32_t read_status(const struct wave *wave);
+
+/* Reports through the callback, naming the instruction and the wave, and stops the core. */
+void break_rule(struct core *core, const struct instruction *in, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* HALT waits until the trap handler has returned. */
+static inline bool is_halted(const struct wave *wave)
+{
+	return (wave->status & STATUS_FATAL_HALT) ||
+	       (wave->status & (STATUS_HALT | STATUS_PRIV)) == STATUS_HALT;
+}
+
+/* Any operand but a vector register. Of a narrow one, only the low bits count. */
+static inline uint64_t read_scalar(const struct wave *wave, const struct operand *operand)
+{
+	if (operand->kind == SCALAR)
+		return scalar_pair(wave, operand->reg);
+	if (UNLIKELY(operand->kind > CONSTANT)) {
+		if (operand->kind == SCC_VALUE)
+			return wave->scc;
+		return !lane_mask(wave, operand->kind == VCC_IS_ZERO ? REG_VCC : REG_EXEC);
+	}
+	return operand->constant;
+}
+
+/* Only a privileged wave can change a ttmp. */
+static inline void write_scalar(struct wave *wave, unsigned reg, uint64_t value, bool wide)
+{
+	if (reg >= REG_TTMP && reg <= REG_M0) {
+		if (reg == REG_M0)
+			wave->after_m0_write = wave->pc;
+		else if (!(wave->status & STATUS_PRIV))
+			return;
+	}
+	if (wide)
+		set_scalar_pair(wave, reg, value);
+	else
+		wave->sgpr[reg] = (uint32_t)value;
+}
+
+/* Opens the definition of an operation that is no lane function. The body sees `core` and `in`. */
+#define INSTRUCTION(name, result_type, first, second, third, operation_traits)         \
+	static execute_function execute_##name;                                        \
+	const struct operation op_##name = { .execute = execute_##name,                \
+					     .result = TYPE_##result_type,             \
+					     .sources = { TYPE_##first, TYPE_##second, \
+							  TYPE_##third },              \
+					     .traits = (operation_traits) };           \
+	static void execute_##name(struct core *core __attribute__((unused)),          \
+				   const struct instruction *in __attribute__((unused)))
+
+#if defined(__x86_64__)
+#define WITH_AVX2 __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
+#else
+#define WITH_AVX2
+#endif
+
+#endif

@@ -1,0 +1,163 @@
+/* Recognises an instruction's format and opcode, and decodes the scalar ALU's formats. */
+#include "isa/decode/decoder.h"
+#include "isa/operations.h"
+
+#include <stddef.h>
+
+#define VOP3_OF_VOP2 256 /* the VOP3 opcode of VOP2's opcode 0; VOPC's start at 0 */
+
+/* From "Microcode Formats" in AMD's Vega and RDNA3 guides. The first row that matches counts. */
+static const struct encoding {
+	uint8_t instruction_sets;
+	uint8_t format;
+	uint32_t mask;
+	uint32_t match;
+	struct field opcode;
+	uint8_t words;
+} encodings[] = {
+	{ GFX9 | GFX11, VOP1, 0xfe000000, 0x7e000000, { 9, 8 }, 1 },
+	{ GFX9 | GFX11, VOPC, 0xfe000000, 0x7c000000, { 17, 8 }, 1 },
+	{ GFX9 | GFX11, VOP2, 0x80000000, 0x00000000, { 25, 6 }, 1 },
+	{ GFX9 | GFX11, SOP1, 0xff800000, 0xbe800000, { 8, 8 }, 1 },
+	{ GFX9 | GFX11, SOPC, 0xff800000, 0xbf000000, { 16, 7 }, 1 },
+	{ GFX9 | GFX11, SOPP, 0xff800000, 0xbf800000, { 16, 7 }, 1 },
+	{ GFX9 | GFX11, SOPK, 0xf0000000, 0xb0000000, { 23, 5 }, 1 },
+	{ GFX9 | GFX11, SOP2, 0xc0000000, 0x80000000, { 23, 7 }, 1 },
+	{ GFX9 | GFX11, MTBUF, 0xfc000000, 0xe8000000, { 15, 4 }, 2 },
+	{ GFX9, SMEM, 0xfc000000, 0xc0000000, { 18, 8 }, 2 },
+	{ GFX9, EXP, 0xfc000000, 0xc4000000, { 0, 0 }, 2 },
+	{ GFX9, VOP3P, 0xff800000, 0xd3800000, { 16, 7 }, 2 },
+	{ GFX9, VOP3, 0xfc000000, 0xd0000000, { 16, 10 }, 2 },
+	{ GFX9, VINTRP, 0xfc000000, 0xd4000000, { 16, 2 }, 1 },
+	{ GFX9, DS, 0xfc000000, 0xd8000000, { 17, 8 }, 2 },
+	{ GFX9, FLAT, 0xfc00c000, 0xdc000000, { 18, 7 }, 2 },
+	{ GFX9, SCRATCH, 0xfc00c000, 0xdc004000, { 18, 7 }, 2 },
+	{ GFX9, GLOBAL, 0xfc00c000, 0xdc008000, { 18, 7 }, 2 },
+	{ GFX9, MUBUF, 0xfc000000, 0xe0000000, { 18, 7 }, 2 },
+	{ GFX9, MIMG, 0xfc000000, 0xf0000000, { 18, 7 }, 2 },
+	{ GFX11, VOPD, 0xfc000000, 0xc8000000, { 22, 4 }, 2 },
+	{ GFX11, VOP3P, 0xff000000, 0xcc000000, { 16, 7 }, 2 },
+	{ GFX11, VINTRP, 0xff000000, 0xcd000000, { 16, 7 }, 2 },
+	{ GFX11, LDSDIR, 0xff000000, 0xce000000, { 20, 2 }, 1 },
+	{ GFX11, VOP3, 0xfc000000, 0xd4000000, { 16, 10 }, 2 },
+	{ GFX11, DS, 0xfc000000, 0xd8000000, { 18, 8 }, 2 },
+	{ GFX11, FLAT, 0xfc030000, 0xdc000000, { 18, 7 }, 2 },
+	{ GFX11, SCRATCH, 0xfc030000, 0xdc010000, { 18, 7 }, 2 },
+	{ GFX11, GLOBAL, 0xfc030000, 0xdc020000, { 18, 7 }, 2 },
+	{ GFX11, MUBUF, 0xfc000000, 0xe0000000, { 18, 8 }, 2 },
+	{ GFX11, MIMG, 0xfc000001, 0xf0000000, { 18, 8 }, 2 },
+	{ GFX11, MIMG, 0xfc000001, 0xf0000001, { 18, 8 }, 3 },
+	{ GFX11, SMEM, 0xfc000000, 0xf4000000, { 18, 8 }, 2 },
+	{ GFX11, EXP, 0xfc000000, 0xf8000000, { 0, 0 }, 2 },
+};
+
+static const char *const refusals[] = {
+	[IMAGES] = "images and ray tracing are not simulated",
+	[GRAPHICS] = "it belongs to the graphics pipeline, which is not simulated",
+	[GLOBAL_SHARE] = "the global data share and global wave sync are not simulated",
+	[MATRIX_CORES] = "the matrix cores (MFMA) are not simulated",
+	[BRANCH_STACK] = "this form of control flow, which no compiler emits, is not simulated",
+	[DEBUG_AID] = "this aid to debugging the hardware is not simulated",
+};
+
+static const struct encoding *find_encoding(const struct target *target, uint32_t word)
+{
+	for (const struct encoding *row = encodings; row < encodings + COUNT_OF(encodings); row++)
+		if ((row->instruction_sets & target->instruction_set) &&
+		    (word & row->mask) == row->match)
+			return row;
+	return NULL;
+}
+
+/* VOP3 has opcodes of its own, and a range for each of the three short formats. */
+static const struct opcode *find_vop3_opcode(const struct target *target, unsigned number)
+{
+	const unsigned first_vop1 = target->family->vop3_of_vop1;
+	const struct opcode *opcode = find_opcode(target, VOP3, number);
+
+	if (opcode)
+		return opcode;
+	if (number < VOP3_OF_VOP2)
+		return find_opcode(target, VOPC, number);
+	if (number < first_vop1)
+		opcode = find_opcode(target, VOP2, number - VOP3_OF_VOP2);
+	else
+		opcode = find_opcode(target, VOP1, number - first_vop1);
+	return opcode && !(opcode->flags & (LITERAL_FACTOR | LITERAL_LAST)) ? opcode : NULL;
+}
+
+/* Where the format has room for one source only, a second one is the destination. */
+static void decode_scalar(struct decoder *decoder)
+{
+	struct instruction *in = decoder->in;
+	struct alu *alu = &in->alu[0];
+	const struct operation *operation = in->opcode->operation;
+	const unsigned destination = bits_at(decoder->bits, 16, 7);
+	const bool has_two_sources = decoder->format == SOP2 || decoder->format == SOPC;
+	unsigned second = has_two_sources ? bits_at(decoder->bits, 8, 8) : destination;
+
+	in->immediate = (int16_t)bits_at(decoder->bits, 0, 16);
+	alu->kind = in->opcode->kind;
+	if (decoder->format == SOPK) {
+		const bool is_signed =
+			operation->sources[0] == TYPE_i32 || has_flag(decoder, SIGNED);
+
+		alu->sources[0].kind = CONSTANT;
+		alu->sources[0].constant =
+			is_signed ? (uint32_t)in->immediate : (uint16_t)in->immediate;
+	} else {
+		alu->sources[0] = source_operand(decoder, bits_at(decoder->bits, 0, 8),
+						 operation->sources[0]);
+	}
+	if (has_flag(decoder, LITERAL_LAST))
+		second = CODE_LITERAL;
+	alu->sources[1] = source_operand(decoder, second, operation->sources[1]);
+	if (has_flag(decoder, REVERSED))
+		reverse_sources(alu);
+	if (operation->result != TYPE_none)
+		alu->result = scalar_registers(decoder, destination,
+					       registers_of(operation->result), true);
+}
+
+void decode(const struct target *target, unsigned lanes, enum host host, struct instruction *in)
+{
+	const struct encoding *encoding = find_encoding(target, in->words[0]);
+
+	in->host = host;
+	in->length = 4;
+	in->execute = op_illegal.execute;
+	if (!encoding)
+		return;
+	const unsigned number = field_of(in->words[0], encoding->opcode);
+	struct decoder decoder = { .target = target,
+				   .family = target->family,
+				   .in = in,
+				   .format = encoding->format,
+				   .bits = join_words(in->words[0], in->words[1]),
+				   .lanes = lanes,
+				   .fixed_words = encoding->words };
+
+	in->opcode = decoder.format == VOP3 ? find_vop3_opcode(target, number)
+					    : find_opcode(target, decoder.format, number);
+	if (!in->opcode)
+		return;
+	in->length = 4 * encoding->words;
+	in->execute = in->opcode->operation->execute;
+	if (in->opcode->operation == &op_refused)
+		in->objection = refusals[in->opcode->kind];
+	else if (decoder.format <= SOPP)
+		decode_scalar(&decoder);
+	else if (decoder.format >= VOP2 && decoder.format <= VOPD)
+		decode_vector(&decoder);
+	else
+		decode_memory(&decoder);
+
+	if (decoder.illegal) {
+		in->opcode = NULL;
+		in->execute = op_illegal.execute;
+		in->use_summary = 0;
+		in->vgprs_needed = 0;
+	} else if (in->objection) {
+		in->execute = op_refused.execute;
+	}
+}

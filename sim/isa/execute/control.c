@@ -1,0 +1,260 @@
+/* Branches, waits, barriers and messages. wave->pc is already at the next instruction. */
+#include "isa/check/waitcnt.h"
+#include "isa/operations.h"
+
+#include <stdatomic.h>
+
+/* From LLVM's SIDefines.h. */
+enum {
+	MSG_INTERRUPT = 1,
+	MSG_DEALLOC_VGPRS = 3, /* gfx11 */
+	MSG_GET_DOORBELL = 10, /* gfx9 */
+	MSG_RTN_GET_DOORBELL = 128,
+	MSG_RTN_GET_TMA = 130,
+	MSG_RTN_GET_REALTIME = 131,
+	MSG_RTN_GET_TBA = 133
+};
+
+#define SETHALT_FATAL 4
+#define GPR_INDEX_MASK 0xffU
+#define GPR_INDEX_ENABLES 0xf000U
+
+static bool holds(const struct wave *wave, enum condition condition)
+{
+	switch (condition) {
+	case IF_SCC0:
+		return !wave->scc;
+	case IF_SCC1:
+		return wave->scc;
+	case IF_VCCZ:
+		return !lane_mask(wave, REG_VCC);
+	case IF_VCCNZ:
+		return lane_mask(wave, REG_VCC);
+	case IF_EXECZ:
+		return !active_lanes(wave);
+	case IF_EXECNZ:
+		return active_lanes(wave);
+	default:
+		return condition == ALWAYS;
+	}
+}
+
+INSTRUCTION(nothing, none, none, none, none, 0)
+{
+}
+
+INSTRUCTION(branch, none, none, none, none, 0)
+{
+	if (holds(core->wave, in->alu[0].kind))
+		core->wave->pc += 4 * (int64_t)in->immediate;
+}
+
+static void jump(struct wave *wave, uint64_t target)
+{
+	wave->pc = target & low_bits(48) & ~UINT64_C(3);
+}
+
+INSTRUCTION(get_pc, u64, none, none, none, 0)
+{
+	write_scalar(core->wave, in->alu[0].result, core->wave->pc, true);
+}
+
+INSTRUCTION(set_pc, none, u64, none, none, 0)
+{
+	jump(core->wave, read_scalar(core->wave, &in->alu[0].sources[0]));
+}
+
+INSTRUCTION(swap_pc, u64, u64, none, none, 0)
+{
+	const uint64_t target = read_scalar(core->wave, &in->alu[0].sources[0]);
+
+	execute_get_pc(core, in);
+	jump(core->wave, target);
+}
+
+INSTRUCTION(call, u64, i32, none, none, 0)
+{
+	execute_get_pc(core, in);
+	core->wave->pc += 4 * (int64_t)in->immediate;
+}
+
+INSTRUCTION(end_program, none, none, none, none, 0)
+{
+	core->wave->ended = true;
+	core->stop = STOP_ENDED;
+}
+
+INSTRUCTION(barrier, none, none, none, none, 0)
+{
+	core->wave->status |= STATUS_IN_BARRIER;
+	core->stop = STOP_BARRIER;
+}
+
+INSTRUCTION(sleep, none, none, none, none, 0)
+{
+	core->stop = STOP_SLEEPING;
+}
+
+INSTRUCTION(set_halt, none, none, none, none, 0)
+{
+	struct wave *wave = core->wave;
+	const uint32_t bit = in->words[0] & SETHALT_FATAL ? STATUS_FATAL_HALT : STATUS_HALT;
+
+	wave->status = merge_bits(wave->status, bit_at(in->words[0], 0) ? bit : 0, bit);
+	core->stop = STOP_RESCHEDULE;
+}
+
+INSTRUCTION(set_priority, none, none, none, none, 0)
+{
+	core->wave->status =
+		merge_bits(core->wave->status, in->words[0] << 3, STATUS_USER_PRIORITY);
+}
+
+INSTRUCTION(wait, none, none, none, none, 0)
+{
+	const struct family *family = core->target->family;
+	const uint32_t word = in->words[0];
+
+	if (!core->wave->pending.count)
+		return;
+	wait_for_counter(core->wave, COUNTER_VM,
+			 field_of(word, family->vm_count_low) |
+				 field_of(word, family->vm_count_high)
+					 << family->vm_count_low.width);
+	wait_for_counter(core->wave, COUNTER_LGKM, field_of(word, family->lgkm_count));
+}
+
+/* The opcode's kind is the counter. */
+INSTRUCTION(wait_for_one, none, u32, u32, none, 0)
+{
+	const uint32_t added = read_scalar(core->wave, &in->alu[0].sources[1]);
+
+	wait_for_counter(core->wave, in->opcode->kind, bits_at(in->words[0] + added, 0, 6));
+}
+
+INSTRUCTION(wait_for_all, none, none, none, none, 0)
+{
+	wait_for_counter(core->wave, COUNTER_VM, 0);
+	wait_for_counter(core->wave, COUNTER_LGKM, 0);
+}
+
+static void refuse_message(struct core *core, const struct instruction *in, unsigned message)
+{
+	break_rule(core, in, "message %u is not simulated", message);
+}
+
+static void send_interrupt(struct core *core, const struct instruction *in)
+{
+	const struct wave *wave = core->wave;
+
+	if (core->target->family->m0_needs_wait_state && wave->after_m0_write == in->address)
+		break_rule(
+			core, in,
+			"it follows a write of m0 at once, so hardware may send the old value. Put an s_nop between them");
+	else
+		core->callbacks->interrupt(core->context, wave->sgpr[REG_M0],
+					   wave->status & STATUS_PRIV);
+}
+
+INSTRUCTION(send_message, none, none, none, none, 0)
+{
+	const struct family *family = core->target->family;
+	const unsigned message = bits_at(in->words[0], 0, family->message_bits);
+	struct wave *wave = core->wave;
+
+	if (message == MSG_INTERRUPT) {
+		send_interrupt(core, in);
+	} else if (message == MSG_DEALLOC_VGPRS && family->has_wave32) {
+		wave->status |= STATUS_NO_VGPRS;
+	} else if (message == MSG_GET_DOORBELL && !family->has_wave32) {
+		wave->doorbell_due = core->doorbell_delay;
+		if (!wave->doorbell_due)
+			set_scalar_pair(wave, REG_EXEC, core->doorbell_reply);
+		core->stop = STOP_RESCHEDULE;
+	} else {
+		refuse_message(core, in, message);
+	}
+}
+
+INSTRUCTION(send_message_and_halt, none, none, none, none, 0)
+{
+	execute_send_message(core, in);
+	core->wave->status |= STATUS_HALT;
+	if (!core->stop)
+		core->stop = STOP_RESCHEDULE;
+}
+
+static void ask_by_message(struct core *core, const struct instruction *in)
+{
+	const unsigned message = bits_at(in->words[0], 0, 8);
+	const struct register_use result = { in->alu[0].result,
+					     registers_of(in->opcode->operation->result), true };
+	uint64_t reply;
+
+	if (message == MSG_RTN_GET_DOORBELL) {
+		reply = core->doorbell_reply;
+	} else if (message == MSG_RTN_GET_REALTIME) {
+		reply = core->callbacks->clock(core->context);
+	} else if (message == MSG_RTN_GET_TMA || message == MSG_RTN_GET_TBA) {
+		reply = 0; /* the kernel's own, which are nowhere in the simulated address space */
+	} else {
+		refuse_message(core, in, message);
+		return;
+	}
+	write_scalar(core->wave, result.first, reply, result.count == 2);
+	expect_result(core->wave, in, result, COUNTER_LGKM, true);
+}
+
+INSTRUCTION(ask_b32, u32, none, none, none, 0)
+{
+	ask_by_message(core, in);
+}
+
+INSTRUCTION(ask_b64, u64, none, none, none, 0)
+{
+	ask_by_message(core, in);
+}
+
+/* Caches are not simulated, but the host's own reordering must not get past their control. */
+INSTRUCTION(fence, none, none, none, none, 0)
+{
+	atomic_thread_fence(memory_order_seq_cst);
+	if (in->opcode->format == MUBUF && core->target->family->stores_count_as_vm)
+		count_access(core->wave, COUNTER_VM);
+}
+
+INSTRUCTION(write_back, none, none, none, none, 0)
+{
+	execute_fence(core, in);
+	core->callbacks->write_back(core->context);
+}
+
+/* gfx9 indexes VGPRs by M0: the offset in its low byte, and which operands take it in bits 15:12.
+ */
+INSTRUCTION(set_gpr_index, none, u32, none, none, 0)
+{
+	uint32_t *m0 = &core->wave->sgpr[REG_M0];
+
+	*m0 = merge_bits(*m0, read_scalar(core->wave, &in->alu[0].sources[0]), GPR_INDEX_MASK);
+}
+
+INSTRUCTION(set_gpr_index_mode, none, none, none, none, 0)
+{
+	uint32_t *m0 = &core->wave->sgpr[REG_M0];
+
+	*m0 = merge_bits(*m0, in->words[0] << 12, GPR_INDEX_ENABLES);
+}
+
+INSTRUCTION(start_gpr_indexing, none, u32, none, none, 0)
+{
+	uint32_t *m0 = &core->wave->sgpr[REG_M0];
+
+	execute_set_gpr_index(core, in);
+	*m0 = merge_bits(*m0, in->words[0] << 4, GPR_INDEX_ENABLES);
+	core->wave->mode |= MODE_GPR_INDEX;
+}
+
+INSTRUCTION(stop_gpr_indexing, none, none, none, none, 0)
+{
+	core->wave->mode &= ~MODE_GPR_INDEX;
+}

@@ -1,0 +1,120 @@
+/* Converts to and from the narrow formats in integer arithmetic, whatever the host's rounding. */
+#include "isa/execute/floats.h"
+
+#include <math.h>
+
+#define F64_MANTISSA_BITS 52
+#define F64_BIAS 1023
+#define F16_MANTISSA_BITS 10
+#define F16_BIAS 15
+#define F16_QUIET 0x200U
+#define BF16_INFINITY 0x7f80U
+#define BF16_QUIET 0x40U
+#define F8_NAN 0x80U
+
+static f64 power_of_two(int exponent)
+{
+	return f64_from_bits((u64)(exponent + F64_BIAS) << F64_MANTISSA_BITS);
+}
+
+/* The value of a finite number's exponent and mantissa fields. */
+static f64 widen_magnitude(u32 fields, int mantissa_bits, int bias)
+{
+	const int exponent = (int)(fields >> mantissa_bits);
+	const u32 mantissa =
+		bits_at(fields, 0, mantissa_bits) | (exponent ? 1U << mantissa_bits : 0);
+
+	return (i32)mantissa * power_of_two(LARGER(exponent, 1) - bias - mantissa_bits);
+}
+
+static bool rounds_outward(f64 value, enum rounding rounding)
+{
+	return rounding == (signbit(value) ? ROUND_DOWN : ROUND_UP);
+}
+
+/* The exponent and mantissa fields of a finite value, with no upper limit to the exponent. */
+static u64 narrow_magnitude(f64 value, int mantissa_bits, int bias, enum rounding rounding)
+{
+	const u64 bits = f64_bits(value);
+	const int wide_exponent = (int)bits_at(bits, F64_MANTISSA_BITS, 11);
+	const u64 significand = (bits & low_bits(F64_MANTISSA_BITS)) | (u64)(wide_exponent != 0)
+									       << F64_MANTISSA_BITS;
+	const int exponent = wide_exponent - F64_BIAS + bias;
+	const int dropped =
+		(int)limit(F64_MANTISSA_BITS - mantissa_bits + LARGER(1 - exponent, 0), 1, 63);
+	const u64 rest = significand & low_bits(dropped);
+	const u64 half = UINT64_C(1) << (dropped - 1);
+	/* The significand's leading one adds 1 to the exponent, and so does a carry out of it. */
+	const u64 fields =
+		((u64)LARGER(exponent - 1, 0) << mantissa_bits) + (significand >> dropped);
+
+	if (rounding == ROUND_NEAREST)
+		return fields + (rest > half || (rest == half && fields % 2));
+	return fields + (rest && rounds_outward(value, rounding));
+}
+
+f64 f16_from_bits(u32 bits)
+{
+	const u64 sign = (u64)(bits & F16_SIGN) << 48;
+
+	if ((bits & F16_EXPONENT) == F16_EXPONENT)
+		return f64_from_bits(sign | f64_bits(INFINITY) |
+				     (u64)bits_at(bits, 0, F16_MANTISSA_BITS)
+					     << (F64_MANTISSA_BITS - F16_MANTISSA_BITS));
+	return f64_from_bits(sign | f64_bits(widen_magnitude(bits_at(bits, 0, 15),
+							     F16_MANTISSA_BITS, F16_BIAS)));
+}
+
+u32 f16_bits(f64 value, u32 mode)
+{
+	const enum rounding rounding = bits_at(mode, MODE_ROUND_DOUBLE, 2);
+	const u32 sign = signbit(value) ? F16_SIGN : 0;
+
+	if (isnan(value))
+		return sign | F16_EXPONENT | F16_QUIET |
+		       bits_at(f64_bits(value), F64_MANTISSA_BITS - F16_MANTISSA_BITS,
+			       F16_MANTISSA_BITS);
+	if (isinf(value))
+		return sign | F16_EXPONENT;
+	const u64 fields = narrow_magnitude(value, F16_MANTISSA_BITS, F16_BIAS, rounding);
+	const bool overflows_to_infinity =
+		!(mode & MODE_FP16_OVERFLOW) &&
+		(rounding == ROUND_NEAREST || rounds_outward(value, rounding));
+
+	return sign | smaller_of(fields, overflows_to_infinity ? F16_EXPONENT : F16_EXPONENT - 1);
+}
+
+u32 bf16_bits(f64 value)
+{
+	const u32 sign = signbit(value) ? F16_SIGN : 0;
+
+	if (isnan(value))
+		return sign | BF16_INFINITY | BF16_QUIET;
+	return sign | smaller_of(narrow_magnitude(value, 7, 127, ROUND_NEAREST), BF16_INFINITY);
+}
+
+static int f8_bias(int mantissa_bits)
+{
+	return 1 << (6 - mantissa_bits);
+}
+
+f32 f8_from_bits(u32 bits, int mantissa_bits)
+{
+	const f32 magnitude =
+		(f32)widen_magnitude(bits_at(bits, 0, 7), mantissa_bits, f8_bias(mantissa_bits));
+
+	if (bits_at(bits, 0, 8) == F8_NAN)
+		return NAN;
+	return bit_at(bits, 7) ? -magnitude : magnitude;
+}
+
+u32 f8_bits(f64 value, int mantissa_bits, enum rounding rounding, u32 mode)
+{
+	if (!isfinite(value))
+		return F8_NAN;
+	const u64 fields = narrow_magnitude(value, mantissa_bits, f8_bias(mantissa_bits), rounding);
+
+	if (fields >= F8_NAN && !(mode & MODE_FP16_OVERFLOW))
+		return F8_NAN;
+	return fields ? (value < 0 ? F8_NAN : 0) | smaller_of(fields, F8_NAN - 1) : 0;
+}

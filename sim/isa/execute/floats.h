@@ -1,0 +1,54 @@
+/* Floating-point formats as bits, and those that the host lacks. Pure functions. */
+#ifndef SIM_ISA_EXECUTE_FLOATS_H
+#define SIM_ISA_EXECUTE_FLOATS_H
+
+#include "isa/execute/integers.h"
+
+#include <string.h>
+
+#define DEFINE_BIT_CAST(name, to, from)                  \
+	ALWAYS_INLINE to name(from value)                \
+	{                                                \
+		to result;                               \
+                                                         \
+		memcpy(&result, &value, sizeof(result)); \
+		return result;                           \
+	}
+
+DEFINE_BIT_CAST(f32_bits, u32, f32)
+DEFINE_BIT_CAST(f32_from_bits, f32, u32)
+DEFINE_BIT_CAST(f64_bits, u64, f64)
+DEFINE_BIT_CAST(f64_from_bits, f64, u64)
+
+#define F16_SIGN 0x8000U
+#define F16_EXPONENT 0x7c00U
+#define F32_SIGN 0x80000000U
+#define F32_EXPONENT 0x7f800000U
+#define F64_HIGH_EXPONENT 0x7ff00000U /* in the high word */
+
+/* Exact, and a signalling NaN stays one. Reads the low 16 bits. */
+f64 f16_from_bits(u32 bits);
+
+/* Rounds once, by MODE's field for halves and its FP16_OVFL. Mode 0 rounds to nearest. */
+u32 f16_bits(f64 value, u32 mode);
+
+ALWAYS_INLINE f32 bf16_from_bits(u32 bits)
+{
+	return f32_from_bits(bits << 16);
+}
+
+/* Rounds to nearest. */
+u32 bf16_bits(f64 value);
+
+/* gfx942's 8-bit formats, with 3 ("fp8") or 2 ("bf8") bits of mantissa, one NaN and no infinity. */
+f32 f8_from_bits(u32 bits, int mantissa_bits);
+u32 f8_bits(f64 value, int mantissa_bits, enum rounding rounding, u32 mode);
+
+ALWAYS_INLINE f32 without_denormal(f32 value)
+{
+	const u32 bits = f32_bits(value);
+
+	return f32_from_bits(bits & F32_EXPONENT ? bits : bits & F32_SIGN);
+}
+
+#endif

@@ -1,0 +1,207 @@
+/*
+ * Traps, exceptions and the hardware registers. The kernel's first-level handler is not executed:
+ * enter_trap leaves the state that it would (Linux, cwsr_trap_handler_gfx9.asm and _gfx10.asm).
+ */
+#include "isa/check/waitcnt.h"
+#include "isa/operations.h"
+
+#define PC_BITS 48
+#define TTMP_DEBUG_MODE (1U << 23)
+#define IB_STATUS_REPLAY 0x1f8000U /* the bits that go to the top of the flags' ttmp */
+#define IB_STATUS_SHIFT 11
+#define STATUS_WRITABLE                                                                \
+	(STATUS_SPI_PRIORITY | STATUS_USER_PRIORITY | STATUS_HALT | STATUS_ECC_ERROR | \
+	 STATUS_SKIP_EXPORT)
+
+/* From LLVM's SIDefines.h. Where gfx9 and gfx11 differ, the suffix says whose it is. */
+enum {
+	HWREG_MODE = 1,
+	HWREG_STATUS = 2,
+	HWREG_TRAPSTS = 3,
+	HWREG_HW_ID_GFX9 = 4,
+	HWREG_GPR_ALLOC = 5,
+	HWREG_LDS_ALLOC = 6,
+	HWREG_IB_STS = 7,
+	HWREG_SH_MEM_BASES = 15,
+	HWREG_FLAT_SCRATCH_LO = 20, /* XCC_ID on gfx942 */
+	HWREG_FLAT_SCRATCH_HI = 21,
+	HWREG_HW_ID1_GFX11 = 23,
+	HWREG_IB_STS2_GFX11 = 28,
+	HWREG_SHADER_CYCLES_GFX11 = 29
+};
+
+uint32_t read_status(const struct wave *wave)
+{
+	return wave->status | (wave->scc ? STATUS_SCC : 0) |
+	       (active_lanes(wave) ? 0 : STATUS_EXECZ) |
+	       (lane_mask(wave, REG_VCC) ? 0 : STATUS_VCCZ);
+}
+
+void raise_exception(struct core *core, uint32_t causes)
+{
+	core->wave->trap_status |= causes;
+	core->stop = STOP_EXCEPTION;
+}
+
+static void call_handler(struct core *core, unsigned trap_id)
+{
+	struct wave *wave = core->wave;
+	uint32_t *flags = &wave->sgpr[REG_TTMP + core->target->trap_flags_ttmp];
+
+	wave->status |= STATUS_PRIV;
+	set_scalar_pair(wave, REG_TTMP, wave->pc | (uint64_t)trap_id << PC_BITS);
+	set_scalar_pair(wave, REG_TTMP + 2, core->traps.handler);
+	wave->sgpr[REG_TTMP + 12] = read_status(wave) & ~(STATUS_SPI_PRIORITY | STATUS_ECC_ERROR);
+	set_scalar_pair(wave, REG_TTMP + 14, core->traps.memory);
+	*flags = merge_bits(*flags, core->traps.debug_mode ? TTMP_DEBUG_MODE : 0, TTMP_DEBUG_MODE);
+	if (core->target->family->saves_ib_status) {
+		*flags = merge_bits(*flags, wave->ib_status << IB_STATUS_SHIFT,
+				    IB_STATUS_REPLAY << IB_STATUS_SHIFT);
+		wave->ib_status = 0;
+	}
+	/* The first level has loaded the handler's address and tested it. */
+	wait_for_counter(wave, COUNTER_LGKM, 0);
+	wave->scc = true;
+	wave->pc = core->traps.handler;
+}
+
+void enter_trap(struct core *core, unsigned trap_id)
+{
+	struct wave *wave = core->wave;
+	const bool can_trap = (wave->status & (STATUS_TRAP_EN | STATUS_PRIV)) == STATUS_TRAP_EN;
+
+	if (can_trap && core->traps.handler) {
+		call_handler(core, trap_id);
+	} else if (trap_id) {
+		wave->pc += 4;
+	} else if (can_trap) {
+		wave->pc -= 8; /* away from an s_endpgm, at which a wave cannot halt */
+		wave->status |= STATUS_HALT;
+	} else {
+		wave->status |= STATUS_HALT | STATUS_FATAL_HALT;
+	}
+}
+
+INSTRUCTION(trap, none, none, none, none, 0)
+{
+	const unsigned trap_id = bits_at(in->words[0], 0, 8);
+
+	core->wave->pc = in->address;
+	core->stop = STOP_RESCHEDULE;
+	enter_trap(core, trap_id);
+}
+
+INSTRUCTION(return_from_trap, none, u64, none, none, 0)
+{
+	struct wave *wave = core->wave;
+
+	wave->pc = read_scalar(wave, &in->alu[0].sources[0]) & low_bits(PC_BITS) & ~UINT64_C(3);
+	wave->status &= ~STATUS_PRIV;
+	core->stop = STOP_RETURNED;
+}
+
+INSTRUCTION(illegal, none, none, none, none, 0)
+{
+	core->wave->pc = in->address;
+	raise_exception(core, TRAPSTS_ILLEGAL_INST);
+}
+
+INSTRUCTION(refused, none, none, none, none, 0)
+{
+	break_rule(core, in, "%s", in->objection);
+}
+
+/* The wave's place is made up from its slot and its group's number, in the fields of HW_ID. */
+static uint32_t read_hardware_register(struct core *core, unsigned id)
+{
+	const struct wave *wave = core->wave;
+	const uint32_t unit = core->group->unit;
+
+	switch (id) {
+	case HWREG_MODE:
+		return wave->mode;
+	case HWREG_STATUS:
+		return read_status(wave);
+	case HWREG_TRAPSTS:
+		return wave->trap_status;
+	case HWREG_IB_STS:
+		return wave->ib_status;
+	case HWREG_HW_ID_GFX9:
+		return wave->index / 4 | wave->index % 4 << 4 | unit / 4 % 16 << 8 | unit % 4 << 13;
+	case HWREG_HW_ID1_GFX11:
+		return wave->index / 4 | wave->index % 4 << 8 | unit / 4 % 16 << 10 |
+		       unit % 4 << 18;
+	case HWREG_GPR_ALLOC:
+		return (wave->vgpr_count / 4 - 1) << (core->target->family->has_wave32 ? 12 : 8);
+	case HWREG_LDS_ALLOC:
+		return (uint32_t)core->group->lds.size / 256 << 12;
+	case HWREG_SH_MEM_BASES:
+		return (wave->sgpr[REG_SHARED_BASE + 1] & 0xffff0000) |
+		       wave->sgpr[REG_PRIVATE_BASE + 1] >> 16;
+	case HWREG_FLAT_SCRATCH_LO:
+		return core->target->has_xcc_id ? core->group->xcc : wave->sgpr[REG_FLAT_SCRATCH];
+	case HWREG_FLAT_SCRATCH_HI:
+		return wave->sgpr[REG_FLAT_SCRATCH + 1];
+	case HWREG_IB_STS2_GFX11:
+		return wave->lanes / 64 << 11;
+	case HWREG_SHADER_CYCLES_GFX11:
+		return bits_at(core->callbacks->clock(core->context), 0, 20);
+	default:
+		return 0;
+	}
+}
+
+static void write_hardware_register(struct wave *wave, unsigned id, uint32_t value)
+{
+	const bool privileged = wave->status & STATUS_PRIV;
+
+	if (id == HWREG_MODE) {
+		wave->mode = value;
+	} else if (id == HWREG_TRAPSTS) {
+		wave->trap_status = value;
+	} else if (id == HWREG_STATUS && privileged) {
+		wave->status = merge_bits(wave->status, value, STATUS_WRITABLE);
+		wave->scc = value & STATUS_SCC;
+	} else if (id == HWREG_IB_STS && privileged) {
+		wave->ib_status = value & IB_STATUS_REPLAY;
+	} else if ((id == HWREG_FLAT_SCRATCH_LO || id == HWREG_FLAT_SCRATCH_HI) && privileged) {
+		wave->sgpr[REG_FLAT_SCRATCH + id - HWREG_FLAT_SCRATCH_LO] = value;
+	}
+}
+
+/* The operand of s_getreg and s_setreg names a register and a run of its bits. */
+static struct field register_field(const struct instruction *in)
+{
+	return (struct field){ bits_at(in->words[0], 6, 5), bits_at(in->words[0], 11, 5) + 1 };
+}
+
+INSTRUCTION(get_register, u32, u32, none, none, 0)
+{
+	const uint32_t value = read_hardware_register(core, bits_at(in->words[0], 0, 6));
+
+	write_scalar(core->wave, in->alu[0].result, field_of(value, register_field(in)), false);
+}
+
+INSTRUCTION(set_register, none, u32, u32, none, 0)
+{
+	const unsigned id = bits_at(in->words[0], 0, 6);
+	const struct field field = register_field(in);
+	const uint32_t value = read_scalar(core->wave, &in->alu[0].sources[1]);
+
+	write_hardware_register(core->wave, id,
+				merge_bits(read_hardware_register(core, id), value << field.first,
+					   low_bits(field.width) << field.first));
+}
+
+/* The opcode's kind is the position of its four bits in MODE. */
+INSTRUCTION(set_float_mode, none, none, none, none, 0)
+{
+	const unsigned first = in->opcode->kind;
+
+	core->wave->mode = merge_bits(core->wave->mode, in->words[0] << first, 0xfU << first);
+}
+
+INSTRUCTION(clear_exceptions, none, none, none, none, 0)
+{
+	core->wave->trap_status &= ~low_bits(9);
+}

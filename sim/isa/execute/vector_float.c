@@ -1,0 +1,206 @@
+/*
+ * Floating-point arithmetic and comparisons. The host's IEEE 754 arithmetic gives the bits, in
+ * the rounding mode that vector.c sets for an operation marked ROUNDS.
+ */
+#include "isa/execute/lanes.h"
+#include "isa/operations.h"
+
+#include <float.h>
+#include <math.h>
+
+/* The bits of v_cmp_class's mask; the positive classes mirror the negative ones. */
+enum {
+	CLASS_SIGNALLING,
+	CLASS_QUIET,
+	CLASS_INFINITY,
+	CLASS_NORMAL,
+	CLASS_DENORMAL,
+	CLASS_ZERO,
+	CLASS_MIRROR = 11
+};
+
+#define F16_MIN 0x1p-14
+
+/* What min, max and class need to know of a format. Halves use the functions of doubles. */
+#define DEFINE_ORDERING(type, word, quiet_bit)                                                     \
+	ALWAYS_INLINE bool type##_signals(type value)                                              \
+	{                                                                                          \
+		return isnan(value) & !(type##_bits(value) & (quiet_bit));                         \
+	}                                                                                          \
+	/* A NaN loses, unless it signals in IEEE mode; -0 is below +0. */                         \
+	ALWAYS_INLINE type type##_choose(type a, type b, bool larger, u32 mode)                    \
+	{                                                                                          \
+		const word x = type##_bits(a);                                                     \
+		const word y = type##_bits(b);                                                     \
+		const bool ieee = mode & MODE_IEEE;                                                \
+		word chosen = (larger ? a > b : a < b) | isnan(b) ? x : y;                         \
+                                                                                                   \
+		chosen = a == b ? (larger ? x & y : x | y) : chosen;                               \
+		chosen = ieee & type##_signals(b) ? y | (quiet_bit) : chosen;                      \
+		chosen = ieee & type##_signals(a) ? x | (quiet_bit) : chosen;                      \
+		return type##_from_bits(chosen);                                                   \
+	}                                                                                          \
+	static type type##_median(type a, type b, type c, u32 mode)                                \
+	{                                                                                          \
+		const type low = type##_choose(a, b, false, mode);                                 \
+		const type high = type##_choose(a, b, true, mode);                                 \
+                                                                                                   \
+		if (isnan(a) || isnan(b) || isnan(c))                                              \
+			return type##_choose(low, c, false, mode);                                 \
+		return type##_choose(low, type##_choose(high, c, false, mode), true, mode);        \
+	}                                                                                          \
+	ALWAYS_INLINE u32 type##_class(type value, type smallest_normal)                           \
+	{                                                                                          \
+		const word sign = type##_bits((type) - 0.0);                                       \
+		const type size = type##_from_bits(type##_bits(value) & ~sign);                    \
+		const u32 negative = CLASS_INFINITY + (size < INFINITY) +                          \
+				     (size < smallest_normal) + (size == 0);                       \
+		const u32 number = type##_bits(value) & sign ? negative : CLASS_MIRROR - negative; \
+                                                                                                   \
+		return isnan(value) ? (u32)CLASS_QUIET - type##_signals(value) : number;           \
+	}
+
+DEFINE_ORDERING(f32, u32, UINT32_C(1) << 22)
+DEFINE_ORDERING(f64, u64, UINT64_C(1) << 51)
+
+#define MIN(format, a, b) format##_choose(a, b, false, mode)
+#define MAX(format, a, b) format##_choose(a, b, true, mode)
+
+/* The unfused form rounds twice, and knows no denormals. */
+ALWAYS_INLINE f32 multiply_then_add(f32 a, f32 b, f32 c)
+{
+	const f32 product = without_denormal(without_denormal(a) * without_denormal(b));
+
+	return without_denormal(product + without_denormal(c));
+}
+
+static f64 without_half_denormal(f64 value)
+{
+	return fabs(value) < F16_MIN ? copysign(0, value) : value;
+}
+
+static f64 multiply_then_add_halves(f64 a, f64 b, f64 c, u32 mode)
+{
+	const f64 product =
+		f16_from_bits(f16_bits(without_half_denormal(a) * without_half_denormal(b), mode));
+	const f64 sum = without_half_denormal(product) + without_half_denormal(c);
+
+	return without_half_denormal(f16_from_bits(f16_bits(sum, mode)));
+}
+
+/* DirectX 9's rule: zero times anything is zero. */
+ALWAYS_INLINE bool has_zero(f32 a, f32 b)
+{
+	return a == 0 || b == 0;
+}
+
+/* Never 1, however close to it the true difference is. */
+ALWAYS_INLINE f64 fraction(f64 value, f64 below_one)
+{
+	const f64 difference = value - floor(value);
+
+	return difference > below_one ? below_one : difference;
+}
+
+static f64 mantissa_of(f64 value)
+{
+	int exponent;
+
+	return frexp(value, &exponent);
+}
+
+static i32 exponent_of(f64 value)
+{
+	int exponent = 0;
+
+	if (isfinite(value))
+		frexp(value, &exponent);
+	return exponent;
+}
+
+static f64 dot_halves(u32 a, u32 b)
+{
+	return f16_from_bits(a) * f16_from_bits(b) +
+	       f16_from_bits(a >> 16) * f16_from_bits(b >> 16);
+}
+
+static f64 dot_bf16(u32 a, u32 b)
+{
+	return (f64)bf16_from_bits(a) * bf16_from_bits(b) +
+	       (f64)bf16_from_bits(a >> 16) * bf16_from_bits(b >> 16);
+}
+
+/* The kind picks the face's number, the S or T coordinate, or twice the major axis. */
+static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
+{
+	if (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y))
+		return (const f32[]){ z < 0 ? 5 : 4, z < 0 ? -x : x, -y, 2 * z }[kind];
+	if (fabsf(y) >= fabsf(x))
+		return (const f32[]){ y < 0 ? 3 : 2, x, y < 0 ? -z : z, 2 * y }[kind];
+	return (const f32[]){ x < 0 ? 1 : 0, x < 0 ? z : -z, -y, 2 * x }[kind];
+}
+
+/* clang-format off */
+#define COMMON(MACRO, type, format, smallest_normal) \
+	MACRO(add_##type, type, type, type, none, ROUNDS, a + b) \
+	MACRO(mul_##type, type, type, type, none, ROUNDS, a * b) \
+	MACRO(min_##type, type, type, type, none, 0, MIN(format, a, b)) \
+	MACRO(max_##type, type, type, type, none, 0, MAX(format, a, b)) \
+	PLAIN(frexp_mant_##type, type, type, none, none, 0, mantissa_of(a)) \
+	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, \
+		   COMPARE(kind, a, b) | (isunordered(a, b) & kind >> 3), result) \
+	WITH_CARRY(class_##type, none, type, u32, none, WRITES_CARRY | RAW_SOURCES, \
+		   b >> format##_class(a, smallest_normal) & 1, result)
+
+#define THREE_WAY(type, format) \
+	PLAIN(min3_##type, type, type, type, type, 0, MIN(format, MIN(format, a, b), c)) \
+	PLAIN(max3_##type, type, type, type, type, 0, MAX(format, MAX(format, a, b), c)) \
+	PLAIN(maxmin_##type, type, type, type, type, 0, MIN(format, MAX(format, a, b), c)) \
+	PLAIN(minmax_##type, type, type, type, type, 0, MAX(format, MIN(format, a, b), c)) \
+	PLAIN(med3_##type, type, type, type, type, 0, format##_median(a, b, c, mode))
+
+/* The suffix is that of libm's functions. */
+#define TO_INTEGRAL(MACRO, type, suffix) \
+	MACRO(trunc_##type, type, type, none, none, 0, trunc##suffix(a)) \
+	MACRO(ceil_##type, type, type, none, none, 0, ceil##suffix(a)) \
+	MACRO(floor_##type, type, type, none, none, 0, floor##suffix(a)) \
+	MACRO(rndne_##type, type, type, none, none, 0, rint##suffix(a))
+
+COMMON(PLAIN, f16, f64, F16_MIN)
+COMMON(VECTOR, f32, f32, FLT_MIN)
+COMMON(VECTOR, f64, f64, DBL_MIN)
+THREE_WAY(f16, f64)
+THREE_WAY(f32, f32)
+TO_INTEGRAL(PLAIN, f16, )
+TO_INTEGRAL(VECTOR, f32, f)
+TO_INTEGRAL(VECTOR, f64, )
+
+PLAIN(sub_f16, f16, f16, f16, none, ROUNDS, a - b)
+VECTOR(sub_f32, f32, f32, f32, none, ROUNDS, a - b)
+PLAIN(fma_f16, f16, f16, f16, f16, ROUNDS, a * b + c)
+VECTOR(fma_f32, f32, f32, f32, f32, ROUNDS, fmaf(a, b, c))
+VECTOR(fma_f64, f64, f64, f64, f64, ROUNDS, fma(a, b, c))
+PLAIN(fma_mix_f16, f16, f32, f32, f32, ROUNDS, fmaf(a, b, c))
+PLAIN(mad_f16, f16, f16, f16, f16, ROUNDS, multiply_then_add_halves(a, b, c, mode))
+VECTOR(mad_f32, f32, f32, f32, f32, ROUNDS, multiply_then_add(a, b, c))
+PLAIN(mad_mix_f16, f16, f32, f32, f32, ROUNDS, multiply_then_add(a, b, c))
+PLAIN(mul_legacy_f32, f32, f32, f32, none, ROUNDS, has_zero(a, b) ? 0 : a * b)
+PLAIN(mad_legacy_f32, f32, f32, f32, f32, ROUNDS, has_zero(a, b) ? multiply_then_add(0, 0, c) : multiply_then_add(a, b, c))
+PLAIN(fma_legacy_f32, f32, f32, f32, f32, ROUNDS, has_zero(a, b) ? c : fmaf(a, b, c))
+
+PLAIN(fract_f16, f16, f16, none, none, ROUNDS, fraction(a, 0x1.ffcp-1))
+PLAIN(fract_f32, f32, f32, none, none, ROUNDS, fraction(a, 0x1.fffffep-1))
+PLAIN(fract_f64, f64, f64, none, none, ROUNDS, fraction(a, 0x1.fffffffffffffp-1))
+PLAIN(ldexp_f16, f16, f16, i16, none, ROUNDS, ldexp(a, (int)limit(b, -64, 64)))
+PLAIN(ldexp_f32, f32, f32, i32, none, ROUNDS, ldexpf(a, b))
+PLAIN(ldexp_f64, f64, f64, i32, none, ROUNDS, ldexp(a, b))
+PLAIN(frexp_exp_i16_f16, i16, f16, none, none, 0, exponent_of(a))
+PLAIN(frexp_exp_i32_f32, i32, f32, none, none, 0, exponent_of(a))
+PLAIN(frexp_exp_i32_f64, i32, f64, none, none, 0, exponent_of(a))
+
+PLAIN(dot2_f32_f16, f32, f16x2, f16x2, f32, 0, dot_halves(a, b) + c)
+PLAIN(dot2_f16_f16, f16, f16x2, f16x2, f16, 0, dot_halves(a, b) + c)
+PLAIN(dot2_f32_bf16, f32, bf16x2, bf16x2, f32, 0, dot_bf16(a, b) + c)
+PLAIN(dot2_bf16_bf16, u16, bf16x2, bf16x2, u16, 0, bf16_bits(dot_bf16(a, b) + bf16_from_bits(c)))
+PLAIN(cube_f32, f32, f32, f32, f32, 0, cube_map(a, b, c, kind))
+/* clang-format on */

@@ -1,0 +1,282 @@
+/* Vector operations on integers and bits. With `clamp`, arithmetic saturates. */
+#include "isa/execute/lanes.h"
+#include "isa/operations.h"
+
+#define MEDIAN(a, b, c) LARGER(SMALLER(a, b), SMALLER(LARGER(a, b), c))
+
+/* clang-format off */
+#define ORDERING(MACRO, type) \
+	MACRO(min_##type, type, type, type, none, 0, SMALLER(a, b)) \
+	MACRO(max_##type, type, type, type, none, 0, LARGER(a, b)) \
+	MACRO(min3_##type, type, type, type, type, 0, SMALLER(SMALLER(a, b), c)) \
+	MACRO(max3_##type, type, type, type, type, 0, LARGER(LARGER(a, b), c)) \
+	MACRO(med3_##type, type, type, type, type, 0, MEDIAN(a, b, c))
+
+#define COMPARISON(type) \
+	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, COMPARE(kind, a, b), result)
+/* clang-format on */
+
+ALWAYS_INLINE u32 unsigned_24(u32 value)
+{
+	return value & 0xffffff;
+}
+
+ALWAYS_INLINE i32 signed_24(u32 value)
+{
+	return (i32)(value << 8) >> 8;
+}
+
+ALWAYS_INLINE u32 add_unsigned(u32 a, u32 b, bool clamp)
+{
+	return (a + b) | (-(u32)(a + b < a) & -(u32)clamp);
+}
+
+ALWAYS_INLINE u32 subtract_unsigned(u32 a, u32 b, bool clamp)
+{
+	return (a - b) & ~(-(u32)(b > a) & -(u32)clamp);
+}
+
+ALWAYS_INLINE i64 fit_unsigned(i64 value, unsigned width, bool clamp)
+{
+	return clamp ? limit(value, 0, (i64)low_bits(width)) : value;
+}
+
+ALWAYS_INLINE i64 fit_signed(i64 value, unsigned width, bool clamp)
+{
+	const i64 highest = (i64)low_bits(width - 1);
+
+	return clamp ? limit(value, -highest - 1, highest) : value;
+}
+
+/* Bit 64 of the true sum of two signed numbers. */
+ALWAYS_INLINE bool sum_is_negative(i64 a, i64 b, i64 sum)
+{
+	return ((a & b) | ((a | b) & sum)) < 0;
+}
+
+ALWAYS_INLINE i64 add_signed_wide(i64 a, i64 b, bool clamp)
+{
+	const i64 sum = (i64)((u64)a + (u64)b);
+
+	if (clamp && sum_is_negative(a, b, sum) != (sum < 0))
+		return a < 0 ? INT64_MIN : INT64_MAX;
+	return sum;
+}
+
+ALWAYS_INLINE i32 signed_field(i32 value, u32 first, u32 width)
+{
+	return width ? (i32)((u32)(value >> first) << (32 - width)) >> (32 - width) : 0;
+}
+
+/* A selector names one of eight bytes, the sign of one of four words, or a constant. */
+static u32 permute_bytes(u64 bytes, u32 selectors)
+{
+	u32 result = 0;
+
+	for (unsigned i = 0; i < 4; i++) {
+		const u32 selector = bits_at(selectors, 8 * i, 8);
+		u32 byte = selector == 12 ? 0 : 0xff;
+
+		if (selector < 8)
+			byte = bits_at(bytes, 8 * selector, 8);
+		else if (selector < 12)
+			byte = bit_at(bytes, 16 * (selector - 8) + 15) ? 0xff : 0;
+		result |= byte << 8 * i;
+	}
+	return result;
+}
+
+/* With `masked`, elements whose reference is zero do not count. */
+static u32 sum_of_distances(u32 values, u32 references, unsigned width, bool masked)
+{
+	u32 sum = 0;
+
+	for (unsigned first = 0; first < 32; first += width)
+		if (!masked || bits_at(references, first, width))
+			sum += distance(bits_at(values, first, width),
+					bits_at(references, first, width));
+	return sum;
+}
+
+/* Four sums of byte distances, each of a window that lies one byte further on. */
+static u64 sliding_distances(u64 bytes, u32 references, u64 sums, bool masked, bool clamp)
+{
+	u64 result = 0;
+
+	for (unsigned i = 0; i < 4; i++) {
+		const u32 sum = sum_of_distances(bytes >> 8 * i, references, 8, masked) +
+				bits_at(sums, 16 * i, 16);
+
+		result |= (u64)(u16)fit_unsigned(sum, 16, clamp) << 16 * i;
+	}
+	return result;
+}
+
+static u32 average_bytes(u32 a, u32 b, u32 rounding)
+{
+	u32 result = 0;
+
+	for (unsigned first = 0; first < 32; first += 8)
+		result |=
+			(bits_at(a, first, 8) + bits_at(b, first, 8) + bit_at(rounding, first)) / 2
+			<< first;
+	return result;
+}
+
+/* Bits 0 and 1 of `signs` say whether a's and b's elements are signed. */
+ALWAYS_INLINE i64 dot_product(u32 a, u32 b, unsigned width, unsigned signs)
+{
+	i64 sum = 0;
+
+	for (unsigned first = 0; first < 32; first += width)
+		sum += (signs & 1 ? sign_extend(a >> first, width) : bits_at(a, first, width)) *
+		       (signs & 2 ? sign_extend(b >> first, width) : bits_at(b, first, width));
+	return sum;
+}
+
+/* clang-format off */
+VECTOR(move_b32, u32, u32, none, none, 0, a)
+PLAIN(move_b16, u16, u16, none, none, 0, a)
+PLAIN(move_b64, u64, u64, none, none, 0, a)
+PLAIN(move_pair, u32, u32, u32, none, 0, a)
+VECTOR(cndmask_b32, u32, u32, u32, none, READS_CARRY, carry ? b : a)
+PLAIN(cndmask_b16, u16, u16, u16, none, READS_CARRY, carry ? b : a)
+
+VECTOR(add_u32, u32, u32, u32, none, 0, add_unsigned(a, b, clamp))
+VECTOR(sub_u32, u32, u32, u32, none, 0, subtract_unsigned(a, b, clamp))
+PLAIN(add_i32, i32, i32, i32, none, 0, fit_signed((i64)a + b, 32, clamp))
+PLAIN(sub_i32, i32, i32, i32, none, 0, fit_signed((i64)a - b, 32, clamp))
+WITH_CARRY(add_co_u32, u32, u32, u32, none, WRITES_CARRY, add_unsigned(a, b, clamp), a + b < a)
+WITH_CARRY(sub_co_u32, u32, u32, u32, none, WRITES_CARRY, subtract_unsigned(a, b, clamp), b > a)
+WITH_CARRY(addc_co_u32, u32, u32, u32, none, READS_CARRY | WRITES_CARRY,
+	   add_unsigned(add_unsigned(a, b, clamp), carry, clamp), (a + b < a) | (a + b + carry < carry))
+WITH_CARRY(subb_co_u32, u32, u32, u32, none, READS_CARRY | WRITES_CARRY,
+	   subtract_unsigned(subtract_unsigned(a, b, clamp), carry, clamp), (b > a) | (carry > a - b))
+VECTOR(add3_u32, u32, u32, u32, u32, 0, a + b + c)
+VECTOR(xad_u32, u32, u32, u32, u32, 0, (a ^ b) + c)
+VECTOR(lshl_add_u32, u32, u32, u32, u32, 0, (a << b % 32) + c)
+VECTOR(add_lshl_u32, u32, u32, u32, u32, 0, (a + b) << c % 32)
+VECTOR(lshl_add_u64, u64, u64, u32, u64, 0, (a << b % 8) + c)
+
+VECTOR(mul_lo_u32, u32, u32, u32, none, 0, a * b)
+VECTOR(mul_hi_u32, u32, u32, u32, none, 0, (u64)a * b >> 32)
+VECTOR(mul_hi_i32, i32, i32, i32, none, 0, (i64)a * b >> 32)
+VECTOR(mul_u32_u24, u32, u32, u32, none, 0, fit_unsigned((i64)unsigned_24(a) * unsigned_24(b), 32, clamp))
+VECTOR(mul_i32_i24, i32, u32, u32, none, 0, fit_signed((i64)signed_24(a) * signed_24(b), 32, clamp))
+PLAIN(mul_hi_u32_u24, u32, u32, u32, none, 0, (u64)unsigned_24(a) * unsigned_24(b) >> 32)
+PLAIN(mul_hi_i32_i24, i32, u32, u32, none, 0, (i64)signed_24(a) * signed_24(b) >> 32)
+VECTOR(mad_u32_u24, u32, u32, u32, u32, 0, fit_unsigned((i64)unsigned_24(a) * unsigned_24(b) + c, 32, clamp))
+VECTOR(mad_i32_i24, i32, u32, u32, i32, 0, fit_signed((i64)signed_24(a) * signed_24(b) + c, 32, clamp))
+PLAIN(mad_u32_u16, u32, u16, u16, u32, 0, fit_unsigned((i64)a * b + c, 32, clamp))
+PLAIN(mad_i32_i16, i32, i16, i16, i32, 0, fit_signed((i64)a * b + c, 32, clamp))
+WITH_CARRY(mad_u64_u32, u64, u32, u32, u64, WRITES_CARRY,
+	   clamp && (u64)a * b + c < c ? UINT64_MAX : (u64)a * b + c, (u64)a * b + c < c)
+WITH_CARRY(mad_i64_i32, i64, i32, i32, i64, WRITES_CARRY, add_signed_wide((i64)a * b, c, clamp),
+	   sum_is_negative((i64)a * b, c, result))
+
+PLAIN(add_u16, u16, u16, u16, none, 0, fit_unsigned(a + b, 16, clamp))
+PLAIN(sub_u16, u16, u16, u16, none, 0, fit_unsigned(a - b, 16, clamp))
+PLAIN(add_i16, i16, i16, i16, none, 0, fit_signed(a + b, 16, clamp))
+PLAIN(sub_i16, i16, i16, i16, none, 0, fit_signed(a - b, 16, clamp))
+PLAIN(mul_lo_u16, u16, u16, u16, none, 0, (u32)a * b)
+PLAIN(mad_u16, u16, u16, u16, u16, 0, fit_unsigned((i64)a * b + c, 16, clamp))
+PLAIN(mad_i16, i16, i16, i16, i16, 0, fit_signed((i64)a * b + c, 16, clamp))
+
+ORDERING(VECTOR, u32)
+ORDERING(VECTOR, i32)
+ORDERING(PLAIN, u16)
+ORDERING(PLAIN, i16)
+PLAIN(maxmin_u32, u32, u32, u32, u32, 0, SMALLER(LARGER(a, b), c))
+PLAIN(minmax_u32, u32, u32, u32, u32, 0, LARGER(SMALLER(a, b), c))
+PLAIN(maxmin_i32, i32, i32, i32, i32, 0, SMALLER(LARGER(a, b), c))
+PLAIN(minmax_i32, i32, i32, i32, i32, 0, LARGER(SMALLER(a, b), c))
+COMPARISON(u16)
+COMPARISON(i16)
+COMPARISON(u32)
+COMPARISON(i32)
+COMPARISON(u64)
+COMPARISON(i64)
+
+VECTOR(and_b32, u32, u32, u32, none, 0, a & b)
+VECTOR(or_b32, u32, u32, u32, none, 0, a | b)
+VECTOR(xor_b32, u32, u32, u32, none, 0, a ^ b)
+VECTOR(not_b32, u32, u32, none, none, 0, ~a)
+PLAIN(xnor_b32, u32, u32, u32, none, 0, ~(a ^ b))
+PLAIN(and_b16, u16, u16, u16, none, 0, a & b)
+PLAIN(or_b16, u16, u16, u16, none, 0, a | b)
+PLAIN(xor_b16, u16, u16, u16, none, 0, a ^ b)
+PLAIN(not_b16, u16, u16, none, none, 0, ~a)
+VECTOR(or3_b32, u32, u32, u32, u32, 0, a | b | c)
+VECTOR(xor3_b32, u32, u32, u32, u32, 0, a ^ b ^ c)
+VECTOR(and_or_b32, u32, u32, u32, u32, 0, (a & b) | c)
+VECTOR(lshl_or_b32, u32, u32, u32, u32, 0, a << b % 32 | c)
+VECTOR(bfi_b32, u32, u32, u32, u32, 0, merge_bits(c, b, a))
+
+PLAIN(lshl_b16, u16, u16, u16, none, 0, a << b % 16)
+PLAIN(lshr_b16, u16, u16, u16, none, 0, a >> b % 16)
+PLAIN(ashr_i16, i16, i16, u16, none, 0, a >> b % 16)
+VECTOR(lshl_b32, u32, u32, u32, none, 0, a << b % 32)
+VECTOR(lshr_b32, u32, u32, u32, none, 0, a >> b % 32)
+VECTOR(ashr_i32, i32, i32, u32, none, 0, a >> b % 32)
+VECTOR(lshl_b64, u64, u64, u32, none, 0, a << (u64)b % 64)
+VECTOR(lshr_b64, u64, u64, u32, none, 0, a >> (u64)b % 64)
+VECTOR(ashr_i64, i64, i64, u32, none, 0, a >> (u64)b % 64)
+VECTOR(alignbit_b32, u32, u32, u32, u32, 0, b >> c % 32 | a << 1 << (31 - c % 32))
+PLAIN(alignbyte_b32, u32, u32, u32, u32, 0, join_words(b, a) >> 8 * (c % 4))
+PLAIN(perm_b32, u32, u32, u32, u32, 0, permute_bytes(join_words(b, a), c))
+VECTOR(bfe_u32, u32, u32, u32, u32, 0, a >> b % 32 & ((1U << c % 32) - 1))
+VECTOR(bfe_i32, i32, i32, u32, u32, 0, signed_field(a, b % 32, c % 32))
+PLAIN(bfm_b32, u32, u32, u32, none, 0, ((1U << a % 32) - 1) << b % 32)
+PLAIN(bfrev_b32, u32, u32, none, none, 0, reverse_bits(a))
+
+PLAIN(clz_i32_u32, i32, u32, none, none, 0, leading_zeros(a, 32))
+PLAIN(ctz_i32_b32, i32, u32, none, none, 0, trailing_zeros(a))
+PLAIN(cls_i32, i32, i32, none, none, 0, leading_signs(a, 32))
+VECTOR(bcnt_u32_b32, u32, u32, u32, none, 0, __builtin_popcount(a) + b)
+VECTOR(mbcnt_lo_u32_b32, u32, u32, u32, none, 0, __builtin_popcount(upper ? a : a & (lane_bit - 1)) + b)
+VECTOR(mbcnt_hi_u32_b32, u32, u32, u32, none, 0, __builtin_popcount(upper ? a & (lane_bit - 1) : 0) + b)
+
+PLAIN(cvt_i32_i16, i32, i16, none, none, 0, a)
+PLAIN(cvt_u32_u16, u32, u16, none, none, 0, a)
+PLAIN(cvt_pk_u16_u32, u32, u32, u32, none, 0, pack_halves(fit_unsigned(a, 16, true), fit_unsigned(b, 16, true)))
+PLAIN(cvt_pk_i16_i32, u32, i32, i32, none, 0, pack_halves(fit_signed(a, 16, true), fit_signed(b, 16, true)))
+PLAIN(sat_pk_u8_i16, u16, u32, none, none, 0, fit_unsigned((i16)a, 8, true) | fit_unsigned((i16)(a >> 16), 8, true) << 8)
+
+PLAIN(lerp_u8, u32, u32, u32, u32, 0, average_bytes(a, b, c))
+PLAIN(sad_u8, u32, u32, u32, u32, 0, add_unsigned(sum_of_distances(a, b, 8, false), c, clamp))
+PLAIN(sad_hi_u8, u32, u32, u32, u32, 0, add_unsigned(sum_of_distances(a, b, 8, false) << 16, c, clamp))
+PLAIN(sad_u16, u32, u32, u32, u32, 0, add_unsigned(sum_of_distances(a, b, 16, false), c, clamp))
+PLAIN(sad_u32, u32, u32, u32, u32, 0, add_unsigned(distance(a, b), c, clamp))
+PLAIN(msad_u8, u32, u32, u32, u32, 0, add_unsigned(sum_of_distances(a, b, 8, true), c, clamp))
+PLAIN(qsad_pk_u16_u8, u64, u64, u32, u64, 0, sliding_distances(a, b, c, false, clamp))
+PLAIN(mqsad_pk_u16_u8, u64, u64, u32, u64, 0, sliding_distances(a, b, c, true, clamp))
+
+PLAIN(dot2_i32_i16, i32, u16x2, u16x2, i32, 0, fit_signed(dot_product(a, b, 16, 3) + c, 32, clamp))
+PLAIN(dot2_u32_u16, u32, u16x2, u16x2, u32, 0, fit_unsigned(dot_product(a, b, 16, 0) + c, 32, clamp))
+PLAIN(dot4_i32_i8, i32, u32, u32, i32, 0, fit_signed(dot_product(a, b, 8, kind) + c, 32, clamp))
+PLAIN(dot4_u32_u8, u32, u32, u32, u32, 0, fit_unsigned(dot_product(a, b, 8, 0) + c, 32, clamp))
+PLAIN(dot8_i32_i4, i32, u32, u32, i32, 0, fit_signed(dot_product(a, b, 4, kind) + c, 32, clamp))
+PLAIN(dot8_u32_u4, u32, u32, u32, u32, 0, fit_unsigned(dot_product(a, b, 4, 0) + c, 32, clamp))
+/* clang-format on */
+
+/* The one operation with operands of 128 bits. */
+INSTRUCTION(mqsad_u32_u8, u128, u64, u32, u128, 0)
+{
+	struct wave *wave = core->wave;
+	const struct alu *alu = in->alu;
+
+	FOR_EACH_LANE(active_lanes(wave))
+	{
+		const u64 bytes = join_words(read_lane(wave, &alu->sources[0], 0, lane),
+					     read_lane(wave, &alu->sources[0], 1, lane));
+		const u32 references = read_lane(wave, &alu->sources[1], 0, lane);
+		u32 sums[4];
+
+		for (unsigned i = 0; i < 4; i++)
+			sums[i] = add_unsigned(
+				sum_of_distances(bytes >> 8 * i, references, 8, true),
+				read_lane(wave, &alu->sources[2], i, lane), alu->clamp);
+		for (unsigned i = 0; i < 4; i++)
+			vector_register(wave, alu->result + i)[lane] = sums[i];
+	}
+}

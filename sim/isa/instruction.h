@@ -1,0 +1,339 @@
+/*
+ * What the decoder and the semantics agree on. An *operation* is what happens ("add two floats"),
+ * an *opcode* is a row of the tables that ties a name and a number to an operation, and an
+ * *instruction* is one decoded use of an opcode. All three are constant once made, but for an
+ * instruction's links, so any thread may read them.
+ */
+#ifndef SIM_ISA_INSTRUCTION_H
+#define SIM_ISA_INSTRUCTION_H
+
+#include "isa/wave.h"
+
+struct core;
+struct instruction;
+struct lanes;
+
+enum format {
+	SOP2,
+	SOPK,
+	SOP1,
+	SOPC,
+	SOPP,
+	SMEM,
+	VOP2,
+	VOP1,
+	VOPC,
+	VOP3,
+	VOP3P,
+	VOPD,
+	DS,
+	FLAT,
+	SCRATCH,
+	GLOBAL,
+	MUBUF,
+	MTBUF,
+	MIMG,
+	EXP,
+	VINTRP,
+	LDSDIR,
+	FORMATS
+};
+
+/* An operand's type decides its size, what an inline constant means, and how MODE applies. */
+enum type {
+	TYPE_none,
+	TYPE_u16,
+	TYPE_i16,
+	TYPE_f16,
+	TYPE_u32,
+	TYPE_i32,
+	TYPE_f32,
+	TYPE_u16x2,
+	TYPE_f16x2,
+	TYPE_bf16x2,
+	TYPE_u64,
+	TYPE_i64,
+	TYPE_f64,
+	TYPE_u128
+};
+
+static inline bool is_half(enum type type)
+{
+	return type >= TYPE_u16 && type <= TYPE_f16;
+}
+
+static inline bool is_wide(enum type type)
+{
+	return type >= TYPE_u64;
+}
+
+static inline bool is_float(enum type type)
+{
+	return type == TYPE_f16 || type == TYPE_f32 || type == TYPE_f64;
+}
+
+static inline unsigned registers_of(enum type type)
+{
+	if (type == TYPE_u128)
+		return 4;
+	return (type != TYPE_none) + is_wide(type);
+}
+
+typedef void execute_function(struct core *core, const struct instruction *in);
+
+/* Computes 32 lanes, and returns their carries or comparison results. */
+typedef uint32_t lane_function(const struct lanes *lanes);
+
+/* Hot loops are compiled twice, and the decoder picks one. */
+enum host {
+	HOST_PORTABLE,
+	HOST_AVX2,
+	HOSTS
+};
+
+enum {
+	READS_CARRY = 1 << 0,	/* a lane mask goes in: VCC, or VOP3's third source */
+	WRITES_CARRY = 1 << 1,	/* a lane mask comes out */
+	ROUNDS = 1 << 2,	/* by MODE; all else rounds to nearest or is exact */
+	RAW_SOURCES = 1 << 3,	/* MODE never flushes them */
+	SCALAR_RESULT = 1 << 4, /* a vector instruction whose destination is an SGPR */
+	LOADS = 1 << 5,
+	STORES = 1 << 6 /* with LOADS: an atomic */
+};
+
+/* It has either execute or lanes. */
+struct operation {
+	execute_function *execute;
+	lane_function *lanes[HOSTS];
+	uint8_t result; /* enum type */
+	uint8_t sources[3];
+	uint8_t traits;
+};
+
+/* How an opcode departs from its operation's plain form. */
+enum {
+	REVERSED = 1 << 0,	 /* the first two sources change places */
+	ACCUMULATES = 1 << 1,	 /* the last source is the destination */
+	LITERAL_FACTOR = 1 << 2, /* the second source is a literal */
+	LITERAL_LAST = 1 << 3,	 /* the last one is */
+	WRITES_EXEC = 1 << 4,
+	KEEPS_HIGH = 1 << 5, /* gfx9: a 16-bit result leaves the other half alone */
+	PACKED = 1 << 6,     /* the operation runs on both halves, or both registers of a pair */
+	MIXED = 1 << 7,	     /* each source is a half or a float */
+	RELATIVE_SOURCE = 1 << 8, /* M0 is added to the register's number */
+	RELATIVE_RESULT = 1 << 9,
+	RELATIVE_BOTH = RELATIVE_SOURCE | RELATIVE_RESULT,
+	RELATIVE_SPLIT = 1 << 10, /* M0 holds one offset for each */
+	AGPR_SOURCE = 1 << 11,
+	AGPR_RESULT = 1 << 12,
+	SIGN_BITS = 1 << 13, /* the negation bits say which sources are signed */
+	SIGNED = 1 << 14,
+	LOW_HALF = 1 << 15, /* the data is half of a register */
+	HIGH_HALF = 1 << 16,
+	RETURNS = 1 << 17,	 /* a DS atomic gives back the old value */
+	TWO_ADDRESSES = 1 << 18, /* DS: two offsets, counted in elements */
+	STRIDE_64 = 1 << 19,	 /* or in 64 elements */
+	LANE_ADDRESS = 1 << 20,	 /* the address is four times the lane's number */
+	LDS_OPERAND = 1 << 21,	 /* the data comes from LDS or goes there */
+	BUFFER_BASE = 1 << 22,	 /* SMEM: the base is a buffer descriptor */
+	SCRATCH_BASE = 1 << 23,	 /* SMEM: the offset register counts 64 bytes */
+	RAW_SELECTS = 1 << 24	 /* OP_SEL means something else, and goes to the operation */
+};
+
+/* A comparison is the set of outcomes for which it holds. */
+enum {
+	LT = 1,
+	EQ = 2,
+	GT = 4,
+	UNORDERED = 8
+};
+
+/* A bitwise function of a source and EXEC is its truth table. */
+enum {
+	SOURCE = 0xc,
+	NOT_SOURCE = 0x3,
+	EXEC = 0xa,
+	NOT_EXEC = 0x5
+};
+
+enum atomic {
+	SWAP,
+	ADD,
+	SUB,
+	SUB_REVERSED,
+	SUB_CLAMPED,
+	MIN_SIGNED,
+	MIN_UNSIGNED,
+	MAX_SIGNED,
+	MAX_UNSIGNED,
+	AND,
+	OR,
+	XOR,
+	INCREMENT,
+	DECREMENT,
+	ADD_FLOAT,
+	MIN_FLOAT,
+	MAX_FLOAT,
+	ADD_F16X2,
+	ADD_BF16X2,
+	SWAP_MARKED,
+	/* Those from here on have a second operand. */
+	COMPARE_SWAP,
+	COMPARE_SWAP_FLOAT,
+	MASK_OR,
+	WRAP
+};
+
+enum condition {
+	ALWAYS,
+	NEVER,
+	IF_SCC0,
+	IF_SCC1,
+	IF_VCCZ,
+	IF_VCCNZ,
+	IF_EXECZ,
+	IF_EXECNZ
+};
+
+enum refusal {
+	IMAGES,
+	GRAPHICS,
+	GLOBAL_SHARE,
+	MATRIX_CORES,
+	BRANCH_STACK,
+	DEBUG_AID
+};
+
+struct opcode {
+	const char *name;
+	const struct operation *operation;
+	uint32_t flags;
+	uint16_t number;
+	uint8_t format;
+	uint8_t instruction_sets;
+	uint8_t kind;  /* a comparison, truth table, atomic, condition, refusal or plain number */
+	uint8_t bytes; /* that each lane moves */
+};
+
+enum operand_kind {
+	ABSENT,
+	VECTOR,
+	SCALAR,
+	CONSTANT,
+	VCC_IS_ZERO,
+	EXEC_IS_ZERO,
+	SCC_VALUE
+};
+
+/* A part of a register. Up to DWORD these are SDWA's numbers. */
+enum part {
+	BYTE_0,
+	BYTE_1,
+	BYTE_2,
+	BYTE_3,
+	WORD_0,
+	WORD_1,
+	DWORD,
+	WORDS_SWAPPED,
+	WORD_0_TWICE,
+	WORD_1_TWICE
+};
+
+/* What becomes of the bits that a partial result leaves. SDWA's numbers. */
+enum unused_bits {
+	UNUSED_ZERO,
+	UNUSED_SIGN,
+	UNUSED_KEEP
+};
+
+struct operand {
+	uint64_t constant;
+	uint32_t cleared; /* sign bits, by abs */
+	uint32_t flipped; /* and then by neg */
+	uint16_t reg;
+	uint8_t kind;
+	uint8_t type;
+	uint8_t part;
+	bool sign_extended;
+	bool permuted; /* by DPP */
+	bool modified; /* it is not simply the register's or the constant's bits */
+};
+
+/* One use of an operation. VOPD and packed instructions have two. */
+struct alu {
+	const struct operation *operation;
+	struct operand sources[3];
+	uint32_t mode_bits; /* those of MODE that can make a difference */
+	uint16_t result;
+	uint8_t carry_in;
+	uint8_t carry_out;
+	uint8_t result_part;
+	uint8_t unused_bits;
+	uint8_t output_scale; /* OMOD */
+	uint8_t kind;	      /* the opcode's, or what the encoding adds to the operation */
+	bool clamp;
+};
+
+struct dpp {
+	enum {
+		NO_DPP,
+		DPP16,
+		DPP8
+	} form;
+	uint32_t control;
+	uint8_t row_mask;
+	uint8_t bank_mask;
+	bool zero_if_invalid; /* BOUND_CTRL */
+	bool fetch_inactive;
+};
+
+/* Register numbers are REG_NONE where the instruction has no such operand. */
+struct transfer {
+	struct operand scalar_offset;
+	int32_t offsets[2];
+	uint16_t base;	  /* scalar address or buffer descriptor */
+	uint16_t address; /* vector address or offset */
+	uint16_t index;	  /* vector index into a buffer */
+	uint16_t data[2];
+	uint16_t result;
+	uint8_t result_count;
+	uint8_t buffer_format; /* MTBUF's */
+	bool coherent;	       /* GLC */
+	bool lds_operand;
+};
+
+#define MAX_INSTRUCTION_WORDS 3
+#define MAX_REGISTER_USES 12
+
+struct register_use {
+	uint16_t first;
+	uint8_t count;
+	bool written;
+};
+
+struct instruction {
+	execute_function *execute;
+	/* The instructions that came next last time: without a jump, and with one. */
+	const struct instruction *_Atomic successors[2];
+	uint64_t address;
+	uint64_t use_summary;
+	uint16_t vgprs_needed;
+	uint8_t length; /* in bytes */
+	uint8_t host;
+	uint8_t alu_count;
+	bool writes_exec;
+	int16_t immediate;	     /* SOPP's */
+	const struct opcode *opcode; /* NULL if the encoding is illegal */
+	union {
+		struct alu alu[2];
+		struct transfer transfer;
+	};
+	struct dpp dpp;
+	const struct opcode *second_opcode; /* VOPD's */
+	const char *objection;		    /* why the simulator will not run it, if so */
+	uint32_t words[MAX_INSTRUCTION_WORDS];
+	uint8_t use_count;
+	struct register_use uses[MAX_REGISTER_USES];
+};
+
+#endif

@@ -1,0 +1,233 @@
+/* Translation, faults, and the loops that move each lane's bytes. */
+#include "isa/memory/access.h"
+#include "isa/check/races.h"
+#include "isa/check/waitcnt.h"
+
+#include <string.h>
+
+#define ADDRESS_BITS 48 /* above them an address repeats its top bit, or is in no aperture */
+
+static const struct isa_span *find_span(struct core *core, uint64_t address, enum isa_access access)
+{
+	struct isa_span *spans = core->spans[access];
+	struct isa_span fresh;
+
+	for (unsigned i = 0; i < REMEMBERED_SPANS; i++)
+		if (address - spans[i].start < spans[i].size)
+			return &spans[i];
+	if (core->stop)
+		return NULL; /* an instruction faults once */
+	if ((uint64_t)sign_extend(address, ADDRESS_BITS) != address) {
+		raise_exception(core, TRAPSTS_MEM_VIOL);
+		return NULL;
+	}
+	if (!core->callbacks->translate(core->context, address, access, &fresh)) {
+		core->callbacks->memory_fault(core->context, address, access);
+		raise_exception(core, TRAPSTS_MEM_VIOL | TRAPSTS_XNACK_ERROR);
+		return NULL;
+	}
+	memmove(spans + 1, spans, (REMEMBERED_SPANS - 1) * sizeof(*spans));
+	spans[0] = fresh;
+	return spans;
+}
+
+uint8_t *host_address(struct core *core, uint64_t address, bool in_lds, enum isa_access access,
+		      uint64_t *available)
+{
+	const struct isa_span *span = in_lds ? &core->group->lds : find_span(core, address, access);
+
+	if (!span || address - span->start >= span->size)
+		return NULL;
+	*available = span->size - (address - span->start);
+	return (uint8_t *)span->host + (address - span->start);
+}
+
+/* The orderings pair with the atomics of other workers and of the host program. */
+ALWAYS_INLINE void move_bytes(uint8_t *host, void *bytes, unsigned size, enum isa_access access)
+{
+	const bool is_atomic = (size == 4 || size == 8) && (uintptr_t)host % size == 0;
+	uint64_t value = 0;
+
+	if (!is_atomic) {
+		memcpy(access == ISA_READ ? bytes : host, access == ISA_READ ? host : bytes, size);
+	} else if (access == ISA_READ) {
+		value = size == 4 ? __atomic_load_n((uint32_t *)host, __ATOMIC_ACQUIRE)
+				  : __atomic_load_n((uint64_t *)host, __ATOMIC_ACQUIRE);
+		memcpy(bytes, &value, size);
+	} else {
+		memcpy(&value, bytes, size);
+		if (size == 4)
+			__atomic_store_n((uint32_t *)host, (uint32_t)value, __ATOMIC_RELEASE);
+		else
+			__atomic_store_n((uint64_t *)host, value, __ATOMIC_RELEASE);
+	}
+}
+
+void move_lane(struct core *core, const struct places *places, unsigned lane, void *bytes,
+	       unsigned size, enum isa_access access)
+{
+	const uint32_t element = places->element;
+	uint64_t address = places->addresses[lane];
+	uint8_t *next = bytes;
+
+	if (access == ISA_READ)
+		memset(bytes, 0, size);
+	if (bit_at(places->clipped, lane))
+		size = places->valid_bytes[lane];
+	while (size) {
+		uint64_t available;
+		uint8_t *host = host_address(core, address, places->in_lds, access, &available);
+
+		if (!host)
+			return;
+		if (element)
+			available = smaller_of(available, element - address % element);
+		const unsigned piece = smaller_of(size, available);
+
+		move_bytes(host, next, piece, access);
+		next += piece;
+		size -= piece;
+		address += piece;
+		if (element && address % element == 0)
+			address += places->stride - element;
+	}
+}
+
+ALWAYS_INLINE void move_registers(lane_row *rows, unsigned lane, uint32_t *words, unsigned size,
+				  enum isa_access access)
+{
+	for (unsigned word = 0; word < divide_up(size, 4); word++) {
+		if (access == ISA_READ)
+			rows[word][lane] = words[word];
+		else
+			words[word] = rows[word][lane];
+	}
+}
+
+/*
+ * Moves the lanes that lie in the same span as the first one, and returns the others. The size is
+ * a constant in each copy of this function, and `step` is the distance between a lane's words.
+ */
+ALWAYS_INLINE uint64_t move_in_span(const struct isa_span *span, const uint64_t *addresses,
+				    uint64_t lanes, lane_row *rows, unsigned size, uint32_t step,
+				    enum isa_access access)
+{
+	const uint64_t extent = size <= 4 ? size : (size / 4 - 1) * step + 4;
+	const uint64_t misaligned = step == 4 ? 0 : smaller_of(size, 4) - 1;
+	const uint64_t start = span->start;
+	uint8_t *const host = span->host;
+	uint64_t others = 0;
+
+	if (span->size < extent)
+		return lanes;
+	const uint64_t last = span->size - extent;
+
+	FOR_EACH_LANE(lanes)
+	{
+		const uint64_t offset = addresses[lane] - start;
+		uint32_t words[MAX_LANE_BYTES / 4] = { 0 };
+
+		if (UNLIKELY(offset > last || (offset & misaligned))) {
+			others |= UINT64_C(1) << lane;
+			continue;
+		}
+		if (access == ISA_WRITE)
+			move_registers(rows, lane, words, size, access);
+		if (step == 4 || size <= 4)
+			move_bytes(host + offset, words, size, access);
+		else
+			for (unsigned word = 0; word < size / 4; word++)
+				move_bytes(host + offset + word * step, &words[word], 4, access);
+		if (access == ISA_READ)
+			move_registers(rows, lane, words, size, access);
+	}
+	return others;
+}
+
+ALWAYS_INLINE uint64_t move_by_size(const struct isa_span *span, const uint64_t *addresses,
+				    uint64_t lanes, lane_row *rows, unsigned size, uint32_t step,
+				    enum isa_access access)
+{
+	switch (size) {
+	case 1:
+		return move_in_span(span, addresses, lanes, rows, 1, step, access);
+	case 2:
+		return move_in_span(span, addresses, lanes, rows, 2, step, access);
+	case 4:
+		return move_in_span(span, addresses, lanes, rows, 4, step, access);
+	case 8:
+		return move_in_span(span, addresses, lanes, rows, 8, step, access);
+	case 12:
+		return move_in_span(span, addresses, lanes, rows, 12, step, access);
+	default:
+		return move_in_span(span, addresses, lanes, rows, 16, step, access);
+	}
+}
+
+ALWAYS_INLINE void move_lanes(struct core *core, const struct instruction *in,
+			      const struct places *places, unsigned size, lane_row *rows,
+			      enum isa_access access)
+{
+	const uint64_t *addresses = places->addresses;
+	const uint64_t whole = places->lanes & ~places->clipped;
+	uint64_t others = whole;
+
+	if (UNLIKELY(places->in_lds && core->group->lds_history))
+		FOR_EACH_LANE(whole)
+	if (!core->stop)
+		check_lds_access(core, in, addresses[lane], size, access);
+	if (whole && places->element <= 4) {
+		const struct isa_span *span =
+			places->in_lds ? &core->group->lds
+				       : find_span(core, addresses[__builtin_ctzll(whole)], access);
+
+		if (span && places->element)
+			others = move_by_size(span, addresses, whole, rows, size, places->stride,
+					      access);
+		else if (span)
+			others = move_by_size(span, addresses, whole, rows, size, 4, access);
+	}
+	FOR_EACH_LANE(others | (places->lanes & places->clipped))
+	{
+		uint32_t words[MAX_LANE_BYTES / 4] = { 0 };
+
+		if (access == ISA_WRITE)
+			move_registers(rows, lane, words, size, access);
+		move_lane(core, places, lane, words, size, access);
+		if (access == ISA_READ)
+			move_registers(rows, lane, words, size, access);
+	}
+}
+
+void load_lanes(struct core *core, const struct instruction *in, const struct places *places,
+		unsigned size, lane_row *rows)
+{
+	move_lanes(core, in, places, size, rows, ISA_READ);
+}
+
+void store_lanes(struct core *core, const struct instruction *in, const struct places *places,
+		 unsigned size, lane_row *rows)
+{
+	move_lanes(core, in, places, size, rows, ISA_WRITE);
+}
+
+/* A flat access counts on both counters, but its result waits only for where its lanes went. */
+void finish_access(struct core *core, const struct instruction *in,
+		   const struct destinations *destinations)
+{
+	const struct transfer *transfer = &in->transfer;
+	const struct register_use result = { transfer->result, transfer->result_count, true };
+	const enum format format = in->opcode->format;
+	const bool only_stores = !result.count && (in->opcode->operation->traits & STORES);
+	bool reached[COUNTERS] = { false };
+
+	if (format == DS || format == FLAT)
+		count_access(core->wave, COUNTER_LGKM);
+	if (format != DS && (!only_stores || core->target->family->stores_count_as_vm))
+		count_access(core->wave, COUNTER_VM);
+	for (unsigned i = 0; i < destinations->count; i++)
+		reached[destinations->spaces[i].in_lds ? COUNTER_LGKM : COUNTER_VM] = true;
+	for (enum counter counter = 0; result.count && counter < COUNTERS; counter++)
+		if (reached[counter])
+			expect_result(core->wave, in, result, counter, false);
+}

@@ -1,0 +1,93 @@
+/* Scalar loads, stores and atomics. The scalar cache is not simulated: they reach memory at once.
+ */
+#include "isa/check/waitcnt.h"
+#include "isa/memory/access.h"
+#include "isa/operations.h"
+
+#define SCRATCH_OFFSET_UNIT 64
+#define MAX_SCALAR_WORDS 16
+
+/* The wave as a single lane. */
+struct scalar_place {
+	uint64_t address;
+	uint8_t valid_bytes;
+	struct places places;
+};
+
+static void locate_scalar(const struct core *core, const struct instruction *in,
+			  struct scalar_place *place)
+{
+	const struct transfer *transfer = &in->transfer;
+	const uint32_t flags = in->opcode->flags;
+	const uint64_t added = (uint32_t)read_scalar(core->wave, &transfer->scalar_offset);
+	const uint64_t offset = (uint64_t)(int64_t)transfer->offsets[0] +
+				added * (flags & SCRATCH_BASE ? SCRATCH_OFFSET_UNIT : 1);
+	uint64_t base = scalar_pair(core->wave, transfer->base);
+
+	place->places = (struct places){ .addresses = &place->address,
+					 .valid_bytes = &place->valid_bytes,
+					 .lanes = 1 };
+	if (flags & BUFFER_BASE) {
+		const struct buffer buffer = read_buffer(core, transfer->base);
+		const uint64_t size =
+			(uint64_t)buffer.records * (buffer.stride ? buffer.stride : 1);
+		const uint64_t left = size - smaller_of(offset & ~UINT64_C(3), size);
+
+		base = buffer.base;
+		place->places.clipped = left < in->opcode->bytes;
+		place->valid_bytes = left & ~3U;
+	}
+	place->address = (base + offset) & ~UINT64_C(3);
+}
+
+static void deliver(struct wave *wave, const struct instruction *in, const uint32_t *words)
+{
+	const struct register_use result = { in->transfer.result, in->transfer.result_count, true };
+
+	if (!result.count)
+		return;
+	for (unsigned i = 0; i < result.count; i++)
+		write_scalar(wave, result.first + i, words[i], false);
+	expect_result(wave, in, result, COUNTER_LGKM, true);
+}
+
+INSTRUCTION(scalar_load, none, u64, none, none, LOADS)
+{
+	struct scalar_place place;
+	uint32_t words[MAX_SCALAR_WORDS];
+
+	locate_scalar(core, in, &place);
+	move_lane(core, &place.places, 0, words, in->opcode->bytes, ISA_READ);
+	deliver(core->wave, in, words);
+}
+
+INSTRUCTION(scalar_store, none, u64, none, none, STORES)
+{
+	struct scalar_place place;
+
+	locate_scalar(core, in, &place);
+	move_lane(core, &place.places, 0, &core->wave->sgpr[in->transfer.data[0]],
+		  in->opcode->bytes, ISA_WRITE);
+}
+
+INSTRUCTION(scalar_atomic, none, u64, none, none, LOADS | STORES)
+{
+	struct scalar_place place;
+	uint64_t operands[2] = { 0 };
+	uint64_t old = 0;
+
+	locate_scalar(core, in, &place);
+	for (unsigned i = 0; i < 2 && in->transfer.data[i] != REG_NONE; i++)
+		operands[i] = scalar_pair(core->wave, in->transfer.data[i]) &
+			      low_bits(8 * in->opcode->bytes);
+	if (!place.places.clipped)
+		old = update_atomically(core, in, place.address, false, operands);
+	deliver(core->wave, in, (const uint32_t[MAX_SCALAR_WORDS]){ (uint32_t)old, old >> 32 });
+}
+
+INSTRUCTION(read_clock, none, none, none, none, LOADS)
+{
+	const uint64_t now = core->callbacks->clock(core->context);
+
+	deliver(core->wave, in, (const uint32_t[MAX_SCALAR_WORDS]){ (uint32_t)now, now >> 32 });
+}

@@ -1,0 +1,181 @@
+/* Waves take turns on one worker, so a barrier is only a flag and LDS needs no lock. */
+#include "isa/schedule/group.h"
+#include "isa/check/races.h"
+#include "isa/schedule/scheduler.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define MAX_SPARE_WAVES 256
+#define CHAOS_TURN 64 /* instructions, at most */
+#define CHAOS_DOORBELL_DELAY 8
+#define DOORBELL_JUNK 0xffffffff7ffffc00 /* the bits of the reply that mean nothing */
+
+/* Waves are large and mostly untouched, so they are mapped, and kept for the next dispatch. */
+static struct wave *spare_waves[MAX_SPARE_WAVES];
+static unsigned spare_count;
+
+static struct wave *take_wave(void)
+{
+	if (spare_count)
+		return spare_waves[--spare_count];
+	void *wave = mmap(NULL, sizeof(struct wave), PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return wave == MAP_FAILED ? NULL : wave;
+}
+
+static void give_back_wave(struct wave *wave)
+{
+	if (spare_count < MAX_SPARE_WAVES)
+		spare_waves[spare_count++] = wave;
+	else
+		munmap(wave, sizeof(*wave));
+}
+
+void forget_spare_waves(void)
+{
+	spare_count = 0;
+}
+
+/* Slots are handed out lowest first, so the second test leaves enough below the usable count. */
+bool has_room_for_group(const struct dispatch *dispatch)
+{
+	const struct isa_queue *queue = dispatch->queue;
+	const unsigned waves = dispatch->kernel.group_waves;
+
+	return queue->gpu->resident_waves + waves <= queue->gpu->wave_slots &&
+	       queue->resident_waves + waves <= dispatch->usable_slots;
+}
+
+static void count_resident(struct isa_queue *queue, int change)
+{
+	queue->resident_waves += change;
+	if (!queue->paused)
+		queue->gpu->resident_waves += change;
+}
+
+struct group *admit_group(struct dispatch *dispatch)
+{
+	const uint32_t lds_bytes = dispatch->kernel.lds_bytes;
+	const size_t history_bytes =
+		core_options.races ? lds_bytes * sizeof(struct lds_history) : 0;
+	struct isa_queue *queue = dispatch->queue;
+	struct group *group = calloc(1, sizeof(*group) + lds_bytes + history_bytes);
+	unsigned slot = 0;
+
+	if (!group)
+		return NULL;
+	group->dispatch = dispatch;
+	group->state.lds = (struct isa_span){ .size = lds_bytes, .host = group + 1 };
+	if (history_bytes)
+		group->state.lds_history =
+			(struct lds_history *)((uint8_t *)(group + 1) + lds_bytes);
+	TAILQ_INSERT_TAIL(&dispatch->resident, group, resident_link);
+	scheduler.resident_groups++;
+	for (unsigned i = 0; i < dispatch->kernel.group_waves; i++) {
+		group->waves[i] = take_wave();
+		if (!group->waves[i]) {
+			release_group(group);
+			return NULL;
+		}
+		while (queue->slot_taken[slot])
+			slot++;
+		queue->slot_taken[slot] = true;
+		group->waves[i]->slot = slot;
+		count_resident(queue, 1);
+	}
+	return group;
+}
+
+void release_group(struct group *group)
+{
+	struct dispatch *dispatch = group->dispatch;
+
+	for (unsigned i = MAX_GROUP_WAVES; i--;) {
+		if (!group->waves[i])
+			continue;
+		dispatch->queue->slot_taken[group->waves[i]->slot] = false;
+		count_resident(dispatch->queue, -1);
+		give_back_wave(group->waves[i]);
+	}
+	TAILQ_REMOVE(&dispatch->resident, group, resident_link);
+	scheduler.resident_groups--;
+	free(group);
+}
+
+static bool can_run(const struct wave *wave)
+{
+	return !wave->ended && !(wave->status & STATUS_IN_BARRIER) && !is_halted(wave);
+}
+
+/* Call when no wave can run. A barrier does not wait for waves that have ended. */
+static enum progress pass_barrier(struct group *group)
+{
+	bool any_waiting = false;
+
+	for (unsigned i = 0; i < group->wave_count; i++) {
+		const struct wave *wave = group->waves[i];
+
+		if (!wave->ended && is_halted(wave))
+			return GROUP_STUCK;
+		any_waiting |= !wave->ended;
+	}
+	if (!any_waiting)
+		return GROUP_FINISHED;
+	for (unsigned i = 0; i < group->wave_count; i++)
+		group->waves[i]->status &= ~STATUS_IN_BARRIER;
+	group->state.barriers++;
+	return GROUP_BUSY;
+}
+
+static enum stop give_turn(struct core *core, struct group *group, struct wave *wave,
+			   uint32_t budget)
+{
+	core->wave = wave;
+	core->traced = core_options.trace && group->number == core_options.trace_group &&
+		       wave->index == core_options.trace_wave;
+	if (core_options.chaos) {
+		budget = 1 + next_random(&group->random) % smaller_of(budget, CHAOS_TURN);
+		group->next_wave = next_random(&group->random) % group->wave_count;
+		core->doorbell_delay = next_random(&group->random) % CHAOS_DOORBELL_DELAY;
+		core->doorbell_reply =
+			(core->doorbell_reply & ~DOORBELL_JUNK) | (group->random & DOORBELL_JUNK);
+	}
+	return core_run(core, budget);
+}
+
+enum progress run_group(struct core *core, struct group *group, uint32_t budget)
+{
+	const uint64_t end = core->executed + budget;
+	const uint32_t everyone = low_bits(group->wave_count);
+	uint32_t idle = 0; /* waves that cannot run, or have gone to sleep during this call */
+	bool any_sleeping = false;
+
+	while (core->executed < end) {
+		if (idle == everyone) {
+			const enum progress progress =
+				any_sleeping ? GROUP_SLEEPING : pass_barrier(group);
+
+			if (progress != GROUP_BUSY)
+				return progress;
+			idle = 0;
+		}
+		const unsigned index = group->next_wave;
+		struct wave *wave = group->waves[index];
+		enum stop stop = STOP_NONE;
+
+		group->next_wave = index + 1 == group->wave_count ? 0 : index + 1;
+		if (!bit_at(idle, index) && can_run(wave))
+			stop = give_turn(core, group, wave, end - core->executed);
+		if (stop == STOP_BROKEN_RULE) {
+			group->dispatch->stopped = true;
+			return GROUP_STUCK;
+		}
+		any_sleeping |= stop == STOP_SLEEPING;
+		if (stop == STOP_SLEEPING || !can_run(wave))
+			idle |= 1U << index;
+	}
+	return GROUP_BUSY;
+}

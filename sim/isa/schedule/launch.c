@@ -1,0 +1,355 @@
+/* Decodes the packet and the kernel descriptor, and gives each wave its first registers. */
+#include "isa/schedule/launch.h"
+#include "isa/memory/access.h"
+
+#include <assert.h>
+#include <string.h>
+
+#define MAX_LDS_BYTES 65536
+#define LDS_GRANULE 512
+#define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of gfx11 */
+#define ITEM_ID_BITS 10
+#define PRELOAD_SKIP 256 /* a kernel with preloaded arguments has its fallback here */
+
+/* hsa_kernel_dispatch_packet_t, from the HSA Platform System Architecture Specification. */
+struct dispatch_packet {
+	uint16_t header;
+	uint16_t setup;
+	uint16_t group_size[3];
+	uint16_t reserved;
+	uint32_t grid[3];
+	uint32_t private_bytes;
+	uint32_t lds_bytes;
+	uint64_t kernel_object;
+	uint64_t kernarg_address;
+	uint64_t reserved_too;
+	uint64_t completion_signal;
+};
+
+/* "Kernel Descriptor" in AMDGPUUsage.rst. */
+struct kernel_descriptor {
+	uint32_t sizes[4]; /* for the runtime; the hardware takes them from the packet */
+	uint64_t entry_offset;
+	uint32_t reserved[5];
+	uint32_t rsrc3;
+	uint32_t rsrc1;
+	uint32_t rsrc2;
+	uint16_t properties;
+	uint16_t preload;
+	uint32_t reserved_too;
+};
+
+static_assert(sizeof(struct dispatch_packet) == 64, "AQL packets have 64 bytes");
+static_assert(sizeof(struct kernel_descriptor) == 64, "kernel descriptors have 64 bytes");
+
+/* Bit positions. The first seven properties each ask for user SGPRs. */
+enum {
+	PROPERTY_WAVE32 = 10
+};
+enum {
+	RSRC1_FLOAT_MODE = 12,
+	RSRC1_DX10_CLAMP = 21,
+	RSRC1_IEEE = 23,
+	RSRC1_FP16_OVERFLOW = 26
+};
+enum {
+	RSRC2_SCRATCH = 0,
+	RSRC2_USER_SGPRS = 1,
+	RSRC2_GROUP_ID = 7,
+	RSRC2_GROUP_INFO = 10,
+	RSRC2_ITEM_IDS = 11,
+	RSRC2_EXCEPTIONS = 24
+};
+
+static uint32_t initial_mode(const struct kernel_descriptor *descriptor)
+{
+	const uint32_t rsrc1 = descriptor->rsrc1;
+
+	return bits_at(rsrc1, RSRC1_FLOAT_MODE, 8) |
+	       (bit_at(rsrc1, RSRC1_DX10_CLAMP) ? MODE_DX10_CLAMP : 0) |
+	       (bit_at(rsrc1, RSRC1_IEEE) ? MODE_IEEE : 0) |
+	       (bit_at(rsrc1, RSRC1_FP16_OVERFLOW) ? MODE_FP16_OVERFLOW : 0) |
+	       bits_at(descriptor->rsrc2, RSRC2_EXCEPTIONS, 7) << MODE_EXCEPTION_SHIFT;
+}
+
+static void fill_user_sgprs(struct dispatch *dispatch, const struct dispatch_packet *packet,
+			    uint32_t properties)
+{
+	const struct isa_launch *launch = &dispatch->launch;
+	const uint32_t private_bytes = 4 * divide_up(packet->private_bytes, 4);
+	const struct {
+		const void *value;
+		unsigned words;
+	} offers[] = {
+		{ launch->scratch.descriptor, 4 },
+		{ &launch->packet_address, 2 },
+		{ &dispatch->queue->config.address, 2 },
+		{ &packet->kernarg_address, 2 },
+		{ &launch->dispatch_id, 2 },
+		{ &launch->scratch.base, 2 },
+		{ &private_bytes, 1 },
+	};
+	struct kernel *kernel = &dispatch->kernel;
+
+	for (unsigned i = 0; i < COUNT_OF(offers); i++) {
+		if (bit_at(properties, i)) {
+			memcpy(&kernel->user_sgprs[kernel->user_sgpr_count], offers[i].value,
+			       4 * offers[i].words);
+			kernel->user_sgpr_count += offers[i].words;
+		}
+	}
+}
+
+static void read_descriptor(struct dispatch *dispatch, const struct dispatch_packet *packet)
+{
+	const struct target *target = dispatch->queue->gpu->target;
+	struct kernel *kernel = &dispatch->kernel;
+	struct kernel_descriptor descriptor;
+
+	memcpy(&descriptor, dispatch->launch.descriptor, sizeof(descriptor));
+	kernel->lanes = target->family->has_wave32 && bit_at(descriptor.properties, PROPERTY_WAVE32)
+				? 32
+				: 64;
+	kernel->vgpr_count =
+		(bits_at(descriptor.rsrc1, 0, 6) + 1) * target->vgpr_granule * (64 / kernel->lanes);
+	kernel->mode = initial_mode(&descriptor);
+	kernel->rsrc2 = descriptor.rsrc2;
+	kernel->uses_scratch = bit_at(descriptor.rsrc2, RSRC2_SCRATCH) && packet->private_bytes;
+	/* The register that takes the entry point drops the low 8 bits. */
+	kernel->entry = (packet->kernel_object + descriptor.entry_offset) & ~low_bits(8);
+	fill_user_sgprs(dispatch, packet, descriptor.properties);
+	if (target->kernarg_preload && bits_at(descriptor.preload, 0, 7)) {
+		kernel->preload_count = smaller_of(bits_at(descriptor.preload, 0, 7),
+						   MAX_USER_SGPRS - kernel->user_sgpr_count);
+		kernel->preload_offset = 4 * bits_at(descriptor.preload, 7, 9);
+		kernel->entry += PRELOAD_SKIP;
+	}
+}
+
+/* Numbers the work-items of a group with X fastest, and returns how many there are. */
+static unsigned number_items(const uint32_t size[3], uint32_t *ids)
+{
+	unsigned count = 0;
+
+	for (uint32_t z = 0; z < size[2]; z++)
+		for (uint32_t y = 0; y < size[1]; y++)
+			for (uint32_t x = 0; x < size[0]; x++)
+				ids[count++] = x | y << ITEM_ID_BITS | z << 2 * ITEM_ID_BITS;
+	return count;
+}
+
+static enum isa_launch_status read_shape(struct dispatch *dispatch,
+					 const struct dispatch_packet *packet)
+{
+	struct kernel *kernel = &dispatch->kernel;
+	const unsigned dimensions = bits_at(packet->setup, 0, 2);
+	uint64_t items = 1;
+
+	dispatch->group_count = 1;
+	for (unsigned i = 0; i < 3; i++) {
+		kernel->grid[i] = i < dimensions ? packet->grid[i] : 1;
+		kernel->group_size[i] = i < dimensions ? packet->group_size[i] : 1;
+		if (!dimensions || !kernel->group_size[i])
+			return ISA_BAD_DIMENSIONS;
+		kernel->groups[i] = divide_up(kernel->grid[i], kernel->group_size[i]);
+		items *= kernel->group_size[i];
+		/* So many would never end anyway. */
+		if (__builtin_mul_overflow(dispatch->group_count, kernel->groups[i],
+					   &dispatch->group_count))
+			dispatch->group_count = INT64_MAX;
+	}
+	if (items > MAX_GROUP_SIZE)
+		return ISA_GROUP_TOO_LARGE;
+	kernel->group_waves =
+		divide_up(number_items(kernel->group_size, kernel->item_ids), kernel->lanes);
+	return ISA_LAUNCHED;
+}
+
+enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
+{
+	const struct isa_gpu *gpu = dispatch->queue->gpu;
+	struct kernel *kernel = &dispatch->kernel;
+	struct dispatch_packet packet;
+
+	memcpy(&packet, dispatch->launch.packet, sizeof(packet));
+	read_descriptor(dispatch, &packet);
+
+	const enum isa_launch_status status = read_shape(dispatch, &packet);
+
+	if (status != ISA_LAUNCHED)
+		return status;
+	if (packet.lds_bytes > MAX_LDS_BYTES)
+		return ISA_BAD_GROUP_SEGMENT;
+	kernel->lds_bytes = LDS_GRANULE * divide_up(packet.lds_bytes, LDS_GRANULE);
+	kernel->kernarg_address = packet.kernarg_address;
+	if (kernel->group_waves > gpu->wave_slots ||
+	    divide_up(kernel->group_waves, SIMDS_PER_GROUP) * kernel->vgpr_count * kernel->lanes >
+		    gpu->target->simd_vgprs * UINT64_C(64))
+		return ISA_TOO_MANY_REGISTERS;
+	dispatch->usable_slots = gpu->wave_slots;
+	if (kernel->uses_scratch)
+		dispatch->usable_slots =
+			smaller_of(gpu->wave_slots, dispatch->launch.scratch.wave_count);
+	return dispatch->usable_slots < kernel->group_waves ? ISA_TOO_LITTLE_SCRATCH : ISA_LAUNCHED;
+}
+
+static void fill_with_junk(uint32_t *words, size_t count, uint64_t *random)
+{
+	for (size_t i = 0; i < count; i++)
+		words[i] = next_random(random);
+}
+
+static void spoil_registers(const struct target *target, struct wave *wave, uint64_t *random)
+{
+	const size_t words = smaller_of(wave->vgpr_count, REG_AGPR - REG_VGPR) * MAX_LANES;
+
+	fill_with_junk(wave->sgpr, REG_M0 + 1, random);
+	fill_with_junk((uint32_t *)wave->vgpr, words, random);
+	if (target->instruction_set & SINCE_908)
+		fill_with_junk((uint32_t *)&wave->vgpr[REG_AGPR - REG_VGPR], words, random);
+	wave->scc = next_random(random) % 2;
+}
+
+static void set_system_sgprs(const struct group *group, struct wave *wave)
+{
+	const struct dispatch *dispatch = group->dispatch;
+	const struct isa_gpu *gpu = dispatch->queue->gpu;
+	const uint32_t rsrc2 = dispatch->kernel.rsrc2;
+	const uint64_t scratch_offset =
+		dispatch->kernel.uses_scratch
+			? (uint64_t)wave->slot * dispatch->launch.scratch.wave_bytes
+			: 0;
+	uint32_t *next = &wave->sgpr[bits_at(rsrc2, RSRC2_USER_SGPRS, 5)];
+
+	for (unsigned i = 0; i < 3; i++)
+		if (bit_at(rsrc2, RSRC2_GROUP_ID + i))
+			*next++ = group->state.id[i];
+	if (bit_at(rsrc2, RSRC2_GROUP_INFO))
+		*next++ = (uint32_t)(wave->index == 0) << 31 | group->wave_count;
+	if (bit_at(rsrc2, RSRC2_SCRATCH) && !gpu->target->architected_scratch)
+		*next = (uint32_t)scratch_offset;
+	set_scalar_pair(
+		wave, REG_FLAT_SCRATCH,
+		bit_at(rsrc2, RSRC2_SCRATCH) ? dispatch->launch.scratch.base + scratch_offset : 0);
+	set_scalar_pair(wave, REG_SHARED_BASE, gpu->config.lds_aperture);
+	set_scalar_pair(wave, REG_SHARED_LIMIT, gpu->config.lds_aperture + UINT32_MAX);
+	set_scalar_pair(wave, REG_PRIVATE_BASE, gpu->config.scratch_aperture);
+	set_scalar_pair(wave, REG_PRIVATE_LIMIT, gpu->config.scratch_aperture + UINT32_MAX);
+}
+
+/* What a debugger finds a wave by (ROCdbgapi, architecture.cpp). */
+static void set_trap_temporaries(const struct group *group, struct wave *wave)
+{
+	const struct dispatch *dispatch = group->dispatch;
+	const uint32_t slot = bits_at(dispatch->launch.ring_slot, 0, 25);
+	uint32_t *ttmp = &wave->sgpr[REG_TTMP];
+
+	memcpy(&ttmp[8], group->state.id, sizeof(group->state.id));
+	if (dispatch->queue->gpu->target->slot_in_ttmp11) {
+		ttmp[11] = wave->index | slot << 6;
+		return;
+	}
+	ttmp[4] = 0;
+	ttmp[5] = 0;
+	ttmp[6] = slot;
+	ttmp[11] = wave->index | (uint32_t)!dispatch->kernel.uses_scratch << 6;
+}
+
+static void set_item_ids(const struct dispatch *dispatch, struct wave *wave,
+			 const uint32_t *restrict ids, unsigned count)
+{
+	const unsigned dimensions = bits_at(dispatch->kernel.rsrc2, RSRC2_ITEM_IDS, 2) + 1;
+	const bool packed = dispatch->queue->gpu->target->packed_ids;
+	const uint32_t mask = low_bits(ITEM_ID_BITS * (packed ? dimensions : 1));
+
+	for (unsigned i = 0; i < (packed ? 1 : smaller_of(dimensions, 3)); i++)
+		for (unsigned lane = 0; lane < count; lane++)
+			wave->vgpr[i][lane] = ids[lane] >> ITEM_ID_BITS * i & mask;
+	set_scalar_pair(wave, REG_EXEC, low_bits(count));
+}
+
+static void reset_wave(const struct core *core, const struct kernel *kernel, struct wave *wave)
+{
+	wave->pc = kernel->entry;
+	wave->ended = false;
+	wave->lanes = kernel->lanes;
+	wave->mode = kernel->mode;
+	wave->status = STATUS_VALID | (core->traps.disabled ? STATUS_PRIV : STATUS_TRAP_EN);
+	wave->trap_status = 0;
+	wave->ib_status = 0;
+	wave->vgpr_count = kernel->vgpr_count;
+	wave->after_m0_write = 0;
+	wave->doorbell_due = 0;
+	wave->pending.count = 0;
+	wave->pending.summary = 0;
+}
+
+static void preload_arguments(struct core *core, const struct kernel *kernel, struct wave *wave)
+{
+	const uint64_t address = kernel->kernarg_address + kernel->preload_offset;
+	const struct places place = { .addresses = &address, .lanes = 1 };
+
+	core->wave = wave;
+	core->stop = STOP_NONE;
+	move_lane(core, &place, 0, &wave->sgpr[kernel->user_sgpr_count], 4 * kernel->preload_count,
+		  ISA_READ);
+	if (core->stop == STOP_EXCEPTION)
+		enter_trap(core, 0);
+}
+
+/* Returns whether the group is whole. One at the grid's edge has a smaller shape of its own. */
+static bool place_group(struct group *group, uint32_t size[3])
+{
+	const struct kernel *kernel = &group->dispatch->kernel;
+	const struct isa_gpu_config *gpu = &group->dispatch->queue->gpu->config;
+	uint64_t rest = group->number;
+
+	for (unsigned i = 0; i < 3; i++) {
+		group->state.id[i] = rest % kernel->groups[i];
+		rest /= kernel->groups[i];
+		size[i] = smaller_of(kernel->group_size[i],
+				     kernel->grid[i] - group->state.id[i] * kernel->group_size[i]);
+	}
+	group->state.xcc = group->number % gpu->xcc_count;
+	group->state.unit =
+		group->number / gpu->xcc_count % divide_up(gpu->compute_units, gpu->xcc_count);
+	group->state.barriers++; /* what the last group did to LDS is no race */
+	return memcmp(size, kernel->group_size, sizeof(kernel->group_size)) == 0;
+}
+
+void start_group(struct core *core, struct group *group)
+{
+	const struct dispatch *dispatch = group->dispatch;
+	const struct kernel *kernel = &dispatch->kernel;
+	const uint32_t *ids = kernel->item_ids;
+	uint32_t partial_ids[MAX_GROUP_SIZE];
+	uint32_t size[3];
+
+	if (!place_group(group, size)) {
+		number_items(size, partial_ids);
+		ids = partial_ids;
+	}
+	const unsigned items = size[0] * size[1] * size[2];
+
+	group->wave_count = divide_up(items, kernel->lanes);
+	group->next_wave = 0;
+	group->started = true;
+	group->random =
+		core_options.chaos_seed ^ (group->number << 24) ^ dispatch->launch.dispatch_id;
+	if (core_options.chaos)
+		fill_with_junk(group->state.lds.host, kernel->lds_bytes / 4, &group->random);
+	for (unsigned index = 0, first = 0; first < items; index++, first += kernel->lanes) {
+		struct wave *wave = group->waves[index];
+
+		wave->index = index;
+		reset_wave(core, kernel, wave);
+		if (core_options.chaos)
+			spoil_registers(core->target, wave, &group->random);
+		memcpy(wave->sgpr, kernel->user_sgprs, 4 * kernel->user_sgpr_count);
+		set_system_sgprs(group, wave);
+		set_trap_temporaries(group, wave);
+		set_item_ids(dispatch, wave, ids + first, smaller_of(items - first, kernel->lanes));
+		if (kernel->preload_count)
+			preload_arguments(core, kernel, wave);
+	}
+}

@@ -1,0 +1,103 @@
+/*
+ * GPUs, queues, dispatches and work-groups. Members below "locked" belong to the scheduler's one
+ * lock; the others are constant, atomic, or owned by the worker that runs the group.
+ */
+#ifndef SIM_ISA_SCHEDULE_OBJECTS_H
+#define SIM_ISA_SCHEDULE_OBJECTS_H
+
+#include "isa/core.h"
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#define MAX_GROUP_SIZE 1024
+#define MAX_GROUP_WAVES (MAX_GROUP_SIZE / 32)
+#define MAX_USER_SGPRS 32
+
+/* An instruction cache lives on after its invalidation until the last worker has left it. */
+struct shared_code {
+	struct code_cache *cache;
+	unsigned users;
+};
+
+struct isa_gpu {
+	struct isa_gpu_config config;
+	const struct target *target;
+	unsigned wave_slots;
+	/* locked */
+	struct isa_traps traps;
+	struct shared_code *code; /* NULL while it is empty */
+	unsigned resident_waves;  /* of the queues that are not paused */
+};
+
+struct isa_queue {
+	struct isa_gpu *gpu;
+	struct isa_queue_config config;
+	atomic_bool paused; /* changed under the lock */
+	/* locked */
+	unsigned workers; /* that run its waves or one of its callbacks */
+	unsigned resident_waves;
+	bool slot_taken[]; /* the GPU's wave_slots of them */
+};
+
+/* What the packet and the kernel descriptor say, decoded. */
+struct kernel {
+	uint64_t entry;
+	uint64_t kernarg_address;
+	uint32_t grid[3];
+	uint32_t group_size[3];
+	uint32_t groups[3];
+	uint32_t lds_bytes;
+	uint32_t mode;
+	uint32_t rsrc2;
+	uint32_t vgpr_count;
+	uint32_t user_sgprs[MAX_USER_SGPRS];
+	uint8_t user_sgpr_count; /* filled in above; preloaded arguments follow */
+	uint8_t preload_count;
+	uint16_t preload_offset;
+	uint8_t lanes;
+	uint8_t group_waves; /* in a whole work-group */
+	bool uses_scratch;
+	uint32_t item_ids[MAX_GROUP_SIZE]; /* of a whole work-group, packed as in gfx11's v0 */
+};
+
+/* The places of one resident work-group. The next one of its dispatch takes them over. */
+struct group {
+	struct group_state state;
+	struct dispatch *dispatch;
+	uint64_t number; /* with X fastest */
+	bool started;
+	uint8_t wave_count; /* fewer than the kernel's in a partial group */
+	uint8_t next_wave;
+	uint64_t random;
+	struct wave *waves[MAX_GROUP_WAVES];
+	/* locked */
+	TAILQ_ENTRY(group) resident_link;
+	TAILQ_ENTRY(group) ready_link;
+};
+
+TAILQ_HEAD(group_list, group);
+
+struct dispatch {
+	struct isa_queue *queue;
+	struct isa_launch launch;
+	struct kernel kernel;
+	uint64_t group_count;
+	unsigned usable_slots;
+	_Atomic uint64_t next_group; /* may run past the count */
+	_Atomic uint64_t executed;
+	atomic_bool stopped; /* for good: a rule was broken */
+	/* locked */
+	struct group_list resident;
+	struct group_list ready; /* those that no worker has, and that are not halted */
+	unsigned workers;
+	bool ran_away;
+	uint64_t waves_started;
+	uint64_t *opcode_counts; /* NULL without statistics */
+	TAILQ_ENTRY(dispatch) link;
+};
+
+/* Constant once the first dispatch has started. */
+extern struct isa_options core_options;
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * The state that the workers share with the functions of dispatch.h. One lock guards it, together
+ * with the "locked" members of objects.h. No callback is made while it is held.
+ */
+#ifndef SIM_ISA_SCHEDULE_SCHEDULER_H
+#define SIM_ISA_SCHEDULE_SCHEDULER_H
+
+#include "isa/schedule/objects.h"
+
+#include <pthread.h>
+
+#define MAX_WORKERS 256
+
+struct scheduler {
+	pthread_mutex_t lock;
+	pthread_cond_t work;	/* a group may be waiting for a worker */
+	pthread_cond_t arrival; /* a dispatch has been started */
+	pthread_cond_t quiet;	/* a worker has left a queue, or has seen a new epoch */
+	TAILQ_HEAD(, dispatch) dispatches;
+	/* Raised, under the lock, to make every worker drop its spans and look at its queue. */
+	_Atomic uint64_t epoch;
+	uint64_t seen_epochs[MAX_WORKERS]; /* NOT_RUNNING while a worker has no group */
+	unsigned worker_count;
+	unsigned idle_workers;
+	unsigned resident_groups;
+	uint64_t random;
+};
+
+#define NOT_RUNNING UINT64_MAX
+
+extern struct scheduler scheduler;
+
+/* These need the lock. */
+
+/* Wakes a worker, or starts one more if all are busy. False if there is none and none can start. */
+bool call_worker(void);
+void release_code(struct shared_code *code);
+/* Takes the dispatch off the list and releases its groups. */
+void remove_dispatch(struct dispatch *dispatch);
+
+/* Without the lock: tells the driver, and frees the dispatch. */
+void retire_dispatch(struct dispatch *dispatch, bool finished);
+
+#endif

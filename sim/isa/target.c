@@ -1,0 +1,82 @@
+/* The eight targets. Features are those of LLVM's AMDGPU.td and AMDGPUUsage.rst. */
+#include "isa/target.h"
+
+#include <stddef.h>
+#include <string.h>
+
+static const struct family gfx9 = {
+	.vm_count_low = { 0, 4 },
+	.vm_count_high = { 14, 2 },
+	.lgkm_count = { 8, 4 },
+	.ds_gds = { 16, 1 },
+	.flat_glc = { 16, 1 },
+	.buffer_offen = { 12, 1 },
+	.buffer_idxen = { 13, 1 },
+	.buffer_lds = { 16, 1 },
+	.smem_glc = { 16, 1 },
+	.vop3_of_vop1 = 320,
+	.m0_operand = 124,
+	.message_bits = 4,
+	.has_sdwa = true,
+	.has_gpr_index = true,
+	.cmpx_writes_mask = true,
+	.stores_count_as_vm = true,
+	.m0_needs_wait_state = true,
+	.saves_ib_status = true,
+};
+
+static const struct family gfx11 = {
+	.vm_count_low = { 10, 6 },
+	.lgkm_count = { 4, 6 },
+	.ds_gds = { 17, 1 },
+	.flat_glc = { 14, 1 },
+	.buffer_offen = { 54, 1 },
+	.buffer_idxen = { 55, 1 },
+	.smem_glc = { 14, 1 },
+	.vop3_of_vop1 = 384,
+	.m0_operand = 125,
+	.message_bits = 8,
+	.has_wave32 = true,
+	.has_vop3_suffix = true,
+	.has_register_halves = true,
+	.has_null = true,
+	.has_row_share = true,
+	.has_unified_formats = true,
+};
+
+#define GFX9_TARGET .family = &gfx9, .trap_flags_ttmp = 11, .flat_lds = { 13, 1 }
+#define VEGA_TARGET GFX9_TARGET, .simd_vgprs = 256, .vgpr_granule = 4, .buffer_tfe = { 55, 1 }
+#define UNIFIED_REGISTERS                                                                    \
+	.simd_vgprs = 512, .vgpr_granule = 8, .unified_registers = true, .packed_ids = true, \
+	.kernarg_preload = true
+#define GFX11_TARGET                                                                          \
+	.family = &gfx11, .instruction_set = GFX11, .vgpr_granule = 4, .trap_flags_ttmp = 11, \
+	.scratch_sve = { 55, 1 }, .buffer_tfe = { 53, 1 }, .packed_ids = true,                \
+	.architected_scratch = true
+
+static const struct target targets[] = {
+	{ .name = "gfx900", .instruction_set = GFX900, VEGA_TARGET },
+	{ .name = "gfx906", .instruction_set = GFX906, VEGA_TARGET },
+	{ .name = "gfx908", .instruction_set = GFX908, VEGA_TARGET },
+	{ .name = "gfx90a", .instruction_set = GFX90A, GFX9_TARGET, UNIFIED_REGISTERS },
+	{ .name = "gfx942",
+	  .instruction_set = GFX942,
+	  .family = &gfx9,
+	  UNIFIED_REGISTERS,
+	  .trap_flags_ttmp = 13,
+	  .scratch_sve = { 13, 1 },
+	  .architected_scratch = true,
+	  .has_xcc_id = true,
+	  .slot_in_ttmp11 = true },
+	{ .name = "gfx1100", GFX11_TARGET, .simd_vgprs = 768 },
+	{ .name = "gfx1101", GFX11_TARGET, .simd_vgprs = 768 },
+	{ .name = "gfx1102", GFX11_TARGET, .simd_vgprs = 512 },
+};
+
+const struct target *target_find(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(targets); i++)
+		if (strcmp(targets[i].name, name) == 0)
+			return &targets[i];
+	return NULL;
+}

@@ -1,0 +1,68 @@
+/* What sets one GPU's shader core apart from another's, as constant data. For any thread. */
+#ifndef SIM_ISA_TARGET_H
+#define SIM_ISA_TARGET_H
+
+#include "isa/bits.h"
+
+/* Instruction sets. A row of the opcode tables names those that have it. */
+enum {
+	GFX900 = 1 << 0,
+	GFX906 = 1 << 1,
+	GFX908 = 1 << 2,
+	GFX90A = 1 << 3,
+	GFX942 = 1 << 4,
+	GFX11 = 1 << 5,
+	SINCE_90A = GFX90A | GFX942,
+	SINCE_908 = GFX908 | SINCE_90A,
+	SINCE_906 = GFX906 | SINCE_908,
+	UNTIL_908 = GFX900 | GFX906 | GFX908,
+	UNTIL_90A = UNTIL_908 | GFX90A,
+	GFX9 = GFX900 | SINCE_906
+};
+
+/* Field positions follow the microcode formats in AMD's Vega and RDNA3 instruction set guides. */
+struct family {
+	struct field vm_count_low, vm_count_high, lgkm_count; /* in s_waitcnt's operand */
+	struct field ds_gds;
+	struct field flat_glc, buffer_offen, buffer_idxen, buffer_lds;
+	struct field smem_glc;
+	uint16_t vop3_of_vop1; /* the VOP3 opcode of VOP1's opcode 0 */
+	uint8_t m0_operand;
+	uint8_t message_bits; /* of s_sendmsg's operand */
+	bool has_wave32;
+	bool has_sdwa;
+	bool has_gpr_index;
+	bool has_vop3_suffix;	  /* a literal or a DPP word may follow VOP3 */
+	bool has_register_halves; /* 16-bit operands name a half, and results keep the other one */
+	bool has_null;		  /* an operand that reads 0, and stands for "no register" */
+	bool has_row_share;	  /* DPP stays inside rows of 16 lanes */
+	bool has_unified_formats; /* a buffer descriptor has one format field and OOB_SELECT */
+	bool cmpx_writes_mask;	  /* v_cmpx writes its scalar result as well as EXEC */
+	bool stores_count_as_vm;  /* else they have a counter of their own */
+	bool m0_needs_wait_state; /* between a scalar write and s_sendmsg */
+	bool saves_ib_status;	  /* the kernel's trap entry moves IB_STS into a ttmp */
+};
+
+struct target {
+	const char *name;
+	const struct family *family;
+	unsigned instruction_set;
+	uint16_t simd_vgprs;	  /* registers of 64 lanes in one SIMD */
+	uint8_t vgpr_granule;	  /* of RSRC1's count, in wave64 */
+	uint8_t trap_flags_ttmp;  /* where the kernel's trap entry leaves its flags */
+	struct field flat_lds;	  /* the load goes to LDS */
+	struct field scratch_sve; /* scratch_* says by a bit whether it has a VGPR offset */
+	struct field buffer_tfe;
+	bool unified_registers;	  /* memory instructions reach AGPRs; tuples start at even registers
+				   */
+	bool packed_ids;	  /* all three work-item ids arrive in v0 */
+	bool architected_scratch; /* hardware sets FLAT_SCRATCH */
+	bool kernarg_preload;
+	bool has_xcc_id;
+	bool slot_in_ttmp11; /* the packet's ring slot; elsewhere it is in ttmp6 */
+};
+
+/* NULL if there is no such target. */
+const struct target *target_find(const char *name);
+
+#endif

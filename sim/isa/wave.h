@@ -1,0 +1,174 @@
+/*
+ * Everything that belongs to one wave, as plain data without pointers: copying the struct saves
+ * the wave. One thread at a time owns it. Register fields follow "Kernel State" in AMD's Vega and
+ * RDNA3 instruction set guides.
+ */
+#ifndef SIM_ISA_WAVE_H
+#define SIM_ISA_WAVE_H
+
+#include "isa/bits.h"
+
+#define MAX_LANES 64
+
+/* One numbering for all registers. Up to EXEC it is gfx9's operand encoding, on every family. */
+enum {
+	REG_FLAT_SCRATCH_GFX9 = 102, /* ordinary SGPRs on gfx11 */
+	REG_VCC = 106,
+	REG_TTMP = 108,
+	REG_M0 = 124,
+	REG_EXEC = 126,
+	SCALAR_OPERANDS = 128,
+	REG_SHARED_BASE = 128, /* the apertures: read-only pairs */
+	REG_SHARED_LIMIT = 130,
+	REG_PRIVATE_BASE = 132,
+	REG_PRIVATE_LIMIT = 134,
+	REG_FLAT_SCRATCH = 136, /* where the hardware sets it */
+	REG_DISCARD = 138,	/* takes what is written to null */
+	SCALAR_REGISTERS = REG_DISCARD + 16,
+	REG_NONE = 255,
+	REG_VGPR = 256,
+	REG_AGPR = 512,
+	REG_END = 768
+};
+
+enum {
+	MODE_ROUND_SINGLE = 0, /* positions of two-bit fields */
+	MODE_ROUND_DOUBLE = 2, /* also for half precision */
+	MODE_DENORM_SINGLE = 4,
+	MODE_DENORM_DOUBLE = 6,
+	MODE_USUAL = 0xf0, /* round to nearest, keep denormals: what the host does by itself */
+	MODE_DX10_CLAMP = 1 << 8,
+	MODE_IEEE = 1 << 9,
+	MODE_EXCEPTION_SHIFT = 12,
+	MODE_FP16_OVERFLOW = 1 << 23,
+	MODE_GPR_INDEX = 1 << 27
+};
+
+enum rounding {
+	ROUND_NEAREST,
+	ROUND_UP,
+	ROUND_DOWN,
+	ROUND_TO_ZERO
+};
+
+/* The bits of a denormal field. */
+enum {
+	KEEP_SOURCE_DENORMALS = 1,
+	KEEP_RESULT_DENORMALS = 2
+};
+
+enum {
+	STATUS_SCC = 1 << 0,
+	STATUS_SPI_PRIORITY = 3 << 1,
+	STATUS_USER_PRIORITY = 3 << 3,
+	STATUS_PRIV = 1 << 5,
+	STATUS_TRAP_EN = 1 << 6,
+	STATUS_EXECZ = 1 << 9,
+	STATUS_VCCZ = 1 << 10,
+	STATUS_IN_BARRIER = 1 << 12,
+	STATUS_HALT = 1 << 13,
+	STATUS_VALID = 1 << 16,
+	STATUS_ECC_ERROR = 1 << 17,
+	STATUS_SKIP_EXPORT = 1 << 18,
+	STATUS_FATAL_HALT = 1 << 23,
+	STATUS_NO_VGPRS = 1 << 24
+};
+
+enum {
+	TRAPSTS_MEM_VIOL = 1 << 8,
+	TRAPSTS_ILLEGAL_INST = 1 << 11,
+	TRAPSTS_XNACK_ERROR = 1 << 28
+};
+
+enum counter {
+	COUNTER_VM,
+	COUNTER_LGKM,
+	COUNTERS
+};
+
+/* Each counter holds at most 63, and a flat load may wait on both. */
+#define MAX_PENDING_LOADS 128
+
+/* A load that no s_waitcnt has covered yet. Its value is there already; reading it is the mistake.
+ */
+struct pending_load {
+	uint64_t address; /* of the instruction */
+	uint32_t ticket;  /* its counter's `issued`, just after it */
+	uint16_t first;
+	uint8_t count;
+	uint8_t counter;
+	bool out_of_order; /* only a wait for zero covers it */
+};
+
+struct pending_loads {
+	uint64_t summary; /* register_summary() of them all */
+	uint32_t issued[COUNTERS];
+	unsigned count;
+	struct pending_load loads[MAX_PENDING_LOADS];
+};
+
+struct wave {
+	uint64_t pc;
+	uint32_t sgpr[SCALAR_REGISTERS];
+	bool scc;
+	bool ended;
+	uint8_t lanes;
+	uint8_t index; /* in its work-group */
+	uint32_t mode;
+	uint32_t status; /* without SCC, EXECZ and VCCZ, which are kept elsewhere */
+	uint32_t trap_status;
+	uint32_t ib_status;
+	uint32_t vgpr_count;
+	uint32_t slot;		 /* its place among the queue's waves, and so in scratch */
+	uint64_t after_m0_write; /* the address that follows the last scalar write of M0 */
+	uint32_t doorbell_due; /* instructions until MSG_GET_DOORBELL is answered; 0 if not asked */
+	struct pending_loads pending;
+	_Alignas(64) uint32_t vgpr[REG_END - REG_VGPR][MAX_LANES]; /* the AGPRs come second */
+};
+
+static inline uint32_t *vector_register(struct wave *wave, unsigned reg)
+{
+	return wave->vgpr[reg - REG_VGPR];
+}
+
+static inline uint64_t scalar_pair(const struct wave *wave, unsigned reg)
+{
+	return join_words(wave->sgpr[reg], wave->sgpr[reg + 1]);
+}
+
+static inline void set_scalar_pair(struct wave *wave, unsigned reg, uint64_t value)
+{
+	wave->sgpr[reg] = (uint32_t)value;
+	wave->sgpr[reg + 1] = (uint32_t)(value >> 32);
+}
+
+/* One bit for each lane: one register in wave32, two in wave64. */
+static inline uint64_t lane_mask(const struct wave *wave, unsigned reg)
+{
+	return wave->lanes == 32 ? wave->sgpr[reg] : scalar_pair(wave, reg);
+}
+
+static inline void set_lane_mask(struct wave *wave, unsigned reg, uint64_t mask)
+{
+	if (wave->lanes == 32)
+		wave->sgpr[reg] = (uint32_t)mask;
+	else
+		set_scalar_pair(wave, reg, mask);
+}
+
+static inline uint64_t active_lanes(const struct wave *wave)
+{
+	return lane_mask(wave, REG_EXEC);
+}
+
+/* A set of registers folded into 64 bits. If two summaries do not meet, neither do their sets. */
+static inline uint64_t register_summary(unsigned first, unsigned count)
+{
+	/* Scalars run down from the top bit, so that the low ones of both kinds stay apart. */
+	const unsigned start = (first < REG_VGPR ? 0 - first - count : first) % 64;
+	const uint64_t run = low_bits(count);
+
+	return run << start | run >> (-start % 64);
+}
+
+#endif
