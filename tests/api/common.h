@@ -14,6 +14,10 @@
 /* Asserts that a call fails with HSA_STATUS_ERROR_ and this ending. */
 #define assert_error(call, error) assert_status(call, HSA_STATUS_ERROR_##error)
 
+/* The same where the control departs from the specification, with the ending that it gives. */
+#define assert_specified_error(call, specified, of_rocr) \
+	assert_status(call, on_rocr() ? HSA_STATUS_ERROR_##of_rocr : HSA_STATUS_ERROR_##specified)
+
 /* Opens a test of something that the specification asks for and the control does not do. */
 void skip_on_rocr(const char *reason);
 /* HSALITE_TEST_PROFILE has this value. */

@@ -117,15 +117,8 @@ static void check_locked(struct gpu *gpu, const hsa_amd_memory_pool_t *pool, hsa
 		assert_success(
 			hsa_amd_memory_lock(host, BYTES, agent, agent != NULL, (void **)&device));
 
-	hsa_amd_pointer_info_t info = pointer_info(host + 10);
-
-	assert_int_equal(info.type, HSA_EXT_POINTER_TYPE_LOCKED);
-	assert_ptr_equal(info.hostBaseAddress, host);
-	assert_ptr_equal(info.agentBaseAddress, device);
-	assert_int_equal(info.sizeInBytes, BYTES);
 	gpu_run(gpu, map_packet(gpu, load_step(gpu), device, device, WORDS));
 	assert_success(hsa_amd_memory_unlock(host));
-	assert_int_equal(pointer_info(host).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 	assert_stepped(host, &before[1], WORDS);
 	assert_int_equal(words[0], before[0]);
 	assert_int_equal(words[WORDS + 1], before[WORDS + 1]);
@@ -194,6 +187,28 @@ static void pointer_info_describes_a_buffer_from_any_address_in_it(void **state)
 		assert_int_equal(pointer_info(buffer).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 	}
 	assert_int_equal(pointer_info(&gpu).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+}
+
+static void pointer_info_describes_locked_memory_until_it_is_unlocked(void **state)
+{
+	static uint32_t words[WORDS + 1];
+	uint32_t *host = &words[1];
+	void *device;
+	bool svm;
+
+	(void)state;
+	assert_success(hsa_system_get_info(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, &svm));
+	if (svm)
+		skip_on_rocr("where the driver has SVM, ROCr keeps no record of locked memory");
+	assert_success(hsa_amd_memory_lock(host, BYTES, NULL, 0, &device));
+	hsa_amd_pointer_info_t info = pointer_info(host + 10);
+
+	assert_int_equal(info.type, HSA_EXT_POINTER_TYPE_LOCKED);
+	assert_ptr_equal(info.hostBaseAddress, host);
+	assert_ptr_equal(info.agentBaseAddress, device);
+	assert_int_equal(info.sizeInBytes, BYTES);
+	assert_success(hsa_amd_memory_unlock(host));
+	assert_int_equal(pointer_info(host).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 }
 
 /* LLVM 19 passes the first 32 bytes only. */
@@ -335,6 +350,7 @@ int pool_tests(void)
 		gpu_test(a_kernel_works_in_locked_memory),
 		gpu_test(locks_of_one_range_nest_and_neighbours_may_share_a_page),
 		gpu_test(pointer_info_describes_a_buffer_from_any_address_in_it),
+		gpu_test(pointer_info_describes_locked_memory_until_it_is_unlocked),
 		gpu_test(pointer_info_writes_no_more_than_the_callers_size),
 		gpu_test(pointer_info_lists_a_gpu_once_it_is_allowed),
 		gpu_test(fill_sets_exactly_the_given_words),

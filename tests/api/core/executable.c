@@ -40,7 +40,8 @@ static void readers_check_their_arguments(void **state)
 	hsa_code_object_reader_t reader;
 
 	(void)state;
-	assert_error(hsa_code_object_reader_create_from_file(-1, &reader), INVALID_FILE);
+	assert_specified_error(hsa_code_object_reader_create_from_file(-1, &reader), INVALID_FILE,
+			       INVALID_ARGUMENT);
 	assert_error(hsa_code_object_reader_create_from_file(STDIN_FILENO, NULL), INVALID_ARGUMENT);
 	assert_error(hsa_code_object_reader_create_from_memory(NULL, 1, &reader), INVALID_ARGUMENT);
 	assert_error(hsa_code_object_reader_create_from_memory("x", 0, &reader), INVALID_ARGUMENT);
