@@ -46,9 +46,10 @@ static void every_handler_hears_of_a_fault_and_one_success_is_enough(void **stat
 {
 	static struct listener listeners[] = { { .answer = HSA_STATUS_SUCCESS },
 					       { .answer = HSA_STATUS_ERROR } };
-	struct gpu *gpu = *state;
+	struct gpu *gpu = gpu_open(0);
 	hsa_signal_t completion = gpu_signal(gpu, 1);
 
+	(void)state;
 	for (size_t i = 0; i < COUNT_OF(listeners); i++) {
 		listeners[i].calls = gpu_signal(gpu, 0);
 		assert_success(hsa_amd_register_system_event_handler(record_event, &listeners[i]));
@@ -68,6 +69,9 @@ static void every_handler_hears_of_a_fault_and_one_success_is_enough(void **stat
 	assert_stays_at(completion, 1);
 	assert_int_equal(hsa_signal_load_relaxed(listeners[0].calls), 1);
 	assert_int_equal(page[5], 0);
+	/* ROCr never returns from destroying a queue that has faulted. */
+	if (!on_rocr())
+		gpu_close(gpu);
 }
 
 static void fault_without_a_handler(void **state)
@@ -95,7 +99,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(runs_on_the_requested_runtime),
 		cmocka_unit_test(a_fault_that_nobody_handles_is_reported_and_aborts),
-		gpu_test(every_handler_hears_of_a_fault_and_one_success_is_enough),
+		cmocka_unit_test(every_handler_hears_of_a_fault_and_one_success_is_enough),
 	};
 
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });

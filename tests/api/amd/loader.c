@@ -226,7 +226,7 @@ static void an_object_loads_from_the_middle_of_a_file(void **state)
 										  &reader),
 		     INVALID_CODE_OBJECT);
 	assert_error(LOADER(code_object_reader_create_from_file_with_offset_size)(
-			     fd, 3 * offset, file.size, &reader),
+			     fd, 3 * offset + file.size, file.size, &reader),
 		     INVALID_CODE_OBJECT);
 	close(fd);
 	free(file.bytes);

@@ -47,6 +47,7 @@ static void a_generic_object_runs_on_its_family_only(void **state)
 		{ "gfx11-generic", strncmp(gpu->name, "gfx11", 5) == 0 },
 	};
 
+	skip_on_rocr("ROCr 6.3.3 has no generic ISA, and refuses these objects by name");
 	for (size_t i = 0; i < COUNT_OF(objects); i++) {
 		struct path path = kernel_path(objects[i].target, "api-small-generic");
 
