@@ -21,6 +21,10 @@ bool backing_allocate(struct memory *memory, uint64_t size)
 		    process->backing_fd, (off_t)process->backing_used);
 	if (view == MAP_FAILED)
 		return false;
+	/* The view may land where an SVM range was unmapped unseen. */
+	table_lock();
+	svm_forget((uintptr_t)view, (uintptr_t)view + size);
+	table_unlock();
 	*memory = (struct memory){
 		.size = size, .offset = process->backing_used, .view = view, .host = view
 	};

@@ -1,0 +1,24 @@
+# The simulator's driver side, tested with a client that makes raw ioctls.
+
+set(targets gfx900 gfx906 gfx942 gfx1100 gfx1102) # those whose save area client/queue.c knows
+hsalite_test_kernel(raw kernels/raw.c TARGETS ${targets} OPTIONS -nogpulib)
+
+hsalite_test_program(raw-client
+  client/driver.c client/kernel.c client/main.c client/queue.c client/sdma.c
+  behaviour.c event_rules.c memory_rules.c packet_rules.c queue_rules.c sdma_rules.c)
+target_include_directories(raw-client PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(raw-client SYSTEM PRIVATE include)
+add_dependencies(raw-client kernel-raw hsalite-sim)
+
+hsalite_shell_tests(sim-rules rules.sh $<TARGET_FILE:raw-client>)
+hsalite_shell_tests(sim-behaviour behaviour.sh $<TARGET_FILE:raw-client>)
+hsalite_shell_tests(sim-command command.sh ${CMAKE_C_COMPILER})
+hsalite_shell_tests(sim-machines machines.sh $<TARGET_FILE:raw-client>)
+set_tests_properties(sim-machines/published_topologies_work_or_are_refused_by_name
+  PROPERTIES SKIP_RETURN_CODE 77)
+
+if(HSALITE_WITH_PEERS)
+  hsalite_test_program(rocr-listing listing.c LIBRARIES ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1)
+  target_include_directories(rocr-listing PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  hsalite_shell_tests(sim-rocr rocr.sh $<TARGET_FILE:rocr-listing>)
+endif()

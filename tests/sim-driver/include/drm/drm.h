@@ -1,0 +1,2 @@
+/* <linux/kfd_ioctl.h> asks for this header, which distributions install with libdrm instead. */
+#include <libdrm/drm.h>

@@ -1,0 +1,41 @@
+/* Kernels for the raw client. Each runs as one work-item, and all take the same arguments. */
+#define KERNEL __attribute__((amdgpu_kernel, visibility("protected")))
+#define STACK_WORDS 64
+
+KERNEL void store(unsigned *word, unsigned value)
+{
+	*word = value;
+}
+
+KERNEL void store_double(unsigned *word, unsigned value)
+{
+	*word = 2 * value;
+}
+
+KERNEL void add_atomically(unsigned *word, unsigned value)
+{
+	__atomic_fetch_add(word, value, __ATOMIC_SEQ_CST);
+}
+
+/* Runs until the host sets the word after the result. */
+KERNEL void store_when_told(unsigned *word, unsigned value)
+{
+	while (!__atomic_load_n(word + 1, __ATOMIC_ACQUIRE))
+		__builtin_amdgcn_s_sleep(1);
+	*word = value;
+}
+
+KERNEL void store_through_stack(unsigned *word, unsigned value)
+{
+	volatile unsigned stack[STACK_WORDS];
+
+	for (unsigned i = 0; i < STACK_WORDS; i++)
+		stack[i] = value + i - value % STACK_WORDS;
+	*word = stack[value % STACK_WORDS];
+}
+
+KERNEL void store_after_trap(unsigned *word, unsigned value)
+{
+	__builtin_debugtrap();
+	*word = value;
+}
