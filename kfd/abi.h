@@ -83,6 +83,7 @@ struct kfd_available_args {
 #define KFD_ALLOC_GTT (1U << 1)	    /* host pages that the driver owns */
 #define KFD_ALLOC_USERPTR (1U << 2) /* host pages that the process owns */
 #define KFD_ALLOC_DOORBELL (1U << 3)
+#define KFD_ALLOC_REGISTERS (1U << 4) /* the page with the host data path's flush registers */
 /* How it is mapped. */
 #define KFD_ALLOC_CONTIGUOUS (1U << 23)
 #define KFD_ALLOC_EXT_COHERENT (1U << 24)

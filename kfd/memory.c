@@ -26,6 +26,11 @@ static bool makes_host_pages(const struct kfd_buffer_request *request)
 	return (request->flags & KFD_ALLOC_USERPTR) && !request->host_pages;
 }
 
+static bool is_registers(const struct kfd_buffer_request *request)
+{
+	return request->flags & (KFD_ALLOC_DOORBELL | KFD_ALLOC_REGISTERS);
+}
+
 static int fail_to_mmap(size_t size)
 {
 	int error = errno;
@@ -79,12 +84,10 @@ static int map_for_cpu(struct kfd_buffer *buffer, const struct kfd_buffer_reques
 		       uint64_t offset)
 {
 	bool is_private = (request->flags & KFD_ALLOC_VRAM) && !(request->flags & KFD_ALLOC_PUBLIC);
-	int fd = request->device->render_fd;
+	int fd = is_registers(request) ? kfd_descriptor() : request->device->render_fd;
 
-	if (request->flags & KFD_ALLOC_DOORBELL) {
-		fd = kfd_descriptor();
+	if (request->flags & KFD_ALLOC_DOORBELL)
 		offset = request->doorbell_offset;
-	}
 	if (mmap(buffer->address, buffer->size, is_private ? PROT_NONE : PROT_READ | PROT_WRITE,
 		 MAP_SHARED | MAP_FIXED, fd, (off_t)offset) == MAP_FAILED)
 		return fail_to_mmap(buffer->size);
@@ -102,7 +105,7 @@ static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *
 		.flags = request->flags | KFD_ALLOC_WRITABLE,
 	};
 
-	if (!(request->flags & KFD_ALLOC_DOORBELL))
+	if (!is_registers(request))
 		args.flags |= KFD_ALLOC_EXECUTABLE;
 	if (is_userptr)
 		args.mmap_offset =

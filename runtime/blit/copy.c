@@ -1,0 +1,100 @@
+/* Copies and fills that block: they choose between the CPU and a GPU from the addresses. */
+#include "runtime/blit/copy.h"
+
+#include <stdlib.h>
+
+#include "runtime/api.h"
+#include "runtime/blit/blit.h"
+
+#define RELAY_SIZE ((size_t)1 << 20)
+
+/* Between two GPUs of which neither has been given access to the other's buffer. */
+static hsa_status_t relay(const struct location *to, const struct location *from, size_t size)
+{
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+	void *buffer = malloc(RELAY_SIZE);
+
+	if (!buffer)
+		return fail_for_memory("copy between two GPUs");
+	for (size_t done = 0; done < size && status == HSA_STATUS_SUCCESS; done += RELAY_SIZE) {
+		size_t part = smaller(size - done, RELAY_SIZE);
+
+		status = blit_read(from->vram_of, buffer, from->on_gpus + done, part);
+		if (status == HSA_STATUS_SUCCESS)
+			status = blit_write(to->vram_of, to->on_gpus + done, buffer, part);
+	}
+	free(buffer);
+	return status;
+}
+
+static hsa_status_t copy_row(const struct location *to, const struct location *from, size_t size)
+{
+	if (!to->vram_of && !from->vram_of) {
+		memmove(to->on_host, from->on_host, size);
+		return HSA_STATUS_SUCCESS;
+	}
+	if (to->vram_of && can_reach(to->vram_of, from))
+		return blit_copy(to->vram_of, to->on_gpus, from->on_gpus, size);
+	if (from->vram_of && can_reach(from->vram_of, to))
+		return blit_copy(from->vram_of, to->on_gpus, from->on_gpus, size);
+	if (!from->vram_of)
+		return blit_write(to->vram_of, to->on_gpus, from->on_host, size);
+	if (!to->vram_of)
+		return blit_read(from->vram_of, to->on_host, from->on_gpus, size);
+	return relay(to, from, size);
+}
+
+static struct location row_at(const struct copy_side *side, size_t row, size_t slice)
+{
+	struct location at = side->at;
+
+	if (!at.vram_of)
+		at.on_host += copy_offset(side, row, slice);
+	if (at.on_gpus)
+		at.on_gpus += copy_offset(side, row, slice);
+	return at;
+}
+
+hsa_status_t copy_now(const struct copy *copy)
+{
+	for (size_t slice = 0; slice < copy->slices; slice++)
+		for (size_t row = 0; row < copy->rows; row++) {
+			struct location to = row_at(&copy->to, row, slice);
+			struct location from = row_at(&copy->from, row, slice);
+
+			TRY(copy_row(&to, &from, copy->width));
+		}
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size)
+{
+	struct location to, from;
+
+	REQUIRE_INIT();
+	REQUIRE(dst != NULL && src != NULL);
+	TRY(memory_locate(dst, size, &to));
+	TRY(memory_locate(src, size, &from));
+	return size ? copy_row(&to, &from, size) : HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_fill(void *ptr, uint32_t value, size_t count)
+{
+	struct location at;
+
+	REQUIRE_INIT();
+	REQUIRE(ptr != NULL && (uintptr_t)ptr % 4 == 0 && count <= SIZE_MAX / 4);
+	if (count == 0)
+		return HSA_STATUS_SUCCESS;
+	if (memory_locate(ptr, count * sizeof(value), &at) != HSA_STATUS_SUCCESS || !at.on_gpus)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ALLOCATION,
+			"cannot fill %zu words at %p: they must lie within memory that the runtime "
+			"has allocated or locked",
+			count, ptr);
+	if (at.vram_of)
+		return blit_fill(at.vram_of, at.on_gpus, value, count);
+	for (size_t i = 0; i < count; i++)
+		memcpy(at.on_host + i * sizeof(value), &value, sizeof(value));
+	return HSA_STATUS_SUCCESS;
+}

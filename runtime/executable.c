@@ -1,0 +1,411 @@
+/* The life of an executable: create, define and load, freeze, destroy. */
+#include "runtime/executable.h"
+
+#include <stdlib.h>
+
+#include "runtime/api.h"
+#include "runtime/blit/blit.h"
+#include "runtime/debug/link_map.h"
+#include "runtime/hostcall/atomics.h"
+
+struct executable *executables;
+pthread_mutex_t executables_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct registry handles = REGISTRY_INIT;
+static struct registry symbol_tables = REGISTRY_INIT;
+
+struct executable *executable_from_handle(hsa_executable_t handle)
+{
+	return registry_find(&handles, handle.handle);
+}
+
+struct part *part_of_symbol(uint64_t symbol_handle)
+{
+	struct part *part = registry_find(&symbol_tables, symbol_handle);
+
+	return part && (symbol_handle - part->symbol_handles.start) % sizeof(struct code_symbol) ==
+				       0
+		       ? part
+		       : NULL;
+}
+
+/* Returns the link that points at the executable; for NULL, the end of the list. */
+static struct executable **link_to(const struct executable *executable)
+{
+	struct executable **link = &executables;
+
+	while (*link != executable)
+		link = &(*link)->next;
+	return link;
+}
+
+/* Any profile will do: every client asks for the full one, although a GPU has the base profile. */
+hsa_status_t
+hsa_executable_create_alt(hsa_profile_t profile,
+			  hsa_default_float_rounding_mode_t default_float_rounding_mode,
+			  const char *options, hsa_executable_t *handle)
+{
+	(void)options;
+	REQUIRE_INIT();
+	REQUIRE(profile <= HSA_PROFILE_FULL && handle != NULL);
+	REQUIRE(default_float_rounding_mode <= HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR);
+
+	struct executable *executable = calloc(1, sizeof(*executable));
+
+	if (!executable || !registry_add(&handles, &executable->handle, executable, 1)) {
+		free(executable);
+		return fail_for_memory("create an executable");
+	}
+	executable->profile = profile;
+	executable->rounding = default_float_rounding_mode;
+	pthread_mutex_init(&executable->lock, NULL);
+	pthread_mutex_lock(&executables_lock);
+	*link_to(NULL) = executable;
+	pthread_mutex_unlock(&executables_lock);
+	*handle = executable_handle(executable);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_executable_create(hsa_profile_t profile, hsa_executable_state_t executable_state,
+				   const char *options, hsa_executable_t *executable)
+{
+	REQUIRE_INIT();
+	REQUIRE(executable_state <= HSA_EXECUTABLE_STATE_FROZEN);
+	TRY(hsa_executable_create_alt(profile, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, options,
+				      executable));
+	if (executable_state == HSA_EXECUTABLE_STATE_FROZEN)
+		return hsa_executable_freeze(*executable, options);
+	return HSA_STATUS_SUCCESS;
+}
+
+static void destroy_part(struct part *part)
+{
+	if (part->is_on_gpu)
+		link_map_remove(&part->link);
+	registry_remove(&symbol_tables, &part->symbol_handles);
+	kfd_buffer_destroy(&part->vram);
+	free(part->host_image);
+	code_object_close(part->object);
+	reader_release(part->reader);
+	free((char *)part->variable.name);
+	free(part);
+}
+
+static void destroy(struct executable *executable)
+{
+	pthread_mutex_lock(&executables_lock);
+	*link_to(executable) = executable->next;
+	pthread_mutex_unlock(&executables_lock);
+	registry_remove(&handles, &executable->handle);
+	for (struct part *part; (part = executable->parts); destroy_part(part))
+		executable->parts = part->next;
+	free(executable);
+}
+
+hsa_status_t hsa_executable_destroy(hsa_executable_t handle)
+{
+	struct executable *executable = executable_from_handle(handle);
+
+	REQUIRE_HANDLE(executable, EXECUTABLE);
+	destroy(executable);
+	return HSA_STATUS_SUCCESS;
+}
+
+void executables_destroy_all(void)
+{
+	for (struct executable *executable; (executable = registry_any(&handles));)
+		destroy(executable);
+}
+
+const struct code_symbol *executable_find(const struct executable *executable,
+					  const struct agent *agent, const char *name,
+					  const struct part **found)
+{
+	for (const struct part *part = executable->parts; part; part = part->next) {
+		const struct code_symbol *symbol = NULL;
+
+		if (part->agent == agent && part->object)
+			symbol = code_object_find(part->object, name);
+		else if (part->agent == agent && !strcmp(part->variable.name, name))
+			symbol = &part->variable;
+		*found = part;
+		if (symbol)
+			return symbol;
+	}
+	return NULL;
+}
+
+static hsa_status_t check_unfrozen(const struct executable *executable)
+{
+	if (executable->is_frozen)
+		return fail(HSA_STATUS_ERROR_FROZEN_EXECUTABLE,
+			    "cannot change an executable that is frozen. Create another");
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t append(struct executable *executable, struct part *part)
+{
+	struct part *_Atomic *link = &executable->parts;
+	const struct part *other;
+
+	for (size_t i = 0; i < part->symbol_count; i++)
+		if (executable_find(executable, part->agent, part->symbols[i].name, &other))
+			return fail(
+				HSA_STATUS_ERROR_VARIABLE_ALREADY_DEFINED,
+				"cannot define %s: the executable has that name already. Rename "
+				"one of the two, or use another executable",
+				escape(part->symbols[i].name).text);
+	if (part->symbol_count &&
+	    !registry_add(&symbol_tables, &part->symbol_handles, part->symbols,
+			  part->symbol_count * sizeof(*part->symbols)))
+		return fail_for_memory("add to an executable");
+	while (*link)
+		link = &(*link)->next;
+	*link = part;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* An undefined name is looked for among the GPU's symbols, then among the program's. */
+static bool resolve(void *context, const char *name, uint64_t *address)
+{
+	const struct part *loading = context, *part;
+	const struct code_symbol *symbol =
+		executable_find(loading->executable, loading->agent, name, &part);
+
+	if (!symbol)
+		symbol = executable_find(loading->executable, NULL, name, &part);
+	if (symbol)
+		*address = (uintptr_t)part->base + symbol->offset;
+	return symbol;
+}
+
+static hsa_status_t place_image(struct part *part)
+{
+	const struct pool *pool = &part->agent->pools[POOL_VRAM];
+	const char *name = part->reader->name.text;
+	struct loader_error error;
+
+	part->object = code_object_open(part->reader->bytes, part->reader->size, &error);
+	if (!part->object || !target_runs_on(&part->object->target, &part->agent->target, &error))
+		return fail_to_load(name, &error);
+	part->symbols = part->object->symbols;
+	part->symbol_count = part->object->symbol_count;
+
+	/* A buffer is aligned to its size, up to the largest alignment that the loader allows. */
+	if (kfd_buffer_create_on(&part->vram, part->agent->device,
+				 larger(part->object->image_size, part->object->image_alignment),
+				 pool->driver_flags))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			    "cannot load %s: it needs %zu bytes on %s, and %s. Free some VRAM",
+			    name, (size_t)part->object->image_size, part->agent->label,
+			    kfd_error());
+	part->base = part->vram.address;
+	part->host_image = calloc(1, part->object->image_size);
+	if (!part->host_image)
+		return fail_for_memory("load a code object");
+
+	struct code_placement placement = { (uintptr_t)part->base, resolve, part,
+					    .is_zeroed = true };
+
+	if (!code_object_lay_out(part->object, part->host_image, &placement, &error))
+		return fail_to_load(name, &error);
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Takes the part, which is a code object if it has a reader. */
+static hsa_status_t add_part(struct executable *executable, struct part *part)
+{
+	part->executable = executable;
+	pthread_mutex_lock(&executable->lock);
+	hsa_status_t status = check_unfrozen(executable);
+
+	if (status == HSA_STATUS_SUCCESS && part->reader)
+		status = place_image(part);
+	if (status == HSA_STATUS_SUCCESS)
+		status = append(executable, part);
+	pthread_mutex_unlock(&executable->lock);
+	if (status != HSA_STATUS_SUCCESS)
+		destroy_part(part);
+	return status;
+}
+
+hsa_status_t executable_load(struct executable *executable, struct agent *gpu,
+			     struct reader *reader, struct part **result)
+{
+	if (!gpu || !gpu->device)
+		return fail(
+			HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS,
+			"cannot load %s for %s: AMDGPU code is always loaded for one GPU. Pass one to "
+			"hsa_executable_load_agent_code_object",
+			reader->name.text, gpu ? gpu->label : "the whole program");
+
+	struct part *part = calloc(1, sizeof(*part));
+
+	if (!part)
+		return fail_for_memory("load a code object");
+	part->agent = gpu;
+	part->reader = reader;
+	reader->references++;
+	TRY(add_part(executable, part));
+	*result = part;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t load_from_reader(hsa_executable_t executable_handle, struct agent *agent,
+				     hsa_code_object_reader_t reader_handle,
+				     hsa_loaded_code_object_t *loaded)
+{
+	struct executable *executable = executable_from_handle(executable_handle);
+	struct reader *reader = reader_from_handle(reader_handle);
+	struct part *part;
+
+	REQUIRE_HANDLE(executable, EXECUTABLE);
+	REQUIRE_HANDLE(reader, CODE_OBJECT_READER);
+	TRY(executable_load(executable, agent, reader, &part));
+	if (loaded)
+		loaded->handle = (uintptr_t)part;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, hsa_agent_t agent,
+						   hsa_code_object_reader_t code_object_reader,
+						   const char *options,
+						   hsa_loaded_code_object_t *loaded_code_object)
+{
+	(void)options;
+	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
+	return load_from_reader(executable, agent_from_handle(agent), code_object_reader,
+				loaded_code_object);
+}
+
+hsa_status_t hsa_executable_load_program_code_object(hsa_executable_t executable,
+						     hsa_code_object_reader_t code_object_reader,
+						     const char *options,
+						     hsa_loaded_code_object_t *loaded_code_object)
+{
+	(void)options;
+	return load_from_reader(executable, NULL, code_object_reader, loaded_code_object);
+}
+
+static hsa_status_t define(hsa_executable_t handle, struct agent *agent, const char *name,
+			   void *address, bool is_const)
+{
+	struct executable *executable = executable_from_handle(handle);
+
+	REQUIRE_HANDLE(executable, EXECUTABLE);
+	REQUIRE(name != NULL);
+
+	struct part *part = calloc(1, sizeof(*part));
+	char *copy = strdup(name);
+
+	if (!part || !copy) {
+		free(part);
+		free(copy);
+		return fail_for_memory("define a variable");
+	}
+	part->agent = agent;
+	part->base = address;
+	part->variable = (struct code_symbol){ .name = copy,
+					       .name_length = (uint32_t)strlen(name),
+					       .is_const = is_const };
+	part->symbols = &part->variable;
+	part->symbol_count = 1;
+	return add_part(executable, part);
+}
+
+hsa_status_t hsa_executable_global_variable_define(hsa_executable_t executable,
+						   const char *variable_name, void *address)
+{
+	return define(executable, NULL, variable_name, address, false);
+}
+
+hsa_status_t hsa_executable_agent_global_variable_define(hsa_executable_t executable,
+							 hsa_agent_t agent,
+							 const char *variable_name, void *address)
+{
+	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
+	return define(executable, agent_from_handle(agent), variable_name, address, false);
+}
+
+hsa_status_t hsa_executable_readonly_variable_define(hsa_executable_t executable, hsa_agent_t agent,
+						     const char *variable_name, void *address)
+{
+	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
+	return define(executable, agent_from_handle(agent), variable_name, address, true);
+}
+
+/* A copy kernel works on any BAR, and its writes are in order with the flush that follows. */
+static hsa_status_t upload(struct part *part)
+{
+	TRY(blit_write(part->agent, part->base, part->host_image, part->object->image_size));
+	TRY(blit_flush_code(part->agent));
+	part->link.l_addr = (uintptr_t)part->base - part->object->link_address;
+	part->link.l_name = part->reader->uri;
+	link_map_add(&part->link);
+	part->is_on_gpu = true;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t freeze(struct executable *executable)
+{
+	TRY(check_unfrozen(executable));
+	for (struct part *part = executable->parts; part; part = part->next) {
+		if (!part->object || part->is_on_gpu)
+			continue;
+		if (!executable->is_launchers)
+			TRY(atomics_check_object(part->agent, part->object));
+		TRY(upload(part));
+	}
+	executable->is_frozen = true;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_executable_freeze(hsa_executable_t handle, const char *options)
+{
+	struct executable *executable = executable_from_handle(handle);
+
+	(void)options;
+	REQUIRE_HANDLE(executable, EXECUTABLE);
+	pthread_mutex_lock(&executable->lock);
+	hsa_status_t status = freeze(executable);
+
+	pthread_mutex_unlock(&executable->lock);
+	return status;
+}
+
+hsa_status_t hsa_executable_get_info(hsa_executable_t handle, hsa_executable_info_t attribute,
+				     void *value)
+{
+	const struct executable *executable = executable_from_handle(handle);
+
+	REQUIRE_HANDLE(executable, EXECUTABLE);
+	REQUIRE(value != NULL);
+	switch (attribute) {
+	case HSA_EXECUTABLE_INFO_PROFILE:
+		return ANSWER(value, uint32_t, executable->profile);
+	case HSA_EXECUTABLE_INFO_STATE:
+		return ANSWER(value, uint32_t,
+			      executable->is_frozen ? HSA_EXECUTABLE_STATE_FROZEN
+						    : HSA_EXECUTABLE_STATE_UNFROZEN);
+	case HSA_EXECUTABLE_INFO_DEFAULT_FLOAT_ROUNDING_MODE:
+		return ANSWER(value, uint32_t, executable->rounding);
+	default:
+		return UNKNOWN_ATTRIBUTE(attribute);
+	}
+}
+
+/* A load that leaves anything undefined or mismatched fails, so what is in an executable is valid.
+ */
+hsa_status_t hsa_executable_validate(hsa_executable_t executable, uint32_t *result)
+{
+	REQUIRE_HANDLE(executable_from_handle(executable), EXECUTABLE);
+	REQUIRE(result != NULL);
+	return ANSWER(result, uint32_t, 0);
+}
+
+hsa_status_t hsa_executable_validate_alt(hsa_executable_t executable, const char *options,
+					 uint32_t *result)
+{
+	(void)options;
+	return hsa_executable_validate(executable, result);
+}

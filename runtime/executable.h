@@ -1,0 +1,77 @@
+/*
+ * Executables: code objects loaded for GPUs, and the variables that the program defines for them.
+ *
+ * Loading relocates an image in host memory; freezing copies it to VRAM. An executable's lock
+ * serialises those changes. Its list of parts only grows, so reading it takes no lock.
+ */
+#ifndef HSALITE_RUNTIME_EXECUTABLE_H
+#define HSALITE_RUNTIME_EXECUTABLE_H
+
+#include <link.h>
+
+#include "loader/code_object.h"
+#include "runtime/agent.h"
+#include "runtime/reader.h"
+
+/* A loaded code object, or one external variable. A symbol's handle is its entry's address. */
+struct part {
+	struct range symbol_handles;
+	struct part *_Atomic next;
+	struct executable *executable;
+	struct agent *agent; /* NULL for a variable that all agents share */
+	char *base;	     /* what the symbols' offsets are added to */
+	const struct code_symbol *symbols;
+	size_t symbol_count;
+
+	/* A code object has these. */
+	const struct code_object *object;
+	struct reader *reader;
+	void *host_image;
+	struct kfd_buffer vram;
+	bool is_on_gpu;
+	struct link_map link;
+
+	/* A variable has this. */
+	struct code_symbol variable;
+};
+
+struct executable {
+	struct range handle;
+	struct executable *next; /* in order of creation, under executables_lock */
+	hsa_profile_t profile;
+	hsa_default_float_rounding_mode_t rounding;
+	bool is_launchers; /* launch.h refuses host calls by itself, and needs no warning */
+
+	pthread_mutex_t lock;
+	atomic_bool is_frozen;
+	struct part *_Atomic parts;
+};
+
+/* Every executable. The lock keeps them alive. */
+extern struct executable *executables;
+extern pthread_mutex_t executables_lock;
+
+/* These return NULL unless the handle is live. */
+struct executable *executable_from_handle(hsa_executable_t handle);
+struct part *part_of_symbol(uint64_t symbol_handle);
+
+hsa_status_t executable_load(struct executable *executable, struct agent *gpu,
+			     struct reader *reader, struct part **part);
+
+/* Finds a name among the symbols of one agent, or with NULL among those of the program. */
+const struct code_symbol *executable_find(const struct executable *executable,
+					  const struct agent *agent, const char *name,
+					  const struct part **part);
+
+/* The attributes that a symbol has before it is loaded, which HSA 1.0's code symbols have too. */
+hsa_status_t symbol_get_info(const struct code_symbol *symbol, unsigned attribute, void *value);
+
+void executables_destroy_all(void);
+void code_objects_destroy_all(void);
+
+static inline hsa_executable_t executable_handle(const struct executable *executable)
+{
+	return (hsa_executable_t){ (uintptr_t)executable };
+}
+
+#endif

@@ -1,0 +1,147 @@
+/* Words memory faults and resets, and offers them to the program. */
+#include "runtime/fault.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/api.h"
+#include "runtime/worker.h"
+
+/* Entries are only ever put in front, so a reader needs no lock. */
+static struct handler {
+	struct handler *next;
+	hsa_amd_system_event_callback_t callback;
+	void *data;
+} *_Atomic handlers;
+
+hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
+						   void *data)
+{
+	REQUIRE_INIT();
+	REQUIRE(callback != NULL);
+
+	struct handler *handler = malloc(sizeof(*handler));
+
+	if (!handler)
+		return fail_for_memory("register a system event handler");
+	*handler = (struct handler){ handlers, callback, data };
+	while (!atomic_compare_exchange_weak(&handlers, &handler->next, handler))
+		continue;
+	return HSA_STATUS_SUCCESS;
+}
+
+void fault_handlers_forget(void)
+{
+	for (struct handler *handler; (handler = handlers); free(handler))
+		handlers = handler->next;
+}
+
+void fault_abort(const char *message)
+{
+	say("%s. Nothing in the program handles this, so it is aborted", message);
+	abort();
+}
+
+hsa_status_t fault_check(const struct agent *gpu)
+{
+	return gpu->loss_status ? fail(gpu->loss_status, "%s", gpu->loss) : HSA_STATUS_SUCCESS;
+}
+
+static bool offer_to_program(int64_t unused, void *argument)
+{
+	struct agent *gpu = argument;
+	/* A launcher's waits report the loss. A queue of the program's own would just never finish.
+	 */
+	bool is_handled = gpu->is_loss_reported;
+
+	(void)unused;
+	set_last_error("%s", gpu->loss);
+	for (const struct handler *handler = handlers; handler; handler = handler->next)
+		is_handled |=
+			handler->callback(&gpu->loss_event, handler->data) == HSA_STATUS_SUCCESS;
+	if (!is_handled)
+		fault_abort(gpu->loss);
+	return false;
+}
+
+/* The service thread checks the queues next, and fails those of this GPU. */
+static void lose(struct agent *gpu, hsa_status_t status, const hsa_amd_event_t *event)
+{
+	struct job job = { .run = offer_to_program, .argument = gpu };
+
+	gpu->loss_event = *event;
+	gpu->is_loss_reported = gpu->launchers && !gpu->client_queues;
+	gpu->loss_status = status;
+	if (worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS && !gpu->is_loss_reported)
+		fault_abort(gpu->loss);
+}
+
+/* Returns NULL for a GPU that is hidden, or lost already. */
+static struct agent *find_victim(uint32_t gpu_id)
+{
+	for (size_t i = 0; gpu_at(i); i++)
+		if (gpu_at(i)->node->gpu_id == gpu_id && !gpu_at(i)->loss_status)
+			return gpu_at(i);
+	return NULL;
+}
+
+static uint32_t reasons_of(const struct kfd_memory_fault *fault)
+{
+	return (fault->not_present ? HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT : 0) |
+	       (fault->read_only ? HSA_AMD_MEMORY_FAULT_READ_ONLY : 0) |
+	       (fault->no_execute ? HSA_AMD_MEMORY_FAULT_NX : 0) |
+	       (fault->imprecise ? HSA_AMD_MEMORY_FAULT_IMPRECISE : 0) |
+	       (fault->error == KFD_SRAM_ECC ? HSA_AMD_MEMORY_FAULT_SRAMECC : 0) |
+	       (fault->error == KFD_POISON_CONSUMED ? HSA_AMD_MEMORY_FAULT_DRAMECC : 0) |
+	       (fault->error == KFD_GPU_HANG ? HSA_AMD_MEMORY_FAULT_HANG : 0);
+}
+
+static const char *explain(const struct kfd_memory_fault *fault)
+{
+	if (fault->error != KFD_NO_ECC_ERROR)
+		return "the hardware found corrupt data there; see `sudo dmesg`";
+	if (fault->read_only)
+		return "it is read-only";
+	if (fault->no_execute)
+		return "it holds no code";
+	return "nothing is mapped there for this GPU. Look for an index out of range, a freed "
+	       "buffer, or host memory that the GPU was not given access to";
+}
+
+void fault_report_memory(const struct kfd_memory_fault *fault)
+{
+	struct agent *gpu = find_victim(fault->gpu_id);
+	hsa_amd_event_t event = {
+		.event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT,
+		.memory_fault = { agent_handle(gpu), fault->address, reasons_of(fault) },
+	};
+
+	if (!gpu)
+		return;
+	snprintf(gpu->loss, sizeof(gpu->loss),
+		 "%s had a memory fault in the page at %#" PRIx64 ": %s. This process cannot use "
+		 "the GPU again",
+		 gpu->label, fault->address, explain(fault));
+	lose(gpu, (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT, &event);
+}
+
+void fault_report_reset(const struct kfd_reset *reset)
+{
+	struct agent *gpu = find_victim(reset->gpu_id);
+	bool is_ecc = reset->cause == KFD_RESET_BY_ECC;
+	hsa_amd_event_t event = {
+		.event_type = HSA_AMD_GPU_HW_EXCEPTION_EVENT,
+		.hw_exception = { agent_handle(gpu), HSA_AMD_HW_EXCEPTION_RESET_TYPE_OTHER,
+				  is_ecc ? HSA_AMD_HW_EXCEPTION_CAUSE_ECC
+					 : HSA_AMD_HW_EXCEPTION_CAUSE_GPU_HANG },
+	};
+
+	if (!gpu)
+		return;
+	snprintf(gpu->loss, sizeof(gpu->loss),
+		 "the driver has reset %s after %s; see `sudo dmesg`. This process cannot use the "
+		 "GPU again",
+		 gpu->label, is_ecc ? "a memory error" : "a hang");
+	lose(gpu, HSA_STATUS_ERROR_FATAL, &event);
+}

@@ -1,0 +1,123 @@
+/* hsa_init and hsa_shut_down: the order in which the parts start and stop. */
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/agent.h"
+#include "runtime/api.h"
+#include "runtime/blit/blit.h"
+#include "runtime/blit/sdma.h"
+#include "runtime/debug/link_map.h"
+#include "runtime/executable.h"
+#include "runtime/fault.h"
+#include "runtime/memory.h"
+#include "runtime/profiling.h"
+#include "runtime/queue.h"
+#include "runtime/service.h"
+#include "runtime/settings.h"
+#include "runtime/wait.h"
+#include "runtime/worker.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int references;
+static bool watches_forks, is_forked;
+
+bool runtime_is_open(void)
+{
+	return atomic_load_explicit(&references, memory_order_acquire) > 0;
+}
+
+/* A child has none of our threads, queues or doorbells, and the driver refuses its ioctls. */
+static void close_in_child(void)
+{
+	is_forked = true;
+	references = 0;
+}
+
+/* Takes a runtime that is only partly started too. */
+static void stop(void)
+{
+	for (size_t i = 0; gpu_at(i); i++) {
+		sdma_stop(gpu_at(i));
+		blit_stop(gpu_at(i));
+	}
+	queues_destroy_all();
+	service_stop();
+	workers_clear();
+	executables_destroy_all();
+	code_objects_destroy_all();
+	readers_destroy_all();
+	signal_groups_destroy_all();
+	memory_free_all();
+	signals_destroy_all();
+	wait_stop();
+	fault_handlers_forget();
+	profiling_stop();
+	agents_destroy();
+}
+
+static hsa_status_t start(void)
+{
+	settings_read();
+	if (kfd_connect() || kfd_topology_read())
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
+	if (!watches_forks)
+		watches_forks = pthread_atfork(NULL, NULL, close_in_child) == 0;
+
+	TRY(agents_create());
+	if (kfd_enable_runtime(link_map_start()) || kfd_event_page_map())
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
+	return wait_start();
+}
+
+hsa_status_t runtime_open(void)
+{
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+
+	if (is_forked)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			    "cannot use a GPU in a process that was forked after hsa_init. "
+			    "Fork before the first hsa_init, or exec a new program in the child");
+
+	pthread_mutex_lock(&lock);
+	if (references == INT32_MAX)
+		status = fail(HSA_STATUS_ERROR_REFCOUNT_OVERFLOW,
+			      "hsa_init was called 2^31 times more than hsa_shut_down");
+	else if (references == 0 && (status = start()) != HSA_STATUS_SUCCESS)
+		stop();
+	if (status == HSA_STATUS_SUCCESS)
+		references++;
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+/* HIP and OpenMP reduce any failure here to "no device", so the reason has to come from us. */
+hsa_status_t hsa_init(void)
+{
+	hsa_status_t status = runtime_open();
+
+	if (status != HSA_STATUS_SUCCESS)
+		say("%s", hsalite_last_error());
+	return status;
+}
+
+hsa_status_t hsa_shut_down(void)
+{
+	REQUIRE_INIT();
+	pthread_mutex_lock(&lock);
+	if (references == 1) {
+		/* While the runtime is still open, since a callback that is under way may use it.
+		 */
+		workers_stop();
+		references = 0;
+		stop();
+	} else if (references > 1) {
+		references--;
+	}
+	pthread_mutex_unlock(&lock);
+	return HSA_STATUS_SUCCESS;
+}
+
+const char *hsalite_version(void)
+{
+	return HSALITE_VERSION;
+}

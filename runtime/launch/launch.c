@@ -1,0 +1,215 @@
+/* hsalite_launch: check the request, turn it into a dispatch packet, and submit it. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "runtime/api.h"
+#include "runtime/hostcall/atomics.h"
+#include "runtime/launch/launcher.h"
+
+#define DEFAULT_STACK_SIZE 1024 /* as in HIP */
+#define KERNARG_SLACK 64	/* the compiler may widen its last load of the arguments */
+
+static hsa_status_t read_options(struct launch *launch, const hsalite_launch_options *given)
+{
+	hsalite_launch_options *options = &launch->options;
+
+	if (given && given->size < offsetof(hsalite_launch_options, lds_size))
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			"its options have a size of %u. Set it to sizeof(hsalite_launch_options)",
+			given->size);
+	if (given)
+		memcpy(options, given, smaller(given->size, sizeof(*options)));
+	/* A program built with a later header may ask for what this version cannot do. */
+	for (size_t i = sizeof(*options); given && i < given->size; i++)
+		if (((const char *)given)[i])
+			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+				    "it sets an option that hsalite " HSALITE_VERSION
+				    " does not have. Upgrade");
+	for (int i = 0; i < 3; i++) {
+		options->grid[i] += !options->grid[i];
+		options->block[i] += !options->block[i];
+	}
+	if (!options->stack_size)
+		options->stack_size = DEFAULT_STACK_SIZE;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t check_block(const struct launch *launch)
+{
+	const struct kernel_metadata *metadata = launch->kernel->metadata;
+	const uint32_t *block = launch->options.block;
+	const uint32_t *required = metadata ? metadata->required_group_size : NULL;
+	uint64_t most = MAX_GROUP_SIZE, items = 1;
+
+	if (metadata && metadata->max_group_size)
+		most = smaller(most, metadata->max_group_size);
+	for (int i = 0; i < 3; i++)
+		items *= smaller(block[i], MAX_GROUP_SIZE + 1);
+	if (items > most)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			"a block of %u x %u x %u is too large: the kernel takes at most %" PRIu64
+			" work-items in one. Use a smaller block",
+			block[0], block[1], block[2], most);
+	if (required && required[0] && memcmp(required, block, 3 * sizeof(*block)) != 0)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "it was compiled for blocks of exactly %u x %u x %u. Use those",
+			    required[0], required[1], required[2]);
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t size_packet(struct launch *launch)
+{
+	const struct hsalite_kernel *kernel = launch->kernel;
+	const struct code_symbol *symbol = kernel->symbol;
+	const uint32_t *grid = launch->options.grid, *block = launch->options.block;
+	uint64_t stack = symbol->private_segment_size;
+	uint16_t dimensions = 3;
+
+	while (dimensions > 1 && grid[dimensions - 1] == 1 && block[dimensions - 1] == 1)
+		dimensions--;
+	/* The descriptor has the frames that the compiler could see, and the GPU checks for no
+	 * more. */
+	if (symbol->uses_dynamic_stack)
+		stack += launch->options.stack_size;
+	if (stack * symbol->wavefront_size > SCRATCH_MAX_WAVE_SIZE)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			    "it needs %" PRIu64
+			    " bytes of scratch per lane, and the hardware allows %d. Move its "
+			    "large arrays off the stack",
+			    stack, SCRATCH_MAX_WAVE_SIZE / symbol->wavefront_size);
+	launch->packet = (hsa_kernel_dispatch_packet_t){
+		.header = ORDERED_HEADER(HSA_PACKET_TYPE_KERNEL_DISPATCH),
+		.setup = dimensions,
+		.workgroup_size_x = (uint16_t)block[0],
+		.workgroup_size_y = (uint16_t)block[1],
+		.workgroup_size_z = (uint16_t)block[2],
+		.grid_size_x = grid[0],
+		.grid_size_y = grid[1],
+		.grid_size_z = grid[2],
+		.private_segment_size = (uint32_t)stack,
+		.group_segment_size = (uint32_t)smaller((uint64_t)symbol->group_segment_size +
+								launch->options.lds_size,
+							UINT32_MAX),
+		.kernel_object = (uintptr_t)kernel->module->code->base + symbol->offset,
+	};
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Leaves a flight with room for the arguments at the head of the spare ones. */
+static hsa_status_t prepare_flight(hsalite_gpu *gpu, size_t kernarg_size)
+{
+	struct flight **link = &gpu->spare;
+
+	while (*link && (*link)->sleepers)
+		link = &(*link)->next;
+
+	struct flight *flight = *link ? *link : calloc(1, sizeof(*flight));
+
+	if (!flight)
+		return fail_for_memory("keep track of it");
+	*link = flight->next;
+	flight->next = gpu->spare;
+	gpu->spare = flight;
+
+	if (!flight->completion)
+		TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &flight->completion));
+	if (flight->kernarg.size >= kernarg_size + KERNARG_SLACK)
+		return HSA_STATUS_SUCCESS;
+	kfd_buffer_destroy(&flight->kernarg);
+	if (kfd_buffer_create_on(&flight->kernarg, gpu->agent->device, kernarg_size + KERNARG_SLACK,
+				 KFD_SHARED_MEMORY))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			    "there is no memory for its arguments: %s", kfd_error());
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t take_off(hsalite_gpu *gpu, struct launch *launch)
+{
+	struct flight *flight = gpu->spare;
+
+	launch->packet.kernarg_address = flight->kernarg.address;
+	launch->packet.completion_signal = signal_handle(flight->completion);
+	hsa_signal_silent_store_relaxed(launch->packet.completion_signal, 1);
+	TRY(queue_submit(gpu->queue, &(union aql_packet){ .dispatch = launch->packet }));
+
+	gpu->spare = flight->next;
+	flight->next = NULL;
+	flight->kernel = launch->kernel;
+	*(gpu->oldest ? &gpu->newest->next : &gpu->oldest) = flight;
+	gpu->newest = flight;
+	gpu->launched++;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t check_services(const struct hsalite_kernel *kernel)
+{
+	const struct kernel_metadata *metadata = kernel->metadata;
+
+	for (size_t i = 0; metadata && i < metadata->argument_count; i++)
+		if (metadata->arguments[i].kind == ARGUMENT_HIDDEN_PRINTF_BUFFER &&
+		    kernel->module->metadata->printf_format_count)
+			return fail(HSALITE_STATUS_NOT_IMPLEMENTED, "buffered printf");
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t submit(hsalite_gpu *gpu, struct launch *launch,
+			   const hsalite_launch_options *options)
+{
+	const struct kernel_metadata *metadata = launch->kernel->metadata;
+	uint32_t lds_limit = gpu->agent->node->lds_size;
+	size_t kernarg_size;
+
+	REQUIRE(launch->arguments != NULL || launch->argument_count == 0);
+	if (metadata)
+		TRY(atomics_check_kernel(gpu->agent, metadata));
+	TRY(check_services(launch->kernel));
+	TRY(read_options(launch, options));
+	TRY(check_block(launch));
+	TRY(size_packet(launch));
+	TRY(kernarg_measure(launch, &kernarg_size));
+
+	do
+		gpu_finish_launches(gpu, larger(gpu->launched + 1, MAX_LAUNCHES) - MAX_LAUNCHES,
+				    HSALITE_FOREVER);
+	while (gpu->launched - gpu->finished >= MAX_LAUNCHES);
+	if (gpu->has_broken_run)
+		return fail(
+			gpu->failure,
+			"an earlier launch has failed. hsalite_wait reports it, and then takes new ones");
+	TRY(gpu_open_queue(gpu));
+	if (metadata && metadata->lists_hostcall_buffer && !gpu->hostcall)
+		TRY(hostcall_create(gpu->agent, &gpu->hostcall));
+	TRY(prepare_flight(gpu, kernarg_size));
+
+	kernarg_write(launch, gpu, gpu->spare->kernarg.address, kernarg_size);
+	if (launch->packet.group_segment_size > lds_limit)
+		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
+			    "it needs %u bytes of LDS, and a block can have %u. Ask for less",
+			    launch->packet.group_segment_size, lds_limit);
+	return take_off(gpu, launch);
+}
+
+hsa_status_t hsalite_launch(hsalite_kernel *kernel, const hsalite_launch_options *options,
+			    const hsalite_argument *arguments, uint32_t argument_count)
+{
+	struct launch launch = { .kernel = kernel,
+				 .arguments = arguments,
+				 .argument_count = argument_count };
+
+	REQUIRE_INIT();
+	REQUIRE(kernel != NULL);
+
+	hsalite_gpu *gpu = kernel->module->gpu;
+
+	pthread_mutex_lock(&gpu->lock);
+	hsa_status_t status = submit(gpu, &launch, options);
+
+	if (status != HSA_STATUS_SUCCESS)
+		set_last_error("cannot launch %s on %s: %s", kernel_name(kernel).text,
+			       gpu->agent->label, hsalite_last_error());
+	gpu_keep_failure(gpu, status);
+	pthread_mutex_unlock(&gpu->lock);
+	return status;
+}

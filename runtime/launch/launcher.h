@@ -1,0 +1,96 @@
+/*
+ * The objects behind hsalite/launch.h. A GPU's lock guards its members and its list of modules, and
+ * is never held while waiting for a kernel. Modules and kernels do not change once they are loaded.
+ */
+#ifndef HSALITE_RUNTIME_LAUNCH_LAUNCHER_H
+#define HSALITE_RUNTIME_LAUNCH_LAUNCHER_H
+
+#include <hsalite/launch.h>
+
+#include "loader/metadata.h"
+#include "runtime/executable.h"
+#include "runtime/hostcall/hostcall.h"
+#include "runtime/queue.h"
+
+/* How many launches may be unfinished. One more waits for the oldest. */
+#define MAX_LAUNCHES 256
+
+/* What one launch needs until it has finished. It is then kept for another. */
+struct flight {
+	struct flight *next;
+	const struct hsalite_kernel *kernel;
+	struct signal *completion;
+	unsigned sleepers; /* it is not reused until they have seen it end */
+	struct kfd_buffer kernarg;
+};
+
+struct hsalite_gpu {
+	struct agent *agent;
+	pthread_mutex_t lock;
+	struct hsalite_module *modules;
+
+	struct queue *queue;	   /* NULL until it is needed, and after it has failed */
+	struct hostcall *hostcall; /* likewise */
+
+	struct flight *oldest, *newest, *spare;
+	uint64_t launched, finished;
+
+	hsa_status_t failure; /* the first since the last wait */
+	char message[MESSAGE_SIZE];
+	bool has_broken_run; /* a kernel has died since then, and later ones may need its results */
+};
+
+struct hsalite_kernel {
+	struct hsalite_module *module;
+	const struct code_symbol *symbol;
+	const struct kernel_metadata
+		*metadata; /* NULL if the object says nothing of its arguments */
+};
+
+struct hsalite_module {
+	struct hsalite_module *next;
+	struct hsalite_gpu *gpu;
+	hsa_executable_t executable;
+	const struct part *code;
+	const struct metadata *metadata;
+	struct hsalite_kernel *kernels;
+	uint32_t kernel_count;
+};
+
+/* The name without ".kd", safe to print. */
+static inline struct escaped kernel_name(const struct hsalite_kernel *kernel)
+{
+	return escape_bytes(kernel->symbol->name,
+			    kernel->symbol->name_length - (sizeof(".kd") - 1));
+}
+
+/* The rest is called with the GPU's lock held. */
+
+/* Keeps hsalite_last_error() for the next wait, unless a failure is kept already. */
+hsa_status_t gpu_keep_failure(struct hsalite_gpu *gpu, hsa_status_t status);
+
+/* Takes back the launches that are over. It drops the lock while it waits for those before `end`.
+ */
+hsa_status_t gpu_finish_launches(struct hsalite_gpu *gpu, uint64_t end, uint64_t timeout);
+
+hsa_status_t gpu_open_queue(struct hsalite_gpu *gpu);
+
+/* It must have been taken off the GPU's list. */
+void module_destroy(struct hsalite_module *module);
+
+/* What a launch turns into. The packet's sizes are set before the arguments are written. */
+struct launch {
+	const struct hsalite_kernel *kernel;
+	hsalite_launch_options options; /* with no 0 for a 1 */
+	const hsalite_argument *arguments;
+	uint32_t argument_count;
+	hsa_kernel_dispatch_packet_t packet;
+};
+
+/* Checks the arguments, and gives the size of the block that they need. */
+hsa_status_t kernarg_measure(const struct launch *launch, size_t *size);
+
+/* Writes the block. It adds the LDS of OpenCL's __local arguments to the packet. */
+void kernarg_write(struct launch *launch, const struct hsalite_gpu *gpu, char *block, size_t size);
+
+#endif

@@ -1,0 +1,268 @@
+/* Loads modules, and finds and describes their kernels. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/api.h"
+#include "runtime/launch/launcher.h"
+#include "runtime/name_list.h"
+
+#define SUFFIX_LENGTH (sizeof(".kd") - 1)
+
+/* GCC writes metadata that gives the size of the arguments and does not list them. */
+static const struct kernel_metadata *description_of(const hsalite_module *module,
+						    const struct code_symbol *symbol)
+{
+	const struct kernel_metadata *metadata = metadata_find(module->metadata, symbol);
+
+	return metadata && (metadata->argument_count || !metadata->kernarg_size) ? metadata : NULL;
+}
+
+static hsa_status_t list_kernels(hsalite_module *module)
+{
+	const struct part *code = module->code;
+	struct loader_error error;
+
+	module->metadata = metadata_parse(code->object, &error);
+	if (!module->metadata)
+		return fail_to_load(code->reader->name.text, &error);
+	module->kernels = calloc(code->symbol_count + 1, sizeof(*module->kernels));
+	if (!module->kernels)
+		return fail_for_memory("load a code object");
+	for (const struct code_symbol *symbol = code->symbols;
+	     symbol < code->symbols + code->symbol_count; symbol++)
+		if (symbol->kind == CODE_SYMBOL_KERNEL)
+			module->kernels[module->kernel_count++] =
+				(hsalite_kernel){ module, symbol, description_of(module, symbol) };
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t fill(hsalite_module *module, struct reader *reader)
+{
+	struct part *code;
+
+	TRY(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, NULL,
+				      &module->executable));
+
+	struct executable *executable = executable_from_handle(module->executable);
+
+	executable->is_launchers = true;
+	TRY(executable_load(executable, module->gpu->agent, reader, &code));
+	module->code = code;
+	TRY(list_kernels(module));
+	return hsa_executable_freeze(module->executable, NULL);
+}
+
+void module_destroy(hsalite_module *module)
+{
+	metadata_free(module->metadata);
+	if (module->executable.handle)
+		hsa_executable_destroy(module->executable);
+	free(module->kernels);
+	free(module);
+}
+
+/* Takes the caller's reference to the reader. */
+static hsa_status_t load(hsalite_gpu *gpu, struct reader *reader, hsalite_module **result)
+{
+	hsalite_module *module = calloc(1, sizeof(*module));
+
+	if (module)
+		module->gpu = gpu;
+
+	hsa_status_t status = module ? fill(module, reader) : fail_for_memory("load a code object");
+
+	reader_release(reader);
+	if (status != HSA_STATUS_SUCCESS) {
+		if (module)
+			module_destroy(module);
+		return status;
+	}
+	pthread_mutex_lock(&gpu->lock);
+	module->next = gpu->modules;
+	gpu->modules = module;
+	pthread_mutex_unlock(&gpu->lock);
+	*result = module;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_module_load_file(hsalite_gpu *gpu, const char *path, hsalite_module **module)
+{
+	struct reader *reader;
+
+	REQUIRE_INIT();
+	REQUIRE(gpu != NULL && path != NULL && module != NULL);
+	*module = NULL;
+
+	/* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
+	int fd = (int)TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+
+	if (fd < 0)
+		return fail(HSA_STATUS_ERROR_INVALID_FILE, "cannot open %s: %s. Check the path",
+			    escape(path).text, strerror(errno));
+
+	hsa_status_t status = reader_from_file(fd, path, 0, 0, &reader);
+
+	close(fd);
+	return status == HSA_STATUS_SUCCESS ? load(gpu, reader, module) : status;
+}
+
+hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, size_t size,
+					hsalite_module **module)
+{
+	struct reader *reader;
+
+	REQUIRE_INIT();
+	REQUIRE(gpu != NULL && bytes != NULL && module != NULL);
+	*module = NULL;
+	TRY(reader_from_memory(bytes, size, &reader));
+	return load(gpu, reader, module);
+}
+
+void hsalite_module_unload(hsalite_module *module)
+{
+	if (!module || !runtime_is_open())
+		return;
+
+	hsalite_gpu *gpu = module->gpu;
+	hsalite_module **link = &gpu->modules;
+
+	pthread_mutex_lock(&gpu->lock);
+	gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
+	while (*link != module)
+		link = &(*link)->next;
+	*link = module->next;
+	pthread_mutex_unlock(&gpu->lock);
+	module_destroy(module);
+}
+
+hsa_executable_t hsalite_module_executable(const hsalite_module *module)
+{
+	return module ? module->executable : executable_handle(NULL);
+}
+
+hsalite_kernel *hsalite_module_kernel_at(hsalite_module *module, uint32_t index)
+{
+	return module && index < module->kernel_count ? &module->kernels[index] : NULL;
+}
+
+static hsa_status_t fail_to_find(const hsalite_module *module, const char *name)
+{
+	const char *file = module->code->reader->name.text;
+	struct name_list names = { 0 };
+
+	for (size_t i = 0; i < module->metadata->kernel_count; i++)
+		if (!module->metadata->kernels[i].symbol &&
+		    !strcmp(module->metadata->kernels[i].name, name))
+			return fail(
+				HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
+				"%s has a kernel %s but does not export it. Build it with hsalite-cc, or "
+				"with -fvisibility=protected",
+				file, escape(name).text);
+	for (uint32_t i = 0; i < module->kernel_count; i++) {
+		const struct code_symbol *symbol = module->kernels[i].symbol;
+
+		name_list_add(&names, symbol->name, symbol->name_length - SUFFIX_LENGTH);
+	}
+	return fail(HSA_STATUS_ERROR_INVALID_SYMBOL_NAME, "%s has no kernel named %s. %s%s%s", file,
+		    escape(name).text, names.count ? "Its kernels: " : "It has no kernels at all",
+		    names.text,
+		    strstr(names.text, "_Z")
+			    ? ". Declare a C++ kernel extern \"C\" to keep its name plain"
+			    : "");
+}
+
+static int compare_symbols(const void *symbol, const void *kernel)
+{
+	const struct code_symbol *other = ((const hsalite_kernel *)kernel)->symbol;
+
+	return ((const struct code_symbol *)symbol > other) -
+	       ((const struct code_symbol *)symbol < other);
+}
+
+/* The kernels are in the order of their symbols. */
+static hsalite_kernel *find_exactly(const hsalite_module *module, const char *name)
+{
+	const struct code_symbol *symbol = code_object_find(module->code->object, name);
+
+	if (!symbol)
+		return NULL;
+	return bsearch(symbol, module->kernels, module->kernel_count, sizeof(*module->kernels),
+		       compare_symbols);
+}
+
+hsa_status_t hsalite_module_find_kernel(hsalite_module *module, const char *name,
+					hsalite_kernel **kernel)
+{
+	char *symbol_name;
+
+	REQUIRE_INIT();
+	REQUIRE(module != NULL && name != NULL && kernel != NULL);
+	*kernel = NULL;
+	if (asprintf(&symbol_name, "%s.kd", name) < 0)
+		return fail_for_memory("find a kernel");
+	*kernel = find_exactly(module, symbol_name);
+	free(symbol_name);
+	if (!*kernel)
+		*kernel = find_exactly(module, name);
+	return *kernel ? HSA_STATUS_SUCCESS : fail_to_find(module, name);
+}
+
+/* Writes as much as the caller's version of the struct has room for. */
+#define ANSWER_SIZED(info, answer)                                        \
+	((answer).size = (uint32_t)smaller((info)->size, sizeof(answer)), \
+	 answer_bytes(info, &(answer), (answer).size))
+
+hsa_status_t hsalite_kernel_get_info(const hsalite_kernel *kernel, hsalite_kernel_info *info)
+{
+	REQUIRE(kernel != NULL && info != NULL && info->size > sizeof(info->size));
+
+	const struct kernel_metadata *metadata = kernel->metadata;
+	hsalite_kernel_info answer = {
+		.wavefront_size = kernel->symbol->wavefront_size,
+		.symbol_name = kernel->symbol->name,
+		.symbol = { (uintptr_t)kernel->symbol },
+		.argument_count = metadata ? (uint32_t)metadata->explicit_count : 0,
+		.describes_arguments = metadata,
+		.makes_host_calls = metadata && metadata->lists_hostcall_buffer,
+	};
+
+	return ANSWER_SIZED(info, answer);
+}
+
+static hsalite_argument_kind public_kind(enum argument_kind kind)
+{
+	switch (kind) {
+	case ARGUMENT_BY_VALUE:
+		return HSALITE_ARGUMENT_VALUE;
+	case ARGUMENT_GLOBAL_BUFFER:
+		return HSALITE_ARGUMENT_POINTER;
+	case ARGUMENT_DYNAMIC_SHARED_POINTER:
+		return HSALITE_ARGUMENT_LDS;
+	default:
+		return HSALITE_ARGUMENT_OTHER;
+	}
+}
+
+hsa_status_t hsalite_kernel_get_argument(const hsalite_kernel *kernel, uint32_t index,
+					 hsalite_argument_info *info)
+{
+	REQUIRE(kernel != NULL && info != NULL && info->size > sizeof(info->size));
+	if (!kernel->metadata || index >= kernel->metadata->explicit_count)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_INDEX,
+			"%s describes no argument %u. Ask hsalite_kernel_get_info how many it has",
+			kernel_name(kernel).text, index);
+
+	const struct kernel_argument *argument = &kernel->metadata->arguments[index];
+	hsalite_argument_info answer = {
+		.kind = public_kind(argument->kind),
+		.name = argument->name,
+		.type_name = argument->type_name,
+		.value_size = argument->size,
+	};
+
+	return ANSWER_SIZED(info, answer);
+}

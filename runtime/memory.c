@@ -1,0 +1,429 @@
+/* Allocates, locks and frees memory for the program, and knows what each of its pointers is. */
+#include "runtime/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "runtime/api.h"
+#include "runtime/registry.h"
+
+struct allocation {
+	struct range range; /* the bytes asked for, as GPUs address them */
+	struct kfd_buffer buffer;
+	const struct pool *pool;
+	void *user_data;
+
+	/* Locked memory has a second address, the program's own. Such ranges may overlap. */
+	char *locked_address;
+	unsigned lock_count;
+	struct allocation *next_locked;
+};
+
+/* Guards the list and the contents of every allocation. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct registry allocations = REGISTRY_INIT;
+static struct allocation *locked;
+
+static kfd_device_set owner_bit(const struct pool *pool)
+{
+	return pool->owner->device ? pool->owner->device->bit : 0;
+}
+
+static void destroy(struct allocation *allocation)
+{
+	kfd_buffer_destroy(&allocation->buffer);
+	free(allocation);
+}
+
+/* The range begins `offset` bytes into the buffer. */
+static hsa_status_t create(const struct pool *pool, struct kfd_buffer_request *request,
+			   size_t offset, struct allocation **result)
+{
+	struct allocation *allocation = calloc(1, sizeof(*allocation));
+	size_t size = request->size - offset;
+
+	if (!allocation)
+		return fail_for_memory("allocate memory");
+	allocation->pool = pool;
+	request->device = pool->owner->device ? pool->owner->device : any_device();
+	if (kfd_buffer_create(&allocation->buffer, request)) {
+		free(allocation);
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot %s %zu bytes on %s: %s. %s",
+			    request->host_pages ? "lock" : "allocate", size, pool->owner->label,
+			    kfd_error(),
+			    request->host_pages ? "The range must be mapped and writable"
+						: "Free some memory, or ask for less");
+	}
+	if (!registry_add(&allocations, &allocation->range,
+			  (char *)allocation->buffer.address + offset, size)) {
+		destroy(allocation);
+		return fail_for_memory("allocate memory");
+	}
+	*result = allocation;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
+			     kfd_device_set map_on, void **address)
+{
+	bool has_several_cpus = agent_count() > 1 && !agent_at(1)->device;
+	struct kfd_buffer_request request = {
+		.size = size,
+		.flags = pool->driver_flags | more_driver_flags,
+		.map_on = map_on | owner_bit(pool),
+		.near = has_several_cpus ? pool->owner->node : NULL,
+		.survives_fork = true,
+	};
+	struct allocation *allocation;
+
+	if (size > pool_largest_allocation(pool))
+		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
+			    "cannot allocate %zu bytes on %s: the pool allows at most %zu", size,
+			    pool->owner->label, pool_largest_allocation(pool));
+	TRY(create(pool, &request, 0, &allocation));
+	*address = allocation->buffer.address;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* A region's host memory is open to every GPU at once; a pool's waits for allow_access. */
+hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr)
+{
+	const struct pool *pool = pool_from_handle(region.handle);
+
+	REQUIRE_HANDLE(pool, REGION);
+	REQUIRE(size > 0 && ptr != NULL);
+	return memory_allocate(pool, size, 0, pool->owner->device ? 0 : visible_devices(), ptr);
+}
+
+hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, size_t size,
+					  uint32_t flags, void **ptr)
+{
+	const struct pool *pool = pool_from_handle(memory_pool.handle);
+	uint32_t more = 0;
+
+	REQUIRE_HANDLE(pool, MEMORY_POOL);
+	REQUIRE(size > 0 && ptr != NULL);
+	if (flags & HSA_AMD_MEMORY_POOL_PCIE_FLAG)
+		more |= KFD_ALLOC_COHERENT;
+	if ((flags & HSA_AMD_MEMORY_POOL_CONTIGUOUS_FLAG) && pool->owner->device &&
+	    kfd_minor_version() >= KFD_MINOR_CONTIGUOUS)
+		more |= KFD_ALLOC_CONTIGUOUS;
+	return memory_allocate(pool, size, more, 0, ptr);
+}
+
+static hsa_status_t fail_as_unknown(const char *function, const void *address)
+{
+	return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
+		    "%s: %p is not the start of a live allocation of this runtime", function,
+		    address);
+}
+
+static struct allocation *find_start(const void *address)
+{
+	struct allocation *allocation = registry_find(&allocations, (uintptr_t)address);
+
+	return allocation && allocation->range.start == (uintptr_t)address ? allocation : NULL;
+}
+
+hsa_status_t hsa_memory_free(void *ptr)
+{
+	REQUIRE_INIT();
+	if (!ptr)
+		return HSA_STATUS_SUCCESS;
+
+	pthread_mutex_lock(&lock);
+	struct allocation *allocation = find_start(ptr);
+
+	if (allocation && allocation->locked_address)
+		allocation = NULL;
+	if (allocation)
+		registry_remove(&allocations, &allocation->range);
+	pthread_mutex_unlock(&lock);
+	if (!allocation)
+		return fail_as_unknown(__func__, ptr);
+	destroy(allocation);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_pool_free(void *ptr)
+{
+	return hsa_memory_free(ptr);
+}
+
+void memory_free_all(void)
+{
+	for (struct allocation *allocation; (allocation = registry_any(&allocations));) {
+		registry_remove(&allocations, &allocation->range);
+		destroy(allocation);
+	}
+	locked = NULL;
+}
+
+static hsa_status_t devices_of(const hsa_agent_t *agents, size_t count, kfd_device_set *devices)
+{
+	*devices = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct agent *agent = agent_from_handle(agents[i]);
+
+		if (!agent)
+			return fail(HSA_STATUS_ERROR_INVALID_AGENT,
+				    "entry %zu of the list of agents is no agent", i);
+		*devices |= agent->device ? agent->device->bit : 0;
+	}
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t map_on(struct allocation *allocation, kfd_device_set devices)
+{
+	if (kfd_buffer_map_on(&allocation->buffer, devices | owner_bit(allocation->pool)) == 0)
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		    "cannot open %p on %s to the GPUs listed: %s. Ask "
+		    "HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS which can reach it",
+		    allocation->buffer.address, allocation->pool->owner->label, kfd_error());
+}
+
+/* The list replaces the earlier one. */
+hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t *agents,
+					 const uint32_t *flags, const void *ptr)
+{
+	kfd_device_set devices;
+
+	REQUIRE_INIT();
+	REQUIRE(num_agents > 0 && agents != NULL && flags == NULL && ptr != NULL);
+	TRY(devices_of(agents, num_agents, &devices));
+
+	pthread_mutex_lock(&lock);
+	struct allocation *allocation = find_start(ptr);
+	hsa_status_t status =
+		allocation ? map_on(allocation, devices) : fail_as_unknown(__func__, ptr);
+
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+static hsa_status_t lock_pages(char *address, size_t size, const struct pool *pool,
+			       kfd_device_set devices, void **gpu_address)
+{
+	size_t offset = (uintptr_t)address % kfd_page_size();
+	struct kfd_buffer_request request = {
+		.size = offset + size,
+		.flags = pool->driver_flags,
+		.map_on = devices,
+		.host_pages = address - offset,
+	};
+	struct allocation *same = locked;
+
+	while (same && !(same->locked_address == address && same->range.size == size))
+		same = same->next_locked;
+	if (same) {
+		TRY(map_on(same, same->buffer.mapped_on | devices));
+	} else {
+		TRY(create(pool, &request, offset, &same));
+		same->locked_address = address;
+		same->next_locked = locked;
+		locked = same;
+	}
+	same->lock_count++;
+	*gpu_address = (void *)same->range.start;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_lock_to_pool(void *host_ptr, size_t size, hsa_agent_t *agents,
+					 int num_agent, hsa_amd_memory_pool_t pool, uint32_t flags,
+					 void **agent_ptr)
+{
+	const struct pool *host_pool = pool_from_handle(pool.handle);
+	kfd_device_set devices = visible_devices();
+
+	REQUIRE_HANDLE(host_pool && !host_pool->owner->device, MEMORY_POOL);
+	REQUIRE((uintptr_t)host_ptr >= kfd_page_size() && agent_ptr != NULL && flags == 0);
+	REQUIRE(size > 0 && size <= UINTPTR_MAX - (uintptr_t)host_ptr);
+	REQUIRE(agents ? num_agent > 0 : num_agent == 0);
+	if (agents)
+		TRY(devices_of(agents, (size_t)num_agent, &devices));
+
+	pthread_mutex_lock(&lock);
+	hsa_status_t status = lock_pages(host_ptr, size, host_pool, devices, agent_ptr);
+
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agents, int num_agent,
+				 void **agent_ptr)
+{
+	REQUIRE_INIT();
+
+	hsa_amd_memory_pool_t pool = { (uintptr_t)&agent_at(0)->pools[POOL_HOST_COARSE] };
+
+	return hsa_amd_memory_lock_to_pool(host_ptr, size, agents, num_agent, pool, 0, agent_ptr);
+}
+
+/* As in ROCr, either address will do, and one that is not locked is no error. */
+hsa_status_t hsa_amd_memory_unlock(void *host_ptr)
+{
+	struct allocation **link = &locked, *unused = NULL;
+
+	REQUIRE_INIT();
+	pthread_mutex_lock(&lock);
+	while (*link && (*link)->locked_address != host_ptr &&
+	       (*link)->range.start != (uintptr_t)host_ptr)
+		link = &(*link)->next_locked;
+	if (*link && --(*link)->lock_count == 0) {
+		unused = *link;
+		*link = unused->next_locked;
+		registry_remove(&allocations, &unused->range);
+	}
+	pthread_mutex_unlock(&lock);
+	if (unused)
+		destroy(unused);
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Finds what holds an address of either kind, and how far into it that is. */
+static struct allocation *find(const void *address, size_t size, size_t *offset)
+{
+	struct allocation *allocation = registry_find(&allocations, (uintptr_t)address);
+
+	if (allocation) {
+		*offset = (uintptr_t)address - allocation->range.start;
+		return allocation;
+	}
+	for (allocation = locked; allocation; allocation = allocation->next_locked) {
+		*offset = (uintptr_t)address - (uintptr_t)allocation->locked_address;
+		if (*offset < allocation->range.size && size <= allocation->range.size - *offset)
+			break;
+	}
+	return allocation;
+}
+
+static char *host_address(const struct allocation *allocation)
+{
+	return allocation->locked_address ? allocation->locked_address : allocation->buffer.address;
+}
+
+hsa_status_t memory_locate(const void *address, size_t size, struct location *location)
+{
+	size_t offset, room = SIZE_MAX;
+
+	*location = (struct location){ .on_host = (char *)address };
+	pthread_mutex_lock(&lock);
+	const struct allocation *found = find(address, size, &offset);
+
+	if (found) {
+		bool is_vram = found->pool->owner->device;
+
+		*location = (struct location){
+			.on_host = is_vram ? NULL : host_address(found) + offset,
+			.on_gpus = (char *)found->range.start + offset,
+			.mapped_on = found->buffer.mapped_on,
+			.vram_of = is_vram ? found->pool->owner : NULL,
+		};
+		room = (size_t)((char *)found->buffer.address + found->buffer.size -
+				location->on_gpus);
+	}
+	pthread_mutex_unlock(&lock);
+	if (size > room)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "cannot use %zu bytes at %p: the allocation ends after %zu of them",
+			    size, address, room);
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_amd_pointer_info_t describe(const struct allocation *allocation)
+{
+	uint32_t grain = allocation->pool->grain;
+
+	if (grain == HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED)
+		grain = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
+	return (hsa_amd_pointer_info_t){
+		.type = allocation->locked_address ? HSA_EXT_POINTER_TYPE_LOCKED
+						   : HSA_EXT_POINTER_TYPE_HSA,
+		.agentBaseAddress = (void *)allocation->range.start,
+		.hostBaseAddress = host_address(allocation),
+		.sizeInBytes = allocation->range.size,
+		.userData = allocation->user_data,
+		.agentOwner = agent_handle(allocation->pool->owner),
+		.global_flags = grain,
+	};
+}
+
+static hsa_status_t list_gpus(kfd_device_set devices, void *(*alloc)(size_t), uint32_t *count,
+			      hsa_agent_t **list)
+{
+	*count = 0;
+	*list = devices ? alloc((size_t)__builtin_popcountll(devices) * sizeof(**list)) : NULL;
+	if (devices && !*list)
+		return fail_for_memory("list the agents that can use a pointer");
+	for (size_t i = 0; gpu_at(i); i++)
+		if (devices & gpu_at(i)->device->bit)
+			(*list)[(*count)++] = agent_handle(gpu_at(i));
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
+				  void *(*alloc)(size_t), uint32_t *num_agents_accessible,
+				  hsa_agent_t **accessible)
+{
+	hsa_amd_pointer_info_t answer = { .type = HSA_EXT_POINTER_TYPE_UNKNOWN };
+	kfd_device_set devices = 0;
+	size_t offset;
+
+	REQUIRE_INIT();
+	REQUIRE(ptr != NULL && info != NULL && info->size > 0);
+	pthread_mutex_lock(&lock);
+	const struct allocation *allocation = find(ptr, 1, &offset);
+
+	if (allocation) {
+		answer = describe(allocation);
+		devices = allocation->buffer.mapped_on;
+	}
+	pthread_mutex_unlock(&lock);
+
+	/* An older caller's structure is shorter. */
+	answer.size = (uint32_t)smaller(info->size, sizeof(answer));
+	memcpy(info, &answer, answer.size);
+	if (!alloc || !num_agents_accessible || !accessible)
+		return HSA_STATUS_SUCCESS;
+	return list_gpus(devices, alloc, num_agents_accessible, accessible);
+}
+
+hsa_status_t hsa_amd_pointer_info_set_userdata(const void *ptr, void *userdata)
+{
+	size_t offset;
+
+	REQUIRE_INIT();
+	pthread_mutex_lock(&lock);
+	struct allocation *allocation = find(ptr, 1, &offset);
+
+	if (allocation)
+		allocation->user_data = userdata;
+	pthread_mutex_unlock(&lock);
+	REQUIRE(allocation != NULL);
+	return HSA_STATUS_SUCCESS;
+}
+
+/* The last three are hints in HSA, and there is nothing for a discrete GPU to do with them. */
+hsa_status_t hsa_memory_assign_agent(void *ptr, hsa_agent_t agent, hsa_access_permission_t access)
+{
+	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
+	REQUIRE(ptr != NULL);
+	REQUIRE(access >= HSA_ACCESS_PERMISSION_RO && access <= HSA_ACCESS_PERMISSION_RW);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_memory_register(void *ptr, size_t size)
+{
+	REQUIRE_INIT();
+	REQUIRE(size > 0 || ptr == NULL);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_memory_deregister(void *ptr, size_t size)
+{
+	(void)ptr;
+	(void)size;
+	REQUIRE_INIT();
+	return HSA_STATUS_SUCCESS;
+}

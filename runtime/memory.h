@@ -1,0 +1,32 @@
+/*
+ * The program's allocations, and the host memory that it has locked for GPUs. Each is a whole
+ * driver buffer, so access rights and faults are exact. Any thread may call anything.
+ */
+#ifndef HSALITE_RUNTIME_MEMORY_H
+#define HSALITE_RUNTIME_MEMORY_H
+
+#include "runtime/agent.h"
+
+/* VRAM is always mapped on its owner too. Free it with hsa_memory_free(). */
+hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
+			     kfd_device_set map_on, void **address);
+
+/* How each side reaches some bytes. */
+struct location {
+	char *on_host;		  /* NULL for VRAM */
+	char *on_gpus;		  /* NULL for ordinary host memory, which no GPU can reach */
+	kfd_device_set mapped_on; /* the GPUs for which on_gpus holds */
+	struct agent *vram_of;
+};
+
+/* Fails if the bytes begin in an allocation and run past its last page. */
+hsa_status_t memory_locate(const void *address, size_t size, struct location *location);
+
+static inline bool can_reach(const struct agent *gpu, const struct location *location)
+{
+	return location->mapped_on & gpu->device->bit;
+}
+
+void memory_free_all(void);
+
+#endif

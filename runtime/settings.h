@@ -1,0 +1,32 @@
+/*
+ * The environment variables, read at each hsa_init under its lock and constant until the next.
+ * Spaces and quotes around a value are ignored, and a value that makes no sense is reported.
+ */
+#ifndef HSALITE_RUNTIME_SETTINGS_H
+#define HSALITE_RUNTIME_SETTINGS_H
+
+#include "kfd/device.h"
+
+struct settings {
+	bool use_sdma;		   /* HSA_ENABLE_SDMA */
+	bool use_interrupts;	   /* HSA_ENABLE_INTERRUPT */
+	bool show_fine_vram;	   /* HSA_FORCE_FINE_GRAIN_PCIE */
+	bool warn_of_host_calls;   /* HSALITE_HOSTCALL_WARNING */
+	const char *strict_report; /* HSALITE_STRICT: the file that gets the refusals, or NULL */
+	int xnack;		   /* HSA_XNACK: 0, 1, or -1 to leave it to the driver */
+};
+
+extern struct settings settings;
+
+void settings_read(void);
+
+/* The version that a GPU is to pass for: its own, or that of HSA_OVERRIDE_GFX_VERSION. */
+uint32_t settings_gpu_version(const struct kfd_device *device);
+
+/*
+ * Applies ROCR_VISIBLE_DEVICES: writes the positions in `gpus` of the chosen ones, in the order
+ * asked for, and returns how many there are.
+ */
+size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, size_t *chosen);
+
+#endif
