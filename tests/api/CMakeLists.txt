@@ -26,8 +26,8 @@ api_kernel(small-v3 small.c OPTIONS -mcode-object-version=3 TARGETS ${v3_targets
 api_kernel(small-v3-no-ecc small.c OPTIONS -mcode-object-version=3 --gpu gfx906:sramecc-
   TARGETS gfx906)
 api_kernel(small-v4 small.c OPTIONS -mcode-object-version=4)
-api_kernel(small-v6 small.c OPTIONS -mcode-object-version=6)
-api_kernel(small-generic small.c TARGETS gfx9-generic gfx11-generic)
+api_kernel(small-v6 small.c OPTIONS -mcode-object-version=6 -w) # clang 19 warns of V6 itself
+api_kernel(small-generic small.c OPTIONS -w TARGETS gfx9-generic gfx11-generic)
 
 # The programs. They name the runtime by its SONAME, and LD_LIBRARY_PATH picks one.
 

@@ -1,4 +1,6 @@
 /* Packets run in order, barriers hold them back, and an error stops one queue but not the rest. */
+#include <string.h>
+
 #include "api/standard/groups.h"
 
 static void the_ring_wraps_around(void **state)
@@ -137,6 +139,10 @@ static void a_trap_reaches_the_callback(void **state)
 	struct gpu *gpu = *state;
 	struct kernel trap = find_kernel(gpu, gpu_load(gpu, "api-small"), "trap");
 
+	if (in_profile("linux-6.1") && strstr("gfx1100 gfx1101 gfx1102", gpu->name))
+		skip_because("this GPU runs with traps off, and Linux 6.1 passes on no exception");
+	if (in_profile("linux-6.1") && strcmp(gpu->name, "gfx942") == 0)
+		skip_on_rocr("on Linux 6.1 ROCr installs no trap handler for this GPU");
 	check_error(gpu, gpu_dispatch_packet(gpu, trap, NULL, 0, 1, 1), HSA_STATUS_ERROR_EXCEPTION);
 }
 
