@@ -33,8 +33,9 @@ void sdma_pad(struct queue *queue, size_t size)
 
 void sdma_finish(struct queue *queue)
 {
-	amd_signal_t *signal = new_signal(queue->gpu, FINE);
+	amd_signal_t *signal = (amd_signal_t *)((char *)queue->result + PAGE) - 1;
 
+	signal->value = 1;
 	SDMA_WRITE(queue, SDMA_FENCE(&signal->value, 0));
 	__atomic_store_n(&queue->fields->write_dispatch_id, queue->written, __ATOMIC_RELEASE);
 	ring(queue, queue->written);
