@@ -52,13 +52,16 @@ static size_t read_caches_of(long cpu, struct kfd_cache *caches)
 		if (type.text[0] == 'D' && cache_number(cpu, i, "shared_cpu_list") == cpu)
 			caches[count++] = (struct kfd_cache){
 				.level = (uint32_t)cache_number(cpu, i, "level"),
-				.size_kib = (uint32_t)cache_number(cpu, i, "size"),
+				.size_kib = (uint32_t)cache_number(cpu, i, "size") * 1024,
 				.line_size = (uint32_t)cache_number(cpu, i, "coherency_line_size"),
 			};
 	return count;
 }
 
-/* Like ROCr, this lists the caches that hold only data: in practice, each core's L1. */
+/*
+ * Like ROCr, this lists the caches that hold only data, in practice each core's L1, and gives their
+ * size in bytes where KiB belong: every rocminfo listing shows an L1 of 32768 KB.
+ */
 int kfd_read_cpu_caches(const struct kfd_node *node, struct kfd_cache **caches, size_t *count)
 {
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);

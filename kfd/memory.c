@@ -8,15 +8,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The largest run of pages that one GPU page-table entry covers, given an aligned address. */
-#define LARGE_PAGE_SIZE ((size_t)2 << 20)
 #define MAX_BUFFER_SIZE ((size_t)1 << 47)
 
 static size_t alignment_for(size_t size)
 {
 	size_t alignment = kfd_page_size();
 
-	while (alignment < LARGE_PAGE_SIZE && alignment * 2 <= size)
+	while (alignment < KFD_LARGE_PAGE_SIZE && alignment * 2 <= size)
 		alignment *= 2;
 	return alignment;
 }
@@ -67,7 +65,7 @@ static void advise_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer
 	/* A fork makes inherited pages copy-on-write, and that stops all our queues for a while. */
 	if (!request->survives_fork)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_DONTFORK);
-	if (buffer->size >= LARGE_PAGE_SIZE)
+	if (buffer->size >= KFD_LARGE_PAGE_SIZE)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_HUGEPAGE);
 
 	unsigned long numa_nodes = 0;

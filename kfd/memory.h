@@ -9,6 +9,9 @@
 
 #include "kfd/device.h"
 
+/* The largest run of pages that one GPU page-table entry covers, given an aligned address. */
+#define KFD_LARGE_PAGE_SIZE ((size_t)2 << 20)
+
 /* Host memory that a GPU never caches: for whatever both sides watch, such as signals and rings. */
 #define KFD_SHARED_MEMORY (KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT | KFD_ALLOC_UNCACHED)
 /* The same, where the driver must be able to pin the pages. */

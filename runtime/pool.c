@@ -166,7 +166,10 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t handle,
 	case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT:
 		return hsa_region_get_info(region, (hsa_region_info_t)attribute, value);
 	case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_REC_GRANULE:
-		return hsa_region_get_info(region, HSA_REGION_INFO_RUNTIME_ALLOC_GRANULE, value);
+		if (is_on_host(pool) || is_lds(pool))
+			return hsa_region_get_info(region, HSA_REGION_INFO_RUNTIME_ALLOC_GRANULE,
+						   value);
+		return ANSWER(value, size_t, KFD_LARGE_PAGE_SIZE);
 	case HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE:
 		return ANSWER(value, size_t, pool_largest_allocation(pool));
 	case HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL:

@@ -186,9 +186,11 @@ hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t dst_agent, hsa_agent_
 	return HSA_STATUS_SUCCESS;
 }
 
-/* A box must stay within its rows and its slices. */
+/* A box must stay within its rows and its slices, which the API wants aligned as SDMA does. */
 static bool fits(const hsa_pitched_ptr_t *array, const hsa_dim3_t *offset, const hsa_dim3_t *range)
 {
+	if (((uintptr_t)array->base | array->pitch | array->slice) % 4)
+		return false;
 	if (!array->base || !array->pitch || (uint64_t)offset->x + range->x > array->pitch)
 		return false;
 	return array->slice ? (uint64_t)offset->y + range->y <= array->slice / array->pitch

@@ -107,7 +107,7 @@ static size_t write_window(struct sdma_ring *ring, const struct copy *copy, cons
 	uint32_t order = (uint32_t)__builtin_ctzl(sizes | WINDOW_MAX_ELEMENT),
 		 element = 1U << order;
 
-	if (rows == 1 || (to_pitch | from_pitch) % 4 || copy->width / element > WINDOW_MAX_SIDE ||
+	if (rows == 1 || copy->width / element > WINDOW_MAX_SIDE ||
 	    larger(to_pitch, from_pitch) / element > WINDOW_MAX_PITCH)
 		return 0;
 	rows = smaller(rows, WINDOW_MAX_SIDE);
