@@ -87,9 +87,9 @@ hsa_status_t hsa_agent_major_extension_supported(uint16_t extension, hsa_agent_t
 
 typedef enum {
 	HSA_CACHE_INFO_NAME_LENGTH = 0, /* uint32_t */
-	HSA_CACHE_INFO_NAME = 1,	/* char[NAME_LENGTH + 1] */
+	HSA_CACHE_INFO_NAME = 1,	/* const char *, as ROCr has it, and not an array */
 	HSA_CACHE_INFO_LEVEL = 2,	/* uint8_t */
-	HSA_CACHE_INFO_SIZE = 3,	/* uint32_t */
+	HSA_CACHE_INFO_SIZE = 3,	/* uint32_t, KiB, as ROCr has it */
 } hsa_cache_info_t;
 
 hsa_status_t hsa_agent_iterate_caches(hsa_agent_t agent,

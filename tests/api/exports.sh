@@ -2,7 +2,7 @@
 # Usage: exports.sh ROCR_LIBRARY OUR_LIBRARY...
 #
 # Each of our libraries must export every name that ROCr does, with the same kind and version, and
-# no other name of the HSA API than those which later releases of ROCr have added.
+# those that newer clients are known to need. Any further HSA name must have that version too.
 set -euo pipefail
 export LC_ALL=C
 
@@ -21,6 +21,14 @@ expected=$({
 } | sort)
 shift
 for library; do
-	diff -U0 --label expected --label "$library" <(echo "$expected") <(list_exports "$library")
-	echo "$library: $(wc -l <<<"$expected") names"
+	exports=$(list_exports "$library")
+	if comm -23 <(echo "$expected") <(echo "$exports") | grep .; then
+		echo "$library lacks the names above." >&2
+		exit 1
+	fi
+	if grep -v '@@ROCR_1 ' <<<"$exports"; then
+		echo "$library exports the names above without the version ROCR_1." >&2
+		exit 1
+	fi
+	echo "$library: $(wc -l <<<"$exports") names, of which $(wc -l <<<"$expected") are required"
 done

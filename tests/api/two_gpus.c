@@ -141,24 +141,51 @@ static void a_kernel_reaches_a_peers_vram_once_it_is_allowed(void **state)
 	assert_stepped(host_copy_of(first, vram), in, WORDS);
 }
 
-static void asynchronous_copies_go_to_a_peer_and_back(void **state)
+struct stop {
+	void *buffer;
+	hsa_agent_t owner;
+};
+
+/* Each copy depends on the one before it. */
+static void copy_along(struct gpu *first, const struct stop *route, size_t count)
+{
+	hsa_signal_t previous = gpu_signal(first, 0);
+
+	for (size_t i = 1; i < count; i++) {
+		hsa_signal_t done = gpu_signal(first, 1);
+
+		assert_success(hsa_amd_memory_async_copy(route[i].buffer, route[i].owner,
+							 route[i - 1].buffer, route[i - 1].owner,
+							 BYTES, 1, &previous, done));
+		previous = done;
+	}
+	wait_for(previous, 0);
+}
+
+static void asynchronous_copies_go_from_gpu_to_gpu_and_back(void **state)
 {
 	struct gpu *first = *state;
-
-	if (!are_peers(first))
-		skip_because("these GPUs cannot reach each other's VRAM");
 	const uint32_t *words = noise_words(first, WORDS);
-	void *source = share(first, vram_copy_of(first, words));
-	void *middle = share(first, gpu_allocate(second, second->vram, BYTES));
-	void *target = share(first, gpu_allocate(first, first->vram, BYTES));
-	hsa_signal_t there = gpu_signal(first, 1), back = gpu_signal(first, 1);
+	struct stop source = { vram_copy_of(first, words), first->agent };
+	struct stop middle = { gpu_allocate(second, second->vram, BYTES), second->agent };
+	struct stop target = { gpu_allocate(first, first->vram, BYTES), first->agent };
 
-	assert_success(hsa_amd_memory_async_copy(middle, second->agent, source, first->agent, BYTES,
-						 0, NULL, there));
-	assert_success(hsa_amd_memory_async_copy(target, first->agent, middle, second->agent, BYTES,
-						 1, &there, back));
-	wait_for(back, 0);
-	assert_memory_equal(host_copy_of(first, target), words, BYTES);
+	if (are_peers(first)) {
+		const struct stop direct[] = { source, middle, target };
+
+		for (size_t i = 0; i < COUNT_OF(direct); i++)
+			share(first, direct[i].buffer);
+		copy_along(first, direct, COUNT_OF(direct));
+	} else {
+		const struct stop through_host[] = {
+			source, { share(first, gpu_host_buffer(first, BYTES)), first->cpu },
+			middle, { share(first, gpu_host_buffer(first, BYTES)), first->cpu },
+			target,
+		};
+
+		copy_along(first, through_host, COUNT_OF(through_host));
+	}
+	assert_memory_equal(host_copy_of(first, target.buffer), words, BYTES);
 }
 
 #define pair_test(function) cmocka_unit_test_setup_teardown(function, open_both, close_both)
@@ -171,7 +198,7 @@ static int two_gpu_tests(void)
 		pair_test(memory_locked_for_all_agents_serves_both),
 		pair_test(a_blocking_copy_between_gpus_needs_no_peer_access),
 		pair_test(a_kernel_reaches_a_peers_vram_once_it_is_allowed),
-		pair_test(asynchronous_copies_go_to_a_peer_and_back),
+		pair_test(asynchronous_copies_go_from_gpu_to_gpu_and_back),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

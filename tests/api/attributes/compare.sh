@@ -10,9 +10,13 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 program=$1
 
+# A GPU's product name comes from a table of libdrm's, so both runtimes must have the same libdrm.
+libdrm=$(ldd "$2/../libhsalite.so" | awk '$1 ~ /^libdrm/ { printf "%s ", $3 }')
+
 # list_attributes RUNTIME LIBRARY_DIR
 list_attributes() {
-	if ! HSALITE_TEST_RUNTIME=$1 LD_LIBRARY_PATH=$2 "$program" >"$work/output"; then
+	if ! HSALITE_TEST_RUNTIME=$1 LD_LIBRARY_PATH=$2 LD_PRELOAD="${LD_PRELOAD:-} $libdrm" \
+		"$program" >"$work/output"; then
 		echo "$program failed on $1" >&2
 		exit 1
 	fi

@@ -149,8 +149,8 @@ static void print_value(const char *name, const union value *value, size_t size)
 	const char *varying =
 		"_TIMESTAMP _BUILD_VERSION _INFO_ISA _MEMORY_AVAIL _HDP_FLUSH _KERNEL_OBJECT _VARIABLE_ADDRESS ";
 
-	if (strcmp(name, "HSA_CACHE_INFO_NAME") == 0 && on_rocr())
-		print_text((const char *)value->wide[0]); /* a pointer, against the specification */
+	if (strcmp(name, "HSA_CACHE_INFO_NAME") == 0)
+		print_text((const char *)value->wide[0]);
 	else if (ends_with_one_of(name, "_NAME _UUID "))
 		print_text(value->text);
 	else if (ends_with_one_of(name, "_NEAREST_CPU _INFO_AGENT "))

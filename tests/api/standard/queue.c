@@ -110,6 +110,8 @@ static void one_queue_waits_for_another(void **state)
 	check_two_queues(*state, load_step(*state));
 }
 
+#define NOT_REPORTED HSA_STATUS_SUCCESS
+
 /* Afterwards a new queue works, and so does the one that was there all along. */
 static void check_error(struct gpu *gpu, hsa_kernel_dispatch_packet_t packet, hsa_status_t status)
 {
@@ -120,10 +122,12 @@ static void check_error(struct gpu *gpu, hsa_kernel_dispatch_packet_t packet, hs
 	open_watched(gpu, &watched);
 	packet.completion_signal = gpu_signal(gpu, 1);
 	submit(watched.queue, &packet);
-	wait_for(watched.reports, 1);
-	assert_status(watched.status, status);
-	assert_ptr_equal(watched.source, watched.queue);
-	assert_stays_at(watched.reports, 1);
+	if (status != NOT_REPORTED) {
+		wait_for(watched.reports, 1);
+		assert_status(watched.status, status);
+		assert_ptr_equal(watched.source, watched.queue);
+	}
+	assert_stays_at(watched.reports, status != NOT_REPORTED);
 	assert_int_equal(hsa_signal_load_scacquire(packet.completion_signal), 1);
 	assert_success(hsa_queue_destroy(watched.queue));
 	check_two_queues(gpu, load_step(gpu));
@@ -134,16 +138,21 @@ static hsa_kernel_dispatch_packet_t sound_packet(struct gpu *gpu)
 	return map_packet(gpu, load_step(gpu), noise_words(gpu, 1), noise_words(gpu, 1), 1);
 }
 
-static void a_trap_reaches_the_callback(void **state)
+/* Linux 6.1 passes no exception on. ROCr's handler has another way, on gfx9 before gfx942. */
+static bool traps_are_reported(const struct gpu *gpu)
+{
+	return !in_profile("linux-6.1") || (on_rocr() && strncmp(gpu->name, "gfx90", 5) == 0);
+}
+
+static void a_trap_stops_its_queue_and_reaches_the_callback(void **state)
 {
 	struct gpu *gpu = *state;
 	struct kernel trap = find_kernel(gpu, gpu_load(gpu, "api-small"), "trap");
 
-	if (in_profile("linux-6.1") && strstr("gfx1100 gfx1101 gfx1102", gpu->name))
-		skip_because("this GPU runs with traps off, and Linux 6.1 passes on no exception");
 	if (in_profile("linux-6.1") && strcmp(gpu->name, "gfx942") == 0)
-		skip_on_rocr("on Linux 6.1 ROCr installs no trap handler for this GPU");
-	check_error(gpu, gpu_dispatch_packet(gpu, trap, NULL, 0, 1, 1), HSA_STATUS_ERROR_EXCEPTION);
+		skip_because("no handler can be installed, so the wave runs past the kernel's end");
+	check_error(gpu, gpu_dispatch_packet(gpu, trap, NULL, 0, 1, 1),
+		    traps_are_reported(gpu) ? HSA_STATUS_ERROR_EXCEPTION : NOT_REPORTED);
 }
 
 static void an_unknown_packet_type_reaches_the_callback(void **state)
@@ -185,7 +194,7 @@ int queue_tests(void)
 		gpu_test(barrier_and_waits_for_all_five_signals),
 		gpu_test(barrier_or_waits_for_any_signal_and_ignores_null_ones),
 		gpu_test(one_queue_waits_for_another),
-		gpu_test(a_trap_reaches_the_callback),
+		gpu_test(a_trap_stops_its_queue_and_reaches_the_callback),
 		gpu_test(an_unknown_packet_type_reaches_the_callback),
 		gpu_test(a_grid_without_dimensions_reaches_the_callback),
 		gpu_test(too_much_lds_reaches_the_callback),
