@@ -33,7 +33,7 @@ struct isa_options {
 	uint32_t trace_wave;	   /* its number inside the group */
 };
 
-/* Call at most once, before the first dispatch. The options are copied, stats_path too. */
+/* Call while no dispatch runs. The options are copied, stats_path too. Workers never retire. */
 void isa_configure(const struct isa_options *options);
 
 /*

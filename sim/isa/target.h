@@ -22,7 +22,8 @@ enum {
 
 /* Field positions follow the microcode formats in AMD's Vega and RDNA3 instruction set guides. */
 struct family {
-	struct field vm_count_low, vm_count_high, lgkm_count; /* in s_waitcnt's operand */
+	/* In s_waitcnt's operand. The high part, if there is one, counts sixteens. */
+	struct field vm_count_low, vm_count_high, lgkm_count;
 	struct field ds_gds;
 	struct field flat_glc, buffer_offen, buffer_idxen, buffer_lds;
 	struct field smem_glc;

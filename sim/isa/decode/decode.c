@@ -119,6 +119,19 @@ static void decode_scalar(struct decoder *decoder)
 					       registers_of(operation->result), true);
 }
 
+/* The operands matter only because a literal or a suffix among them adds to the length. */
+static void refuse(struct decoder *decoder)
+{
+	const enum format format = decoder->format;
+
+	if (format == SOP2 || format == SOP1 || format == SOPC)
+		decode_scalar(decoder);
+	else if (format == VOP1 || format == VOP3)
+		decode_vector(decoder);
+	decoder->illegal = false;
+	decoder->in->objection = refusals[decoder->in->opcode->kind];
+}
+
 void decode(const struct target *target, unsigned lanes, enum host host, struct instruction *in)
 {
 	const struct encoding *encoding = find_encoding(target, in->words[0]);
@@ -144,7 +157,7 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	in->length = 4 * encoding->words;
 	in->execute = in->opcode->operation->execute;
 	if (in->opcode->operation == &op_refused)
-		in->objection = refusals[in->opcode->kind];
+		refuse(&decoder);
 	else if (decoder.format <= SOPP)
 		decode_scalar(&decoder);
 	else if (decoder.format >= VOP2 && decoder.format <= VOPD)
@@ -154,10 +167,11 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 
 	if (decoder.illegal) {
 		in->opcode = NULL;
-		in->execute = op_illegal.execute;
+		in->objection = NULL;
+	}
+	if (decoder.illegal || in->objection) {
+		in->execute = decoder.illegal ? op_illegal.execute : op_refused.execute;
 		in->use_summary = 0;
 		in->vgprs_needed = 0;
-	} else if (in->objection) {
-		in->execute = op_refused.execute;
 	}
 }

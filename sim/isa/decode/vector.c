@@ -287,7 +287,8 @@ static void decode_short(struct decoder *decoder)
 	fields.sources[0] = bits_at(decoder->bits, 0, 9);
 	fields.sources[1] = CODE_VGPR + bits_at(decoder->bits, 9, 8);
 	fields.destination = bits_at(decoder->bits, 17, 8);
-	if (fields.sources[0] == CODE_SDWA && decoder->family->has_sdwa)
+	if (fields.sources[0] == CODE_SDWA && decoder->family->has_sdwa &&
+	    encoded_type(opcode, 0) != TYPE_none)
 		read_sdwa(decoder, &fields);
 	else
 		read_dpp(decoder, &fields);

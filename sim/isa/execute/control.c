@@ -118,9 +118,8 @@ INSTRUCTION(wait, none, none, none, none, 0)
 	if (!core->wave->pending.count)
 		return;
 	wait_for_counter(core->wave, COUNTER_VM,
-			 field_of(word, family->vm_count_low) |
-				 field_of(word, family->vm_count_high)
-					 << family->vm_count_low.width);
+			 field_of(word, family->vm_count_low) +
+				 16 * field_of(word, family->vm_count_high));
 	wait_for_counter(core->wave, COUNTER_LGKM, field_of(word, family->lgkm_count));
 }
 

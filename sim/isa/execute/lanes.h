@@ -11,6 +11,13 @@
 
 #define BATCH 32 /* lanes; a wave64 takes two */
 
+/* All lanes run the same code. The static analyser would take minutes to combine their branches. */
+#ifdef __clang_analyzer__
+#define LANES_IN_LOOP 1
+#else
+#define LANES_IN_LOOP BATCH
+#endif
+
 /* Each value is a low and, if it has 64 bits, a high row of words. The result may be a source. */
 struct lanes {
 	const u32 *sources[3][2];
@@ -69,7 +76,7 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 		u32 rows[2][BATCH];                                                         \
 		u32 carries = 0;                                                            \
                                                                                             \
-		for (unsigned lane = 0; lane < BATCH; lane++) {                             \
+		for (unsigned lane = 0; lane < LANES_IN_LOOP; lane++) {                     \
 			const u32 lane_bit = lane_bits[lane];                               \
 			const u32 carry = (lanes->carries & lane_bit) != 0;                 \
 			const first a = (first)LOAD_##first(0);                             \

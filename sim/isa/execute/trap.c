@@ -106,7 +106,7 @@ INSTRUCTION(illegal, none, none, none, none, 0)
 	raise_exception(core, TRAPSTS_ILLEGAL_INST);
 }
 
-INSTRUCTION(refused, none, none, none, none, 0)
+INSTRUCTION(refused, none, u32, u32, u32, 0)
 {
 	break_rule(core, in, "%s", in->objection);
 }

@@ -33,11 +33,11 @@ enum {
 		const word x = type##_bits(a);                                                     \
 		const word y = type##_bits(b);                                                     \
 		const bool ieee = mode & MODE_IEEE;                                                \
-		word chosen = (larger ? a > b : a < b) | isnan(b) ? x : y;                         \
+		word chosen = ((larger ? a > b : a < b) | isnan(b)) ? x : y;                       \
                                                                                                    \
 		chosen = a == b ? (larger ? x & y : x | y) : chosen;                               \
-		chosen = ieee & type##_signals(b) ? y | (quiet_bit) : chosen;                      \
-		chosen = ieee & type##_signals(a) ? x | (quiet_bit) : chosen;                      \
+		chosen = (ieee & type##_signals(b)) ? y | (quiet_bit) : chosen;                    \
+		chosen = (ieee & type##_signals(a)) ? x | (quiet_bit) : chosen;                    \
 		return type##_from_bits(chosen);                                                   \
 	}                                                                                          \
 	static type type##_median(type a, type b, type c, u32 mode)                                \

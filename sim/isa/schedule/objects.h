@@ -97,7 +97,7 @@ struct dispatch {
 	TAILQ_ENTRY(dispatch) link;
 };
 
-/* Constant once the first dispatch has started. */
+/* Constant while any dispatch runs. */
 extern struct isa_options core_options;
 
 #endif

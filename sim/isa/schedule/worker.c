@@ -93,18 +93,20 @@ static struct dispatch *find_dispatch(void)
 	return NULL;
 }
 
-/* A new group comes first: those that are resident may be waiting for it. */
+/*
+ * A new group comes first: those that are resident may be waiting for it. NULL without memory.
+ * Another worker may take the last number at any time; the new group then finishes at once.
+ */
 static struct group *take_group(struct dispatch *dispatch)
 {
 	struct group *group = TAILQ_FIRST(&dispatch->ready);
-	const bool shuffles = core_options.chaos && group;
+	const bool shuffles = core_options.chaos;
 
-	if (can_admit(dispatch) && !(shuffles && next_random(&scheduler.random) % 4))
+	if (!group || (can_admit(dispatch) && !(shuffles && next_random(&scheduler.random) % 4)))
 		return admit_group(dispatch);
 	if (shuffles && next_random(&scheduler.random) % 2)
 		group = TAILQ_LAST(&dispatch->ready, group_list);
-	if (group)
-		TAILQ_REMOVE(&dispatch->ready, group, ready_link);
+	TAILQ_REMOVE(&dispatch->ready, group, ready_link);
 	return group;
 }
 
