@@ -3,7 +3,7 @@ add_library(isa-rig STATIC rig.c rig_code.c)
 target_link_libraries(isa-rig PUBLIC sim-isa test-support)
 set_target_properties(isa-rig PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-foreach(name compiled decode)
+foreach(name compiled decode instructions random_code rules scheduling)
   hsalite_test_program(isa-${name} ${name}.c LIBRARIES isa-rig)
   hsalite_host_test(sim-isa/${name} COMMAND isa-${name})
 endforeach()

@@ -31,7 +31,8 @@ struct worker {
 	struct shared_code *code;
 	uint64_t slice;
 	uint64_t waves_started;
-	unsigned polls; /* slices in a row that achieved nothing */
+	uint64_t *opcode_counts; /* of the slice; kept for the next one */
+	unsigned polls;		 /* slices in a row that achieved nothing */
 };
 
 void release_code(struct shared_code *code)
@@ -236,11 +237,12 @@ static void run_dispatch(struct worker *worker, struct dispatch *dispatch)
 {
 	struct core *core = &worker->core;
 
-	if (core_options.stats_path && !core->opcode_counts)
-		core->opcode_counts = calloc(opcode_count, sizeof(*core->opcode_counts));
+	if (dispatch->opcode_counts && !worker->opcode_counts)
+		worker->opcode_counts = calloc(opcode_count, sizeof(*worker->opcode_counts));
+	core->opcode_counts = dispatch->opcode_counts ? worker->opcode_counts : NULL;
 	worker->code = acquire_code(dispatch->queue->gpu);
 
-	const bool equipped = worker->code && (core->opcode_counts || !core_options.stats_path);
+	const bool equipped = worker->code && (core->opcode_counts || !dispatch->opcode_counts);
 	struct group *group = equipped ? take_group(dispatch) : NULL;
 
 	if (group) {

@@ -7,6 +7,10 @@ __attribute__((amdgpu_num_vgpr(20))) kernel void spill(global volatile uint *wor
 	const uint item = __builtin_amdgcn_workitem_id_x();
 	uint values[VALUES];
 
+#if defined(__gfx90a__) || defined(__gfx942__)
+	__asm__ volatile("" ::: "a0"); /* or else the compiler gives the kernel no AGPRs */
+#endif
+
 #pragma unroll
 	for (uint i = 0; i < VALUES; i++)
 		values[i] = words[item * VALUES + i];
