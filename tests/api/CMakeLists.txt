@@ -31,19 +31,9 @@ api_kernel(small-generic small.c OPTIONS -w TARGETS gfx9-generic gfx11-generic)
 
 # The programs. They name the runtime by its SONAME, and LD_LIBRARY_PATH picks one.
 
-if(TARGET hsa-runtime64)
-  set(runtime hsa-runtime64)
-  list(APPEND runtimes hsalite)
-elseif(HSALITE_WITH_PEERS)
-  set(runtime ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1)
-else()
-  return()
-endif()
+set(runtimes hsalite)
 if(HSALITE_WITH_PEERS)
   list(APPEND runtimes rocr)
-endif()
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/sim/CMakeLists.txt)
-  set(runtimes)
 endif()
 
 set(hsalite_environment
@@ -56,7 +46,7 @@ add_library(api-common OBJECT common.c handles.c)
 target_link_libraries(api-common PUBLIC test-support)
 
 function(api_program name)
-  hsalite_test_program(api-${name} ${ARGN} LIBRARIES api-common test-support ${runtime})
+  hsalite_test_program(api-${name} ${ARGN} LIBRARIES api-common test-support hsa-runtime64)
   # A RUNPATH yields to LD_LIBRARY_PATH; an RPATH would not.
   target_link_options(api-${name} PRIVATE LINKER:--enable-new-dtags)
   add_dependencies(api-${name} api-kernels)
@@ -83,6 +73,10 @@ api_test(lifecycle SOURCES lifecycle.c)
 api_test(fault SOURCES fault.c UNSAFE_ON_HARDWARE)
 api_test(two-gpus SOURCES two_gpus.c SIMULATOR --gpu <target> --gpu <target>)
 
+# Without SDMA every copy falls back to kernels. ROCr has no such fallback for a box.
+hsalite_gpu_test(api-amd/hsalite-without-sdma COMMAND $<TARGET_FILE:api-amd>
+  ENVIRONMENT ${hsalite_environment} HSA_ENABLE_SDMA=0)
+
 # The two runtimes side by side
 
 # The list of attributes is taken from the headers, so that none can be forgotten.
@@ -100,7 +94,7 @@ file(CONFIGURE OUTPUT attribute_list.h CONTENT "${attribute_list}")
 api_program(attributes attributes/print.c)
 target_include_directories(api-attributes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-if(NOT (hsalite IN_LIST runtimes AND rocr IN_LIST runtimes))
+if(NOT HSALITE_WITH_PEERS)
   return()
 endif()
 
@@ -110,11 +104,20 @@ hsalite_gpu_test(api-attributes COMMAND ${compare})
 set(machines radeon-pro-vii rx7600xt-x2-no-atomics rx7900xtx-x5)
 set(their_targets gfx906 gfx1102 gfx1100)
 foreach(machine target IN ZIP_LISTS machines their_targets)
-  if(target IN_LIST HSALITE_TARGETS)
-    hsalite_gpu_test(api-attributes/${machine} COMMAND ${compare}
-      TARGETS ${target} SIMULATOR --machine ${machine} NO_PROFILES)
-  endif()
+  hsalite_gpu_test(api-attributes/${machine} COMMAND ${compare}
+    TARGETS ${target} SIMULATOR --machine ${machine} NO_PROFILES)
 endforeach()
+
+# The variables that change which GPUs there are, and what they claim to be.
+hsalite_gpu_test(api-attributes/reordered COMMAND ${compare} ENVIRONMENT ROCR_VISIBLE_DEVICES=1,0
+  TARGETS gfx1102 SIMULATOR --gpu gfx906 --gpu gfx1102 NO_PROFILES)
+hsalite_gpu_test(api-attributes/hidden COMMAND ${compare} ENVIRONMENT ROCR_VISIBLE_DEVICES=1,7,0
+  TARGETS gfx1102 SIMULATOR --gpu gfx906 --gpu gfx1102 NO_PROFILES)
+hsalite_gpu_test(api-attributes/overridden COMMAND ${compare}
+  ENVIRONMENT HSA_OVERRIDE_GFX_VERSION_2=11.0.0
+  TARGETS gfx1102 SIMULATOR --gpu gfx1102 --gpu gfx1102 NO_PROFILES)
+hsalite_gpu_test(api-attributes/xnack COMMAND ${compare} ENVIRONMENT HSA_XNACK=1
+  TARGETS gfx90a NO_PROFILES)
 
 hsalite_host_test(api-exports COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh
   ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1

@@ -211,6 +211,24 @@ static void pointer_info_describes_locked_memory_until_it_is_unlocked(void **sta
 	assert_int_equal(pointer_info(host).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 }
 
+/* HIP and LLVM treat the address of a device variable like that of any other buffer. */
+static void a_device_variable_is_vram_like_any_other(void **state)
+{
+	struct gpu *gpu = *state;
+	uint32_t *variable = find_variable(gpu, gpu_load(gpu, "api-compute"), "zeroed");
+	uint32_t *words = noise_words(gpu, 3);
+	hsa_amd_pointer_info_t info = pointer_info(variable);
+	hsa_signal_t done = gpu_signal(gpu, 1);
+
+	assert_int_equal(info.type, HSA_EXT_POINTER_TYPE_HSA);
+	assert_int_equal(info.agentOwner.handle, gpu->agent.handle);
+	assert_success(hsa_amd_memory_fill(variable + 1, 42, 1));
+	assert_success(hsa_amd_memory_async_copy(words, gpu->cpu, variable, gpu->agent,
+						 3 * sizeof(*words), 0, NULL, done));
+	wait_for(done, 0);
+	assert_memory_equal(words, ((uint32_t[]){ 0, 42, 0 }), 3 * sizeof(*words));
+}
+
 /* LLVM 19 passes the first 32 bytes only. */
 static void pointer_info_writes_no_more_than_the_callers_size(void **state)
 {
@@ -351,6 +369,7 @@ int pool_tests(void)
 		gpu_test(locks_of_one_range_nest_and_neighbours_may_share_a_page),
 		gpu_test(pointer_info_describes_a_buffer_from_any_address_in_it),
 		gpu_test(pointer_info_describes_locked_memory_until_it_is_unlocked),
+		gpu_test(a_device_variable_is_vram_like_any_other),
 		gpu_test(pointer_info_writes_no_more_than_the_callers_size),
 		gpu_test(pointer_info_lists_a_gpu_once_it_is_allowed),
 		gpu_test(fill_sets_exactly_the_given_words),
