@@ -1,0 +1,31 @@
+/*
+ * A kernel's arguments as the command line writes them, from the words to the files that hold the
+ * results. A failure ends the command with a message. For the main thread.
+ */
+#ifndef HSALITE_TOOLS_ARGUMENTS_H
+#define HSALITE_TOOLS_ARGUMENTS_H
+
+#include <hsalite/launch.h>
+
+struct arguments {
+	struct argument *items;
+	hsalite_argument *values; /* for hsalite_launch(), once they are placed */
+	uint32_t count;
+};
+
+/* Needs no GPU, and touches no file. */
+struct arguments arguments_parse(char **words, size_t count);
+
+/* Compares them with the kernel's metadata, if it has any. */
+void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
+		     const char *kernel_name);
+
+/* Puts the buffers into VRAM, and makes sure that the results can be saved. */
+void arguments_place(struct arguments *arguments, hsalite_gpu *gpu);
+
+void arguments_save(const struct arguments *arguments);
+
+/* What is in VRAM stays there until the GPU is closed. */
+void arguments_free(struct arguments *arguments);
+
+#endif

@@ -1,0 +1,219 @@
+/*
+ * hsalite exec: runs a program that was built for AMD's runtime on ours.
+ *
+ * Our libhsa-runtime64.so.1 is preloaded, which beats any RPATH: the dynamic linker looks no
+ * further for a SONAME that it has loaded. Its folder also goes first on the library path, for a
+ * program that opens "libhsa-runtime64.so", which is no SONAME.
+ */
+#include <errno.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/command.h"
+#include "tools/files.h"
+
+#define RUNTIME_NAME "libhsa-runtime64.so"
+#define RUNTIME_SONAME RUNTIME_NAME ".1"
+/* In LD_PRELOAD or LD_LIBRARY_PATH these part paths or start a variable, and cannot be quoted. */
+#define SPECIAL_TO_LINKER " :;$"
+
+/* As in a shell. */
+enum {
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+	EXIT_FIRST_SIGNAL = 128,
+};
+
+static const char help[] =
+	"usage: hsalite exec [--strict] [--] PROGRAM [ARG]...\n"
+	"Runs an existing ROCm program, and its children, on hsalite in place of AMD's runtime.\n"
+	"\n"
+	"  --strict    on a GPU without PCIe atomics, refuse to load code with a kernel that needs\n"
+	"              them (printf, assert, malloc), and fail even if the program does not notice\n"
+	"\n"
+	"The exit status is the program's, but 1 if --strict refused a load and the program exited\n"
+	"with 0, 2 for wrong usage, 126 if it cannot be run and 127 if it was not found.\n"
+	"\n"
+	"Example:\n"
+	"  hsalite exec -- rocminfo\n";
+
+/* The installed tree can be moved, so the way to the library starts at this program. */
+static char *find_runtime_folder(void)
+{
+	char *program = realpath("/proc/self/exe", NULL);
+
+	if (!program)
+		quit(EXIT_FAILED, "cannot find hsalite's own files without /proc: %s. Mount it",
+		     strerror(errno));
+
+	char *folder = new_text("%s/lib/hsalite", dirname(dirname(program)));
+	char *library = new_text("%s/" RUNTIME_SONAME, folder);
+
+	if (access(library, R_OK) != 0)
+		quit(EXIT_FAILED, "cannot read %s: %s. Install hsalite again", escape(library).text,
+		     strerror(errno));
+	free(library);
+	free(program);
+	return folder;
+}
+
+static void add_to_variable(const char *name, const char *item, bool goes_first)
+{
+	const char *old = getenv(name);
+	char *value = old && *old
+			      ? new_text("%s:%s", goes_first ? item : old, goes_first ? old : item)
+			      : new_text("%s", item);
+
+	setenv(name, value, 1);
+	free(value);
+}
+
+static void redirect_to_runtime(const char *folder)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	char *library = new_text("%s/" RUNTIME_SONAME, folder);
+
+	/* A sanitizer or a profiler has to stay in front of us. Another runtime must not. */
+	add_to_variable("LD_PRELOAD", library, preloaded && strstr(preloaded, RUNTIME_NAME));
+	add_to_variable("LD_LIBRARY_PATH", folder, true);
+	free(library);
+}
+
+_Noreturn static void become(char **program)
+{
+	execvp(program[0], program);
+	quit(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s",
+	     escape(program[0]).text, strerror(errno));
+}
+
+/* Returns the program's wait status. */
+static int run_as_child(char **program)
+{
+	static const int awaited[] = { SIGCHLD, SIGHUP,	 SIGINT,  SIGQUIT,
+				       SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
+	sigset_t signals, original;
+	siginfo_t received;
+	int status = 0;
+
+	sigemptyset(&signals);
+	for (size_t i = 0; i < COUNT_OF(awaited); i++)
+		sigaddset(&signals, awaited[i]);
+	signal(SIGCHLD, SIG_DFL); /* were it ignored, the status would be thrown away */
+	sigprocmask(SIG_BLOCK, &signals, &original);
+
+	pid_t child = fork();
+
+	if (child < 0) {
+		tell("cannot start %s: %s", escape(program[0]).text, strerror(errno));
+		return W_EXITCODE(EXIT_CANNOT_RUN, 0);
+	}
+	if (child == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+		sigprocmask(SIG_SETMASK, &original, NULL);
+		become(program);
+	}
+	/* What the kernel sends for a key such as Ctrl-C has reached the child already. */
+	while (waitpid(child, &status, WNOHANG) == 0)
+		if (sigwaitinfo(&signals, &received) > 0 && received.si_signo != SIGCHLD &&
+		    (received.si_code != SI_KERNEL || received.si_signo == SIGHUP))
+			kill(child, received.si_signo);
+	return status;
+}
+
+/* Dies of the same signal as the program did, so that a shell sees what it would have seen. */
+static int end_like(int status)
+{
+	sigset_t fatal;
+
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	signal(WTERMSIG(status), SIG_DFL);
+	sigemptyset(&fatal);
+	sigaddset(&fatal, WTERMSIG(status));
+	sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+	raise(WTERMSIG(status));
+	return EXIT_FIRST_SIGNAL + WTERMSIG(status);
+}
+
+static char *make_temporary_folder(void)
+{
+	const char *parent = getenv("TMPDIR");
+
+	if (!parent || parent[0] != '/' || strpbrk(parent, SPECIAL_TO_LINKER))
+		parent = P_tmpdir;
+
+	char *folder = new_text("%s/hsalite-exec.XXXXXX", parent);
+
+	if (!mkdtemp(folder))
+		quit(EXIT_FAILED, "cannot make a folder in %s: %s. Set TMPDIR to a writable one",
+		     escape(parent).text, strerror(errno));
+	return folder;
+}
+
+/* Stays until the program ends, to read the refusals and to remove the temporary files. */
+static int supervise(char **program, const char *runtime_folder, bool is_strict)
+{
+	char *temporary = make_temporary_folder();
+	char *alias = new_text("%s/runtime", temporary);
+	char *refusals = new_text("%s/refusals", temporary);
+	bool needs_alias = strpbrk(runtime_folder, SPECIAL_TO_LINKER);
+	struct stat file;
+
+	if (needs_alias && symlink(runtime_folder, alias) != 0)
+		quit(EXIT_FAILED, "cannot make the link %s: %s. Set TMPDIR to another folder",
+		     escape(alias).text, strerror(errno));
+	redirect_to_runtime(needs_alias ? alias : runtime_folder);
+	if (is_strict) {
+		write_whole_file(refusals, "", 0);
+		setenv("HSALITE_STRICT", refusals, 1);
+	}
+
+	int status = run_as_child(program);
+
+	if (stat(refusals, &file) == 0 && file.st_size > 0) {
+		tell("%s has failed under --strict: it tried to load a kernel that needs PCIe atomics "
+		     "on a GPU that has none. `hsalite doctor` finds the port that blocks them",
+		     escape(program[0]).text);
+		if (status == 0)
+			status = W_EXITCODE(EXIT_FAILED, 0);
+	}
+	unlink(refusals);
+	unlink(alias);
+	rmdir(temporary);
+	free(refusals);
+	free(alias);
+	free(temporary);
+	return end_like(status);
+}
+
+static int execute(char **words)
+{
+	bool is_strict = false;
+	const struct option_target options[] = { { "strict", .flag = &is_strict }, { 0 } };
+
+	if (!parse_options(&exec_command, words, options))
+		quit(EXIT_USAGE, "exec needs a program to run. See `hsalite exec --help`");
+
+	char *folder = find_runtime_folder();
+
+	if (!is_strict && !strpbrk(folder, SPECIAL_TO_LINKER)) {
+		redirect_to_runtime(folder);
+		become(words);
+	}
+
+	int status = supervise(words, folder, is_strict);
+
+	free(folder);
+	return status;
+}
+
+const struct command exec_command = { "exec", "run an existing ROCm program on hsalite", help,
+				      execute, true };

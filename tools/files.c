@@ -1,0 +1,99 @@
+/* Reads and writes whole files, pipes included. */
+#include "tools/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/command.h"
+
+#define FIRST_CAPACITY 65536
+
+_Noreturn static void cannot(const char *verb, const char *path, int error)
+{
+	quit(EXIT_FAILED, "cannot %s %s: %s%s", verb, escape(path).text, strerror(error),
+	     error == ENOENT || error == EISDIR ? ". Check the path" : "");
+}
+
+static void check_size(const char *path, size_t size, size_t limit)
+{
+	if (size > limit)
+		quit(EXIT_FAILED, "cannot read %s: it has more than %zu bytes. Use a smaller file",
+		     escape(path).text, limit);
+}
+
+struct bytes read_whole_file(const char *path, size_t limit)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat file;
+
+	if (fd < 0 || fstat(fd, &file) != 0)
+		cannot("open", path, errno);
+	if (!S_ISREG(file.st_mode) && limit > MAX_STREAM_SIZE)
+		limit = MAX_STREAM_SIZE;
+	check_size(path, (size_t)file.st_size, limit);
+
+	size_t capacity = (size_t)file.st_size + FIRST_CAPACITY;
+	struct bytes bytes = { resize(NULL, capacity, 1), 0 };
+	ssize_t length;
+
+	while ((length = read(fd, bytes.data + bytes.size, capacity - bytes.size)) != 0) {
+		if (length < 0)
+			cannot("read", path, errno);
+		bytes.size += (size_t)length;
+		check_size(path, bytes.size, limit);
+		if (bytes.size == capacity) {
+			capacity += capacity / 2;
+			bytes.data = resize(bytes.data, capacity, 1);
+		}
+	}
+	close(fd);
+	return bytes;
+}
+
+char *check_writable(const char *path)
+{
+	struct stat file;
+	bool exists = stat(path, &file) == 0;
+
+	/* Opening a pipe, and closing it again, would end its reader. */
+	if (exists && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)) {
+		if (access(path, W_OK) != 0)
+			cannot("write", path, errno);
+		return NULL;
+	}
+
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+
+	if (fd < 0)
+		cannot("write", path, errno);
+	close(fd);
+
+	char *real_path = realpath(path, NULL);
+
+	if (!exists && real_path)
+		unlink(real_path);
+	return real_path;
+}
+
+/* The old contents are cut off last, so that rewriting a file needs no new room on a full disk. */
+void write_whole_file(const char *path, const void *data, size_t size)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	struct stat file;
+
+	if (fd < 0 || fstat(fd, &file) != 0)
+		cannot("write", path, errno);
+	for (size_t done = 0; done < size;) {
+		ssize_t length = write(fd, (const char *)data + done, size - done);
+
+		if (length < 0)
+			cannot("write", path, errno);
+		done += (size_t)length;
+	}
+	if ((S_ISREG(file.st_mode) && ftruncate(fd, (off_t)size) != 0) || close(fd) != 0)
+		cannot("write", path, errno);
+}

@@ -1,0 +1,26 @@
+/* Whole files, in and out. A failure ends the command with a message. For the main thread. */
+#ifndef HSALITE_TOOLS_FILES_H
+#define HSALITE_TOOLS_FILES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A pipe or a device does not tell its size, and may have no end. */
+#define MAX_STREAM_SIZE ((size_t)1 << 30)
+
+struct bytes {
+	uint8_t *data; /* from malloc */
+	size_t size;
+};
+
+struct bytes read_whole_file(const char *path, size_t limit);
+
+/*
+ * Makes sure that the file can be written later, and leaves it as it is, or absent. Returns a new
+ * string that is the same for all paths that lead there, or NULL for a pipe or a device.
+ */
+char *check_writable(const char *path);
+
+void write_whole_file(const char *path, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,39 @@
+/* What the subcommands want to know of a GPU, all asked through the HSA API. Needs hsa_init. */
+#ifndef HSALITE_TOOLS_GPUS_H
+#define HSALITE_TOOLS_GPUS_H
+
+#include <hsa/hsa_ext_amd.h>
+
+#include "loader/target.h"
+
+#define KFD_PATH "/dev/kfd"
+#define SIMULATOR_HINT "Without a GPU, use the simulator: put `hsalite-sim --` before the command"
+
+struct gpu {
+	hsa_agent_t agent;
+	hsa_amd_memory_pool_t vram;
+	hsa_agent_t cpu; /* the nearest */
+	hsa_amd_memory_pool_t host_memory;
+
+	char name[64]; /* from a file, so it may hold any byte */
+	char pci_address[16];
+	struct target_id target;
+	size_t vram_size;
+	bool has_large_bar;
+	bool has_host_atomics;
+};
+
+struct gpu describe_gpu(hsa_agent_t agent);
+
+/* In the order in which --device counts them. The caller frees the array. */
+struct gpu *list_gpus(size_t *count);
+
+uint32_t gpu_number(const struct gpu *gpu, unsigned attribute);
+
+/* Returns false if the agent cannot reach the pool. */
+bool find_link(hsa_agent_t from, hsa_amd_memory_pool_t to, hsa_amd_memory_pool_link_info_t *link);
+
+/* For after a failed start: tells of the simulator if the machine has no driver at all. */
+void suggest_simulator(void);
+
+#endif

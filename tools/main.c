@@ -1,0 +1,66 @@
+/* The `hsalite` command: finds the subcommand and runs it. */
+#include <errno.h>
+#include <string.h>
+
+#include "tools/command.h"
+
+static const struct command *const commands[] = {
+	&run_command,
+	&info_command,
+	&exec_command,
+};
+
+static void print_help(FILE *stream)
+{
+	fputs("usage: hsalite COMMAND [ARG]...\n"
+	      "Runs kernels and ROCm programs on AMD GPUs, and examines both.\n\n",
+	      stream);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+	fputs("\n`hsalite COMMAND --help` explains one, and `hsalite --version` gives the version.\n"
+	      "Without a GPU, put `hsalite-sim --` before the command.\n"
+	      "\n"
+	      "Example:\n"
+	      "  hsalite-cc hello.hip -o hello.co\n"
+	      "  hsalite run hello.co hello --grid 4 --block 4\n",
+	      stream);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+	quit(EXIT_USAGE, "there is no command \"%s\". `hsalite --help` lists them",
+	     escape(name).text);
+}
+
+static int obey(char **words)
+{
+	if (!strcmp(words[0], "--version"))
+		printf("hsalite %s\n", hsalite_version());
+	else if (!strcmp(words[0], "help") && words[1])
+		fputs(find_command(words[1])->help, stdout);
+	else if (!strcmp(words[0], "help") || !strcmp(words[0], "--help") ||
+		 !strcmp(words[0], "-h"))
+		print_help(stdout);
+	else
+		return find_command(words[0])->main(words);
+	return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_help(stderr);
+		return EXIT_USAGE;
+	}
+
+	int status = obey(argv + 1);
+
+	if (fflush(stdout) != 0)
+		quit(EXIT_FAILED, "cannot write to standard output: %s", strerror(errno));
+	if (ferror(stdout))
+		quit(EXIT_FAILED, "some of what went to standard output could not be written");
+	return status;
+}

@@ -1,0 +1,77 @@
+/* Messages on standard error, giving up, and memory that is either there or ends the command. */
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/command.h"
+
+/* So many bytes fit a struct escaped even if each of them has to be escaped. */
+#define ESCAPE_STEP 32
+
+__attribute__((format(printf, 1, 0))) static void tell_list(const char *format, va_list arguments)
+{
+	fflush(stdout);
+	fputs("hsalite: ", stderr);
+	vfprintf(stderr, format, arguments);
+	fputc('\n', stderr);
+}
+
+void tell(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	tell_list(format, arguments);
+	va_end(arguments);
+}
+
+void quit(int status, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	tell_list(format, arguments);
+	va_end(arguments);
+	exit(status);
+}
+
+void check(hsa_status_t status)
+{
+	if (status != HSA_STATUS_SUCCESS)
+		quit(EXIT_FAILED, "%s", hsalite_last_error());
+}
+
+static void *need(void *memory)
+{
+	if (!memory)
+		quit(EXIT_FAILED, "the host is out of memory");
+	return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+	return need(calloc(count ? count : 1, size));
+}
+
+void *resize(void *memory, size_t count, size_t size)
+{
+	return need(reallocarray(memory, count ? count : 1, size));
+}
+
+char *new_text(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+
+	va_end(arguments);
+	return need(length < 0 ? NULL : text);
+}
+
+void print_escaped(FILE *stream, const char *text)
+{
+	for (size_t length; (length = strnlen(text, ESCAPE_STEP)); text += length)
+		fputs(escape_bytes(text, length).text, stream);
+}
