@@ -15,3 +15,5 @@ set_target_properties(sim-isa PROPERTIES C_VISIBILITY_PRESET hidden)
 # A fused multiply-add where the source has none would change results. Nobody reads errno or the
 # host's exception flags, and without them the loops over lanes can become SIMD.
 target_compile_options(sim-isa PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# Some of those loops call libm and stay scalar, which clang would warn of.
+target_compile_options(sim-isa PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)

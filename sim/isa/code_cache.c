@@ -62,10 +62,9 @@ static struct code_line *search(struct code_line *line, uint64_t address)
 	return line;
 }
 
-static void *allocate(struct core *core, size_t size)
+/* Passes a new block on, and reports if there is none. */
+static void *checked(struct core *core, void *block)
 {
-	void *block = calloc(1, size);
-
 	if (!block)
 		break_rule(core, NULL, "the host has no memory left for decoded code");
 	return block;
@@ -80,7 +79,7 @@ static struct code_line *find_line(struct core *core, uint64_t address)
 
 	if (line)
 		return line;
-	struct code_line *fresh = allocate(core, sizeof(*fresh));
+	struct code_line *fresh = checked(core, calloc(1, sizeof(*fresh)));
 
 	if (!fresh)
 		return NULL;
@@ -134,10 +133,13 @@ const struct instruction *code_cache_find(struct core *core)
 
 	if (known)
 		return known;
-	struct instruction *fresh = allocate(core, sizeof(*fresh));
+	struct instruction decoded;
 
-	if (fresh && fetch_and_decode(core, address, fresh) &&
-	    atomic_compare_exchange_strong(slot, &known, fresh))
+	if (!fetch_and_decode(core, address, &decoded))
+		return NULL;
+	struct instruction *fresh = checked(core, make_runnable(&decoded));
+
+	if (fresh && atomic_compare_exchange_strong(slot, &known, fresh))
 		return fresh;
 	free(fresh);
 	return known;

@@ -56,6 +56,7 @@ struct core {
 	enum stop stop;
 	uint64_t executed;				      /* instructions, ever */
 	struct isa_span spans[ISA_EXECUTE][REMEMBERED_SPANS]; /* by access, the latest first */
+	_Alignas(64) lane_row staged[4][2]; /* three sources and a result, on their way */
 };
 
 /* Runs at most budget instructions of a wave that has not ended and is neither halted nor waiting.
@@ -82,12 +83,13 @@ static inline bool is_halted(const struct wave *wave)
 	       (wave->status & (STATUS_HALT | STATUS_PRIV)) == STATUS_HALT;
 }
 
-/* Any operand but a vector register. Of a narrow one, only the low bits count. */
+/* Any operand but a vector register. Of a narrow constant, only the low bits count. */
 static inline uint64_t read_scalar(const struct wave *wave, const struct operand *operand)
 {
 	if (operand->kind == SCALAR)
-		return scalar_pair(wave, operand->reg);
-	if (UNLIKELY(operand->kind > CONSTANT)) {
+		return is_wide(operand->type) ? scalar_pair(wave, operand->reg)
+					      : wave->sgpr[operand->reg];
+	if (UNLIKELY(operand->kind > SCALAR)) {
 		if (operand->kind == SCC_VALUE)
 			return wave->scc;
 		return !lane_mask(wave, operand->kind == VCC_IS_ZERO ? REG_VCC : REG_EXEC);

@@ -11,7 +11,6 @@
 
 struct core;
 struct instruction;
-struct lanes;
 
 enum format {
 	SOP2,
@@ -81,8 +80,21 @@ static inline unsigned registers_of(enum type type)
 
 typedef void execute_function(struct core *core, const struct instruction *in);
 
-/* Computes 32 lanes, and returns their carries or comparison results. */
-typedef uint32_t lane_function(const struct lanes *lanes);
+/* What a lane function needs besides its operands. It fits two of the host's registers. */
+struct lane_inputs {
+	uint64_t carries;
+	uint32_t mode;
+	uint8_t kind;
+	bool clamp;
+	bool is_wave64; /* or else only the first 32 lanes are computed */
+};
+
+/*
+ * Computes every lane, active or not, and returns their carries or comparison results. An operand
+ * of 64 bits is two rows. The result may be one of the sources.
+ */
+typedef uint64_t lane_function(lane_row *result_rows, lane_row *a_rows, lane_row *b_rows,
+			       lane_row *c_rows, struct lane_inputs inputs);
 
 /* Hot loops are compiled twice, and the decoder picks one. */
 enum host {
@@ -218,8 +230,8 @@ struct opcode {
 enum operand_kind {
 	ABSENT,
 	VECTOR,
-	SCALAR,
 	CONSTANT,
+	SCALAR,
 	VCC_IS_ZERO,
 	EXEC_IS_ZERO,
 	SCC_VALUE
@@ -250,6 +262,8 @@ struct operand {
 	uint64_t constant;
 	uint32_t cleared; /* sign bits, by abs */
 	uint32_t flipped; /* and then by neg */
+	uint32_t rows;	  /* for a lane function: their offset in the wave, or a constant's in the
+			     instruction */
 	uint16_t reg;
 	uint8_t kind;
 	uint8_t type;
@@ -263,10 +277,9 @@ struct operand {
 struct alu {
 	const struct operation *operation;
 	struct operand sources[3];
-	uint32_t mode_bits; /* those of MODE that can make a difference */
 	uint16_t result;
-	uint8_t carry_in;
-	uint8_t carry_out;
+	uint8_t carry_in;  /* any register, if the operation reads no carries */
+	uint8_t carry_out; /* or REG_NONE */
 	uint8_t result_part;
 	uint8_t unused_bits;
 	uint8_t output_scale; /* OMOD */
@@ -317,6 +330,7 @@ struct instruction {
 	const struct instruction *_Atomic successors[2];
 	uint64_t address;
 	uint64_t use_summary;
+	uint32_t mode_bits; /* those of MODE that can make a difference to the vector ALU */
 	uint16_t vgprs_needed;
 	uint8_t length; /* in bytes */
 	uint8_t host;
@@ -334,6 +348,8 @@ struct instruction {
 	uint32_t words[MAX_INSTRUCTION_WORDS];
 	uint8_t use_count;
 	struct register_use uses[MAX_REGISTER_USES];
+	uint8_t constant_count;
+	_Alignas(32) lane_row constants[]; /* those of lane functions, spread over the lanes */
 };
 
 #endif

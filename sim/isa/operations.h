@@ -11,8 +11,17 @@
 #include "isa/decode/opcodes.def"
 #undef ROW
 
-/* The vector ALU, which feeds an operation's lane function: without and with modifiers. */
-extern execute_function *const execute_plain_lanes[HOSTS];
-extern execute_function *const execute_any_lanes[HOSTS];
+/* The ways in which the vector ALU feeds lane functions, by wave size, from the fastest on. */
+enum vector_path {
+	PATH_SINGLE_32, /* one plain operation that gives no carries */
+	PATH_SINGLE_64,
+	PATH_DUAL,     /* two such, in wave32 */
+	PATH_PLAIN_32, /* no modifiers */
+	PATH_PLAIN_64,
+	PATH_ANY,
+	VECTOR_PATHS
+};
+
+extern execute_function *const vector_paths[HOSTS][VECTOR_PATHS];
 
 #endif

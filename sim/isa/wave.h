@@ -8,7 +8,12 @@
 
 #include "isa/bits.h"
 
+#include <stddef.h>
+
 #define MAX_LANES 64
+
+/* One word for each lane. */
+typedef uint32_t lane_row[MAX_LANES];
 
 /* One numbering for all registers. Up to EXEC it is gfx9's operand encoding, on every family. */
 enum {
@@ -123,12 +128,23 @@ struct wave {
 	uint64_t after_m0_write; /* the address that follows the last scalar write of M0 */
 	uint32_t doorbell_due; /* instructions until MSG_GET_DOORBELL is answered; 0 if not asked */
 	struct pending_loads pending;
-	_Alignas(64) uint32_t vgpr[REG_END - REG_VGPR][MAX_LANES]; /* the AGPRs come second */
+	_Alignas(64) lane_row vgpr[REG_END - REG_VGPR]; /* the AGPRs come second */
 };
 
 static inline uint32_t *vector_register(struct wave *wave, unsigned reg)
 {
 	return wave->vgpr[reg - REG_VGPR];
+}
+
+/* The same register, as the first of several. */
+static inline lane_row *vector_rows(struct wave *wave, unsigned reg)
+{
+	return &wave->vgpr[reg - REG_VGPR];
+}
+
+static inline uint32_t offset_in_wave(unsigned vector_reg)
+{
+	return offsetof(struct wave, vgpr) + (vector_reg - REG_VGPR) * sizeof(lane_row);
 }
 
 static inline uint64_t scalar_pair(const struct wave *wave, unsigned reg)

@@ -2,7 +2,7 @@
 #include "isa/decode/decoder.h"
 #include "isa/operations.h"
 
-#include <stddef.h>
+#include <stdlib.h>
 
 #define VOP3_OF_VOP2 256 /* the VOP3 opcode of VOP2's opcode 0; VOPC's start at 0 */
 
@@ -174,4 +174,29 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 		in->use_summary = 0;
 		in->vgprs_needed = 0;
 	}
+}
+
+static void spread_constant(struct instruction *in, const struct operand *source)
+{
+	lane_row *rows = (lane_row *)((char *)in + source->rows);
+
+	for (unsigned row = 0; row < registers_of(source->type); row++)
+		for (unsigned lane = 0; lane < MAX_LANES; lane++)
+			rows[row][lane] = row < 2 ? bits_at(source->constant, 32 * row, 32) : 0;
+}
+
+struct instruction *make_runnable(const struct instruction *decoded)
+{
+	struct instruction *in =
+		aligned_alloc(_Alignof(struct instruction),
+			      sizeof(*in) + decoded->constant_count * sizeof(lane_row));
+
+	if (!in)
+		return NULL;
+	*in = *decoded;
+	for (const struct alu *alu = in->alu; alu < in->alu + in->alu_count; alu++)
+		for (unsigned i = 0; i < 3; i++)
+			if (alu->sources[i].kind == CONSTANT)
+				spread_constant(in, &alu->sources[i]);
+	return in;
 }

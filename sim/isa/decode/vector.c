@@ -99,6 +99,13 @@ static struct operand build_source(struct decoder *decoder, const struct opcode 
 		source.flipped |= SIGN_32;
 	source.modified = source.part != DWORD || source.cleared || source.flipped ||
 			  source.permuted || bit_at(fields->halves, i);
+	if (source.kind == VECTOR) {
+		source.rows = offset_in_wave(source.reg);
+	} else if (source.kind == CONSTANT) {
+		source.rows = offsetof(struct instruction, constants) +
+			      decoder->in->constant_count * sizeof(lane_row);
+		decoder->in->constant_count += registers_of(type);
+	}
 	return source;
 }
 
@@ -125,7 +132,7 @@ static void build_results(struct decoder *decoder, const struct opcode *opcode,
 	else if (operation->result != TYPE_none)
 		alu->result = use_registers(decoder, file + fields->destination,
 					    registers_of(operation->result), true);
-	alu->carry_in = REG_NONE;
+
 	alu->carry_out = REG_NONE;
 	if (operation->traits & READS_CARRY)
 		alu->carry_in = scalar_registers(decoder, fields->carry_in, mask_registers, false);
@@ -142,12 +149,12 @@ static void build_alu(struct decoder *decoder, const struct opcode *opcode, stru
 
 	imply_sources(opcode, &fields);
 	alu->operation = operation;
-	alu->mode_bits = mode_bits_of(operation->result, operation->traits & ROUNDS);
+	decoder->in->mode_bits |= mode_bits_of(operation->result, operation->traits & ROUNDS);
 	if (decoder->family->has_gpr_index)
-		alu->mode_bits |= MODE_GPR_INDEX;
+		decoder->in->mode_bits |= MODE_GPR_INDEX;
 	for (unsigned i = 0; i < 3; i++) {
 		alu->sources[i] = build_source(decoder, opcode, &fields, i);
-		alu->mode_bits |= mode_bits_of(alu->sources[i].type, false);
+		decoder->in->mode_bits |= mode_bits_of(alu->sources[i].type, false);
 	}
 	if (opcode->flags & REVERSED)
 		reverse_sources(alu);
@@ -364,7 +371,7 @@ static void decode_vop3p(struct decoder *decoder)
 	if (opcode->operation == &op_move_pair) {
 		/* Each result takes one source, and a word of it by OP_SEL alone. */
 		build_packed(decoder, fields, (const unsigned[]){ low, low });
-		decoder->in->alu[1].sources[0] = decoder->in->alu[1].sources[1];
+		reverse_sources(&decoder->in->alu[1]);
 		return;
 	}
 	if (opcode->flags & PACKED) {
@@ -460,6 +467,19 @@ static bool is_plain(const struct instruction *in)
 	return true;
 }
 
+static enum vector_path choose_path(const struct decoder *decoder)
+{
+	const struct instruction *in = decoder->in;
+
+	if (!is_plain(in))
+		return PATH_ANY;
+	if (decoder->format == VOPD)
+		return PATH_DUAL;
+	if (in->alu_count > 1 || (in->opcode->operation->traits & WRITES_CARRY))
+		return decoder->lanes == 32 ? PATH_PLAIN_32 : PATH_PLAIN_64;
+	return decoder->lanes == 32 ? PATH_SINGLE_32 : PATH_SINGLE_64;
+}
+
 void decode_vector(struct decoder *decoder)
 {
 	struct instruction *in = decoder->in;
@@ -475,6 +495,5 @@ void decode_vector(struct decoder *decoder)
 	else
 		decode_short(decoder);
 	if (!in->execute)
-		in->execute =
-			is_plain(in) ? execute_plain_lanes[in->host] : execute_any_lanes[in->host];
+		in->execute = vector_paths[in->host][choose_path(decoder)];
 }

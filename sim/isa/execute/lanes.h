@@ -1,6 +1,6 @@
 /*
  * How a vector operation is written: as an expression for one lane. The macros here put it in a
- * loop over 32 lanes that the compiler turns into SIMD. EXEC, modifiers and MODE are not its
+ * loop over the lanes that the compiler turns into SIMD. EXEC, modifiers and MODE are not its
  * business: vector.c deals with them before and after. Pure functions, for any thread.
  */
 #ifndef SIM_ISA_EXECUTE_LANES_H
@@ -18,37 +18,39 @@
 #define LANES_IN_LOOP BATCH
 #endif
 
-/* Each value is a low and, if it has 64 bits, a high row of words. The result may be a source. */
-struct lanes {
-	const u32 *sources[3][2];
-	u32 *result[2];
-	u32 carries;
-	u32 mode;
-	uint8_t kind;
-	uint8_t first_lane;
-	bool clamp;
-};
+/* No lane touches another's words, so the compiler need not care whether two rows are the same. */
+#ifdef __clang__
+#define INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
+/* Runs the next statement for `lane` = `batch` + `place`, in batches of a fixed length. */
+#define FOR_LANES(is_wave64)                                                       \
+	for (size_t batch = 0; batch <= ((is_wave64) ? BATCH : 0); batch += BATCH) \
+		INDEPENDENT_LANES                                                  \
+	for (size_t place = 0, lane = batch; place < LANES_IN_LOOP; place++, lane++)
 
 /* A table, since the portable SIMD instructions cannot shift each lane by its own amount. */
 #define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
 static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
 				      FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28) };
 
-#define LOAD_WORD(source) lanes->sources[source][0][lane]
-#define LOAD_PAIR(source) join_words(LOAD_WORD(source), lanes->sources[source][1][lane])
-#define LOAD_none(source) 0
+#define LOAD_WORD(rows) (rows)[0][lane]
+#define LOAD_PAIR(rows) join_words((rows)[0][lane], (rows)[1][lane])
+#define LOAD_none(rows) 0
 #define LOAD_u16 LOAD_WORD
 #define LOAD_i16 LOAD_WORD
-#define LOAD_f16(source) f16_from_bits(LOAD_WORD(source))
+#define LOAD_f16(rows) f16_from_bits(LOAD_WORD(rows))
 #define LOAD_u32 LOAD_WORD
 #define LOAD_i32 LOAD_WORD
-#define LOAD_f32(source) f32_from_bits(LOAD_WORD(source))
+#define LOAD_f32(rows) f32_from_bits(LOAD_WORD(rows))
 #define LOAD_u16x2 LOAD_WORD
 #define LOAD_f16x2 LOAD_WORD
 #define LOAD_bf16x2 LOAD_WORD
 #define LOAD_u64 LOAD_PAIR
 #define LOAD_i64 LOAD_PAIR
-#define LOAD_f64(source) f64_from_bits(LOAD_PAIR(source))
+#define LOAD_f64(rows) f64_from_bits(LOAD_PAIR(rows))
 
 #define BITS_none (u32)
 #define BITS_u16 (u16)
@@ -66,38 +68,51 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
  * `mode`, `clamp`, the opcode's `kind`, and `upper` for lanes 32 to 63. The second also sees
  * `result`.
  */
-#define LANE_LOOP(name, result_type, first, second, third, expression, carry_out)           \
-	ALWAYS_INLINE u32 name##_loop(const struct lanes *lanes)                            \
-	{                                                                                   \
-		const u32 mode = lanes->mode;                                               \
-		const u32 kind = lanes->kind;                                               \
-		const bool clamp = lanes->clamp;                                            \
-		const bool upper = lanes->first_lane;                                       \
-		u32 rows[2][BATCH];                                                         \
-		u32 carries = 0;                                                            \
-                                                                                            \
-		for (unsigned lane = 0; lane < LANES_IN_LOOP; lane++) {                     \
-			const u32 lane_bit = lane_bits[lane];                               \
-			const u32 carry = (lanes->carries & lane_bit) != 0;                 \
-			const first a = (first)LOAD_##first(0);                             \
-			const second b = (second)LOAD_##second(1);                          \
-			const third c = (third)LOAD_##third(2);                             \
-			const result_type result = (result_type)(expression);               \
-			const u64 bits = BITS_##result_type(result);                        \
-                                                                                            \
-			(void)b, (void)c, (void)carry, (void)mode, (void)kind, (void)clamp, \
-				(void)upper;                                                \
-			rows[0][lane] = (u32)bits;                                          \
-			rows[1][lane] = (u32)(bits >> 32);                                  \
-			carries |= lane_bit & -(u32)(carry_out);                            \
-		}                                                                           \
-		for (unsigned row = 0; row < registers_of(TYPE_##result_type); row++)       \
-			copy_batch(lanes->result[row], rows[row]);                          \
-		return carries;                                                             \
-	}                                                                                   \
-	static u32 name##_portable(const struct lanes *lanes)                               \
-	{                                                                                   \
-		return name##_loop(lanes);                                                  \
+#define LANE_LOOP(name, result_type, first, second, third, expression, carry_out)        \
+	ALWAYS_INLINE u32 name##_batch(LANE_ROWS, struct lane_inputs inputs, bool upper) \
+	{                                                                                \
+		const u32 mode = inputs.mode;                                            \
+		const u32 kind = inputs.kind;                                            \
+		const bool clamp = inputs.clamp;                                         \
+		const u32 carries_in = (u32)(inputs.carries >> BATCH * upper);           \
+		u32 carries_out = 0;                                                     \
+                                                                                         \
+		(void)b_rows, (void)c_rows, (void)mode, (void)kind, (void)clamp;         \
+		INDEPENDENT_LANES                                                        \
+		for (size_t place = 0; place < LANES_IN_LOOP; place++) {                 \
+			const size_t lane = place + (size_t)BATCH * upper;               \
+			const u32 lane_bit = lane_bits[place];                           \
+			const u32 carry = (carries_in & lane_bit) != 0;                  \
+			const first a = (first)LOAD_##first(a_rows);                     \
+			const second b = (second)LOAD_##second(b_rows);                  \
+			const third c = (third)LOAD_##third(c_rows);                     \
+			const result_type result = (result_type)(expression);            \
+			const u64 bits = BITS_##result_type(result);                     \
+                                                                                         \
+			(void)b, (void)c, (void)carry;                                   \
+			carries_out |= lane_bit & -(u32)(carry_out);                     \
+			if (TYPE_##result_type != TYPE_none)                             \
+				result_rows[0][lane] = (u32)bits;                        \
+			if (is_wide(TYPE_##result_type))                                 \
+				result_rows[1][lane] = (u32)(bits >> 32);                \
+		}                                                                        \
+		return carries_out;                                                      \
+	}                                                                                \
+	LANE_FUNCTION(name, portable, )
+
+#define LANE_ROWS lane_row *result_rows, lane_row *a_rows, lane_row *b_rows, lane_row *c_rows
+#define LANE_FUNCTION(name, host, attributes)                                                     \
+	static attributes u64 name##_##host(LANE_ROWS, struct lane_inputs inputs)                 \
+	{                                                                                         \
+		u64 carries = 0;                                                                  \
+		unsigned upper = 0;                                                               \
+                                                                                                  \
+		do                                                                                \
+			carries |= (u64)name##_batch(result_rows, a_rows, b_rows, c_rows, inputs, \
+						     upper)                                       \
+				   << BATCH * upper;                                              \
+		while (upper++ < inputs.is_wave64);                                               \
+		return carries;                                                                   \
 	}
 
 #define LANE_OPERATION(name, result_type, first, second, third, operation_traits, fast) \
@@ -111,10 +126,7 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 /* An operation that also gives each lane one bit: a carry, or the outcome of a comparison. */
 #define WITH_CARRY(name, result_type, first, second, third, traits, expression, carry_out) \
 	LANE_LOOP(name, result_type, first, second, third, expression, carry_out)          \
-	static WITH_AVX2 u32 name##_avx2(const struct lanes *lanes)                        \
-	{                                                                                  \
-		return name##_loop(lanes);                                                 \
-	}                                                                                  \
+	LANE_FUNCTION(name, avx2, WITH_AVX2)                                               \
 	LANE_OPERATION(name, result_type, first, second, third, traits, name##_avx2)
 
 /* The usual operation. */
@@ -125,15 +137,6 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 #define PLAIN(name, result_type, first, second, third, traits, expression) \
 	LANE_LOOP(name, result_type, first, second, third, expression, 0)  \
 	LANE_OPERATION(name, result_type, first, second, third, traits, name##_portable)
-
-/* In whole SIMD registers: a later load can be forwarded only from a store that is as wide. */
-ALWAYS_INLINE void copy_batch(u32 *to, const u32 *from)
-{
-	typedef u32 eight_words __attribute__((vector_size(32), aligned(4), may_alias));
-
-	for (unsigned lane = 0; lane < BATCH; lane += 8)
-		*(eight_words *)(to + lane) = *(const eight_words *)(from + lane);
-}
 
 /* One word of a source in one lane, without modifiers. */
 static inline u32 read_lane(struct wave *wave, const struct operand *source, unsigned word,

@@ -1,7 +1,7 @@
 /*
  * The vector ALU around the lane functions: it gathers the sources, applies modifiers and MODE,
- * and writes the lanes that EXEC allows. Most instructions need few of these steps and take the
- * plain path; both paths are compiled for each kind of host.
+ * and writes the lanes that EXEC allows. Most instructions need few of these steps and take a
+ * short path. Every path is compiled for each kind of host.
  */
 #include "isa/execute/lanes.h"
 #include "isa/operations.h"
@@ -9,55 +9,47 @@
 #include <fenv.h>
 #include <math.h>
 
-/* Room for a value of up to 64 bits in each lane of a batch. */
-struct batch {
-	_Alignas(32) u32 rows[2][BATCH];
+/* Room for a value of up to 64 bits in each lane. */
+struct value {
+	_Alignas(32) lane_row rows[2];
 };
 
-/* The same for a whole wave. */
-struct wave_value {
-	_Alignas(32) u32 rows[2][MAX_LANES];
-};
-
-ALWAYS_INLINE void broadcast(u32 *row, u32 value)
+ALWAYS_INLINE void broadcast(u32 *row, u32 value, bool is_wave64)
 {
-	for (unsigned lane = 0; lane < BATCH; lane++)
-		row[lane] = value;
+	FOR_LANES(is_wave64)
+	row[lane] = value;
 }
 
-ALWAYS_INLINE void fetch(struct wave *wave, const struct operand *source, unsigned first_lane,
-			 struct batch *room, const u32 *rows[2])
+/* Vector registers and constants have rows already, and cost no branch. */
+ALWAYS_INLINE lane_row *fetch(struct wave *wave, const struct instruction *in,
+			      const struct operand *source, lane_row *staged, bool is_wave64)
 {
-	if (source->kind == VECTOR) {
-		rows[0] = vector_register(wave, source->reg) + first_lane;
-		rows[1] = rows[0] + MAX_LANES;
-	} else if (source->kind != ABSENT) {
+	if (UNLIKELY(source->kind >= SCALAR)) {
 		const u64 value = read_scalar(wave, source);
 
-		broadcast(room->rows[0], (u32)value);
+		broadcast(staged[0], (u32)value, is_wave64);
 		if (is_wide(source->type))
-			broadcast(room->rows[1], (u32)(value >> 32));
-		rows[0] = room->rows[0];
-		rows[1] = room->rows[1];
+			broadcast(staged[1], (u32)(value >> 32), is_wave64);
+		return staged;
 	}
+	return (lane_row *)((source->kind == VECTOR ? (uintptr_t)wave : (uintptr_t)in) +
+			    source->rows);
 }
 
-ALWAYS_INLINE void start_batch(const struct wave *wave, const struct alu *alu, unsigned first_lane,
-			       struct lanes *lanes)
+ALWAYS_INLINE struct lane_inputs inputs_of(const struct wave *wave, const struct alu *alu,
+					   bool is_wave64)
 {
-	lanes->carries =
-		alu->carry_in == REG_NONE ? 0 : wave->sgpr[alu->carry_in + first_lane / BATCH];
-	lanes->mode = wave->mode;
-	lanes->kind = alu->kind;
-	lanes->clamp = alu->clamp;
-	lanes->first_lane = first_lane;
+	return (struct lane_inputs){ is_wave64 ? scalar_pair(wave, alu->carry_in)
+					       : wave->sgpr[alu->carry_in],
+				     wave->mode, alu->kind, alu->clamp, is_wave64 };
 }
 
 /* Changes the given bits of the active lanes. */
-ALWAYS_INLINE void blend(u32 *restrict to, const u32 *restrict from, u32 active, u32 bits)
+ALWAYS_INLINE void blend(u32 *to, const u32 *from, u64 active, u32 bits)
 {
-	for (unsigned lane = 0; lane < BATCH; lane++)
-		to[lane] = merge_bits(to[lane], from[lane], active & lane_bits[lane] ? bits : 0);
+	FOR_LANES(active >> BATCH)
+	to[lane] = merge_bits(to[lane], from[lane],
+			      (u32)(active >> batch) & lane_bits[place] ? bits : 0);
 }
 
 ALWAYS_INLINE void store_carries(struct wave *wave, const struct instruction *in, u64 carries)
@@ -68,48 +60,71 @@ ALWAYS_INLINE void store_carries(struct wave *wave, const struct instruction *in
 		set_lane_mask(wave, REG_EXEC, carries);
 }
 
-ALWAYS_INLINE u32 run_plain_batch(struct wave *wave, const struct alu *alu, unsigned first_lane,
-				  u32 active, enum host host)
-{
-	const struct operation *operation = alu->operation;
-	const bool direct = active == UINT32_MAX;
-	u32 *destination = vector_register(wave, alu->result) + first_lane;
-	struct batch rooms[3];
-	struct batch result;
-	struct lanes lanes;
-
-	start_batch(wave, alu, first_lane, &lanes);
-	fetch(wave, &alu->sources[0], first_lane, &rooms[0], lanes.sources[0]);
-	fetch(wave, &alu->sources[1], first_lane, &rooms[1], lanes.sources[1]);
-	fetch(wave, &alu->sources[2], first_lane, &rooms[2], lanes.sources[2]);
-	lanes.result[0] = direct ? destination : result.rows[0];
-	lanes.result[1] = direct ? destination + MAX_LANES : result.rows[1];
-
-	const u32 carries = operation->lanes[host](&lanes);
-
-	for (unsigned row = 0; !direct && row < registers_of(operation->result); row++)
-		blend(destination + row * MAX_LANES, result.rows[row], active, UINT32_MAX);
-	return carries & active;
-}
-
-ALWAYS_INLINE void run_plain(struct core *core, const struct instruction *in, enum host host)
+ALWAYS_INLINE u64 compute_plain(struct core *core, const struct instruction *in,
+				const struct alu *alu, lane_row *result, bool is_wave64,
+				enum host host)
 {
 	struct wave *wave = core->wave;
-	const u64 active = active_lanes(wave);
-	u64 carries = 0;
+	lane_row *a = fetch(wave, in, &alu->sources[0], core->staged[0], is_wave64);
+	lane_row *b = fetch(wave, in, &alu->sources[1], core->staged[1], is_wave64);
+	lane_row *c = fetch(wave, in, &alu->sources[2], core->staged[2], is_wave64);
 
-	if (UNLIKELY((wave->mode ^ MODE_USUAL) & (in->alu[0].mode_bits | in->alu[1].mode_bits))) {
-		execute_any_lanes[host](core, in);
+	return alu->operation->lanes[host](result, a, b, c, inputs_of(wave, alu, is_wave64));
+}
+
+/* Whether the host's arithmetic is the GPU's as it is, and every lane takes the result. */
+ALWAYS_INLINE bool is_straight(const struct wave *wave, const struct instruction *in,
+			       bool is_wave64)
+{
+	const u32 all = wave->sgpr[REG_EXEC] & wave->sgpr[REG_EXEC + is_wave64];
+
+	return !(~all | ((wave->mode ^ MODE_USUAL) & in->mode_bits));
+}
+
+ALWAYS_INLINE void run_single(struct core *core, const struct instruction *in, bool is_wave64,
+			      enum host host)
+{
+	if (is_straight(core->wave, in, is_wave64))
+		compute_plain(core, in, in->alu, vector_rows(core->wave, in->alu[0].result),
+			      is_wave64, host);
+	else
+		vector_paths[host][PATH_PLAIN_32 + is_wave64](core, in);
+}
+
+ALWAYS_INLINE void run_dual(struct core *core, const struct instruction *in, enum host host)
+{
+	struct wave *wave = core->wave;
+
+	if (UNLIKELY(!is_straight(wave, in, false))) {
+		vector_paths[host][PATH_PLAIN_32](core, in);
 		return;
 	}
-	for (const struct alu *alu = in->alu; alu < in->alu + in->alu_count; alu++) {
-		if ((u32)active)
-			carries = run_plain_batch(wave, alu, 0, (u32)active, host);
-		if (active >> BATCH)
-			carries |= (u64)run_plain_batch(wave, alu, BATCH, active >> BATCH, host)
-				   << BATCH;
+	compute_plain(core, in, &in->alu[0], vector_rows(wave, in->alu[0].result), false, host);
+	compute_plain(core, in, &in->alu[1], vector_rows(wave, in->alu[1].result), false, host);
+}
+
+ALWAYS_INLINE void run_plain(struct core *core, const struct instruction *in, bool is_wave64,
+			     enum host host)
+{
+	struct wave *wave = core->wave;
+	const bool straight = is_straight(wave, in, is_wave64);
+	const u64 active = is_wave64 ? scalar_pair(wave, REG_EXEC) : wave->sgpr[REG_EXEC];
+	u64 carries = 0;
+
+	if (UNLIKELY((wave->mode ^ MODE_USUAL) & in->mode_bits)) {
+		vector_paths[host][PATH_ANY](core, in);
+		return;
 	}
-	store_carries(wave, in, carries);
+	for (const struct alu *alu = in->alu; active && alu < in->alu + in->alu_count; alu++) {
+		lane_row *destination = vector_rows(wave, alu->result);
+
+		carries = compute_plain(core, in, alu, straight ? destination : core->staged[3],
+					is_wave64, host);
+		for (unsigned row = 0; !straight && row < registers_of(alu->operation->result);
+		     row++)
+			blend(destination[row], core->staged[3][row], active, UINT32_MAX);
+	}
+	store_carries(wave, in, carries & active);
 }
 
 static struct field field_of_part(enum part part)
@@ -120,19 +135,18 @@ static struct field field_of_part(enum part part)
 			      : (struct field){ 0, 32 };
 }
 
-ALWAYS_INLINE void select_part(u32 *row, enum part part, bool sign_extended)
+ALWAYS_INLINE void select_part(u32 *row, enum part part, bool sign_extended, bool is_wave64)
 {
 	const struct field field = field_of_part(part);
 	const unsigned left = 32 - field.first - field.width;
 	const u32 kept = sign_extended ? UINT32_MAX : (u32)low_bits(field.width);
 
 	if (part < DWORD)
-		for (unsigned lane = 0; lane < BATCH; lane++)
-			row[lane] = (u32)((i32)(row[lane] << left) >> (32 - field.width)) & kept;
-	else if (part > DWORD)
-		for (unsigned lane = 0; lane < BATCH; lane++)
-			row[lane] = pack_halves(row[lane] >> (part == WORD_0_TWICE ? 0 : 16),
-						row[lane] >> (part == WORD_1_TWICE ? 16 : 0));
+		FOR_LANES(is_wave64)
+	row[lane] = (u32)((i32)(row[lane] << left) >> (32 - field.width)) & kept;
+	else if (part > DWORD) FOR_LANES(is_wave64) row[lane] =
+		pack_halves(row[lane] >> (part == WORD_0_TWICE ? 0 : 16),
+			    row[lane] >> (part == WORD_1_TWICE ? 16 : 0));
 }
 
 static bool flushes(u32 mode, enum type type, unsigned keep)
@@ -141,49 +155,52 @@ static bool flushes(u32 mode, enum type type, unsigned keep)
 	       !(mode >> (type == TYPE_f32 ? MODE_DENORM_SINGLE : MODE_DENORM_DOUBLE) & keep);
 }
 
-ALWAYS_INLINE void flush_denormals(u32 *low, u32 *high, enum type type)
+ALWAYS_INLINE void flush_denormals(lane_row *rows, enum type type, bool is_wave64)
 {
 	const u32 sign = type == TYPE_f16 ? F16_SIGN : F32_SIGN;
-	const u32 exponent = type == TYPE_f16 ? F16_EXPONENT : F32_EXPONENT;
+	const u32 exponent = type == TYPE_f16	? F16_EXPONENT
+			     : type == TYPE_f32 ? F32_EXPONENT
+						: F64_HIGH_EXPONENT;
+	u32 *top = rows[is_wide(type)];
 
-	if (type != TYPE_f64) {
-		for (unsigned lane = 0; lane < BATCH; lane++)
-			low[lane] &= low[lane] & exponent ? UINT32_MAX : sign;
-		return;
-	}
-	for (unsigned lane = 0; lane < BATCH; lane++) {
-		if (!(high[lane] & F64_HIGH_EXPONENT)) {
-			high[lane] &= sign;
-			low[lane] = 0;
-		}
-	}
+	if (is_wide(type))
+		FOR_LANES(is_wave64)
+	rows[0][lane] = top[lane] & exponent ? rows[0][lane] : 0;
+	FOR_LANES(is_wave64)
+	top[lane] &= top[lane] & exponent ? UINT32_MAX : sign;
 }
 
-/* Points rows at a copy in room, with the source's modifiers and MODE applied, if any do apply. */
-ALWAYS_INLINE void modify(const struct alu *alu, unsigned index, u32 mode, struct batch *room,
-			  const u32 *rows[2])
+/* A source with its modifiers and MODE applied: in the core's staging rows, if any do apply. */
+ALWAYS_INLINE lane_row *fetch_modified(struct core *core, const struct instruction *in,
+				       const struct alu *alu, unsigned index,
+				       struct value *permuted, bool is_wave64)
 {
 	const struct operand *source = &alu->sources[index];
 	const bool wide = is_wide(source->type);
-	const bool flushed = flushes(mode, source->type, KEEP_SOURCE_DENORMALS) &&
+	const bool flushed = flushes(core->wave->mode, source->type, KEEP_SOURCE_DENORMALS) &&
 			     !(alu->operation->traits & RAW_SOURCES);
 	const u32 kept = ~source->cleared;
 	const u32 flipped = source->flipped;
+	lane_row *staged = core->staged[index];
+	lane_row *rows = source->permuted ? permuted->rows
+					  : fetch(core->wave, in, source, staged, is_wave64);
 
-	if (source->kind == ABSENT || (!source->modified && !flushed))
-		return;
-	for (unsigned row = 0; row <= wide; row++) {
-		copy_batch(room->rows[row], rows[row]);
-		rows[row] = room->rows[row];
-	}
-	select_part(room->rows[0], source->part, source->sign_extended);
-	for (unsigned lane = 0; lane < BATCH; lane++)
-		room->rows[wide][lane] = (room->rows[wide][lane] & kept) ^ flipped;
+	if (!source->modified && !flushed)
+		return rows;
+	FOR_LANES(is_wave64)
+	staged[0][lane] = rows[0][lane];
+	select_part(staged[0], source->part, source->sign_extended, is_wave64);
+
+	const u32 *top = wide ? rows[1] : staged[0];
+
+	FOR_LANES(is_wave64)
+	staged[wide][lane] = (top[lane] & kept) ^ flipped;
 	if (flushed)
-		flush_denormals(room->rows[0], room->rows[1], source->type);
+		flush_denormals(staged, source->type, is_wave64);
 	if (source->type != alu->operation->sources[index]) /* a half in a mixed instruction */
-		for (unsigned lane = 0; lane < BATCH; lane++)
-			room->rows[0][lane] = f32_bits((f32)f16_from_bits(room->rows[0][lane]));
+		FOR_LANES(is_wave64)
+	staged[0][lane] = f32_bits((f32)f16_from_bits(staged[0][lane]));
+	return staged;
 }
 
 /* OMOD works only outside IEEE mode and with denormal results flushed. */
@@ -199,94 +216,80 @@ static f64 scale_and_clamp(f64 value, const struct alu *alu, u32 mode)
 	return value > 0 ? SMALLER(value, 1) : 0;
 }
 
-static void apply_output_modifiers(const struct alu *alu, u32 mode, u32 *low, u32 *high)
+static void apply_output_modifiers(const struct alu *alu, u32 mode, lane_row *rows, u64 active)
 {
-	for (unsigned lane = 0; lane < BATCH; lane++) {
+	FOR_EACH_LANE(active)
+	{
 		if (alu->operation->result == TYPE_f16) {
-			low[lane] = f16_bits(scale_and_clamp(f16_from_bits(low[lane]), alu, mode),
-					     mode);
+			rows[0][lane] = f16_bits(scale_and_clamp(LOAD_f16(rows), alu, mode), mode);
 		} else if (alu->operation->result == TYPE_f32) {
-			low[lane] =
-				f32_bits((f32)scale_and_clamp(f32_from_bits(low[lane]), alu, mode));
+			rows[0][lane] = f32_bits((f32)scale_and_clamp(LOAD_f32(rows), alu, mode));
 		} else {
-			const f64 value = f64_from_bits(join_words(low[lane], high[lane]));
-			const u64 bits = f64_bits(scale_and_clamp(value, alu, mode));
+			const u64 bits = f64_bits(scale_and_clamp(LOAD_f64(rows), alu, mode));
 
-			low[lane] = (u32)bits;
-			high[lane] = (u32)(bits >> 32);
+			rows[0][lane] = (u32)bits;
+			rows[1][lane] = (u32)(bits >> 32);
 		}
 	}
 }
 
-/* The host rounds to nearest at all other times. */
-static u32 run_rounded(const struct operation *operation, const struct lanes *lanes, enum host host)
+/* FE_TONEAREST, as at all other times, unless the operation follows MODE. */
+static int host_rounding(const struct operation *operation, u32 mode)
 {
-	static const int host_roundings[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
-	const enum rounding rounding =
-		bits_at(lanes->mode,
-			operation->result == TYPE_f32 ? MODE_ROUND_SINGLE : MODE_ROUND_DOUBLE, 2);
+	static const int roundings[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
+	const unsigned field =
+		operation->result == TYPE_f32 ? MODE_ROUND_SINGLE : MODE_ROUND_DOUBLE;
 
-	if (rounding == ROUND_NEAREST || !(operation->traits & ROUNDS))
-		return operation->lanes[host](lanes);
-	fesetround(host_roundings[rounding]);
-
-	const u32 carries = operation->lanes[host](lanes);
-
-	fesetround(FE_TONEAREST);
-	return carries;
+	return roundings[operation->traits & ROUNDS ? bits_at(mode, field, 2) : ROUND_NEAREST];
 }
 
-ALWAYS_INLINE u32 compute_batch(struct wave *wave, const struct alu *alu, unsigned first_lane,
-				const struct wave_value *permuted, struct wave_value *result,
-				enum host host)
+ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const struct alu *alu,
+			  u64 active, struct value *permuted, struct value *result, enum host host)
 {
+	const struct wave *wave = core->wave;
 	const enum type type = alu->operation->result;
-	struct batch rooms[3];
-	struct lanes lanes;
+	const int rounding = host_rounding(alu->operation, wave->mode);
+	const bool is_wave64 = active >> BATCH;
+	lane_row *sources[3];
 
-	start_batch(wave, alu, first_lane, &lanes);
-	for (unsigned i = 0; i < 3; i++) {
-		fetch(wave, &alu->sources[i], first_lane, &rooms[i], lanes.sources[i]);
-		for (unsigned row = 0; alu->sources[i].permuted && row < 2; row++)
-			lanes.sources[i][row] = permuted->rows[row] + first_lane;
-		modify(alu, i, wave->mode, &rooms[i], lanes.sources[i]);
-	}
-	lanes.result[0] = result->rows[0] + first_lane;
-	lanes.result[1] = result->rows[1] + first_lane;
+	for (unsigned i = 0; i < 3; i++)
+		sources[i] = fetch_modified(core, in, alu, i, permuted, is_wave64);
+	if (rounding != FE_TONEAREST)
+		fesetround(rounding);
 
-	const u32 carries = run_rounded(alu->operation, &lanes, host);
+	const u64 carries = alu->operation->lanes[host](
+		result->rows, sources[0], sources[1], sources[2], inputs_of(wave, alu, is_wave64));
 
+	if (rounding != FE_TONEAREST)
+		fesetround(FE_TONEAREST);
 	if (is_float(type) && (alu->clamp || alu->output_scale))
-		apply_output_modifiers(alu, wave->mode, lanes.result[0], lanes.result[1]);
+		apply_output_modifiers(alu, wave->mode, result->rows, active);
 	if (flushes(wave->mode, type, KEEP_RESULT_DENORMALS))
-		flush_denormals(lanes.result[0], lanes.result[1], type);
+		flush_denormals(result->rows, type, is_wave64);
 	return carries;
 }
 
-ALWAYS_INLINE void store_batch(struct wave *wave, const struct alu *alu, unsigned first_lane,
-			       u32 active, struct wave_value *result)
+ALWAYS_INLINE void store(struct wave *wave, const struct alu *alu, u64 active, struct value *result)
 {
 	const enum type type = alu->operation->result;
 	const struct field field = field_of_part(is_wide(type) ? DWORD : alu->result_part);
 	const u32 bits = (u32)(low_bits(field.width) << field.first);
 
-	for (unsigned row = 0; alu->result != REG_NONE && row < registers_of(type); row++) {
-		u32 *values = result->rows[row] + first_lane;
-
-		if (field.width < 32) {
-			select_part(values, field.width == 8 ? BYTE_0 : WORD_0,
-				    alu->unused_bits == UNUSED_SIGN);
-			for (unsigned lane = 0; lane < BATCH; lane++)
-				values[lane] <<= field.first;
-		}
-		blend(vector_register(wave, alu->result + row) + first_lane, values, active,
-		      alu->unused_bits == UNUSED_KEEP ? bits : UINT32_MAX);
+	if (field.width < 32) {
+		select_part(result->rows[0], field.width == 8 ? BYTE_0 : WORD_0,
+			    alu->unused_bits == UNUSED_SIGN, active >> BATCH);
+		FOR_LANES(active >> BATCH)
+		result->rows[0][lane] <<= field.first;
 	}
+	for (unsigned row = 0; alu->result != REG_NONE && row < registers_of(type); row++)
+		blend(vector_register(wave, alu->result + row), result->rows[row], active,
+		      alu->unused_bits == UNUSED_KEEP ? bits : UINT32_MAX);
 }
 
 /* Adds M0 to register numbers. Out of range, a source is v0 and a result is dropped. */
-static void index_registers(const struct wave *wave, u32 flags, struct alu *alu)
+static void index_registers(const struct wave *wave, const struct instruction *in, struct alu *alu)
 {
+	const u32 flags = in->opcode->flags;
 	const u32 m0 = wave->sgpr[REG_M0];
 	const bool split = flags & RELATIVE_SPLIT;
 	u32 offsets[4] = { 0 }; /* for the sources as encoded, and the result */
@@ -295,21 +298,23 @@ static void index_registers(const struct wave *wave, u32 flags, struct alu *alu)
 		offsets[0] = split ? bits_at(m0, 0, 10) : m0;
 	if (flags & RELATIVE_RESULT)
 		offsets[3] = split ? bits_at(m0, 16, 10) : m0;
-	for (unsigned i = 0; (wave->mode & alu->mode_bits & MODE_GPR_INDEX) && i < 4; i++)
+	for (unsigned i = 0; (wave->mode & in->mode_bits & MODE_GPR_INDEX) && i < 4; i++)
 		offsets[i] = bit_at(m0, 12 + i) ? bits_at(m0, 0, 8) : 0;
 	for (unsigned i = 0; i < 3; i++) {
 		struct operand *source = &alu->sources[(flags & REVERSED) && i < 2 ? 1 - i : i];
 
-		if (source->kind == VECTOR)
-			source->reg = LARGER(
-				relative_register(wave, source->reg, offsets[i], source->type),
-				REG_VGPR);
+		if (source->kind == VECTOR) {
+			const unsigned reg =
+				relative_register(wave, source->reg, offsets[i], source->type);
+
+			source->rows = offset_in_wave(reg == REG_NONE ? REG_VGPR : reg);
+		}
 	}
 	alu->result = relative_register(wave, alu->result, offsets[3], alu->operation->result);
 }
 
 static u64 permute_source(struct core *core, const struct dpp *dpp, const struct alu *alu,
-			  struct wave_value *permuted)
+			  struct value *permuted)
 {
 	const struct operand *source = &alu->sources[alu->sources[1].permuted];
 	u64 active = 0;
@@ -327,52 +332,46 @@ ALWAYS_INLINE void run_any(struct core *core, const struct instruction *in, enum
 	const struct alu *alus = in->alu;
 	const unsigned count = in->alu_count;
 	struct alu indexed[2];
-	struct wave_value permuted;
-	struct wave_value results[2];
+	struct value permuted;
+	struct value results[2];
 	u64 carries = 0;
 
-	if (UNLIKELY((wave->mode & alus->mode_bits & MODE_GPR_INDEX) ||
+	if (UNLIKELY((wave->mode & in->mode_bits & MODE_GPR_INDEX) ||
 		     (in->opcode->flags & RELATIVE_BOTH))) {
 		memcpy(indexed, in->alu, sizeof(indexed));
 		for (unsigned i = 0; i < count; i++)
-			index_registers(wave, in->opcode->flags, &indexed[i]);
+			index_registers(wave, in, &indexed[i]);
 		alus = indexed;
 	}
 	const u64 active =
 		in->dpp.form ? permute_source(core, &in->dpp, alus, &permuted) : active_lanes(wave);
 
-	for (unsigned first = 0; first < MAX_LANES; first += BATCH) {
-		if (!(u32)(active >> first))
-			continue;
-		for (unsigned i = 0; i < count; i++)
-			carries |= (u64)compute_batch(wave, &alus[i], first, &permuted, &results[i],
-						      host)
-				   << first;
-		for (unsigned i = 0; i < count; i++)
-			store_batch(wave, &alus[i], first, (u32)(active >> first), &results[i]);
-	}
+	for (unsigned i = 0; active && i < count; i++)
+		carries = compute(core, in, &alus[i], active, &permuted, &results[i], host);
+	for (unsigned i = 0; active && i < count; i++)
+		store(wave, &alus[i], active, &results[i]);
 	store_carries(wave, in, carries & active);
 }
 
-static void plain_portable(struct core *core, const struct instruction *in)
-{
-	run_plain(core, in, HOST_PORTABLE);
-}
+#define DEFINE_PATH(name, function, ...)                                                   \
+	static void name##_portable(struct core *core, const struct instruction *in)       \
+	{                                                                                  \
+		function(core, in, ##__VA_ARGS__, HOST_PORTABLE);                          \
+	}                                                                                  \
+	static WITH_AVX2 void name##_avx2(struct core *core, const struct instruction *in) \
+	{                                                                                  \
+		function(core, in, ##__VA_ARGS__, HOST_AVX2);                              \
+	}
 
-static WITH_AVX2 void plain_avx2(struct core *core, const struct instruction *in)
-{
-	run_plain(core, in, HOST_AVX2);
-}
+DEFINE_PATH(single_32, run_single, false)
+DEFINE_PATH(single_64, run_single, true)
+DEFINE_PATH(dual, run_dual)
+DEFINE_PATH(plain_32, run_plain, false)
+DEFINE_PATH(plain_64, run_plain, true)
+DEFINE_PATH(any, run_any)
 
-static void any_portable(struct core *core, const struct instruction *in)
-{
-	run_any(core, in, HOST_PORTABLE);
-}
-
-static WITH_AVX2 void any_avx2(struct core *core, const struct instruction *in)
-{
-	run_any(core, in, HOST_AVX2);
-}
-
-execute_function *const execute_plain_lanes[HOSTS] = { plain_portable, plain_avx2 };
-execute_function *const execute_any_lanes[HOSTS] = { any_portable, any_avx2 };
+execute_function *const vector_paths[HOSTS][VECTOR_PATHS] = {
+	{ single_32_portable, single_64_portable, dual_portable, plain_32_portable,
+	  plain_64_portable, any_portable },
+	{ single_32_avx2, single_64_avx2, dual_avx2, plain_32_avx2, plain_64_avx2, any_avx2 },
+};

@@ -102,7 +102,7 @@ PLAIN(cvt_pk_u16_f32, u32, f32, f32, none, 0, pack_halves(to_u16(a), to_u16(b)))
 PLAIN(cvt_pk_u8_f32, u32, f32, u32, u32, 0, put_byte(c, b % 4, (u32)within(rintf(a), 0, UINT8_MAX)))
 PLAIN(cvt_pk_rtz_f16_f32, u32, f32, f32, none, 0, pack_halves(half_toward_zero(a, mode), half_toward_zero(b, mode)))
 /* The types bring the inline constants and the denormal mode of halves; the bits go as they are. */
-PLAIN(pack_b32_f16, u32, f16, f16, none, 0, ((void)a, pack_halves(LOAD_WORD(0), LOAD_WORD(1))))
+PLAIN(pack_b32_f16, u32, f16, f16, none, 0, ((void)a, pack_halves(LOAD_WORD(a_rows), LOAD_WORD(b_rows))))
 
 /* The kind's low bits are the width of the mantissa; above them OP_SEL may name a byte. */
 PLAIN(cvt_f32_f8, f32, u32, none, none, 0, f8_from_bits(a, (int)kind))

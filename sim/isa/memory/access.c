@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#define RUN_LANES 32
 #define ADDRESS_BITS 48 /* above them an address repeats its top bit, or is in no aperture */
 
 static const struct isa_span *find_span(struct core *core, uint64_t address, enum isa_access access)
@@ -144,6 +145,34 @@ ALWAYS_INLINE uint64_t move_in_span(const struct isa_span *span, const uint64_t 
 	return others;
 }
 
+/* Whether the first 32 addresses are those of consecutive words. */
+ALWAYS_INLINE bool is_run(const uint64_t *addresses)
+{
+	uint64_t differences = 0;
+
+	for (uint64_t lane = 0; lane < RUN_LANES; lane++)
+		differences |= addresses[lane] - 4 * lane - addresses[0];
+	return !differences;
+}
+
+/* The commonest access: 32 lanes side by side, a word each. Returns the lanes that are left. */
+ALWAYS_INLINE uint64_t move_runs(const struct isa_span *span, const uint64_t *addresses,
+				 uint64_t lanes, uint32_t *row, enum isa_access access)
+{
+	for (unsigned first = 0; first < MAX_LANES; first += RUN_LANES) {
+		if (bits_at(lanes, first, RUN_LANES) != UINT32_MAX)
+			continue;
+		const uint64_t offset = addresses[first] - span->start;
+
+		if (offset >= span->size || span->size - offset < 4 * RUN_LANES ||
+		    !is_run(addresses + first))
+			continue;
+		move_bytes((uint8_t *)span->host + offset, row + first, 4 * RUN_LANES, access);
+		lanes &= ~(low_bits(RUN_LANES) << first);
+	}
+	return lanes;
+}
+
 ALWAYS_INLINE uint64_t move_by_size(const struct isa_span *span, const uint64_t *addresses,
 				    uint64_t lanes, lane_row *rows, unsigned size, uint32_t step,
 				    enum isa_access access)
@@ -181,11 +210,14 @@ ALWAYS_INLINE void move_lanes(struct core *core, const struct instruction *in,
 			places->in_lds ? &core->group->lds
 				       : find_span(core, addresses[__builtin_ctzll(whole)], access);
 
-		if (span && places->element)
-			others = move_by_size(span, addresses, whole, rows, size, places->stride,
+		if (span && size == 4 && !in->transfer.coherent &&
+		    (!places->element || addresses[__builtin_ctzll(whole)] % 4 == 0))
+			others = move_runs(span, addresses, others, rows[0], access);
+		if (span && others && places->element)
+			others = move_by_size(span, addresses, others, rows, size, places->stride,
 					      access);
-		else if (span)
-			others = move_by_size(span, addresses, whole, rows, size, 4, access);
+		else if (span && others)
+			others = move_by_size(span, addresses, others, rows, size, 4, access);
 	}
 	FOR_EACH_LANE(others | (places->lanes & places->clipped))
 	{

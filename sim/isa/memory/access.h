@@ -9,8 +9,6 @@
 
 #define MAX_LANE_BYTES 16
 
-typedef uint32_t lane_row[MAX_LANES];
-
 /*
  * Some lanes' places in one address space. In a swizzled one, such as scratch, the lanes are
  * interleaved: each one's bytes come in elements, with a stride from one to its next.

@@ -169,9 +169,8 @@ INSTRUCTION(load_format, none, u32, none, none, LOADS)
 	const struct element_format format = format_of(core, in);
 	struct destinations destinations;
 	lane_row staged[COMPONENTS] = { 0 };
-	lane_row *rows = in->transfer.lds_operand
-				 ? staged
-				 : &core->wave->vgpr[in->transfer.result - REG_VGPR];
+	lane_row *rows =
+		in->transfer.lds_operand ? staged : vector_rows(core->wave, in->transfer.result);
 
 	locate(core, in, 0, format.size, &destinations);
 	FOR_EACH_LANE(destinations.spaces[0].lanes)

@@ -4,11 +4,6 @@
 
 #include <stdatomic.h>
 
-static lane_row *rows_of(struct wave *wave, unsigned reg)
-{
-	return &wave->vgpr[reg - REG_VGPR];
-}
-
 /* A DS instruction with two addresses is two accesses. Both are located before a result lands. */
 static unsigned locate_all(struct core *core, const struct instruction *in,
 			   struct destinations destinations[2])
@@ -60,7 +55,7 @@ INSTRUCTION(load, none, u32, none, none, LOADS)
 	struct destinations destinations[2];
 	lane_row staged[MAX_LANE_BYTES / 4];
 	const unsigned count = locate_all(core, in, destinations);
-	lane_row *result = transfer->lds_operand ? staged : rows_of(wave, transfer->result);
+	lane_row *result = transfer->lds_operand ? staged : vector_rows(wave, transfer->result);
 
 	/* The host may let a load pass an earlier store, which a wave's s_waitcnt forbids. */
 	if (transfer->coherent)
@@ -84,8 +79,9 @@ INSTRUCTION(store, none, u32, none, none, STORES)
 	const unsigned count = locate_all(core, in, destinations);
 
 	for (unsigned which = 0; which < count; which++) {
-		lane_row *data =
-			transfer->lds_operand ? staged : rows_of(core->wave, transfer->data[which]);
+		lane_row *data = transfer->lds_operand
+					 ? staged
+					 : vector_rows(core->wave, transfer->data[which]);
 
 		if (transfer->lds_operand)
 			exchange_with_lds(core, in, staged, ISA_READ);
