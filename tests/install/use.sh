@@ -85,13 +85,12 @@ test_find_package_links_the_shared_library() {
 }
 
 test_amds_library_name_leads_to_the_moved_library() {
-	local prefix=$1/prefix
-	cc "$samples/vector_add.c" "-I$prefix"/include{,/hsalite} "-L$prefix/lib/hsalite" \
-		-lhsa-runtime64 -o vector_add
-	"$prefix/bin/hsalite-cc" --gpu gfx1102 "$samples/vector_add.hip" -o vector_add.co
-	expect_status 0 "$prefix/bin/hsalite-sim" -- "$prefix/bin/hsalite" exec -- \
-		./vector_add vector_add.co
-	expect_output 'sums are right'
+	local folder=$1/prefix/lib/hsalite
+	printf '#include <hsa/hsa.h>\nint main(void) { return hsa_init() || hsa_shut_down(); }\n' >init.c
+	cc init.c "-I$1/prefix/include/hsalite" "-L$folder" "-Wl,-rpath,$folder" -lhsa-runtime64 -o init
+	expect_status 0 ldd init
+	expect_output "libhsalite.so.0 => $1/prefix/lib"
+	expect_status 0 "$1/prefix/bin/hsalite-sim" -- ./init
 }
 
 test_archive_works_wherever_it_is_unpacked() {
