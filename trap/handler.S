@@ -96,7 +96,8 @@ entry:
 	report_if_scc	REPORT_ILLEGAL_INSTRUCTION
 
 	/* Any program has inexact results. They are errors only if MODE says so. */
-	s_getreg_b32	scratch, hwreg(HW_REG_MODE, MODE_MATH_ENABLES_SHIFT, MODE_MATH_ENABLES_WIDTH)
+	s_getreg_b32	scratch, hwreg(HW_REG_MODE, MODE_MATH_ENABLES_SHIFT, \
+				       MODE_MATH_ENABLES_WIDTH)
 	s_and_b32	scratch, scratch, raised
 	report_if_scc	REPORT_MATH_ERROR
 
@@ -156,12 +157,12 @@ stop:
 
 	/* The driver knows a queue by its doorbell. The wave has to ask which one it came from. */
 #if DOORBELL_ARRIVES_IN_EXEC
-	/* No counter tracks the reply. It overwrites EXEC with bit 31 clear, so set that and poll. */
+	/* No counter tracks the reply. It overwrites EXEC and clears bit 31, so poll that. */
 	s_mov_b64	scratch_pair, exec
 	s_mov_b32	exec_lo, BIT(31)
 	s_sendmsg	sendmsg(MSG_GET_DOORBELL)
 await_doorbell:
-	s_nop		7
+	s_nop		7			/* only slows the polling down */
 	s_bitcmp1_b32	exec_lo, 31
 	s_cbranch_scc1	await_doorbell
 	s_and_b32	exec_lo, exec_lo, ONES(REPORT_DOORBELL_WIDTH)
@@ -177,9 +178,9 @@ await_doorbell:
 	/* A message takes its payload from M0, which we borrow from the program. */
 	s_mov_b32	scratch, m0
 	s_mov_b32	m0, report
-	s_nop		0			/* s_sendmsg cannot read M0 straight after a write */
+	s_nop		0			/* gfx9 cannot send M0 straight after writing it */
 	s_sendmsg	sendmsg(MSG_INTERRUPT)
-	s_waitcnt	lgkmcnt(0)		/* and needs it until the message has left */
+	s_waitcnt	lgkmcnt(0)		/* M0 is in use until the message has left */
 	s_mov_b32	m0, scratch
 
 /* Step 4: leave a debugger what it needs, in the ttmps that a context save keeps. */

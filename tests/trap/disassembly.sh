@@ -59,6 +59,9 @@ check_handler() {
 		"$(lines '$1 == "s_sendmsg" && written == "m0"; { written = $2 }')"
 	expect_none "waits for a message that borrows M0 or returns a value" \
 		"$(lines 'sent && $0 != "s_waitcnt lgkmcnt(0)"; { sent = /MSG_INTERRUPT|MSG_RTN/ }')"
+	expect_none "refreshes EXECZ and VCCZ before it restores STATUS" \
+		"$(lines '/^s_setreg.*STATUS/ && (older != "exec" || old != "vcc")
+			{ older = old; old = $2 }')"
 	expect_none "leaves two wait states after writing a hardware register" \
 		"$(lines 'match($0, /HW_REG_[A-Z_]+/) {
 				name = substr($0, RSTART, RLENGTH)

@@ -1,0 +1,44 @@
+/*
+ * The trap ABI in plain C: what a wave looks like when a second-level handler starts, and what it
+ * must look like when that returns. The numbers are written out here again, and not taken from
+ * trap/registers.h, so that a mistake there shows. For one thread.
+ */
+#ifndef TESTS_TRAP_MODEL_H
+#define TESTS_TRAP_MODEL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct abi {
+	bool parks;
+	bool saves_ib_sts;
+	bool marks_first_stop;
+	unsigned first_level_ttmp;
+	uint32_t step_bits;	 /* of TRAPSTS: wave start, wave end and single step */
+	uint32_t host_trap_bits; /* of TRAPSTS: those that a host trap clears */
+};
+
+extern const struct abi abi_gfx9, abi_gfx94x, abi_gfx11;
+
+struct trap_state {
+	uint64_t pc; /* after the return */
+	uint64_t exec, vcc;
+	uint32_t ttmp[16];
+	uint32_t m0, status, mode, trapsts, ib_sts;
+	uint32_t doorbell_reply; /* the id, below junk */
+	unsigned interrupts;
+	uint32_t payload; /* of the last interrupt */
+};
+
+/* Stands for any address in the handler at which a wave may be parked. */
+#define PARKED UINT64_MAX
+
+uint32_t random_bits(void);
+
+/* Garbage wherever the ABI allows it. A host trap or a trap id of 0 to 255 brought the wave in. */
+struct trap_state random_entry(const struct abi *abi, unsigned trap_id, bool host_trap);
+
+/* The ttmps that the handler may use as it likes are returned as they were. */
+struct trap_state expected_exit(const struct abi *abi, const struct trap_state *entry);
+
+#endif
