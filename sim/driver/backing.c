@@ -72,6 +72,23 @@ struct memory *device_registers(struct device *device)
 	return register_pages(&device->hdp_registers, PAGE);
 }
 
+/* ThreadSanitizer counts the program's mmap as a write, which nothing orders with a mere look. */
+__attribute__((no_sanitize("thread"), noinline)) static bool
+was_written(const volatile uint64_t *word)
+{
+	return *word != UNWRITTEN;
+}
+
+uint64_t register_take(const struct memory *registers, unsigned index)
+{
+	_Atomic uint64_t *word = (_Atomic uint64_t *)registers->host + index;
+
+	/* The load pairs with the program's release of the register. */
+	if (!was_written((uint64_t *)word) || atomic_load(word) == UNWRITTEN)
+		return UNWRITTEN;
+	return atomic_exchange(word, UNWRITTEN);
+}
+
 void fill_with_junk(void *start, size_t size)
 {
 	memset(start, (int)(1 + random_below(255)), size);

@@ -266,7 +266,8 @@ static int sleep_until_done(struct wait *wait, struct wait_args *args)
 		uint64_t time = now();
 
 		if (time >= deadline) {
-			explain(RULE_EVENT_LIMITS, "a wait on %u events times out", wait->count);
+			EXPLAIN_ONCE(RULE_EVENT_LIMITS, "a wait on %u events times out",
+				     wait->count);
 			return 0;
 		}
 		if (!undisturbed) {

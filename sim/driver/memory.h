@@ -42,6 +42,7 @@ void backing_release(struct memory *memory);
 void backing_read(const struct memory *memory, uint8_t *zeroed_copy);
 struct memory *device_doorbells(struct device *device);
 struct memory *device_registers(struct device *device);
+uint64_t register_take(const struct memory *registers, unsigned index);
 void fill_with_junk(void *start, size_t size);
 
 /* host.c: the program's address space. The first four need no lock. */

@@ -90,11 +90,8 @@ void hdp_flush(struct device *device)
 
 void hdp_poll(struct device *device)
 {
-	_Atomic uint32_t *flush = (_Atomic uint32_t *)device->hdp_registers.host;
-
-	if (!flush || atomic_load_explicit(flush, memory_order_relaxed) == (uint32_t)UNWRITTEN)
+	if (!device->hdp_registers.host || register_take(&device->hdp_registers, 0) == UNWRITTEN)
 		return;
-	atomic_exchange(flush, (uint32_t)UNWRITTEN);
 	LOG("GPU %u flushes its HDP", device->index);
 	hdp_flush(device);
 }

@@ -52,9 +52,9 @@ static bool launch(struct queue *queue, struct flight *flight)
 	if (status != ISA_LAUNCHED)
 		return reject(queue, flight, status);
 	if (!flight->reads_its_slot && !varies(VARY_LATE_INDEX))
-		explain(RULE_READ_INDEX,
-			AT_PACKET "its slot is free, and its waves have just started", queue->id,
-			flight->launch.dispatch_id);
+		EXPLAIN_ONCE(RULE_READ_INDEX,
+			     AT_PACKET "its slot is free, and its waves have just started",
+			     queue->id, flight->launch.dispatch_id);
 	return true;
 }
 
@@ -74,7 +74,7 @@ bool dispatch_start(struct queue *queue, const struct packet *packet, uint64_t a
 {
 	struct aql *aql = queue->aql;
 	struct flight *flight = aql->flights;
-	struct kernel_descriptor kernel;
+	struct kernel_descriptor kernel = { 0 };
 
 	if (aql->in_flight == MOST_IN_FLIGHT || !read_kernel(queue, packet, &kernel))
 		return false;

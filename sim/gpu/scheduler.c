@@ -36,19 +36,13 @@ void scheduler_wake(void)
 		wake_sleeper(&scheduler->wakeups);
 }
 
-static _Atomic uint64_t *doorbells_of(const struct queue *queue)
-{
-	return (_Atomic uint64_t *)queue->device->doorbells.host;
-}
-
 uint64_t doorbell_take(struct queue *queue)
 {
-	_Atomic uint64_t *doorbell = doorbells_of(queue) + queue->doorbell_id;
+	uint64_t value = register_take(&queue->device->doorbells, queue->doorbell_id);
 
-	if (atomic_load_explicit(doorbell, memory_order_relaxed) == UNWRITTEN)
-		return UNWRITTEN;
-	queue->unrung_since = 0;
-	return atomic_exchange(doorbell, UNWRITTEN);
+	if (value != UNWRITTEN)
+		queue->unrung_since = 0;
+	return value;
 }
 
 bool patience_is_over(uint64_t *since)
@@ -63,7 +57,8 @@ void doorbell_miss(struct queue *queue, const char *unit, uint64_t position)
 	if (!patience_is_over(&queue->unrung_since))
 		return;
 	for (unsigned id = 0; id < DOORBELLS; id++)
-		if (doorbells_of(queue)[id] != UNWRITTEN && !queue_with_doorbell(queue->device, id))
+		if (!queue_with_doorbell(queue->device, id) &&
+		    register_take(&queue->device->doorbells, id) != UNWRITTEN)
 			rule_broken(RULE_DOORBELL,
 				    "queue %u waits at %s %" PRIu64
 				    " for doorbell %u, but doorbell %u "

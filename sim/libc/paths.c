@@ -264,9 +264,12 @@ EXPORT_AS(readlink, hook_readlink);
 static char *hook_realpath(const char *path, char *buffer)
 {
 	char *resolved = NEXT(realpath)(REDIRECT(path), buffer);
-	size_t length = strlen(run_root());
+	size_t length;
 
-	if (resolved && is_simulated(path) && strncmp(resolved, run_root(), length) == 0)
+	if (!resolved || !is_simulated(path))
+		return resolved;
+	length = strlen(run_root());
+	if (strncmp(resolved, run_root(), length) == 0)
 		memmove(resolved, resolved + length, strlen(resolved + length) + 1);
 	return resolved;
 }

@@ -60,6 +60,14 @@ TEXT_FORMAT(3) int refuse(int error, enum rule rule, const char *format, ...);
 /* For the simulator's own small allocations: returns the pointer, or ends the run if it is null. */
 void *must(void *allocation);
 
+/* For what happens to correct programs all the time. */
+#define EXPLAIN_ONCE(...)                                   \
+	do {                                                \
+		static atomic_flag told = ATOMIC_FLAG_INIT; \
+		if (!atomic_flag_test_and_set(&told))       \
+			explain(__VA_ARGS__);               \
+	} while (0)
+
 #define LOG(...)                                       \
 	do {                                           \
 		if (run_machine()->log)                \

@@ -141,6 +141,7 @@ test_20_driver_state_cannot_be_set_up_twice() {
 }
 
 test_21_a_child_starts_anew_and_unmapped_user_memory_faults() {
+	export TSAN_OPTIONS=${TSAN_OPTIONS:-}:die_after_fork=0 # the child starts threads
 	reported 21 parents_state 'ALLOC_MEMORY_OF_GPU: Bad file descriptor'
 	reported 21 parents_render_node 'ACQUIRE_VM: Invalid argument'
 	reported 21 vanished_user_memory 'memory fault, not present'
