@@ -1,11 +1,12 @@
 add_library(hsalite-runtime OBJECT
   agent.c agent_info.c cache.c error.c executable.c fault.c init.c isa.c legacy_code_object.c
-  loader_extension.c memory.c name_list.c pool.c profiling.c queue.c queue_control.c queue_error.c
-  queue_submit.c reader.c registry.c scratch.c service.c settings.c signal.c signal_group.c
+  loader_extension.c memory.c name_list.c part_metadata.c pool.c profiling.c queue.c queue_control.c
+  queue_error.c queue_submit.c reader.c registry.c scratch.c service.c settings.c signal.c signal_group.c
   signal_value.c status.c symbol.c system.c thread.c trap.c unimplemented.c wait.c worker.c
   blit/async_copy.c blit/blit.c blit/copy.c blit/images.c blit/sdma.c blit/sdma_ring.c
   debug/link_map.c debug/uri.c
-  hostcall/atomics.c hostcall/format.c hostcall/hostcall.c hostcall/printf.c
+  hostcall/atomics.c hostcall/buffered.c hostcall/format.c hostcall/heap.c hostcall/hidden.c
+  hostcall/hostcall.c hostcall/printf.c hostcall/services.c
   launch/gpu.c launch/kernarg.c launch/launch.c launch/module.c)
 target_include_directories(hsalite-runtime PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(hsalite-runtime PRIVATE HSALITE_VERSION="${PROJECT_VERSION}")

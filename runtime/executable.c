@@ -7,6 +7,7 @@
 #include "runtime/blit/blit.h"
 #include "runtime/debug/link_map.h"
 #include "runtime/hostcall/atomics.h"
+#include "runtime/memory.h"
 
 struct executable *executables;
 pthread_mutex_t executables_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -83,7 +84,9 @@ static void destroy_part(struct part *part)
 	if (part->is_on_gpu)
 		link_map_remove(&part->link);
 	registry_remove(&symbol_tables, &part->symbol_handles);
-	kfd_buffer_destroy(&part->vram);
+	if (part->reader)
+		memory_free(part->base);
+	metadata_free(part->metadata);
 	free(part->host_image);
 	code_object_close(part->object);
 	reader_release(part->reader);
@@ -191,15 +194,15 @@ static hsa_status_t place_image(struct part *part)
 	part->symbols = part->object->symbols;
 	part->symbol_count = part->object->symbol_count;
 
-	/* A buffer is aligned to its size, up to the largest alignment that the loader allows. */
-	if (kfd_buffer_create_on(&part->vram, part->agent->device,
-				 larger(part->object->image_size, part->object->image_alignment),
-				 pool->driver_flags))
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			    "cannot load %s: it needs %zu bytes on %s, and %s. Free some VRAM",
-			    name, (size_t)part->object->image_size, part->agent->label,
-			    kfd_error());
-	part->base = part->vram.address;
+	/*
+	 * An allocation like the program's own, since copies to and from its variables must know
+	 * it. It is aligned to its size, up to the largest alignment that the loader allows.
+	 */
+	size_t size = larger(part->object->image_size, part->object->image_alignment);
+
+	if (memory_allocate(pool, size, 0, 0, (void **)&part->base) != HSA_STATUS_SUCCESS)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot load %s: %s", name,
+			    hsalite_last_error());
 	part->host_image = calloc(1, part->object->image_size);
 	if (!part->host_image)
 		return fail_for_memory("load a code object");
@@ -353,7 +356,7 @@ static hsa_status_t freeze(struct executable *executable)
 		if (!part->object || part->is_on_gpu)
 			continue;
 		if (!executable->is_launchers)
-			TRY(atomics_check_object(part->agent, part->object));
+			TRY(atomics_check_object(part));
 		TRY(upload(part));
 	}
 	executable->is_frozen = true;

@@ -9,7 +9,7 @@
 
 #include <link.h>
 
-#include "loader/code_object.h"
+#include "loader/metadata.h"
 #include "runtime/agent.h"
 #include "runtime/reader.h"
 
@@ -27,9 +27,11 @@ struct part {
 	const struct code_object *object;
 	struct reader *reader;
 	void *host_image;
-	struct kfd_buffer vram;
 	bool is_on_gpu;
 	struct link_map link;
+	const struct metadata
+		*_Atomic metadata; /* NULL until asked for; its store releases the next */
+	bool has_host_calls;	   /* anywhere in the object's code */
 
 	/* A variable has this. */
 	struct code_symbol variable;
@@ -58,6 +60,9 @@ struct part *part_of_symbol(uint64_t symbol_handle);
 hsa_status_t executable_load(struct executable *executable, struct agent *gpu,
 			     struct reader *reader, struct part **part);
 
+/* Sets the two members of a code object's part, unless that is done. Any thread may call it. */
+hsa_status_t part_read_metadata(struct part *part);
+
 /* Finds a name among the symbols of one agent, or with NULL among those of the program. */
 const struct code_symbol *executable_find(const struct executable *executable,
 					  const struct agent *agent, const char *name,
@@ -68,6 +73,14 @@ hsa_status_t symbol_get_info(const struct code_symbol *symbol, unsigned attribut
 
 void executables_destroy_all(void);
 void code_objects_destroy_all(void);
+
+#define KERNEL_SUFFIX_LENGTH (sizeof(".kd") - 1)
+
+/* Without the suffix, and safe to print. */
+static inline struct escaped kernel_name(const struct code_symbol *kernel)
+{
+	return escape_bytes(kernel->name, kernel->name_length - KERNEL_SUFFIX_LENGTH);
+}
 
 static inline hsa_executable_t executable_handle(const struct executable *executable)
 {

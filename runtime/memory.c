@@ -111,11 +111,11 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
 	return memory_allocate(pool, size, more, 0, ptr);
 }
 
-static hsa_status_t fail_as_unknown(const char *function, const void *address)
+static hsa_status_t fail_as_unknown(const char *action, const void *address)
 {
 	return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
-		    "%s: %p is not the start of a live allocation of this runtime", function,
-		    address);
+		    "cannot %s %p: it is not the start of a live allocation of this runtime",
+		    action, address);
 }
 
 static struct allocation *find_start(const void *address)
@@ -125,9 +125,8 @@ static struct allocation *find_start(const void *address)
 	return allocation && allocation->range.start == (uintptr_t)address ? allocation : NULL;
 }
 
-hsa_status_t hsa_memory_free(void *ptr)
+hsa_status_t memory_free(void *ptr)
 {
-	REQUIRE_INIT();
 	if (!ptr)
 		return HSA_STATUS_SUCCESS;
 
@@ -140,9 +139,15 @@ hsa_status_t hsa_memory_free(void *ptr)
 		registry_remove(&allocations, &allocation->range);
 	pthread_mutex_unlock(&lock);
 	if (!allocation)
-		return fail_as_unknown(__func__, ptr);
+		return fail_as_unknown("free", ptr);
 	destroy(allocation);
 	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_memory_free(void *ptr)
+{
+	REQUIRE_INIT();
+	return memory_free(ptr);
 }
 
 hsa_status_t hsa_amd_memory_pool_free(void *ptr)
@@ -196,7 +201,7 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t 
 	pthread_mutex_lock(&lock);
 	struct allocation *allocation = find_start(ptr);
 	hsa_status_t status =
-		allocation ? map_on(allocation, devices) : fail_as_unknown(__func__, ptr);
+		allocation ? map_on(allocation, devices) : fail_as_unknown("allow access to", ptr);
 
 	pthread_mutex_unlock(&lock);
 	return status;

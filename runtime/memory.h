@@ -7,9 +7,12 @@
 
 #include "runtime/agent.h"
 
-/* VRAM is always mapped on its owner too. Free it with hsa_memory_free(). */
+/* VRAM is always mapped on its owner too. */
 hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
 			     kfd_device_set map_on, void **address);
+
+/* Takes NULL too. */
+hsa_status_t memory_free(void *address);
 
 /* How each side reaches some bytes. */
 struct location {

@@ -75,6 +75,10 @@ hsa_status_t queue_submit(struct queue *queue, const union aql_packet *packet);
 /* Waits until a completion signal is 0, the queue has failed, or the time is over. */
 hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, uint64_t timeout);
 
+/* An exception of our own, beyond the driver's codes. Set it in `exceptions`, and wake the service.
+ */
+#define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
+
 /* The service thread's check. */
 void queue_serve(struct watch *watch);
 

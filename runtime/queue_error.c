@@ -50,6 +50,8 @@ static const struct cause {
 	  "a work-group needs more registers than a CU has. Make it smaller" },
 	{ 0, 0x80, HSA_STATUS_ERROR_OUT_OF_REGISTERS,
 	  "a work-group needs more registers than a CU has. Make it smaller" },
+	{ EXCEPTION_CORRUPT_HOSTCALL, 0, HSA_STATUS_ERROR,
+	  "a kernel overwrote its hostcall buffer. Look for a wild store" },
 	{ UINT64_MAX, UINT64_MAX, HSA_STATUS_ERROR, "the GPU gave a reason that we do not know" },
 };
 

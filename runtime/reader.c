@@ -149,22 +149,31 @@ hsa_status_t hsa_code_object_reader_create_from_memory(const void *code_object, 
 	return hand_out(reader, code_object_reader);
 }
 
-hsa_status_t hsa_ven_amd_loader_code_object_reader_create_from_file_with_offset_size(
-	hsa_file_t file, size_t offset, size_t size, hsa_code_object_reader_t *code_object_reader)
+static hsa_status_t open_file(int fd, size_t offset, size_t size, hsa_code_object_reader_t *handle)
 {
 	struct reader *reader;
 
-	REQUIRE_INIT();
-	REQUIRE(code_object_reader != NULL);
-	TRY(reader_from_file(file, NULL, offset, size, &reader));
-	return hand_out(reader, code_object_reader);
+	TRY(reader_from_file(fd, NULL, offset, size, &reader));
+	return hand_out(reader, handle);
 }
 
 hsa_status_t hsa_code_object_reader_create_from_file(hsa_file_t file,
 						     hsa_code_object_reader_t *code_object_reader)
 {
-	return hsa_ven_amd_loader_code_object_reader_create_from_file_with_offset_size(
-		file, 0, 0, code_object_reader);
+	REQUIRE_INIT();
+	REQUIRE(code_object_reader != NULL);
+	return open_file(file, 0, 0, code_object_reader);
+}
+
+hsa_status_t hsa_ven_amd_loader_code_object_reader_create_from_file_with_offset_size(
+	hsa_file_t file, size_t offset, size_t size, hsa_code_object_reader_t *code_object_reader)
+{
+	REQUIRE_INIT();
+	REQUIRE(code_object_reader != NULL);
+	if (size == 0)
+		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
+			    "cannot read a code object of 0 bytes. Give its size");
+	return open_file(file, offset, size, code_object_reader);
 }
 
 static void destroy(struct reader *reader)

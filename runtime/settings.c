@@ -8,6 +8,7 @@
 
 #include "runtime/api.h"
 
+#define DEFAULT_PRINTF_SIZE ((size_t)4 << 20) /* as in HIP */
 #define PADDING " \t\r\n\"'"
 
 struct settings settings;
@@ -50,6 +51,22 @@ static int read_switch(const char *name, int fallback)
 	return fallback;
 }
 
+/* Bytes, or with K or M after the number, KiB or MiB. */
+static size_t read_size(const char *name, size_t fallback, size_t most)
+{
+	struct value value = read_variable(name);
+	char *unit;
+	unsigned long long size = strtoull(value.text, &unit, 10);
+	int shift = !strcasecmp(unit, "K") ? 10 : !strcasecmp(unit, "M") ? 20 : 0;
+
+	if (size > 0 && size <= most >> shift && (shift || !unit[0]))
+		return size << shift;
+	if (value.text[0])
+		say("ignoring %s=%s: give up to %zu bytes, such as 65536, 64K or 16M", name,
+		    escape(value.text).text, most);
+	return fallback;
+}
+
 void settings_read(void)
 {
 	const char *report = secure_getenv("HSALITE_STRICT");
@@ -60,6 +77,9 @@ void settings_read(void)
 		.use_interrupts = read_switch("HSA_ENABLE_INTERRUPT", true),
 		.show_fine_vram = read_switch("HSA_FORCE_FINE_GRAIN_PCIE", false),
 		.warn_of_host_calls = read_switch("HSALITE_HOSTCALL_WARNING", true),
+		.force_host_calls = read_switch("HSALITE_FORCE_HOSTCALL", false),
+		.printf_size =
+			read_size("HSALITE_PRINTF_BUFFER", DEFAULT_PRINTF_SIZE, MAX_PRINTF_SIZE),
 		.xnack = read_switch("HSA_XNACK", -1),
 	};
 }

@@ -7,11 +7,15 @@
 
 #include "kfd/device.h"
 
+#define MAX_PRINTF_SIZE ((size_t)1 << 30)
+
 struct settings {
 	bool use_sdma;		   /* HSA_ENABLE_SDMA */
 	bool use_interrupts;	   /* HSA_ENABLE_INTERRUPT */
 	bool show_fine_vram;	   /* HSA_FORCE_FINE_GRAIN_PCIE */
 	bool warn_of_host_calls;   /* HSALITE_HOSTCALL_WARNING */
+	bool force_host_calls;	   /* HSALITE_FORCE_HOSTCALL */
+	size_t printf_size;	   /* HSALITE_PRINTF_BUFFER */
 	const char *strict_report; /* HSALITE_STRICT: the file that gets the refusals, or NULL */
 	int xnack;		   /* HSA_XNACK: 0, 1, or -1 to leave it to the driver */
 };

@@ -33,9 +33,6 @@ static int install(struct agent *gpu)
  */
 hsa_status_t trap_handler_install(struct agent *gpu)
 {
-	if (!kfd_reports_exceptions() && !family_of(gpu)->takes_handler_on_old_drivers)
-		return HSA_STATUS_SUCCESS;
-
 	pthread_mutex_lock(&gpu->lock);
 	int error = gpu->trap_handler.address ? 0 : install(gpu);
 

@@ -18,7 +18,7 @@
 #ifndef HSALITE_LAUNCH_H
 #define HSALITE_LAUNCH_H
 
-#include "runtime.h"
+#include "services.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -38,6 +38,9 @@ void hsalite_gpu_close(hsalite_gpu *gpu);
 
 hsa_agent_t hsalite_gpu_agent(const hsalite_gpu *gpu);
 
+/* For the settings of printf and host calls. It belongs to the GPU, whose launches use it. */
+hsalite_services *hsalite_gpu_services(const hsalite_gpu *gpu);
+
 /* The program may put packets of its own there. After a failed wait, ask again: it is a new one. */
 hsa_status_t hsalite_gpu_queue(hsalite_gpu *gpu, hsa_queue_t **queue);
 
@@ -54,15 +57,27 @@ hsa_status_t hsalite_allocate(hsalite_gpu *gpu, hsalite_memory_kind kind, size_t
 
 /* Modules */
 
+/* Both run the constructors of the module's variables, after the GPU's earlier launches. */
 hsa_status_t hsalite_module_load_file(hsalite_gpu *gpu, const char *path, hsalite_module **module);
 /* The bytes are copied. */
 hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, size_t size,
 					hsalite_module **module);
 
-/* First lets the GPU's launches finish. Takes NULL too. */
+/* First lets the GPU's launches finish, and runs the destructors. Takes NULL too. */
 void hsalite_module_unload(hsalite_module *module);
 
 hsa_executable_t hsalite_module_executable(const hsalite_module *module);
+
+/* The address is in VRAM. */
+hsa_status_t hsalite_module_find_variable(hsalite_module *module, const char *name, void **address,
+					  size_t *size);
+
+/* These copy the first bytes of a variable. They begin with hsalite_wait(), and fail if that does.
+ */
+hsa_status_t hsalite_module_read_variable(hsalite_module *module, const char *name, void *value,
+					  size_t size);
+hsa_status_t hsalite_module_write_variable(hsalite_module *module, const char *name,
+					   const void *value, size_t size);
 
 /* Kernels */
 
@@ -80,7 +95,7 @@ typedef struct {
 	hsa_executable_symbol_t symbol;
 	uint32_t argument_count;  /* without the hidden ones; 0 if they are not described */
 	bool describes_arguments; /* false for hand-written code without metadata */
-	bool makes_host_calls;	  /* or the compiler could not prove that it makes none */
+	bool makes_host_calls;	  /* or may, for all that its file shows */
 } hsalite_kernel_info;
 
 hsa_status_t hsalite_kernel_get_info(const hsalite_kernel *kernel, hsalite_kernel_info *info);
@@ -124,7 +139,8 @@ typedef struct {
  * Queues the kernel and returns. It starts when the GPU's earlier launches have finished. NULL for
  * the options launches one work-item. The arguments are checked against the kernel's metadata and
  * copied; without metadata they are packed at their natural alignment. Hidden arguments are filled
- * in, and the kernel's printf goes to standard output while it runs.
+ * in. The kernel's printf appears while it runs, and buffered printf by the end of the next wait.
+ * A launch with buffered printf first waits for the last such launch.
  *
  * Fails with HSALITE_STATUS_NO_PCIE_ATOMICS, before anything reaches the GPU, if the kernel makes
  * host calls and the GPU's link cannot carry them.
@@ -142,6 +158,12 @@ hsa_status_t hsalite_launch(hsalite_kernel *kernel, const hsalite_launch_options
  * GPU takes new launches, unless the failure was a memory fault.
  */
 hsa_status_t hsalite_wait(hsalite_gpu *gpu, uint64_t timeout_ns);
+
+/* Has the GPU note when each later launch begins and ends. First lets the earlier ones finish. */
+hsa_status_t hsalite_gpu_time_launches(hsalite_gpu *gpu, bool is_timing);
+
+/* After a wait: the nanoseconds that the last timed launch took, by the GPU's clock. */
+hsa_status_t hsalite_gpu_last_duration(hsalite_gpu *gpu, uint64_t *ns);
 
 #ifdef __cplusplus
 }

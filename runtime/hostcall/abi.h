@@ -12,7 +12,9 @@
 #define HOSTCALL_WORDS 8
 
 enum hostcall_service {
-	HOSTCALL_PRINTF = 2
+	HOSTCALL_FUNCTION = 1,
+	HOSTCALL_PRINTF = 2,
+	HOSTCALL_MEMORY = 3
 };
 
 /* A link is a packet's index below a tag, which waves raise at each reuse. 0 ends a stack. */

@@ -7,16 +7,21 @@
 #include "runtime/name_list.h"
 #include "runtime/settings.h"
 
-#define WHY                                                                                           \
-	"host calls (printf, assert or malloc), which need PCIe atomics, and the link to this GPU "   \
-	"has none. Rebuild with -mprintf-kind=buffered, -DNDEBUG and optimisation, or move the card " \
-	"to a slot whose ports carry atomics"
+#define HOST_CALLS \
+	"host calls (printf, assert or malloc), which need PCIe atomics, and the link to this GPU has none"
+#define REMEDY \
+	"Rebuild with -mprintf-kind=buffered and -DNDEBUG, or run `hsalite doctor` to find the port that blocks them"
 
-hsa_status_t atomics_check_kernel(const struct agent *gpu, const struct kernel_metadata *kernel)
+/* Every -O0 kernel lists the buffer, and any with an indirect call. The code itself knows better.
+ */
+hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_metadata *kernel)
 {
-	if (has_host_atomics(gpu) || !kernel->lists_hostcall_buffer)
+	if (has_host_atomics(code->agent) || !kernel->lists_hostcall_buffer ||
+	    !code->has_host_calls)
 		return HSA_STATUS_SUCCESS;
-	return fail(HSALITE_STATUS_NO_PCIE_ATOMICS, "the kernel makes " WHY);
+	return fail(HSALITE_STATUS_NO_PCIE_ATOMICS, "the kernel makes " HOST_CALLS ". " REMEDY
+						    ". If only its neighbours in the file make "
+						    "them, HSALITE_FORCE_HOSTCALL=1 runs it");
 }
 
 /* HIP ignores a failed load too, so `hsalite exec --strict` learns of it through this file. */
@@ -31,25 +36,33 @@ static hsa_status_t refuse_strictly(void)
 	return HSALITE_STATUS_NO_PCIE_ATOMICS;
 }
 
-hsa_status_t atomics_check_object(const struct agent *gpu, const struct code_object *object)
+hsa_status_t atomics_check_object(struct part *code)
 {
-	if (has_host_atomics(gpu) || (!settings.warn_of_host_calls && !settings.strict_report))
-		return HSA_STATUS_SUCCESS;
-
-	/* The HSA API itself needs no metadata, so an object whose note is damaged still loads. */
-	const struct metadata *metadata = metadata_parse(object, NULL);
 	struct name_list names = { 0 };
 
-	for (size_t i = 0; metadata && i < metadata->kernel_count; i++)
-		if (metadata->kernels[i].lists_hostcall_buffer)
-			name_list_add(&names, metadata->kernels[i].name,
-				      strlen(metadata->kernels[i].name));
-	metadata_free(metadata);
+	if (has_host_atomics(code->agent) ||
+	    (!settings.warn_of_host_calls && !settings.strict_report))
+		return HSA_STATUS_SUCCESS;
+	/* The HSA API itself needs no metadata, so an object whose note is damaged still loads. */
+	if (part_read_metadata(code) != HSA_STATUS_SUCCESS)
+		return HSA_STATUS_SUCCESS;
+	for (size_t i = 0; i < code->metadata->kernel_count; i++) {
+		const struct kernel_metadata *kernel = &code->metadata->kernels[i];
+
+		if (kernel->lists_hostcall_buffer)
+			name_list_add(&names, kernel->name, strlen(kernel->name));
+	}
 	if (!names.count)
 		return HSA_STATUS_SUCCESS;
 
-	set_last_error("%s will not run on %s, and HIP will not say so: %s " WHY, names.text,
-		       gpu->label, names.count == 1 ? "the kernel makes" : "the kernels make");
+	set_last_error(
+		"on %s, HIP will not run %s, and will not say so. %s", code->agent->label,
+		names.text,
+		code->has_host_calls
+			? "The code makes " HOST_CALLS ". " REMEDY
+			: "The code makes no host calls, but the compiler could not prove that, so HIP "
+			  "asks for PCIe atomics, and the link to this GPU has none. Rebuild with -O2 "
+			  "and without indirect calls");
 	say("%s%s", hsalite_last_error(),
 	    settings.strict_report ? "" : ". HSALITE_HOSTCALL_WARNING=0 turns this warning off");
 	return settings.strict_report ? refuse_strictly() : HSA_STATUS_SUCCESS;

@@ -7,15 +7,15 @@
 #define HSALITE_RUNTIME_HOSTCALL_ATOMICS_H
 
 #include "loader/metadata.h"
-#include "runtime/agent.h"
+#include "runtime/executable.h"
 
-/* Before a launch of ours: refuses the kernel, if it needs what the GPU's link lacks. */
-hsa_status_t atomics_check_kernel(const struct agent *gpu, const struct kernel_metadata *kernel);
+/* Before a launch of ours: refuses the kernel, if it may need what the GPU's link lacks. */
+hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_metadata *kernel);
 
 /*
  * When the program freezes an executable. HIP drops the launch of such a kernel without a word and
  * never tells us, so this is the last chance to warn. It fails only in strict mode.
  */
-hsa_status_t atomics_check_object(const struct agent *gpu, const struct code_object *object);
+hsa_status_t atomics_check_object(struct part *code);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 
 #define WORD_SIZE sizeof(uint64_t)
 #define FIRST_CAPACITY 256
+#define MAX_VECTOR_ELEMENTS 16
 
 #define FLAGS "-+ #0'"
 #define INTEGER_LETTERS "diouxX"
@@ -38,6 +40,7 @@ struct conversion {
 	char flags[sizeof(FLAGS)]; /* each at most once */
 	int width;		   /* negative to pad on the right */
 	int precision;
+	int elements; /* of an OpenCL vector; 0 for a scalar */
 	enum length length;
 	char letter;
 };
@@ -45,6 +48,8 @@ struct conversion {
 struct arguments {
 	const char *next;
 	size_t size;
+	const uint32_t *sizes; /* OpenCL's have one each; NULL for HIP's */
+	size_t count;
 };
 
 struct output {
@@ -80,8 +85,10 @@ static int parse_number(const char **cursor)
 
 static enum length parse_length(const char **cursor)
 {
-	if (skip(cursor, 'h'))
-		return skip(cursor, 'h') ? LENGTH_CHAR : LENGTH_SHORT;
+	if (skip(cursor, 'h')) /* OpenCL's hl is for vectors of 32-bit elements */
+		return skip(cursor, 'h')   ? LENGTH_CHAR
+		       : skip(cursor, 'l') ? LENGTH_PLAIN
+					   : LENGTH_SHORT;
 	if (skip(cursor, 'l'))
 		return skip(cursor, 'l') ? LENGTH_LONG_LONG : LENGTH_LONG;
 	if (skip(cursor, 'j') || skip(cursor, 'z') || skip(cursor, 't'))
@@ -101,6 +108,7 @@ static int parse_conversion(const char **cursor, struct conversion *conversion)
 	}
 	conversion->width = parse_number(cursor);
 	conversion->precision = skip(cursor, '.') ? parse_number(cursor) : NO_PRECISION;
+	conversion->elements = skip(cursor, 'v') ? parse_number(cursor) : 0;
 	conversion->length = parse_length(cursor);
 	conversion->letter = **cursor;
 	if (!is_one_of(conversion->letter, INTEGER_LETTERS FLOAT_LETTERS OTHER_LETTERS))
@@ -251,14 +259,84 @@ static int take_string(struct arguments *arguments, union value *value)
 	return 0;
 }
 
+/*
+ * Arguments as OpenCL sends them: each has the size that the metadata gives, and that size, not the
+ * conversion, says whether a number is a half, a float or a double.
+ */
+
+static int take_sized(struct arguments *arguments, struct arguments *one)
+{
+	if (!arguments->count)
+		return FORMAT_MISSING_ARGUMENT;
+	*one = (struct arguments){ .next = arguments->next, .size = *arguments->sizes++ };
+	arguments->next += one->size;
+	arguments->count--;
+	return 0;
+}
+
+static double from_half(uint16_t bits)
+{
+	int exponent = bits >> 10 & 31, fraction = bits & 1023;
+	double magnitude =
+		exponent ? (1024 + fraction) * 0x1p-25 * (1U << exponent) : fraction * 0x1p-24;
+
+	if (exponent == 31)
+		magnitude = fraction ? NAN : INFINITY;
+	return bits >> 15 ? -magnitude : magnitude;
+}
+
+static union value read_element(const char *bytes, size_t size, char letter)
+{
+	union value value = { 0 };
+	float single;
+
+	memcpy(&value, bytes, size < sizeof(value) ? size : sizeof(value));
+	memcpy(&single, &value, sizeof(single));
+	if (is_one_of(letter, FLOAT_LETTERS) && size < sizeof(double))
+		value.real = size == sizeof(float) ? single : from_half((uint16_t)value.integer);
+	return value;
+}
+
+/* The elements of a vector are printed with commas between them. Three take the room of four. */
+static int print_sized(struct output *output, const struct conversion *conversion,
+		       struct arguments *arguments)
+{
+	int count = conversion->elements ? conversion->elements : 1;
+	struct arguments one;
+	int error = take_sized(arguments, &one);
+
+	if (error || conversion->letter == 'n')
+		return error;
+	if (count < 1 || count > MAX_VECTOR_ELEMENTS)
+		return FORMAT_BAD_CONVERSION;
+	if (conversion->letter == 's' && strnlen(one.next, one.size) == one.size)
+		return FORMAT_UNTERMINATED_STRING;
+	if (conversion->letter == 's')
+		return print_value(output, conversion, (union value){ .string = one.next });
+
+	size_t size = one.size / (count == 3 ? 4 : count);
+
+	for (int i = 0; i < count && !error; i++) {
+		error = print_literal(output, ",", i > 0);
+		if (!error)
+			error = print_value(
+				output, conversion,
+				read_element(one.next + i * size, size, conversion->letter));
+	}
+	return error;
+}
+
 static int resolve_star(struct arguments *arguments, int *field)
 {
+	struct arguments one;
 	union value value;
 
 	if (*field != STAR)
 		return 0;
-	if (take_word(arguments, &value))
+	if (arguments->sizes ? take_sized(arguments, &one) : take_word(arguments, &value))
 		return FORMAT_MISSING_ARGUMENT;
+	if (arguments->sizes)
+		value = read_element(one.next, one.size, 'd');
 	*field = (int32_t)value.integer;
 	return 0;
 }
@@ -276,6 +354,10 @@ static int convert(struct output *output, const char **cursor, struct arguments 
 		return FORMAT_MISSING_ARGUMENT;
 	if (conversion.letter == '%')
 		return print_literal(output, "%", 1);
+	if (arguments->sizes)
+		return print_sized(output, &conversion, arguments);
+	if (conversion.elements)
+		return FORMAT_BAD_CONVERSION;
 
 	error = conversion.letter == 's' ? take_string(arguments, &value)
 					 : take_word(arguments, &value);
@@ -285,12 +367,11 @@ static int convert(struct output *output, const char **cursor, struct arguments 
 	return print_value(output, &conversion, value);
 }
 
-int format_arguments(struct text_buffer *text, const char *format, const void *arguments,
-		     size_t size)
+static int format_all(struct text_buffer *text, const char *format, struct arguments remaining)
 {
 	size_t start = text->length;
 	struct output output = { text, start + FORMAT_MAX_OUTPUT };
-	struct arguments remaining = { arguments, size };
+
 	int error;
 
 	do {
@@ -304,9 +385,21 @@ int format_arguments(struct text_buffer *text, const char *format, const void *a
 	return error ? error : (int)(text->length - start);
 }
 
+int format_arguments(struct text_buffer *text, const char *format, const void *arguments,
+		     size_t size)
+{
+	return format_all(text, format, (struct arguments){ .next = arguments, .size = size });
+}
+
+int format_opencl_arguments(struct text_buffer *text, const char *format, const void *arguments,
+			    const uint32_t *sizes, size_t count)
+{
+	return format_all(text, format, (struct arguments){ arguments, 0, sizes, count });
+}
+
 int format_hostcall_message(struct text_buffer *text, const uint64_t *words, size_t count)
 {
-	struct arguments message = { (const char *)words, count * WORD_SIZE };
+	struct arguments message = { .next = (const char *)words, .size = count * WORD_SIZE };
 	union value format;
 
 	if (take_string(&message, &format))

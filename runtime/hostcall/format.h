@@ -41,6 +41,10 @@ int format_hostcall_message(struct text_buffer *text, const uint64_t *words, siz
 int format_arguments(struct text_buffer *text, const char *format, const void *arguments,
 		     size_t size);
 
+/* The same for OpenCL, where each argument has its own size and may be a vector. */
+int format_opencl_arguments(struct text_buffer *text, const char *format, const void *arguments,
+			    const uint32_t *sizes, size_t count);
+
 /* What is wrong with the printf call, and what to do, as a clause for a message. */
 const char *format_error_text(enum format_error error);
 

@@ -1,7 +1,6 @@
 /* Sets up a hostcall buffer, takes packets off its ready stack, and answers them. */
 #include "runtime/hostcall/hostcall.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "runtime/api.h"
@@ -12,6 +11,7 @@
 struct hostcall {
 	struct kfd_buffer buffer;
 	struct signal *doorbell;
+	struct signal *exceptions; /* of the queue whose waves use the buffer */
 
 	/* Our own copies of what the control block says, since a kernel may overwrite that. */
 	struct hostcall_control *control;
@@ -20,49 +20,21 @@ struct hostcall {
 	uint64_t packet_count, index_mask;
 
 	struct printer printer; /* the worker's */
-
-	pthread_mutex_t lock; /* guards the error */
-	char error[MESSAGE_SIZE];
 };
-
-static void keep_error(struct hostcall *hostcall)
-{
-	pthread_mutex_lock(&hostcall->lock);
-	if (!hostcall->error[0])
-		snprintf(hostcall->error, sizeof(hostcall->error), "%s", hsalite_last_error());
-	pthread_mutex_unlock(&hostcall->lock);
-}
-
-hsa_status_t hostcall_take_error(struct hostcall *hostcall)
-{
-	hsa_status_t status = HSA_STATUS_SUCCESS;
-
-	pthread_mutex_lock(&hostcall->lock);
-	if (hostcall->error[0])
-		status = fail(HSA_STATUS_ERROR, "%s", hostcall->error);
-	hostcall->error[0] = '\0';
-	pthread_mutex_unlock(&hostcall->lock);
-	return status;
-}
 
 /* Even a call that fails is answered, with zeros, since its wave would otherwise wait for ever. */
 static void serve_lane(struct hostcall *hostcall, uint32_t service, uint64_t *shared)
 {
-	uint64_t words[HOSTCALL_WORDS], answer = 0;
-	hsa_status_t status;
+	hsalite_services *services = hostcall->printer.services;
+	uint64_t request[HOSTCALL_WORDS], answer[2] = { 0 };
 
-	memcpy(words, shared, sizeof(words));
+	memcpy(request, shared, sizeof(request));
 	if (service == HOSTCALL_PRINTF)
-		status = printer_take_fragment(&hostcall->printer, words, &answer);
+		services_keep_failure(
+			services, printer_take_fragment(&hostcall->printer, request, &answer[0]));
 	else
-		status = fail(
-			HSA_STATUS_ERROR,
-			"it called host service %u, and launch.h serves only printf and assert",
-			service);
-	if (status != HSA_STATUS_SUCCESS)
-		keep_error(hostcall);
-	shared[0] = answer;
-	shared[1] = 0;
+		services_keep_failure(services, services_call(services, service, request, answer));
+	memcpy(shared, answer, sizeof(answer));
 }
 
 /* Returns the link to the next packet, which must be read before the wave gets this one back. */
@@ -75,7 +47,7 @@ static uint64_t serve_packet(struct hostcall *hostcall, uint64_t index)
 	for (uint64_t lanes = shared->active_lanes; lanes; lanes &= lanes - 1)
 		serve_lane(hostcall, service,
 			   hostcall->payloads[index].lanes[__builtin_ctzll(lanes)]);
-	printer_flush(&hostcall->printer);
+
 	/* Pairs with the wave's acquire as it polls this word. */
 	__atomic_store_n(&shared->control, 0, __ATOMIC_RELEASE);
 	return next;
@@ -96,8 +68,10 @@ static bool serve(int64_t rings, void *argument)
 		uint64_t index = link & hostcall->index_mask;
 
 		if (index >= hostcall->packet_count || served == hostcall->packet_count) {
-			set_last_error("it overwrote its hostcall buffer. Look for a wild store");
-			keep_error(hostcall);
+			/* Its waves may now wait for ever, so the queue has to be stopped. */
+			hsa_signal_or_screlease(signal_handle(hostcall->exceptions),
+						EXCEPTION_CORRUPT_HOSTCALL);
+			kfd_event_set(wait_service_event());
 			break;
 		}
 		link = serve_packet(hostcall, index);
@@ -152,20 +126,27 @@ static hsa_status_t start(struct hostcall *hostcall, struct agent *gpu)
 	return worker_add(HOSTCALL_WORKER, &job);
 }
 
-hsa_status_t hostcall_create(struct agent *gpu, struct hostcall **result)
+/* A new queue gets a new buffer: waves that died with the old one still hold its packets. */
+hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 {
-	struct hostcall *hostcall = calloc(1, sizeof(*hostcall));
+	if (services->hostcall && services->hostcall->exceptions == queue->exceptions)
+		return HSA_STATUS_SUCCESS;
+	hostcall_destroy(services->hostcall);
+
+	struct hostcall *hostcall = services->hostcall = calloc(1, sizeof(*hostcall));
 
 	if (!hostcall)
 		return fail_for_memory("make a hostcall buffer");
-	pthread_mutex_init(&hostcall->lock, NULL);
+	hostcall->printer.services = services;
+	hostcall->exceptions = queue->exceptions;
+	signal_retain(hostcall->exceptions);
 
-	hsa_status_t status = start(hostcall, gpu);
+	hsa_status_t status = start(hostcall, services->gpu);
 
-	if (status == HSA_STATUS_SUCCESS)
-		*result = hostcall;
-	else
+	if (status != HSA_STATUS_SUCCESS) {
 		hostcall_destroy(hostcall);
+		services->hostcall = NULL;
+	}
 	return status;
 }
 
@@ -176,11 +157,12 @@ void hostcall_destroy(struct hostcall *hostcall)
 	worker_cancel(HOSTCALL_WORKER, hostcall);
 	printer_free(&hostcall->printer);
 	signal_release(hostcall->doorbell);
+	signal_release(hostcall->exceptions);
 	kfd_buffer_destroy(&hostcall->buffer);
 	free(hostcall);
 }
 
 uint64_t hostcall_address(const struct hostcall *hostcall)
 {
-	return (uintptr_t)hostcall->control;
+	return hostcall ? (uintptr_t)hostcall->control : 0;
 }

@@ -1,8 +1,8 @@
 /* Collects the fragments of printf messages, and prints each message whole when it ends. */
 #include "runtime/hostcall/printf.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "runtime/api.h"
 
@@ -93,12 +93,9 @@ static int print(struct printer *printer, const struct message *message)
 	int result =
 		format_hostcall_message(&printer->text, message->words + 1, message->count - 1);
 
-	if (printer->text.length)
-		fwrite(printer->text.data, 1, printer->text.length,
-		       message->words[0] == TO_STDERR ? stderr : stdout);
-	printer->has_printed = true;
-	if (result < 0)
-		say_once("a kernel's printf was cut short: %s", format_error_text(result));
+	services_print(printer->services,
+		       message->words[0] == TO_STDERR ? STDERR_FILENO : STDOUT_FILENO,
+		       &printer->text, result);
 	return result < 0 ? -1 : result;
 }
 
@@ -129,13 +126,6 @@ hsa_status_t printer_take_fragment(struct printer *printer, const uint64_t words
 		*answer = (uint64_t)(int64_t)print(printer, &printer->messages[id]);
 	close_message(printer, id);
 	return status;
-}
-
-void printer_flush(struct printer *printer)
-{
-	if (printer->has_printed)
-		fflush(stdout);
-	printer->has_printed = false;
 }
 
 void printer_free(struct printer *printer)

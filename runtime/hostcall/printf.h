@@ -5,27 +5,21 @@
 #ifndef HSALITE_RUNTIME_HOSTCALL_PRINTF_H
 #define HSALITE_RUNTIME_HOSTCALL_PRINTF_H
 
-#include <hsa/hsa.h>
+#include "runtime/hostcall/services.h"
 
-#include "runtime/hostcall/abi.h"
-#include "runtime/hostcall/format.h"
-
-/* Starts as all zeros, but for the limit. */
+/* Starts as all zeros, but for its first two members. */
 struct printer {
+	hsalite_services *services;
 	size_t max_messages;	  /* unfinished at once: one for each lane that can be resident */
 	struct message *messages; /* a message's id is its index */
 	size_t message_count, capacity;
 	size_t first_free; /* an id plus 1, or 0 */
 	struct text_buffer text;
-	bool has_printed;
 };
 
 /* Takes what one lane has sent, and gives the word that it reads back. */
 hsa_status_t printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCALL_WORDS],
 				   uint64_t *answer);
-
-/* Pushes the text out before the wave goes on, perhaps to trap or hang. */
-void printer_flush(struct printer *printer);
 
 void printer_free(struct printer *printer);
 

@@ -26,7 +26,15 @@ static hsa_status_t create(uint32_t index, hsalite_gpu **result)
 
 	if (!gpu)
 		return fail_for_memory("open a GPU");
+
+	hsa_status_t status = hsalite_services_create(agent_handle(agent), &gpu->services);
+
+	if (status != HSA_STATUS_SUCCESS) {
+		free(gpu);
+		return status;
+	}
 	gpu->agent = agent;
+	pthread_cond_init(&gpu->is_drained, NULL);
 	pthread_mutex_init(&gpu->lock, NULL);
 	agent->launchers++;
 	*result = gpu;
@@ -46,23 +54,30 @@ hsa_status_t hsalite_gpu_open(uint32_t index, hsalite_gpu **gpu)
 	return status;
 }
 
+/* The lock is dropped while buffered text is printed, since that may call the program. */
 static void retire_oldest(hsalite_gpu *gpu)
 {
 	struct flight *flight = gpu->oldest;
 
+	if (gpu->finished + 1 == gpu->last_printer) {
+		gpu->is_draining = true;
+		pthread_mutex_unlock(&gpu->lock);
+		services_drain(gpu->services);
+		pthread_mutex_lock(&gpu->lock);
+		gpu->is_draining = false;
+		pthread_cond_broadcast(&gpu->is_drained);
+	}
+	gpu_keep_failure(gpu, services_take_failure(gpu->services));
 	gpu->oldest = flight->next;
 	gpu->finished++;
 	flight->next = gpu->spare;
 	gpu->spare = flight;
 }
 
-/* Waves that were ended mid-call still hold hostcall packets, so that buffer goes too. */
 static void close_queue(hsalite_gpu *gpu)
 {
 	queue_destroy(gpu->queue);
-	hostcall_destroy(gpu->hostcall);
 	gpu->queue = NULL;
-	gpu->hostcall = NULL;
 	while (gpu->oldest)
 		retire_oldest(gpu);
 }
@@ -71,7 +86,15 @@ void hsalite_gpu_close(hsalite_gpu *gpu)
 {
 	if (!gpu || !runtime_is_open())
 		return;
+	pthread_mutex_lock(&gpu->lock);
+	/* Destructors run only if nothing is being cut short. */
+	if (gpu_finish_launches(gpu, gpu->launched, 0) == HSA_STATUS_SUCCESS)
+		for (hsalite_module *module = gpu->modules; module; module = module->next)
+			module_run(module, KERNEL_FINI);
 	close_queue(gpu);
+	pthread_mutex_unlock(&gpu->lock);
+
+	hsalite_services_destroy(gpu->services);
 	for (struct flight *flight; (flight = gpu->spare); free(flight)) {
 		gpu->spare = flight->next;
 		signal_release(flight->completion);
@@ -89,11 +112,18 @@ hsa_agent_t hsalite_gpu_agent(const hsalite_gpu *gpu)
 	return agent_handle(gpu ? gpu->agent : NULL);
 }
 
+hsalite_services *hsalite_gpu_services(const hsalite_gpu *gpu)
+{
+	return gpu ? gpu->services : NULL;
+}
+
 hsa_status_t gpu_open_queue(hsalite_gpu *gpu)
 {
+	if (gpu->queue)
+		return HSA_STATUS_SUCCESS;
 	/* Twice the launches, since the read index may lag behind those that have finished. */
-	return gpu->queue ? HSA_STATUS_SUCCESS
-			  : queue_create(gpu->agent, 2 * MAX_LAUNCHES, &gpu->queue);
+	TRY(queue_create(gpu->agent, 2 * MAX_LAUNCHES, &gpu->queue));
+	return hsa_amd_profiling_set_profiler_enabled(&gpu->queue->abi->hsa_queue, gpu->is_timing);
 }
 
 hsa_status_t hsalite_gpu_queue(hsalite_gpu *gpu, hsa_queue_t **queue)
@@ -106,6 +136,39 @@ hsa_status_t hsalite_gpu_queue(hsalite_gpu *gpu, hsa_queue_t **queue)
 	*queue = gpu->queue ? &gpu->queue->abi->hsa_queue : NULL;
 	pthread_mutex_unlock(&gpu->lock);
 	return status;
+}
+
+hsa_status_t hsalite_gpu_time_launches(hsalite_gpu *gpu, bool is_timing)
+{
+	REQUIRE_INIT();
+	REQUIRE(gpu != NULL);
+	pthread_mutex_lock(&gpu->lock);
+	gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
+	gpu->is_timing = is_timing;
+
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+
+	if (gpu->queue)
+		status = hsa_amd_profiling_set_profiler_enabled(&gpu->queue->abi->hsa_queue,
+								is_timing);
+	pthread_mutex_unlock(&gpu->lock);
+	return status;
+}
+
+hsa_status_t hsalite_gpu_last_duration(hsalite_gpu *gpu, uint64_t *ns)
+{
+	REQUIRE(gpu != NULL && ns != NULL);
+	pthread_mutex_lock(&gpu->lock);
+	hsa_amd_profiling_dispatch_time_t time = gpu->last_time;
+
+	pthread_mutex_unlock(&gpu->lock);
+	if (!time.end)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
+			"no timed launch has finished on %s. Call hsalite_gpu_time_launches, launch, and wait",
+			gpu->agent->label);
+	*ns = time.end - time.start;
+	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsalite_allocate(hsalite_gpu *gpu, hsalite_memory_kind kind, size_t size,
@@ -141,8 +204,8 @@ static void blame_oldest(hsalite_gpu *gpu, hsa_status_t status)
 	uint64_t later = gpu->launched - gpu->finished - 1;
 
 	if (gpu->oldest)
-		set_last_error("kernel %s failed: %s", kernel_name(gpu->oldest->kernel).text,
-			       hsalite_last_error());
+		set_last_error("kernel %s failed: %s",
+			       kernel_name(gpu->oldest->kernel->symbol).text, hsalite_last_error());
 	if (gpu->oldest && later)
 		set_last_error("%s. %" PRIu64 " later %s did not run", hsalite_last_error(), later,
 			       later == 1 ? "launch" : "launches");
@@ -151,19 +214,23 @@ static void blame_oldest(hsalite_gpu *gpu, hsa_status_t status)
 
 static void collect(hsalite_gpu *gpu)
 {
+	while (gpu->is_draining)
+		pthread_cond_wait(&gpu->is_drained, &gpu->lock);
+
 	/* Read first: whatever finished before the failure must not get the blame for it. */
 	bool has_failed = gpu->queue && signal_load(gpu->queue->failure);
 
 	while (gpu->oldest && signal_load(gpu->oldest->completion) < 1) {
-		if (gpu->hostcall && hostcall_take_error(gpu->hostcall) != HSA_STATUS_SUCCESS)
-			gpu_keep_failure(gpu, fail(HSA_STATUS_ERROR, "a kernel on %s failed: %s",
-						   gpu->agent->label, hsalite_last_error()));
+		if (gpu->is_timing)
+			hsa_amd_profiling_get_dispatch_time(agent_handle(gpu->agent),
+							    signal_handle(gpu->oldest->completion),
+							    &gpu->last_time);
 		retire_oldest(gpu);
 	}
 	if (has_failed) {
 		blame_oldest(gpu, queue_check(gpu->queue));
-		close_queue(gpu);
 		gpu->has_broken_run = true;
+		close_queue(gpu);
 	}
 }
 
@@ -178,7 +245,7 @@ static hsa_status_t fail_for_time(const hsalite_gpu *gpu)
 		hint = ". This GPU does not report an illegal instruction or a corrupt pointer";
 	return fail(HSALITE_STATUS_TIMEOUT,
 		    "kernel %s has not finished on %s. Wait again, or close the GPU to end it%s",
-		    kernel_name(gpu->oldest->kernel).text, gpu->agent->label, hint);
+		    kernel_name(gpu->oldest->kernel->symbol).text, gpu->agent->label, hint);
 }
 
 /* Another thread may retire the launch, or close the queue, while this one sleeps. */

@@ -1,4 +1,4 @@
-/* Builds a kernel's argument block: the caller's values, and the hidden arguments after them. */
+/* Checks the caller's arguments against what the kernel takes, and lays them out for it. */
 #include "runtime/api.h"
 #include "runtime/launch/launcher.h"
 
@@ -71,39 +71,6 @@ hsa_status_t kernarg_measure(const struct launch *launch, size_t *size)
 	return HSA_STATUS_SUCCESS;
 }
 
-/* Whatever is not listed is 0: the grid's offset, and the pointers for features that we lack. */
-static uint64_t hidden_value(const struct launch *launch, const hsalite_gpu *gpu,
-			     enum argument_kind kind)
-{
-	const uint32_t *grid = launch->options.grid, *block = launch->options.block;
-
-	switch (kind) {
-	case ARGUMENT_HIDDEN_BLOCK_COUNT_X ... ARGUMENT_HIDDEN_BLOCK_COUNT_Z: /* whole blocks only
-									       */
-		return grid[kind - ARGUMENT_HIDDEN_BLOCK_COUNT_X] /
-		       block[kind - ARGUMENT_HIDDEN_BLOCK_COUNT_X];
-	case ARGUMENT_HIDDEN_REMAINDER_X ... ARGUMENT_HIDDEN_REMAINDER_Z:
-		return grid[kind - ARGUMENT_HIDDEN_REMAINDER_X] %
-		       block[kind - ARGUMENT_HIDDEN_REMAINDER_X];
-	case ARGUMENT_HIDDEN_GROUP_SIZE_X ... ARGUMENT_HIDDEN_GROUP_SIZE_Z:
-		return block[kind - ARGUMENT_HIDDEN_GROUP_SIZE_X];
-	case ARGUMENT_HIDDEN_GRID_DIMS:
-		return launch->packet.setup;
-	case ARGUMENT_HIDDEN_DYNAMIC_LDS_SIZE:
-		return launch->options.lds_size;
-	case ARGUMENT_HIDDEN_PRIVATE_BASE:
-		return gpu->queue->abi->private_segment_aperture_base_hi;
-	case ARGUMENT_HIDDEN_SHARED_BASE:
-		return gpu->queue->abi->group_segment_aperture_base_hi;
-	case ARGUMENT_HIDDEN_QUEUE_PTR:
-		return (uintptr_t)gpu->queue->abi;
-	case ARGUMENT_HIDDEN_HOSTCALL_BUFFER:
-		return hostcall_address(gpu->hostcall);
-	default:
-		return 0;
-	}
-}
-
 /* The caller gives the size of an OpenCL __local array, and the kernel gets its place in LDS. */
 static uint64_t reserve_lds(struct launch *launch, const struct kernel_argument *wanted,
 			    const void *value)
@@ -116,29 +83,24 @@ static uint64_t reserve_lds(struct launch *launch, const struct kernel_argument 
 	return start;
 }
 
-void kernarg_write(struct launch *launch, const hsalite_gpu *gpu, char *block, size_t size)
+void kernarg_write(struct launch *launch, char *block, size_t size)
 {
 	const struct kernel_metadata *metadata = launch->kernel->metadata;
-	const hsalite_argument *given = launch->arguments;
+	size_t end = 0;
 
 	memset(block, 0, size);
-	for (size_t i = 0, offset = 0; !metadata && i < launch->argument_count; i++) {
-		offset = natural_offset(offset, given[i].size);
-		memcpy(block + offset, given[i].value, given[i].size);
-		offset += given[i].size;
-	}
-	for (size_t i = 0; metadata && i < metadata->argument_count; i++) {
-		const struct kernel_argument *wanted = &metadata->arguments[i];
-		uint64_t value;
+	for (size_t i = 0; i < launch->argument_count; i++) {
+		const hsalite_argument *given = &launch->arguments[i];
+		size_t offset =
+			metadata ? metadata->arguments[i].offset : natural_offset(end, given->size);
 
-		if (i >= metadata->explicit_count) {
-			value = hidden_value(launch, gpu, wanted->kind);
-		} else if (wanted->kind == ARGUMENT_DYNAMIC_SHARED_POINTER) {
-			value = reserve_lds(launch, wanted, given[i].value);
+		if (metadata && metadata->arguments[i].kind == ARGUMENT_DYNAMIC_SHARED_POINTER) {
+			uint64_t place = reserve_lds(launch, &metadata->arguments[i], given->value);
+
+			memcpy(block + offset, &place, smaller(given->size, sizeof(place)));
 		} else {
-			memcpy(block + wanted->offset, given[i].value, wanted->size);
-			continue;
+			memcpy(block + offset, given->value, given->size);
 		}
-		memcpy(block + wanted->offset, &value, smaller(wanted->size, sizeof(value)));
+		end = offset + given->size;
 	}
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
-#include "runtime/hostcall/atomics.h"
+
 #include "runtime/launch/launcher.h"
 
 #define DEFAULT_STACK_SIZE 1024 /* as in HIP */
@@ -125,14 +125,14 @@ static hsa_status_t prepare_flight(hsalite_gpu *gpu, size_t kernarg_size)
 	return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t take_off(hsalite_gpu *gpu, struct launch *launch)
+/* Submitting fails only if the queue has, and the next wait reports that. */
+static void take_off(hsalite_gpu *gpu, struct launch *launch)
 {
 	struct flight *flight = gpu->spare;
 
-	launch->packet.kernarg_address = flight->kernarg.address;
 	launch->packet.completion_signal = signal_handle(flight->completion);
 	hsa_signal_silent_store_relaxed(launch->packet.completion_signal, 1);
-	TRY(queue_submit(gpu->queue, &(union aql_packet){ .dispatch = launch->packet }));
+	queue_submit(gpu->queue, &(union aql_packet){ .dispatch = launch->packet });
 
 	gpu->spare = flight->next;
 	flight->next = NULL;
@@ -140,76 +140,85 @@ static hsa_status_t take_off(hsalite_gpu *gpu, struct launch *launch)
 	*(gpu->oldest ? &gpu->newest->next : &gpu->oldest) = flight;
 	gpu->newest = flight;
 	gpu->launched++;
-	return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t check_services(const struct hsalite_kernel *kernel)
+/* Waits until the GPU can take the launch. Other threads may launch meanwhile. */
+static hsa_status_t wait_for_turn(hsalite_gpu *gpu, bool needs_printf_buffer)
 {
-	const struct kernel_metadata *metadata = kernel->metadata;
+	uint64_t end;
 
-	for (size_t i = 0; metadata && i < metadata->argument_count; i++)
-		if (metadata->arguments[i].kind == ARGUMENT_HIDDEN_PRINTF_BUFFER &&
-		    kernel->module->metadata->printf_format_count)
-			return fail(HSALITE_STATUS_NOT_IMPLEMENTED, "buffered printf");
+	do {
+		end = larger(gpu->launched + 1, MAX_LAUNCHES) - MAX_LAUNCHES;
+		if (needs_printf_buffer)
+			end = larger(end, gpu->last_printer);
+		gpu_finish_launches(gpu, end, HSALITE_FOREVER);
+	} while (gpu->launched - gpu->finished >= MAX_LAUNCHES ||
+		 (needs_printf_buffer && gpu->last_printer > gpu->finished));
+	if (gpu->has_broken_run)
+		return fail(
+			gpu->failure,
+			"an earlier launch has failed. hsalite_wait reports it, and then takes new ones");
 	return HSA_STATUS_SUCCESS;
 }
 
 static hsa_status_t submit(hsalite_gpu *gpu, struct launch *launch,
 			   const hsalite_launch_options *options)
 {
-	const struct kernel_metadata *metadata = launch->kernel->metadata;
+	const struct hsalite_kernel *kernel = launch->kernel;
+	bool prints = prints_into_buffer(kernel->module->code, kernel->metadata);
 	uint32_t lds_limit = gpu->agent->node->lds_size;
 	size_t kernarg_size;
 
 	REQUIRE(launch->arguments != NULL || launch->argument_count == 0);
-	if (metadata)
-		TRY(atomics_check_kernel(gpu->agent, metadata));
-	TRY(check_services(launch->kernel));
 	TRY(read_options(launch, options));
 	TRY(check_block(launch));
 	TRY(size_packet(launch));
 	TRY(kernarg_measure(launch, &kernarg_size));
 
-	do
-		gpu_finish_launches(gpu, larger(gpu->launched + 1, MAX_LAUNCHES) - MAX_LAUNCHES,
-				    HSALITE_FOREVER);
-	while (gpu->launched - gpu->finished >= MAX_LAUNCHES);
-	if (gpu->has_broken_run)
-		return fail(
-			gpu->failure,
-			"an earlier launch has failed. hsalite_wait reports it, and then takes new ones");
+	TRY(wait_for_turn(gpu, prints));
 	TRY(gpu_open_queue(gpu));
-	if (metadata && metadata->lists_hostcall_buffer && !gpu->hostcall)
-		TRY(hostcall_create(gpu->agent, &gpu->hostcall));
 	TRY(prepare_flight(gpu, kernarg_size));
-
-	kernarg_write(launch, gpu, gpu->spare->kernarg.address, kernarg_size);
+	launch->packet.kernarg_address = gpu->spare->kernarg.address;
+	kernarg_write(launch, launch->packet.kernarg_address, kernarg_size);
 	if (launch->packet.group_segment_size > lds_limit)
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
 			    "it needs %u bytes of LDS, and a block can have %u. Ask for less",
 			    launch->packet.group_segment_size, lds_limit);
-	return take_off(gpu, launch);
+	TRY(services_prepare(gpu->services, kernel->module->code, kernel->metadata, gpu->queue,
+			     &launch->packet));
+	take_off(gpu, launch);
+	if (prints)
+		gpu->last_printer = gpu->launched;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t gpu_launch(hsalite_kernel *kernel, const hsalite_launch_options *options,
+			const hsalite_argument *arguments, uint32_t argument_count)
+{
+	struct launch launch = { .kernel = kernel,
+				 .arguments = arguments,
+				 .argument_count = argument_count };
+	hsalite_gpu *gpu = kernel->module->gpu;
+	hsa_status_t status = submit(gpu, &launch, options);
+
+	if (status != HSA_STATUS_SUCCESS)
+		set_last_error("cannot launch %s on %s: %s", kernel_name(kernel->symbol).text,
+			       gpu->agent->label, hsalite_last_error());
+	return status;
 }
 
 hsa_status_t hsalite_launch(hsalite_kernel *kernel, const hsalite_launch_options *options,
 			    const hsalite_argument *arguments, uint32_t argument_count)
 {
-	struct launch launch = { .kernel = kernel,
-				 .arguments = arguments,
-				 .argument_count = argument_count };
-
 	REQUIRE_INIT();
 	REQUIRE(kernel != NULL);
 
 	hsalite_gpu *gpu = kernel->module->gpu;
 
 	pthread_mutex_lock(&gpu->lock);
-	hsa_status_t status = submit(gpu, &launch, options);
+	hsa_status_t status =
+		gpu_keep_failure(gpu, gpu_launch(kernel, options, arguments, argument_count));
 
-	if (status != HSA_STATUS_SUCCESS)
-		set_last_error("cannot launch %s on %s: %s", kernel_name(kernel).text,
-			       gpu->agent->label, hsalite_last_error());
-	gpu_keep_failure(gpu, status);
 	pthread_mutex_unlock(&gpu->lock);
 	return status;
 }

@@ -7,10 +7,7 @@
 
 #include <hsalite/launch.h>
 
-#include "loader/metadata.h"
-#include "runtime/executable.h"
-#include "runtime/hostcall/hostcall.h"
-#include "runtime/queue.h"
+#include "runtime/hostcall/services.h"
 
 /* How many launches may be unfinished. One more waits for the oldest. */
 #define MAX_LAUNCHES 256
@@ -29,11 +26,17 @@ struct hsalite_gpu {
 	pthread_mutex_t lock;
 	struct hsalite_module *modules;
 
-	struct queue *queue;	   /* NULL until it is needed, and after it has failed */
-	struct hostcall *hostcall; /* likewise */
+	hsalite_services *services;
+	struct queue *queue; /* NULL until it is needed, and after it has failed */
+
+	bool is_timing;
+	hsa_amd_profiling_dispatch_time_t last_time;
 
 	struct flight *oldest, *newest, *spare;
 	uint64_t launched, finished;
+	uint64_t last_printer; /* `launched` just after the last launch with buffered printf */
+	bool is_draining;      /* a thread is printing that, with the lock dropped */
+	pthread_cond_t is_drained;
 
 	hsa_status_t failure; /* the first since the last wait */
 	char message[MESSAGE_SIZE];
@@ -51,18 +54,10 @@ struct hsalite_module {
 	struct hsalite_module *next;
 	struct hsalite_gpu *gpu;
 	hsa_executable_t executable;
-	const struct part *code;
-	const struct metadata *metadata;
+	struct part *code;
 	struct hsalite_kernel *kernels;
 	uint32_t kernel_count;
 };
-
-/* The name without ".kd", safe to print. */
-static inline struct escaped kernel_name(const struct hsalite_kernel *kernel)
-{
-	return escape_bytes(kernel->symbol->name,
-			    kernel->symbol->name_length - (sizeof(".kd") - 1));
-}
 
 /* The rest is called with the GPU's lock held. */
 
@@ -74,6 +69,13 @@ hsa_status_t gpu_keep_failure(struct hsalite_gpu *gpu, hsa_status_t status);
 hsa_status_t gpu_finish_launches(struct hsalite_gpu *gpu, uint64_t end, uint64_t timeout);
 
 hsa_status_t gpu_open_queue(struct hsalite_gpu *gpu);
+
+/* hsalite_launch, for the module's own kernels too. */
+hsa_status_t gpu_launch(struct hsalite_kernel *kernel, const hsalite_launch_options *options,
+			const hsalite_argument *arguments, uint32_t argument_count);
+
+/* Runs the module's init or fini kernels, and waits for them. */
+hsa_status_t module_run(struct hsalite_module *module, enum kernel_kind kind);
 
 /* It must have been taken off the GPU's list. */
 void module_destroy(struct hsalite_module *module);
@@ -90,7 +92,8 @@ struct launch {
 /* Checks the arguments, and gives the size of the block that they need. */
 hsa_status_t kernarg_measure(const struct launch *launch, size_t *size);
 
-/* Writes the block. It adds the LDS of OpenCL's __local arguments to the packet. */
-void kernarg_write(struct launch *launch, const struct hsalite_gpu *gpu, char *block, size_t size);
+/* Writes the caller's part of the block. It adds the LDS of OpenCL's __local arguments to the
+ * packet. */
+void kernarg_write(struct launch *launch, char *block, size_t size);
 
 #endif

@@ -9,13 +9,11 @@
 #include "runtime/launch/launcher.h"
 #include "runtime/name_list.h"
 
-#define SUFFIX_LENGTH (sizeof(".kd") - 1)
-
 /* GCC writes metadata that gives the size of the arguments and does not list them. */
 static const struct kernel_metadata *description_of(const hsalite_module *module,
 						    const struct code_symbol *symbol)
 {
-	const struct kernel_metadata *metadata = metadata_find(module->metadata, symbol);
+	const struct kernel_metadata *metadata = metadata_find(module->code->metadata, symbol);
 
 	return metadata && (metadata->argument_count || !metadata->kernarg_size) ? metadata : NULL;
 }
@@ -23,11 +21,8 @@ static const struct kernel_metadata *description_of(const hsalite_module *module
 static hsa_status_t list_kernels(hsalite_module *module)
 {
 	const struct part *code = module->code;
-	struct loader_error error;
 
-	module->metadata = metadata_parse(code->object, &error);
-	if (!module->metadata)
-		return fail_to_load(code->reader->name.text, &error);
+	TRY(part_read_metadata(module->code));
 	module->kernels = calloc(code->symbol_count + 1, sizeof(*module->kernels));
 	if (!module->kernels)
 		return fail_for_memory("load a code object");
@@ -41,23 +36,42 @@ static hsa_status_t list_kernels(hsalite_module *module)
 
 static hsa_status_t fill(hsalite_module *module, struct reader *reader)
 {
-	struct part *code;
-
 	TRY(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, NULL,
 				      &module->executable));
 
 	struct executable *executable = executable_from_handle(module->executable);
 
 	executable->is_launchers = true;
-	TRY(executable_load(executable, module->gpu->agent, reader, &code));
-	module->code = code;
+	TRY(executable_load(executable, module->gpu->agent, reader, &module->code));
 	TRY(list_kernels(module));
-	return hsa_executable_freeze(module->executable, NULL);
+	TRY(hsa_executable_freeze(module->executable, NULL));
+
+	pthread_mutex_lock(&module->gpu->lock);
+	hsa_status_t status = module_run(module, KERNEL_INIT);
+
+	pthread_mutex_unlock(&module->gpu->lock);
+	return status;
+}
+
+hsa_status_t module_run(hsalite_module *module, enum kernel_kind kind)
+{
+	hsalite_gpu *gpu = module->gpu;
+
+	for (hsalite_kernel *kernel = module->kernels;
+	     kernel < module->kernels + module->kernel_count; kernel++) {
+		if (!kernel->metadata || kernel->metadata->kind != kind)
+			continue;
+		TRY(gpu_launch(kernel, NULL, NULL, 0));
+		gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
+		if (gpu->has_broken_run)
+			return fail(gpu->failure, "%s", gpu->message);
+	}
+	return HSA_STATUS_SUCCESS;
 }
 
 void module_destroy(hsalite_module *module)
 {
-	metadata_free(module->metadata);
+
 	if (module->executable.handle)
 		hsa_executable_destroy(module->executable);
 	free(module->kernels);
@@ -131,6 +145,7 @@ void hsalite_module_unload(hsalite_module *module)
 
 	pthread_mutex_lock(&gpu->lock);
 	gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
+	gpu_keep_failure(gpu, module_run(module, KERNEL_FINI));
 	while (*link != module)
 		link = &(*link)->next;
 	*link = module->next;
@@ -153,9 +168,9 @@ static hsa_status_t fail_to_find(const hsalite_module *module, const char *name)
 	const char *file = module->code->reader->name.text;
 	struct name_list names = { 0 };
 
-	for (size_t i = 0; i < module->metadata->kernel_count; i++)
-		if (!module->metadata->kernels[i].symbol &&
-		    !strcmp(module->metadata->kernels[i].name, name))
+	for (size_t i = 0; i < module->code->metadata->kernel_count; i++)
+		if (!module->code->metadata->kernels[i].symbol &&
+		    !strcmp(module->code->metadata->kernels[i].name, name))
 			return fail(
 				HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
 				"%s has a kernel %s but does not export it. Build it with hsalite-cc, or "
@@ -164,7 +179,7 @@ static hsa_status_t fail_to_find(const hsalite_module *module, const char *name)
 	for (uint32_t i = 0; i < module->kernel_count; i++) {
 		const struct code_symbol *symbol = module->kernels[i].symbol;
 
-		name_list_add(&names, symbol->name, symbol->name_length - SUFFIX_LENGTH);
+		name_list_add(&names, symbol->name, symbol->name_length - KERNEL_SUFFIX_LENGTH);
 	}
 	return fail(HSA_STATUS_ERROR_INVALID_SYMBOL_NAME, "%s has no kernel named %s. %s%s%s", file,
 		    escape(name).text, names.count ? "Its kernels: " : "It has no kernels at all",
@@ -210,6 +225,61 @@ hsa_status_t hsalite_module_find_kernel(hsalite_module *module, const char *name
 	return *kernel ? HSA_STATUS_SUCCESS : fail_to_find(module, name);
 }
 
+hsa_status_t hsalite_module_find_variable(hsalite_module *module, const char *name, void **address,
+					  size_t *size)
+{
+	REQUIRE_INIT();
+	REQUIRE(module != NULL && name != NULL && address != NULL && size != NULL);
+
+	const struct part *code = module->code;
+	const struct code_symbol *symbol = code_object_find(code->object, name);
+	struct name_list names = { 0 };
+
+	if (symbol && symbol->kind == CODE_SYMBOL_VARIABLE) {
+		*address = code->base + symbol->offset;
+		*size = symbol->size;
+		return HSA_STATUS_SUCCESS;
+	}
+	for (size_t i = 0; i < code->symbol_count; i++)
+		if (code->symbols[i].kind == CODE_SYMBOL_VARIABLE)
+			name_list_add(&names, code->symbols[i].name, code->symbols[i].name_length);
+	return fail(HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
+		    "%s exports no variable named %s. Its variables: %s", code->reader->name.text,
+		    escape(name).text, names.count ? names.text : "none");
+}
+
+/* Finds the variable, and lets earlier launches finish with it. */
+static hsa_status_t reach_variable(hsalite_module *module, const char *name, size_t size,
+				   void **address)
+{
+	size_t room;
+
+	TRY(hsalite_module_find_variable(module, name, address, &room));
+	if (size > room)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "cannot copy %zu bytes of the variable %s: it has %zu", size,
+			    escape(name).text, room);
+	return hsalite_wait(module->gpu, HSALITE_FOREVER);
+}
+
+hsa_status_t hsalite_module_read_variable(hsalite_module *module, const char *name, void *value,
+					  size_t size)
+{
+	void *address;
+
+	TRY(reach_variable(module, name, size, &address));
+	return hsa_memory_copy(value, address, size);
+}
+
+hsa_status_t hsalite_module_write_variable(hsalite_module *module, const char *name,
+					   const void *value, size_t size)
+{
+	void *address;
+
+	TRY(reach_variable(module, name, size, &address));
+	return hsa_memory_copy(address, value, size);
+}
+
 /* Writes as much as the caller's version of the struct has room for. */
 #define ANSWER_SIZED(info, answer)                                        \
 	((answer).size = (uint32_t)smaller((info)->size, sizeof(answer)), \
@@ -226,7 +296,8 @@ hsa_status_t hsalite_kernel_get_info(const hsalite_kernel *kernel, hsalite_kerne
 		.symbol = { (uintptr_t)kernel->symbol },
 		.argument_count = metadata ? (uint32_t)metadata->explicit_count : 0,
 		.describes_arguments = metadata,
-		.makes_host_calls = metadata && metadata->lists_hostcall_buffer,
+		.makes_host_calls = metadata && metadata->lists_hostcall_buffer &&
+				    kernel->module->code->has_host_calls,
 	};
 
 	return ANSWER_SIZED(info, answer);
@@ -254,7 +325,7 @@ hsa_status_t hsalite_kernel_get_argument(const hsalite_kernel *kernel, uint32_t 
 		return fail(
 			HSA_STATUS_ERROR_INVALID_INDEX,
 			"%s describes no argument %u. Ask hsalite_kernel_get_info how many it has",
-			kernel_name(kernel).text, index);
+			kernel_name(kernel->symbol).text, index);
 
 	const struct kernel_argument *argument = &kernel->metadata->arguments[index];
 	hsalite_argument_info answer = {

@@ -1,0 +1,16 @@
+/*
+ * Buffered printf: HIP's with -mprintf-kind=buffered, and OpenCL's. Lanes append records to a
+ * buffer and the host prints them afterwards, so nothing needs an atomic to cross the bus.
+ */
+#ifndef HSALITE_RUNTIME_HOSTCALL_BUFFERED_H
+#define HSALITE_RUNTIME_HOSTCALL_BUFFERED_H
+
+#include "runtime/hostcall/services.h"
+
+/* Empties the buffer and gives it to a dispatch. With the services' lock held. */
+hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *formats);
+
+/* Prints the records, none of which is trusted. Only once that dispatch has ended. */
+hsa_status_t buffered_print(hsalite_services *services, const struct metadata *formats);
+
+#endif

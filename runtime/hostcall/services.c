@@ -1,0 +1,214 @@
+/* The life and the settings of a services object, and the host calls that go to the program. */
+#include "runtime/hostcall/services.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/api.h"
+#include "runtime/hostcall/buffered.h"
+#include "runtime/hostcall/hostcall.h"
+#include "runtime/settings.h"
+
+#define FIRST_USER_SERVICE 16
+
+/* A registered service, or an allowed function. An entry never changes once it is listed. */
+struct user_service {
+	struct user_service *next;
+	uint32_t id;
+	hsalite_service_callback *callback;
+	void *data;
+	hsalite_host_function *function;
+};
+
+hsa_status_t hsalite_services_create(hsa_agent_t agent, hsalite_services **result)
+{
+	struct agent *gpu = gpu_from_handle(agent);
+
+	REQUIRE_HANDLE(gpu, AGENT);
+	REQUIRE(result != NULL);
+
+	hsalite_services *services = calloc(1, sizeof(*services));
+
+	if (!services)
+		return fail_for_memory("create the device services");
+	services->gpu = gpu;
+	services->printf_size = settings.printf_size;
+	services->is_forced = settings.force_host_calls;
+	heap_init(&services->heap, gpu);
+	pthread_mutex_init(&services->lock, NULL);
+	pthread_mutex_init(&services->settings_lock, NULL);
+	*result = services;
+	return HSA_STATUS_SUCCESS;
+}
+
+void hsalite_services_destroy(hsalite_services *services)
+{
+	if (!services || !runtime_is_open())
+		return;
+	hostcall_destroy(services->hostcall);
+	heap_free(&services->heap);
+	kfd_buffer_destroy(&services->printf_buffer);
+	for (struct user_service *service; (service = services->user_services); free(service))
+		services->user_services = service->next;
+	free(services);
+}
+
+void services_keep_failure(hsalite_services *services, hsa_status_t status)
+{
+	if (status == HSA_STATUS_SUCCESS)
+		return;
+	pthread_mutex_lock(&services->settings_lock);
+	if (services->failure == HSA_STATUS_SUCCESS) {
+		services->failure = status;
+		snprintf(services->message, sizeof(services->message), "%s", hsalite_last_error());
+	}
+	pthread_mutex_unlock(&services->settings_lock);
+}
+
+hsa_status_t services_take_failure(hsalite_services *services)
+{
+	pthread_mutex_lock(&services->settings_lock);
+	hsa_status_t status = services->failure;
+
+	if (status != HSA_STATUS_SUCCESS)
+		set_last_error("a kernel on %s was not served in full: %s", services->gpu->label,
+			       services->message);
+	services->failure = HSA_STATUS_SUCCESS;
+	pthread_mutex_unlock(&services->settings_lock);
+	return status;
+}
+
+void services_drain(hsalite_services *services)
+{
+	pthread_mutex_lock(&services->lock);
+	const struct metadata *formats = services->printing;
+
+	pthread_mutex_unlock(&services->lock);
+	if (!formats)
+		return;
+	/* Nobody else touches the buffer until it is free, and the output callback needs no lock.
+	 */
+	services_keep_failure(services, buffered_print(services, formats));
+	pthread_mutex_lock(&services->lock);
+	services->printing = NULL;
+	pthread_mutex_unlock(&services->lock);
+}
+
+hsa_status_t hsalite_services_finish(hsalite_services *services)
+{
+	REQUIRE_INIT();
+	REQUIRE(services != NULL);
+	services_drain(services);
+	return services_take_failure(services);
+}
+
+/* The text is flushed at once, since the wave may go on to trap or hang. */
+void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
+		    int result)
+{
+	FILE *file = stream == STDERR_FILENO ? stderr : stdout;
+
+	pthread_mutex_lock(&services->settings_lock);
+	hsalite_output_callback *output = services->output;
+	void *data = services->output_data;
+
+	pthread_mutex_unlock(&services->settings_lock);
+	if (text->length && output)
+		output(data, stream, text->data, text->length);
+	else if (text->length && fwrite(text->data, 1, text->length, file))
+		fflush(file);
+	if (result < 0)
+		say_once("a kernel's printf was cut short: %s", format_error_text(result));
+}
+
+hsa_status_t services_call(hsalite_services *services, uint32_t id,
+			   const uint64_t request[HOSTCALL_WORDS], uint64_t answer[2])
+{
+	if (id == HOSTCALL_MEMORY)
+		return heap_serve(&services->heap, request[0], request[1], &answer[0]);
+
+	pthread_mutex_lock(&services->settings_lock);
+	const struct user_service *service = services->user_services;
+
+	pthread_mutex_unlock(&services->settings_lock);
+	while (service && (service->id != id ||
+			   (service->function && (uintptr_t)service->function != request[0])))
+		service = service->next;
+	if (!service && id == HOSTCALL_FUNCTION)
+		return fail(HSA_STATUS_ERROR,
+			    "it called the host function at %#" PRIx64
+			    ". Allow that with hsalite_services_allow_function",
+			    request[0]);
+	if (!service)
+		return fail(
+			HSA_STATUS_ERROR,
+			"it called host service %u. Provide that with hsalite_services_register",
+			id);
+	if (service->function)
+		service->function(answer, request + 1);
+	else
+		service->callback(service->data, request, answer);
+	return HSA_STATUS_SUCCESS;
+}
+
+/* The newest entry comes first, so it replaces an older one with its id. */
+static hsa_status_t add_service(hsalite_services *services, const struct user_service *model)
+{
+	struct user_service *service = malloc(sizeof(*service));
+
+	if (!service)
+		return fail_for_memory("register a service");
+	*service = *model;
+	pthread_mutex_lock(&services->settings_lock);
+	service->next = services->user_services;
+	services->user_services = service;
+	pthread_mutex_unlock(&services->settings_lock);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_services_register(hsalite_services *services, uint32_t id,
+				       hsalite_service_callback *callback, void *data)
+{
+	REQUIRE(services != NULL && callback != NULL && id >= FIRST_USER_SERVICE);
+	return add_service(services,
+			   &(struct user_service){ .id = id, .callback = callback, .data = data });
+}
+
+hsa_status_t hsalite_services_allow_function(hsalite_services *services,
+					     hsalite_host_function *function)
+{
+	REQUIRE(services != NULL && function != NULL);
+	return add_service(services,
+			   &(struct user_service){ .id = HOSTCALL_FUNCTION, .function = function });
+}
+
+hsa_status_t hsalite_services_set_output(hsalite_services *services,
+					 hsalite_output_callback *callback, void *data)
+{
+	REQUIRE(services != NULL);
+	pthread_mutex_lock(&services->settings_lock);
+	services->output = callback;
+	services->output_data = data;
+	pthread_mutex_unlock(&services->settings_lock);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_services_set_printf_size(hsalite_services *services, size_t bytes)
+{
+	REQUIRE(services != NULL && bytes > 0 && bytes <= MAX_PRINTF_SIZE);
+	pthread_mutex_lock(&services->lock);
+	services->printf_size = bytes;
+	pthread_mutex_unlock(&services->lock);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_services_force_host_calls(hsalite_services *services, bool is_forced)
+{
+	REQUIRE(services != NULL);
+	pthread_mutex_lock(&services->lock);
+	services->is_forced = is_forced;
+	pthread_mutex_unlock(&services->lock);
+	return HSA_STATUS_SUCCESS;
+}

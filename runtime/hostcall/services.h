@@ -1,0 +1,62 @@
+/*
+ * The object behind hsalite/services.h. `lock` guards the buffers, which the program's threads make
+ * and drain. `settings_lock` guards what the hostcall worker reads too, and is never held for long.
+ */
+#ifndef HSALITE_RUNTIME_HOSTCALL_SERVICES_H
+#define HSALITE_RUNTIME_HOSTCALL_SERVICES_H
+
+#include <hsalite/services.h>
+
+#include "loader/metadata.h"
+#include "runtime/executable.h"
+#include "runtime/hostcall/abi.h"
+#include "runtime/hostcall/format.h"
+#include "runtime/hostcall/heap.h"
+#include "runtime/queue.h"
+
+struct hsalite_services {
+	struct agent *gpu;
+	struct heap heap;
+
+	pthread_mutex_t lock;
+	struct hostcall *hostcall; /* NULL until a kernel needs it */
+	struct kfd_buffer printf_buffer;
+	size_t printf_size, printf_capacity; /* as set, and of the buffer that exists */
+	const struct metadata
+		*printing; /* whose formats the buffer's records use; NULL if it is free */
+	bool is_forced;
+
+	pthread_mutex_t settings_lock;
+	hsalite_output_callback *output;
+	void *output_data;
+	struct user_service *user_services;
+	hsa_status_t failure; /* the first since the last finish */
+	char message[MESSAGE_SIZE];
+};
+
+/* hsalite_services_prepare for a kernel that is known to be live. The metadata may be NULL. */
+hsa_status_t services_prepare(hsalite_services *services, struct part *code,
+			      const struct kernel_metadata *kernel, struct queue *queue,
+			      const hsa_kernel_dispatch_packet_t *packet);
+
+/* Whether the kernel writes to the printf buffer, which holds one dispatch's output at a time. */
+bool prints_into_buffer(const struct part *code, const struct kernel_metadata *kernel);
+
+/* For launch.h, whose dispatches end one by one: the two halves of hsalite_services_finish. */
+void services_drain(hsalite_services *services);
+hsa_status_t services_take_failure(hsalite_services *services);
+
+/* For the code that serves kernels. */
+
+/* Keeps hsalite_last_error() for the next finish, if the status is a failure and the first. */
+void services_keep_failure(hsalite_services *services, hsa_status_t status);
+
+/* Hands on one printf's text. The result is the formatter's, and is reported if it is an error. */
+void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
+		    int result);
+
+/* Serves one lane's call of any service but printf. */
+hsa_status_t services_call(hsalite_services *services, uint32_t id,
+			   const uint64_t request[HOSTCALL_WORDS], uint64_t answer[2]);
+
+#endif
