@@ -5,12 +5,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "loader/bundle.h"
 #include "loader/internal.h"
 
 /* From LLVM's BinaryFormat/ELF.h. */
 enum {
 	MACHINE_CUDA = 190,
-	MACHINE_AMDGPU = 224,
 	OS_ABI_AMDHSA = 64,
 	VERSION_OF_ABI_0 = 2, /* e_ident[EI_ABIVERSION] counts from code object V2 */
 };
@@ -35,8 +35,8 @@ static const struct {
 	const char *remedy;
 } other_formats[] = {
 	{ "BC\xc0\xde", "LLVM bitcode", COMPILE_BITCODE },
-	{ "__CLANG_OFFLOAD_BUNDLE__", "a clang offload bundle", UNBUNDLE },
-	{ "CCOB", "a compressed clang offload bundle", UNBUNDLE },
+	{ BUNDLE_MAGIC, "a clang offload bundle", UNBUNDLE },
+	{ COMPRESSED_BUNDLE_MAGIC, "a compressed clang offload bundle", UNBUNDLE },
 	{ "\x10\xff\x10\xad", "an LLVM offload package", "Unpack it with clang-offload-packager" },
 	{ "!<arch>\n", "a static library", "Link it with `ld.lld -shared --whole-archive`" },
 	{ "\x03\x02\x23\x07", "SPIR-V", BUILD_IT },

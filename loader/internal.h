@@ -13,6 +13,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+#define MACHINE_AMDGPU 224 /* e_machine (LLVM, BinaryFormat/ELF.h) */
+
 /* Whether size bytes at start lie below limit. No sum is formed, so none can overflow. */
 static inline bool range_fits(uint64_t start, uint64_t size, uint64_t limit)
 {
@@ -69,7 +71,7 @@ struct elf_symbols {
 	size_t names_size;
 };
 
-/* Takes bytes that identify_code_object() accepts. Close the file even if this fails. */
+/* Takes bytes that begin with a 64-bit ELF header. Close the file even if this fails. */
 bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
 		   struct loader_error *error);
 void elf_file_close(struct elf_file *file);

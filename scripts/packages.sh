@@ -23,6 +23,10 @@ test_packages=(
 	'clang-15          has_program clang-15'
 	'lld-15            has_program ld.lld-15'
 	'git               has_program git'
+	'clang-tools-19    has_program clang-offload-bundler-19'
+	'jq                has_program jq'
+	'zlib1g-dev        has_library zlib'
+	'libzstd-dev       has_library libzstd'
 )
 
 lint_packages=(

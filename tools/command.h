@@ -8,6 +8,7 @@
 
 #include <hsalite/runtime.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "loader/error.h"
 
@@ -28,7 +29,16 @@ struct command {
 	bool takes_program; /* options end at the first operand; the rest is that program's */
 };
 
-extern const struct command exec_command, info_command, run_command;
+extern const struct command bandwidth_command, doctor_command, exec_command, info_command,
+	inspect_command, run_command;
+
+static inline uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
 
 /* messages.c. A message goes to standard error, after "hsalite: ". */
 

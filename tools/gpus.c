@@ -43,17 +43,24 @@ bool find_link(hsa_agent_t from, hsa_amd_memory_pool_t to, hsa_amd_memory_pool_l
 	return hops == 1;
 }
 
+struct pci_address pci_address(uint32_t domain, uint32_t location)
+{
+	struct pci_address address;
+
+	snprintf(address.text, sizeof(address.text), "%04x:%02x:%02x.%x", domain & 0xffff,
+		 location >> 8 & 0xff, location >> 3 & 0x1f, location & 7);
+	return address;
+}
+
 static void read_identity(struct gpu *gpu)
 {
-	uint32_t location = gpu_number(gpu, HSA_AMD_AGENT_INFO_BDFID);
 	struct loader_error error;
 	char isa_name[128] = "";
 	hsa_isa_t isa;
 
 	ask(gpu->agent, HSA_AMD_AGENT_INFO_PRODUCT_NAME, gpu->name);
-	snprintf(gpu->pci_address, sizeof(gpu->pci_address), "%04x:%02x:%02x.%x",
-		 gpu_number(gpu, HSA_AMD_AGENT_INFO_DOMAIN) & 0xffff, location >> 8 & 0xff,
-		 location >> 3 & 0x1f, location & 7);
+	gpu->address = pci_address(gpu_number(gpu, HSA_AMD_AGENT_INFO_DOMAIN),
+				   gpu_number(gpu, HSA_AMD_AGENT_INFO_BDFID));
 	ask(gpu->agent, HSA_AGENT_INFO_ISA, &isa);
 	check(hsa_isa_get_info_alt(isa, HSA_ISA_INFO_NAME, isa_name));
 	if (!target_parse(isa_name, &gpu->target, &error))
@@ -108,4 +115,9 @@ void suggest_simulator(void)
 {
 	if (access(KFD_PATH, F_OK) != 0 && errno == ENOENT)
 		tell(SIMULATOR_HINT);
+}
+
+bool is_simulated(void)
+{
+	return getenv("HSALITE_SIM_ROOT");
 }

@@ -9,6 +9,13 @@
 #define KFD_PATH "/dev/kfd"
 #define SIMULATOR_HINT "Without a GPU, use the simulator: put `hsalite-sim --` before the command"
 
+struct pci_address {
+	char text[16];
+};
+
+/* Such as "0000:03:00.0". The location holds the bus, the device and the function. */
+struct pci_address pci_address(uint32_t domain, uint32_t location);
+
 struct gpu {
 	hsa_agent_t agent;
 	hsa_amd_memory_pool_t vram;
@@ -16,7 +23,7 @@ struct gpu {
 	hsa_amd_memory_pool_t host_memory;
 
 	char name[64]; /* from a file, so it may hold any byte */
-	char pci_address[16];
+	struct pci_address address;
 	struct target_id target;
 	size_t vram_size;
 	bool has_large_bar;
@@ -35,5 +42,8 @@ bool find_link(hsa_agent_t from, hsa_amd_memory_pool_t to, hsa_amd_memory_pool_l
 
 /* For after a failed start: tells of the simulator if the machine has no driver at all. */
 void suggest_simulator(void);
+
+/* The library must not know. The command does, so that it passes off no figure as a real one. */
+bool is_simulated(void);
 
 #endif

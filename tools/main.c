@@ -5,9 +5,8 @@
 #include "tools/command.h"
 
 static const struct command *const commands[] = {
-	&run_command,
-	&info_command,
-	&exec_command,
+	&run_command,  &exec_command,	&inspect_command,
+	&info_command, &doctor_command, &bandwidth_command,
 };
 
 static void print_help(FILE *stream)

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 
 #define MAX_DEPTH 12
-#define VALUE_COLUMN 28
+#define VALUE_COLUMN 38
 #define REPLACEMENT_CHARACTER 0xfffd
 
 static struct level {
@@ -162,6 +162,20 @@ void report_number(const char *key, const char *label, uint64_t value)
 	report_literal(key, label, digits);
 }
 
+void report_hex(const char *key, const char *label, uint64_t value)
+{
+	char digits[24];
+
+	snprintf(digits, sizeof(digits), is_json ? "%" PRIu64 : "%#" PRIx64, value);
+	report_literal(key, label, digits);
+}
+
+void report_signed(const char *key, int64_t value)
+{
+	if (start_item(key, NULL))
+		printf("%" PRId64, value);
+}
+
 void report_real(const char *key, double value)
 {
 	if (start_item(key, NULL))
@@ -203,10 +217,24 @@ void report_line(const char *format, ...)
 
 	if (is_json)
 		return;
-	if (format[0] != '\n')
-		printf("%*s", levels[depth].indent, "");
+	printf("%*s", levels[depth].indent, "");
 	va_start(arguments, format);
 	vprintf(format, arguments);
 	va_end(arguments);
 	putchar('\n');
+}
+
+void report_words(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (!is_json)
+		vprintf(format, arguments);
+	va_end(arguments);
+}
+
+void report_gap(void)
+{
+	report_words("\n");
 }

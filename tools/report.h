@@ -19,12 +19,18 @@ void report_close(void);
 
 void report_text(const char *key, const char *label, const char *value);
 void report_number(const char *key, const char *label, uint64_t value);
-void report_real(const char *key, double value);
+void report_hex(const char *key, const char *label, uint64_t value); /* decimal in JSON */
 void report_flag(const char *key, const char *label, bool value);
 void report_size(const char *key, const char *label, uint64_t bytes);
 
-/* A line of the text that JSON does not have. The caller escapes what it puts in. */
+/* For JSON only. */
+void report_signed(const char *key, int64_t value);
+void report_real(const char *key, double value);
+
+/* For the text only: an indented line, or a part of one. The caller escapes what it puts in. */
 PRINTF_LIKE(1) void report_line(const char *format, ...);
+PRINTF_LIKE(1) void report_words(const char *format, ...);
+void report_gap(void);
 
 struct size_text {
 	char text[32];

@@ -36,7 +36,7 @@ add_custom_target(loader-files ALL DEPENDS ${folder}/made)
 add_library(loader-test-support OBJECT files.c fuzz.c)
 target_link_libraries(loader-test-support PUBLIC hsalite-loader PkgConfig::CMOCKA)
 
-foreach(name target symbols image metadata msgpack refusals)
+foreach(name target symbols image metadata msgpack refusals bundle)
   hsalite_test_program(loader-${name} test_${name}.c LIBRARIES loader-test-support hsalite-loader)
   hsalite_host_test(loader/${name} COMMAND loader-${name})
 endforeach()

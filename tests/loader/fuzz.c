@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "loader/bundle.h"
 #include "loader/metadata.h"
 
 #define LARGEST_IMAGE_TO_LAY_OUT (1 << 20)
@@ -93,11 +94,30 @@ static enum fuzz_outcome check_metadata(const struct code_object *object)
 	return FUZZ_ACCEPTED;
 }
 
+static void check_bundles(const uint8_t *bytes, size_t size)
+{
+	struct target_id gpu = target_of_gpu(processor_find("gfx906"), true, false);
+	struct loader_error error;
+	struct bundle_list list;
+
+	if (!bundle_list_read(&list, (struct span){ bytes, size }, NULL, NULL, &error) ||
+	    !bundle_list_choose(&list, &gpu, &error))
+		check_message(&error);
+	for (size_t i = 0; i < list.count; i++) {
+		struct span code = list.entries[i].code;
+
+		REQUIRE(code.bytes >= bytes && code.bytes <= bytes + size);
+		REQUIRE(code.size <= (size_t)(bytes + size - code.bytes));
+	}
+	free(list.entries);
+}
+
 enum fuzz_outcome fuzz_loader(const uint8_t *bytes, size_t size)
 {
 	struct loader_error error;
 	const struct code_object *object = code_object_open(bytes, size, &error);
 
+	check_bundles(bytes, size);
 	if (!object) {
 		check_message(&error);
 		return FUZZ_REFUSED;

@@ -57,7 +57,7 @@ static void report_gpu(const struct gpu *gpus, size_t count, size_t index)
 	report_number("index", NULL, index);
 	report_text("target", "target", target_name(&gpu->target).text);
 	report_text("name", NULL, gpu->name);
-	report_text("pci_address", "PCI address", gpu->pci_address);
+	report_text("pci_address", "PCI address", gpu->address.text);
 	report_text("uuid", "UUID", uuid);
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		report_number(numbers[i].key, numbers[i].label,

@@ -1,13 +1,17 @@
 /* hsalite run: loads a file, launches one of its kernels, and saves the results. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "tools/arguments.h"
+#include "tools/code/code_file.h"
 #include "tools/command.h"
 #include "tools/gpus.h"
 
 static const char help[] =
 	"usage: hsalite run FILE KERNEL [OPTION]... [ARG]...\n"
 	"Launches a kernel and waits for it. Standard output carries only what the kernel prints.\n"
+	"FILE is a code object, an offload bundle, or a HIP program or library. KERNEL is the\n"
+	"linker's name, or as much of a C++ name as tells it from the others.\n"
 	"\n"
 	"  --device N           the GPU, as `hsalite info` counts them (0)\n"
 	"  --grid X[,Y[,Z]]     work-items in all, not blocks (1)\n"
@@ -99,13 +103,33 @@ static hsalite_gpu *open_gpu(uint32_t index)
 	return NULL;
 }
 
+static bool is_regular_file(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
 static hsalite_kernel *load_kernel(hsalite_gpu *gpu, const struct request *request)
 {
+	struct target_id target = describe_gpu(hsalite_gpu_agent(gpu)).target;
+	const struct code_object *object;
+	struct code_file file;
 	hsalite_module *module;
 	hsalite_kernel *kernel;
 
-	check(hsalite_module_load_file(gpu, request->file, &module));
-	check(hsalite_module_find_kernel(module, request->kernel, &kernel));
+	code_file_open(&file, request->file, &target);
+
+	const struct code_symbol *symbol = code_file_find_kernel(&file, request->kernel, &object);
+
+	/* Where it can, the library opens the file itself, so that it can tell a debugger the path.
+	 */
+	if (!file.is_bundled && is_regular_file(file.path))
+		check(hsalite_module_load_file(gpu, file.path, &module));
+	else
+		check(hsalite_module_load_memory(gpu, object->bytes, object->size, &module));
+	check(hsalite_module_find_kernel(module, symbol->name, &kernel));
+	code_file_close(&file);
 	return kernel;
 }
 

@@ -1,0 +1,211 @@
+/*
+ * Finds the code objects in offload bundles (clang, ClangOffloadBundler.rst). A bundle is its
+ * magic, a count, and then for each entry an entry_header and an id such as
+ * "hipv4-amdgcn-amd-amdhsa--gfx906:xnack-". The entries' bytes come last.
+ */
+#include "loader/bundle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "loader/internal.h"
+
+struct bundle_header {
+	char magic[sizeof(BUNDLE_MAGIC) - 1];
+	uint64_t entry_count;
+};
+
+struct entry_header {
+	uint64_t offset; /* from the magic */
+	uint64_t size;
+	uint64_t id_length;
+};
+
+static bool starts_with(struct span span, const char *magic)
+{
+	return span.size >= strlen(magic) && memcmp(span.bytes, magic, strlen(magic)) == 0;
+}
+
+static bool starts_with_bundle(struct span span)
+{
+	return starts_with(span, BUNDLE_MAGIC) || starts_with(span, COMPRESSED_BUNDLE_MAGIC);
+}
+
+/* Moves past so many bytes if they are there, and copies them unless `copy` is NULL. */
+static bool take(struct span *rest, void *copy, uint64_t size)
+{
+	if (size > rest->size)
+		return false;
+	if (copy)
+		memcpy(copy, rest->bytes, size);
+	*rest = (struct span){ rest->bytes + size, rest->size - size };
+	return true;
+}
+
+/* The kind before the triple, and the dashes after it, differ between versions of clang. */
+static bool target_of_id(const uint8_t *id, uint64_t length, struct target_id *target)
+{
+	char text[128] = "";
+
+	if (length < sizeof(text))
+		memcpy(text, id, length);
+
+	const char *triple = strstr(text, "-amdgcn-amd-amdhsa-");
+	const char *name = triple ? strstr(triple, "-gfx") : NULL;
+
+	return name && target_parse(name + 1, target, NULL);
+}
+
+static bool append(struct bundle_list *list, const struct bundle_entry *entry,
+		   struct loader_error *error)
+{
+	if ((list->count & (list->count - 1)) == 0) { /* full at 0 and at each power of two */
+		void *grown = reallocarray(list->entries, 2 * list->count + 1, sizeof(*entry));
+
+		if (!grown)
+			return NO_MEMORY(error);
+		list->entries = grown;
+	}
+	list->entries[list->count++] = *entry;
+	return true;
+}
+
+/* A bundle does not state its size: it ends with whichever of its parts ends last. */
+static bool read_plain(struct bundle_list *list, size_t number, struct span *rest,
+		       struct loader_error *error)
+{
+	struct span table = *rest;
+	struct bundle_header header;
+	uint64_t end = 0;
+
+	if (!starts_with(table, BUNDLE_MAGIC))
+		return DAMAGED(error, "offload bundle %zu does not begin like one", number);
+	if (!take(&table, &header, sizeof(header)))
+		return TRUNCATED(error, rest->size, "the header of offload bundle %zu", number);
+	for (size_t i = 0; i < header.entry_count; i++) {
+		struct bundle_entry entry = { .bundle = number };
+		struct entry_header place;
+
+		if (!take(&table, &place, sizeof(place)) || !take(&table, NULL, place.id_length) ||
+		    !range_fits(place.offset, place.size, rest->size))
+			return TRUNCATED(error, rest->size, "entry %zu of offload bundle %zu", i,
+					 number);
+		entry.code = (struct span){ rest->bytes + place.offset, place.size };
+		if (place.size &&
+		    target_of_id(table.bytes - place.id_length, place.id_length, &entry.target) &&
+		    !append(list, &entry, error))
+			return false;
+		if (place.offset + place.size > end)
+			end = place.offset + place.size;
+	}
+	if (end < rest->size - table.size)
+		end = rest->size - table.size;
+	return take(rest, NULL, end);
+}
+
+/* Narrows a host's ELF file to its section of bundles, and anything else to nothing. */
+static bool find_fat_binary(struct span *span, struct loader_error *error)
+{
+	struct span whole = *span;
+	struct elf_file file;
+	Elf64_Ehdr header;
+	size_t names;
+
+	span->size = 0;
+	if (!starts_with(whole, ELFMAG) || whole.size < sizeof(header))
+		return true;
+	memcpy(&header, whole.bytes, sizeof(header));
+	if (header.e_machine == MACHINE_AMDGPU || header.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    header.e_ident[EI_DATA] != ELFDATA2LSB || !header.e_phnum || !header.e_shnum)
+		return true;
+
+	bool is_open = elf_file_open(&file, whole.bytes, whole.size, error);
+	bool has_names = is_open && elf_getshdrstrndx(file.elf, &names) == 0;
+
+	for (size_t i = 1; has_names && i < file.section_count; i++) {
+		const Elf64_Shdr *section = &file.sections[i];
+		const char *name = elf_strptr(file.elf, names, section->sh_name);
+
+		if (name && section->sh_type == SHT_PROGBITS && strcmp(name, ".hip_fatbin") == 0)
+			*span = (struct span){ whole.bytes + section->sh_offset, section->sh_size };
+	}
+	elf_file_close(&file);
+	return is_open;
+}
+
+bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expander *expand,
+		      void *context, struct loader_error *error)
+{
+	size_t number = 0;
+
+	*list = (struct bundle_list){ 0 };
+	if (!starts_with_bundle(file) && !find_fat_binary(&file, error))
+		return false;
+	for (; file.size; number++) {
+		bool is_compressed = starts_with(file, COMPRESSED_BUNDLE_MAGIC);
+		struct span plain;
+
+		if (is_compressed && !expand)
+			return REFUSE(error,
+				      "it holds a compressed offload bundle, which `hsalite run` "
+				      "opens and the library does not. Rebuild it without "
+				      "--offload-compress");
+		if (is_compressed && !expand(context, &file, &plain, error))
+			return false;
+		if (!read_plain(list, number, is_compressed ? &plain : &file, error))
+			return false;
+		while (file.size && file.bytes[0] == 0) /* the linker's padding */
+			take(&file, NULL, 1);
+	}
+	if (number && !list->count)
+		return REFUSE(error,
+			      "its offload bundle has no code for an AMD GPU that hsalite "
+			      "knows. Rebuild it with --offload-arch= and your GPU's target");
+	return true;
+}
+
+/* 0 for code that does not run on the GPU. */
+static int fitness(const struct target_id *code, const struct target_id *gpu)
+{
+	if (!target_runs_on(code, gpu, NULL))
+		return 0;
+	return 1 + 4 * (code->processor == gpu->processor) + (code->sramecc >= FEATURE_OFF) +
+	       (code->xnack >= FEATURE_OFF);
+}
+
+/* The bundles of one file are nearly always built alike, so the first speaks for all. */
+static bool fail_for_target(const struct bundle_list *list, const struct target_id *gpu,
+			    struct loader_error *error)
+{
+	char names[400] = "";
+	size_t length = 0;
+
+	for (size_t i = 0; i < list->count && length < sizeof(names); i++)
+		if (list->entries[i].bundle == list->entries[0].bundle)
+			length += (size_t)snprintf(names + length, sizeof(names) - length, "%s%s",
+						   i ? ", " : "",
+						   target_name(&list->entries[i].target).text);
+	return FAIL(error, LOADER_WRONG_GPU,
+		    "it has code for %s, and the GPU is %s. Rebuild it with --offload-arch=%s",
+		    names, target_name(gpu).text, gpu->processor->name);
+}
+
+bool bundle_list_choose(struct bundle_list *list, const struct target_id *gpu,
+			struct loader_error *error)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct bundle_entry *entry = &list->entries[i];
+		struct bundle_entry *last = kept ? &list->entries[kept - 1] : NULL;
+		bool has_rival = last && last->bundle == entry->bundle;
+
+		if (fitness(&entry->target, gpu) > (has_rival ? fitness(&last->target, gpu) : 0))
+			*(has_rival ? last : &list->entries[kept++]) = *entry;
+	}
+	if (list->count && !kept)
+		return fail_for_target(list, gpu, error);
+	list->count = kept;
+	return true;
+}

@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# Files and names as users have them: bundles, HIP programs and libraries, and C++ kernels.
+# shellcheck source=tests/tools/common.sh
+source "$(dirname -- "$0")/common.sh"
+
+# stored_by GPU FILE KERNEL
+stored_by() {
+	simulated --gpu "$1" -- run "$2" "$3" out:out:4
+	numbers d4 out
+}
+
+# little_endian WIDTH NUMBER
+little_endian() {
+	local i
+	for ((i = 0; i < $1; i++)); do
+		printf '%b' "\\x$(printf %02x $(($2 >> 8 * i & 255)))"
+	done
+}
+
+# A zlib stream is a header, the deflate data that gzip also makes, and an Adler-32 sum.
+zlib() {
+	printf '\x78\x9c'
+	gzip -nc <"$1" | tail -c +11 | head -c -8
+	printf '%b' "$(od -An -v -tu1 -w1 "$1" | awk '
+		BEGIN { a = 1 }
+		{ a = (a + $1) % 65521; b = (b + a) % 65521 }
+		END { printf "\\x%02x\\x%02x\\x%02x\\x%02x", b / 256, b % 256, a / 256, a % 256 }')"
+}
+
+test_a_compressed_hip_program_gives_each_gpu_its_code() {
+	grep -q CCOB "$bundles/program"
+	expect_equal "$(stored_by gfx906 "$bundles/program" built_for)" 906
+	expect_equal "$(stored_by gfx1102 "$bundles/program" built_for)" 1102
+}
+
+test_a_kernel_is_found_in_any_source_file_and_in_a_library() {
+	expect_equal "$(stored_by gfx1102 "$bundles/program" second)" 2
+	expect_equal "$(stored_by gfx906 "$bundles/library.so" second)" 2
+}
+
+test_generic_code_is_the_second_choice() {
+	expect_equal "$(stored_by gfx1102 "$bundles/plain.hipfb" built_for)" 1102
+	expect_equal "$(stored_by gfx1100 "$bundles/plain.hipfb" built_for)" 0
+	expect_refusal 1 simulated --gpu gfx906 -- run "$bundles/plain.hipfb" built_for null
+	expect_output plain.hipfb gfx11-generic gfx1102 "GPU is gfx906"
+}
+
+test_every_version_and_method_of_compression_opens() {
+	local size
+	expect_equal "$(stored_by gfx1102 "$bundles/compressed.hipfb" built_for)" 1102
+
+	{ printf 'CCOB\1\0\0\0' && little_endian 4 "$(wc -c <"$bundles/plain.hipfb")" &&
+		printf hashhash && zlib "$bundles/plain.hipfb"; } >v1-zlib
+	clang-offload-bundler-19 --list --type=o --input=v1-zlib >listed.txt # LLVM accepts it too
+	expect_equal "$(stored_by gfx1102 v1-zlib built_for)" 1102
+
+	# Version 3 differs from clang 19's version 2 in the width of the sizes.
+	size=$(od -An -tu4 -j12 -N4 "$bundles/compressed.hipfb")
+	{ printf 'CCOB\3\0\1\0' && little_endian 8 $(($(wc -c <"$bundles/compressed.hipfb") + 8)) &&
+		little_endian 8 "$size" && tail -c +17 "$bundles/compressed.hipfb"; } >v3-zstd
+	expect_equal "$(stored_by gfx1102 v3-zstd built_for)" 1102
+}
+
+test_damaged_compression_is_refused() {
+	local size
+	for size in 5 20 24 100; do
+		head -c $size "$bundles/compressed.hipfb" >short
+		expect_refusal 1 hsalite inspect short
+		expect_output "truncated or damaged"
+	done
+	cp "$bundles/compressed.hipfb" newer
+	patch newer 4 '\x09'
+	expect_refusal 1 hsalite inspect newer
+	expect_output "version 9" --offload-compress
+	{ printf 'CCOB\3\0\1\0' && little_endian 8 32 && little_endian 8 $((5 << 30)) &&
+		printf hashhash; } >huge
+	expect_refusal 1 hsalite inspect huge
+	expect_output "more than 4 GiB"
+}
+
+test_a_cpp_kernel_is_found_by_any_clear_part_of_its_name() {
+	local name file=$bundles/program
+	for name in answer math::answer 'math::answer(int *)' _ZN4math6answerEPi; do
+		expect_equal "$(stored_by gfx1102 "$file" "$name")" 42
+	done
+	expect_equal "$(stored_by gfx1102 "$file" 'size_of<char>')" 1
+	expect_equal "$(stored_by gfx1102 "$file" 'void math::size_of<unsigned long>(int*)')" 8
+
+	expect_refusal 1 simulated run "$file" size_of null
+	expect_output "more than one" "size_of<char>" "size_of<unsigned long>"
+	expect_no_output answer
+	for name in answ nswer math int char ''; do
+		expect_refusal 1 hsalite inspect "$file" "$name"
+		expect_output "no kernel named" "_ZN4math6answerEPi, which is math::answer(int*)" second
+	done
+}
+
+test_a_hidden_kernel_is_explained() {
+	echo '__attribute__((amdgpu_kernel, visibility("hidden"))) void shy(void) {}' >hidden.c
+	hsalite-cc -nogpulib hidden.c -o hidden.co
+	expect_refusal 1 hsalite inspect hidden.co shy
+	expect_output "does not export it"
+}
+
+test_other_files_are_named_for_what_they_are() {
+	: >empty
+	expect_refusal 1 simulated run empty kernel
+	expect_output "it is empty" hsalite-cc
+	expect_refusal 1 simulated run "$repository/tests/tools/kernels/bare.s" bare
+	expect_output assembly hsalite-cc
+	expect_refusal 1 simulated run "$HSALITE_TEST_BIN/hsalite" kernel
+	expect_output "host program"
+	head -c 9000 "$bundles/program" >short
+	expect_refusal 1 simulated run short second
+	expect_output truncated
+}
+
+run_case "$@"

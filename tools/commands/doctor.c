@@ -1,0 +1,172 @@
+/* hsalite doctor: why a GPU does not work, from the driver up to a real launch. */
+#include "tools/doctor/doctor.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/report.h"
+
+static const char help[] =
+	"usage: hsalite doctor [OPTION]...\n"
+	"Finds out why a GPU does not work: examines the driver, permissions, limits, variables and\n"
+	"each GPU's link, and then runs kernels on each. Whatever is wrong comes with a remedy.\n"
+	"\n"
+	"  --report DIR         also save the findings, the log and the topology, without serial\n"
+	"                       numbers; `hsalite-sim --machine DIR` replays that machine\n"
+	"  --timeout SECONDS    how long the launch on one GPU may take (20)\n"
+	"  --launch N           only the launch on GPU N, step by step and with no time limit\n"
+	"  --json               write JSON\n"
+	"\n"
+	"The exit status is 0 if there is a usable GPU and kernels run on each, and else 1.\n"
+	"Naming the port that blocks PCIe atomics needs root.\n"
+	"\n"
+	"Example:\n"
+	"  hsalite-sim --machine rx7600xt-x2-no-atomics -- hsalite doctor\n";
+
+/* How the library starts the reason for each GPU that it leaves out. */
+#define SKIPPING "skipping the GPU"
+
+/* What hsa_init says on the way. Its failure, and the skipped GPUs, are asked for afterwards. */
+static void hear_warning(const char *message, void *unused)
+{
+	(void)unused;
+	if (strcmp(message, hsalite_last_error()) != 0 && !strstr(message, SKIPPING))
+		find(WARNING, "runtime", "%s", message);
+}
+
+/* A start that fails for want of a GPU gives all the reasons in one line. */
+static void examine_failed_start(const char *message)
+{
+	const char *reason = strstr(message, "; " SKIPPING);
+
+	if (!reason)
+		find(PROBLEM, "runtime", "%s", message);
+	for (const char *next; reason; reason = next) {
+		reason += strlen("; ");
+		next = strstr(reason, "; " SKIPPING);
+		find(PROBLEM, "gpus", "%.*s",
+		     (int)(next ? (size_t)(next - reason) : strlen(reason)), reason);
+	}
+}
+
+static void examine_gpu(const struct gpu *gpu, size_t index)
+{
+	char *label = new_text("GPU %zu", index);
+
+	find(FINE, "gpus", "%s is %s (%s) at %s, with %s of VRAM", label, escape(gpu->name).text,
+	     target_name(&gpu->target).text, gpu->address.text, size_text(gpu->vram_size).text);
+	if (gpu->has_large_bar)
+		find(FINE, "bar", "%s: the CPU reaches all of its VRAM", label);
+	else
+		find(NOTE, "bar",
+		     "%s has a small BAR: the CPU reaches its VRAM only through copies, and other GPUs "
+		     "not at all over PCIe. Turn on Above 4G Decoding and Resizable BAR in the BIOS",
+		     label);
+	if (gpu->has_host_atomics)
+		find(FINE, "atomics", "%s has PCIe atomics", label);
+	else
+		find(WARNING, "atomics",
+		     "%s has no PCIe atomics, which a kernel's printf, assert and malloc need: %s. Until "
+		     "then, build with -mprintf-kind=buffered and -DNDEBUG",
+		     label, find_atomics_blocker(gpu->address.text).text);
+	examine_debug_support(label, gpu_number(gpu, HSA_AMD_AGENT_INFO_DRIVER_NODE_ID));
+	free(label);
+}
+
+/* Returns how many GPUs the runtime offers. */
+static size_t examine_gpus(void)
+{
+	size_t count;
+
+	hsalite_set_message_sink(hear_warning, NULL);
+	if (hsa_init() != HSA_STATUS_SUCCESS) {
+		examine_failed_start(hsalite_last_error());
+		return 0;
+	}
+
+	struct gpu *gpus = list_gpus(&count);
+
+	for (uint32_t i = 0; hsalite_skipped_gpu(i); i++) {
+		const char *reason = hsalite_skipped_gpu(i);
+		bool is_masked = strstr(reason, "ROCR_VISIBLE_DEVICES") && !strstr(reason, ". ");
+
+		find(count ? WARNING : PROBLEM, "gpus", "%s%s", reason,
+		     is_masked ? ". List it there, or unset the variable" : "");
+	}
+	for (size_t i = 0; i < count; i++)
+		examine_gpu(&gpus[i], i);
+	free(gpus);
+	hsa_shut_down();
+	return count;
+}
+
+static size_t examine_machine(void)
+{
+	examine_versions();
+
+	bool has_driver = examine_driver();
+
+	examine_limits();
+	examine_variables();
+	if (has_driver || access(KFD_PATH, F_OK) != 0)
+		examine_unlisted_cards();
+	return has_driver ? examine_gpus() : 0;
+}
+
+static void give_verdict(size_t working, size_t count, bool as_json)
+{
+	report_begin(as_json);
+	report_flag("kernels_can_run", NULL, count && working == count);
+	report_number("usable_gpus", NULL, count);
+	report_number("working_gpus", NULL, working);
+	findings_report();
+	report_gap();
+	if (!working)
+		report_line("Kernels cannot run.");
+	else if (working < count)
+		report_line("Kernels run on only %zu of the %zu usable GPUs.", working, count);
+	else
+		report_line("Kernels can run.");
+	report_end();
+}
+
+static int doctor(char **words)
+{
+	const char *folder = NULL, *timeout = "20", *launch = NULL;
+	bool as_json = false;
+	const struct option_target options[] = {
+		{ "report", .value = &folder },
+		{ "timeout", .value = &timeout },
+		{ "launch", .value = &launch },
+		{ "json", .flag = &as_json },
+		{ 0 },
+	};
+
+	parse_options_only(&doctor_command, words, options);
+	if (launch)
+		return try_launch((uint32_t)parse_number("--launch", launch, 0, UINT32_MAX));
+
+	uint64_t timeout_ns = parse_seconds_to_ns("--timeout", timeout);
+	int log_fd = folder ? start_saved_report(folder) : open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	if (!as_json)
+		findings_show_as_text();
+
+	size_t count = examine_machine(), working = 0;
+
+	if (folder)
+		setenv("HSALITE_LOG", "1", 1); /* for the launches */
+	for (size_t i = 0; i < count; i++)
+		working += examine_launch(i, timeout_ns, log_fd);
+	close(log_fd);
+	if (folder)
+		finish_saved_report(folder);
+	give_verdict(working, count, as_json);
+	findings_free();
+	return count && working == count ? EXIT_DONE : EXIT_FAILED;
+}
+
+const struct command doctor_command = { "doctor", "find out why a GPU does not work", help, doctor,
+					false };
