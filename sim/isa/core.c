@@ -14,7 +14,7 @@ ALWAYS_INLINE const struct instruction *successor(struct core *core, const struc
 	const struct instruction *_Atomic *links = ((struct instruction *)in)->successors;
 	const struct instruction *next = atomic_load_explicit(&links[0], memory_order_acquire);
 
-	if (next && next->address == pc)
+	if (LIKELY(next && next->address == pc))
 		return next;
 	next = atomic_load_explicit(&links[1], memory_order_acquire);
 	if (next && next->address == pc)
@@ -44,8 +44,36 @@ static void count_opcodes(struct core *core, const struct instruction *in)
 		core->opcode_counts[in->second_opcode - opcodes]++;
 }
 
-/* Compiled twice, so that the trace and the counts cost nothing when they are off. */
-ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed)
+ALWAYS_INLINE void call_directly(struct wave *wave, const struct instruction *in,
+				 const struct direct_call *call, bool is_wave64)
+{
+	const uint64_t carries =
+		is_wave64 ? scalar_pair(wave, call->carry_in) : wave->sgpr[call->carry_in];
+
+	call->function(rows_at(wave, in, true, call->result),
+		       rows_at(wave, in, call->in_wave[0], call->sources[0]),
+		       rows_at(wave, in, call->in_wave[1], call->sources[1]),
+		       rows_at(wave, in, call->in_wave[2], call->sources[2]),
+		       (struct lane_inputs){ carries, wave->mode, call->kind, false, is_wave64 });
+}
+
+/* An indirect call is the dearest part of most instructions, so the commonest ones make only one.
+ */
+ALWAYS_INLINE void execute(struct core *core, struct wave *wave, const struct instruction *in,
+			   bool is_wave64)
+{
+	if (!in->is_direct || !is_straight(wave, in, is_wave64)) {
+		in->execute(core, in);
+		return;
+	}
+	if (in->alu_count > 0)
+		call_directly(wave, in, &in->direct_calls[0], is_wave64);
+	if (in->alu_count > 1)
+		call_directly(wave, in, &in->direct_calls[1], is_wave64);
+}
+
+/* Compiled several times, so that the trace and the counts cost nothing when they are off. */
+ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bool is_wave64)
 {
 	struct wave *wave = core->wave;
 	const struct instruction *in = code_cache_find(core);
@@ -64,7 +92,7 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed)
 		if (observed && core->traced)
 			execute_traced(core, in);
 		else
-			in->execute(core, in);
+			execute(core, wave, in, is_wave64);
 		if (UNLIKELY(++executed == budget || core->stop))
 			break;
 		in = successor(core, in, wave->pc);
@@ -82,9 +110,11 @@ enum stop core_run(struct core *core, uint32_t budget)
 		budget = smaller_of(budget, doorbell_due);
 	core->stop = STOP_NONE;
 	if (core->traced || core->opcode_counts)
-		executed = run(core, budget, true);
+		executed = run(core, budget, true, wave->lanes == 64);
+	else if (wave->lanes == 64)
+		executed = run(core, budget, false, true);
 	else
-		executed = run(core, budget, false);
+		executed = run(core, budget, false, false);
 	core->executed += executed;
 	if (doorbell_due) {
 		wave->doorbell_due = doorbell_due - executed;

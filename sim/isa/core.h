@@ -56,7 +56,10 @@ struct core {
 	enum stop stop;
 	uint64_t executed;				      /* instructions, ever */
 	struct isa_span spans[ISA_EXECUTE][REMEMBERED_SPANS]; /* by access, the latest first */
-	_Alignas(64) lane_row staged[4][2]; /* three sources and a result, on their way */
+	/* Values of up to 64 bits on their way through the vector ALU. */
+	_Alignas(64) lane_row staged_sources[3][2];
+	lane_row staged_results[2][2];
+	lane_row permuted[2]; /* by DPP */
 };
 
 /* Runs at most budget instructions of a wave that has not ended and is neither halted nor waiting.
@@ -81,6 +84,22 @@ static inline bool is_halted(const struct wave *wave)
 {
 	return (wave->status & STATUS_FATAL_HALT) ||
 	       (wave->status & (STATUS_HALT | STATUS_PRIV)) == STATUS_HALT;
+}
+
+/* Whether the host's arithmetic is the GPU's as it is, and every lane takes the result. */
+ALWAYS_INLINE bool is_straight(const struct wave *wave, const struct instruction *in,
+			       bool is_wave64)
+{
+	const uint32_t all = wave->sgpr[REG_EXEC] & wave->sgpr[REG_EXEC + is_wave64];
+
+	return !(~all | ((wave->mode ^ MODE_USUAL) & in->mode_bits));
+}
+
+/* Where a vector register or a constant has its rows. */
+ALWAYS_INLINE lane_row *rows_at(struct wave *wave, const struct instruction *in, bool in_wave,
+				uint32_t offset)
+{
+	return (lane_row *)((in_wave ? (uintptr_t)wave : (uintptr_t)in) + offset);
 }
 
 /* Any operand but a vector register. Of a narrow constant, only the low bits count. */

@@ -324,6 +324,17 @@ struct register_use {
 	bool written;
 };
 
+/* A call of a lane function that needs nothing prepared. Its rows are given as in an operand. */
+struct direct_call {
+	lane_function *function;
+	uint32_t result;
+	uint32_t sources[3];
+	bool in_wave[3];
+	uint8_t carry_in;
+	uint8_t kind;
+};
+
+/* What the interpreter's loop reads comes first, in as few lines of the host's cache as may be. */
 struct instruction {
 	execute_function *execute;
 	/* The instructions that came next last time: without a jump, and with one. */
@@ -333,11 +344,14 @@ struct instruction {
 	uint32_t mode_bits; /* those of MODE that can make a difference to the vector ALU */
 	uint16_t vgprs_needed;
 	uint8_t length; /* in bytes */
-	uint8_t host;
+	/* With all lanes active and the usual MODE, its direct calls are all that it does. */
+	bool is_direct;
 	uint8_t alu_count;
+	uint8_t host;
 	bool writes_exec;
 	int16_t immediate;	     /* SOPP's */
 	const struct opcode *opcode; /* NULL if the encoding is illegal */
+	struct direct_call direct_calls[2];
 	union {
 		struct alu alu[2];
 		struct transfer transfer;
@@ -349,7 +363,7 @@ struct instruction {
 	uint8_t use_count;
 	struct register_use uses[MAX_REGISTER_USES];
 	uint8_t constant_count;
-	_Alignas(32) lane_row constants[]; /* those of lane functions, spread over the lanes */
+	_Alignas(64) lane_row constants[]; /* those of lane functions, spread over the lanes */
 };
 
 #endif

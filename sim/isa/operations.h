@@ -15,7 +15,6 @@
 enum vector_path {
 	PATH_SINGLE_32, /* one plain operation that gives no carries */
 	PATH_SINGLE_64,
-	PATH_DUAL,     /* two such, in wave32 */
 	PATH_PLAIN_32, /* no modifiers */
 	PATH_PLAIN_64,
 	PATH_ANY,

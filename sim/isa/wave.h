@@ -27,9 +27,10 @@ enum {
 	REG_SHARED_LIMIT = 130,
 	REG_PRIVATE_BASE = 132,
 	REG_PRIVATE_LIMIT = 134,
-	REG_FLAT_SCRATCH = 136, /* where the hardware sets it */
-	REG_DISCARD = 138,	/* takes what is written to null */
-	SCALAR_REGISTERS = REG_DISCARD + 16,
+	REG_FLAT_SCRATCH = 136,	     /* where the hardware sets it */
+	REG_DISCARD = 138,	     /* takes what is written to null */
+	REG_ZERO = REG_DISCARD + 16, /* what is read from null */
+	SCALAR_REGISTERS = REG_ZERO + 16,
 	REG_NONE = 255,
 	REG_VGPR = 256,
 	REG_AGPR = 512,

@@ -1,6 +1,6 @@
 /*
- * Instructions that compilers seldom choose, a few lines of assembly each. The expected values
- * are worked out from the pseudo-code in AMD's Vega, CDNA3 and RDNA3 instruction set guides.
+ * Instructions that compilers seldom choose, a few lines of assembly each. LLVM encodes them;
+ * the expected values are worked out from what each instruction is meant to do, without running it.
  */
 #include "sim-isa/rig.h"
 
@@ -65,6 +65,7 @@ static const struct snippet modifier_snippets[] = {
 	{ "gfx90a", 7, "v_mov_b32 v2, 7\n v_mov_b32 v3, 9\n v_pk_mov_b32 v[2:3], v[2:3], v[2:3] op_sel:[1,0]\n v_mov_b32 v1, v3" },
 	{ "gfx1102", 5, "v_mov_b32 v2, v0\n v_dual_mov_b32 v2, v1 :: v_dual_mov_b32 v1, v2" },
 	{ "gfx906", 9, "v_mov_b32 v4, 9\n s_set_gpr_idx_on 2, gpr_idx(SRC0)\n v_mov_b32 v1, v2\n s_set_gpr_idx_off" },
+	{ "gfx1102", 10, "v_add_co_u32 v2, null, v1, v1\n v_add_co_ci_u32 v1, null, v0, v0, null" },
 	{ "gfx1102", 5, "s_mov_b32 m0, 1\n v_movreld_b32 v0, v0" },
 	{ "gfx908", 5, "v_accvgpr_write_b32 a1, v0\n v_accvgpr_write_b32 a0, 0\n v_accvgpr_read_b32 v1, a1" },
 };
@@ -155,11 +156,11 @@ static void check_snippets(const struct snippet *snippets, size_t count)
 		check_snippets(snippets, COUNT_OF(snippets)); \
 	}
 
-SNIPPET_TEST(scalar_instructions_follow_the_guide, scalar_snippets)
-SNIPPET_TEST(modifiers_and_register_selection_follow_the_guide, modifier_snippets)
-SNIPPET_TEST(special_arithmetic_and_modes_follow_the_guide, arithmetic_snippets)
-SNIPPET_TEST(buffers_lds_and_scratch_follow_the_guide, memory_snippets)
-SNIPPET_TEST(lanes_exchange_values_as_the_guide_says, lane_snippets)
+SNIPPET_TEST(scalar_instructions_give_the_expected_bits, scalar_snippets)
+SNIPPET_TEST(modifiers_and_register_selection_give_the_expected_bits, modifier_snippets)
+SNIPPET_TEST(special_arithmetic_and_modes_give_the_expected_bits, arithmetic_snippets)
+SNIPPET_TEST(buffers_lds_and_scratch_give_the_expected_bits, memory_snippets)
+SNIPPET_TEST(lanes_get_the_values_of_the_right_lanes, lane_snippets)
 
 /* Lane i holds row i of A and column i of B, as 16 signed bytes each; C is 3 everywhere. */
 static void wmma_multiplies_matrices(void **state)
@@ -199,11 +200,11 @@ static void wmma_multiplies_matrices(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(scalar_instructions_follow_the_guide),
-		cmocka_unit_test(modifiers_and_register_selection_follow_the_guide),
-		cmocka_unit_test(special_arithmetic_and_modes_follow_the_guide),
-		cmocka_unit_test(buffers_lds_and_scratch_follow_the_guide),
-		cmocka_unit_test(lanes_exchange_values_as_the_guide_says),
+		cmocka_unit_test(scalar_instructions_give_the_expected_bits),
+		cmocka_unit_test(modifiers_and_register_selection_give_the_expected_bits),
+		cmocka_unit_test(special_arithmetic_and_modes_give_the_expected_bits),
+		cmocka_unit_test(buffers_lds_and_scratch_give_the_expected_bits),
+		cmocka_unit_test(lanes_get_the_values_of_the_right_lanes),
 		cmocka_unit_test(wmma_multiplies_matrices),
 	};
 

@@ -191,6 +191,8 @@ static void the_trace_shows_one_wave_with_exec_and_what_changed(void **state)
 	const int output = open(path.path, O_WRONLY);
 
 	(void)state;
+	if (saved < 0 || output < 0)
+		fail_test("cannot redirect standard error");
 	configure((struct isa_options){ .trace = true, .trace_wave = 1 });
 	dup2(output, STDERR_FILENO);
 	check_verdicts(&kernel, 1, 96);

@@ -26,7 +26,7 @@ void expect_result(struct wave *wave, const struct instruction *in, struct regis
 	pending->summary |= register_summary(registers.first, registers.count);
 }
 
-void wait_for_counter(struct wave *wave, enum counter counter, unsigned allowed)
+void wait_for_loads(struct wave *wave, uint32_t vm_allowed, uint32_t lgkm_allowed)
 {
 	struct pending_loads *pending = &wave->pending;
 	uint64_t summary = 0;
@@ -35,9 +35,9 @@ void wait_for_counter(struct wave *wave, enum counter counter, unsigned allowed)
 	for (unsigned i = 0; i < pending->count; i++) {
 		const struct pending_load *load = &pending->loads[i];
 		const uint32_t younger =
-			load->out_of_order ? 0 : pending->issued[counter] - load->ticket;
+			load->out_of_order ? 0 : pending->issued[load->counter] - load->ticket;
 
-		if (load->counter == counter && younger >= allowed)
+		if (younger >= (load->counter == COUNTER_VM ? vm_allowed : lgkm_allowed))
 			continue;
 		summary |= register_summary(load->first, load->count);
 		pending->loads[kept++] = *load;

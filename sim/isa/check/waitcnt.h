@@ -17,8 +17,9 @@ static inline void count_access(struct wave *wave, enum counter counter)
 void expect_result(struct wave *wave, const struct instruction *in, struct register_use registers,
 		   enum counter counter, bool out_of_order);
 
-/* Waits until at most `allowed` accesses are outstanding. */
-void wait_for_counter(struct wave *wave, enum counter counter, unsigned allowed);
+/* Waits until at most so many accesses are outstanding on each counter. */
+#define ANY_NUMBER UINT32_MAX
+void wait_for_loads(struct wave *wave, uint32_t vm_allowed, uint32_t lgkm_allowed);
 
 /* Breaks the rule if the instruction touches a register whose load is outstanding. */
 void check_pending_loads(struct core *core, const struct instruction *in);

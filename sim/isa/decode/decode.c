@@ -171,8 +171,12 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	}
 	if (decoder.illegal || in->objection) {
 		in->execute = decoder.illegal ? op_illegal.execute : op_refused.execute;
+		in->is_direct = false;
 		in->use_summary = 0;
 		in->vgprs_needed = 0;
+	} else if (in->opcode->operation == &op_nothing) {
+		in->is_direct = true;
+		in->alu_count = 0;
 	}
 }
 

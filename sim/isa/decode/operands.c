@@ -27,25 +27,21 @@ uint16_t use_registers(struct decoder *decoder, unsigned first, unsigned count, 
 	if (first >= REG_VGPR && count > 1 && first % 2 && decoder->target->unified_registers)
 		in->objection =
 			"this target needs a tuple of vector registers to start at an even one";
-	if (count && first != REG_DISCARD && in->use_count < MAX_REGISTER_USES) {
+	if (count && in->use_count < MAX_REGISTER_USES) {
 		in->uses[in->use_count++] = (struct register_use){ first, count, written };
 		in->use_summary |= register_summary(first, count);
 	}
 	return first;
 }
 
-static unsigned scalar_number(struct decoder *decoder, unsigned code, unsigned count)
-{
-	if (code == CODE_NULL && decoder->family->has_null)
-		return REG_DISCARD;
-	if (code + count > SCALAR_OPERANDS)
-		decoder->illegal = true;
-	return code == decoder->family->m0_operand ? REG_M0 : code;
-}
-
 uint16_t scalar_registers(struct decoder *decoder, unsigned code, unsigned count, bool written)
 {
-	return use_registers(decoder, scalar_number(decoder, code, count), count, written);
+	if (code == CODE_NULL && decoder->family->has_null)
+		return written ? REG_DISCARD : REG_ZERO;
+	if (code + count > SCALAR_OPERANDS)
+		decoder->illegal = true;
+	return use_registers(decoder, code == decoder->family->m0_operand ? REG_M0 : code, count,
+			     written);
 }
 
 static uint64_t inline_float(unsigned code, enum type type)
@@ -86,8 +82,7 @@ static uint64_t constant(struct decoder *decoder, unsigned code, enum type type)
 		return inline_float(code, type);
 	if (code == CODE_LITERAL)
 		return literal(decoder, type);
-	if (code != CODE_NULL)
-		decoder->illegal = true;
+	decoder->illegal = true;
 	return 0;
 }
 
@@ -101,7 +96,7 @@ struct operand source_operand(struct decoder *decoder, unsigned code, enum type 
 	if (code >= CODE_VGPR) {
 		operand.kind = VECTOR;
 		operand.reg = use_registers(decoder, code, count, false);
-	} else if (code < SCALAR_OPERANDS && !(code == CODE_NULL && decoder->family->has_null)) {
+	} else if (code < SCALAR_OPERANDS) {
 		operand.kind = SCALAR;
 		operand.reg = scalar_registers(decoder, code, count, false);
 	} else if (code >= CODE_FIRST_APERTURE && code <= CODE_LAST_APERTURE) {

@@ -473,11 +473,29 @@ static enum vector_path choose_path(const struct decoder *decoder)
 
 	if (!is_plain(in))
 		return PATH_ANY;
-	if (decoder->format == VOPD)
-		return PATH_DUAL;
 	if (in->alu_count > 1 || (in->opcode->operation->traits & WRITES_CARRY))
 		return decoder->lanes == 32 ? PATH_PLAIN_32 : PATH_PLAIN_64;
 	return decoder->lanes == 32 ? PATH_SINGLE_32 : PATH_SINGLE_64;
+}
+
+static bool plan_direct_calls(struct instruction *in)
+{
+	for (unsigned i = 0; i < in->alu_count; i++) {
+		const struct alu *alu = &in->alu[i];
+		struct direct_call *call = &in->direct_calls[i];
+
+		*call = (struct direct_call){ .function = alu->operation->lanes[in->host],
+					      .result = offset_in_wave(alu->result),
+					      .carry_in = alu->carry_in,
+					      .kind = alu->kind };
+		for (unsigned source = 0; source < 3; source++) {
+			if (alu->sources[source].kind >= SCALAR)
+				return false;
+			call->sources[source] = alu->sources[source].rows;
+			call->in_wave[source] = alu->sources[source].kind == VECTOR;
+		}
+	}
+	return is_plain(in) && !(in->opcode->operation->traits & WRITES_CARRY);
 }
 
 void decode_vector(struct decoder *decoder)
@@ -494,6 +512,8 @@ void decode_vector(struct decoder *decoder)
 		decode_vop3(decoder);
 	else
 		decode_short(decoder);
-	if (!in->execute)
+	if (!in->execute) {
 		in->execute = vector_paths[in->host][choose_path(decoder)];
+		in->is_direct = plan_direct_calls(in);
+	}
 }

@@ -117,24 +117,25 @@ INSTRUCTION(wait, none, none, none, none, 0)
 
 	if (!core->wave->pending.count)
 		return;
-	wait_for_counter(core->wave, COUNTER_VM,
-			 field_of(word, family->vm_count_low) +
-				 16 * field_of(word, family->vm_count_high));
-	wait_for_counter(core->wave, COUNTER_LGKM, field_of(word, family->lgkm_count));
+	wait_for_loads(core->wave,
+		       field_of(word, family->vm_count_low) +
+			       16 * field_of(word, family->vm_count_high),
+		       field_of(word, family->lgkm_count));
 }
 
 /* The opcode's kind is the counter. */
 INSTRUCTION(wait_for_one, none, u32, u32, none, 0)
 {
 	const uint32_t added = read_scalar(core->wave, &in->alu[0].sources[1]);
+	uint32_t allowed[COUNTERS] = { ANY_NUMBER, ANY_NUMBER };
 
-	wait_for_counter(core->wave, in->opcode->kind, bits_at(in->words[0] + added, 0, 6));
+	allowed[in->opcode->kind] = bits_at(in->words[0] + added, 0, 6);
+	wait_for_loads(core->wave, allowed[COUNTER_VM], allowed[COUNTER_LGKM]);
 }
 
 INSTRUCTION(wait_for_all, none, none, none, none, 0)
 {
-	wait_for_counter(core->wave, COUNTER_VM, 0);
-	wait_for_counter(core->wave, COUNTER_LGKM, 0);
+	wait_for_loads(core->wave, 0, 0);
 }
 
 static void refuse_message(struct core *core, const struct instruction *in, unsigned message)

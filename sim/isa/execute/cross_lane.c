@@ -113,7 +113,7 @@ uint64_t permute_by_dpp(const struct core *core, const struct dpp *dpp, const u3
 static void write_lanes(struct wave *wave, unsigned reg, const u32 *values, u64 lanes)
 {
 	FOR_EACH_LANE(lanes)
-	vector_register(wave, reg)[lane] = values[lane];
+		vector_register(wave, reg)[lane] = values[lane];
 }
 
 static unsigned selected_lane(const struct wave *wave, const struct instruction *in)
@@ -175,8 +175,7 @@ INSTRUCTION(permute_rows, u32, u32, u32, u32, 0)
 	u64 written = active;
 	u32 values[MAX_LANES] = { 0 };
 
-	FOR_EACH_LANE(active)
-	{
+	FOR_EACH_LANE(active) {
 		const unsigned row = (lane - lane % ROW_LANES) ^ (alu->kind & PERMLANE_ACROSS_ROWS);
 		const unsigned source = row + bits_at(selectors, 4 * (lane % ROW_LANES), 4);
 
@@ -234,8 +233,7 @@ INSTRUCTION(swizzle, none, u32, none, none, LOADS)
 	const u64 active = active_lanes(wave);
 	u32 values[MAX_LANES] = { 0 };
 
-	FOR_EACH_LANE(active)
-	{
+	FOR_EACH_LANE(active) {
 		const unsigned source = swizzled_lane(in->transfer.offsets[0], lane);
 
 		if (bit_at(active, source))
@@ -260,8 +258,8 @@ INSTRUCTION(push_to_lanes, none, u32, none, none, LOADS | STORES)
 	u32 values[MAX_LANES] = { 0 };
 
 	FOR_EACH_LANE(active_lanes(wave))
-	values[addressed_lane(core, &in->transfer, lane)] =
-		vector_register(wave, in->transfer.data[0])[lane];
+		values[addressed_lane(core, &in->transfer, lane)] =
+			vector_register(wave, in->transfer.data[0])[lane];
 	finish_crossbar(wave, in, values);
 }
 
@@ -271,8 +269,7 @@ INSTRUCTION(pull_from_lanes, none, u32, none, none, LOADS | STORES)
 	const u64 active = active_lanes(wave);
 	u32 values[MAX_LANES] = { 0 };
 
-	FOR_EACH_LANE(active)
-	{
+	FOR_EACH_LANE(active) {
 		const unsigned source = addressed_lane(core, &in->transfer, lane);
 
 		if (bit_at(active, source))

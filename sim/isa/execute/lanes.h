@@ -107,11 +107,12 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 		u64 carries = 0;                                                                  \
 		unsigned upper = 0;                                                               \
                                                                                                   \
-		do                                                                                \
-			carries |= (u64)name##_batch(result_rows, a_rows, b_rows, c_rows, inputs, \
-						     upper)                                       \
-				   << BATCH * upper;                                              \
-		while (upper++ < inputs.is_wave64);                                               \
+		do {                                                                              \
+			const u64 batch =                                                         \
+				name##_batch(result_rows, a_rows, b_rows, c_rows, inputs, upper); \
+                                                                                                  \
+			carries |= batch << BATCH * upper;                                        \
+		} while (upper++ < inputs.is_wave64);                                             \
 		return carries;                                                                   \
 	}
 

@@ -65,7 +65,7 @@ static u32 result_word(f64 sum, const struct alu *alu, enum element element, u32
 static void multiply_matrices(struct wave *wave, const struct alu *alu, enum element factors,
 			      enum element sums)
 {
-	const unsigned lanes = wave->lanes;
+	const unsigned lanes = wave->lanes == 32 ? 32 : 64;
 	f64 values[2][MAX_LANES][ORDER];
 	u32 words[ORDER * ORDER];
 

@@ -60,7 +60,7 @@ static void call_handler(struct core *core, unsigned trap_id)
 		wave->ib_status = 0;
 	}
 	/* The first level has loaded the handler's address and tested it. */
-	wait_for_counter(wave, COUNTER_LGKM, 0);
+	wait_for_loads(wave, ANY_NUMBER, 0);
 	wave->scc = true;
 	wave->pc = core->traps.handler;
 }

@@ -9,15 +9,10 @@
 #include <fenv.h>
 #include <math.h>
 
-/* Room for a value of up to 64 bits in each lane. */
-struct value {
-	_Alignas(32) lane_row rows[2];
-};
-
 ALWAYS_INLINE void broadcast(u32 *row, u32 value, bool is_wave64)
 {
 	FOR_LANES(is_wave64)
-	row[lane] = value;
+		row[lane] = value;
 }
 
 /* Vector registers and constants have rows already, and cost no branch. */
@@ -32,8 +27,7 @@ ALWAYS_INLINE lane_row *fetch(struct wave *wave, const struct instruction *in,
 			broadcast(staged[1], (u32)(value >> 32), is_wave64);
 		return staged;
 	}
-	return (lane_row *)((source->kind == VECTOR ? (uintptr_t)wave : (uintptr_t)in) +
-			    source->rows);
+	return rows_at(wave, in, source->kind == VECTOR, source->rows);
 }
 
 ALWAYS_INLINE struct lane_inputs inputs_of(const struct wave *wave, const struct alu *alu,
@@ -48,8 +42,8 @@ ALWAYS_INLINE struct lane_inputs inputs_of(const struct wave *wave, const struct
 ALWAYS_INLINE void blend(u32 *to, const u32 *from, u64 active, u32 bits)
 {
 	FOR_LANES(active >> BATCH)
-	to[lane] = merge_bits(to[lane], from[lane],
-			      (u32)(active >> batch) & lane_bits[place] ? bits : 0);
+		to[lane] = merge_bits(to[lane], from[lane],
+				      (u32)(active >> batch) & lane_bits[place] ? bits : 0);
 }
 
 ALWAYS_INLINE void store_carries(struct wave *wave, const struct instruction *in, u64 carries)
@@ -65,20 +59,11 @@ ALWAYS_INLINE u64 compute_plain(struct core *core, const struct instruction *in,
 				enum host host)
 {
 	struct wave *wave = core->wave;
-	lane_row *a = fetch(wave, in, &alu->sources[0], core->staged[0], is_wave64);
-	lane_row *b = fetch(wave, in, &alu->sources[1], core->staged[1], is_wave64);
-	lane_row *c = fetch(wave, in, &alu->sources[2], core->staged[2], is_wave64);
+	lane_row *a = fetch(wave, in, &alu->sources[0], core->staged_sources[0], is_wave64);
+	lane_row *b = fetch(wave, in, &alu->sources[1], core->staged_sources[1], is_wave64);
+	lane_row *c = fetch(wave, in, &alu->sources[2], core->staged_sources[2], is_wave64);
 
 	return alu->operation->lanes[host](result, a, b, c, inputs_of(wave, alu, is_wave64));
-}
-
-/* Whether the host's arithmetic is the GPU's as it is, and every lane takes the result. */
-ALWAYS_INLINE bool is_straight(const struct wave *wave, const struct instruction *in,
-			       bool is_wave64)
-{
-	const u32 all = wave->sgpr[REG_EXEC] & wave->sgpr[REG_EXEC + is_wave64];
-
-	return !(~all | ((wave->mode ^ MODE_USUAL) & in->mode_bits));
 }
 
 ALWAYS_INLINE void run_single(struct core *core, const struct instruction *in, bool is_wave64,
@@ -89,18 +74,6 @@ ALWAYS_INLINE void run_single(struct core *core, const struct instruction *in, b
 			      is_wave64, host);
 	else
 		vector_paths[host][PATH_PLAIN_32 + is_wave64](core, in);
-}
-
-ALWAYS_INLINE void run_dual(struct core *core, const struct instruction *in, enum host host)
-{
-	struct wave *wave = core->wave;
-
-	if (UNLIKELY(!is_straight(wave, in, false))) {
-		vector_paths[host][PATH_PLAIN_32](core, in);
-		return;
-	}
-	compute_plain(core, in, &in->alu[0], vector_rows(wave, in->alu[0].result), false, host);
-	compute_plain(core, in, &in->alu[1], vector_rows(wave, in->alu[1].result), false, host);
 }
 
 ALWAYS_INLINE void run_plain(struct core *core, const struct instruction *in, bool is_wave64,
@@ -118,11 +91,12 @@ ALWAYS_INLINE void run_plain(struct core *core, const struct instruction *in, bo
 	for (const struct alu *alu = in->alu; active && alu < in->alu + in->alu_count; alu++) {
 		lane_row *destination = vector_rows(wave, alu->result);
 
-		carries = compute_plain(core, in, alu, straight ? destination : core->staged[3],
-					is_wave64, host);
+		carries = compute_plain(core, in, alu,
+					straight ? destination : core->staged_results[0], is_wave64,
+					host);
 		for (unsigned row = 0; !straight && row < registers_of(alu->operation->result);
 		     row++)
-			blend(destination[row], core->staged[3][row], active, UINT32_MAX);
+			blend(destination[row], core->staged_results[0][row], active, UINT32_MAX);
 	}
 	store_carries(wave, in, carries & active);
 }
@@ -143,10 +117,11 @@ ALWAYS_INLINE void select_part(u32 *row, enum part part, bool sign_extended, boo
 
 	if (part < DWORD)
 		FOR_LANES(is_wave64)
-	row[lane] = (u32)((i32)(row[lane] << left) >> (32 - field.width)) & kept;
-	else if (part > DWORD) FOR_LANES(is_wave64) row[lane] =
-		pack_halves(row[lane] >> (part == WORD_0_TWICE ? 0 : 16),
-			    row[lane] >> (part == WORD_1_TWICE ? 16 : 0));
+			row[lane] = (u32)((i32)(row[lane] << left) >> (32 - field.width)) & kept;
+	else if (part > DWORD)
+		FOR_LANES(is_wave64)
+			row[lane] = pack_halves(row[lane] >> (part == WORD_0_TWICE ? 0 : 16),
+						row[lane] >> (part == WORD_1_TWICE ? 16 : 0));
 }
 
 static bool flushes(u32 mode, enum type type, unsigned keep)
@@ -165,15 +140,14 @@ ALWAYS_INLINE void flush_denormals(lane_row *rows, enum type type, bool is_wave6
 
 	if (is_wide(type))
 		FOR_LANES(is_wave64)
-	rows[0][lane] = top[lane] & exponent ? rows[0][lane] : 0;
+			rows[0][lane] = top[lane] & exponent ? rows[0][lane] : 0;
 	FOR_LANES(is_wave64)
-	top[lane] &= top[lane] & exponent ? UINT32_MAX : sign;
+		top[lane] &= top[lane] & exponent ? UINT32_MAX : sign;
 }
 
 /* A source with its modifiers and MODE applied: in the core's staging rows, if any do apply. */
 ALWAYS_INLINE lane_row *fetch_modified(struct core *core, const struct instruction *in,
-				       const struct alu *alu, unsigned index,
-				       struct value *permuted, bool is_wave64)
+				       const struct alu *alu, unsigned index, bool is_wave64)
 {
 	const struct operand *source = &alu->sources[index];
 	const bool wide = is_wide(source->type);
@@ -181,25 +155,25 @@ ALWAYS_INLINE lane_row *fetch_modified(struct core *core, const struct instructi
 			     !(alu->operation->traits & RAW_SOURCES);
 	const u32 kept = ~source->cleared;
 	const u32 flipped = source->flipped;
-	lane_row *staged = core->staged[index];
-	lane_row *rows = source->permuted ? permuted->rows
+	lane_row *staged = core->staged_sources[index];
+	lane_row *rows = source->permuted ? core->permuted
 					  : fetch(core->wave, in, source, staged, is_wave64);
 
 	if (!source->modified && !flushed)
 		return rows;
 	FOR_LANES(is_wave64)
-	staged[0][lane] = rows[0][lane];
+		staged[0][lane] = rows[0][lane];
 	select_part(staged[0], source->part, source->sign_extended, is_wave64);
 
 	const u32 *top = wide ? rows[1] : staged[0];
 
 	FOR_LANES(is_wave64)
-	staged[wide][lane] = (top[lane] & kept) ^ flipped;
+		staged[wide][lane] = (top[lane] & kept) ^ flipped;
 	if (flushed)
 		flush_denormals(staged, source->type, is_wave64);
 	if (source->type != alu->operation->sources[index]) /* a half in a mixed instruction */
 		FOR_LANES(is_wave64)
-	staged[0][lane] = f32_bits((f32)f16_from_bits(staged[0][lane]));
+			staged[0][lane] = f32_bits((f32)f16_from_bits(staged[0][lane]));
 	return staged;
 }
 
@@ -218,8 +192,7 @@ static f64 scale_and_clamp(f64 value, const struct alu *alu, u32 mode)
 
 static void apply_output_modifiers(const struct alu *alu, u32 mode, lane_row *rows, u64 active)
 {
-	FOR_EACH_LANE(active)
-	{
+	FOR_EACH_LANE(active) {
 		if (alu->operation->result == TYPE_f16) {
 			rows[0][lane] = f16_bits(scale_and_clamp(LOAD_f16(rows), alu, mode), mode);
 		} else if (alu->operation->result == TYPE_f32) {
@@ -244,7 +217,7 @@ static int host_rounding(const struct operation *operation, u32 mode)
 }
 
 ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const struct alu *alu,
-			  u64 active, struct value *permuted, struct value *result, enum host host)
+			  u64 active, lane_row *result, enum host host)
 {
 	const struct wave *wave = core->wave;
 	const enum type type = alu->operation->result;
@@ -253,36 +226,36 @@ ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const
 	lane_row *sources[3];
 
 	for (unsigned i = 0; i < 3; i++)
-		sources[i] = fetch_modified(core, in, alu, i, permuted, is_wave64);
+		sources[i] = fetch_modified(core, in, alu, i, is_wave64);
 	if (rounding != FE_TONEAREST)
 		fesetround(rounding);
 
-	const u64 carries = alu->operation->lanes[host](
-		result->rows, sources[0], sources[1], sources[2], inputs_of(wave, alu, is_wave64));
+	const u64 carries = alu->operation->lanes[host](result, sources[0], sources[1], sources[2],
+							inputs_of(wave, alu, is_wave64));
 
 	if (rounding != FE_TONEAREST)
 		fesetround(FE_TONEAREST);
 	if (is_float(type) && (alu->clamp || alu->output_scale))
-		apply_output_modifiers(alu, wave->mode, result->rows, active);
+		apply_output_modifiers(alu, wave->mode, result, active);
 	if (flushes(wave->mode, type, KEEP_RESULT_DENORMALS))
-		flush_denormals(result->rows, type, is_wave64);
+		flush_denormals(result, type, is_wave64);
 	return carries;
 }
 
-ALWAYS_INLINE void store(struct wave *wave, const struct alu *alu, u64 active, struct value *result)
+ALWAYS_INLINE void store(struct wave *wave, const struct alu *alu, u64 active, lane_row *result)
 {
 	const enum type type = alu->operation->result;
 	const struct field field = field_of_part(is_wide(type) ? DWORD : alu->result_part);
 	const u32 bits = (u32)(low_bits(field.width) << field.first);
 
 	if (field.width < 32) {
-		select_part(result->rows[0], field.width == 8 ? BYTE_0 : WORD_0,
+		select_part(result[0], field.width == 8 ? BYTE_0 : WORD_0,
 			    alu->unused_bits == UNUSED_SIGN, active >> BATCH);
 		FOR_LANES(active >> BATCH)
-		result->rows[0][lane] <<= field.first;
+			result[0][lane] <<= field.first;
 	}
 	for (unsigned row = 0; alu->result != REG_NONE && row < registers_of(type); row++)
-		blend(vector_register(wave, alu->result + row), result->rows[row], active,
+		blend(vector_register(wave, alu->result + row), result[row], active,
 		      alu->unused_bits == UNUSED_KEEP ? bits : UINT32_MAX);
 }
 
@@ -313,15 +286,14 @@ static void index_registers(const struct wave *wave, const struct instruction *i
 	alu->result = relative_register(wave, alu->result, offsets[3], alu->operation->result);
 }
 
-static u64 permute_source(struct core *core, const struct dpp *dpp, const struct alu *alu,
-			  struct value *permuted)
+static u64 permute_source(struct core *core, const struct dpp *dpp, const struct alu *alu)
 {
 	const struct operand *source = &alu->sources[alu->sources[1].permuted];
 	u64 active = 0;
 
 	for (unsigned row = 0; row < registers_of(source->type); row++)
 		active = permute_by_dpp(core, dpp, vector_register(core->wave, source->reg + row),
-					permuted->rows[row]);
+					core->permuted[row]);
 	return active;
 }
 
@@ -332,8 +304,6 @@ ALWAYS_INLINE void run_any(struct core *core, const struct instruction *in, enum
 	const struct alu *alus = in->alu;
 	const unsigned count = in->alu_count;
 	struct alu indexed[2];
-	struct value permuted;
-	struct value results[2];
 	u64 carries = 0;
 
 	if (UNLIKELY((wave->mode & in->mode_bits & MODE_GPR_INDEX) ||
@@ -343,13 +313,12 @@ ALWAYS_INLINE void run_any(struct core *core, const struct instruction *in, enum
 			index_registers(wave, in, &indexed[i]);
 		alus = indexed;
 	}
-	const u64 active =
-		in->dpp.form ? permute_source(core, &in->dpp, alus, &permuted) : active_lanes(wave);
+	const u64 active = in->dpp.form ? permute_source(core, &in->dpp, alus) : active_lanes(wave);
 
 	for (unsigned i = 0; active && i < count; i++)
-		carries = compute(core, in, &alus[i], active, &permuted, &results[i], host);
+		carries = compute(core, in, &alus[i], active, core->staged_results[i], host);
 	for (unsigned i = 0; active && i < count; i++)
-		store(wave, &alus[i], active, &results[i]);
+		store(wave, &alus[i], active, core->staged_results[i]);
 	store_carries(wave, in, carries & active);
 }
 
@@ -365,13 +334,12 @@ ALWAYS_INLINE void run_any(struct core *core, const struct instruction *in, enum
 
 DEFINE_PATH(single_32, run_single, false)
 DEFINE_PATH(single_64, run_single, true)
-DEFINE_PATH(dual, run_dual)
 DEFINE_PATH(plain_32, run_plain, false)
 DEFINE_PATH(plain_64, run_plain, true)
 DEFINE_PATH(any, run_any)
 
 execute_function *const vector_paths[HOSTS][VECTOR_PATHS] = {
-	{ single_32_portable, single_64_portable, dual_portable, plain_32_portable,
-	  plain_64_portable, any_portable },
-	{ single_32_avx2, single_64_avx2, dual_avx2, plain_32_avx2, plain_64_avx2, any_avx2 },
+	{ single_32_portable, single_64_portable, plain_32_portable, plain_64_portable,
+	  any_portable },
+	{ single_32_avx2, single_64_avx2, plain_32_avx2, plain_64_avx2, any_avx2 },
 };

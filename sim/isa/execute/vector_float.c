@@ -51,7 +51,7 @@ enum {
 	}                                                                                          \
 	ALWAYS_INLINE u32 type##_class(type value, type smallest_normal)                           \
 	{                                                                                          \
-		const word sign = type##_bits((type) - 0.0);                                       \
+		const word sign = (word)1 << (8 * sizeof(word) - 1);                               \
 		const type size = type##_from_bits(type##_bits(value) & ~sign);                    \
 		const u32 negative = CLASS_INFINITY + (size < INFINITY) +                          \
 				     (size < smallest_normal) + (size == 0);                       \

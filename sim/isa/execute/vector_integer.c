@@ -28,12 +28,12 @@ ALWAYS_INLINE i32 signed_24(u32 value)
 
 ALWAYS_INLINE u32 add_unsigned(u32 a, u32 b, bool clamp)
 {
-	return (a + b) | (-(u32)(a + b < a) & -(u32)clamp);
+	return clamp ? a + SMALLER(b, ~a) : a + b;
 }
 
 ALWAYS_INLINE u32 subtract_unsigned(u32 a, u32 b, bool clamp)
 {
-	return (a - b) & ~(-(u32)(b > a) & -(u32)clamp);
+	return clamp ? a - SMALLER(a, b) : a - b;
 }
 
 ALWAYS_INLINE i64 fit_unsigned(i64 value, unsigned width, bool clamp)
@@ -265,8 +265,7 @@ INSTRUCTION(mqsad_u32_u8, u128, u64, u32, u128, 0)
 	struct wave *wave = core->wave;
 	const struct alu *alu = in->alu;
 
-	FOR_EACH_LANE(active_lanes(wave))
-	{
+	FOR_EACH_LANE(active_lanes(wave)) {
 		const u64 bytes = join_words(read_lane(wave, &alu->sources[0], 0, lane),
 					     read_lane(wave, &alu->sources[0], 1, lane));
 		const u32 references = read_lane(wave, &alu->sources[1], 0, lane);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define RUN_LANES 32
+#define PREFETCH_DISTANCE 512
 #define ADDRESS_BITS 48 /* above them an address repeats its top bit, or is in no aperture */
 
 static const struct isa_span *find_span(struct core *core, uint64_t address, enum isa_access access)
@@ -123,8 +124,7 @@ ALWAYS_INLINE uint64_t move_in_span(const struct isa_span *span, const uint64_t 
 		return lanes;
 	const uint64_t last = span->size - extent;
 
-	FOR_EACH_LANE(lanes)
-	{
+	FOR_EACH_LANE(lanes) {
 		const uint64_t offset = addresses[lane] - start;
 		uint32_t words[MAX_LANE_BYTES / 4] = { 0 };
 
@@ -150,8 +150,8 @@ ALWAYS_INLINE bool is_run(const uint64_t *addresses)
 {
 	uint64_t differences = 0;
 
-	for (uint64_t lane = 0; lane < RUN_LANES; lane++)
-		differences |= addresses[lane] - 4 * lane - addresses[0];
+	for (unsigned lane = 1; lane < RUN_LANES; lane++)
+		differences |= addresses[lane] - addresses[lane - 1] - 4;
 	return !differences;
 }
 
@@ -167,7 +167,12 @@ ALWAYS_INLINE uint64_t move_runs(const struct isa_span *span, const uint64_t *ad
 		if (offset >= span->size || span->size - offset < 4 * RUN_LANES ||
 		    !is_run(addresses + first))
 			continue;
-		move_bytes((uint8_t *)span->host + offset, row + first, 4 * RUN_LANES, access);
+		uint8_t *host = (uint8_t *)span->host + offset;
+
+		/* The next waves usually want what follows, and the host's own prefetch lags. */
+		__builtin_prefetch((void *)((uintptr_t)host + PREFETCH_DISTANCE));
+		__builtin_prefetch((void *)((uintptr_t)host + PREFETCH_DISTANCE + 64));
+		move_bytes(host, row + first, 4 * RUN_LANES, access);
 		lanes &= ~(low_bits(RUN_LANES) << first);
 	}
 	return lanes;
@@ -203,8 +208,8 @@ ALWAYS_INLINE void move_lanes(struct core *core, const struct instruction *in,
 
 	if (UNLIKELY(places->in_lds && core->group->lds_history))
 		FOR_EACH_LANE(whole)
-	if (!core->stop)
-		check_lds_access(core, in, addresses[lane], size, access);
+			if (!core->stop)
+				check_lds_access(core, in, addresses[lane], size, access);
 	if (whole && places->element <= 4) {
 		const struct isa_span *span =
 			places->in_lds ? &core->group->lds
@@ -219,8 +224,7 @@ ALWAYS_INLINE void move_lanes(struct core *core, const struct instruction *in,
 		else if (span && others)
 			others = move_by_size(span, addresses, others, rows, size, 4, access);
 	}
-	FOR_EACH_LANE(others | (places->lanes & places->clipped))
-	{
+	FOR_EACH_LANE(others | (places->lanes & places->clipped)) {
 		uint32_t words[MAX_LANE_BYTES / 4] = { 0 };
 
 		if (access == ISA_WRITE)

@@ -74,8 +74,7 @@ static void add_scratch(const struct core *core, struct destinations *destinatio
 
 	places->element = SCRATCH_ELEMENT;
 	places->stride = stride;
-	FOR_EACH_LANE(lanes)
-	{
+	FOR_EACH_LANE(lanes) {
 		const uint32_t offset = (uint32_t)destinations->addresses[lane];
 
 		destinations->addresses[lane] = base +
@@ -130,13 +129,12 @@ static void locate_flat(struct core *core, const struct instruction *in,
 	uint64_t private = 0;
 
 	add_pairs(wave, in, destinations->addresses);
-	FOR_EACH_LANE(active)
-	{
+	FOR_EACH_LANE(active) {
 		shared |= (uint64_t)(high[lane] == wave->sgpr[REG_SHARED_BASE + 1]) << lane;
 		private |= (uint64_t)(high[lane] == wave->sgpr[REG_PRIVATE_BASE + 1]) << lane;
 	}
 	FOR_EACH_LANE(shared)
-	destinations->addresses[lane] &= UINT32_MAX;
+		destinations->addresses[lane] &= UINT32_MAX;
 	if (shared)
 		add_space(destinations, shared)->in_lds = true;
 	if (private)
@@ -206,8 +204,7 @@ static void locate_in_buffer(struct core *core, const struct instruction *in, un
 
 	places->element = buffer.element;
 	places->stride = element * interleaved;
-	FOR_EACH_LANE(places->lanes)
-	{
+	FOR_EACH_LANE(places->lanes) {
 		const uint32_t index = indices[lane] + (adds_lane ? lane : 0);
 		const uint32_t offset = offsets[lane] + transfer->offsets[0];
 		const uint64_t limit = offset_limit(&buffer, check, index, scalar_offset);

@@ -173,8 +173,7 @@ INSTRUCTION(load_format, none, u32, none, none, LOADS)
 		in->transfer.lds_operand ? staged : vector_rows(core->wave, in->transfer.result);
 
 	locate(core, in, 0, format.size, &destinations);
-	FOR_EACH_LANE(destinations.spaces[0].lanes)
-	{
+	FOR_EACH_LANE(destinations.spaces[0].lanes) {
 		u32 element[COMPONENTS] = { 0 };
 		u32 values[COMPONENTS];
 
@@ -219,8 +218,7 @@ INSTRUCTION(store_format, none, u32, none, none, STORES)
 	struct destinations destinations;
 
 	locate(core, in, 0, format.size, &destinations);
-	FOR_EACH_LANE(destinations.spaces[0].lanes & ~destinations.spaces[0].clipped)
-	{
+	FOR_EACH_LANE(destinations.spaces[0].lanes & ~destinations.spaces[0].clipped) {
 		u32 element[COMPONENTS] = { 0 };
 
 		for (unsigned i = 0, first = 0; i < COMPONENTS && format.widths[i];

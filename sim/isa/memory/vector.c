@@ -18,8 +18,7 @@ static unsigned locate_all(struct core *core, const struct instruction *in,
 static void widen(const struct opcode *opcode, const uint32_t *loaded, uint32_t *result,
 		  uint64_t lanes)
 {
-	FOR_EACH_LANE(lanes)
-	{
+	FOR_EACH_LANE(lanes) {
 		uint32_t value = loaded[lane];
 
 		if (opcode->flags & SIGNED)
@@ -87,7 +86,7 @@ INSTRUCTION(store, none, u32, none, none, STORES)
 			exchange_with_lds(core, in, staged, ISA_READ);
 		if (in->opcode->flags & HIGH_HALF) {
 			FOR_EACH_LANE(active_lanes(core->wave))
-			staged[0][lane] = data[0][lane] >> 16;
+				staged[0][lane] = data[0][lane] >> 16;
 			data = staged;
 		}
 		for (unsigned i = 0; i < destinations[which].count; i++)
@@ -130,8 +129,7 @@ static void update_lanes(struct core *core, const struct instruction *in,
 	const struct transfer *transfer = &in->transfer;
 	const unsigned size = in->opcode->bytes;
 
-	FOR_EACH_LANE(places->lanes)
-	{
+	FOR_EACH_LANE(places->lanes) {
 		uint64_t address = places->addresses[lane];
 		uint64_t operands[2] = { read_operand(wave, transfer->data[which], size, lane),
 					 read_operand(wave, transfer->data[1], size, lane) };
@@ -156,8 +154,8 @@ INSTRUCTION(atomic, none, u32, none, none, LOADS | STORES)
 			update_lanes(core, in, &destinations[which].spaces[i], which, olds[which]);
 	for (unsigned reg = 0; reg < in->transfer.result_count; reg++)
 		FOR_EACH_LANE(active_lanes(wave))
-	vector_register(wave, in->transfer.result + reg)[lane] =
-		bits_at(olds[reg / words][lane], 32 * (reg % words), 32);
+			vector_register(wave, in->transfer.result + reg)[lane] =
+				bits_at(olds[reg / words][lane], 32 * (reg % words), 32);
 	finish_access(core, in, destinations);
 }
 
@@ -173,6 +171,6 @@ INSTRUCTION(count_lanes, none, none, none, none, LOADS)
 	const uint32_t old = update_atomically(core, in, destinations.addresses[0], true, operands);
 
 	FOR_EACH_LANE(active_lanes(wave))
-	vector_register(wave, in->transfer.result)[lane] = old;
+		vector_register(wave, in->transfer.result)[lane] = old;
 	finish_access(core, in, &destinations);
 }

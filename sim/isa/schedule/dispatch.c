@@ -158,8 +158,8 @@ static struct dispatch *remove_any_dispatch(struct isa_queue *queue)
 	while (queue->workers)
 		pthread_cond_wait(&scheduler.quiet, &scheduler.lock);
 	TAILQ_FOREACH(dispatch, &scheduler.dispatches, link)
-	if (dispatch->queue == queue)
-		break;
+		if (dispatch->queue == queue)
+			break;
 	if (dispatch)
 		remove_dispatch(dispatch);
 	pthread_mutex_unlock(&scheduler.lock);

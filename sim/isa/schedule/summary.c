@@ -127,8 +127,7 @@ static void print_waves(FILE *out, const struct dispatch *dispatch)
 		" instructions. Look for an endless loop, or raise --max-instructions. Its waves:",
 		dispatch->launch.dispatch_id, dispatch->queue->gpu->target->name,
 		core_options.max_instructions);
-	TAILQ_FOREACH(group, &dispatch->resident, resident_link)
-	{
+	TAILQ_FOREACH(group, &dispatch->resident, resident_link) {
 		for (unsigned i = 0; group->started && i < group->wave_count; i++) {
 			const struct wave *wave = group->waves[i];
 

@@ -89,8 +89,8 @@ static struct dispatch *find_dispatch(void)
 	struct dispatch *dispatch;
 
 	TAILQ_FOREACH(dispatch, &scheduler.dispatches, link)
-	if (needs_worker(dispatch))
-		return dispatch;
+		if (needs_worker(dispatch))
+			return dispatch;
 	return NULL;
 }
 
