@@ -51,6 +51,7 @@ struct candidates {
 	const struct kfd_device *devices[KFD_MAX_DEVICES]; /* NULL if unsupported */
 	const char *reasons[KFD_MAX_DEVICES];
 	size_t count;
+	const char *surprise; /* why a GPU is missing that no container's rules have taken away */
 };
 
 /*
@@ -68,6 +69,9 @@ static void acquire_gpus(struct candidates *candidates)
 
 		int error = kfd_device_acquire(node, &device);
 		const char *reason = error ? skip(node, kfd_error()) : NULL;
+
+		if (error == -EACCES || error == -EBUSY)
+			candidates->surprise = reason;
 
 		if (!error && !first_device)
 			first_device = device;
@@ -179,6 +183,8 @@ hsa_status_t agents_create(void)
 	acquire_gpus(&candidates);
 	if (!first_device)
 		return fail_without_gpus();
+	if (candidates.surprise)
+		say("%s", candidates.surprise);
 	xnack = kfd_choose_xnack(settings.xnack);
 	if (settings.xnack >= 0 && settings.xnack != xnack)
 		say_once("ignoring HSA_XNACK=%d: the driver cannot switch every GPU to that mode",

@@ -1,0 +1,98 @@
+/* Kernels that die. Each failure must reach the wait, and the process must live on. */
+#include "runtime/output.h"
+
+/* Linux 6.1 passes on no exception, so there the documented sign of a trap is a timeout. */
+static bool wait_for_trap(hsalite_gpu *gpu, const char *kernel)
+{
+	if (in_profile("linux-6.1")) {
+		assert_status(hsalite_wait(gpu, 200000000), HSALITE_STATUS_TIMEOUT);
+		assert_message(kernel);
+		assert_message("does not report a wave that has trapped");
+		return false;
+	}
+	assert_status(hsalite_wait(gpu, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
+	assert_message(kernel);
+	assert_message("a wave trapped");
+	return true;
+}
+
+static void a_trap_is_blamed_on_its_kernel_and_later_launches_do_not_run(void **state)
+{
+	hsalite_module *module = load_module(*state, "launch");
+	hsalite_kernel *mix_in = kernel_of(module, "mix_in");
+	unsigned *result = host_memory(*state, sizeof(*result)), value = 2;
+
+	assert_ok(LAUNCH(mix_in, NULL, ARGUMENT(result), ARGUMENT(value)));
+	assert_ok(hsalite_launch(kernel_of(module, "give_up"), NULL, NULL, 0));
+	LAUNCH(mix_in, NULL, ARGUMENT(result),
+	       ARGUMENT(value)); /* refused, if the trap came first */
+	if (!wait_for_trap(*state, "give_up"))
+		return;
+	assert_int_equal(*result, 2);
+
+	assert_ok(LAUNCH(mix_in, NULL, ARGUMENT(result), ARGUMENT(value)));
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_int_equal(*result, 2 * 31 + 2);
+}
+
+static void a_failed_assert_prints_to_standard_error_and_printf_works_afterwards(void **state)
+{
+	hsalite_module *module = load_module(*state, "talk");
+	struct output *output = capture(hsalite_gpu_services(*state));
+	int value = 0;
+
+	if (!was_launched(*state, LAUNCH(kernel_of(module, "insist"), NULL, ARGUMENT(value))) ||
+	    !wait_for_trap(*state, "insist"))
+		return;
+	assert_contains(output->text[1], "value == 1");
+	assert_ok(LAUNCH(kernel_of(module, "every_lane"), NULL, ARGUMENT(value)));
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_contains(output->text[0], "lane 0 of");
+}
+
+static void buffered_text_from_before_a_trap_comes_out(void **state)
+{
+	struct output *output = capture(hsalite_gpu_services(*state));
+
+	assert_ok(hsalite_launch(kernel_of(load_module(*state, "talk-buffered"), "last_words"),
+				 NULL, NULL, 0));
+	if (wait_for_trap(*state, "last_words"))
+		assert_string_equal(output->text[0], "about to trap\n");
+}
+
+static void a_kernel_that_corrupts_its_hostcall_buffer_is_stopped(void **state)
+{
+	if (!was_launched(*state,
+			  hsalite_launch(kernel_of(load_module(*state, "calling"), "tie_a_knot"),
+					 NULL, NULL, 0)))
+		return;
+	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR);
+	assert_message("tie_a_knot");
+	assert_message("overwrote its hostcall buffer");
+}
+
+/* Last, since the process cannot use the GPU afterwards. */
+static void a_store_past_a_buffer_is_an_error_and_no_abort(void **state)
+{
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "launch"), "store_to");
+	char *past = (char *)host_memory(*state, 65536) + 65536;
+
+	assert_ok(LAUNCH(kernel, NULL, ARGUMENT(past)));
+	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_MEMORY_FAULT);
+	assert_message("store_to");
+	assert_message("memory fault");
+	assert_status(LAUNCH(kernel, NULL, ARGUMENT(past)), HSA_STATUS_ERROR_MEMORY_FAULT);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		GPU_TEST(a_trap_is_blamed_on_its_kernel_and_later_launches_do_not_run),
+		GPU_TEST(a_failed_assert_prints_to_standard_error_and_printf_works_afterwards),
+		GPU_TEST(buffered_text_from_before_a_trap_comes_out),
+		GPU_TEST(a_kernel_that_corrupts_its_hostcall_buffer_is_stopped),
+		GPU_TEST(a_store_past_a_buffer_is_an_error_and_no_abort),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,13 @@
+/* OpenCL's printf, which is buffered and has vectors. */
+#include "calls.h"
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+kernel void formats(int n){ FOR_EACH_CALL(printf, n) }
+
+kernel void vectors(int n)
+{
+	printf("%v4hld|%.1v2hlf|%#v3hhx|%v2lu|%v2hd|%.2f\n", (int4)(n, -n, 2 * n, 0),
+	       (float2)(0.5F, n), (uchar3)(1, 2, 255), (ulong2)(1UL << 40, n), (short2)(-7, 7),
+	       n / 4.0F);
+}

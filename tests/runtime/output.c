@@ -1,0 +1,35 @@
+/* An output callback for tests. */
+#include "runtime/output.h"
+
+#include <string.h>
+
+static void append(void *data, int stream, const char *text, size_t length)
+{
+	struct output *output = data;
+	size_t *used = &output->length[stream - 1];
+
+	if (length < sizeof(output->text[0]) - *used) {
+		memcpy(output->text[stream - 1] + *used, text, length);
+		*used += length;
+	}
+}
+
+struct output *capture(hsalite_services *services)
+{
+	static struct output output;
+
+	memset(&output, 0, sizeof(output));
+	assert_ok(hsalite_services_set_output(services, append, &output));
+	return &output;
+}
+
+bool was_launched(hsalite_gpu *gpu, hsa_status_t status)
+{
+	if (!in_profile("no-pcie-atomics")) {
+		assert_ok(status);
+		return true;
+	}
+	assert_status(status, HSALITE_STATUS_NO_PCIE_ATOMICS);
+	assert_status(hsalite_wait(gpu, 0), HSALITE_STATUS_NO_PCIE_ATOMICS);
+	return false;
+}
