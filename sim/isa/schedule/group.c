@@ -4,26 +4,33 @@
 #include "isa/schedule/scheduler.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
 #define MAX_SPARE_WAVES 256
 #define CHAOS_TURN 64 /* instructions, at most */
 #define CHAOS_DOORBELL_DELAY 8
 #define DOORBELL_JUNK 0xffffffff7ffffc00 /* the bits of the reply that mean nothing */
 
-/* Waves are large and mostly untouched, so they are mapped, and kept for the next dispatch. */
+/* Waves are large, so they are kept for the next dispatch. */
 static struct wave *spare_waves[MAX_SPARE_WAVES];
 static unsigned spare_count;
 
+/*
+ * calloc leaves the many pages that a wave never uses untouched, but does not align; its block is
+ * noted just below the wave. mmap would lead into the driver's hooks, with the scheduler locked.
+ */
 static struct wave *take_wave(void)
 {
 	if (spare_count)
 		return spare_waves[--spare_count];
-	void *wave = mmap(NULL, sizeof(struct wave), PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const size_t alignment = _Alignof(struct wave);
+	char *block = calloc(1, alignment + sizeof(struct wave));
 
-	return wave == MAP_FAILED ? NULL : wave;
+	if (!block)
+		return NULL;
+	void **wave = (void **)(block + alignment - (uintptr_t)block % alignment);
+
+	wave[-1] = block;
+	return (struct wave *)wave;
 }
 
 static void give_back_wave(struct wave *wave)
@@ -31,7 +38,7 @@ static void give_back_wave(struct wave *wave)
 	if (spare_count < MAX_SPARE_WAVES)
 		spare_waves[spare_count++] = wave;
 	else
-		munmap(wave, sizeof(*wave));
+		free(((void **)wave)[-1]);
 }
 
 void forget_spare_waves(void)
