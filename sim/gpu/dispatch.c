@@ -38,6 +38,17 @@ static bool reject(struct queue *queue, struct flight *flight, enum isa_launch_s
 	return aql_reject(queue, rejections[status].exception, rejections[status].reason);
 }
 
+static void explain_overlap(const struct queue *queue, uint64_t index)
+{
+	const struct flight *flights = queue->aql->flights;
+
+	for (const struct flight *f = flights; f < flights + MOST_IN_FLIGHT; f++)
+		if (f->state != FLIGHT_NONE && f->launch.dispatch_id < index)
+			EXPLAIN_ONCE(RULE_BARRIER,
+				     AT_PACKET "it starts before packet %" PRIu64 " has finished",
+				     queue->id, index, f->launch.dispatch_id);
+}
+
 static bool launch(struct queue *queue, struct flight *flight)
 {
 	enum isa_launch_status status;
@@ -46,6 +57,7 @@ static bool launch(struct queue *queue, struct flight *flight)
 		cores_attach(queue, queue->aql->descriptor);
 	if (flight->packet.acquire)
 		cache_refresh(queue->device);
+	explain_overlap(queue, flight->launch.dispatch_id);
 	flight->state = FLIGHT_RUNNING;
 	flight->start_ticks = device_ticks(queue->device);
 	status = isa_dispatch(queue->waves, &flight->launch);
@@ -108,17 +120,10 @@ bool dispatch_start(struct queue *queue, const struct packet *packet, uint64_t a
 
 static void retire(struct queue *queue, struct flight *flight)
 {
-	struct aql *aql = queue->aql;
-	uint64_t index = flight->launch.dispatch_id;
-
-	land(aql, flight);
-	for (const struct flight *f = aql->flights; f < aql->flights + MOST_IN_FLIGHT; f++)
-		if (f->state != FLIGHT_NONE && f->launch.dispatch_id < index)
-			explain(RULE_BARRIER, AT_PACKET "it finishes before packet %" PRIu64,
-				queue->id, index, f->launch.dispatch_id);
+	land(queue->aql, flight);
 	if (flight->returns_scratch)
 		scratch_return(queue);
-	aql_complete(queue, &flight->packet, index, flight->start_ticks);
+	aql_complete(queue, &flight->packet, flight->launch.dispatch_id, flight->start_ticks);
 }
 
 bool dispatch_advance(struct queue *queue)
