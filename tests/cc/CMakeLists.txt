@@ -14,4 +14,5 @@ run_on_gpu(default_target_is_the_machines_gpu SIMULATOR --gpu <target> --gpu gfx
 run_on_gpu(coordinates_count_a_partial_last_block)
 run_on_gpu(atomics_and_barriers_span_the_waves_of_a_block)
 run_on_gpu(math_agrees_with_the_host)
+run_on_gpu(malloc_works_with_debians_library)
 run_on_gpu(failed_assert_names_its_place_and_condition UNSAFE_ON_HARDWARE)

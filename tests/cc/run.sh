@@ -29,6 +29,11 @@ test_math_agrees_with_the_host() {
 		printf "%.4f %.4f %.4f %.4f 16.0000 3", sqrt(2), sin(2), log(2), atan2(1, 2) }')"
 }
 
+test_malloc_works_with_debians_library() {
+	launch 0 cc-header allocates
+	expect_equal "$output" 'on the heap'
+}
+
 test_failed_assert_names_its_place_and_condition() {
 	launch 0 cc-header asserts i32:2
 	launch 1 cc-header asserts i32:3

@@ -40,6 +40,15 @@ extern "C" __global__ void math(float x)
 	       ldexpf(x, 3), max(abs(-3), (int)x));
 }
 
+extern "C" __global__ void allocates()
+{
+	char *volatile text = (char *)malloc(16);
+
+	memcpy(text, "on the heap", 12);
+	printf("%s\n", text);
+	free(text);
+}
+
 extern "C" __global__ void asserts(int value)
 {
 	assert(value % 2 == 0);
