@@ -86,6 +86,9 @@ const struct code_symbol *code_object_find(const struct code_object *object, con
 struct kernel_descriptor code_object_descriptor(const struct code_object *object,
 						const struct code_symbol *kernel);
 
+/* False only if no instruction of the object makes a host call. It reads all of the code. */
+bool code_object_may_call_host(const struct code_object *object);
+
 /* Gives the GPU address of a symbol that the object uses and does not define, or returns false. */
 typedef bool code_symbol_resolver(void *context, const char *name, uint64_t *address);
 

@@ -94,7 +94,7 @@ static double store_float(struct argument *argument, const char *text)
 
 	if (argument->size == sizeof(half)) {
 		memcpy(&argument->bits, &half, sizeof(half));
-		return half;
+		return (double)half;
 	}
 #endif
 	if (argument->size == sizeof(single)) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "loader/bundle.h"
 #include "runtime/api.h"
 #include "runtime/launch/launcher.h"
 #include "runtime/name_list.h"
@@ -78,6 +79,53 @@ void module_destroy(hsalite_module *module)
 	free(module);
 }
 
+/* Leaves a size of 0 unless the file is a bundle, or a HIP program or library. */
+static hsa_status_t find_in_bundle(const hsalite_gpu *gpu, const struct reader *file,
+				   struct span *code)
+{
+	struct loader_error error;
+	struct bundle_list list;
+	bool is_read = bundle_list_read(&list, (struct span){ file->bytes, file->size }, NULL, NULL,
+					&error) &&
+		       bundle_list_choose(&list, &gpu->agent->target, &error);
+
+	*code = list.count ? list.entries[0].code : (struct span){ 0 };
+	free(list.entries);
+	if (!is_read)
+		return fail_to_load(file->name.text, &error);
+	if (list.count > 1)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
+			"cannot load %s: it has a code object for each of %zu source files, and a "
+			"module is one. Build it with -fgpu-rdc, or use `hsalite run`",
+			file->name.text, list.count);
+	return HSA_STATUS_SUCCESS;
+}
+
+/*
+ * Swaps the reader of a bundle for one of the GPU's entry, so that a debugger is told where that
+ * is. The path is NULL for memory. On failure the reader is released.
+ */
+static hsa_status_t unbundle(const hsalite_gpu *gpu, int fd, const char *path,
+			     struct reader **reader)
+{
+	struct reader *file = *reader;
+	struct span code;
+	hsa_status_t status = find_in_bundle(gpu, file, &code);
+
+	if (status == HSA_STATUS_SUCCESS && !code.size)
+		return status;
+	if (status == HSA_STATUS_SUCCESS) {
+		size_t offset = (size_t)(code.bytes - (const uint8_t *)file->bytes);
+
+		status = path ? reader_from_file(fd, path, offset, code.size, reader)
+			      : reader_from_memory((const char *)file->origin + offset, code.size,
+						   reader);
+	}
+	reader_release(file);
+	return status;
+}
+
 /* Takes the caller's reference to the reader. */
 static hsa_status_t load(hsalite_gpu *gpu, struct reader *reader, hsalite_module **result)
 {
@@ -119,6 +167,8 @@ hsa_status_t hsalite_module_load_file(hsalite_gpu *gpu, const char *path, hsalit
 
 	hsa_status_t status = reader_from_file(fd, path, 0, 0, &reader);
 
+	if (status == HSA_STATUS_SUCCESS)
+		status = unbundle(gpu, fd, path, &reader);
 	close(fd);
 	return status == HSA_STATUS_SUCCESS ? load(gpu, reader, module) : status;
 }
@@ -132,6 +182,7 @@ hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, siz
 	REQUIRE(gpu != NULL && bytes != NULL && module != NULL);
 	*module = NULL;
 	TRY(reader_from_memory(bytes, size, &reader));
+	TRY(unbundle(gpu, -1, NULL, &reader));
 	return load(gpu, reader, module);
 }
 

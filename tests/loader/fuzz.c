@@ -125,6 +125,7 @@ enum fuzz_outcome fuzz_loader(const uint8_t *bytes, size_t size)
 	for (size_t i = 0; i < object->symbol_count; i++)
 		check_symbol(object, &object->symbols[i]);
 	check_image(object);
+	(void)code_object_may_call_host(object);
 
 	enum fuzz_outcome outcome = check_metadata(object);
 

@@ -23,7 +23,7 @@ static void append_bundle(struct file *file, const char *const *ids, uint64_t co
 	end = mempcpy(end, &count, sizeof(count));
 	for (size_t i = 0; i < count; i++) {
 		uint64_t header[3] = { end - start + sizeof(header), strlen(ids[i]),
-				      strlen(ids[i]) };
+				       strlen(ids[i]) };
 
 		end = mempcpy(end, header, sizeof(header));
 		end = mempcpy(end, ids[i], strlen(ids[i]));

@@ -12,6 +12,7 @@ endfunction()
 set(main TARGETS ${HSALITE_MAIN_TARGETS})
 tools_kernel(hello kernels/hello.hip)
 tools_kernel(arguments kernels/arguments.hip)
+tools_kernel(arguments-O0 kernels/arguments.hip ${main} OPTIONS -O0)
 tools_kernel(typed kernels/typed.cl ${main} OPTIONS -cl-kernel-arg-info)
 tools_kernel(bare kernels/bare.s TARGETS gfx906)
 tools_kernel(tables kernels/tables.c ${main} OPTIONS -nogpulib -Wl,-z,undefs)
@@ -30,6 +31,7 @@ add_custom_command(OUTPUT ${folder}/made VERBATIM WORKING_DIRECTORY ${folder}
 add_custom_target(tools-files ALL DEPENDS ${folder}/made)
 
 hsalite_test_program(tools-host-formats host_formats.c)
+hsalite_test_program(tools-load-module load_module.c LIBRARIES test-support hsalite)
 
 # Tests that start their own simulator
 

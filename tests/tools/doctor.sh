@@ -125,7 +125,7 @@ test_a_saved_report_replays_without_serial_numbers() {
 
 	ROCR_VISIBLE_DEVICES=0 expect_status 0 simulated "${machine[@]}" doctor --report "my report"
 	expect_output "$(<"my report/doctor.txt")"
-	[[ -f "my report/log.txt" ]] || failed "there is no log"
+	grep -q "running the copy kernel" "my report/log.txt"
 	expect_status 1 grep -rE "${uuid#GPU-}|$(printf %u "0x${uuid#GPU-}")" "my report"
 	simulated --machine "my report" -- info --json >replayed.json
 	diff <(jq 'del(.gpus[].uuid)' original.json) <(jq 'del(.gpus[].uuid)' replayed.json)

@@ -61,6 +61,22 @@ test_every_version_and_method_of_compression_opens() {
 	expect_equal "$(stored_by gfx1102 v3-zstd built_for)" 1102
 }
 
+test_launch_h_takes_plain_bundles_and_libraries() {
+	local way
+	for way in file memory; do
+		local load=("$build/tests/tools-load-module" "$way")
+		expect_equal "$(hsalite-sim -- "${load[@]}" "$bundles/plain.hipfb" built_for)" 1102
+		expect_equal "$(hsalite-sim --gpu gfx906 -- "${load[@]}" "$bundles/library.so" second)" 2
+		expect_status 1 hsalite-sim --gpu gfx1100 -- "${load[@]}" "$bundles/library.so" second
+		expect_output gfx906 gfx1102 "GPU is gfx1100"
+		expect_status 1 hsalite-sim -- "${load[@]}" "$bundles/program" second
+		expect_output compressed "hsalite run"
+		cat "$bundles/plain.hipfb" "$bundles/plain.hipfb" >two
+		expect_status 1 hsalite-sim -- "${load[@]}" two built_for
+		expect_output "2 source files" -fgpu-rdc
+	done
+}
+
 test_damaged_compression_is_refused() {
 	local size
 	for size in 5 20 24 100; do

@@ -31,6 +31,21 @@ test_kernels_and_arguments_agree_with_readelf() {
 	expect_equal "$(reported 'select(.needs_pcie_atomics) | .name')" "hello sizes"
 }
 
+# At -O0 every kernel lists the hostcall buffer, and one of these traps, which on gfx11 interrupts too.
+test_needing_atomics_is_what_run_refuses_without_them() {
+	local target folder
+	for target in gfx906 gfx1102; do
+		folder=$HSALITE_TEST_KERNELS/$target
+		hsalite inspect "$folder/tools-arguments-O0.co" shift --json >report.json
+		expect_equal "$(reported '.needs_pcie_atomics, .hip_needs_pcie_atomics')" "false true"
+		simulated --gpu $target --no-pcie-atomics -- \
+			run "$folder/tools-arguments-O0.co" shift out:steps:1 out:text:1
+		hsalite inspect "$folder/tools-hello.co" hello --json >report.json
+		expect_equal "$(reported .needs_pcie_atomics)" true
+		expect_refusal 1 simulated --gpu $target --no-pcie-atomics -- run "$folder/tools-hello.co" hello
+	done
+}
+
 test_the_descriptor_agrees_with_objdump() {
 	local case
 	for case in "$gfx906/tools-tables.co=busy" "$gfx906/tools-bare.co=bare"; do

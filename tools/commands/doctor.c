@@ -156,8 +156,6 @@ static int doctor(char **words)
 
 	size_t count = examine_machine(), working = 0;
 
-	if (folder)
-		setenv("HSALITE_LOG", "1", 1); /* for the launches */
 	for (size_t i = 0; i < count; i++)
 		working += examine_launch(i, timeout_ns, log_fd);
 	close(log_fd);

@@ -42,7 +42,7 @@ static void report_argument(const struct kernel_argument *argument)
 	report_close();
 }
 
-static void report_metadata(const struct kernel_metadata *metadata)
+static void report_metadata(const struct kernel_metadata *metadata, bool may_call_host)
 {
 	const uint32_t *required = metadata->required_group_size;
 
@@ -55,7 +55,12 @@ static void report_metadata(const struct kernel_metadata *metadata)
 		report_text("required_block", "required block", text);
 		free(text);
 	}
-	report_flag("needs_pcie_atomics", "needs PCIe atomics", metadata->lists_hostcall_buffer);
+	report_flag("needs_pcie_atomics", "needs PCIe atomics",
+		    metadata->lists_hostcall_buffer && may_call_host);
+	report_flag("hip_needs_pcie_atomics",
+		    metadata->lists_hostcall_buffer && !may_call_host ? "HIP asks for them anyway"
+								      : NULL,
+		    metadata->lists_hostcall_buffer);
 	report_open_list("arguments",
 			 metadata->argument_count ? "arguments (offset, size, kind)" : NULL);
 	for (size_t i = 0; i < metadata->argument_count; i++)
@@ -64,7 +69,8 @@ static void report_metadata(const struct kernel_metadata *metadata)
 }
 
 static void report_kernel(const struct code_object *object, const struct code_symbol *kernel,
-			  const struct kernel_metadata *metadata, const struct request *request)
+			  const struct kernel_metadata *metadata, bool may_call_host,
+			  const struct request *request)
 {
 	char *name = linker_name(kernel), *demangled = demangle(name);
 	char *heading = new_text("kernel %s", name);
@@ -82,7 +88,7 @@ static void report_kernel(const struct code_object *object, const struct code_sy
 		      metadata ? metadata->kernarg_size : kernel->kernarg_size);
 	report_flag("has_metadata", metadata ? NULL : "metadata", metadata);
 	if (metadata)
-		report_metadata(metadata);
+		report_metadata(metadata, may_call_host);
 	report_initial_registers(object, kernel);
 	if (request->descriptor)
 		report_descriptor(object, kernel);
@@ -119,6 +125,7 @@ static void report_object(const struct code_object *object, const struct metadat
 	if (request->kernel && !only)
 		return;
 
+	bool may_call_host = code_object_may_call_host(object);
 	char *heading = new_text("code object V%u for %s", object->version,
 				 target_name(&object->target).text);
 
@@ -134,7 +141,8 @@ static void report_object(const struct code_object *object, const struct metadat
 	for (const struct code_symbol *symbol = object->symbols;
 	     symbol < object->symbols + object->symbol_count; symbol++)
 		if (symbol->kind == CODE_SYMBOL_KERNEL && (!only || symbol == only))
-			report_kernel(object, symbol, metadata_find(metadata, symbol), request);
+			report_kernel(object, symbol, metadata_find(metadata, symbol),
+				      may_call_host, request);
 	report_close();
 	report_gap();
 	if (request->relocations)

@@ -49,7 +49,7 @@ struct pci_verdict find_atomics_blocker(const char *address);
 
 /* launch.c */
 
-/* Has a child process run kernels on a GPU. What the library tells there goes to the log. */
+/* Has a child process run kernels on a GPU. Its steps and messages go to the log. */
 bool examine_launch(size_t index, uint64_t timeout_ns, int log_fd);
 
 /* The child's side, which is `hsalite doctor --launch INDEX`. */

@@ -101,11 +101,11 @@ static bool ends_within(pid_t child, uint64_t timeout_ns, int *status)
 	return false;
 }
 
-static const char *last_line(int fd, char *text, size_t size)
+static const char *last_line(char *text)
 {
-	ssize_t length = pread(fd, text, size - 1, 0);
+	size_t length = strlen(text);
 
-	if (length <= 0)
+	if (!length)
 		return "starting";
 	text[length - 1] = '\0';
 
@@ -119,16 +119,19 @@ bool examine_launch(size_t index, uint64_t timeout_ns, int log_fd)
 	int steps_fd = memfd_create("steps", MFD_CLOEXEC), status = 0;
 	pid_t child = start_child(index, steps_fd, log_fd);
 	bool is_in_time = ends_within(child, timeout_ns, &status);
-	char text[4096];
+	char text[4096] = "";
 
 	if (!is_in_time) {
 		kill(child, SIGKILL);
 		ends_within(child, TIME_TO_DIE_NS, &status);
 	}
 
-	const char *news = last_line(steps_fd, text, sizeof(text));
-
+	if (pread(steps_fd, text, sizeof(text) - 1, 0) > 0)
+		dprintf(log_fd, "The steps on GPU %zu:\n%s", index, text);
 	close(steps_fd);
+
+	const char *news = last_line(text);
+
 	if (!is_in_time)
 		find(PROBLEM, "launch",
 		     "GPU %zu was still %s after %g s. Look for a hang or a reset with `sudo dmesg | "

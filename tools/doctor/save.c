@@ -37,12 +37,14 @@ int start_saved_report(const char *folder)
 		if (is_visible(entry))
 			quit(EXIT_FAILED, "%s is not empty. Give --report a new folder",
 			     escape(folder).text);
+	closedir(listing);
 
-	int fd = openat(dirfd(listing), "log.txt", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	char *log = new_text("%s/log.txt", folder);
+	int fd = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 
 	if (fd < 0)
-		cannot_write(folder);
-	closedir(listing);
+		cannot_write(log);
+	free(log);
 	return fd;
 }
 
