@@ -120,6 +120,23 @@ static bool fetch_and_decode(struct core *core, uint64_t address, struct instruc
 	return true;
 }
 
+/* A third of gfx11's code is s_delay_alu. The search stays in the line, so it fetches nothing. */
+static unsigned count_idle_followers(const struct core *core, const struct code_line *line,
+				     const struct instruction *in)
+{
+	const uint64_t first = (in->address + in->length - line->address) / 4;
+	unsigned count = 0;
+
+	for (; in->is_direct && first + count < LINE_WORDS; count++) {
+		struct instruction next = { .words = { line->words[first + count] } };
+
+		decode(core->target, core->wave->lanes, core->code->host, &next);
+		if (!next.is_direct || next.opcode->format != SOPP)
+			break;
+	}
+	return count;
+}
+
 const struct instruction *code_cache_find(struct core *core)
 {
 	const uint64_t address = core->wave->pc;
@@ -137,6 +154,8 @@ const struct instruction *code_cache_find(struct core *core)
 
 	if (!fetch_and_decode(core, address, &decoded))
 		return NULL;
+	decoded.idle_followers = count_idle_followers(core, line, &decoded);
+
 	struct instruction *fresh = checked(core, make_runnable(&decoded));
 
 	if (fresh && atomic_compare_exchange_strong(slot, &known, fresh))

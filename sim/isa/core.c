@@ -20,7 +20,9 @@ ALWAYS_INLINE const struct instruction *successor(struct core *core, const struc
 	if (next && next->address == pc)
 		return next;
 	next = code_cache_find(core);
-	atomic_store_explicit(&links[pc != in->address + in->length], next, memory_order_release);
+	const uint64_t usual = in->address + in->length + 4 * in->idle_followers;
+
+	atomic_store_explicit(&links[pc != usual], next, memory_order_release);
 	return next;
 }
 
@@ -86,7 +88,12 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bo
 			if (core->stop)
 				break;
 		}
-		wave->pc = in->address + in->length;
+		/* Skipped hints still count, so turns end at the same places as under a trace. */
+		const uint32_t skipped =
+			observed ? 0 : smaller_of(in->idle_followers, budget - executed - 1);
+
+		wave->pc = in->address + in->length + 4 * skipped;
+		executed += skipped;
 		if (observed)
 			count_opcodes(core, in);
 		if (observed && core->traced)

@@ -347,6 +347,7 @@ struct instruction {
 	/* With all lanes active and the usual MODE, its direct calls are all that it does. */
 	bool is_direct;
 	uint8_t alu_count;
+	uint8_t idle_followers; /* hints of one word each that come next, and do nothing here */
 	uint8_t host;
 	bool writes_exec;
 	int16_t immediate;	     /* SOPP's */

@@ -11,9 +11,7 @@
 #include "sim-isa/rig.h"
 
 #define CODE_ADDRESS 0x10000
-#ifndef TRIALS
 #define TRIALS 40000
-#endif
 #define VGPRS 256
 
 struct machine {

@@ -243,6 +243,13 @@ static void many_short_dispatches_all_finish(void **state)
 		rig_run(*state, launch);
 }
 
+/* ThreadSanitizer would otherwise end a child that starts a thread. */
+const char *__tsan_default_options(void);
+const char *__tsan_default_options(void)
+{
+	return "die_after_fork=0";
+}
+
 static void a_forked_child_starts_workers_of_its_own(void **state)
 {
 	int status;
