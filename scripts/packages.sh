@@ -36,7 +36,10 @@ lint_packages=(
 )
 
 # The peers are AMD's own software, which `test --all` and `test --full` run beside ours.
-peer_packages=()
+peer_packages=(
+	'csmith            has_program csmith'
+	'libcsmith-dev     has_header csmith/safe_abbrev.h'
+)
 
 peer_conda_packages=(
 	rocr-runtime=6.3.3
