@@ -16,7 +16,7 @@ static int descriptor = -1;
 static uint32_t minor_version;
 static _Thread_local char last_error[512];
 
-int kfd_fail(int error, const char *format, ...)
+void kfd_set_error(const char *format, ...)
 {
 	char message[sizeof(last_error)];
 	va_list args;
@@ -25,7 +25,6 @@ int kfd_fail(int error, const char *format, ...)
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	memcpy(last_error, message, sizeof(message));
-	return -error;
 }
 
 const char *kfd_error(void)

@@ -24,9 +24,11 @@ uint32_t kfd_minor_version(void);
 #define kfd_call(name, args) kfd_ioctl(KFD_##name, #name, args)
 int kfd_ioctl(unsigned long request, const char *name, void *args);
 
-/* Leaves a message, which may quote kfd_error(), and returns -error. */
-__attribute__((format(printf, 2, 3))) int kfd_fail(int error, const char *format, ...);
-/* The same for a device file that would not open: says why, and what to do. */
+/* Leaves a message, which may quote kfd_error(), and gives -error. */
+#define kfd_fail(error, ...) (kfd_set_error(__VA_ARGS__), -(error))
+__attribute__((format(printf, 1, 2), cold)) void kfd_set_error(const char *format, ...);
+
+/* kfd_fail() for a device file that would not open: says why, and what to do. */
 int kfd_fail_to_open(const char *path, int error);
 
 /* The message of this thread's last failure: a clause without a full stop. */

@@ -31,9 +31,7 @@ static bool is_registers(const struct kfd_buffer_request *request)
 
 static int fail_to_mmap(size_t size)
 {
-	int error = errno;
-
-	return kfd_fail(error, "mmap of %zu bytes failed (%s)", size, strerror(error));
+	return kfd_fail(ENOMEM, "mmap of %zu bytes failed (%s)", size, strerror(errno));
 }
 
 /*
@@ -122,8 +120,8 @@ static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *
 int kfd_buffer_create(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
 {
 	*buffer = (struct kfd_buffer){ 0 };
-	if (request->size > MAX_BUFFER_SIZE)
-		return kfd_fail(ENOMEM, "no address space is that large");
+	if (request->size == 0 || request->size > MAX_BUFFER_SIZE)
+		return kfd_fail(EINVAL, "no buffer can have that size");
 
 	int error = reserve_address(buffer, request);
 

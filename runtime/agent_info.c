@@ -277,9 +277,9 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t attribute, 
 	case HSA_AGENT_INFO_EXTENSIONS:
 		return is_gpu ? answer_extensions(value) : ANSWER(value, uint8_t[128], 0);
 	case HSA_AGENT_INFO_VERSION_MAJOR:
-		return ANSWER(value, uint16_t, HSA_API_MAJOR);
+		return hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MAJOR, value);
 	case HSA_AGENT_INFO_VERSION_MINOR:
-		return ANSWER(value, uint16_t, HSA_API_MINOR);
+		return hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MINOR, value);
 	default:
 		return answer_of_amd(agent, attribute, value);
 	}

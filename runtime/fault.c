@@ -97,14 +97,14 @@ static uint32_t reasons_of(const struct kfd_memory_fault *fault)
 	       (fault->error == KFD_GPU_HANG ? HSA_AMD_MEMORY_FAULT_HANG : 0);
 }
 
+/*
+ * Every buffer of ours is writable and executable, so only a missing page can fault. The driver's
+ * flags say less than their names: a store to a missing page sets `read_only`.
+ */
 static const char *explain(const struct kfd_memory_fault *fault)
 {
 	if (fault->error != KFD_NO_ECC_ERROR)
 		return "the hardware found corrupt data there; see `sudo dmesg`";
-	if (fault->read_only)
-		return "it is read-only";
-	if (fault->no_execute)
-		return "it holds no code";
 	return "nothing is mapped there for this GPU. Look for an index out of range, a freed "
 	       "buffer, or host memory that the GPU was not given access to";
 }

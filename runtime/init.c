@@ -82,10 +82,12 @@ hsa_status_t runtime_open(void)
 	if (references == INT32_MAX)
 		status = fail(HSA_STATUS_ERROR_REFCOUNT_OVERFLOW,
 			      "hsa_init was called 2^31 times more than hsa_shut_down");
-	else if (references == 0 && (status = start()) != HSA_STATUS_SUCCESS)
-		stop();
+	else if (references == 0)
+		status = start();
 	if (status == HSA_STATUS_SUCCESS)
 		references++;
+	else if (references == 0)
+		stop();
 	pthread_mutex_unlock(&lock);
 	return status;
 }

@@ -33,8 +33,11 @@ hsa_status_t isa_of_target(const struct target_id *target, hsa_isa_t *handle)
 	pthread_mutex_lock(&lock);
 	while (*link && strcmp((*link)->name, wanted.name) != 0)
 		link = &(*link)->next;
-	if (!*link && (*link = malloc(sizeof(wanted))))
-		**link = wanted;
+	if (!*link) {
+		*link = malloc(sizeof(wanted));
+		if (*link)
+			**link = wanted;
+	}
 	handle->handle = (uintptr_t)*link;
 	pthread_mutex_unlock(&lock);
 	return handle->handle ? HSA_STATUS_SUCCESS : fail_for_memory("name an ISA");

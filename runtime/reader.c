@@ -16,13 +16,17 @@
 
 static struct registry readers = REGISTRY_INIT;
 
-void reader_release(struct reader *reader)
+static void free_reader(struct reader *reader)
 {
-	if (!reader || --reader->references > 0)
-		return;
 	free(reader->uri);
 	free(reader->bytes);
 	free(reader);
+}
+
+void reader_release(struct reader *reader)
+{
+	if (reader && --reader->references == 0)
+		free_reader(reader);
 }
 
 static hsa_status_t create(const char *name, size_t size, struct reader **result)
@@ -55,7 +59,7 @@ static hsa_status_t finish(struct reader *reader, const void *origin, char *uri)
 	reader->uri = uri;
 	if (uri)
 		return HSA_STATUS_SUCCESS;
-	reader_release(reader);
+	free_reader(reader);
 	return fail_for_memory("read a code object");
 }
 
@@ -113,7 +117,7 @@ hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t 
 	const char *problem = read_all(fd, offset, reader->bytes, reader->size);
 
 	if (problem) {
-		reader_release(reader);
+		free_reader(reader);
 		return fail_to_read(name, problem);
 	}
 	*result = reader;
@@ -131,7 +135,7 @@ struct reader *reader_from_handle(hsa_code_object_reader_t handle)
 static hsa_status_t hand_out(struct reader *reader, hsa_code_object_reader_t *handle)
 {
 	if (!registry_add(&readers, &reader->handle, reader, 1)) {
-		reader_release(reader);
+		free_reader(reader);
 		return fail_for_memory("read a code object");
 	}
 	handle->handle = (uintptr_t)reader;

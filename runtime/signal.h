@@ -27,7 +27,7 @@ struct signal {
 	alignas(32) uint64_t copy_start; /* SDMA writes timestamps to aligned addresses */
 	struct wake_event *event;	 /* NULL if polled */
 	atomic_uint references;		 /* 0 while it is free */
-	atomic_uint sleepers;
+	atomic_int sleepers;
 	struct signal *next_free;
 	alignas(32) uint64_t copy_end;
 	struct agent *_Atomic copy_timer; /* on whose clock the two timestamps are */

@@ -15,7 +15,7 @@ static inline struct signal *unchecked(hsa_signal_t handle)
  */
 static inline void wake_sleepers(const struct signal *signal)
 {
-	if (signal->sleepers)
+	if (signal->sleepers && signal->event)
 		kfd_event_set(&signal->event->driver);
 }
 

@@ -43,10 +43,9 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 	REQUIRE_INIT();
 	REQUIRE(value != NULL);
 	switch (attribute) {
-	case HSA_SYSTEM_INFO_VERSION_MAJOR:
-		return ANSWER(value, uint16_t, HSA_API_MAJOR);
+	case HSA_SYSTEM_INFO_VERSION_MAJOR: /* 1.1, as ROCr says for the same set of functions */
 	case HSA_SYSTEM_INFO_VERSION_MINOR:
-		return ANSWER(value, uint16_t, HSA_API_MINOR);
+		return ANSWER(value, uint16_t, 1);
 	case HSA_SYSTEM_INFO_TIMESTAMP:
 		return ANSWER(value, uint64_t, system_timestamp());
 	case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY:

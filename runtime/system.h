@@ -5,10 +5,6 @@
 #include <hsa/hsa_ven_amd_loader.h>
 #include <time.h>
 
-/* What ROCr reports, for the same set of functions. */
-#define HSA_API_MAJOR 1
-#define HSA_API_MINOR 1
-
 #define NS_PER_SECOND UINT64_C(1000000000)
 #define NS_PER_MS UINT64_C(1000000)
 

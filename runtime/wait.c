@@ -213,15 +213,11 @@ static void sleep_in_turns(struct sleep *sleep, uint64_t deadline)
 	pthread_mutex_unlock(&lock);
 }
 
-/* Pairs with wake_sleepers(). A polled signal has no event to set, so it counts nobody. */
-static void count_sleeper(const struct condition *conditions, size_t count, bool is_arriving)
+/* Pairs with wake_sleepers(). */
+static void count_sleeper(const struct condition *conditions, size_t count, int change)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct signal *signal = conditions[i].signal;
-
-		if (signal->event)
-			signal->sleepers += is_arriving ? 1 : UINT32_MAX;
-	}
+	for (size_t i = 0; i < count; i++)
+		conditions[i].signal->sleepers += change;
 }
 
 static size_t sleep_until_any(const struct condition *conditions, size_t count, uint64_t deadline,
@@ -230,7 +226,7 @@ static size_t sleep_until_any(const struct condition *conditions, size_t count, 
 	struct sleep sleep;
 	size_t found;
 
-	count_sleeper(conditions, count, true);
+	count_sleeper(conditions, count, +1);
 	for (;;) {
 		prepare_sleep(&sleep, conditions, count);
 		found = first_holding(conditions, count, value);
@@ -243,7 +239,7 @@ static size_t sleep_until_any(const struct condition *conditions, size_t count, 
 		else
 			sleep_in_turns(&sleep, deadline);
 	}
-	count_sleeper(conditions, count, false);
+	count_sleeper(conditions, count, -1);
 	return found;
 }
 

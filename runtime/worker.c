@@ -23,7 +23,8 @@ static struct worker {
 	struct entry *first, *last, *running;
 	size_t count;
 } workers[WORKER_COUNT] = {
-	[0 ... WORKER_COUNT - 1] = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER },
+	[0 ... WORKER_COUNT - 1] = { .lock = PTHREAD_MUTEX_INITIALIZER,
+				     .job_is_over = PTHREAD_COND_INITIALIZER },
 };
 
 /* Set when a job calls the last hsa_shut_down, which cannot wait for its own thread. */

@@ -196,10 +196,12 @@ static void serve(struct watch *watch)
 
 hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct copy_order *order)
 {
-	struct pending *pending = NULL;
-
 	TRY(fault_check(sdma->ring.gpu));
-	if (!has_host_atomics(sdma->ring.gpu) && !(pending = malloc(sizeof(*pending))))
+
+	bool needs_host = !has_host_atomics(sdma->ring.gpu);
+	struct pending *pending = needs_host ? malloc(sizeof(*pending)) : NULL;
+
+	if (needs_host && !pending)
 		return fail_for_memory("start a copy");
 
 	pthread_mutex_lock(&sdma->ring_lock);

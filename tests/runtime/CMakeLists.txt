@@ -31,8 +31,12 @@ function(runtime_test name)
 endfunction()
 
 runtime_test(launch)
+# With a read index that lags, the packet that wants scratch is not the one at the index.
+hsalite_gpu_test(runtime-launch/stale-index COMMAND $<TARGET_FILE:runtime-launch>
+  SIMULATOR --vary stale-index NO_PROFILES)
 runtime_test(services)
 runtime_test(failures UNSAFE_ON_HARDWARE)
+runtime_test(no_queues TARGETS gfx1102 NO_PROFILES UNSAFE_ON_HARDWARE)
 runtime_test(refusal SIMULATOR --no-pcie-atomics NO_PROFILES)
 
 pkg_check_modules(STATIC_NEEDS REQUIRED IMPORTED_TARGET libelf libdrm_amdgpu)

@@ -146,8 +146,12 @@ static void opencl_local_arguments_get_aligned_places(void **state)
 
 static void recursion_gets_the_stack_that_is_asked_for(void **state)
 {
-	hsalite_kernel *kernel = kernel_of(load_module(*state, "launch"), "recurse");
+	hsalite_module *module = load_module(*state, "launch");
+	hsalite_kernel *kernel = kernel_of(module, "recurse");
 	unsigned *out = host_memory(*state, 80 * sizeof(*out)), depth = 60;
+
+	for (int i = 0; i < 3; i++) /* so that the ring holds packets that need no scratch */
+		assert_ok(hsalite_launch(kernel_of(module, "nothing"), NULL, NULL, 0));
 
 	assert_ok(LAUNCH(kernel, OPTIONS(.grid = { 80 }, .block = { 80 }, .stack_size = 12000),
 			 ARGUMENT(out), ARGUMENT(depth)));
