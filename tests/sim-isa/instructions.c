@@ -59,6 +59,7 @@ static const struct snippet modifier_snippets[] = {
 	{ "gfx906", 0x3f800000, "v_add_f32 v1, |-2.0|, -0.5 clamp" },
 	{ "gfx906", 0x40000000, "v_add_f32 v1, 1.0, 1.0 mul:4" },
 	{ "gfx906", 0x41000000, "s_setreg_imm32_b32 hwreg(HW_REG_MODE), 0\n v_add_f32 v1, 1.0, 1.0 mul:4" },
+	{ "gfx906", 0xff7fffff, "s_setreg_imm32_b32 hwreg(HW_REG_MODE), 1\n v_mov_b32 v2, 0xff7fffff\n v_add_f32 v1, v2, 0 mul:2" },
 	{ "gfx906", 0xc4004200, "v_mov_b32 v2, 0x40003c00\n v_pk_add_f16 v1, v2, v2 op_sel:[1,0] neg_hi:[1,1]" },
 	{ "gfx906", 0x40a00000, "v_mov_b32 v2, 0x40003c00\n v_fma_mix_f32 v1, v2, v2, 1.0 op_sel:[1,1,0] op_sel_hi:[1,1,0]" },
 	{ "gfx90a", 0xc0c00000, "v_mov_b32 v2, 2.0\n v_mov_b32 v3, 4.0\n v_pk_add_f32 v[2:3], v[2:3], v[2:3] op_sel_hi:[0,1] neg_hi:[1,1]\n v_mov_b32 v1, v3" },

@@ -190,6 +190,14 @@ static f64 scale_and_clamp(f64 value, const struct alu *alu, u32 mode)
 	return value > 0 ? SMALLER(value, 1) : 0;
 }
 
+static int host_rounding(enum type result, u32 mode)
+{
+	static const int roundings[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
+
+	return roundings[bits_at(mode, result == TYPE_f32 ? MODE_ROUND_SINGLE : MODE_ROUND_DOUBLE,
+				 2)];
+}
+
 static void apply_output_modifiers(const struct alu *alu, u32 mode, lane_row *rows, u64 active)
 {
 	FOR_EACH_LANE(active) {
@@ -206,37 +214,30 @@ static void apply_output_modifiers(const struct alu *alu, u32 mode, lane_row *ro
 	}
 }
 
-/* FE_TONEAREST, as at all other times, unless the operation follows MODE. */
-static int host_rounding(const struct operation *operation, u32 mode)
-{
-	static const int roundings[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
-	const unsigned field =
-		operation->result == TYPE_f32 ? MODE_ROUND_SINGLE : MODE_ROUND_DOUBLE;
-
-	return roundings[operation->traits & ROUNDS ? bits_at(mode, field, 2) : ROUND_NEAREST];
-}
-
 ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const struct alu *alu,
 			  u64 active, lane_row *result, enum host host)
 {
 	const struct wave *wave = core->wave;
 	const enum type type = alu->operation->result;
-	const int rounding = host_rounding(alu->operation, wave->mode);
+	const int rounding = host_rounding(type, wave->mode);
+	const bool is_directed = rounding != FE_TONEAREST; /* the host never is otherwise */
 	const bool is_wave64 = active >> BATCH;
 	lane_row *sources[3];
 
 	for (unsigned i = 0; i < 3; i++)
 		sources[i] = fetch_modified(core, in, alu, i, is_wave64);
-	if (rounding != FE_TONEAREST)
+	if (is_directed && (alu->operation->traits & ROUNDS))
 		fesetround(rounding);
 
 	const u64 carries = alu->operation->lanes[host](result, sources[0], sources[1], sources[2],
 							inputs_of(wave, alu, is_wave64));
 
-	if (rounding != FE_TONEAREST)
-		fesetround(FE_TONEAREST);
+	if (is_directed && alu->output_scale)
+		fesetround(rounding); /* it decides what an overflow gives */
 	if (is_float(type) && (alu->clamp || alu->output_scale))
 		apply_output_modifiers(alu, wave->mode, result, active);
+	if (is_directed)
+		fesetround(FE_TONEAREST);
 	if (flushes(wave->mode, type, KEEP_RESULT_DENORMALS))
 		flush_denormals(result, type, is_wave64);
 	return carries;
