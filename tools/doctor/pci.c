@@ -105,7 +105,7 @@ struct pci_verdict find_atomics_blocker(const char *address)
 {
 	struct pci_verdict verdict = {
 		.text = "no root port is visible above it, as in a virtual machine. Attach it to a "
-			"PCIe root port that has atomics (QEMU: 8.1 or newer, with q35)",
+			"PCIe root port that has atomics",
 	};
 	char *link = new_text(PCI_DEVICES "/%s", address);
 	char *path = realpath(link, NULL);
