@@ -33,10 +33,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-foreach(folder sim tools/cc tools samples bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder sim tools/cc tools samples)
+  add_subdirectory(${folder})
 endforeach()
 include(cmake/Install.cmake)
 

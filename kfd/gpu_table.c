@@ -11,7 +11,7 @@
 #define LIKE_GFX9                                                                             \
 	.saved_waves_per_cu = 40, .saved_waves_per_engine = 512, .control_bytes_per_wave = 8, \
 	.scratch_granule = 1024, .scratch_swizzle = 1U << 31, .scratch_format = 0x00ea4fac,   \
-	.code_flush = GFX9_CODE_FLUSH, .code_flush_words = 7, .send_interrupt = 0xbf900001
+	.code_flush = GFX9_CODE_FLUSH, .code_flush_words = 7
 
 static const struct gpu_family gfx9 = {
 	LIKE_GFX9,
@@ -49,8 +49,6 @@ static const struct gpu_family gfx11 = {
 	.sdma_max_copy = 0x3fffffff,
 	.sdma_fence_flags = 3 << 16, /* uncached */
 	.sdma_controls_caches = true,
-	.send_interrupt = 0xbfb60001,
-	.after_trap_interrupt = 0xbefd006e,
 	.pairs_cus = true,
 };
 

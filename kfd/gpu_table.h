@@ -40,10 +40,6 @@ struct gpu_family {
 	uint32_t sdma_fence_flags;
 	bool sdma_controls_caches;
 
-	/* Two instruction words, by which code with host calls is known (LLVM's assembler). */
-	uint32_t send_interrupt;
-	uint32_t after_trap_interrupt; /* 0 where a trap sends none */
-
 	bool pairs_cus; /* a CU mask must enable both halves of a work-group processor, or neither
 			 */
 };

@@ -57,7 +57,11 @@ hsa_status_t hsalite_allocate(hsalite_gpu *gpu, hsalite_memory_kind kind, size_t
 
 /* Modules */
 
-/* Both run the constructors of the module's variables, after the GPU's earlier launches. */
+/*
+ * Both take a code object, or an offload bundle, HIP program or HIP library that holds one code
+ * object for this GPU. They run the constructors of the module's variables, after the GPU's earlier
+ * launches.
+ */
 hsa_status_t hsalite_module_load_file(hsalite_gpu *gpu, const char *path, hsalite_module **module);
 /* The bytes are copied. */
 hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, size_t size,

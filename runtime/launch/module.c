@@ -72,7 +72,6 @@ hsa_status_t module_run(hsalite_module *module, enum kernel_kind kind)
 
 void module_destroy(hsalite_module *module)
 {
-
 	if (module->executable.handle)
 		hsa_executable_destroy(module->executable);
 	free(module->kernels);
