@@ -184,7 +184,7 @@ static void pull(struct wave *wave, unsigned lane, const struct wave *before, co
 		wave->v[lane][6] = is_active(before, source) ? before->v[source][0] : 0;
 }
 
-/* Of several senders, the highest lane wins. */
+/* Of several senders the highest lane wins in AMD's pseudocode, though the prose promises less. */
 static void push(struct wave *wave, unsigned lane, const struct wave *before, const void *offset)
 {
 	if (!is_active(before, lane))
@@ -280,6 +280,24 @@ static void ballots_are_zero_for_inactive_lanes(void)
 			compare_waves(ballot, codes[i]);
 }
 
+/* A lane whose source is missing writes a 0, where other instructions would write nothing. */
+static void dpp_ballot(struct wave *wave, unsigned lane, const struct wave *before,
+		       const void *data)
+{
+	int source = row_shr((int)lane, 3);
+
+	(void)data;
+	set_bit(&wave->vcc, lane,
+		is_active(before, lane) && source != NO_LANE && is_active(before, source) &&
+			before->v[source][0] < before->v[lane][2]);
+}
+
+static void dpp_comparisons_write_the_whole_mask(void)
+{
+	if (gpu == GFX11 && load_snippet("v_cmp_lt_u32_dpp VCC, v0, v2 row_shr:3"))
+		compare_waves(dpp_ballot, NULL);
+}
+
 /* A truth table's bit is chosen by twice the source's bit plus EXEC's. */
 static const struct save_exec {
 	const char *name;
@@ -316,6 +334,7 @@ int main(int argc, char **argv)
 		CHECKS(single_lanes_are_reached_whatever_exec_is),
 		CHECKS(mbcnt_counts_the_bits_below_a_lane),
 		CHECKS(ballots_are_zero_for_inactive_lanes),
+		CHECKS(dpp_comparisons_write_the_whole_mask),
 		CHECKS(saveexec_combines_a_mask_with_exec),
 	};
 

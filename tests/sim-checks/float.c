@@ -3,6 +3,8 @@
 
 #include "models.h"
 
+#define F16_MAX 65504
+
 /* With a zero factor the documents hand c on as it is, without saying if it counts as a sum. */
 static double fma_dx9(double a, double b, double c)
 {
@@ -210,6 +212,64 @@ static void conversions_round_and_saturate(void)
 	}
 }
 
+static double without_overflow(double value)
+{
+	return isfinite(value) && fabs(value) > F16_MAX ? copysign(F16_MAX, value) : value;
+}
+
+static void fp16_ovfl_keeps_only_true_infinities(void)
+{
+#define WITH_FP16_OVFL "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1\ns_nop 1\n"
+	BINARY(f16, WITH_FP16_OVFL "v_mul_f16 $d, $a, $b", without_overflow(a * b));
+	BINARY(f16, WITH_FP16_OVFL "v_pk_add_f16 $d, $a, $b", without_overflow(a + b),
+	       .rest = REST_CHECKED_APART, ONE_MODE);
+	CONVERT(f16, f32, WITH_FP16_OVFL "v_cvt_f16_f32 $d, $a", without_overflow(a));
+	BINARY(f32, WITH_FP16_OVFL "v_mul_f32 $d, $a, $b", (a * b), ONE_MODE);
+}
+
+/* gfx942's 8-bit floats have no infinity, and a NaN in the place of -0 (LLVM, APFloat's FNUZ). */
+static double decode_8_bits(u8 bits, int fraction_bits)
+{
+	int field = (bits & 0x7f) >> fraction_bits, bias = 64 >> fraction_bits;
+	int significand = (bits & (int)low_bits(fraction_bits)) | (field != 0) << fraction_bits;
+
+	return bits == 0x80 ? NAN
+			    : ldexp(bits >> 7 ? -significand : significand,
+				    MAX(field, 1) - bias - fraction_bits);
+}
+
+/* The nearest code, and of two the even one. */
+static u8 encode_8_bits(double value, int fraction_bits)
+{
+	u8 code = 0;
+
+	if (!(fabs(value) <= decode_8_bits(0x7f, fraction_bits)))
+		return unspecified();
+	for (u8 step = 0x40; step; step /= 2) {
+		u8 next = code + step;
+		double middle = (decode_8_bits(next - 1, fraction_bits) +
+				 decode_8_bits(next, fraction_bits)) /
+				2;
+
+		if (fabs(value) > middle || (fabs(value) == middle && next % 2 == 0))
+			code = next;
+	}
+	return code && value < 0 ? code | 0x80 : code;
+}
+
+static void eight_bit_floats_convert_both_ways(void)
+{
+	for (int fraction_bits = 2; fraction_bits <= 3 && gpu == GFX942; fraction_bits++) {
+		const char *name = fraction_bits == 3 ? "fp8" : "bf8";
+
+		CONVERT(f32, u8, text("v_cvt_f32_%s", name), decode_8_bits(a, fraction_bits),
+			ONE_MODE);
+		CHECK(u16, f32, f32, none, text("v_cvt_pk_%s_f32", name),
+		      encode_8_bits(a, fraction_bits) | encode_8_bits(b, fraction_bits) << 8,
+		      .rest = REST_KEPT, ONE_MODE);
+	}
+}
+
 /* Each name's place is its truth table: 1 for less, 2 for equal, 4 for greater, 8 for unordered. */
 static const char *const relations[] = { "f", "lt",  "eq",  "le",  "gt",  "lg",	 "ge",	"o",
 					 "u", "nge", "nlg", "ngt", "nle", "neq", "nlt", "tru" };
@@ -303,6 +363,8 @@ int main(int argc, char **argv)
 		CHECKS(minima_and_maxima_follow_ieee_mode),
 		CHECKS(numbers_split_into_their_parts),
 		CHECKS(conversions_round_and_saturate),
+		CHECKS(fp16_ovfl_keeps_only_true_infinities),
+		CHECKS(eight_bit_floats_convert_both_ways),
 		CHECKS(comparisons_know_nans_and_denormals),
 		CHECKS(cube_coordinates_depend_on_the_face),
 		CHECKS(approximations_stay_within_the_stated_error),

@@ -12,6 +12,8 @@ static void neg_abs_and_clamp_wrap_the_operation(void)
 	       now.flag ? b & INT32_MAX : a ^ 1u << 31);
 	TEST(f32, f32, "v_cmp_lt_f32_e64 VCC, |$a|, -$b", fabs(a) < -b);
 
+	BINARY(f32, "v_add_f32_dpp $d, -$a, |$b| quad_perm:[0,1,2,3]", -a + fabs(b), ONE_MODE);
+
 	BINARY(f16, "v_mul_f16_e64 $d, $a, $b clamp", clamp(a * b));
 	BINARY(f32, "v_add_f32_e64 $d, $a, $b clamp", clamp(a + b));
 	UNARY(f32, "v_max_f32_e64 $d, $a, $a clamp", is_signalling(a) ? unspecified() : clamp(a));
@@ -24,11 +26,13 @@ static void neg_abs_and_clamp_wrap_the_operation(void)
  */
 static double scaled(const struct type *type, double value, double factor)
 {
+	double largest =
+		ldexp(2 - ldexp(1, -(int)type->fraction_bits), 1 - smallest_exponent(type));
+
 	value = round_to(type, value);
 	if (now.ieee || !now.flushes_output)
 		return gpu == GFX11 ? unspecified() : value;
-	if (flush_denormal(type, value * MIN(factor, 1)) == 0 ||
-	    fabs(value) >= ldexp(1, 1 - smallest_exponent(type)))
+	if (flush_denormal(type, value * MIN(factor, 1)) == 0 || fabs(value) >= largest)
 		return unspecified();
 	return value * factor;
 }
@@ -39,6 +43,8 @@ static void the_output_modifier_scales_the_result(void)
 	BINARY(f32, "v_mul_f32_e64 $d, $a, $b div:2", scaled(&type_f32, (a * b), 0.5));
 	BINARY(f32, "v_add_f32_e64 $d, $a, $b clamp mul:4", clamp(scaled(&type_f32, a + b, 4)));
 	BINARY(f16, "v_add_f16_e64 $d, $a, $b div:2", scaled(&type_f16, a + b, 0.5));
+	BINARY(f16, "v_mul_f16_e64 $d, $a, $b mul:4", scaled(&type_f16, (a * b), 4));
+	BINARY(f64, "v_mul_f64 $d, $a, $b mul:2", scaled(&type_f64, (a * b), 2));
 	BINARY(f64, "v_add_f64 $d, $a, $b mul:4", scaled(&type_f64, a + b, 4));
 }
 
@@ -226,6 +232,8 @@ static void dot_products_add_every_part(void)
 	if (gpu >= GFX908)
 		FLOAT_DOT("v_dot2c_f32_f16", tame_f16x2, type_f16, .accumulates = true);
 	if (gpu == GFX11) {
+		CHECK(f16, tame_f16x2, tame_f16x2, none, "v_dot2_f16_f16 $d, $a, $b, 1.0",
+		      float_dot(a, b, &type_f16) + 1, ONE_MODE);
 		FLOAT_DOT("v_dot2_f32_bf16", tame_bf16x2, type_f32);
 		TERNARY(i32, "v_dot4_i32_iu8 $d, $a, $b, $c neg_lo:[1,0,0] clamp",
 			saturate(dot(a, b, 8, true, false) + c, INT32_MIN, INT32_MAX));

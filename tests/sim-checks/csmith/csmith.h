@@ -10,8 +10,15 @@
 #include <math.h>
 #include <stdint.h>
 
-/* Csmith's wrappers keep arithmetic clear of undefined behaviour. These macros configure them. */
+/* At -O0, clang 19's register usage analysis crashes on some programs' static functions. */
+#if defined(__AMDGCN__) && !defined(__OPTIMIZE__)
+#define AVOID_STATIC
+#define STATIC __attribute__((weak)) inline
+#else
 #define STATIC static
+#endif
+
+/* Csmith's wrappers keep arithmetic clear of undefined behaviour. These macros configure them. */
 #define FUNC_NAME(name) (safe_##name)
 #define UNDEFINED(value) (value)
 #define LOG_INDEX
@@ -46,8 +53,7 @@ int main(void)
 }
 #endif
 
-/* At -O0, clang 19's register usage analysis crashes on some programs' static functions. */
-#if defined(__AMDGCN__) && !defined(__OPTIMIZE__)
+#ifdef AVOID_STATIC
 #define static
 #endif
 

@@ -24,7 +24,7 @@ static const struct frame {
 	[ASSEMBLY] = { "assembly.S", "assembler-with-cpp", "", "begin_snippet ", "\n",
 		       "\nend_snippet\n", "" },
 	[COMPILED_C] = { "compiled.c", "c",
-			 "void run_snippet(uint32_t snippet, uint32_t *v, global_word *memory)\n"
+			 "static void run_snippet(uint32_t snippet, uint32_t *v, global_word *memory)\n"
 			 "{ switch (snippet) {\n",
 			 "case ", ": { ", " } break;\n", "} }\n" },
 };

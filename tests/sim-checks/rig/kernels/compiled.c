@@ -26,8 +26,9 @@ uint32_t __ockl_wfred_min_u32(uint32_t value);
 uint32_t __ockl_wfred_xor_u32(uint32_t value);
 
 /* Inlined, so that the compiler knows that all lanes have the same memory. */
-__attribute__((always_inline, visibility("hidden"))) void run_snippet(uint32_t snippet, uint32_t *v,
-								      global_word *memory);
+// NOLINTNEXTLINE(clang-diagnostic-undefined-internal): the rig appends the definition
+static __attribute__((always_inline)) void run_snippet(uint32_t snippet, uint32_t *v,
+						       global_word *memory);
 
 __attribute__((amdgpu_kernel)) void run(struct wave *waves, global_word *memory, uint32_t snippet)
 {
