@@ -150,7 +150,8 @@ static void a_trap_stops_its_queue_and_reaches_the_callback(void **state)
 	struct kernel trap = find_kernel(gpu, gpu_load(gpu, "api-small"), "trap");
 
 	if (in_profile("linux-6.1") && strcmp(gpu->name, "gfx942") == 0)
-		skip_because("no handler can be installed, so the wave runs past the kernel's end");
+		skip_on_rocr(
+			"ROCr installs no handler there, so the wave runs past the kernel's end");
 	check_error(gpu, gpu_dispatch_packet(gpu, trap, NULL, 0, 1, 1),
 		    traps_are_reported(gpu) ? HSA_STATUS_ERROR_EXCEPTION : NOT_REPORTED);
 }
