@@ -35,13 +35,27 @@ lint_packages=(
 	'shellcheck        has_program shellcheck'
 )
 
-# The peers are AMD's own software, which `test --all` and `test --full` run beside ours.
+# The peers are AMD's runtime and its clients, which `test --all` and `test --full` run beside ours.
 peer_packages=(
-	'csmith            has_program csmith'
-	'libcsmith-dev     has_header csmith/safe_abbrev.h'
+	'csmith                 has_program csmith'
+	'libcsmith-dev          has_header csmith/safe_abbrev.h'
+	'g++                    has_program c++'
+	'rocminfo               has_program rocminfo'
+	'kmod                   has_program lsmod'
+	'hipcc                  has_program hipcc'
+	'libamdhip64-dev        has_header hip/hip_version.h'
+	'clang-tools-19         has_program clang-linker-wrapper-19'
+	'gcc-12-offload-amdgcn  has_program x86_64-linux-gnu-accel-amdgcn-amdhsa-gcc-12'
+)
+
+# Installing these would remove any other version of libomp, so they are unpacked beside the peers.
+peer_unpacked_packages=(
+	libomp-19-dev
+	libomp5-19
 )
 
 peer_conda_packages=(
 	rocr-runtime=6.3.3
 	rocm-device-libs=6.4.3
+	hip-runtime-amd=6.3.3
 )

@@ -104,6 +104,20 @@ install_peers() {
 		"${peer_conda_packages[@]}" || fail "micromamba could not install ${missing[*]}"
 }
 
+# Each package's file stays in $peers/debian, as the record that it has been unpacked there.
+unpack_peers() {
+	local package files folder=$peers/debian
+	mkdir -p "$folder"
+	for package in "${peer_unpacked_packages[@]}"; do
+		files=("$folder/$package"_*.deb)
+		[[ ! -e ${files[0]} ]] || continue
+		say "Unpacking from Debian into $folder: $package"
+		(cd "$folder" && apt-get download -qq "$package" && dpkg -x "$package"_*.deb .) && continue
+		rm -f "$folder/$package"_*.deb
+		fail "could not fetch and unpack $package. Run apt-get update as root, then this again."
+	done
+}
+
 # configure CMAKE_OPTION...: a build folder that the user made keeps its generator.
 configure() {
 	local generator=(-G Ninja)
