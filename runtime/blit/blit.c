@@ -215,11 +215,3 @@ hsa_status_t blit_flush_code(struct agent *gpu)
 	TRY(begin(gpu));
 	return finish(gpu, flush_code(gpu->blitter));
 }
-
-hsa_status_t blit_write_back(struct agent *gpu)
-{
-	union aql_packet fence = { .dispatch.header = ORDERED_HEADER(HSA_PACKET_TYPE_BARRIER_AND) };
-
-	TRY(begin(gpu));
-	return finish(gpu, run(gpu->blitter, &fence));
-}

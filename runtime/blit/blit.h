@@ -20,9 +20,6 @@ hsa_status_t blit_read(struct agent *gpu, void *host, const void *source, size_t
 /* Needed after new code is written: no fence of a packet touches the instruction caches. */
 hsa_status_t blit_flush_code(struct agent *gpu);
 
-/* Makes the GPU write what it has cached of host memory back there. */
-hsa_status_t blit_write_back(struct agent *gpu);
-
 void blit_stop(struct agent *gpu);
 
 #endif

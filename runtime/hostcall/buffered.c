@@ -29,32 +29,54 @@ struct printf_buffer {
 
 #define MAX_OPENCL_ARGUMENTS 256
 
+/*
+ * Lanes reserve their records with an atomic. Where that cannot cross the bus, the buffer has to be
+ * in VRAM. Otherwise it is uncached host memory, so that the text survives a memory fault.
+ */
+static bool is_in_vram(const hsalite_services *services)
+{
+	return !has_host_atomics(services->gpu);
+}
+
+/* Zeros the records that were used, and writes the header. */
+static hsa_status_t empty(const hsalite_services *services, size_t used)
+{
+	struct printf_buffer *buffer = services->printf_buffer.address;
+	struct printf_buffer header = { 0, (uint32_t)services->printf_capacity };
+
+	if (!is_in_vram(services)) {
+		memset(buffer->records, 0, used);
+		*buffer = header;
+		return HSA_STATUS_SUCCESS;
+	}
+	TRY(blit_fill(services->gpu, buffer->records, 0, round_up(used, 4) / 4));
+	return blit_write(services->gpu, buffer, &header, sizeof(header));
+}
+
 hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *formats)
 {
 	struct kfd_buffer *memory = &services->printf_buffer;
 	size_t capacity = services->printf_size + SPARE_ROOM;
-	/*
-	 * Lanes reserve their records with an atomic. Where that cannot cross the bus, the GPU must
-	 * be allowed to cache the buffer. Otherwise it may not, so that the text survives a fault.
-	 */
 	uint32_t flags =
-		KFD_ALLOC_USERPTR | (has_host_atomics(services->gpu) ? KFD_ALLOC_COHERENT : 0);
+		is_in_vram(services) ? KFD_ALLOC_VRAM : KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT;
 
 	if (services->printing)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
 			"the printf buffer holds another dispatch's output. Wait for that one, and call "
 			"hsalite_services_finish");
-	if (services->printf_capacity != capacity)
+	if (services->printf_capacity != capacity) {
 		kfd_buffer_destroy(memory);
-	if (!memory->address &&
-	    kfd_buffer_create_on(memory, services->gpu->device,
-				 sizeof(struct printf_buffer) + capacity, flags))
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			    "there is no memory for its printf buffer: %s. Make that smaller",
-			    kfd_error());
-	*(struct printf_buffer *)memory->address = (struct printf_buffer){ 0, (uint32_t)capacity };
-	services->printf_capacity = capacity;
+		services->printf_capacity = 0;
+		if (kfd_buffer_create_on(memory, services->gpu->device,
+					 sizeof(struct printf_buffer) + capacity, flags))
+			return fail(
+				HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+				"there is no memory for its printf buffer: %s. Make that smaller",
+				kfd_error());
+		services->printf_capacity = capacity;
+		TRY(empty(services, is_in_vram(services) ? capacity : 0));
+	}
 	services->printing = formats;
 	return HSA_STATUS_SUCCESS;
 }
@@ -189,22 +211,36 @@ static hsa_status_t print_records(struct reading *reading, const char *records, 
 	return HSA_STATUS_SUCCESS;
 }
 
+static hsa_status_t print_from_vram(struct reading *reading, const char *records, size_t used)
+{
+	char *copy = malloc(used + 1);
+	hsa_status_t status = copy ? blit_read(reading->services->gpu, copy, records, used)
+				   : fail_for_memory("read the printf buffer");
+
+	if (copy && status == HSA_STATUS_SUCCESS)
+		status = print_records(reading, copy, used);
+	free(copy);
+	return status;
+}
+
 hsa_status_t buffered_print(hsalite_services *services, const struct metadata *formats)
 {
 	struct printf_buffer *buffer = services->printf_buffer.address;
 	struct reading reading = { .services = services, .formats = formats };
 	size_t asked_for = services->printf_capacity - SPARE_ROOM;
+	uint32_t reserved;
 
-	/* A dispatch that trapped has had no release fence. After a memory fault this cannot help.
-	 */
-	if (!has_host_atomics(services->gpu))
-		blit_write_back(services->gpu);
+	if (is_in_vram(services))
+		TRY(blit_read(services->gpu, &reserved, &buffer->used, sizeof(reserved)));
+	else
+		reserved = buffer->used;
 
-	size_t used = smaller(buffer->used, services->printf_capacity);
-	hsa_status_t status = print_records(&reading, buffer->records, used);
+	size_t used = smaller(reserved, services->printf_capacity);
+	hsa_status_t status = (is_in_vram(services) ? print_from_vram : print_records)(
+		&reading, buffer->records, used);
 
 	free(reading.text.data);
-	memset(buffer->records, 0, used);
+	TRY(empty(services, used));
 	if (status == HSA_STATUS_SUCCESS && used > asked_for)
 		return fail(
 			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
