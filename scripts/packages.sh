@@ -12,6 +12,7 @@ demo_packages=(
 	'pkg-config        has_program pkg-config'
 	'libelf-dev        has_library libelf'
 	'libdrm-dev        has_library libdrm_amdgpu'
+	'libdw-dev         has_library libdw'
 	'clang-19          has_kernel_tool clang'
 	'lld-19            has_kernel_tool linker'
 	'rocm-device-libs  has_kernel_tool device-libs'

@@ -1,5 +1,5 @@
 add_executable(hsalite-command
-  arguments.c files.c gpus.c main.c messages.c options.c report.c
+  arguments.c files.c gpus.c main.c messages.c options.c report.c request.c
   commands/bandwidth.c commands/doctor.c commands/exec.c commands/info.c commands/inspect.c
   commands/run.c
   code/code_file.c code/decompress.c code/names.c
@@ -22,3 +22,12 @@ foreach(library ZLIB ZSTD)
     set_property(SOURCE code/decompress.c APPEND PROPERTY COMPILE_DEFINITIONS HAVE_${library})
   endif()
 endforeach()
+
+# For source lines.
+pkg_check_modules(LIBDW IMPORTED_TARGET libdw)
+if(LIBDW_FOUND)
+  target_sources(hsalite-command PRIVATE code/source.c)
+  target_link_libraries(hsalite-command PRIVATE PkgConfig::LIBDW)
+else()
+  target_sources(hsalite-command PRIVATE code/no_source.c)
+endif()

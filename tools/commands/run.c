@@ -1,11 +1,5 @@
 /* hsalite run: loads a file, launches one of its kernels, and saves the results. */
-#include <inttypes.h>
-#include <sys/stat.h>
-
-#include "tools/arguments.h"
-#include "tools/code/code_file.h"
-#include "tools/command.h"
-#include "tools/gpus.h"
+#include "tools/request.h"
 
 static const char help[] =
 	"usage: hsalite run FILE KERNEL [OPTION]... [ARG]...\n"
@@ -37,102 +31,6 @@ static const char help[] =
 	"Example:\n"
 	"  hsalite run add.co add --grid 1000 --block 64 in:a.bin in:b.bin out:sum.bin:4000 u32:1000\n";
 
-struct request {
-	const char *file, *kernel;
-	uint32_t device;
-	hsalite_launch_options options;
-	uint64_t timeout_ns;
-	struct arguments arguments;
-};
-
-static void parse_dimensions(const char *option, const char *text, uint32_t sizes[3])
-{
-	const char *rest = text;
-	uint64_t size;
-
-	for (int i = 0; i < 3 && read_number(&rest, &size) && size >= 1 && size <= UINT32_MAX;
-	     i++) {
-		sizes[i] = (uint32_t)size;
-		if (!*rest)
-			return;
-		if (*rest++ != ',')
-			break;
-	}
-	quit(EXIT_USAGE, "%s takes X[,Y[,Z]], each from 1 to %" PRIu32 ", not \"%s\"", option,
-	     UINT32_MAX, escape(text).text);
-}
-
-static struct request read_request(char **words)
-{
-	const char *device = "0", *grid = "1", *block = "1", *lds = "0", *stack = "0";
-	const char *timeout = NULL;
-	const struct option_target options[] = {
-		{ "device", .value = &device },
-		{ "grid", .value = &grid },
-		{ "block", .value = &block },
-		{ "lds", .value = &lds },
-		{ "stack", .value = &stack },
-		{ "timeout", .value = &timeout },
-		{ 0 },
-	};
-	size_t count = parse_options(&run_command, words, options);
-	struct request request = { .options.size = sizeof(request.options) };
-
-	if (count < 2)
-		quit(EXIT_USAGE, "run needs a file and a kernel's name. See `hsalite run --help`");
-	request.file = words[0];
-	request.kernel = words[1];
-	request.device = (uint32_t)parse_number("--device", device, 0, UINT32_MAX);
-	parse_dimensions("--grid", grid, request.options.grid);
-	parse_dimensions("--block", block, request.options.block);
-	request.options.lds_size = (uint32_t)parse_size("--lds", lds, 0, UINT32_MAX);
-	request.options.stack_size = (uint32_t)parse_size("--stack", stack, 0, UINT32_MAX);
-	request.timeout_ns = timeout ? parse_seconds_to_ns("--timeout", timeout) : HSALITE_FOREVER;
-	request.arguments = arguments_parse(words + 2, count - 2);
-	return request;
-}
-
-static hsalite_gpu *open_gpu(uint32_t index)
-{
-	hsalite_gpu *gpu;
-
-	if (hsalite_gpu_open(index, &gpu) == HSA_STATUS_SUCCESS)
-		return gpu;
-	tell("%s", hsalite_last_error());
-	suggest_simulator();
-	return NULL;
-}
-
-static bool is_regular_file(const char *path)
-{
-	struct stat file;
-
-	return stat(path, &file) == 0 && S_ISREG(file.st_mode);
-}
-
-static hsalite_kernel *load_kernel(hsalite_gpu *gpu, const struct request *request)
-{
-	struct target_id target = describe_gpu(hsalite_gpu_agent(gpu)).target;
-	const struct code_object *object;
-	struct code_file file;
-	hsalite_module *module;
-	hsalite_kernel *kernel;
-
-	code_file_open(&file, request->file, &target);
-
-	const struct code_symbol *symbol = code_file_find_kernel(&file, request->kernel, &object);
-
-	/* Where it can, the library opens the file itself, so that it can tell a debugger the path.
-	 */
-	if (!file.is_bundled && is_regular_file(file.path))
-		check(hsalite_module_load_file(gpu, file.path, &module));
-	else
-		check(hsalite_module_load_memory(gpu, object->bytes, object->size, &module));
-	check(hsalite_module_find_kernel(module, symbol->name, &kernel));
-	code_file_close(&file);
-	return kernel;
-}
-
 static bool launch(hsalite_gpu *gpu, hsalite_kernel *kernel, const struct request *request)
 {
 	hsa_status_t status = hsalite_launch(kernel, &request->options, request->arguments.values,
@@ -151,9 +49,8 @@ static bool launch(hsalite_gpu *gpu, hsalite_kernel *kernel, const struct reques
 
 static bool run_on(hsalite_gpu *gpu, struct request *request)
 {
-	hsalite_kernel *kernel = load_kernel(gpu, request);
+	hsalite_kernel *kernel = request_load_kernel(request, gpu);
 
-	arguments_check(&request->arguments, kernel, request->kernel);
 	arguments_place(&request->arguments, gpu);
 	if (!launch(gpu, kernel, request))
 		return false;
@@ -163,12 +60,12 @@ static bool run_on(hsalite_gpu *gpu, struct request *request)
 
 static int run(char **words)
 {
-	struct request request = read_request(words);
-	hsalite_gpu *gpu = open_gpu(request.device);
+	struct request request = request_parse(&run_command, words);
+	hsalite_gpu *gpu = request_open_gpu(&request);
 	bool is_done = gpu && run_on(gpu, &request);
 
 	hsalite_gpu_close(gpu);
-	arguments_free(&request.arguments);
+	request_free(&request);
 	return is_done ? EXIT_DONE : EXIT_FAILED;
 }
 

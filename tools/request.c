@@ -1,0 +1,105 @@
+/* Reads "FILE KERNEL [OPTION]... [ARG]...", and finds the GPU and the kernel that it names. */
+#include "tools/request.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "tools/code/code_file.h"
+#include "tools/gpus.h"
+
+static void parse_dimensions(const char *option, const char *text, uint32_t sizes[3])
+{
+	const char *rest = text;
+	uint64_t size;
+
+	for (int i = 0; i < 3 && read_number(&rest, &size) && size >= 1 && size <= UINT32_MAX;
+	     i++) {
+		sizes[i] = (uint32_t)size;
+		if (!*rest)
+			return;
+		if (*rest++ != ',')
+			break;
+	}
+	quit(EXIT_USAGE, "%s takes X[,Y[,Z]], each from 1 to %" PRIu32 ", not \"%s\"", option,
+	     UINT32_MAX, escape(text).text);
+}
+
+struct request request_parse(const struct command *command, char **words)
+{
+	const char *device = "0", *grid = "1", *block = "1", *lds = "0", *stack = "0";
+	const char *timeout = NULL;
+	const struct option_target options[] = {
+		{ "device", .value = &device },
+		{ "grid", .value = &grid },
+		{ "block", .value = &block },
+		{ "lds", .value = &lds },
+		{ "stack", .value = &stack },
+		{ "timeout", .value = &timeout },
+		{ 0 },
+	};
+	size_t count = parse_options(command, words, options);
+	struct request request = { .options.size = sizeof(request.options) };
+
+	if (count < 2)
+		quit(EXIT_USAGE, "%s needs a file and a kernel's name. See `hsalite %s --help`",
+		     command->name, command->name);
+	request.file = words[0];
+	request.kernel = words[1];
+	request.device = (uint32_t)parse_number("--device", device, 0, UINT32_MAX);
+	parse_dimensions("--grid", grid, request.options.grid);
+	parse_dimensions("--block", block, request.options.block);
+	request.options.lds_size = (uint32_t)parse_size("--lds", lds, 0, UINT32_MAX);
+	request.options.stack_size = (uint32_t)parse_size("--stack", stack, 0, UINT32_MAX);
+	request.timeout_ns = timeout ? parse_seconds_to_ns("--timeout", timeout) : HSALITE_FOREVER;
+	request.arguments = arguments_parse(words + 2, count - 2);
+	return request;
+}
+
+hsalite_gpu *request_open_gpu(const struct request *request)
+{
+	hsalite_gpu *gpu;
+
+	if (hsalite_gpu_open(request->device, &gpu) == HSA_STATUS_SUCCESS)
+		return gpu;
+	tell("%s", hsalite_last_error());
+	suggest_simulator();
+	return NULL;
+}
+
+static bool is_regular_file(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
+{
+	struct target_id target = describe_gpu(hsalite_gpu_agent(gpu)).target;
+	const struct code_object *object;
+	struct code_file file;
+	hsalite_module *module;
+	hsalite_kernel *kernel;
+
+	code_file_open(&file, request->file, &target);
+
+	const struct code_symbol *symbol = code_file_find_kernel(&file, request->kernel, &object);
+
+	/* Where it can, the library opens the file itself, so that it can tell a debugger the path.
+	 */
+	if (!file.is_bundled && is_regular_file(file.path))
+		check(hsalite_module_load_file(gpu, file.path, &module));
+	else
+		check(hsalite_module_load_memory(gpu, object->bytes, object->size, &module));
+	check(hsalite_module_find_kernel(module, symbol->name, &kernel));
+	request->source = source_open(object->bytes, object->size);
+	code_file_close(&file);
+	arguments_check(&request->arguments, kernel, request->kernel);
+	return kernel;
+}
+
+void request_free(struct request *request)
+{
+	source_close(request->source);
+	arguments_free(&request->arguments);
+}
