@@ -8,7 +8,8 @@
  * Threads: any thread may call any function here. Callbacks run on the workers (named sim-wave-N,
  * started by the first dispatch, all signals blocked), several at once, with no lock of the core
  * held. A function marked BLOCKS waits for callbacks in flight, so it may not be called from a
- * callback or under a lock that a callback takes. All others may be.
+ * callback or under a lock that a callback takes. All others may be. Saving and restoring also
+ * make callbacks on the caller's thread.
  */
 #ifndef SIM_ISA_DISPATCH_H
 #define SIM_ISA_DISPATCH_H
@@ -74,8 +75,8 @@ struct isa_callbacks {
 	 */
 	bool (*fetch)(void *queue, uint64_t address, uint8_t line[ISA_CODE_LINE]);
 	/*
-	 * A wave's access failed. The wave then enters the trap handler, or halts if it cannot,
-	 * so its dispatch never finishes. Other waves run on until their queues are paused.
+	 * A wave's access failed. Some instructions later the wave enters the trap handler, or
+	 * halts if it cannot. Other waves run on until their queues are paused.
 	 */
 	void (*memory_fault)(void *queue, uint64_t address, enum isa_access access);
 	/* s_sendmsg MSG_INTERRUPT, with the wave's M0 and STATUS.PRIV. */
@@ -103,6 +104,7 @@ struct isa_gpu_config {
 	unsigned compute_units;		       /* over all XCCs */
 	unsigned waves_per_unit;	       /* with compute_units, bounds the resident waves */
 	unsigned xcc_count;		       /* 0 means 1 */
+	unsigned shader_engines;	       /* over all XCCs; 0 means one in each */
 	uint64_t lds_aperture;		       /* base of 4 GiB of flat addresses */
 	uint64_t scratch_aperture;	       /* likewise */
 	const struct isa_callbacks *callbacks; /* must outlive the GPU */
@@ -114,18 +116,45 @@ struct isa_gpu *isa_gpu_create(const struct isa_gpu_config *config);
 /* Its queues must be gone. */
 void isa_gpu_destroy(struct isa_gpu *gpu);
 
-/* What the kernel's first-level handler knows. A new GPU has traps enabled and no handler. */
+#define ISA_WATCHES 4
+
+/* An access hits if one of its bytes has the address's value in all the bits of the mask. */
+struct isa_watch {
+	uint64_t address;
+	uint64_t mask;
+	unsigned accesses; /* 1 << ISA_READ, 1 << ISA_WRITE, 1 << ISA_ATOMIC; 0 is off */
+};
+
+/* What a debugger has asked of the waves that start from now on. */
+struct isa_wave_launch {
+	/* These bits of MODE take these values: 11 steps, 18:12 math, 19 watch, 21 wave end. */
+	uint32_t mode_mask;
+	uint32_t mode;
+	bool halted;
+	bool trapped;	  /* before their first instruction; gfx942 and gfx11 can do that */
+	bool ttmps_unset; /* ttmp4 to ttmp11 hold junk, and do not say which wave it is */
+};
+
+/*
+ * What the kernel's first-level handler knows, and the GPU's debug registers. A new GPU has all
+ * zero: traps enabled and no handler.
+ */
 struct isa_traps {
 	uint64_t handler; /* SET_TRAP_HANDLER's tba_addr; 0 is none */
 	uint64_t memory;  /* its tma_addr */
 	bool debug_mode;
 	/*
 	 * As gfx1100 to gfx1102 are outside debug mode: waves start with PRIV=1, s_trap does
-	 * nothing, and an exception halts the wave. Applies to waves that start afterwards.
+	 * nothing, and an exception halts the wave. Applies to waves that start, or are restored,
+	 * afterwards.
 	 */
 	bool disabled;
+	bool precise_memory; /* a fault or a watch hit traps before the next instruction */
+	struct isa_wave_launch launch;
+	struct isa_watch watches[ISA_WATCHES];
 };
 
+/* Running waves have the new settings once isa_forget_translations has returned. */
 void isa_gpu_set_traps(struct isa_gpu *gpu, const struct isa_traps *traps);
 
 /* Empties the instruction cache. Dispatches started afterwards fetch their code anew. */
@@ -150,6 +179,29 @@ struct isa_queue *isa_queue_create(struct isa_gpu *gpu, const struct isa_queue_c
 /* Waves stop within microseconds and keep their state. Pausing does not nest. */
 void isa_queue_pause(struct isa_queue *queue);
 void isa_queue_resume(struct isa_queue *queue);
+
+/* Where one XCC's waves go, in host memory. The two parts need not be neighbours. */
+struct isa_save_area {
+	void *stack_end; /* the control stack grows down from here */
+	void *data;	 /* the waves' records grow up from here */
+	uint32_t stack_room;
+	uint32_t data_room;
+	uint32_t stack_used; /* set by a save; both are 0 without waves */
+	uint32_t data_used;
+};
+
+/*
+ * BLOCKS. Pauses the queue and writes its waves, in the hardware's layout, to one area for each
+ * XCC. Waves first take the traps that are due and leave the handler, which may send interrupts.
+ * Does nothing if the queue is saved already, so edits to the records stay.
+ */
+void isa_queue_save(struct isa_queue *queue, struct isa_save_area *areas);
+
+/*
+ * Reads the waves back from the areas as the save left them, with every edit to their records.
+ * The queue stays paused until isa_queue_resume. Does nothing unless the queue is saved.
+ */
+void isa_queue_restore(struct isa_queue *queue, const struct isa_save_area *areas);
 
 /* BLOCKS. Kills the queue's waves. No callback names the queue after this returns. */
 void isa_queue_destroy(struct isa_queue *queue);
