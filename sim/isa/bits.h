@@ -3,6 +3,7 @@
 #define SIM_ISA_BITS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -41,6 +42,12 @@ static inline uint32_t field_of(uint64_t value, struct field field)
 	return bits_at(value, field.first, field.width);
 }
 
+/* The opposite. What does not fit the field is dropped. */
+static inline uint32_t in_field(uint32_t value, struct field field)
+{
+	return bits_at(value, 0, field.width) << field.first;
+}
+
 static inline int64_t sign_extend(uint64_t value, unsigned width)
 {
 	return width ? (int64_t)(value << (64 - width)) >> (64 - width) : 0;
@@ -71,6 +78,12 @@ static inline uint32_t next_random(uint64_t *state)
 {
 	*state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
 	return (uint32_t)(*state >> 32);
+}
+
+static inline void fill_with_junk(uint32_t *words, size_t count, uint64_t *random)
+{
+	for (size_t i = 0; i < count; i++)
+		words[i] = next_random(random);
 }
 
 #endif

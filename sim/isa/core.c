@@ -107,6 +107,44 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bo
 	return executed;
 }
 
+static uint32_t run_one(struct core *core)
+{
+	return run(core, 1, true, core->wave->lanes == 64);
+}
+
+/* Any wait counts, whatever it waits for. A wave also waits for its accesses before it ends. */
+static bool waits_for_memory(const struct instruction *in)
+{
+	return in->opcode && (in->opcode->flags & WAITS);
+}
+
+/* One more instruction, or the trap. */
+static uint32_t approach_late_trap(struct core *core)
+{
+	struct late_trap *late = &core->wave->late;
+	const struct instruction *in = late->delay ? code_cache_find(core) : NULL;
+
+	if (in && !waits_for_memory(in)) {
+		late->delay--;
+		return run_one(core);
+	}
+	if (!core->stop)
+		core->stop = STOP_EXCEPTION;
+	return 0;
+}
+
+/* The trap comes before any further instruction, so after a barrier it comes once that is passed.
+ */
+static uint32_t step(struct core *core)
+{
+	const struct wave *wave = core->wave;
+	const uint32_t executed = run_one(core);
+
+	if (!wave->ended && can_trap(wave) && core->stop != STOP_EXCEPTION)
+		raise_late(core, core->target->causes.step, AT_ONCE);
+	return executed;
+}
+
 enum stop core_run(struct core *core, uint32_t budget)
 {
 	struct wave *wave = core->wave;
@@ -116,7 +154,11 @@ enum stop core_run(struct core *core, uint32_t budget)
 	if (doorbell_due)
 		budget = smaller_of(budget, doorbell_due);
 	core->stop = STOP_NONE;
-	if (core->traced || core->opcode_counts)
+	if (UNLIKELY(wave->late.raised))
+		executed = approach_late_trap(core);
+	else if (UNLIKELY(is_stepping(wave)))
+		executed = step(core);
+	else if (core->traced || core->opcode_counts)
 		executed = run(core, budget, true, wave->lanes == 64);
 	else if (wave->lanes == 64)
 		executed = run(core, budget, false, true);

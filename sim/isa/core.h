@@ -51,6 +51,7 @@ struct core {
 	uint64_t doorbell_reply; /* the id in bits 9:0; on gfx9 all of it lands in EXEC */
 	uint32_t doorbell_delay; /* gfx9: instructions that run before it does */
 	bool traced;
+	bool watching;		 /* one of the traps' watches is on */
 	uint64_t *opcode_counts; /* by row of the opcode table; NULL unless wanted */
 
 	enum stop stop;
@@ -72,12 +73,55 @@ void enter_trap(struct core *core, unsigned trap_id);
 /* Sets bits of TRAPSTS; the trap is taken once the instruction is over. */
 void raise_exception(struct core *core, uint32_t causes);
 
+/*
+ * How many more instructions a wave runs before it learns of an exception, unless one of them
+ * waits. A fault comes back from the page tables, a watch hit or a math exception from close by.
+ */
+enum {
+	AT_ONCE = 0,
+	NEAR_DELAY = 1,
+	FAULT_DELAY = 6
+};
+
+/* The trap, and these bits of TRAPSTS, come after the delay, or with a trap that is earlier. */
+void raise_late(struct core *core, uint32_t causes, unsigned delay);
+
+/* The same for a fault or a watch hit, which the GPU may have been told to make precise. */
+void raise_from_memory(struct core *core, uint32_t causes, unsigned delay);
+
+/* Whether the first level, entered for a context save, would go on to the second. */
+bool has_reason_to_trap(const struct target *target, const struct wave *wave);
+
 /* STATUS as s_getreg reads it. */
 uint32_t read_status(const struct wave *wave);
 
 /* Reports through the callback, naming the instruction and the wave, and stops the core. */
 void break_rule(struct core *core, const struct instruction *in, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/* With traps disabled a wave is privileged all its life, and never in the handler. */
+static inline uint32_t privilege_at_start(const struct isa_traps *traps)
+{
+	return traps->disabled ? STATUS_PRIV : STATUS_TRAP_EN;
+}
+
+static inline bool can_trap(const struct wave *wave)
+{
+	return (wave->status & (STATUS_TRAP_EN | STATUS_PRIV)) == STATUS_TRAP_EN;
+}
+
+static inline bool is_in_handler(const struct wave *wave)
+{
+	return (wave->status & STATUS_TRAP_EN) && (wave->status & STATUS_PRIV);
+}
+
+static inline bool is_stepping(const struct wave *wave)
+{
+	return (wave->mode & MODE_STEP) && can_trap(wave);
+}
+
+/* s_endpgm, or the message with which gfx11 gives its VGPRs back just before. */
+bool begins_the_end(const struct target *target, const struct instruction *in);
 
 /* HALT waits until the trap handler has returned. */
 static inline bool is_halted(const struct wave *wave)

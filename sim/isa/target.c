@@ -1,4 +1,5 @@
-/* The eight targets. Features are those of LLVM's AMDGPU.td and AMDGPUUsage.rst. */
+/* The eight targets. Features are those of LLVM's AMDGPU.td and AMDGPUUsage.rst, and what concerns
+ * traps and saves is from ROCdbgapi's architecture.cpp and Linux's kfd_queue.c. */
 #include "isa/target.h"
 
 #include <stddef.h>
@@ -44,21 +45,60 @@ static const struct family gfx11 = {
 	.has_unified_formats = true,
 };
 
+#define GFX9_STACK                                                                  \
+	.state_words = 1, .vgprs = { 0, 6 }, .sgprs = { 6, 3 }, .first = { 17, 1 }, \
+	.last = { 16, 1 }, .has_scratch = { 15, 1 }, .scratch_slot = { 0, 9 }
+#define UNIFIED_STACK GFX9_STACK, .accum_offset = { 24, 6 }, .lds = { 9, 8 }
+
+static const struct stack_format vega_stack = { GFX9_STACK, .lds = { 9, 9 }, .engine = { 11, 2 } };
+static const struct stack_format gfx908_stack = { GFX9_STACK, .lds = { 9, 9 },
+						  .engine = { 11, 3 } };
+static const struct stack_format gfx90a_stack = { UNIFIED_STACK, .engine = { 9, 3 } };
+static const struct stack_format gfx942_stack = { UNIFIED_STACK, .engine = { 9, 2 } };
+static const struct stack_format gfx11_stack = {
+	.state_words = 2,
+	.vgprs = { 0, 6 },
+	.lds = { 10, 8 },
+	.wave32 = { 24, 1 },
+	.first = { 12, 1 },
+	.last = { 29, 1 },
+	.has_scratch = { 11, 1 },
+	.scratch_slot = { 0, 10 },
+	.engine = { 24, 3 },
+};
+
 #define GFX9_TARGET .family = &gfx9, .trap_flags_ttmp = 11, .flat_lds = { 13, 1 }
 #define VEGA_TARGET GFX9_TARGET, .simd_vgprs = 256, .vgpr_granule = 4, .buffer_tfe = { 55, 1 }
 #define UNIFIED_REGISTERS                                                                    \
 	.simd_vgprs = 512, .vgpr_granule = 8, .unified_registers = true, .packed_ids = true, \
-	.kernarg_preload = true
+	.kernarg_preload = true, .unit_vgpr_bytes = 0x80000
 #define GFX11_TARGET                                                                          \
 	.family = &gfx11, .instruction_set = GFX11, .vgpr_granule = 4, .trap_flags_ttmp = 11, \
 	.scratch_sve = { 55, 1 }, .buffer_tfe = { 53, 1 }, .packed_ids = true,                \
-	.architected_scratch = true
+	.architected_scratch = true, .stack_format = &gfx11_stack,                            \
+	.causes = { .wave_start = 1 << 17, .wave_end = 1 << 18, .step = 1 << 20 }
 
 static const struct target targets[] = {
-	{ .name = "gfx900", .instruction_set = GFX900, VEGA_TARGET },
-	{ .name = "gfx906", .instruction_set = GFX906, VEGA_TARGET },
-	{ .name = "gfx908", .instruction_set = GFX908, VEGA_TARGET },
-	{ .name = "gfx90a", .instruction_set = GFX90A, GFX9_TARGET, UNIFIED_REGISTERS },
+	{ .name = "gfx900",
+	  .instruction_set = GFX900,
+	  VEGA_TARGET,
+	  .stack_format = &vega_stack,
+	  .unit_vgpr_bytes = 0x40000 },
+	{ .name = "gfx906",
+	  .instruction_set = GFX906,
+	  VEGA_TARGET,
+	  .stack_format = &vega_stack,
+	  .unit_vgpr_bytes = 0x40000 },
+	{ .name = "gfx908",
+	  .instruction_set = GFX908,
+	  VEGA_TARGET,
+	  .stack_format = &gfx908_stack,
+	  .unit_vgpr_bytes = 0x80000 },
+	{ .name = "gfx90a",
+	  .instruction_set = GFX90A,
+	  GFX9_TARGET,
+	  UNIFIED_REGISTERS,
+	  .stack_format = &gfx90a_stack },
 	{ .name = "gfx942",
 	  .instruction_set = GFX942,
 	  .family = &gfx9,
@@ -67,10 +107,14 @@ static const struct target targets[] = {
 	  .scratch_sve = { 13, 1 },
 	  .architected_scratch = true,
 	  .has_xcc_id = true,
+	  .stack_format = &gfx942_stack,
+	  .causes = { .wave_start = 1 << 23, .wave_end = 1 << 24, .step = 1 << 25 },
+	  .halts_anywhere = true,
+	  .save_ignores_step = true,
 	  .slot_in_ttmp11 = true },
-	{ .name = "gfx1100", GFX11_TARGET, .simd_vgprs = 768 },
-	{ .name = "gfx1101", GFX11_TARGET, .simd_vgprs = 768 },
-	{ .name = "gfx1102", GFX11_TARGET, .simd_vgprs = 512 },
+	{ .name = "gfx1100", GFX11_TARGET, .simd_vgprs = 768, .unit_vgpr_bytes = 0x60000 },
+	{ .name = "gfx1101", GFX11_TARGET, .simd_vgprs = 768, .unit_vgpr_bytes = 0x60000 },
+	{ .name = "gfx1102", GFX11_TARGET, .simd_vgprs = 512, .unit_vgpr_bytes = 0x40000 },
 };
 
 const struct target *target_find(const char *name)

@@ -44,10 +44,27 @@ struct family {
 	bool saves_ib_status;	  /* the kernel's trap entry moves IB_STS into a ttmp */
 };
 
+/* Bits of TRAPSTS that only some targets have; 0 on the others. */
+struct debug_causes {
+	uint32_t wave_start;
+	uint32_t wave_end;
+	uint32_t step;
+};
+
+/* The words of a context save's control stack (ROCdbgapi, architecture.cpp). */
+struct stack_format {
+	uint8_t state_words;
+	struct field vgprs, accum_offset, sgprs, lds, wave32;	     /* in a state word */
+	struct field first, last, has_scratch, scratch_slot, engine; /* in a wave's word */
+};
+
 struct target {
 	const char *name;
 	const struct family *family;
+	const struct stack_format *stack_format;
+	struct debug_causes causes;
 	unsigned instruction_set;
+	uint32_t unit_vgpr_bytes; /* in a compute unit, with the AGPRs */
 	uint16_t simd_vgprs;	  /* registers of 64 lanes in one SIMD */
 	uint8_t vgpr_granule;	  /* of RSRC1's count, in wave64 */
 	uint8_t trap_flags_ttmp;  /* where the kernel's trap entry leaves its flags */
@@ -60,7 +77,9 @@ struct target {
 	bool architected_scratch; /* hardware sets FLAT_SCRATCH */
 	bool kernarg_preload;
 	bool has_xcc_id;
-	bool slot_in_ttmp11; /* the packet's ring slot; elsewhere it is in ttmp6 */
+	bool halts_anywhere;	/* or else a wave that is halted at its end cannot be saved */
+	bool save_ignores_step; /* or else a save stops a stepping wave where it is */
+	bool slot_in_ttmp11;	/* the packet's ring slot; elsewhere it is in ttmp6 */
 };
 
 /* NULL if there is no such target. */

@@ -11,6 +11,8 @@
 #include <stddef.h>
 
 #define MAX_LANES 64
+#define TTMPS 16
+#define PC_BITS 48
 
 /* One word for each lane. */
 typedef uint32_t lane_row[MAX_LANES];
@@ -45,7 +47,11 @@ enum {
 	MODE_USUAL = 0xf0, /* round to nearest, keep denormals: what the host does by itself */
 	MODE_DX10_CLAMP = 1 << 8,
 	MODE_IEEE = 1 << 9,
-	MODE_EXCEPTION_SHIFT = 12,
+	MODE_STEP = 1 << 11,
+	MODE_EXCEPTION_SHIFT = 12, /* of the enables for TRAPSTS_MATH */
+	MODE_MATH = 0x7f << MODE_EXCEPTION_SHIFT,
+	MODE_WATCH = 1 << 19,
+	MODE_TRAP_AT_END = 1 << 21,
 	MODE_FP16_OVERFLOW = 1 << 23,
 	MODE_GPR_INDEX = 1 << 27
 };
@@ -81,8 +87,19 @@ enum {
 };
 
 enum {
+	TRAPSTS_INVALID = 1 << 0,
+	TRAPSTS_INPUT_DENORMAL = 1 << 1,
+	TRAPSTS_FLOAT_DIVISION = 1 << 2,
+	TRAPSTS_OVERFLOW = 1 << 3,
+	TRAPSTS_UNDERFLOW = 1 << 4,
+	TRAPSTS_INEXACT = 1 << 5,
+	TRAPSTS_INTEGER_DIVISION = 1 << 6,
+	TRAPSTS_MATH = 0x7f,
+	TRAPSTS_WATCH_0 = 1 << 7,
 	TRAPSTS_MEM_VIOL = 1 << 8,
 	TRAPSTS_ILLEGAL_INST = 1 << 11,
+	TRAPSTS_WATCH_1 = 1 << 12, /* and the other two above it */
+	TRAPSTS_WATCHES = TRAPSTS_WATCH_0 | 7 * TRAPSTS_WATCH_1,
 	TRAPSTS_XNACK_ERROR = 1 << 28
 };
 
@@ -113,6 +130,16 @@ struct pending_loads {
 	struct pending_load loads[MAX_PENDING_LOADS];
 };
 
+/* A trap that is on its way to the wave. */
+struct late_trap {
+	bool raised;
+	uint8_t delay;	 /* instructions that may still run before it */
+	uint32_t causes; /* for TRAPSTS; a step has none on gfx900 to gfx90a */
+};
+
+/* On gfx9, FLAT_SCRATCH, XNACK_MASK and VCC are other names of the last SGPRs that a wave has. */
+#define ALIASED_SGPRS 6
+
 struct wave {
 	uint64_t pc;
 	uint32_t sgpr[SCALAR_REGISTERS];
@@ -125,9 +152,11 @@ struct wave {
 	uint32_t trap_status;
 	uint32_t ib_status;
 	uint32_t vgpr_count;
-	uint32_t slot;		 /* its place among the queue's waves, and so in scratch */
+	uint32_t slot;		 /* among its queue's waves on its XCC, and so in scratch */
 	uint64_t after_m0_write; /* the address that follows the last scalar write of M0 */
 	uint32_t doorbell_due; /* instructions until MSG_GET_DOORBELL is answered; 0 if not asked */
+	struct late_trap late;
+	uint32_t aliased[ALIASED_SGPRS]; /* their values when both names last agreed */
 	struct pending_loads pending;
 	_Alignas(64) lane_row vgpr[REG_END - REG_VGPR]; /* the AGPRs come second */
 };

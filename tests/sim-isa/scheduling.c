@@ -168,7 +168,7 @@ static void traps_and_exceptions_reach_the_handler_with_their_cause(void **state
 	} causes[] = {
 		{ "s_trap 7", 7 },
 		{ ".long 0xffffffff", 1U << (16 + 11) },
-		{ "v_mov_b32 v1, 0x70000\n global_load_dword v2, v[0:1], off\n s_nop 0",
+		{ "v_mov_b32 v1, 0x70000\n global_load_dword v2, v[0:1], off\n s_waitcnt 0",
 		  1U << (16 + 8) },
 	};
 

@@ -114,8 +114,9 @@ static uint32_t mode_bits_of(enum type type, bool rounds)
 	if (!is_float(type))
 		return 0;
 	if (type == TYPE_f32)
-		return 3U << MODE_DENORM_SINGLE | (rounds ? 3U << MODE_ROUND_SINGLE : 0);
-	return 3U << MODE_DENORM_DOUBLE | (rounds ? 3U << MODE_ROUND_DOUBLE : 0);
+		return MODE_MATH | 3U << MODE_DENORM_SINGLE |
+		       (rounds ? 3U << MODE_ROUND_SINGLE : 0);
+	return MODE_MATH | 3U << MODE_DENORM_DOUBLE | (rounds ? 3U << MODE_ROUND_DOUBLE : 0);
 }
 
 static void build_results(struct decoder *decoder, const struct opcode *opcode,

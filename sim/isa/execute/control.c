@@ -80,8 +80,25 @@ INSTRUCTION(call, u64, i32, none, none, 0)
 
 INSTRUCTION(end_program, none, none, none, none, 0)
 {
-	core->wave->ended = true;
+	struct wave *wave = core->wave;
+	const uint32_t cause = core->target->causes.wave_end;
+
+	if (UNLIKELY(wave->mode & MODE_TRAP_AT_END) && cause && can_trap(wave)) {
+		wave->pc = in->address;
+		raise_exception(core, cause);
+		return;
+	}
+	wave->ended = true;
 	core->stop = STOP_ENDED;
+}
+
+bool begins_the_end(const struct target *target, const struct instruction *in)
+{
+	const struct family *family = target->family;
+
+	if (in->execute == op_send_message.execute && family->has_wave32)
+		return bits_at(in->words[0], 0, family->message_bits) == MSG_DEALLOC_VGPRS;
+	return in->execute == op_end_program.execute;
 }
 
 INSTRUCTION(barrier, none, none, none, none, 0)

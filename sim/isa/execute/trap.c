@@ -5,7 +5,6 @@
 #include "isa/check/waitcnt.h"
 #include "isa/operations.h"
 
-#define PC_BITS 48
 #define TTMP_DEBUG_MODE (1U << 23)
 #define IB_STATUS_REPLAY 0x1f8000U /* the bits that go to the top of the flags' ttmp */
 #define IB_STATUS_SHIFT 11
@@ -43,6 +42,34 @@ void raise_exception(struct core *core, uint32_t causes)
 	core->stop = STOP_EXCEPTION;
 }
 
+void raise_late(struct core *core, uint32_t causes, unsigned delay)
+{
+	struct late_trap *late = &core->wave->late;
+
+	late->delay = late->raised ? smaller_of(late->delay, delay) : delay;
+	late->raised = true;
+	late->causes |= causes;
+	if (!core->stop)
+		core->stop = STOP_RESCHEDULE;
+}
+
+void raise_from_memory(struct core *core, uint32_t causes, unsigned delay)
+{
+	raise_late(core, causes, core->traps.precise_memory ? AT_ONCE : delay);
+}
+
+bool has_reason_to_trap(const struct target *target, const struct wave *wave)
+{
+	const struct debug_causes *debug = &target->causes;
+	const uint32_t enabled = TRAPSTS_MEM_VIOL | TRAPSTS_ILLEGAL_INST | debug->wave_start |
+				 debug->wave_end | debug->step |
+				 (wave->mode & MODE_MATH) >> MODE_EXCEPTION_SHIFT |
+				 (wave->mode & MODE_WATCH ? TRAPSTS_WATCHES : 0);
+
+	return can_trap(wave) &&
+	       ((wave->trap_status & enabled) || (is_stepping(wave) && !target->save_ignores_step));
+}
+
 static void call_handler(struct core *core, unsigned trap_id)
 {
 	struct wave *wave = core->wave;
@@ -68,13 +95,17 @@ static void call_handler(struct core *core, unsigned trap_id)
 void enter_trap(struct core *core, unsigned trap_id)
 {
 	struct wave *wave = core->wave;
-	const bool can_trap = (wave->status & (STATUS_TRAP_EN | STATUS_PRIV)) == STATUS_TRAP_EN;
+	const bool has_handler = can_trap(wave) && core->traps.handler;
 
-	if (can_trap && core->traps.handler) {
-		call_handler(core, trap_id);
-	} else if (trap_id) {
+	if (trap_id && !has_handler) {
 		wave->pc += 4;
-	} else if (can_trap) {
+		return;
+	}
+	wave->trap_status |= wave->late.causes;
+	wave->late = (struct late_trap){ 0 };
+	if (has_handler) {
+		call_handler(core, trap_id);
+	} else if (can_trap(wave)) {
 		wave->pc -= 8; /* away from an s_endpgm, at which a wave cannot halt */
 		wave->status |= STATUS_HALT;
 	} else {
@@ -191,6 +222,8 @@ INSTRUCTION(set_register, none, u32, u32, none, 0)
 	write_hardware_register(core->wave, id,
 				merge_bits(read_hardware_register(core, id), value << field.first,
 					   low_bits(field.width) << field.first));
+	if (is_stepping(core->wave))
+		core->stop = STOP_RESCHEDULE;
 }
 
 /* The opcode's kind is the position of its four bits in MODE. */

@@ -4,6 +4,7 @@
  * short path. Every path is compiled for each kind of host.
  */
 #include "isa/execute/lanes.h"
+#include "isa/execute/math_exceptions.h"
 #include "isa/operations.h"
 
 #include <fenv.h>
@@ -226,6 +227,8 @@ ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const
 
 	for (unsigned i = 0; i < 3; i++)
 		sources[i] = fetch_modified(core, in, alu, i, is_wave64);
+	if (UNLIKELY(wave->mode & in->mode_bits & MODE_MATH))
+		check_math(core, in, alu, sources, inputs_of(wave, alu, is_wave64), active);
 	if (is_directed && (alu->operation->traits & ROUNDS))
 		fesetround(rounding);
 

@@ -20,12 +20,13 @@ static const struct isa_span *find_span(struct core *core, uint64_t address, enu
 	if (core->stop)
 		return NULL; /* an instruction faults once */
 	if ((uint64_t)sign_extend(address, ADDRESS_BITS) != address) {
-		raise_exception(core, TRAPSTS_MEM_VIOL);
+		raise_from_memory(core, TRAPSTS_MEM_VIOL, FAULT_DELAY);
 		return NULL;
 	}
 	if (!core->callbacks->translate(core->context, address, access, &fresh)) {
-		core->callbacks->memory_fault(core->context, address, access);
-		raise_exception(core, TRAPSTS_MEM_VIOL | TRAPSTS_XNACK_ERROR);
+		if (!(core->wave->late.causes & TRAPSTS_XNACK_ERROR))
+			core->callbacks->memory_fault(core->context, address, access);
+		raise_from_memory(core, TRAPSTS_MEM_VIOL | TRAPSTS_XNACK_ERROR, FAULT_DELAY);
 		return NULL;
 	}
 	memmove(spans + 1, spans, (REMEMBERED_SPANS - 1) * sizeof(*spans));
@@ -261,6 +262,8 @@ void finish_access(struct core *core, const struct instruction *in,
 		count_access(core->wave, COUNTER_LGKM);
 	if (format != DS && (!only_stores || core->target->family->stores_count_as_vm))
 		count_access(core->wave, COUNTER_VM);
+	for (unsigned i = 0; UNLIKELY(core->watching) && i < destinations->count; i++)
+		check_watches(core, in, &destinations->spaces[i]);
 	for (unsigned i = 0; i < destinations->count; i++)
 		reached[destinations->spaces[i].in_lds ? COUNTER_LGKM : COUNTER_VM] = true;
 	for (enum counter counter = 0; result.count && counter < COUNTERS; counter++)

@@ -57,6 +57,9 @@ void exchange_with_lds(struct core *core, const struct instruction *in, lane_row
 uint64_t update_atomically(struct core *core, const struct instruction *in, uint64_t address,
 			   bool in_lds, const uint64_t operands[2]);
 
+/* Call once the access is made, if the core is watching. */
+void check_watches(struct core *core, const struct instruction *in, const struct places *places);
+
 /* Counts the instruction, and notes that its result must be waited for. */
 void finish_access(struct core *core, const struct instruction *in,
 		   const struct destinations *destinations);

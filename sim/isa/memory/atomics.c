@@ -116,7 +116,7 @@ uint64_t update_atomically(struct core *core, const struct instruction *in, uint
 	if (core->stop)
 		return 0;
 	if (address % size) {
-		raise_exception(core, TRAPSTS_MEM_VIOL);
+		raise_from_memory(core, TRAPSTS_MEM_VIOL, FAULT_DELAY);
 		return 0;
 	}
 	uint8_t *host = host_address(core, address, in_lds, ISA_ATOMIC, &available);

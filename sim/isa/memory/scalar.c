@@ -58,6 +58,8 @@ INSTRUCTION(scalar_load, none, u64, none, none, LOADS)
 
 	locate_scalar(core, in, &place);
 	move_lane(core, &place.places, 0, words, in->opcode->bytes, ISA_READ);
+	if (UNLIKELY(core->watching))
+		check_watches(core, in, &place.places);
 	deliver(core->wave, in, words);
 }
 
@@ -68,6 +70,8 @@ INSTRUCTION(scalar_store, none, u64, none, none, STORES)
 	locate_scalar(core, in, &place);
 	move_lane(core, &place.places, 0, &core->wave->sgpr[in->transfer.data[0]],
 		  in->opcode->bytes, ISA_WRITE);
+	if (UNLIKELY(core->watching))
+		check_watches(core, in, &place.places);
 }
 
 INSTRUCTION(scalar_atomic, none, u64, none, none, LOADS | STORES)
@@ -82,6 +86,8 @@ INSTRUCTION(scalar_atomic, none, u64, none, none, LOADS | STORES)
 			      low_bits(8 * in->opcode->bytes);
 	if (!place.places.clipped)
 		old = update_atomically(core, in, place.address, false, operands);
+	if (UNLIKELY(core->watching))
+		check_watches(core, in, &place.places);
 	deliver(core->wave, in, (const uint32_t[MAX_SCALAR_WORDS]){ (uint32_t)old, old >> 32 });
 }
 

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define UNIT_SAVE_BYTES 0x15000 /* LDS, SGPRs and hardware registers (Linux, kfd_queue.c) */
+
 #define FRESH_SCHEDULER                        \
 	{ .lock = PTHREAD_MUTEX_INITIALIZER,   \
 	  .work = PTHREAD_COND_INITIALIZER,    \
@@ -41,15 +43,23 @@ void isa_after_fork(void)
 struct isa_gpu *isa_gpu_create(const struct isa_gpu_config *config)
 {
 	const struct target *target = target_find(config->target);
-	struct isa_gpu *gpu = target ? calloc(1, sizeof(*gpu)) : NULL;
+	struct isa_gpu *gpu =
+		target && config->xcc_count <= MAX_XCCS ? calloc(1, sizeof(*gpu)) : NULL;
 
 	if (!gpu)
 		return NULL;
 	gpu->config = *config;
 	gpu->config.target = target->name;
 	gpu->config.xcc_count = config->xcc_count ? config->xcc_count : 1;
+	if (!config->shader_engines)
+		gpu->config.shader_engines = gpu->config.xcc_count;
 	gpu->target = target;
 	gpu->wave_slots = config->compute_units * config->waves_per_unit;
+
+	const unsigned xcc_units = divide_up(config->compute_units, gpu->config.xcc_count);
+
+	gpu->xcc_slots = xcc_units * config->waves_per_unit;
+	gpu->xcc_save_bytes = (uint64_t)xcc_units * (UNIT_SAVE_BYTES + target->unit_vgpr_bytes);
 	return gpu;
 }
 
@@ -88,12 +98,13 @@ void isa_forget_translations(void)
 
 struct isa_queue *isa_queue_create(struct isa_gpu *gpu, const struct isa_queue_config *config)
 {
-	struct isa_queue *queue =
-		calloc(1, sizeof(*queue) + gpu->wave_slots * sizeof(*queue->slot_taken));
+	const size_t slots = (size_t)gpu->xcc_slots * gpu->config.xcc_count;
+	struct isa_queue *queue = calloc(1, sizeof(*queue) + slots * sizeof(*queue->slot_taken));
 
 	if (queue) {
 		queue->gpu = gpu;
 		queue->config = *config;
+		TAILQ_INIT(&queue->groups);
 	}
 	return queue;
 }
@@ -148,15 +159,20 @@ void retire_dispatch(struct dispatch *dispatch, bool finished)
 	free_dispatch(dispatch);
 }
 
-/* Waits until the workers have left the queue. NULL if it has no dispatch left. */
-static struct dispatch *remove_any_dispatch(struct isa_queue *queue)
+void pause_and_lock(struct isa_queue *queue)
 {
-	struct dispatch *dispatch;
-
 	isa_queue_pause(queue);
 	pthread_mutex_lock(&scheduler.lock);
 	while (queue->workers)
 		pthread_cond_wait(&scheduler.quiet, &scheduler.lock);
+}
+
+/* NULL if the queue has no dispatch left. */
+static struct dispatch *remove_any_dispatch(struct isa_queue *queue)
+{
+	struct dispatch *dispatch;
+
+	pause_and_lock(queue);
 	TAILQ_FOREACH(dispatch, &scheduler.dispatches, link)
 		if (dispatch->queue == queue)
 			break;

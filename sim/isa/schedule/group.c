@@ -46,18 +46,46 @@ void forget_spare_waves(void)
 	spare_count = 0;
 }
 
-/* Slots are handed out lowest first, so the second test leaves enough below the usable count. */
-bool has_room_for_group(const struct dispatch *dispatch)
+/* Slots are handed out lowest first, so the first test leaves enough below the usable count. */
+static bool fits(const struct dispatch *dispatch, const struct occupancy *taken)
 {
-	const struct isa_queue *queue = dispatch->queue;
-	const unsigned waves = dispatch->kernel.group_waves;
-
-	return queue->gpu->resident_waves + waves <= queue->gpu->wave_slots &&
-	       queue->resident_waves + waves <= dispatch->usable_slots;
+	return taken->waves + dispatch->kernel.group_waves <= dispatch->usable_slots &&
+	       (!taken->waves || taken->save_bytes + dispatch->group_save_bytes <=
+					 dispatch->queue->gpu->xcc_save_bytes);
 }
 
-static void count_resident(struct isa_queue *queue, int change)
+/* The XCCs take turns. MAX_XCCS if none has room. */
+static unsigned choose_xcc(const struct dispatch *dispatch)
 {
+	const unsigned count = dispatch->queue->gpu->config.xcc_count;
+	const uint64_t first = dispatch->next_group;
+
+	for (unsigned i = 0; i < count; i++)
+		if (fits(dispatch, &dispatch->queue->occupancy[(first + i) % count]))
+			return (first + i) % count;
+	return MAX_XCCS;
+}
+
+bool has_room_for_group(const struct dispatch *dispatch)
+{
+	const struct isa_gpu *gpu = dispatch->queue->gpu;
+
+	return gpu->resident_waves + dispatch->kernel.group_waves <= gpu->wave_slots &&
+	       choose_xcc(dispatch) < MAX_XCCS;
+}
+
+static bool *slots_of(const struct group *group)
+{
+	struct isa_queue *queue = group->dispatch->queue;
+
+	return &queue->slot_taken[(size_t)group->state.xcc * queue->gpu->xcc_slots];
+}
+
+static void count_resident(const struct group *group, int change)
+{
+	struct isa_queue *queue = group->dispatch->queue;
+
+	queue->occupancy[group->state.xcc].waves += change;
 	queue->resident_waves += change;
 	if (!queue->paused)
 		queue->gpu->resident_waves += change;
@@ -79,6 +107,9 @@ struct group *admit_group(struct dispatch *dispatch)
 	if (history_bytes)
 		group->state.lds_history =
 			(struct lds_history *)((uint8_t *)(group + 1) + lds_bytes);
+	group->state.xcc = choose_xcc(dispatch);
+	queue->occupancy[group->state.xcc].save_bytes += dispatch->group_save_bytes;
+	TAILQ_INSERT_TAIL(&queue->groups, group, queue_link);
 	TAILQ_INSERT_TAIL(&dispatch->resident, group, resident_link);
 	scheduler.resident_groups++;
 	for (unsigned i = 0; i < dispatch->kernel.group_waves; i++) {
@@ -87,11 +118,11 @@ struct group *admit_group(struct dispatch *dispatch)
 			release_group(group);
 			return NULL;
 		}
-		while (queue->slot_taken[slot])
+		while (slots_of(group)[slot])
 			slot++;
-		queue->slot_taken[slot] = true;
+		slots_of(group)[slot] = true;
 		group->waves[i]->slot = slot;
-		count_resident(queue, 1);
+		count_resident(group, 1);
 	}
 	return group;
 }
@@ -103,10 +134,12 @@ void release_group(struct group *group)
 	for (unsigned i = MAX_GROUP_WAVES; i--;) {
 		if (!group->waves[i])
 			continue;
-		dispatch->queue->slot_taken[group->waves[i]->slot] = false;
-		count_resident(dispatch->queue, -1);
+		slots_of(group)[group->waves[i]->slot] = false;
+		count_resident(group, -1);
 		give_back_wave(group->waves[i]);
 	}
+	dispatch->queue->occupancy[group->state.xcc].save_bytes -= dispatch->group_save_bytes;
+	TAILQ_REMOVE(&dispatch->queue->groups, group, queue_link);
 	TAILQ_REMOVE(&dispatch->resident, group, resident_link);
 	scheduler.resident_groups--;
 	free(group);

@@ -1,13 +1,14 @@
 /* Decodes the packet and the kernel descriptor, and gives each wave its first registers. */
 #include "isa/schedule/launch.h"
 #include "isa/memory/access.h"
+#include "isa/schedule/record.h"
 
 #include <assert.h>
 #include <string.h>
 
 #define MAX_LDS_BYTES 65536
-#define LDS_GRANULE 512
 #define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of gfx11 */
+#define MAX_GFX9_SGPR_SLOTS 112
 #define ITEM_ID_BITS 10
 #define PRELOAD_SKIP 256 /* a kernel with preloaded arguments has its fallback here */
 
@@ -47,6 +48,7 @@ enum {
 	PROPERTY_WAVE32 = 10
 };
 enum {
+	RSRC1_SGPRS = 6,
 	RSRC1_FLOAT_MODE = 12,
 	RSRC1_DX10_CLAMP = 21,
 	RSRC1_IEEE = 23,
@@ -100,6 +102,27 @@ static void fill_user_sgprs(struct dispatch *dispatch, const struct dispatch_pac
 	}
 }
 
+/* gfx9 counts SGPRs by eights, and allocates sixteens. gfx11 gives every wave all of them. */
+static void count_registers(const struct target *target, const struct kernel_descriptor *descriptor,
+			    struct kernel *kernel)
+{
+	const unsigned sixteens = bits_at(descriptor->rsrc1, RSRC1_SGPRS, 4) / 2 + 1;
+	const unsigned accum_offset = 4 * (bits_at(descriptor->rsrc3, 0, 6) + 1);
+
+	kernel->sgpr_slots = target->family->has_wave32
+				     ? SCALAR_OPERANDS
+				     : smaller_of(16 * sixteens, MAX_GFX9_SGPR_SLOTS);
+	kernel->vgpr_count = (bits_at(descriptor->rsrc1, 0, 6) + 1) * target->vgpr_granule *
+			     (64 / kernel->lanes);
+	kernel->plain_vgprs = smaller_of(
+		kernel->vgpr_count, target->unified_registers ? accum_offset : REG_AGPR - REG_VGPR);
+	if (target->unified_registers)
+		kernel->agprs =
+			smaller_of(kernel->vgpr_count - kernel->plain_vgprs, REG_END - REG_AGPR);
+	else if (target->instruction_set & GFX908)
+		kernel->agprs = kernel->plain_vgprs;
+}
+
 static void read_descriptor(struct dispatch *dispatch, const struct dispatch_packet *packet)
 {
 	const struct target *target = dispatch->queue->gpu->target;
@@ -110,8 +133,7 @@ static void read_descriptor(struct dispatch *dispatch, const struct dispatch_pac
 	kernel->lanes = target->family->has_wave32 && bit_at(descriptor.properties, PROPERTY_WAVE32)
 				? 32
 				: 64;
-	kernel->vgpr_count =
-		(bits_at(descriptor.rsrc1, 0, 6) + 1) * target->vgpr_granule * (64 / kernel->lanes);
+	count_registers(target, &descriptor, kernel);
 	kernel->mode = initial_mode(&descriptor);
 	kernel->rsrc2 = descriptor.rsrc2;
 	kernel->uses_scratch = bit_at(descriptor.rsrc2, RSRC2_SCRATCH) && packet->private_bytes;
@@ -165,6 +187,11 @@ static enum isa_launch_status read_shape(struct dispatch *dispatch,
 	return ISA_LAUNCHED;
 }
 
+static unsigned xcc_scratch_slots(const struct dispatch *dispatch)
+{
+	return dispatch->launch.scratch.wave_count / dispatch->queue->gpu->config.xcc_count;
+}
+
 enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 {
 	const struct isa_gpu *gpu = dispatch->queue->gpu;
@@ -182,21 +209,16 @@ enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 		return ISA_BAD_GROUP_SEGMENT;
 	kernel->lds_bytes = LDS_GRANULE * divide_up(packet.lds_bytes, LDS_GRANULE);
 	kernel->kernarg_address = packet.kernarg_address;
-	if (kernel->group_waves > gpu->wave_slots ||
+	if (kernel->group_waves > gpu->xcc_slots ||
 	    divide_up(kernel->group_waves, SIMDS_PER_GROUP) * kernel->vgpr_count * kernel->lanes >
 		    gpu->target->simd_vgprs * UINT64_C(64))
 		return ISA_TOO_MANY_REGISTERS;
-	dispatch->usable_slots = gpu->wave_slots;
+	dispatch->group_save_bytes =
+		kernel->group_waves * record_size(gpu->target, kernel) + kernel->lds_bytes;
+	dispatch->usable_slots = gpu->xcc_slots;
 	if (kernel->uses_scratch)
-		dispatch->usable_slots =
-			smaller_of(gpu->wave_slots, dispatch->launch.scratch.wave_count);
+		dispatch->usable_slots = smaller_of(gpu->xcc_slots, xcc_scratch_slots(dispatch));
 	return dispatch->usable_slots < kernel->group_waves ? ISA_TOO_LITTLE_SCRATCH : ISA_LAUNCHED;
-}
-
-static void fill_with_junk(uint32_t *words, size_t count, uint64_t *random)
-{
-	for (size_t i = 0; i < count; i++)
-		words[i] = next_random(random);
 }
 
 static void spoil_registers(const struct target *target, struct wave *wave, uint64_t *random)
@@ -215,10 +237,9 @@ static void set_system_sgprs(const struct group *group, struct wave *wave)
 	const struct dispatch *dispatch = group->dispatch;
 	const struct isa_gpu *gpu = dispatch->queue->gpu;
 	const uint32_t rsrc2 = dispatch->kernel.rsrc2;
+	const uint64_t slot = (uint64_t)group->state.xcc * xcc_scratch_slots(dispatch) + wave->slot;
 	const uint64_t scratch_offset =
-		dispatch->kernel.uses_scratch
-			? (uint64_t)wave->slot * dispatch->launch.scratch.wave_bytes
-			: 0;
+		dispatch->kernel.uses_scratch ? slot * dispatch->launch.scratch.wave_bytes : 0;
 	uint32_t *next = &wave->sgpr[bits_at(rsrc2, RSRC2_USER_SGPRS, 5)];
 
 	for (unsigned i = 0; i < 3; i++)
@@ -270,11 +291,18 @@ static void set_item_ids(const struct dispatch *dispatch, struct wave *wave,
 
 static void reset_wave(const struct core *core, const struct kernel *kernel, struct wave *wave)
 {
+	const struct isa_wave_launch *launch = &core->traps.launch;
+	const uint32_t start_cause = core->target->causes.wave_start;
+
 	wave->pc = kernel->entry;
 	wave->ended = false;
 	wave->lanes = kernel->lanes;
-	wave->mode = kernel->mode;
-	wave->status = STATUS_VALID | (core->traps.disabled ? STATUS_PRIV : STATUS_TRAP_EN);
+	wave->mode = merge_bits(kernel->mode, launch->mode, launch->mode_mask);
+	wave->status = STATUS_VALID | privilege_at_start(&core->traps) |
+		       (launch->halted ? STATUS_HALT : 0);
+	wave->late = (struct late_trap){ 0 };
+	if (launch->trapped && start_cause && can_trap(wave))
+		wave->late = (struct late_trap){ .raised = true, .causes = start_cause };
 	wave->trap_status = 0;
 	wave->ib_status = 0;
 	wave->vgpr_count = kernel->vgpr_count;
@@ -293,8 +321,6 @@ static void preload_arguments(struct core *core, const struct kernel *kernel, st
 	core->stop = STOP_NONE;
 	move_lane(core, &place, 0, &wave->sgpr[kernel->user_sgpr_count], 4 * kernel->preload_count,
 		  ISA_READ);
-	if (core->stop == STOP_EXCEPTION)
-		enter_trap(core, 0);
 }
 
 /* Returns whether the group is whole. One at the grid's edge has a smaller shape of its own. */
@@ -310,7 +336,6 @@ static bool place_group(struct group *group, uint32_t size[3])
 		size[i] = smaller_of(kernel->group_size[i],
 				     kernel->grid[i] - group->state.id[i] * kernel->group_size[i]);
 	}
-	group->state.xcc = group->number % gpu->xcc_count;
 	group->state.unit =
 		group->number / gpu->xcc_count % divide_up(gpu->compute_units, gpu->xcc_count);
 	group->state.barriers++; /* what the last group did to LDS is no race */
@@ -347,9 +372,14 @@ void start_group(struct core *core, struct group *group)
 			spoil_registers(core->target, wave, &group->random);
 		memcpy(wave->sgpr, kernel->user_sgprs, 4 * kernel->user_sgpr_count);
 		set_system_sgprs(group, wave);
-		set_trap_temporaries(group, wave);
+		if (core->traps.launch.ttmps_unset)
+			fill_with_junk(&wave->sgpr[REG_TTMP], TTMPS, &group->random);
+		else
+			set_trap_temporaries(group, wave);
 		set_item_ids(dispatch, wave, ids + first, smaller_of(items - first, kernel->lanes));
 		if (kernel->preload_count)
 			preload_arguments(core, kernel, wave);
+		if (!core->target->family->has_wave32)
+			tie_aliases(kernel, wave);
 	}
 }

@@ -13,6 +13,8 @@
 #define MAX_GROUP_SIZE 1024
 #define MAX_GROUP_WAVES (MAX_GROUP_SIZE / 32)
 #define MAX_USER_SGPRS 32
+#define MAX_XCCS 8
+#define LDS_GRANULE 512
 
 /* An instruction cache lives on after its invalidation until the last worker has left it. */
 struct shared_code {
@@ -24,10 +26,20 @@ struct isa_gpu {
 	struct isa_gpu_config config;
 	const struct target *target;
 	unsigned wave_slots;
+	unsigned xcc_slots;	 /* those of one XCC */
+	uint64_t xcc_save_bytes; /* the records of one XCC's waves must fit a save area */
 	/* locked */
 	struct isa_traps traps;
 	struct shared_code *code; /* NULL while it is empty */
 	unsigned resident_waves;  /* of the queues that are not paused */
+};
+
+TAILQ_HEAD(group_list, group);
+
+/* What one queue's waves take up on one XCC. */
+struct occupancy {
+	unsigned waves;
+	uint64_t save_bytes;
 };
 
 struct isa_queue {
@@ -37,7 +49,10 @@ struct isa_queue {
 	/* locked */
 	unsigned workers; /* that run its waves or one of its callbacks */
 	unsigned resident_waves;
-	bool slot_taken[]; /* the GPU's wave_slots of them */
+	bool saved;
+	struct group_list groups; /* resident ones, of all its dispatches */
+	struct occupancy occupancy[MAX_XCCS];
+	bool slot_taken[]; /* xcc_slots of them for each XCC */
 };
 
 /* What the packet and the kernel descriptor say, decoded. */
@@ -50,7 +65,10 @@ struct kernel {
 	uint32_t lds_bytes;
 	uint32_t mode;
 	uint32_t rsrc2;
-	uint32_t vgpr_count;
+	uint32_t vgpr_count; /* on gfx90a and gfx942, with the AGPRs */
+	uint16_t plain_vgprs;
+	uint16_t agprs;
+	uint8_t sgpr_slots;
 	uint32_t user_sgprs[MAX_USER_SGPRS];
 	uint8_t user_sgpr_count; /* filled in above; preloaded arguments follow */
 	uint8_t preload_count;
@@ -72,18 +90,19 @@ struct group {
 	uint64_t random;
 	struct wave *waves[MAX_GROUP_WAVES];
 	/* locked */
+	bool stuck; /* it is not ready, and no worker has it */
+	TAILQ_ENTRY(group) queue_link;
 	TAILQ_ENTRY(group) resident_link;
 	TAILQ_ENTRY(group) ready_link;
 };
-
-TAILQ_HEAD(group_list, group);
 
 struct dispatch {
 	struct isa_queue *queue;
 	struct isa_launch launch;
 	struct kernel kernel;
 	uint64_t group_count;
-	unsigned usable_slots;
+	unsigned usable_slots; /* on each XCC */
+	uint32_t group_save_bytes;
 	_Atomic uint64_t next_group; /* may run past the count */
 	_Atomic uint64_t executed;
 	atomic_bool stopped; /* for good: a rule was broken */

@@ -34,9 +34,16 @@ extern struct scheduler scheduler;
 
 /* Wakes a worker, or starts one more if all are busy. False if there is none and none can start. */
 bool call_worker(void);
+/* NULL without memory. */
+struct shared_code *acquire_code(struct isa_gpu *gpu);
 void release_code(struct shared_code *code);
+/* Fills in what a core must know to run the waves of this queue. */
+void connect_core(struct core *core, const struct isa_queue *queue, const struct shared_code *code);
 /* Takes the dispatch off the list and releases its groups. */
 void remove_dispatch(struct dispatch *dispatch);
+
+/* Returns with the lock, once every worker has left the queue. */
+void pause_and_lock(struct isa_queue *queue);
 
 /* Without the lock: tells the driver, and frees the dispatch. */
 void retire_dispatch(struct dispatch *dispatch, bool finished);

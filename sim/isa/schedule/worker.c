@@ -43,7 +43,7 @@ void release_code(struct shared_code *code)
 	}
 }
 
-static struct shared_code *acquire_code(struct isa_gpu *gpu)
+struct shared_code *acquire_code(struct isa_gpu *gpu)
 {
 	if (!gpu->code) {
 		struct shared_code *code = malloc(sizeof(*code));
@@ -118,30 +118,43 @@ static void forget_spans(struct worker *worker)
 	scheduler.seen_epochs[worker->index] = worker->epoch;
 }
 
-static void prepare_core(struct worker *worker, struct group *group)
+static void learn_traps(struct core *core, const struct isa_gpu *gpu)
 {
-	const struct isa_queue *queue = group->dispatch->queue;
-	struct core *core = &worker->core;
+	core->traps = gpu->traps;
+	core->watching = false;
+	for (unsigned i = 0; i < ISA_WATCHES; i++)
+		core->watching |= gpu->traps.watches[i].accesses != 0;
+}
 
+void connect_core(struct core *core, const struct isa_queue *queue, const struct shared_code *code)
+{
 	core->target = queue->gpu->target;
 	core->callbacks = queue->gpu->config.callbacks;
-	core->code = worker->code->cache;
-	core->group = &group->state;
+	core->code = code->cache;
 	core->context = queue->config.context;
-	core->dispatch_id = group->dispatch->launch.dispatch_id;
-	core->traps = queue->gpu->traps;
 	core->doorbell_reply = queue->config.doorbell_id;
+	learn_traps(core, queue->gpu);
+}
+
+static void prepare_core(struct worker *worker, struct group *group)
+{
+	struct core *core = &worker->core;
+
+	connect_core(core, group->dispatch->queue, worker->code);
+	core->group = &group->state;
+	core->dispatch_id = group->dispatch->launch.dispatch_id;
 	worker->slice =
 		core_options.chaos ? 1 + next_random(&scheduler.random) % CHAOS_SLICE : SLICE;
 	forget_spans(worker);
 }
 
-/* Between turns: the one place where a running worker learns of unmappings and pauses. */
+/* Between turns: the one place where a running worker learns of unmappings, traps and pauses. */
 static bool may_go_on(struct worker *worker, const struct dispatch *dispatch)
 {
 	if (UNLIKELY(scheduler.epoch != worker->epoch)) {
 		pthread_mutex_lock(&scheduler.lock);
 		forget_spans(worker);
+		learn_traps(&worker->core, dispatch->queue->gpu);
 		pthread_cond_broadcast(&scheduler.quiet);
 		pthread_mutex_unlock(&scheduler.lock);
 	}
@@ -213,9 +226,10 @@ static void serve_group(struct worker *worker, struct group *group)
 	scheduler.seen_epochs[worker->index] = NOT_RUNNING;
 	worker->polls = only_polled ? worker->polls + 1 : 0;
 	collect_counts(worker, dispatch, executed);
+	group->stuck = progress == GROUP_STUCK;
 	if (progress == GROUP_FINISHED)
 		release_group(group);
-	else if (progress != GROUP_STUCK)
+	else if (!group->stuck)
 		TAILQ_INSERT_TAIL(&dispatch->ready, group, ready_link);
 	if (core_options.max_instructions && dispatch->executed >= core_options.max_instructions &&
 	    !is_over(dispatch) && !atomic_exchange(&dispatch->stopped, true))
