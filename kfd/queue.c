@@ -98,6 +98,7 @@ static void describe_save_area(struct kfd_queue *queue, const struct kfd_queue_s
 			.error_event = setup->error_event->id,
 		};
 	}
+	queue->save_part_size = layout.part_size;
 	args->save_area = (uintptr_t)queue->save_area.address;
 	args->save_area_size = layout.part_size;
 	args->control_stack_size = layout.control_stack_size;

@@ -28,6 +28,7 @@ struct kfd_queue {
 	struct kfd_buffer control; /* one page; the caller places both pointers in it */
 	struct kfd_buffer eop;	   /* the firmware's own ring of completions */
 	struct kfd_buffer save_area;
+	uint32_t save_part_size; /* the area begins with one such part for each XCC */
 
 	bool is_started;
 	uint32_t id;

@@ -103,6 +103,7 @@ static int read_node(struct kfd_node *node)
 
 	node->gpu_id = (uint32_t)strtoul(id.text, NULL, 10);
 	node->capability = number(&file, "capability");
+	node->debug_properties = number(&file, "debug_prop");
 	node->cache_count = list_length(&file, "caches_count");
 	node->io_link_count = list_length(&file, "io_links_count");
 	node->p2p_link_count = list_length(&file, "p2p_links_count");

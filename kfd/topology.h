@@ -21,6 +21,10 @@
 #define KFD_HAS_COHERENT_HOST_ACCESS (1U << 28)
 #define KFD_HAS_DEBUG_FIRMWARE (1U << 29)
 
+/* Bits of its debug_prop. The same file. */
+#define KFD_SMALLEST_WATCH(properties) (1U << ((properties) & 0xf))
+#define KFD_ALWAYS_RECORDS_LAUNCHES (1U << 10)
+
 /* Linux, amdkfd/kfd_crat.h. */
 enum kfd_link_type {
 	KFD_LINK_HYPERTRANSPORT = 1,
@@ -53,7 +57,7 @@ struct kfd_node {
 
 	uint32_t cpu_cores;
 	uint32_t clock_mhz;
-	uint32_t capability;
+	uint32_t capability, debug_properties;
 
 	uint64_t memory_size; /* host memory or VRAM */
 	uint32_t memory_width, memory_clock_mhz;

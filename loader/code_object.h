@@ -86,6 +86,16 @@ const struct code_symbol *code_object_find(const struct code_object *object, con
 struct kernel_descriptor code_object_descriptor(const struct code_object *object,
 						const struct code_symbol *kernel);
 
+struct code_function {
+	const char *name;      /* not escaped; it points into the object's bytes */
+	uint64_t offset, size; /* as the file has them, unchecked */
+};
+
+/* Finds the first function, exported or local, that passes a test. It reads every symbol. */
+typedef bool code_function_test(const struct code_function *function, const void *wanted);
+bool code_object_find_function(const struct code_object *object, code_function_test *matches,
+			       const void *wanted, struct code_function *function);
+
 /* False only if no instruction of the object makes a host call. It reads all of the code. */
 bool code_object_may_call_host(const struct code_object *object);
 

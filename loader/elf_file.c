@@ -119,6 +119,15 @@ bool elf_file_symbols(const struct elf_file *file, size_t section, struct elf_sy
 	return true;
 }
 
+bool elf_file_fullest_symbols(const struct elf_file *file, struct elf_symbols *symbols,
+			      struct loader_error *error)
+{
+	size_t section = elf_file_find(file, SHT_SYMTAB);
+
+	return elf_file_symbols(file, section ? section : elf_file_find(file, SHT_DYNSYM), symbols,
+				error);
+}
+
 bool elf_symbols_get(const struct elf_symbols *symbols, size_t index, Elf64_Sym *symbol,
 		     const char **name, struct loader_error *error)
 {

@@ -83,6 +83,10 @@ bool elf_file_data(const struct elf_file *file, size_t section, Elf_Data **data,
 bool elf_file_symbols(const struct elf_file *file, size_t section, struct elf_symbols *symbols,
 		      struct loader_error *error);
 
+/* The full table, or the dynamic one of a stripped object. */
+bool elf_file_fullest_symbols(const struct elf_file *file, struct elf_symbols *symbols,
+			      struct loader_error *error);
+
 /* The name points into the file's bytes, so it outlives the struct elf_file. */
 bool elf_symbols_get(const struct elf_symbols *symbols, size_t index, Elf64_Sym *symbol,
 		     const char **name, struct loader_error *error);

@@ -205,13 +205,11 @@ static bool allocate_symbols(struct object *object, size_t count, struct loader_
 
 bool symbols_read(struct object *object, const struct elf_file *file, struct loader_error *error)
 {
-	size_t section = elf_file_find(file, SHT_SYMTAB);
+
 	struct elf_symbols table;
 	uint64_t name_bytes = 0;
 
-	if (section == 0) /* a stripped object */
-		section = elf_file_find(file, SHT_DYNSYM);
-	if (!elf_file_symbols(file, section, &table, error) ||
+	if (!elf_file_fullest_symbols(file, &table, error) ||
 	    !allocate_symbols(object, table.count, error))
 		return false;
 

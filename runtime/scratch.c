@@ -45,6 +45,20 @@ void scratch_describe(struct queue *queue)
 	abi->scratch_wave64_lane_byte_size = scratch->wave_size / 64;
 }
 
+char *scratch_of_wave(const struct queue *queue, uint32_t xcc, uint32_t engine, uint32_t slot)
+{
+	const struct kfd_node *node = queue->gpu->node;
+	const struct scratch *scratch = &queue->scratch;
+	uint64_t per_engine = queue->abi->compute_tmpring_size & TMPRING_MAX_WAVES;
+
+	if (!family_of(queue->gpu)->scratch_waves_per_engine)
+		per_engine /= node->engines / node->xccs;
+
+	uint64_t place = (uint64_t)xcc * scratch->waves_per_xcc + engine * per_engine + slot;
+
+	return (char *)scratch->blocks->buffer.address + place * scratch->wave_size;
+}
+
 /* What a wave of a packet's kernel needs. Anything but a dispatch needs nothing. */
 static uint64_t need_of(const struct queue *queue, uint64_t index, uint32_t lanes)
 {

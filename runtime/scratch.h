@@ -26,6 +26,9 @@ void scratch_describe(struct queue *queue);
 /* Makes room for the dispatches in the ring, for waves of that many lanes. */
 hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes);
 
+/* The share of the wave that has this slot on a shader engine. The queue must have scratch. */
+char *scratch_of_wave(const struct queue *queue, uint32_t xcc, uint32_t engine, uint32_t slot);
+
 /* Only once the queue is off the GPU. */
 void scratch_free(struct scratch *scratch);
 

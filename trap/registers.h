@@ -9,7 +9,9 @@
 /* Hardware registers. Linux, amdkfd/cwsr_trap_handler_gfx9.asm and _gfx10.asm. */
 #define STATUS_HALT 13
 #define STATUS_SKIP_EXPORT 18
+#define STATUS_FATAL_HALT 23
 
+#define MODE_SINGLE_STEP 11
 #define MODE_MATH_ENABLES_SHIFT 12 /* one for each of the lowest bits of TRAPSTS */
 #define MODE_MATH_ENABLES_WIDTH 7
 #define MODE_WATCH_ENABLE 19
@@ -36,6 +38,12 @@
 #define FIRST_LEVEL_DEBUG_MODE 23
 #define FIRST_LEVEL_REPLAY_SHIFT 26
 
+/* What the hardware records when it launches a wave. ROCdbgapi, src/architecture.cpp. */
+#define TTMP_GROUP_ID 8 /* the first of three registers */
+#define TTMP11_WAVE_IN_GROUP_WIDTH 6
+#define RING_SLOT_WIDTH 25 /* the lowest bits of ttmp6, except on gfx94x */
+#define TTMP11_GFX94X_RING_SLOT_SHIFT 6
+
 /* What a debugger reads in a stopped wave. ROCdbgapi, src/architecture.cpp. */
 #define TTMP6_TRAP_ID_SHIFT 25
 #define TTMP6_TRAP_ID_WIDTH 4
@@ -46,6 +54,8 @@
 #define TTMP11_GFX94X_INITIALIZED 31
 
 /* The operand of s_trap. LLVM, AMDGPUUsage.rst, "Trap Handler ABI". */
+#define TRAP_SIZE 4 /* of the instruction, in bytes */
+#define TRAP_ID_BREAKPOINT 1
 #define TRAP_ID_ABORT 2	    /* __builtin_trap() */
 #define TRAP_ID_DEBUGTRAP 3 /* __builtin_debugtrap() */
 

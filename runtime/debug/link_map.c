@@ -52,3 +52,13 @@ void link_map_remove(struct link_map *entry)
 	announce(RT_CONSISTENT);
 	pthread_mutex_unlock(&lock);
 }
+
+void link_map_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void link_map_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}

@@ -14,6 +14,10 @@ extern struct r_debug _amdgpu_r_debug;
 void link_map_add(struct link_map *entry);
 void link_map_remove(struct link_map *entry);
 
+/* Between these two, the list does not change. */
+void link_map_lock(void);
+void link_map_unlock(void);
+
 /* Fills in _amdgpu_r_debug, and returns it. */
 const struct r_debug *link_map_start(void);
 
