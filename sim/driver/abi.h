@@ -67,9 +67,17 @@ struct gws_args {
 	uint32_t queue_id, count, first, pad;
 };
 
+struct wave_state_args {
+	uint64_t area;
+	uint32_t stack_size, waves_size, queue_id, pad;
+};
+
 /* The start of a context save area. */
 struct save_header {
-	uint32_t stack_offset, stack_size, waves_offset, waves_size, debug_offset, debug_size;
+	struct save_extent {
+		uint32_t stack_offset, stack_size, waves_end, waves_size;
+	} extent;
+	uint32_t debug_offset, debug_size;
 	uint64_t error_word;
 	uint32_t error_event, reserved;
 };
@@ -84,8 +92,16 @@ enum exception {
 	EXCEPTION_GROUP_SIZE = 21,
 	EXCEPTION_REGISTERS = 22,
 	EXCEPTION_VENDOR_PACKET = 23,
+	EXCEPTION_QUEUE_NEW = 31,
+	EXCEPTION_QUEUE_DELETED = 32,
+	EXCEPTION_PAGE_FAULT = 33,
+	EXCEPTION_RUNTIME = 48,
 };
+#define EXCEPTION_BIT(code) (1ULL << ((code) - 1))
 #define WAVE_EXCEPTIONS 0x3f
+#define QUEUE_EXCEPTIONS 0x607f803fULL
+#define DEVICE_EXCEPTIONS (0x1fULL << 31)
+#define PROCESS_EXCEPTIONS (0x3ULL << 47)
 
 struct policy_args {
 	uint64_t alternate_base, alternate_size;
@@ -131,9 +147,23 @@ struct xnack_args {
 	int32_t enabled;
 };
 
+#define RUNTIME_ON 1U
+#define RUNTIME_SAVES_TTMPS 2U
+
 struct runtime_args {
 	uint64_t r_debug;
 	uint32_t mode, capabilities;
+};
+
+enum {
+	RUNTIME_DISABLED,
+	RUNTIME_ENABLED,
+	RUNTIME_BUSY /* enabled, but a debugger could not set the GPUs up */
+};
+
+struct runtime_info {
+	uint64_t r_debug;
+	uint32_t state, saves_ttmps;
 };
 
 #define ALLOC_VRAM (1U << 0)

@@ -138,7 +138,7 @@ static bool wake_waiters(const struct event *event)
 			if (!event->exists)
 				w->event = NULL;
 			wait->wakeups++;
-			wake_sleeper(&wait->wakeups);
+			wake_sleepers(&wait->wakeups);
 		}
 	}
 	return any;

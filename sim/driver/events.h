@@ -39,11 +39,16 @@ void interrupt_post(struct interrupt interrupt);
 /* False if there was nothing to do. */
 bool interrupts_handle(void);
 
-/* Tells the runtime of a queue's exceptions. False if it has not asked to be told. */
-bool report_exceptions(const struct queue *queue, uint64_t mask);
+/* Writes a queue's error word and sets its event. False if its save area names none. */
+bool tell_runtime(const struct queue *queue, uint64_t mask);
 
-/* Stops the process's queues on the GPU for good, and tells the memory events. */
-void report_fault(struct device *device, unsigned queue_id, uint64_t address,
-		  enum isa_access access);
+/* Tells the debugger of a queue's exceptions, or else the runtime. False if neither has asked. */
+bool report_exceptions(struct queue *queue, uint64_t mask);
+
+/* Stops the process's queues on the GPU for good. False if there is no memory event to tell. */
+bool evict_for_fault(struct device *device, const struct fault_data *fault);
+
+/* A page fault of the queue's packet processor, which goes no further. */
+void report_queue_fault(const struct queue *queue, uint64_t address, enum isa_access access);
 
 #endif

@@ -1,11 +1,12 @@
 /*
- * Where a GPU's interrupts go: to a signal event, to a queue's error word, or to the memory events
- * (Linux, amdkfd/kfd_int_process_v9.c and _v11.c, kfd_debug.c, kfd_process.c).
+ * Where a GPU's interrupts go: to a signal event, to a debugger, to a queue's error word, or to the
+ * memory events (Linux, amdkfd/kfd_int_process_v9.c and _v11.c, kfd_debug.c, kfd_process.c).
  */
+#include "driver/debug.h"
 #include "driver/events.h"
 #include "driver/memory.h"
 #include "driver/queues.h"
-#include "gpu/cores.h"
+#include "gpu/context.h"
 #include "gpu/scheduler.h"
 #include "gpu/vm.h"
 
@@ -28,12 +29,10 @@ void interrupt_post(struct interrupt interrupt)
 	scheduler_wake();
 }
 
-bool report_exceptions(const struct queue *queue, uint64_t mask)
+bool tell_runtime(const struct queue *queue, uint64_t mask)
 {
 	struct save_header header;
 
-	if (!process->runtime_enabled)
-		return false;
 	/* The kernel goes through the CPU's mappings here, not the GPU's. */
 	if (copy_from_user(&header, queue->save_area, sizeof(header)) != 0 ||
 	    !host_allows(header.error_word, sizeof(uint64_t), true) || header.error_word % 8) {
@@ -47,10 +46,16 @@ bool report_exceptions(const struct queue *queue, uint64_t mask)
 	return true;
 }
 
+bool report_exceptions(struct queue *queue, uint64_t mask)
+{
+	return debug_raise(&queue->exceptions, mask) ||
+	       (process->runtime.state == RUNTIME_ENABLED && tell_runtime(queue, mask));
+}
+
 static void handle_wave(struct device *device, uint32_t m0)
 {
 	uint32_t mask = (m0 & device->target->family->exception_bits) >> EXCEPTION_SHIFT;
-	const struct queue *queue = queue_with_doorbell(device, m0 % DOORBELLS);
+	struct queue *queue = queue_with_doorbell(device, m0 % DOORBELLS);
 
 	if ((mask & WAVE_EXCEPTIONS) && queue && report_exceptions(queue, mask))
 		return;
@@ -60,8 +65,15 @@ static void handle_wave(struct device *device, uint32_t m0)
 	events_interrupt(m0 & M0_EVENT_BITS);
 }
 
-void report_fault(struct device *device, unsigned queue_id, uint64_t address,
-		  enum isa_access access)
+bool evict_for_fault(struct device *device, const struct fault_data *fault)
+{
+	device->faulted = true;
+	contexts_follow_queues();
+	return events_report_fault(fault);
+}
+
+static void report_fault(struct device *device, unsigned queue_id, uint64_t address,
+			 enum isa_access access)
 {
 	static const char *const verbs[] = {
 		[ISA_READ] = "reads",
@@ -80,15 +92,24 @@ void report_fault(struct device *device, unsigned queue_id, uint64_t address,
 
 	if (device->faulted)
 		return;
-	device->faulted = true;
-	cores_follow_queues();
 	explain(rule, "queue %u on GPU %u %s " HEX ", %s", queue_id, device->index, verbs[access],
 		address, reason);
-	if (!events_report_fault(&fault))
+	if (process->debugger.attached && !device->kept_fault.gpu_id)
+		device->kept_fault = fault;
+	if (!debug_raise(&device->exceptions, EXCEPTION_BIT(EXCEPTION_PAGE_FAULT)) &&
+	    !evict_for_fault(device, &fault))
 		rule_broken(RULE_FAULTS,
 			    "queue %u on GPU %u %s " HEX
 			    ", %s, and no memory event is there to tell",
 			    queue_id, device->index, verbs[access], address, reason);
+}
+
+void report_queue_fault(const struct queue *queue, uint64_t address, enum isa_access access)
+{
+	if (queue->stalled)
+		return;
+	process->queues[queue->id]->stalled = true;
+	report_fault(queue->device, queue->id, address, access);
 }
 
 static void handle(const struct interrupt *interrupt)

@@ -2,10 +2,12 @@
  * The entry to /dev/kfd: copies an ioctl's arguments in and out as Linux's kfd_ioctl does, calls
  * its handler, and tells the log about it.
  */
+#include "driver/debug.h"
 #include "driver/events.h"
 #include "driver/files.h"
 #include "driver/memory.h"
 #include "driver/queues.h"
+#include "gpu/context.h"
 #include "gpu/scheduler.h"
 
 #include <stdio.h>
@@ -86,6 +88,9 @@ struct call {
 	  D(map_args, count), D(map_args, done)) \
 	X(0x1a, SET_CU_MASK, set_cu_mask, false, D(cu_mask_args, queue_id), \
 	  D(cu_mask_args, bits)) \
+	X(0x1b, GET_QUEUE_WAVE_STATE, get_wave_state, false, D(wave_state_args, queue_id), \
+	  H(wave_state_args, area), D(wave_state_args, stack_size), \
+	  D(wave_state_args, waves_size)) \
 	X(0x1e, ALLOC_QUEUE_GWS, alloc_queue_gws, false, D(gws_args, queue_id), \
 	  D(gws_args, count)) \
 	X(0x20, SVM, svm_ioctl, false, D(svm_args, operation), H(svm_args, address), \
@@ -94,7 +99,8 @@ struct call {
 	X(0x23, AVAILABLE_MEMORY, available_memory, false, \
 	  D(gpu_value_args, gpu_id), D(gpu_value_args, value)) \
 	X(0x25, RUNTIME_ENABLE, runtime_enable, false, H(runtime_args, r_debug), \
-	  D(runtime_args, mode))
+	  D(runtime_args, mode)) \
+	X(0x26, DBG_TRAP, debug_trap, false, D(debug_args, operation))
 /* clang-format on */
 
 #define D(type, member) FIELD(type, member, DECIMAL)
@@ -111,13 +117,11 @@ CALLS(ADAPTER)
 	[number] = { #name, call_##handler, interruptible, { __VA_ARGS__ } },
 
 static const struct call calls[] = { [0x06] = { .name = "GET_PROCESS_APERTURES" },
-				     [0x1b] = { .name = "GET_QUEUE_WAVE_STATE" },
 				     [0x1c] = { .name = "GET_DMABUF_INFO" },
 				     [0x1d] = { .name = "IMPORT_DMABUF" },
 				     [0x1f] = { .name = "SMI_EVENTS" },
 				     [0x22] = { .name = "CRIU_OP" },
 				     [0x24] = { .name = "EXPORT_DMABUF" },
-				     [0x26] = { .name = "DBG_TRAP" },
 				     CALLS(ROW) };
 
 static char *print_alloc_flags(char *text, uint32_t flags)
@@ -155,7 +159,7 @@ static void log_call(const struct call *call, const uint8_t *args, int result)
 		else
 			end += sprintf(end, field->style == DECIMAL ? "%" PRIu64 : HEX, value);
 	}
-	if (result)
+	if (result < 0)
 		LOG("ioctl %s%s fails: %s", call->name, text, strerror(-result));
 	else
 		LOG("ioctl %s%s", call->name, text);

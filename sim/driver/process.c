@@ -1,6 +1,7 @@
 /* The process's driver state, its locks, and the ioctls that set it up (amdkfd/kfd_chardev.c). */
 #include "driver/process.h"
 
+#include "driver/debug.h"
 #include "driver/files.h"
 #include "driver/memory.h"
 #include "gpu/cores.h"
@@ -99,17 +100,24 @@ int process_open(void)
 		device->index = i;
 		device->gpu = &machine->gpus[i];
 		device->target = target_like(device->gpu->version);
-		device->traps.disabled = device->target->traps_off;
 	}
 	process = fresh;
+	debug_update_gpus();
 	return 0;
+}
+
+struct device *device_from(unsigned index)
+{
+	while (index < process->device_count && process->devices[index].gpu->hidden)
+		index++;
+	return index < process->device_count ? &process->devices[index] : NULL;
 }
 
 struct device *device_of(uint32_t gpu_id)
 {
-	for (unsigned i = 0; i < process->device_count; i++)
-		if (process->devices[i].gpu->gpu_id == gpu_id && !process->devices[i].gpu->hidden)
-			return &process->devices[i];
+	FOR_EACH_DEVICE(device)
+		if (device->gpu->gpu_id == gpu_id)
+			return device;
 	explain(RULE_TOPOLOGY, "the process has no GPU with gpu_id %u", gpu_id);
 	return NULL;
 }
@@ -221,12 +229,11 @@ int set_trap_handler(struct trap_args *args)
 		return error;
 	device->traps.handler = args->handler;
 	device->traps.memory = args->memory;
-	if (device->cores)
-		isa_gpu_set_traps(device->cores, &device->traps);
+	cores_update_traps(device);
 	return 0;
 }
 
-static bool has_queues(void)
+bool process_has_queues(void)
 {
 	for (unsigned i = 0; i < process->device_count; i++)
 		if (process->devices[i].queue_count)
@@ -240,24 +247,12 @@ int set_xnack_mode(struct xnack_args *args)
 		args->enabled = process->xnack;
 		return 0;
 	}
-	if (has_queues())
+	if (process_has_queues())
 		return refuse(EBUSY, RULE_SETUP_ORDER, "XNACK cannot be set once a queue exists");
 	for (unsigned i = 0; args->enabled && i < process->device_count; i++)
 		if (!process->devices[i].target->switches_xnack && !process->devices[i].gpu->hidden)
 			return refuse(EPERM, NO_RULE, "GPU %u cannot retry faults", i);
 	process->xnack = args->enabled;
-	return 0;
-}
-
-int runtime_enable(struct runtime_args *args)
-{
-	bool enable = args->mode & 1;
-
-	if (enable && process->runtime_enabled)
-		return refuse(EBUSY, RULE_REINIT, "the runtime is enabled already");
-	if (enable && has_queues())
-		return refuse(EEXIST, RULE_SETUP_ORDER, "RUNTIME_ENABLE comes after a queue");
-	process->runtime_enabled = enable;
 	return 0;
 }
 

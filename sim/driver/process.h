@@ -47,10 +47,27 @@ struct device {
 	unsigned queue_count, sdma_queue_counts[2]; /* ordinary and XGMI */
 	bool faulted;				    /* its queues are off the GPU for good */
 
+	uint64_t exceptions;	      /* raised for the debugger */
+	struct fault_data kept_fault; /* the first in debug mode; none if its gpu_id is 0 */
+
 	struct isa_gpu *cores;
 	struct isa_traps traps;
 	void *code_lines; /* what the instruction cache holds, as a search tree */
 	struct shadow *shadows;
+};
+
+struct debugger {
+	bool attached;
+	int fd; /* gets a byte for each exception that is subscribed to */
+	uint64_t subscribed;
+	struct debug_settings {
+		bool in_force; /* on the GPUs */
+		bool replaces_traps;
+		uint32_t traps, launch_mode, flags;
+	} settings;
+	unsigned runtime_releases; /* each lets one RUNTIME_ENABLE return */
+	bool runtime_interrupted;  /* so the next RUNTIME_ENABLE only waits */
+	atomic_uint wakeups;
 };
 
 struct process {
@@ -58,7 +75,11 @@ struct process {
 	unsigned device_count;
 	struct queue *queues[MAX_QUEUES];
 	unsigned queue_slots; /* none is in use from here on */
-	bool runtime_enabled, xnack;
+	bool xnack;
+
+	struct runtime_info runtime;
+	struct debugger debugger;
+	uint64_t exceptions; /* raised for the debugger */
 
 	int backing_fd;
 	uint64_t backing_used, system_used;
@@ -86,6 +107,12 @@ bool thread_holds_a_lock(void);
 bool driver_lock_is_wanted(void);
 
 int process_open(void);
+bool process_has_queues(void);
+
+/* The first GPU from that index on that the process can see, or NULL. */
+struct device *device_from(unsigned index);
+#define FOR_EACH_DEVICE(name) \
+	for (struct device *name = device_from(0); name; (name) = device_from((name)->index + 1))
 
 /* NULL, with the reason logged, if the process has no such GPU. */
 struct device *device_of(uint32_t gpu_id);
@@ -101,6 +128,11 @@ static inline uint64_t device_bit(const struct device *device)
 	return 1ULL << device->index;
 }
 
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
 static inline uint64_t whole_pages(uint64_t bytes)
 {
 	return (bytes + PAGE - 1) & ~(PAGE - 1);
@@ -113,7 +145,6 @@ int set_memory_policy(struct policy_args *args);
 int set_scratch_backing(struct gpu_value_args *args);
 int set_trap_handler(struct trap_args *args);
 int set_xnack_mode(struct xnack_args *args);
-int runtime_enable(struct runtime_args *args);
 int get_clock_counters(struct clock_args *args);
 int get_tile_config(struct tile_args *args);
 

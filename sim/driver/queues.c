@@ -1,11 +1,12 @@
 /* Creates, changes and destroys queues (Linux, amdkfd/kfd_chardev.c and the queue managers). */
 #include "driver/queues.h"
 
+#include "driver/debug.h"
 #include "driver/memory.h"
 #include "gpu/aql.h"
 #include "gpu/caches.h"
 #include "gpu/code.h"
-#include "gpu/cores.h"
+#include "gpu/context.h"
 #include "gpu/scheduler.h"
 #include "gpu/sdma.h"
 
@@ -15,7 +16,15 @@
 #define HIGHEST_PRIORITY 15
 #define MOST_CU_MASK_BITS 1024
 
-static struct queue *queue_of(uint32_t id)
+struct queue *queue_below(unsigned id)
+{
+	for (id = smaller(id, process->queue_slots); id > 0; id--)
+		if (process->queues[id - 1])
+			return process->queues[id - 1];
+	return NULL;
+}
+
+struct queue *queue_of(uint32_t id)
 {
 	if (id < process->queue_slots && process->queues[id])
 		return process->queues[id];
@@ -25,12 +34,9 @@ static struct queue *queue_of(uint32_t id)
 
 struct queue *queue_with_doorbell(const struct device *device, unsigned doorbell_id)
 {
-	for (unsigned id = 0; id < process->queue_slots; id++) {
-		struct queue *queue = process->queues[id];
-
-		if (queue && queue->device == device && queue->doorbell_id == doorbell_id)
+	FOR_EACH_QUEUE(queue)
+		if (queue->device == device && queue->doorbell_id == doorbell_id)
 			return queue;
-	}
 	return NULL;
 }
 
@@ -80,6 +86,7 @@ static void start_queue(struct queue *queue, struct create_queue_args *args)
 {
 	struct device *device = queue->device;
 
+	queue->off_gpu = !queue_is_active(queue);
 	queue->doorbell_id = free_doorbell(queue);
 	doorbell_take(queue);
 	if (args->type == QUEUE_AQL) {
@@ -105,6 +112,7 @@ int create_queue(struct create_queue_args *args)
 		.write_pointer = args->write_pointer,
 		.read_pointer = args->read_pointer,
 		.save_area = args->save_area,
+		.save_bytes = args->save_size,
 		.percentage = args->percentage & 0xff,
 	};
 	struct queue *queue;
@@ -132,17 +140,37 @@ int create_queue(struct create_queue_args *args)
 	queue = must(malloc(sizeof(*queue)));
 	*queue = draft;
 	start_queue(queue, args);
+	debug_raise(&queue->exceptions, EXCEPTION_BIT(EXCEPTION_QUEUE_NEW));
+	return 0;
+}
+
+/* A debugger may be reading the save area of a queue that it has suspended. */
+static int await_resumption(struct queue *queue)
+{
+	if (queue->dying)
+		return refuse(EBUSY, RULE_TEARDOWN, "queue %u is being destroyed", queue->id);
+	if (queue->suspended)
+		explain(RULE_TEARDOWN, "queue %u is suspended, so DESTROY_QUEUE waits", queue->id);
+	queue->dying = true;
+	while (queue->suspended) {
+		if (!debug_wait() && queue->suspended) {
+			queue->dying = false;
+			return refuse(EINTR, RULE_EINTR, "a signal interrupts DESTROY_QUEUE");
+		}
+	}
 	return 0;
 }
 
 int destroy_queue(struct id_args *args)
 {
 	struct queue *queue = queue_of(args->id);
+	int error = queue ? await_resumption(queue) : -EINVAL;
 	struct device *device;
 
-	if (!queue)
-		return -EINVAL;
+	if (error)
+		return error;
 	device = queue->device;
+	debug_raise(&device->exceptions, EXCEPTION_BIT(EXCEPTION_QUEUE_DELETED));
 	if (queue->waves)
 		isa_queue_destroy(queue->waves);
 	/* Taking a queue off the hardware writes the caches back, and an idle GPU loses them. */
@@ -153,6 +181,7 @@ int destroy_queue(struct id_args *args)
 		device->sdma_queue_counts[queue->on_xgmi_engine]--;
 	queue_release_buffers(queue);
 	process->queues[queue->id] = NULL;
+	free(queue->saved);
 	free(queue->aql);
 	free(queue->sdma);
 	free(queue);
@@ -172,9 +201,7 @@ int update_queue(struct update_queue_args *args)
 	queue->ring_bytes = args->ring_size;
 	queue->percentage = args->percentage & 0xff;
 	queue->unrung_since = 0;
-	cores_follow_queues();
-	if (!queue_is_active(queue))
-		cache_write_back(queue->device);
+	contexts_follow_queues();
 	return 0;
 }
 
@@ -184,22 +211,32 @@ int set_cu_mask(struct cu_mask_args *args)
 	const uint32_t even_bits = 0x55555555;
 	uint32_t mask[MOST_CU_MASK_BITS / 32];
 	uint32_t words = (args->bits < MOST_CU_MASK_BITS ? args->bits : MOST_CU_MASK_BITS) / 32;
-	const struct queue *queue = queue_of(args->queue_id);
+	struct queue *queue = queue_of(args->queue_id);
 
 	if (args->bits == 0 || args->bits % 32)
 		return refuse(EINVAL, NO_RULE, "a CU mask is a multiple of 32 bits");
 	if (copy_from_user(mask, args->mask, words * sizeof(*mask)) != 0 || !queue)
 		return -EFAULT;
+	if (debug_is_active() && debug_restricts(queue->device))
+		return refuse(EBUSY, NO_RULE, "this GPU takes no CU mask in debug mode");
 	for (uint32_t i = 0; i < words; i++)
 		if (queue->device->target->family->simds_per_unit == 2 &&
 		    ((mask[i] ^ mask[i] >> 1) & even_bits))
 			return refuse(EINVAL, NO_RULE, "compute units are enabled in pairs");
+	queue->has_cu_mask = true;
 	return 0;
 }
 
 /* Granted, so that cooperative queues can be made. The cores refuse the GWS instructions. */
 int alloc_queue_gws(struct gws_args *args)
 {
+	struct queue *queue = queue_of(args->queue_id);
+
+	if (!queue)
+		return -EINVAL;
+	if (process->debugger.attached && debug_restricts(queue->device))
+		return refuse(EBUSY, NO_RULE, "this GPU has no cooperative queues in debug mode");
+	queue->uses_gws = args->count;
 	args->first = 0;
-	return queue_of(args->queue_id) ? 0 : -EINVAL;
+	return 0;
 }

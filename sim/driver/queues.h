@@ -18,8 +18,13 @@ struct queue {
 	struct device *device;
 	unsigned doorbell_id;
 	uint64_t ring, ring_bytes, write_pointer, read_pointer, save_area;
+	uint32_t save_bytes; /* of one XCC */
 	unsigned percentage;
-	bool on_xgmi_engine;
+	bool on_xgmi_engine, has_cu_mask, uses_gws;
+	bool suspended;	     /* by the debugger */
+	bool stalled;	     /* for good: its packet processor has faulted */
+	bool dying;	     /* DESTROY_QUEUE waits for the debugger to resume it */
+	uint64_t exceptions; /* raised for the debugger */
 	struct mapping *held[HELD_COUNT];
 
 	/* The state of its packet processor: one of these. */
@@ -27,15 +32,25 @@ struct queue {
 	struct sdma *sdma;
 
 	struct isa_queue *waves; /* made by the first dispatch */
+	bool off_gpu;
+	struct isa_save_area *saved; /* for each XCC; NULL if the last save found no dispatch */
 	uint64_t unrung_since;
 };
 
 static inline bool queue_is_active(const struct queue *queue)
 {
-	return queue->percentage && queue->ring && !queue->device->faulted;
+	return queue->percentage && queue->ring && !queue->suspended && !queue->device->faulted;
 }
 
-/* queues.c */
+/* queues.c. Destroying drops the driver lock while it waits for a debugger. */
+
+/* The queue with the highest id below this one, or NULL. The kernel too lists the newest first. */
+struct queue *queue_below(unsigned id);
+#define FOR_EACH_QUEUE(name) \
+	for (struct queue *name = queue_below(MAX_QUEUES); name; (name) = queue_below((name)->id))
+
+/* NULL, with the reason logged, if there is none. */
+struct queue *queue_of(uint32_t id);
 struct queue *queue_with_doorbell(const struct device *device, unsigned doorbell_id);
 int create_queue(struct create_queue_args *args);
 int destroy_queue(struct id_args *args);

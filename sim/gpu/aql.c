@@ -51,13 +51,12 @@ static void check_descriptor(struct queue *queue)
 		rule_broken(NO_RULE, "queue %u is given work, but the simulator only lists GPU %u",
 			    queue->id, queue->device->index);
 	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++)
-		if (aql_field(queue, fields[i].offset) != fields[i].value &&
-		    !queue->device->faulted)
+		if (aql_field(queue, fields[i].offset) != fields[i].value && !queue->stalled)
 			rule_broken(RULE_QUEUE_FIELDS,
 				    "queue %u has 0x%x in %s, which must be 0x%x", queue->id,
 				    aql_field(queue, fields[i].offset), fields[i].name,
 				    fields[i].value);
-	if (!(aql_field(queue, QUEUE_PROPERTIES) & QUEUE_POINTERS_64) && !queue->device->faulted)
+	if (!(aql_field(queue, QUEUE_PROPERTIES) & QUEUE_POINTERS_64) && !queue->stalled)
 		rule_broken(RULE_QUEUE_FIELDS, "queue %u lacks IS_PTR64 in queue_properties",
 			    queue->id);
 	packets = aql_field(queue, QUEUE_SIZE);
@@ -126,14 +125,15 @@ static void listen(struct queue *queue)
 	}
 }
 
-/* The first packet whose slot is still needed. */
+/* The first packet whose slot is still needed. A debugger finds a wave's packet in the ring. */
 static uint64_t first_kept(const struct aql *aql)
 {
+	bool until_done = process->debugger.attached || varies(VARY_LATE_INDEX);
 	uint64_t first = aql->next;
 
 	for (const struct flight *f = aql->flights; f < aql->flights + MOST_IN_FLIGHT; f++)
 		if (f->state != FLIGHT_NONE && f->launch.dispatch_id < first &&
-		    (f->reads_its_slot || f->state == FLIGHT_HELD || varies(VARY_LATE_INDEX)))
+		    (f->reads_its_slot || f->state == FLIGHT_HELD || until_done))
 			first = f->launch.dispatch_id;
 	return first;
 }
@@ -206,7 +206,7 @@ bool aql_reject(struct queue *queue, enum exception exception, const char *reaso
 	aql_publish_index(queue, true);
 	if (signal)
 		signal_store(queue, signal, code);
-	told = report_exceptions(queue, 1ULL << (exception - 1));
+	told = report_exceptions(queue, EXCEPTION_BIT(exception));
 	if (!signal && !told)
 		rule_broken(RULE_FAULTS, AT_PACKET "%s, and there is no signal or event to tell",
 			    PACKET_OF(queue), reason);
@@ -291,8 +291,8 @@ static bool process_next(struct queue *queue)
 	struct packet packet;
 
 	/* A slot that the read index has not passed still holds the packet of the lap before. */
-	if (aql->stopped || queue->device->faulted || !scratch_is_settled(queue) ||
-	    aql->next >= aql->announced ||
+	if (aql->stopped || queue->stalled || !queue_is_active(queue) ||
+	    !scratch_is_settled(queue) || aql->next >= aql->announced ||
 	    aql->next - aql->read_index >= queue->ring_bytes / PACKET_BYTES ||
 	    !slot_is_valid(queue, &packet) || (packet.barrier && aql->in_flight))
 		return false;

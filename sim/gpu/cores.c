@@ -106,6 +106,7 @@ static void create_cores(struct device *device)
 		.compute_units = device->gpu->compute_units,
 		.waves_per_unit = device->gpu->waves_per_unit,
 		.xcc_count = device->gpu->xccs,
+		.shader_engines = device->gpu->engines,
 		.lds_aperture = LDS_APERTURE,
 		.scratch_aperture = SCRATCH_APERTURE,
 		.callbacks = &callbacks,
@@ -118,6 +119,12 @@ static void create_cores(struct device *device)
 		rule_broken(NO_RULE, "cannot start the shader cores of GPU %u (%s)", device->index,
 			    config.target);
 	isa_gpu_set_traps(device->cores, &device->traps);
+}
+
+void cores_update_traps(const struct device *device)
+{
+	if (device->cores)
+		isa_gpu_set_traps(device->cores, &device->traps);
 }
 
 void cores_attach(struct queue *queue, uint64_t descriptor_address)
@@ -138,7 +145,7 @@ static void steer(bool hold_all)
 
 		if (!queue || !queue->waves)
 			continue;
-		if (hold_all || !queue_is_active(queue)) {
+		if (hold_all || queue->off_gpu) {
 			isa_queue_pause(queue->waves);
 			any_paused = true;
 		} else {

@@ -7,10 +7,13 @@
 /* Gives the queue its waves. A dispatch's cookie is an atomic_bool, set when it has finished. */
 void cores_attach(struct queue *queue, uint64_t descriptor_address);
 
+/* Passes on a change of the device's traps. */
+void cores_update_traps(const struct device *device);
+
 /* Stops every wave. When they go on, none has an old translation. */
 void cores_hold(void);
 
-/* Lets the waves of active queues run, and stops those of the others. */
+/* Lets the waves of the queues that are on a GPU run, and stops those of the others. */
 void cores_follow_queues(void);
 
 void cores_forget_translations(void);

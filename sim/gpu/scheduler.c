@@ -33,7 +33,7 @@ void scheduler_wake(void)
 		return;
 	scheduler->wakeups++;
 	if (scheduler->asleep)
-		wake_sleeper(&scheduler->wakeups);
+		wake_sleepers(&scheduler->wakeups);
 }
 
 uint64_t doorbell_take(struct queue *queue)
@@ -80,7 +80,7 @@ static enum turn give_turns(bool *must_poll)
 		if (!queue)
 			continue;
 		*must_poll = true;
-		if (!queue_is_active(queue))
+		if (!queue_is_active(queue) || queue->stalled)
 			continue;
 		turn = queue->aql ? aql_turn(queue) : sdma_turn(queue);
 		if (turn > best)

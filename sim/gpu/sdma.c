@@ -60,7 +60,7 @@ static uint8_t *piece(const struct queue *queue, uint64_t address, enum isa_acce
 	found = vm_walk_checked(queue->device, address, access, &reach);
 	table_unlock();
 	if (!found) {
-		report_fault(queue->device, queue->id, address, access);
+		report_queue_fault(queue, address, access);
 		return NULL;
 	}
 	*size = least(*size, reach_left(&reach, address));

@@ -118,7 +118,7 @@ bool queue_reach(const struct queue *queue, uint64_t address, enum isa_access ac
 {
 	if (vm_translate(queue->device, address, access, reach))
 		return true;
-	report_fault(queue->device, queue->id, address, access);
+	report_queue_fault(queue, address, access);
 	return false;
 }
 

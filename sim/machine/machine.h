@@ -51,6 +51,7 @@ struct gpu {
 	uint32_t render_minor;
 	uint32_t device_id, revision;
 	uint32_t domain, location;
+	uint32_t firmware, capability, debug_properties;
 	unsigned compute_units, engines; /* over all XCCs */
 	unsigned xccs, waves_per_unit;
 	unsigned engine_mhz, memory_mhz, memory_bits;

@@ -17,6 +17,7 @@ struct family {
 	unsigned saved_waves_per_unit;
 	unsigned saved_waves_per_engine; /* 0 is no limit */
 	unsigned stack_bytes_per_wave;
+	bool stack_in_kernel; /* the control stack lies beside the MQD (kfd_mqd_manager_v9.c) */
 
 	/* The MES firmware schedules queues, and not the command processor (amdkfd). */
 	bool uses_mes;
@@ -52,6 +53,8 @@ struct target {
 	bool barrier_value;	    /* the firmware knows that vendor packet */
 	bool switches_xnack;	    /* a process may turn retries on */
 	bool traps_off;		    /* outside debug mode (kfd_dbg_has_cwsr_workaround) */
+	bool debugs_per_process;    /* kfd_dbg_is_per_vmid_supported */
+	bool traps_at_wave_ends;    /* a debugger may ask for traps at a wave's start and end */
 	bool never_caches_system;   /* gmc_v9_0_get_coherence_flags */
 	uint32_t old_device_ids[2]; /* first and last; old kernels give no gfx_target_version */
 

@@ -388,6 +388,9 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 	gpu->revision = node->revision;
 	gpu->domain = property(properties, "domain");
 	gpu->location = property(properties, "location_id");
+	gpu->firmware = property(properties, "fw_version");
+	gpu->capability = property(properties, "capability");
+	gpu->debug_properties = property(properties, "debug_prop");
 	gpu->compute_units = simds ? property(properties, "simd_count") / simds : 0;
 	gpu->engines = arrays ? property(properties, "array_count") / arrays : 0;
 	gpu->xccs = xccs ? xccs : 1;

@@ -82,7 +82,7 @@ bool sleep_on(atomic_uint *word, unsigned value, uint64_t nanoseconds)
 	       errno != EINTR;
 }
 
-void wake_sleeper(atomic_uint *word)
+void wake_sleepers(atomic_uint *word)
 {
-	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
+	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
 }

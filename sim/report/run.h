@@ -33,6 +33,6 @@ uint64_t now(void);
 
 /* Sleeps while the word has the given value. False if a signal handler ran. */
 bool sleep_on(atomic_uint *word, unsigned value, uint64_t nanoseconds);
-void wake_sleeper(atomic_uint *word);
+void wake_sleepers(atomic_uint *word);
 
 #endif
