@@ -44,11 +44,6 @@ static uint32_t bits(uint32_t dword, unsigned first, unsigned count)
 	return dword >> first & ((1U << count) - 1);
 }
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Where the bytes at an address lie. Shortens size to what lies there in one piece. */
 static uint8_t *piece(const struct queue *queue, uint64_t address, enum isa_access access,
 		      uint64_t *size)
@@ -63,13 +58,13 @@ static uint8_t *piece(const struct queue *queue, uint64_t address, enum isa_acce
 		report_queue_fault(queue, address, access);
 		return NULL;
 	}
-	*size = least(*size, reach_left(&reach, address));
+	*size = smaller(*size, reach_left(&reach, address));
 	return reach_at(&reach, address);
 }
 
 static bool move(const struct queue *queue, uint64_t to, uint64_t from, uint64_t size)
 {
-	queue->sdma->budget -= least(queue->sdma->budget, size);
+	queue->sdma->budget -= smaller(queue->sdma->budget, size);
 	for (uint64_t done = 0, step; done < size; done += step) {
 		uint8_t *source, *target;
 
@@ -97,7 +92,7 @@ static uint64_t count_in(const struct queue *queue, uint32_t dword, unsigned wid
 static bool copy_linear(struct queue *queue, const uint32_t *packet)
 {
 	uint64_t size = count_in(queue, packet[1], queue->device->target->sdma_count_bits) + 1;
-	uint64_t done = queue->sdma->progress, step = least(size - done, queue->sdma->budget);
+	uint64_t done = queue->sdma->progress, step = smaller(size - done, queue->sdma->budget);
 
 	if (!move(queue, address_in(packet + 5) + done, address_in(packet + 3) + done, step))
 		return false;
@@ -137,7 +132,7 @@ static bool fill(struct queue *queue, const uint32_t *packet)
 	if (unit > sizeof(*packet) || address_in(packet + 1) % unit)
 		rule_broken(RULE_SDMA, AT_BYTE "a fill in units of %u bytes starts at " HEX,
 			    BYTE_OF(queue), unit, address_in(packet + 1));
-	queue->sdma->budget -= least(queue->sdma->budget, size);
+	queue->sdma->budget -= smaller(queue->sdma->budget, size);
 	for (uint64_t done = 0, step; done < size; done += step) {
 		uint8_t *target;
 

@@ -4,14 +4,16 @@ set(targets gfx900 gfx906 gfx942 gfx1100 gfx1102) # those whose save area client
 hsalite_test_kernel(raw kernels/raw.c TARGETS ${targets} OPTIONS -nogpulib)
 
 hsalite_test_program(raw-client
-  client/driver.c client/kernel.c client/main.c client/queue.c client/sdma.c
-  behaviour.c event_rules.c memory_rules.c packet_rules.c queue_rules.c sdma_rules.c)
+  client/debug.c client/driver.c client/kernel.c client/main.c client/queue.c client/sdma.c
+  behaviour.c debug_mode.c event_rules.c memory_rules.c packet_rules.c queue_rules.c
+  saved_waves.c sdma_rules.c)
 target_include_directories(raw-client PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(raw-client SYSTEM PRIVATE include)
 add_dependencies(raw-client kernel-raw hsalite-sim)
 
 hsalite_shell_tests(sim-rules rules.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(sim-behaviour behaviour.sh $<TARGET_FILE:raw-client>)
+hsalite_shell_tests(sim-debugging debugging.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(sim-command command.sh ${CMAKE_C_COMPILER})
 hsalite_shell_tests(sim-machines machines.sh $<TARGET_FILE:raw-client>)
 set_tests_properties(sim-machines/published_topologies_work_or_are_refused_by_name

@@ -81,15 +81,6 @@ SCENARIO(value_barrier)
 	await(&queue, end);
 }
 
-static void set_percentage(const struct queue *queue, uint32_t percentage)
-{
-	struct kfd_ioctl_update_queue_args args = { queue->args.ring_base_address,
-						    queue->args.queue_id, queue->args.ring_size,
-						    percentage, 7 };
-
-	CALL(UPDATE_QUEUE, &args);
-}
-
 SCENARIO(suspension)
 {
 	struct queue queue = new_queue(GPU0);
@@ -115,7 +106,7 @@ SCENARIO(exception_routing)
 
 	header[3] = (uintptr_t)&error_word;
 	header[4] = new_event();
-	require(try_call(RUNTIME_ENABLE, &(struct runtime_enable){ .mode = 1 }), "RUNTIME_ENABLE");
+	enable_runtime();
 	create_queue(&queue);
 	packet.workgroup_size_x = packet.grid_size_x = 2048;
 	submit(&queue, &packet);

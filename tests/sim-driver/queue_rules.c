@@ -186,11 +186,6 @@ SCENARIO(no_apertures)
 	create_and_prove(&queue);
 }
 
-static void enable_runtime(void)
-{
-	require(try_call(RUNTIME_ENABLE, &(struct runtime_enable){ .mode = 1 }), "RUNTIME_ENABLE");
-}
-
 SCENARIO(runtime_enabled_late)
 {
 	if (wrong)

@@ -94,6 +94,7 @@ int open_render_node(const struct gpu *gpu);
 
 /* Opens /dev/kfd, acquires every usable GPU, and sets up the event page and a memory event. */
 void open_driver(void);
+void enable_runtime(void);
 
 void *reserve(size_t size);
 struct buffer allocate_at(const struct gpu *gpu, void *address, size_t size, uint32_t flags);
@@ -151,6 +152,7 @@ void use_fields(struct queue *queue, struct buffer page);
 void create_queue(struct queue *queue);
 struct queue new_queue(struct gpu *gpu);
 void destroy_queue(struct queue *queue);
+void set_percentage(const struct queue *queue, uint32_t percentage);
 
 /* With the barrier bit, system-scope fences and a new signal. */
 hsa_kernel_dispatch_packet_t dispatch_of(struct queue *queue, const char *descriptor, void *word,

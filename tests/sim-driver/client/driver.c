@@ -106,6 +106,11 @@ void open_driver(void)
 	self.fault_event = event.event_id;
 }
 
+void enable_runtime(void)
+{
+	require(try_call(RUNTIME_ENABLE, &(struct runtime_enable){ .mode = 1 }), "RUNTIME_ENABLE");
+}
+
 void *reserve(size_t size)
 {
 	void *address =

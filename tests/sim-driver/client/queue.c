@@ -103,6 +103,15 @@ void destroy_queue(struct queue *queue)
 	CALL(DESTROY_QUEUE, (&(struct kfd_ioctl_destroy_queue_args){ queue->args.queue_id, 0 }));
 }
 
+void set_percentage(const struct queue *queue, uint32_t percentage)
+{
+	struct kfd_ioctl_update_queue_args args = { queue->args.ring_base_address,
+						    queue->args.queue_id, queue->args.ring_size,
+						    percentage, 7 };
+
+	CALL(UPDATE_QUEUE, &args);
+}
+
 hsa_kernel_dispatch_packet_t dispatch_of(struct queue *queue, const char *descriptor, void *word,
 					 uint32_t value)
 {

@@ -39,3 +39,21 @@ KERNEL void store_after_trap(unsigned *word, unsigned value)
 	__builtin_debugtrap();
 	*word = value;
 }
+
+/* Holds the value in a vector register, sets the third word, and waits like store_when_told. */
+KERNEL void store_from_register(unsigned *word, unsigned value)
+{
+	__asm__ volatile("" : "+v"(value));
+	__atomic_store_n(word + 2, 1, __ATOMIC_RELEASE);
+	while (!__atomic_load_n(word + 1, __ATOMIC_ACQUIRE))
+		__builtin_amdgcn_s_sleep(1);
+	*word = value;
+}
+
+/* Leaves a late exception the time to arrive before the wave ends. */
+KERNEL void store_and_linger(unsigned *word, unsigned value)
+{
+	__atomic_store_n(word, value, __ATOMIC_RELAXED);
+	for (volatile unsigned *pause = word + 64; *pause < 100;)
+		++*pause;
+}
