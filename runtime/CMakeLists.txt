@@ -4,7 +4,9 @@ add_library(hsalite-runtime OBJECT
   queue_error.c queue_submit.c reader.c registry.c scratch.c service.c settings.c signal.c signal_group.c
   signal_value.c status.c symbol.c system.c thread.c trap.c unimplemented.c wait.c worker.c
   blit/async_copy.c blit/blit.c blit/copy.c blit/images.c blit/sdma.c blit/sdma_ring.c
-  debug/link_map.c debug/places.c debug/uri.c debug/waves.c
+  debug/breakpoints.c debug/control.c debug/displace.c debug/events.c debug/link_map.c
+  debug/places.c debug/session.c debug/state.c debug/stops.c debug/uri.c debug/watchpoints.c
+  debug/waves.c
   hostcall/atomics.c hostcall/buffered.c hostcall/format.c hostcall/heap.c hostcall/hidden.c
   hostcall/hostcall.c hostcall/printf.c hostcall/services.c
   launch/gpu.c launch/kernarg.c launch/launch.c launch/module.c)

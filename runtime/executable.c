@@ -5,7 +5,7 @@
 
 #include "runtime/api.h"
 #include "runtime/blit/blit.h"
-#include "runtime/debug/link_map.h"
+#include "runtime/debug/hooks.h"
 #include "runtime/hostcall/atomics.h"
 #include "runtime/memory.h"
 
@@ -82,7 +82,7 @@ hsa_status_t hsa_executable_create(hsa_profile_t profile, hsa_executable_state_t
 static void destroy_part(struct part *part)
 {
 	if (part->is_on_gpu)
-		link_map_remove(&part->link);
+		debug_remove_code(part);
 	registry_remove(&symbol_tables, &part->symbol_handles);
 	if (part->reader)
 		memory_free(part->base);
@@ -344,7 +344,7 @@ static hsa_status_t upload(struct part *part)
 	TRY(blit_flush_code(part->agent));
 	part->link.l_addr = (uintptr_t)part->base - part->object->link_address;
 	part->link.l_name = part->reader->uri;
-	link_map_add(&part->link);
+	debug_add_code(part);
 	part->is_on_gpu = true;
 	return HSA_STATUS_SUCCESS;
 }

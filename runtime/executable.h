@@ -29,6 +29,7 @@ struct part {
 	void *host_image;
 	bool is_on_gpu;
 	struct link_map link;
+	uint64_t debug_id;
 	const struct metadata
 		*_Atomic metadata; /* NULL until asked for; its store releases the next */
 	bool has_host_calls;	   /* anywhere in the object's code */

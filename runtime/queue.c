@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
+#include "runtime/debug/hooks.h"
 #include "runtime/fault.h"
 #include "runtime/trap.h"
 #include "runtime/wait.h"
@@ -98,6 +99,8 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 	queue->doorbell->abi.kind = AMD_SIGNAL_KIND_DOORBELL;
 	queue->doorbell->abi.hardware_doorbell_ptr = queue->hardware.doorbell;
 	queue->doorbell->abi.queue_ptr = queue->abi;
+	if (!queue->is_for_blits)
+		debug_add_queue(queue);
 	return service_watch(&queue->watch, queue_serve);
 }
 
@@ -148,10 +151,17 @@ hsa_status_t queue_create(struct agent *gpu, uint32_t packets, struct queue **qu
 	return create(&(struct queue){ .gpu = gpu }, packets, signal_handle(NULL), queue);
 }
 
+hsa_status_t queue_create_for_blits(struct agent *gpu, struct queue **queue)
+{
+	return create(&(struct queue){ .gpu = gpu, .is_for_blits = true }, QUEUE_MIN_PACKETS,
+		      signal_handle(NULL), queue);
+}
+
 void queue_destroy(struct queue *queue)
 {
 	if (!queue)
 		return;
+	debug_remove_queue(queue);
 	service_unwatch(&queue->watch);
 	worker_cancel(CALLBACK_WORKER, queue);
 	registry_remove(&queues, &queue->handle);

@@ -46,6 +46,13 @@ struct queue {
 	struct signal *exceptions;  /* where the driver collects what waves and packets raise */
 	struct scratch scratch;
 
+	/* The debug session's, under its lock. Its own copies need the one queue that it leaves be.
+	 */
+	bool is_for_blits;
+	struct queue *next_debugged;
+	bool is_held, is_suspending, is_suspended;
+	uint64_t unforwarded; /* exceptions that the runtime is about to be told of */
+
 	/* 0, or the status with which the queue failed. The store releases the message. */
 	struct signal *failure;
 	char message[MESSAGE_SIZE];
@@ -57,7 +64,8 @@ struct queue {
 	void *callback_data;
 };
 
-/* Makes a queue for the runtime's own use. */
+/* These make a queue for the runtime's own use. */
+hsa_status_t queue_create_for_blits(struct agent *gpu, struct queue **queue);
 hsa_status_t queue_create(struct agent *gpu, uint32_t packets, struct queue **queue);
 /* Takes NULL too. */
 void queue_destroy(struct queue *queue);

@@ -1,5 +1,6 @@
 /* Changes how a live queue is scheduled: its priority, its CUs, or no longer at all. */
 #include "runtime/api.h"
+#include "runtime/debug/hooks.h"
 #include "runtime/queue.h"
 
 #define EVEN_BITS 0x55555555U
@@ -11,6 +12,7 @@ hsa_status_t hsa_queue_inactivate(hsa_queue_t *handle)
 	REQUIRE_INIT();
 	REQUIRE(handle != NULL);
 	REQUIRE_HANDLE(queue, QUEUE);
+	debug_remove_queue(queue);
 	pthread_mutex_lock(&queue->lock);
 	kfd_queue_stop(&queue->hardware);
 	pthread_mutex_unlock(&queue->lock);

@@ -19,7 +19,8 @@
 #define TRAPSTS_MEM_VIOL 8
 #define TRAPSTS_ILLEGAL_INST 11
 #define TRAPSTS_XNACK_ERROR 28
-#define TRAPSTS_WATCH_MASK 0x7080 /* bits 7, 12, 13 and 14, one for each watchpoint */
+#define TRAPSTS_WATCH_BITS { 7, 12, 13, 14 } /* one for each watchpoint */
+#define TRAPSTS_WATCH_MASK 0x7080
 #define TRAPSTS_GFX94X_HOST_TRAP 22
 #define TRAPSTS_GFX94X_PERF_SNAPSHOT 26
 #define TRAPSTS_GFX94X_STEP_MASK 0x3800000 /* wave start, wave end and single step */

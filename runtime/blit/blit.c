@@ -125,7 +125,7 @@ static hsa_status_t start(struct agent *gpu)
 	memcpy(blitter->shared->pm4, family_of(gpu)->code_flush, sizeof(blitter->shared->pm4));
 
 	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &blitter->completion));
-	TRY(queue_create(gpu, QUEUE_MIN_PACKETS, &blitter->queue));
+	TRY(queue_create_for_blits(gpu, &blitter->queue));
 	/* The kernels and the trap handler may lie where other code once was. */
 	return flush_code(blitter);
 }

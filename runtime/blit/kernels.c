@@ -7,6 +7,10 @@
  * head and the tail are shorter than a group, and the first work-items take one element each.
  */
 #include "runtime/blit/kernels.h"
+#include "trap/registers.h"
+
+#define HW_REG_MODE 1
+#define HW_REG_OFFSET_SHIFT 6
 
 #define KERNEL __attribute__((amdgpu_kernel))
 #define GLOBAL __attribute__((address_space(1)))
@@ -39,6 +43,15 @@ static uint64_t work_item(void)
 	       __builtin_amdgcn_workitem_id_x();
 }
 
+/*
+ * A debugger reads memory with these kernels, so they must not stop at its watchpoints. The operand
+ * names the one bit of MODE that enables them.
+ */
+static void ignore_watchpoints(void)
+{
+	__builtin_amdgcn_s_setreg(HW_REG_MODE | MODE_WATCH_ENABLE << HW_REG_OFFSET_SHIFT, 0);
+}
+
 KERNEL void copy(struct blit_copy_args args)
 {
 	GLOBAL uint8_t *to = (GLOBAL uint8_t *)args.destination;
@@ -47,6 +60,7 @@ KERNEL void copy(struct blit_copy_args args)
 	uint64_t stride = (uint64_t)args.grid_size * BLIT_STEP_BYTES;
 	uint64_t item = work_item();
 
+	ignore_watchpoints();
 	if (item < body.start)
 		to[item] = from[item];
 	for (uint64_t at = body.start + item * BLIT_STEP_BYTES; at < body.end; at += stride)
@@ -65,6 +79,7 @@ KERNEL void fill(struct blit_fill_args args)
 	uint64_t word = item * sizeof(args.pattern);
 	block patterns = { args.pattern, args.pattern, args.pattern, args.pattern };
 
+	ignore_watchpoints();
 	if (word < body.start)
 		*(GLOBAL uint32_t *)(to + word) = args.pattern;
 	for (uint64_t at = body.start + item * BLIT_STEP_BYTES; at < body.end; at += stride)

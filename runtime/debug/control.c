@@ -1,0 +1,205 @@
+/* What the program asks of the waves: stop, resume, step and kill. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "runtime/debug/session.h"
+#include "runtime/wait.h"
+
+/* How soon a step looks whether its wave has ended. The time doubles, as each look is a save. */
+#define FIRST_LOOK_NS 2000000
+
+struct step *step_find(uint64_t wave)
+{
+	struct step *step = debugger.steps;
+
+	while (step && step->wave != wave)
+		step = step->next;
+	return step;
+}
+
+void step_forget(uint64_t wave)
+{
+	for (struct step **link = &debugger.steps, *step; (step = *link); link = &step->next)
+		if (step->wave == wave) {
+			*link = step->next;
+			free(step);
+			return;
+		}
+}
+
+static void unhold(const struct queue *except)
+{
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
+		queue->is_held &= queue == except;
+}
+
+hsa_status_t hsalite_debug_stop(hsalite_debug *session, const hsa_queue_t *handle)
+{
+	ENTER(session);
+	if (!handle)
+		return hold_all();
+
+	struct queue *queue = debugger.queues;
+
+	while (queue && &queue->abi->hsa_queue != handle)
+		queue = queue->next_debugged;
+	REQUIRE_HANDLE(queue, QUEUE);
+	queue->is_held = true;
+	TRY(suspend_all());
+	return run_unheld();
+}
+
+static uint64_t exception_of(hsalite_stop_reason reason)
+{
+	static const uint64_t exceptions[] = {
+		[HSALITE_STOP_ABORT] = KFD_WAVE_ABORT,
+		[HSALITE_STOP_MATH_ERROR] = KFD_WAVE_MATH_ERROR,
+		[HSALITE_STOP_ILLEGAL_INSTRUCTION] = KFD_WAVE_ILLEGAL_INSTRUCTION,
+		[HSALITE_STOP_MEMORY_FAULT] = KFD_WAVE_MEMORY_VIOLATION,
+		[HSALITE_STOP_APERTURE_VIOLATION] = KFD_WAVE_APERTURE_VIOLATION,
+	};
+
+	return exceptions[reason];
+}
+
+static void let_go(const struct wave *wave)
+{
+	struct note note = note_of(wave);
+	uint64_t exception = exception_of(note.reason);
+
+	if (!exception) {
+		wave_release(wave, passes_breakpoint(note.reason));
+	} else if (!note.is_forwarded) {
+		wave->queue->unforwarded |= exception;
+		note.is_forwarded = true;
+		set_note(wave, note);
+	}
+}
+
+/* The runtime then reads the waves for its report, so we must have finished changing them. */
+static void forward_failures(void)
+{
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
+		if (queue->unforwarded)
+			kfd_debug_forward(&(struct kfd_debug_event){
+				queue->unforwarded, queue->gpu->node->gpu_id, queue->hardware.id });
+		queue->unforwarded = 0;
+	}
+	for (; debugger.faulted; debugger.faulted &= debugger.faulted - 1)
+		kfd_debug_forward(&(struct kfd_debug_event){
+			KFD_PAGE_FAULT, kfd_first_device(debugger.faulted)->node->gpu_id, 0 });
+}
+
+hsa_status_t hsalite_debug_resume(hsalite_debug *session)
+{
+	ENTER(session);
+	for (size_t i = 0; i < debugger.waves.count; i++)
+		if (note_of(&debugger.waves.items[i]).is_taken)
+			let_go(&debugger.waves.items[i]);
+	unhold(NULL);
+
+	hsa_status_t status = run_unheld();
+
+	forward_failures();
+	return status;
+}
+
+void release_all(void)
+{
+	hold_all();
+	breakpoints_remove(0);
+	watchpoints_remove(0);
+	while (debugger.steps)
+		step_forget(debugger.steps->wave);
+	for (size_t i = 0; i < debugger.waves.count; i++) {
+		*debugger.waves.items[i].saved.mode &= ~(1U << MODE_WATCH_ENABLE);
+		let_go(&debugger.waves.items[i]);
+	}
+	hear_driver();
+	events_drop(NULL);
+	forward_failures();
+	kfd_debug_disable();
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
+		queue->is_held = queue->is_suspended = false;
+	free(debugger.waves.items);
+	debugger.waves = (struct wave_list){ 0 };
+}
+
+static hsa_status_t begin_step(const struct wave *wave, uint64_t id)
+{
+	hsalite_stop_reason reason = note_of(wave).reason;
+
+	if (exception_of(reason))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "cannot step wave %" PRIu64
+			    ": its stop is fatal (%s). Resume, or kill it",
+			    id, hsalite_stop_reason_text(reason));
+	if (step_find(id))
+		return HSA_STATUS_SUCCESS;
+
+	struct step *step = malloc(sizeof(*step));
+
+	if (!step)
+		return fail_for_memory("step a wave");
+	*step = (struct step){ debugger.steps, id, saved_wave_pc(&wave->saved),
+			       agent_handle(wave->queue->gpu) };
+	debugger.steps = step;
+	event_take_of_wave(id, NULL);
+	wave_release(wave, true);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t id, uint64_t timeout_ns,
+				hsalite_debug_event *event)
+{
+	uint64_t deadline = deadline_after(timeout_ns), look = FIRST_LOOK_NS;
+	struct wave *wave;
+
+	ENTER(session);
+	REQUIRE(event != NULL && event->size >= sizeof(event->size));
+	TRY(wave_find(id, &wave));
+	TRY(begin_step(wave, id));
+	do {
+		unhold(NULL);
+		TRY(run_unheld());
+		if (!await_news(smaller(deadline, deadline_after(look))))
+			look *= 2;
+		TRY(hold_all());
+		if (event_take_of_wave(id, event))
+			return HSA_STATUS_SUCCESS;
+	} while (time_until(deadline) && step_find(id));
+	return fail(HSALITE_STATUS_TIMEOUT,
+		    "wave %" PRIu64
+		    " has not finished its step. It may be at a barrier, waiting for "
+		    "waves that are stopped: resume them",
+		    id);
+}
+
+hsa_status_t hsalite_debug_kill(hsalite_debug *session, uint64_t id)
+{
+	struct wave *wave;
+	uint64_t end;
+
+	ENTER(session);
+	TRY(wave_find(id, &wave));
+	TRY(displace_find_end(wave, &end));
+	event_take_of_wave(id, NULL);
+	step_forget(id);
+	wave_release(wave, false);
+	saved_wave_set_pc(&wave->saved, end);
+	*wave->saved.status &= ~(1U << STATUS_HALT | 1U << STATUS_FATAL_HALT);
+	*wave->saved.trap_status = 0;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_debug_remove(hsalite_debug *session, uint64_t point)
+{
+	ENTER(session);
+	if (point && (breakpoints_remove(point) || watchpoints_remove(point)))
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		    "cannot remove point %" PRIu64
+		    ": there is none of that number. A breakpoint by "
+		    "address goes when its code is unloaded",
+		    point);
+}

@@ -1,0 +1,105 @@
+/* The events that wait for the program, oldest first. */
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <time.h>
+
+#include "runtime/debug/session.h"
+#include "runtime/system.h"
+#include "runtime/wait.h"
+
+static struct event **end = &debugger.events;
+
+void event_post(hsalite_debug_event public, const struct queue *queue)
+{
+	struct event *event = malloc(sizeof(*event));
+
+	if (!event) {
+		say("a debug event is lost: the host is out of memory");
+		return;
+	}
+	*event = (struct event){ NULL, public, queue };
+	*end = event;
+	end = &event->next;
+	eventfd_write(debugger.has_events, 1);
+	pthread_cond_broadcast(&debugger.has_news);
+}
+
+static hsalite_debug_event take(struct event **link)
+{
+	struct event *event = *link;
+	hsalite_debug_event public = event->public;
+	struct wave *wave;
+	eventfd_t unused;
+
+	*link = event->next;
+	if (!*link)
+		end = link;
+	free(event);
+	if (!debugger.events)
+		eventfd_read(debugger.has_events, &unused);
+	if (public.kind == HSALITE_EVENT_WAVE_STOPPED && !wave_find(public.wave, &wave)) {
+		struct note note = note_of(wave);
+
+		note.is_taken = true;
+		set_note(wave, note);
+	}
+	return public;
+}
+
+bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result)
+{
+	for (struct event **link = &debugger.events; *link; link = &(*link)->next) {
+		if ((*link)->public.wave != wave)
+			continue;
+
+		hsalite_debug_event event = take(link);
+
+		if (result)
+			ANSWER_SIZED(result, event);
+		return true;
+	}
+	return false;
+}
+
+void events_drop(const struct queue *queue)
+{
+	for (struct event **link = &debugger.events; *link;)
+		if (!queue || (*link)->queue == queue)
+			take(link);
+		else
+			link = &(*link)->next;
+}
+
+bool await_news(uint64_t deadline)
+{
+	struct timespec until = { (time_t)(deadline / NS_PER_SECOND),
+				  (long)(deadline % NS_PER_SECOND) };
+
+	return pthread_cond_clockwait(&debugger.has_news, &debugger.lock, CLOCK_MONOTONIC,
+				      &until) == 0;
+}
+
+hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
+				hsalite_debug_event *event)
+{
+	uint64_t deadline = deadline_after(timeout_ns);
+
+	ENTER(session);
+	REQUIRE(event != NULL && event->size >= sizeof(event->size));
+	do {
+		/* Since the event was posted, the program may have resumed the queues. */
+		if (debugger.events && !debugger.events->public.code)
+			TRY(hold_all());
+		if (debugger.events) {
+			hsalite_debug_event oldest = take(&debugger.events);
+
+			return ANSWER_SIZED(event, oldest);
+		}
+	} while (await_news(deadline));
+	return fail(HSALITE_STATUS_TIMEOUT, "no wave has stopped, and no code has come or gone");
+}
+
+int hsalite_debug_descriptor(const hsalite_debug *session)
+{
+	return session == &debugger ? debugger.has_events : -1;
+}

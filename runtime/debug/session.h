@@ -1,0 +1,160 @@
+/*
+ * What the files behind hsalite/debug.h share. A process has one session, and one lock guards all
+ * of it: every function here wants that lock held. It also keeps queues and code objects alive.
+ *
+ * A queue is *suspended* while the driver keeps it off its GPU, and *held* while the program wants
+ * it so. The session suspends all queues whenever a wave has stopped, and if that concerns nobody,
+ * as when a wave has stepped over a breakpoint, lets those that are not held run again.
+ */
+#ifndef HSALITE_RUNTIME_DEBUG_SESSION_H
+#define HSALITE_RUNTIME_DEBUG_SESSION_H
+
+#include "kfd/debug.h"
+#include "runtime/api.h"
+#include "runtime/debug/places.h"
+#include "runtime/debug/waves.h"
+
+/* What we know of a wave. It lives in the wave's ttmp4 and ttmp5, since records move. */
+struct note {
+	uint32_t id;
+	unsigned slot : 12;	   /* of its displaced instruction, or 0 */
+	unsigned reason : 4;	   /* of a stop that has had its event */
+	unsigned is_taken : 1;	   /* that event, by the program */
+	unsigned is_forwarded : 1; /* a fatal stop, to the runtime */
+	unsigned must_pass : 1;	   /* a breakpoint at its PC is not to stop it */
+	unsigned tag : 13;	   /* tells a note from what else the registers may hold */
+};
+
+struct event {
+	struct event *next;
+	hsalite_debug_event public;
+	const struct queue *queue; /* of its wave */
+};
+
+/* A step that the program has asked for, and that has not finished. */
+struct step {
+	struct step *next;
+	uint64_t wave, from;
+	hsa_agent_t gpu;
+};
+
+struct hsalite_debug {
+	pthread_mutex_t lock;
+	struct queue *queues; /* the program's; kept up without a session too */
+	uint64_t last_code;
+	uint32_t last_wave;
+
+	bool is_attached;
+	pthread_t thread;
+	int driver_pipe[2];
+	int has_events; /* an eventfd */
+	pthread_cond_t has_news;
+	struct event *events;
+	hsalite_debug_code_callback callback;
+	void *callback_data;
+
+	struct wave_list waves; /* of the suspended queues, by id */
+	struct step *steps;
+	kfd_device_set faulted; /* GPUs whose page fault the runtime has not heard of */
+	uint64_t last_point;
+};
+
+extern struct hsalite_debug debugger;
+
+/* Only these stops show the program the instruction at the PC as the one to come. */
+static inline bool passes_breakpoint(hsalite_stop_reason reason)
+{
+	return reason == HSALITE_STOP_BREAKPOINT || reason == HSALITE_STOP_STEP;
+}
+
+/* A scalar control instruction with an offset of -1: the one kind that can leave the PC alone. */
+static inline bool may_branch_to_itself(uint32_t word)
+{
+	return (word & 0xff80ffff) == 0xbf80ffff;
+}
+
+/* session.c */
+
+hsa_status_t session_check(const hsalite_debug *session, const char *function);
+void session_unlock(const int *unused);
+
+/* Opens an API function: takes the lock until the function returns, and checks the handle. */
+#define ENTER(session)                                                          \
+	__attribute__((cleanup(session_unlock), unused)) const int is_entered = \
+		pthread_mutex_lock(&debugger.lock);                             \
+	TRY(session_check(session, __func__))
+
+/* Copies a struct to a caller whose version of it may be shorter. */
+#define ANSWER_SIZED(result, value) answer_sized(result, &(value), sizeof(value))
+hsa_status_t answer_sized(void *result, const void *value, size_t size);
+
+/* events.c */
+
+void event_post(hsalite_debug_event event, const struct queue *queue);
+/* Takes a wave's event, if it has one. The result may be NULL. */
+bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result);
+/* Drops those of a queue's waves, or with NULL all. */
+void events_drop(const struct queue *queue);
+/* Gives up the lock until there is news. Returns false once the deadline has passed. */
+bool await_news(uint64_t deadline);
+
+/* stops.c */
+
+struct note note_of(const struct wave *wave);
+void set_note(const struct wave *wave, struct note note);
+
+/* Returns whether the driver has told of a stopped wave or a fault. */
+bool hear_driver(void);
+/* Suspends every queue, and gives each wave that has stopped its event. An event holds them all. */
+hsa_status_t suspend_all(void);
+hsa_status_t hold_all(void);
+/* Lets the queues that are not held run. */
+hsa_status_t run_unheld(void);
+
+/* Takes back a stop, so that the wave runs on with its queue. */
+void wave_release(const struct wave *wave, bool must_pass);
+/* Among those of the held queues. */
+hsa_status_t wave_find(uint64_t id, struct wave **wave);
+
+/* control.c */
+
+struct step *step_find(uint64_t wave);
+void step_forget(uint64_t wave);
+/* Lets go of everything, for a detach. */
+void release_all(void);
+
+/* breakpoints.c */
+
+/* The point of a breakpoint at the address, or 0. */
+uint64_t breakpoint_at(uint64_t address);
+/* These two hide the breakpoints. The bytes must lie in the part. */
+hsa_status_t code_read(const struct part *part, uint64_t address, void *bytes, size_t size);
+hsa_status_t code_write(const struct part *part, uint64_t address, const void *bytes, size_t size);
+/* The first word of an instruction, or 0 if it cannot be read. */
+uint32_t code_word(uint64_t address);
+void breakpoints_add_code(const struct part *part);
+void breakpoints_forget_code(const struct part *part);
+/* A point of 0 means all, here and for watchpoints. Returns whether there was one. */
+bool breakpoints_remove(uint64_t point);
+
+/* displace.c */
+
+/* Makes the wave run a copy of the instruction at its PC, and stop. */
+hsa_status_t displace(const struct wave *wave);
+/* Brings a displaced wave back to its own code, however far it got. */
+void displace_undo(const struct wave *wave);
+/* The code has changed, so the copies may not be used again. */
+void displace_forget_code(void);
+/* To be called when no wave at all is displaced. */
+void displace_tidy(void);
+/* The address of an s_endpgm that is always there. */
+hsa_status_t displace_find_end(const struct wave *wave, uint64_t *address);
+
+/* watchpoints.c */
+
+bool has_watchpoints(void);
+/* The point of a watchpoint that the wave has hit, or 0. */
+uint64_t watchpoint_of(const struct wave *wave);
+bool watchpoints_remove(uint64_t point);
+
+#endif

@@ -1,0 +1,259 @@
+/* Shows and changes what a stopped program has: its waves, their registers, and memory. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "runtime/blit/blit.h"
+#include "runtime/debug/session.h"
+#include "runtime/memory.h"
+
+#define TTMPS 16
+
+static hsa_status_t describe(const struct wave *wave, hsalite_debug_wave *result)
+{
+	struct note note = note_of(wave);
+	hsalite_debug_wave info;
+	const hsa_kernel_dispatch_packet_t *packet = wave_describe(wave, true, &info);
+	const struct part *part = packet ? part_at(packet->kernel_object) : NULL;
+	const struct code_symbol *kernel = part ? kernel_at(part, packet->kernel_object) : NULL;
+
+	info.id = note.id;
+	info.reason = note.reason;
+	if (note.reason == HSALITE_STOP_WATCHPOINT)
+		info.point = watchpoint_of(wave);
+	if (passes_breakpoint(note.reason))
+		info.point = breakpoint_at(info.pc);
+	if (kernel)
+		info.kernel_entry = (uintptr_t)part->base + kernel->entry_offset;
+	return ANSWER_SIZED(result, info);
+}
+
+hsa_status_t hsalite_debug_wave_at(hsalite_debug *session, uint32_t index, hsalite_debug_wave *wave)
+{
+	ENTER(session);
+	if (index >= debugger.waves.count)
+		return fail(HSA_STATUS_ERROR_INVALID_INDEX,
+			    "there is no wave of index %u: the stopped queues have %zu", index,
+			    debugger.waves.count);
+	return describe(&debugger.waves.items[index], wave);
+}
+
+hsa_status_t hsalite_debug_find_wave(hsalite_debug *session, uint64_t id, hsalite_debug_wave *wave)
+{
+	struct wave *found;
+
+	ENTER(session);
+	TRY(wave_find(id, &found));
+	return describe(found, wave);
+}
+
+/* Registers */
+
+struct register_words {
+	uint32_t *words;
+	uint32_t count; /* 2 for a pair */
+};
+
+static hsa_status_t find_register(const struct saved_wave *saved, hsalite_register kind,
+				  uint32_t number, uint32_t lane, struct register_words *found)
+{
+	const struct {
+		uint32_t *first;
+		uint32_t numbers, lanes, words;
+	} kinds[] = {
+		[HSALITE_REGISTER_SGPR] = { saved->sgprs, saved->sgpr_count, 1, 1 },
+		[HSALITE_REGISTER_VGPR] = { saved->vgprs, saved->vgpr_count, saved->lanes, 1 },
+		[HSALITE_REGISTER_AGPR] = { saved->agprs, saved->agpr_count, saved->lanes, 1 },
+		[HSALITE_REGISTER_TTMP] = { saved->ttmps, TTMPS, 1, 1 },
+		[HSALITE_REGISTER_PC] = { saved->raw_pc, 1, 1, 2 },
+		[HSALITE_REGISTER_EXEC] = { saved->exec, 1, 1, saved->lanes / 32 },
+		[HSALITE_REGISTER_VCC] = { saved->vcc, 1, 1, 2 },
+		[HSALITE_REGISTER_M0] = { saved->m0, 1, 1, 1 },
+		[HSALITE_REGISTER_STATUS] = { saved->status, 1, 1, 1 },
+		[HSALITE_REGISTER_MODE] = { saved->mode, 1, 1, 1 },
+		[HSALITE_REGISTER_TRAPSTS] = { saved->trap_status, 1, 1, 1 },
+	};
+
+	if (kind >= ARRAY_SIZE(kinds))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "there is no register of kind %u: use an HSALITE_REGISTER_ name", kind);
+	if (kind > HSALITE_REGISTER_TTMP)
+		number = 0;
+	if (kinds[kind].lanes == 1)
+		lane = 0;
+	if (number >= kinds[kind].numbers)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "there is no register %u of that kind: the wave has %u of them", number,
+			    kinds[kind].numbers);
+	if (lane >= kinds[kind].lanes)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "there is no lane %u: the wave has %u", lane, saved->lanes);
+	*found = (struct register_words){
+		kinds[kind].first + (size_t)number * kinds[kind].lanes + lane, kinds[kind].words
+	};
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_debug_read_register(hsalite_debug *session, uint64_t id, hsalite_register kind,
+					 uint32_t number, uint32_t lane, uint64_t *value)
+{
+	struct register_words found;
+	struct wave *wave;
+
+	ENTER(session);
+	REQUIRE(value != NULL);
+	TRY(wave_find(id, &wave));
+	TRY(find_register(&wave->saved, kind, number, lane, &found));
+	if (kind == HSALITE_REGISTER_PC)
+		*value = wave_pc(wave);
+	else
+		*value = found.count == 2 ? read_pair(found.words) : *found.words;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* The bits that hold a stop, a parked PC or our note. */
+static uint32_t bits_of_session(hsalite_register kind, uint32_t number)
+{
+	if (kind == HSALITE_REGISTER_STATUS)
+		return 1U << STATUS_HALT | 1U << STATUS_SKIP_EXPORT;
+	if (kind != HSALITE_REGISTER_TTMP)
+		return 0;
+	return (number >= 4 && number <= 7) || number == 11 ? UINT32_MAX : 0;
+}
+
+hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
+					  hsalite_register kind, uint32_t number, uint32_t lane,
+					  uint64_t value)
+{
+	struct register_words found;
+	struct wave *wave;
+
+	ENTER(session);
+	TRY(wave_find(id, &wave));
+	TRY(find_register(&wave->saved, kind, number, lane, &found));
+	if ((*found.words ^ value) & bits_of_session(kind, number))
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			"cannot change ttmp4 to ttmp7, ttmp11, or HALT and SKIP_EXPORT in STATUS: "
+			"they hold the wave's stop. Leave those bits as they are");
+	if (kind == HSALITE_REGISTER_PC) {
+		REQUIRE(value % TRAP_SIZE == 0 && value >> 48 == 0);
+		saved_wave_set_pc(&wave->saved,
+				  value + saved_wave_pc(&wave->saved) - wave_pc(wave));
+	} else if (found.count == 2) {
+		write_pair(found.words, value);
+	} else {
+		*found.words = (uint32_t)value;
+	}
+
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Memory */
+
+struct access {
+	uint64_t address;
+	void *bytes; /* only read, for a write */
+	size_t size;
+	bool is_write;
+};
+
+static hsa_status_t access_host(const struct access *access, void *memory)
+{
+	memmove(access->is_write ? memory : access->bytes,
+		access->is_write ? access->bytes : memory, access->size);
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t access_global(const struct access *access)
+{
+	const struct part *part = part_at(access->address);
+	struct location at;
+
+	TRY(memory_locate((void *)access->address, access->size, &at));
+	if (!at.on_gpus)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "cannot reach %#" PRIx64 ": it is in nothing that the runtime has "
+			    "allocated, locked or loaded",
+			    access->address);
+	if (part)
+		return access->is_write
+			       ? code_write(part, access->address, access->bytes, access->size)
+			       : code_read(part, access->address, access->bytes, access->size);
+	if (!at.vram_of)
+		return access_host(access, at.on_host);
+	return access->is_write ? blit_write(at.vram_of, at.on_gpus, access->bytes, access->size)
+				: blit_read(at.vram_of, access->bytes, at.on_gpus, access->size);
+}
+
+static hsa_status_t check_range(const struct access *access, uint32_t size, const char *what)
+{
+	if (access->address <= size && access->size <= size - access->address)
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		    "cannot reach %zu bytes at %#" PRIx64 ": %s has %u", access->size,
+		    access->address, what, size);
+}
+
+/* A lane's words lie a row apart, so whole rows go through a buffer. */
+static hsa_status_t access_scratch(const struct access *access, const struct wave *wave,
+				   uint32_t lane)
+{
+	hsalite_debug_wave info;
+
+	wave_describe(wave, true, &info);
+	REQUIRE(lane < info.lanes);
+	TRY(check_range(access, info.scratch_size, "a lane's scratch"));
+
+	struct agent *gpu = wave->queue->gpu;
+	size_t row_size = info.lanes * sizeof(uint32_t), skipped = access->address % 4;
+	size_t size = round_up(skipped + access->size, 4) / 4 * row_size;
+	char *first = wave_scratch(wave) + access->address / 4 * row_size;
+	uint8_t *rows = malloc(size), *bytes = access->bytes;
+	hsa_status_t status =
+		rows ? blit_read(gpu, rows, first, size) : fail_for_memory("reach scratch");
+
+	for (size_t i = 0; rows && status == HSA_STATUS_SUCCESS && i < access->size; i++) {
+		uint8_t *byte =
+			&rows[(skipped + i) / 4 * row_size + lane * 4UL + (skipped + i) % 4];
+
+		*(access->is_write ? byte : &bytes[i]) = access->is_write ? bytes[i] : *byte;
+	}
+	if (status == HSA_STATUS_SUCCESS && access->is_write)
+		status = blit_write(gpu, first, rows, size);
+	free(rows);
+	return status;
+}
+
+static hsa_status_t access_memory(const struct access *access, hsalite_address_space space,
+				  uint64_t id, uint32_t lane)
+{
+	struct wave *wave;
+
+	REQUIRE(space <= HSALITE_SPACE_SCRATCH && access->bytes != NULL);
+	if (access->size == 0)
+		return HSA_STATUS_SUCCESS;
+	if (space == HSALITE_SPACE_GLOBAL)
+		return access_global(access);
+	TRY(wave_find(id, &wave));
+	if (space == HSALITE_SPACE_SCRATCH)
+		return access_scratch(access, wave, lane);
+	TRY(check_range(access, wave->saved.lds_size, "the group's LDS"));
+	return access_host(access, wave->saved.lds + access->address);
+}
+
+hsa_status_t hsalite_debug_read_memory(hsalite_debug *session, hsalite_address_space space,
+				       uint64_t wave, uint32_t lane, uint64_t address, void *bytes,
+				       size_t size)
+{
+	ENTER(session);
+	return access_memory(&(struct access){ address, bytes, size, false }, space, wave, lane);
+}
+
+hsa_status_t hsalite_debug_write_memory(hsalite_debug *session, hsalite_address_space space,
+					uint64_t wave, uint32_t lane, uint64_t address,
+					const void *bytes, size_t size)
+{
+	ENTER(session);
+	return access_memory(&(struct access){ address, (void *)bytes, size, true }, space, wave,
+			     lane);
+}

@@ -1,0 +1,296 @@
+/* Takes the queues off their GPUs, finds out why waves have stopped, and puts the queues back. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "runtime/debug/session.h"
+
+#define NOTE_TAG 0x1db5
+
+static_assert(sizeof(struct note) == 2 * sizeof(uint32_t), "a note fills two registers");
+
+struct note note_of(const struct wave *wave)
+{
+	struct note note;
+
+	memcpy(&note, saved_wave_debugger_words(&wave->saved), sizeof(note));
+	return note.tag == NOTE_TAG ? note : (struct note){ .tag = NOTE_TAG };
+}
+
+void set_note(const struct wave *wave, struct note note)
+{
+	memcpy(saved_wave_debugger_words(&wave->saved), &note, sizeof(note));
+}
+
+static void hold_queues(void)
+{
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
+		queue->is_held = true;
+}
+
+static bool is_debugged(uint32_t queue_id)
+{
+	const struct queue *queue = debugger.queues;
+
+	while (queue && queue->hardware.id != queue_id)
+		queue = queue->next_debugged;
+	return queue;
+}
+
+static void note_page_fault(uint32_t gpu_id)
+{
+	for (size_t i = 0; gpu_at(i); i++) {
+		const struct agent *gpu = gpu_at(i);
+
+		if (gpu->node->gpu_id != gpu_id || debugger.faulted & gpu->device->bit ||
+		    gpu->loss_status)
+			continue;
+		debugger.faulted |= gpu->device->bit;
+		hold_queues();
+		event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_MEMORY_FAULT,
+						  .gpu = agent_handle(gpu) },
+			   NULL);
+	}
+}
+
+bool hear_driver(void)
+{
+	struct kfd_debug_event event;
+	bool has_news = false;
+
+	while (kfd_debug_take_event(&event)) {
+		event.exceptions &= ~KFD_QUEUE_IS_NEW;
+		if (event.exceptions & KFD_PAGE_FAULT)
+			note_page_fault(event.gpu_id);
+		else if (event.exceptions && !is_debugged(event.queue_id))
+			kfd_debug_forward(&event);
+		has_news |= event.exceptions != 0;
+	}
+	return has_news;
+}
+
+void wave_release(const struct wave *wave, bool must_pass)
+{
+	struct note note = note_of(wave);
+
+	saved_wave_release(&wave->saved);
+	set_note(wave, (struct note){ .id = note.id, .must_pass = must_pass, .tag = NOTE_TAG });
+}
+
+/* A context save can trap a stepping wave before it has run anything. */
+static bool has_not_moved(const struct wave *wave, uint64_t from)
+{
+	return saved_wave_pc(&wave->saved) == from && !may_branch_to_itself(code_word(from));
+}
+
+/* The reason to give the program for a wave that the handler has stopped, if there is any. */
+static hsalite_stop_reason judge(const struct wave *wave)
+{
+	const struct saved_wave *saved = &wave->saved;
+	const struct step *step = step_find(note_of(wave).id);
+	hsalite_stop_reason reason = wave_reason(wave);
+	uint64_t trap = saved_wave_pc(saved) - TRAP_SIZE;
+
+	if (reason == HSALITE_STOP_BREAKPOINT) {
+		/* The s_trap may be the program's own, or ours but removed since. */
+		if (code_word(trap) == encode_trap(saved->format, TRAP_ID_BREAKPOINT))
+			return HSALITE_STOP_TRAP;
+		saved_wave_set_pc(saved, trap);
+		if (watchpoint_of(wave))
+			return HSALITE_STOP_WATCHPOINT;
+		return breakpoint_at(trap) ? reason : HSALITE_STOP_NONE;
+	}
+	if (reason == HSALITE_STOP_WATCHPOINT && !watchpoint_of(wave))
+		reason = HSALITE_STOP_STEP;
+	if (reason == HSALITE_STOP_STEP && (!step || has_not_moved(wave, step->from)))
+		return HSALITE_STOP_NONE;
+	return reason;
+}
+
+static void examine(const struct wave *wave)
+{
+	displace_undo(wave);
+
+	struct note note = note_of(wave);
+
+	if (!note.id)
+		note.id = ++debugger.last_wave;
+	set_note(wave, note);
+	if (note.reason || !saved_wave_is_stopped(&wave->saved))
+		return;
+	note.reason = judge(wave);
+	if (!note.reason) {
+		wave_release(wave, note.must_pass);
+		return;
+	}
+	set_note(wave, note);
+	step_forget(note.id);
+	hold_queues();
+	event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_WAVE_STOPPED,
+					  .gpu = agent_handle(wave->queue->gpu),
+					  .wave = note.id },
+		   wave->queue);
+}
+
+/* Waves that have no id yet come last, in the order of the grid, and so get their ids in it. */
+static int compare_waves(const void *first, const void *second)
+{
+	const struct wave *waves[] = { first, second };
+	uint64_t keys[2][7];
+
+	for (size_t i = 0; i < 2; i++) {
+		hsalite_debug_wave info;
+
+		keys[i][0] = note_of(waves[i]).id - 1;
+		wave_describe(waves[i], true, &info);
+		memcpy(&keys[i][1],
+		       (uint64_t[]){ info.queue->id, info.dispatch, info.group[2], info.group[1],
+				     info.group[0], info.index_in_group },
+		       sizeof(keys[i]) - sizeof(keys[i][0]));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(keys[0]); i++)
+		if (keys[0][i] != keys[1][i])
+			return keys[0][i] < keys[1][i] ? -1 : 1;
+	return 0;
+}
+
+static int compare_id(const void *id, const void *wave)
+{
+	uint64_t wanted = *(const uint64_t *)id, found = note_of(wave).id;
+
+	return (wanted > found) - (wanted < found);
+}
+
+static struct wave *look_up(uint64_t id)
+{
+	return debugger.waves.count ? bsearch(&id, debugger.waves.items, debugger.waves.count,
+					      sizeof(struct wave), compare_id)
+				    : NULL;
+}
+
+hsa_status_t wave_find(uint64_t id, struct wave **wave)
+{
+	*wave = look_up(id);
+	if (*wave && (*wave)->queue->is_held)
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		    "there is no wave %" PRIu64
+		    " on a stopped queue: it has ended, or its queue runs",
+		    id);
+}
+
+/* A step over s_endpgm raises no trap, so all that shows is that the wave has gone. */
+static void find_ended_steps(void)
+{
+	for (struct step *step = debugger.steps, *next; step; step = next) {
+		next = step->next;
+		if (look_up(step->wave))
+			continue;
+		hold_queues();
+		event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_WAVE_ENDED,
+						  .gpu = step->gpu,
+						  .wave = step->wave },
+			   NULL);
+		step_forget(step->wave);
+	}
+}
+
+/* The waves of a queue that has failed will never run again, and are left out. */
+static bool can_suspend(const struct queue *queue)
+{
+	return !queue->is_suspended && !signal_load(queue->failure);
+}
+
+static hsa_status_t suspend(uint32_t *ids)
+{
+	uint32_t count = 0;
+
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
+		queue->is_suspending = can_suspend(queue);
+		if (queue->is_suspending)
+			ids[count++] = queue->hardware.id;
+	}
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+
+	if (count && kfd_debug_suspend(ids, count))
+		status = fail(HSA_STATUS_ERROR, "cannot stop the waves: %s", kfd_error());
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
+		if (!queue->is_suspending || *ids++ != queue->hardware.id)
+			continue;
+		queue->is_suspended = true;
+		if (status == HSA_STATUS_SUCCESS)
+			status = waves_collect(queue, &debugger.waves);
+	}
+	return status;
+}
+
+hsa_status_t suspend_all(void)
+{
+	struct wave_list *waves = &debugger.waves;
+	size_t count = 0;
+
+	hear_driver();
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
+		count += can_suspend(queue);
+	if (count == 0 && !debugger.steps)
+		return HSA_STATUS_SUCCESS;
+
+	uint32_t *ids = calloc(count + 1, sizeof(*ids));
+	hsa_status_t status = ids ? suspend(ids) : fail_for_memory("stop the waves");
+
+	free(ids);
+	if (waves->count)
+		qsort(waves->items, waves->count, sizeof(*waves->items), compare_waves);
+	for (size_t i = 0; i < waves->count; i++)
+		examine(&waves->items[i]);
+	TRY(status);
+	find_ended_steps();
+	displace_tidy();
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hold_all(void)
+{
+	hold_queues();
+	return suspend_all();
+}
+
+static hsa_status_t prepare_to_run(const struct wave *wave)
+{
+	const struct saved_wave *saved = &wave->saved;
+	struct note note = note_of(wave);
+
+	if (has_watchpoints())
+		*saved->mode |= 1U << MODE_WATCH_ENABLE;
+	if (note.reason)
+		return HSA_STATUS_SUCCESS;
+	if (step_find(note.id))
+		*saved->mode |= 1U << MODE_SINGLE_STEP;
+	if (note.must_pass && breakpoint_at(saved_wave_pc(saved)))
+		return displace(wave);
+	note.must_pass = false;
+	set_note(wave, note);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t run_unheld(void)
+{
+	struct wave_list *waves = &debugger.waves;
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < waves->count; i++)
+		if (waves->items[i].queue->is_held)
+			waves->items[kept++] = waves->items[i];
+		else if (status == HSA_STATUS_SUCCESS)
+			status = prepare_to_run(&waves->items[i]);
+	waves->count = kept;
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
+		if (queue->is_held || !queue->is_suspended)
+			continue;
+		queue->is_suspended = false;
+		if (kfd_debug_resume(queue->hardware.id))
+			status = fail(HSA_STATUS_ERROR, "cannot resume on %s: %s",
+				      queue->gpu->label, kfd_error());
+	}
+	return status;
+}

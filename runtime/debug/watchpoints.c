@@ -1,0 +1,98 @@
+/* Watchpoints: each takes one of the address watches of every GPU. */
+#include <inttypes.h>
+
+#include "runtime/debug/session.h"
+
+static struct watchpoint {
+	uint64_t point; /* 0 if it is free */
+	size_t gpu_count;
+	uint32_t ids[KFD_MAX_DEVICES]; /* by the GPU's index */
+} watchpoints[KFD_WATCHES];
+
+bool has_watchpoints(void)
+{
+	for (size_t i = 0; i < KFD_WATCHES; i++)
+		if (watchpoints[i].point)
+			return true;
+	return false;
+}
+
+uint64_t watchpoint_of(const struct wave *wave)
+{
+	static const uint8_t bits[KFD_WATCHES] = TRAPSTS_WATCH_BITS;
+
+	for (const struct watchpoint *watch = watchpoints; watch < watchpoints + KFD_WATCHES;
+	     watch++)
+		for (size_t i = 0; i < watch->gpu_count; i++)
+			if (gpu_at(i) == wave->queue->gpu &&
+			    *wave->saved.trap_status >> bits[watch->ids[i] % KFD_WATCHES] & 1)
+				return watch->point;
+	return 0;
+}
+
+bool watchpoints_remove(uint64_t point)
+{
+	bool found = false;
+
+	for (struct watchpoint *watch = watchpoints; watch < watchpoints + KFD_WATCHES; watch++) {
+		if (point && watch->point != point)
+			continue;
+		for (size_t i = 0; i < watch->gpu_count; i++)
+			kfd_debug_unwatch(gpu_at(i)->device, watch->ids[i]);
+		*watch = (struct watchpoint){ 0 };
+		found = true;
+	}
+	return found;
+}
+
+static hsa_status_t arm(struct watchpoint *watch, uint64_t address, uint64_t size,
+			enum kfd_watch_mode mode)
+{
+	for (const struct agent *gpu; (gpu = gpu_at(watch->gpu_count)); watch->gpu_count++) {
+		uint64_t block = KFD_SMALLEST_WATCH(gpu->node->debug_properties);
+
+		while (block <= KFD_LARGEST_WATCH && address % block + size > block)
+			block *= 2;
+		if (block > KFD_LARGEST_WATCH)
+			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+				    "cannot watch %" PRIu64 " bytes at %#" PRIx64
+				    ": they must lie in "
+				    "one aligned GiB. Watch fewer",
+				    size, address);
+		if (kfd_debug_watch(gpu->device, address - address % block, block, mode,
+				    &watch->ids[watch->gpu_count]))
+			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot watch on %s: %s",
+				    gpu->label, kfd_error());
+	}
+	/* Waves that are under way get the watch's enable bit when their queue next resumes. */
+	TRY(suspend_all());
+	return run_unheld();
+}
+
+hsa_status_t hsalite_debug_watch(hsalite_debug *session, uint64_t address, uint64_t size,
+				 hsalite_watch_kind kind, uint64_t *point)
+{
+	static const enum kfd_watch_mode modes[] = { KFD_WATCH_WRITES, KFD_WATCH_READS,
+						     KFD_WATCH_ALL };
+	struct watchpoint *watch = watchpoints;
+
+	ENTER(session);
+	REQUIRE(size > 0 && size <= KFD_LARGEST_WATCH && kind <= HSALITE_WATCH_ALL &&
+		point != NULL);
+	while (watch->point)
+		if (++watch == watchpoints + KFD_WATCHES)
+			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+				    "cannot watch %#" PRIx64
+				    ": the hardware's %d watchpoints are all "
+				    "in use. Remove one",
+				    address, KFD_WATCHES);
+	watch->point = debugger.last_point + 1;
+
+	hsa_status_t status = arm(watch, address, size, modes[kind]);
+
+	if (status == HSA_STATUS_SUCCESS)
+		*point = ++debugger.last_point;
+	else
+		watchpoints_remove(watch->point);
+	return status;
+}
