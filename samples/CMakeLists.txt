@@ -1,6 +1,6 @@
 # The samples, in build/samples. The host programs need only a C compiler.
 
-foreach(name hello_printf vector_add)
+foreach(name hello_printf profile trace vector_add)
   add_executable(sample-${name} ${name}.c)
   target_link_libraries(sample-${name} PRIVATE hsalite::hsalite)
   set_target_properties(sample-${name} PROPERTIES OUTPUT_NAME ${name}
@@ -18,8 +18,8 @@ foreach(part clang linker device-libs)
   endif()
 endforeach()
 
-foreach(name hello vector_add)
+foreach(name hello hot_loop vector_add)
   add_custom_command(OUTPUT ${name}.co DEPENDS ${name}.hip vector_add.h ${compiler} VERBATIM
     COMMAND ${compiler} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.hip -o ${name}.co)
 endforeach()
-add_custom_target(sample-kernels ALL DEPENDS hello.co vector_add.co)
+add_custom_target(sample-kernels ALL DEPENDS hello.co hot_loop.co vector_add.co)

@@ -43,6 +43,7 @@ peer_packages=(
 	'g++                    has_program c++'
 	'rocminfo               has_program rocminfo'
 	'kmod                   has_program lsmod'
+	'gdb                    has_program gdb'
 	'hipcc                  has_program hipcc'
 	'libamdhip64-dev        has_header hip/hip_version.h'
 	'clang-tools-19         has_program clang-linker-wrapper-19'
