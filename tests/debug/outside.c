@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 
 #include "debug/kernels/waves.h"
+#include "support/command.h"
 #include "support/gpu.h"
 
 enum {
@@ -239,11 +240,9 @@ static void of_merged_codes_the_lowest_is_reported(void **state)
 	assert_success(hsa_queue_destroy(watched.queue));
 }
 
-static void without_runtime_enable_an_abort_goes_unreported(void **state)
+static void an_abort_goes_unreported(void **state)
 {
-	(void)state;
-	hides_runtime_enable = true;
-	struct gpu *gpu = gpu_open(0);
+	struct gpu *gpu = *state;
 
 	watch_new_queue(gpu);
 	dispatch(gpu, "exchange"); /* so that the time that follows is not spent on starting up */
@@ -253,11 +252,21 @@ static void without_runtime_enable_an_abort_goes_unreported(void **state)
 	assert_stays_at(watched.calls, 0);
 	assert_int_equal(*watched.created.save_area->error_word, 0);
 	assert_success(hsa_queue_destroy(watched.queue));
-	gpu_close(gpu);
 }
 
-int main(void)
+/* In a process of its own, since the call lasts as long as the process. */
+static void without_runtime_enable_an_abort_goes_unreported(void **state)
 {
+	struct command_result child = RUN_COMMAND("/proc/self/exe", "--hide");
+
+	(void)state;
+	assert_exit_status(&child, 0);
+	command_result_free(&child);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest in_child[] = { gpu_test(an_abort_goes_unreported) };
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(runs_on_the_requested_runtime),
 		gpu_test(the_driver_has_the_address_of_the_exported_r_debug),
@@ -269,5 +278,8 @@ int main(void)
 	};
 
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }); /* ROCr would dump the GPU's core */
+	hides_runtime_enable = argc > 1 && !strcmp(argv[1], "--hide");
+	if (hides_runtime_enable)
+		return cmocka_run_group_tests(in_child, NULL, NULL);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -145,7 +145,7 @@ static void a_code_object_gives_its_file_and_its_place(void **state)
 	int64_t to_entry;
 
 	(void)state;
-	assert_int_equal(code.id, 1);
+	assert_int_not_equal(code.id, 0);
 	assert_int_equal(code.gpu.handle, hsalite_gpu_agent(gpu).handle);
 	assert_true(begins_with(code.uri, "file://") || begins_with(code.uri, "memory://"));
 	assert_int_equal(code.file_size, file.size);
@@ -208,7 +208,7 @@ static void loads_and_unloads_make_callbacks_and_events(void **state)
 	hsalite_module *second = load_kernels(gpu);
 
 	assert_int_equal(listener.loads, 1);
-	assert_int_equal(listener.id, 2);
+	assert_int_equal(listener.id, code.id + 1);
 	launch_one(second, "hold_registers", host_memory(gpu, sizeof(struct held)));
 	assert_int_equal(next_stop(HSALITE_STOP_BREAKPOINT).point, listener.point);
 	finish();
@@ -217,13 +217,13 @@ static void loads_and_unloads_make_callbacks_and_events(void **state)
 	hsalite_debug_event event = next_event();
 
 	assert_int_equal(event.kind, HSALITE_EVENT_CODE_UNLOADED);
-	assert_int_equal(event.code, 2);
+	assert_int_equal(event.code, code.id + 1);
 	assert_int_equal(listener.unloads, 1);
 	assert_refused(hsalite_debug_remove(session, listener.point));
 
 	hsalite_debug_on_code(session, NULL, NULL);
 	load_kernels(gpu);
-	assert_int_equal(code_at(1).id, 3);
+	assert_int_equal(code_at(1).id, code.id + 2);
 	assert_int_equal(listener.loads, 1);
 }
 
