@@ -198,6 +198,53 @@ static void a_step_into_a_barrier_times_out_and_finishes_later(void **state)
 	finish();
 }
 
+static void a_branch_to_itself_can_be_stepped_and_hits_its_breakpoint_each_time(void **state)
+{
+	uint64_t address = address_of("branch_to_itself", "s_branch"), point = break_at(address);
+
+	(void)state;
+	launch_one(module, "branch_to_itself", NULL);
+	uint64_t id = next_stop(HSALITE_STOP_BREAKPOINT).id;
+
+	assert_ok(hsalite_debug_resume(session));
+	assert_int_equal(next_stop(HSALITE_STOP_BREAKPOINT).pc, address);
+	step(id);
+	assert_ok(hsalite_debug_remove(session, point));
+	step(id);
+	assert_int_equal(wave_of(id).pc, address);
+	assert_ok(hsalite_debug_kill(session, id));
+	finish();
+}
+
+/* With all of a group's LDS asked for, few groups fit on the GPU at once. */
+static void groups_that_start_only_after_others_have_ended_hit_a_breakpoint_too(void **state)
+{
+	hsalite_debug_event event = { .size = sizeof(event) };
+	uint32_t units, rounds = ROUNDS, hits = 0;
+
+	(void)state;
+	assert_ok(hsa_agent_get_info(hsalite_gpu_agent(gpu),
+				     (hsa_agent_info_t)HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT,
+				     &units));
+	uint32_t groups = 2 * units + 1;
+	void *out = host_memory(gpu, sizeof(unsigned) * groups * EXCHANGE_BLOCK);
+
+	break_at(address_of("call_in_a_loop", "s_barrier"));
+	assert_ok(LAUNCH(kernel_of(module, "call_in_a_loop"),
+			 OPTIONS(.grid = { groups * EXCHANGE_BLOCK }, .block = { EXCHANGE_BLOCK },
+				 .lds_size = 65536),
+			 ARGUMENT(out), ARGUMENT(rounds)));
+	while (hits < groups * EXCHANGE_BLOCK / lanes) {
+		next_stop(HSALITE_STOP_BREAKPOINT);
+		for (hits++; hsalite_debug_wait(session, 0, &event) == HSA_STATUS_SUCCESS;)
+			hits++;
+		assert_ok(hsalite_debug_resume(session));
+	}
+	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
+	assert_int_equal(hits, groups * EXCHANGE_BLOCK / lanes);
+	assert_called_in_a_loop(out, groups);
+}
+
 static void a_breakpoint_by_symbol_holds_in_code_that_is_loaded_later(void **state)
 {
 	const struct instruction *mark = find_instruction("exchange", MARK);
@@ -267,6 +314,20 @@ static void a_wave_stops_at_s_endpgm_and_a_step_ends_it(void **state)
 	assert_int_equal(wave.pc, end);
 	assert_int_equal(step(wave.id).kind, HSALITE_EVENT_WAVE_ENDED);
 	finish();
+}
+
+/* On gfx11 the wave has given up its VGPRs by then, and the save ends it. */
+static void a_breakpoint_after_the_last_store_does_not_hold_up_the_launch(void **state)
+{
+	uint64_t end = address_of("exchange", "s_endpgm"), point = break_at(end);
+	unsigned *out = launch_groups("exchange", 1, NOBODY);
+
+	(void)state;
+	if (code.load_delta + last_instruction("exchange")->address == end)
+		pass_breakpoint(point, end, EXCHANGE_BLOCK / lanes);
+	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
+	assert_no_event();
+	assert_exchanged(out, 1);
 }
 
 static void a_running_queue_stands_still_from_stop_to_resume(void **state)
@@ -364,10 +425,13 @@ int main(void)
 		DEBUG_TEST(stops_that_race_with_breakpoints_lose_no_hit),
 		DEBUG_TEST(a_step_follows_a_call_and_leaves_its_breakpoint_in_place),
 		DEBUG_TEST(a_step_into_a_barrier_times_out_and_finishes_later),
+		DEBUG_TEST(a_branch_to_itself_can_be_stepped_and_hits_its_breakpoint_each_time),
+		DEBUG_TEST(groups_that_start_only_after_others_have_ended_hit_a_breakpoint_too),
 		DEBUG_TEST(a_breakpoint_by_symbol_holds_in_code_that_is_loaded_later),
 		DEBUG_TEST(one_of_two_breakpoints_at_an_address_outlasts_the_other),
 		DEBUG_TEST(a_breakpoint_hides_from_reads_and_outlasts_writes),
 		DEBUG_TEST(a_wave_stops_at_s_endpgm_and_a_step_ends_it),
+		DEBUG_TEST(a_breakpoint_after_the_last_store_does_not_hold_up_the_launch),
 		DEBUG_TEST(a_running_queue_stands_still_from_stop_to_resume),
 		DEBUG_TEST(a_breakpoint_catches_a_wave_that_is_already_running),
 		DEBUG_TEST(a_killed_wave_ends_its_launch_without_its_stores),

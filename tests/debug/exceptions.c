@@ -36,6 +36,47 @@ static void a_trap_that_is_no_abort_stops_the_wave_after_it(void **state)
 	}
 }
 
+static void a_trap_under_a_breakpoint_or_a_step_is_still_reported(void **state)
+{
+	uint64_t pause = address_of("pause", "s_trap"), give_up = address_of("give_up", "s_trap 2");
+
+	(void)state;
+	break_at(pause);
+	break_at(give_up);
+	launch_one(module, "pause", device_word(gpu));
+	next_stop(HSALITE_STOP_BREAKPOINT);
+	assert_ok(hsalite_debug_resume(session));
+	assert_int_equal(next_stop(HSALITE_STOP_TRAP).pc, pause + 4);
+	finish();
+
+	launch_one(module, "give_up", NULL);
+	hsalite_debug_event event = step(next_stop(HSALITE_STOP_BREAKPOINT).id);
+
+	assert_int_equal(wave_of(event.wave).reason, HSALITE_STOP_ABORT);
+	assert_int_equal(wave_of(event.wave).pc, give_up);
+	assert_refused(hsalite_debug_step(session, event.wave, 0, &event));
+	assert_ok(hsalite_debug_kill(session, event.wave));
+	finish();
+}
+
+static void a_store_under_a_breakpoint_still_hits_its_watchpoint(void **state)
+{
+	const struct instruction *store = find_instruction("copy_word", "flat_store");
+	unsigned *to = host_memory(gpu, sizeof(*to));
+	uint64_t point = watch(to, HSALITE_WATCH_WRITES);
+
+	(void)state;
+	break_at(code.load_delta + store[0].address);
+	break_at(code.load_delta + store[1].address);
+	launch_copy(to, device_word(gpu));
+	next_stop(HSALITE_STOP_BREAKPOINT);
+	assert_ok(hsalite_debug_resume(session));
+	assert_int_equal(next_stop(HSALITE_STOP_WATCHPOINT).point, point);
+	assert_ok(hsalite_debug_resume(session));
+	assert_int_equal(next_stop(HSALITE_STOP_BREAKPOINT).pc, code.load_delta + store[1].address);
+	finish();
+}
+
 static void a_watchpoint_stops_only_its_kind_of_access(void **state)
 {
 	unsigned *from = host_memory(gpu, 2 * BLOCK_WORDS * sizeof(*from)),
@@ -209,6 +250,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		DEBUG_TEST(a_trap_that_is_no_abort_stops_the_wave_after_it),
+		DEBUG_TEST(a_trap_under_a_breakpoint_or_a_step_is_still_reported),
+		DEBUG_TEST(a_store_under_a_breakpoint_still_hits_its_watchpoint),
 		DEBUG_TEST(a_watchpoint_stops_only_its_kind_of_access),
 		DEBUG_TEST(each_of_four_watchpoints_sees_an_atomic_in_vram),
 		DEBUG_TEST(a_watchpoint_covers_a_range_that_crosses_blocks),

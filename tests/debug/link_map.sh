@@ -24,11 +24,14 @@ bytes_at() {
 test_gdb_follows_each_code_object() {
 	local object=$HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET/debug-waves.co
 	local file=$'a b#c?d%41&\xc3\xa9.co' entries descriptors in_file delta uri
+	# AMD's prefix has builds of its own of the libraries that gdb and LLVM use.
+	local libraries=$LD_LIBRARY_PATH
+	unset LD_LIBRARY_PATH
 	cp "$object" "$file"
 	{ head -c 1000 /dev/zero && cat "$object" && echo more; } >container
 
-	expect_status 0 gdb -batch -nx -x "$repository/tests/debug/link_map.gdb" \
-		--args "$1" "$file" container 1000
+	expect_status 0 gdb -batch -nx -readnever -ex "set environment LD_LIBRARY_PATH $libraries" \
+		-x "$repository/tests/debug/link_map.gdb" --args "$1" "$file" container 1000
 	expect_equal "$(fields version)" 10
 	# RT_ADD or RT_DELETE, each followed by RT_CONSISTENT.
 	expect_equal "$(fields state | tr -d '\n')" 1010101020202020

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "debug/kernels/waves.h"
 #include "support/command.h"
@@ -194,13 +195,24 @@ static void the_read_pointer_leads_to_the_queues_scratch(void **state)
 	assert_success(hsa_queue_destroy(watched.queue));
 }
 
+/* ROCr clears its error word once it has read it, so a second run sends the bits to another. */
 static void check_cause(struct gpu *gpu, const char *kernel, uint64_t bit, hsa_status_t status)
 {
 	watch_new_queue(gpu);
 	dispatch(gpu, kernel);
 	assert_one_call(status);
-	assert_int_equal(*watched.created.save_area->error_word, bit);
 	assert_int_equal(hsa_signal_load_scacquire(watched.completion), 1);
+	assert_success(hsa_queue_destroy(watched.queue));
+
+	uint64_t *word = gpu_host_buffer(gpu, sizeof(*word));
+	double deadline = seconds_now() + PATIENCE_SECONDS;
+
+	watch_new_queue(gpu);
+	watched.created.save_area->error_word = word;
+	dispatch(gpu, kernel);
+	while (!__atomic_load_n(word, __ATOMIC_ACQUIRE) && seconds_now() < deadline)
+		usleep(200);
+	assert_int_equal(*word, bit);
 	assert_success(hsa_queue_destroy(watched.queue));
 }
 

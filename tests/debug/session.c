@@ -1,5 +1,6 @@
 /* Attaching and detaching, code objects and their events, and what comes and goes in a session. */
 #include <poll.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "debug/rig.h"
@@ -69,6 +70,89 @@ static void detaching_releases_waves_whose_events_nobody_took(void **state)
 	detach();
 	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
 	assert_exchanged(out, 3);
+}
+
+static void detaching_releases_a_wave_that_steps_into_a_barrier(void **state)
+{
+	hsalite_debug_event event = { .size = sizeof(event) };
+	void *gate = host_memory(gpu, sizeof(struct gate));
+
+	(void)state;
+	break_at(address_of("meet_late", "s_barrier"));
+	assert_ok(LAUNCH(kernel_of(module, "meet_late"),
+			 OPTIONS(.grid = { 2 * lanes }, .block = { 2 * lanes }), ARGUMENT(gate)));
+	assert_status(hsalite_debug_step(session, next_stop(HSALITE_STOP_BREAKPOINT).id,
+					 A_MOMENT_NS, &event),
+		      HSALITE_STATUS_TIMEOUT);
+	assert_ok(hsalite_debug_resume(session));
+	detach();
+	open_gate(gate);
+	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
+}
+
+/* The launch is the queue's first to need scratch. */
+static void the_host_copies_loads_and_launches_while_the_queues_are_stopped(void **state)
+{
+	unsigned *word = host_memory(gpu, sizeof(*word));
+	void *in_vram = device_word(gpu);
+
+	(void)state;
+	launch_one(module, "pause", word);
+	next_stop(HSALITE_STOP_TRAP);
+	*word = 42;
+	assert_ok(hsa_memory_copy(in_vram, word, sizeof(*word)));
+	assert_int_equal(read_word(HSALITE_SPACE_GLOBAL, 0, 0, (uintptr_t)in_vram), 42);
+	module = load_kernels(gpu);
+	unsigned *out = launch_groups("exchange", 2, NOBODY);
+
+	finish();
+	assert_exchanged(out, 2);
+}
+
+static void a_queue_made_while_all_are_stopped_can_be_debugged(void **state)
+{
+	hsalite_gpu *other;
+
+	(void)state;
+	assert_ok(hsalite_debug_stop(session, NULL));
+	assert_ok(hsalite_gpu_open(0, &other));
+	launch_one(load_kernels(other), "pause", device_word(other));
+	assert_ok(hsalite_debug_resume(session));
+	next_stop(HSALITE_STOP_TRAP);
+	finish();
+	assert_ok(hsalite_wait(other, EVENT_PATIENCE_NS));
+	hsalite_gpu_close(other);
+}
+
+/* Counts stops and resumes from them, until code is unloaded. */
+static void *resume_each_stop(void *stops)
+{
+	hsalite_debug_event event = { .size = sizeof(event) };
+
+	while (hsalite_debug_wait(session, EVENT_PATIENCE_NS, &event) == HSA_STATUS_SUCCESS &&
+	       event.kind == HSALITE_EVENT_WAVE_STOPPED) {
+		++*(unsigned *)stops;
+		hsalite_debug_resume(session);
+	}
+	return NULL;
+}
+
+static void one_thread_debugs_while_another_launches(void **state)
+{
+	const unsigned launches = 10;
+	unsigned stops = 0, *out = NULL;
+	pthread_t thread;
+
+	(void)state;
+	break_at(address_of("exchange", MARK));
+	assert_int_equal(pthread_create(&thread, NULL, resume_each_stop, &stops), 0);
+	for (unsigned i = 0; i < launches; i++)
+		out = launch_groups("exchange", 1, NOBODY);
+	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
+	hsalite_module_unload(module);
+	pthread_join(thread, NULL);
+	assert_int_equal(stops, launches * EXCHANGE_BLOCK / lanes);
+	assert_exchanged(out, 1);
 }
 
 static void a_queue_destroyed_while_stopped_takes_its_waves_with_it(void **state)
@@ -261,6 +345,10 @@ int main(void)
 		DEBUG_TEST(a_second_session_is_refused_until_the_first_has_ended),
 		DEBUG_TEST(detaching_while_stopped_lets_the_kernel_finish),
 		DEBUG_TEST(detaching_releases_waves_whose_events_nobody_took),
+		DEBUG_TEST(detaching_releases_a_wave_that_steps_into_a_barrier),
+		DEBUG_TEST(the_host_copies_loads_and_launches_while_the_queues_are_stopped),
+		DEBUG_TEST(a_queue_made_while_all_are_stopped_can_be_debugged),
+		DEBUG_TEST(one_thread_debugs_while_another_launches),
 		DEBUG_TEST(a_queue_destroyed_while_stopped_takes_its_waves_with_it),
 		DEBUG_TEST(stopping_one_queue_leaves_another_running),
 		DEBUG_TEST(the_descriptor_is_readable_while_an_event_waits),

@@ -97,6 +97,11 @@ __global__ void meet_late(gate *gate)
 	gate->has_passed = 1;
 }
 
+__global__ void branch_to_itself(unsigned *)
+{
+	asm volatile("s_branch -1");
+}
+
 /* The waits keep the wave alive until each access has had its effect. */
 __global__ void copy_word(volatile unsigned *to, volatile unsigned *from)
 {
