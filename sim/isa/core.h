@@ -89,7 +89,7 @@ void raise_late(struct core *core, uint32_t causes, unsigned delay);
 /* The same for a fault or a watch hit, which the GPU may have been told to make precise. */
 void raise_from_memory(struct core *core, uint32_t causes, unsigned delay);
 
-/* Whether the first level, entered for a context save, would go on to the second. */
+/* Whether TRAPSTS would send the first level, entered for a context save, on to the second. */
 bool has_reason_to_trap(const struct target *target, const struct wave *wave);
 
 /* STATUS as s_getreg reads it. */

@@ -1,9 +1,9 @@
 # The shader core by itself: rig.c stands in for the driver, so no simulator or runtime is started.
-add_library(isa-rig STATIC rig.c rig_code.c)
+add_library(isa-rig STATIC rig.c rig_code.c rig_debugger.c)
 target_link_libraries(isa-rig PUBLIC sim-isa test-support)
 set_target_properties(isa-rig PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-foreach(name compiled decode instructions random_code rules scheduling)
+foreach(name compiled decode exceptions instructions random_code rules saves scheduling)
   hsalite_test_program(isa-${name} ${name}.c LIBRARIES isa-rig)
   hsalite_host_test(sim-isa/${name} COMMAND isa-${name})
 endforeach()

@@ -12,7 +12,6 @@
 #define MEMORY_SIZE ((size_t)256 << 20)
 #define PAGE 4096
 #define SPAN_SIZE 65536 /* small, so that accesses straddle spans */
-#define SCRATCH_WAVE_BYTES (4096 * 64)
 #define PATIENCE_SECONDS 60
 #define LINGER_MICROSECONDS 20000
 
@@ -26,6 +25,11 @@ const char *const all_targets[8] = { "gfx900", "gfx906",  "gfx908",  "gfx90a",
 bool is_gfx11(const char *target)
 {
 	return strncmp(target, "gfx11", 5) == 0;
+}
+
+bool has_unified_registers(const char *target)
+{
+	return strcmp(target, "gfx90a") == 0 || strcmp(target, "gfx942") == 0;
 }
 
 static bool translate(void *context, uint64_t address, enum isa_access access,
@@ -118,11 +122,13 @@ static uint64_t read_clock(void *rig)
 static const struct isa_callbacks callbacks = { translate,  fetch,	 memory_fault, interrupt,
 						write_back, broken_rule, read_clock,   done };
 
-struct rig *rig_open(const char *target)
+struct rig *rig_open_with_xccs(const char *target, unsigned xccs)
 {
 	const struct isa_gpu_config config = { .target = target,
 					       .compute_units = RIG_UNITS,
 					       .waves_per_unit = RIG_WAVES_PER_UNIT,
+					       .xcc_count = xccs,
+					       .shader_engines = RIG_ENGINES,
 					       .lds_aperture = UINT64_C(1) << 48,
 					       .scratch_aperture = UINT64_C(2) << 48,
 					       .callbacks = &callbacks };
@@ -131,6 +137,7 @@ struct rig *rig_open(const char *target)
 	if (!rig)
 		fail_test("no memory for a rig");
 	*rig = (struct rig){ .target = target,
+			     .xccs = xccs,
 			     .mapped = MEMORY_SIZE,
 			     .lock = PTHREAD_MUTEX_INITIALIZER,
 			     .changed = PTHREAD_COND_INITIALIZER };
@@ -143,8 +150,13 @@ struct rig *rig_open(const char *target)
 		rig->gpu,
 		&(struct isa_queue_config){ .context = rig, .doorbell_id = RIG_DOORBELL });
 	assert_non_null(rig->queue);
-	rig->scratch = rig_allocate(rig, (size_t)RIG_WAVE_SLOTS * SCRATCH_WAVE_BYTES);
+	rig->scratch = rig_allocate(rig, (size_t)RIG_WAVE_SLOTS * RIG_SCRATCH_WAVE_BYTES);
 	return rig;
+}
+
+struct rig *rig_open(const char *target)
+{
+	return rig_open_with_xccs(target, 1);
 }
 
 void rig_close(struct rig *rig)
@@ -195,9 +207,9 @@ enum isa_launch_status rig_try_start(struct rig *rig, struct rig_launch launch)
 		.scratch = { .base = base,
 			     .descriptor = { (uint32_t)base,
 					     (uint32_t)(base >> 32) | SCRATCH_SWIZZLE,
-					     RIG_WAVE_SLOTS * SCRATCH_WAVE_BYTES,
+					     RIG_WAVE_SLOTS * RIG_SCRATCH_WAVE_BYTES,
 					     SCRATCH_LAST_WORD },
-			     .wave_bytes = SCRATCH_WAVE_BYTES,
+			     .wave_bytes = RIG_SCRATCH_WAVE_BYTES,
 			     .wave_count = RIG_WAVE_SLOTS },
 	};
 
@@ -234,6 +246,15 @@ struct rig_events rig_wait(struct rig *rig)
 		fail_test("nothing was reported on %s within %d seconds", rig->target,
 			  PATIENCE_SECONDS);
 	rig->awaited++;
+	return events;
+}
+
+struct rig_events rig_catch_up(struct rig *rig)
+{
+	const struct rig_events events = *begin_report(rig);
+
+	end_report(rig);
+	rig->awaited = count_events(&events);
 	return events;
 }
 

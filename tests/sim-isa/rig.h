@@ -15,6 +15,8 @@
 #define RIG_UNITS 2
 #define RIG_WAVES_PER_UNIT 16
 #define RIG_WAVE_SLOTS (RIG_UNITS * RIG_WAVES_PER_UNIT)
+#define RIG_ENGINES 4
+#define RIG_SCRATCH_WAVE_BYTES (4096 * 64)
 
 extern const char *const all_targets[8];
 
@@ -34,6 +36,7 @@ struct rig_events {
 
 struct rig {
 	const char *target;
+	unsigned xccs;
 	struct isa_gpu *gpu;
 	struct isa_queue *queue;
 	uint8_t *memory;
@@ -56,8 +59,10 @@ struct rig_launch {
 };
 
 struct rig *rig_open(const char *target);
+struct rig *rig_open_with_xccs(const char *target, unsigned xccs);
 void rig_close(struct rig *rig);
 bool is_gfx11(const char *target);
+bool has_unified_registers(const char *target);
 
 /* Zeroed memory that the GPU reaches, aligned to a page. */
 void *rig_allocate(struct rig *rig, size_t size);
@@ -79,6 +84,9 @@ void rig_start(struct rig *rig, struct rig_launch launch);
 
 /* Waits for the next end of a dispatch, fault, interrupt or broken rule. */
 struct rig_events rig_wait(struct rig *rig);
+
+/* From now on rig_wait waits for something newer than what this returns. */
+struct rig_events rig_catch_up(struct rig *rig);
 
 /* What has been reported after some milliseconds more. */
 struct rig_events rig_linger(struct rig *rig);

@@ -120,12 +120,13 @@ uint32_t *rig_assemble(struct rig *rig, const char *text, unsigned lanes)
 /* The words are those of "Kernel Descriptor" in LLVM's AMDGPUUsage.rst. */
 uint8_t *rig_assemble_kernel(struct rig *rig, const char *text, unsigned lanes)
 {
-	const bool counts_by_eight = lanes == 32 || strcmp(rig->target, "gfx90a") == 0 ||
-				     strcmp(rig->target, "gfx942") == 0;
+	const bool counts_by_eight = lanes == 32 || has_unified_registers(rig->target);
 	const uint32_t descriptor[16] = {
 		[1] = 256,
 		[4] = ENTRY_OFFSET,
-		[12] = (counts_by_eight ? 7 : 15) | 0xf << 16 | 1 << 21 | 1 << 23,
+		[11] = has_unified_registers(rig->target) ? 15 : 0,
+		[12] = (counts_by_eight ? 7 : 15) | (is_gfx11(rig->target) ? 0 : 12 << 6) |
+		       0xf << 16 | 1 << 21 | 1 << 23,
 		[13] = 1 | 2 << 1 | 1 << 7,
 		[14] = 1 << 3 | (lanes == 32) << 10,
 	};

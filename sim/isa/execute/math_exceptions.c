@@ -130,8 +130,10 @@ void check_math(struct core *core, const struct instruction *in, const struct al
 					? integer_exceptions(sources[0], active)
 					: float_exceptions(alu->operation, sources, inputs, active);
 
-	if ((raised << MODE_EXCEPTION_SHIFT & wave->mode) && can_trap(wave))
+	if ((raised << MODE_EXCEPTION_SHIFT & wave->mode) && can_trap(wave)) {
+		wave->pc = in->address + in->length; /* the loop may have skipped hints */
 		raise_late(core, raised, NEAR_DELAY);
-	else
+	} else {
 		wave->trap_status |= raised;
+	}
 }

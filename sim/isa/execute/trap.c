@@ -66,8 +66,7 @@ bool has_reason_to_trap(const struct target *target, const struct wave *wave)
 				 (wave->mode & MODE_MATH) >> MODE_EXCEPTION_SHIFT |
 				 (wave->mode & MODE_WATCH ? TRAPSTS_WATCHES : 0);
 
-	return can_trap(wave) &&
-	       ((wave->trap_status & enabled) || (is_stepping(wave) && !target->save_ignores_step));
+	return can_trap(wave) && (wave->trap_status & enabled);
 }
 
 static void call_handler(struct core *core, unsigned trap_id)

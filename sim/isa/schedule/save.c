@@ -88,11 +88,15 @@ static void settle(struct core *core, struct wave *wave)
 {
 	core->wave = wave;
 	core->stop = STOP_NONE;
-	/* It leaves its barrier, and will arrive there again. */
+	/*
+	 * It leaves its barrier, and will arrive there again. Only such a wave is caught in the
+	 * middle of a step: any other has made it, or counts as never having been restored.
+	 */
 	if (wave->status & STATUS_IN_BARRIER) {
 		wave->status &= ~STATUS_IN_BARRIER;
 		wave->pc -= BARRIER_LENGTH;
-		wave->late = (struct late_trap){ 0 };
+		wave->late = (struct late_trap){ .raised = is_stepping(wave) &&
+							   !core->target->save_ignores_step };
 	}
 	finish_traps(core);
 	wait_for_loads(wave, 0, 0);
