@@ -85,6 +85,8 @@ int kfd_queue_describe_waves(const struct kfd_queue *queue)
 	return kfd_call(GET_QUEUE_WAVE_STATE, &args);
 }
 
+static atomic_bool is_enabled;
+
 int kfd_debug_enable(int descriptor)
 {
 	struct runtime_info info = { 0 };
@@ -104,6 +106,7 @@ int kfd_debug_enable(int descriptor)
 
 	if (error == -EALREADY)
 		return kfd_fail(EALREADY, "another debugger has this process. Detach that first");
+	is_enabled = !error;
 	if (error || info.state == RUNTIME_ACTIVE)
 		return error;
 	/* The call succeeds even so. */
@@ -119,6 +122,12 @@ int kfd_debug_enable(int descriptor)
 void kfd_debug_disable(void)
 {
 	debug_call(DISABLE, &(struct debug_args){ 0 });
+	is_enabled = false;
+}
+
+bool kfd_debug_is_enabled(void)
+{
+	return is_enabled;
 }
 
 /* Not through kfd_ioctl(), since here EAGAIN means that there is no event. */

@@ -30,6 +30,9 @@ int kfd_queue_describe_waves(const struct kfd_queue *queue);
 int kfd_debug_enable(int descriptor);
 void kfd_debug_disable(void);
 
+/* Any thread may ask, at any time. */
+bool kfd_debug_is_enabled(void);
+
 /* A page fault has no queue. */
 struct kfd_debug_event {
 	uint64_t exceptions;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
+#include "runtime/report/report.h"
 #include "runtime/worker.h"
 
 /* Entries are only ever put in front, so a reader needs no lock. */
@@ -37,9 +38,9 @@ void fault_handlers_forget(void)
 		handlers = handler->next;
 }
 
-void fault_abort(const char *message)
+void fault_abort(void)
 {
-	say("%s. Nothing in the program handles this, so it is aborted", message);
+	say("nothing in the program handles this, so it is aborted");
 	abort();
 }
 
@@ -56,12 +57,15 @@ static bool offer_to_program(int64_t unused, void *argument)
 	bool is_handled = gpu->is_loss_reported;
 
 	(void)unused;
+	/* A handler that was written for another runtime may abort without asking for the story. */
+	if (!is_handled)
+		say("%s", gpu->loss);
 	set_last_error("%s", gpu->loss);
 	for (const struct handler *handler = handlers; handler; handler = handler->next)
 		is_handled |=
 			handler->callback(&gpu->loss_event, handler->data) == HSA_STATUS_SUCCESS;
 	if (!is_handled)
-		fault_abort(gpu->loss);
+		fault_abort();
 	return false;
 }
 
@@ -73,8 +77,10 @@ static void lose(struct agent *gpu, hsa_status_t status, const hsa_amd_event_t *
 	gpu->loss_event = *event;
 	gpu->is_loss_reported = gpu->launchers && !gpu->client_queues;
 	gpu->loss_status = status;
-	if (worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS && !gpu->is_loss_reported)
-		fault_abort(gpu->loss);
+	if (worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS && !gpu->is_loss_reported) {
+		say("%s", gpu->loss);
+		fault_abort();
+	}
 }
 
 /* Returns NULL for a GPU that is hidden, or lost already. */
@@ -101,12 +107,16 @@ static uint32_t reasons_of(const struct kfd_memory_fault *fault)
  * Every buffer of ours is writable and executable, so only a missing page can fault. The driver's
  * flags say less than their names: a store to a missing page sets `read_only`.
  */
-static const char *explain(const struct kfd_memory_fault *fault)
+static void explain(struct agent *gpu, const struct kfd_memory_fault *fault)
 {
-	if (fault->error != KFD_NO_ECC_ERROR)
-		return "the hardware found corrupt data there; see `sudo dmesg`";
-	return "nothing is mapped there for this GPU. Look for an index out of range, a freed "
-	       "buffer, or host memory that the GPU was not given access to";
+	snprintf(gpu->loss, sizeof(gpu->loss), "%s had a memory fault in the page at 0x%" PRIx64,
+		 gpu->label, fault->address);
+	if (fault->error == KFD_NO_ECC_ERROR)
+		report_page(gpu->loss, fault->address & -kfd_page_size());
+	else
+		report_add(gpu->loss, ". The hardware found corrupt data there; see `sudo dmesg`");
+	report_suspects(gpu->loss, gpu);
+	report_add(gpu->loss, ". This process cannot use the GPU again");
 }
 
 void fault_report_memory(const struct kfd_memory_fault *fault)
@@ -119,10 +129,7 @@ void fault_report_memory(const struct kfd_memory_fault *fault)
 
 	if (!gpu)
 		return;
-	snprintf(gpu->loss, sizeof(gpu->loss),
-		 "%s had a memory fault in the page at %#" PRIx64 ": %s. This process cannot use "
-		 "the GPU again",
-		 gpu->label, fault->address, explain(fault));
+	explain(gpu, fault);
 	lose(gpu, (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT, &event);
 }
 

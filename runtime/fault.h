@@ -7,14 +7,16 @@
 
 #include "runtime/agent.h"
 
+/* With the service's lock held. */
 void fault_report_memory(const struct kfd_memory_fault *fault);
+
 void fault_report_reset(const struct kfd_reset *reset);
 
 /* Fails, with the story, if the GPU has had either. */
 hsa_status_t fault_check(const struct agent *gpu);
 
 /* The library's only abort: the program would otherwise wait for ever for work that has died. */
-__attribute__((noreturn)) void fault_abort(const char *message);
+__attribute__((noreturn)) void fault_abort(void);
 
 void fault_handlers_forget(void);
 

@@ -5,10 +5,13 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
-#include "runtime/registry.h"
+
+#define GUARDED_ALIGNMENT 4 /* what a scalar load needs */
+#define FREED_HISTORY 256
 
 struct allocation {
 	struct range range; /* the bytes asked for, as GPUs address them */
+	size_t padding;	    /* but for so many at its start, which a guarded one has */
 	struct kfd_buffer buffer;
 	const struct pool *pool;
 	void *user_data;
@@ -23,6 +26,20 @@ struct allocation {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct registry allocations = REGISTRY_INIT;
 static struct allocation *locked;
+static struct range freed[FREED_HISTORY]; /* a ring, for fault reports */
+static size_t freed_count;
+
+static struct range bytes_asked_for(const struct allocation *allocation)
+{
+	return (struct range){ allocation->range.start + allocation->padding,
+			       allocation->range.size - allocation->padding };
+}
+
+static void retire(struct allocation *allocation)
+{
+	freed[freed_count++ % FREED_HISTORY] = bytes_asked_for(allocation);
+	registry_remove(&allocations, &allocation->range);
+}
 
 static kfd_device_set owner_bit(const struct pool *pool)
 {
@@ -85,6 +102,19 @@ hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more
 	return HSA_STATUS_SUCCESS;
 }
 
+hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void **address)
+{
+	size_t padding = -round_up(size, GUARDED_ALIGNMENT) % kfd_page_size();
+	void *pages;
+
+	TRY(memory_allocate(pool, larger(size, size + padding), 0, 0, &pages));
+	pthread_mutex_lock(&lock);
+	((struct allocation *)registry_find(&allocations, (uintptr_t)pages))->padding = padding;
+	pthread_mutex_unlock(&lock);
+	*address = (char *)pages + padding;
+	return HSA_STATUS_SUCCESS;
+}
+
 /* A region's host memory is open to every GPU at once; a pool's waits for allow_access. */
 hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr)
 {
@@ -122,7 +152,8 @@ static struct allocation *find_start(const void *address)
 {
 	struct allocation *allocation = registry_find(&allocations, (uintptr_t)address);
 
-	return allocation && allocation->range.start == (uintptr_t)address ? allocation : NULL;
+	return allocation && bytes_asked_for(allocation).start == (uintptr_t)address ? allocation
+										     : NULL;
 }
 
 hsa_status_t memory_free(void *ptr)
@@ -136,7 +167,7 @@ hsa_status_t memory_free(void *ptr)
 	if (allocation && allocation->locked_address)
 		allocation = NULL;
 	if (allocation)
-		registry_remove(&allocations, &allocation->range);
+		retire(allocation);
 	pthread_mutex_unlock(&lock);
 	if (!allocation)
 		return fail_as_unknown("free", ptr);
@@ -162,6 +193,7 @@ void memory_free_all(void)
 		destroy(allocation);
 	}
 	locked = NULL;
+	freed_count = 0;
 }
 
 static hsa_status_t devices_of(const hsa_agent_t *agents, size_t count, kfd_device_set *devices)
@@ -278,7 +310,7 @@ hsa_status_t hsa_amd_memory_unlock(void *host_ptr)
 	if (*link && --(*link)->lock_count == 0) {
 		unused = *link;
 		*link = unused->next_locked;
-		registry_remove(&allocations, &unused->range);
+		retire(unused);
 	}
 	pthread_mutex_unlock(&lock);
 	if (unused)
@@ -336,6 +368,35 @@ hsa_status_t memory_locate(const void *address, size_t size, struct location *lo
 	return HSA_STATUS_SUCCESS;
 }
 
+static struct range without_padding(struct range range)
+{
+	const struct allocation *allocation = registry_find(&allocations, range.start);
+
+	return allocation ? bytes_asked_for(allocation) : range;
+}
+
+static bool touches_page(struct range range, uintptr_t page)
+{
+	return range.start < page + kfd_page_size() && page < range.start + range.size;
+}
+
+struct neighbours memory_neighbours(uintptr_t page)
+{
+	struct neighbours near = { 0 };
+
+	pthread_mutex_lock(&lock);
+	registry_find_around(&allocations, page + kfd_page_size() - 1, &near.below, &near.above);
+	near.below = without_padding(near.below);
+	near.above = without_padding(near.above);
+	if (touches_page(near.below, page))
+		near.holder = near.below;
+	for (size_t i = freed_count - smaller(freed_count, FREED_HISTORY); i < freed_count; i++)
+		if (touches_page(freed[i % FREED_HISTORY], page))
+			near.freed = freed[i % FREED_HISTORY];
+	pthread_mutex_unlock(&lock);
+	return near;
+}
+
 static hsa_amd_pointer_info_t describe(const struct allocation *allocation)
 {
 	uint32_t grain = allocation->pool->grain;
@@ -345,9 +406,9 @@ static hsa_amd_pointer_info_t describe(const struct allocation *allocation)
 	return (hsa_amd_pointer_info_t){
 		.type = allocation->locked_address ? HSA_EXT_POINTER_TYPE_LOCKED
 						   : HSA_EXT_POINTER_TYPE_HSA,
-		.agentBaseAddress = (void *)allocation->range.start,
-		.hostBaseAddress = host_address(allocation),
-		.sizeInBytes = allocation->range.size,
+		.agentBaseAddress = (void *)bytes_asked_for(allocation).start,
+		.hostBaseAddress = host_address(allocation) + allocation->padding,
+		.sizeInBytes = bytes_asked_for(allocation).size,
 		.userData = allocation->user_data,
 		.agentOwner = agent_handle(allocation->pool->owner),
 		.global_flags = grain,

@@ -6,10 +6,14 @@
 #define HSALITE_RUNTIME_MEMORY_H
 
 #include "runtime/agent.h"
+#include "runtime/registry.h"
 
 /* VRAM is always mapped on its owner too. */
 hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
 			     kfd_device_set map_on, void **address);
+
+/* Like that, for the owner alone, with the end of the bytes up against the guard page. */
+hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void **address);
 
 /* Takes NULL too. */
 hsa_status_t memory_free(void *address);
@@ -29,6 +33,15 @@ static inline bool can_reach(const struct agent *gpu, const struct location *loc
 {
 	return location->mapped_on & gpu->device->bit;
 }
+
+/* The allocations that have to do with a page. Where there is none, the size is 0. */
+struct neighbours {
+	struct range holder; /* has some of the page; if so, the others mean nothing */
+	struct range below, above;
+	struct range freed; /* the last that had some of it, among those freed lately */
+};
+
+struct neighbours memory_neighbours(uintptr_t page);
 
 void memory_free_all(void);
 

@@ -6,53 +6,55 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "kfd/debug.h"
 #include "runtime/api.h"
 #include "runtime/fault.h"
-#include "runtime/queue.h"
+#include "runtime/report/report.h"
 #include "runtime/worker.h"
 
 /* Bits of the inactive signal (ROCr, amd_aql_queue.cpp). */
 #define NEEDS_WAVE64_SCRATCH 0x1
 #define NEEDS_WAVE32_SCRATCH 0x400
 
-/* Exception codes (Linux, kfd_ioctl.h, enum kfd_dbg_trap_exception_code). */
-#define EXCEPTION(code) (UINT64_C(1) << ((code) - 1))
-#define MEMORY_VIOLATION EXCEPTION(5)
-
 /* When several are raised together, the first row that matches is reported. */
 static const struct cause {
 	uint64_t exception, stop_reason;
 	unsigned status;
+	enum culprit culprit;
 	const char *text;
 } causes[] = {
-	{ EXCEPTION(1), 0x80000000, HSA_STATUS_ERROR_EXCEPTION,
+	{ KFD_WAVE_ABORT, 0x80000000, HSA_STATUS_ERROR_EXCEPTION, CULPRIT_WAVE,
 	  "a wave trapped, through __builtin_trap(), abort() or a failed assert" },
-	{ EXCEPTION(2), 0, HSA_STATUS_ERROR_EXCEPTION,
+	{ KFD_WAVE_TRAP, 0, HSA_STATUS_ERROR_EXCEPTION, CULPRIT_WAVE,
 	  "a wave hit a breakpoint or an s_trap, and no debugger is attached" },
-	{ EXCEPTION(3), 0, HSA_STATUS_ERROR_EXCEPTION,
+	{ KFD_WAVE_MATH_ERROR, 0, HSA_STATUS_ERROR_EXCEPTION, CULPRIT_WAVE,
 	  "a wave raised an arithmetic exception that its MODE register enables" },
-	{ EXCEPTION(4), 0x40000000, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION,
+	{ KFD_WAVE_ILLEGAL_INSTRUCTION, 0x40000000, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION,
+	  CULPRIT_WAVE,
 	  "a wave met an illegal instruction. Check its function pointers, and that "
 	  "HSA_OVERRIDE_GFX_VERSION is not set" },
-	{ EXCEPTION(6), 0x20000000, HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION,
+	{ KFD_WAVE_APERTURE_VIOLATION, 0x20000000, HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION,
+	  CULPRIT_WAVE,
 	  "a wave used an address outside every aperture. Look for a corrupt pointer" },
-	{ EXCEPTION(16), 0x2, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS,
+	{ KFD_EXCEPTION(16), 0x2, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, CULPRIT_DISPATCH,
 	  "a packet has bad dimensions. Give 1 to 3, and no size of 0" },
-	{ EXCEPTION(17), 0x4, HSA_STATUS_ERROR_INVALID_ALLOCATION,
+	{ KFD_EXCEPTION(17), 0x4, HSA_STATUS_ERROR_INVALID_ALLOCATION, CULPRIT_DISPATCH,
 	  "a packet asks for more LDS than a work-group can have" },
-	{ EXCEPTION(18), 0x8, HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
+	{ KFD_EXCEPTION(18), 0x8, HSA_STATUS_ERROR_INVALID_CODE_OBJECT, CULPRIT_PACKET,
 	  "a packet's kernel_object is not the address of a kernel descriptor" },
-	{ EXCEPTION(20) | EXCEPTION(23), 0x20 | 0x100, HSA_STATUS_ERROR_INVALID_PACKET_FORMAT,
+	{ KFD_EXCEPTION(20) | KFD_EXCEPTION(23), 0x20 | 0x100,
+	  HSA_STATUS_ERROR_INVALID_PACKET_FORMAT, CULPRIT_PACKET,
 	  "a packet is of a type that the GPU does not know. Write the header last" },
-	{ EXCEPTION(21), 0x40, HSA_STATUS_ERROR_INVALID_ARGUMENT,
+	{ KFD_EXCEPTION(21), 0x40, HSA_STATUS_ERROR_INVALID_ARGUMENT, CULPRIT_DISPATCH,
 	  "a packet's work-group has more than 1024 work-items" },
-	{ EXCEPTION(22), 0, HSA_STATUS_ERROR_INVALID_ISA,
+	{ KFD_EXCEPTION(22), 0, HSA_STATUS_ERROR_INVALID_ISA, CULPRIT_DISPATCH,
 	  "a work-group needs more registers than a CU has. Make it smaller" },
-	{ 0, 0x80, HSA_STATUS_ERROR_OUT_OF_REGISTERS,
+	{ 0, 0x80, HSA_STATUS_ERROR_OUT_OF_REGISTERS, CULPRIT_DISPATCH,
 	  "a work-group needs more registers than a CU has. Make it smaller" },
-	{ EXCEPTION_CORRUPT_HOSTCALL, 0, HSA_STATUS_ERROR,
+	{ EXCEPTION_CORRUPT_HOSTCALL, 0, HSA_STATUS_ERROR, CULPRIT_WAVE,
 	  "a kernel overwrote its hostcall buffer. Look for a wild store" },
-	{ UINT64_MAX, UINT64_MAX, HSA_STATUS_ERROR, "the GPU gave a reason that we do not know" },
+	{ UINT64_MAX, UINT64_MAX, HSA_STATUS_ERROR, CULPRIT_WAVE,
+	  "the GPU gave a reason that we do not know" },
 };
 
 const char *hsalite_queue_error(const hsa_queue_t *handle)
@@ -69,19 +71,21 @@ hsa_status_t queue_check(const struct queue *queue)
 	return status ? fail(status, "%s", queue->message) : HSA_STATUS_SUCCESS;
 }
 
-/* The callback may destroy the queue. */
+/* The callback may destroy the queue, or abort without asking for the report, as HIP's does. */
 static bool tell_client(int64_t unused, void *argument)
 {
 	struct queue *queue = argument;
 
 	(void)unused;
+	say("%s", queue->message);
 	if (!queue->callback)
-		fault_abort(queue->message);
+		fault_abort();
 	queue->callback(queue_check(queue), &queue->abi->hsa_queue, queue->callback_data);
 	return false;
 }
 
-static void stop_with(struct queue *queue, hsa_status_t status, const char *why)
+static void stop_with(struct queue *queue, hsa_status_t status, enum culprit culprit,
+		      const char *why)
 {
 	struct job job = { .run = tell_client, .argument = queue };
 
@@ -92,6 +96,7 @@ static void stop_with(struct queue *queue, hsa_status_t status, const char *why)
 	pthread_mutex_lock(&queue->lock);
 	if (queue->hardware.is_started)
 		kfd_queue_schedule(&queue->hardware, false, queue->priority);
+	report_culprit(queue->message, queue, culprit);
 	signal_store(queue->failure, status);
 	pthread_mutex_unlock(&queue->lock);
 	if (queue->is_clients && worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS)
@@ -106,14 +111,14 @@ static void grow_scratch(struct queue *queue, uint32_t lanes)
 	if (status == HSA_STATUS_SUCCESS)
 		signal_store(queue->stop_reason, 0);
 	else
-		stop_with(queue, status, hsalite_last_error());
+		stop_with(queue, status, CULPRIT_DISPATCH, hsalite_last_error());
 }
 
 void queue_serve(struct watch *watch)
 {
 	struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
 	/* A page fault also reaches the memory event, and only that has the address. */
-	uint64_t exceptions = (uint64_t)signal_load(queue->exceptions) & ~MEMORY_VIOLATION;
+	uint64_t exceptions = (uint64_t)signal_load(queue->exceptions) & ~KFD_WAVE_MEMORY_VIOLATION;
 	uint64_t reason = (uint64_t)signal_load(queue->stop_reason);
 	const struct cause *cause = causes;
 
@@ -129,6 +134,6 @@ void queue_serve(struct watch *watch)
 	} else if (exceptions || reason) {
 		while (!(exceptions ? cause->exception & exceptions : cause->stop_reason & reason))
 			cause++;
-		stop_with(queue, cause->status, cause->text);
+		stop_with(queue, cause->status, cause->culprit, cause->text);
 	}
 }

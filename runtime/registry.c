@@ -50,6 +50,31 @@ void *registry_find(struct registry *registry, uintptr_t address)
 	return range;
 }
 
+struct probe {
+	uintptr_t address;
+	struct range *below, *above;
+};
+
+/* Matches nothing, so the search goes down to a leaf, passing both neighbours on its way. */
+static int close_in(const void *key, const void *node)
+{
+	const struct probe *probe = key;
+	const struct range *range = node;
+	bool is_below = range->start <= probe->address;
+
+	*(is_below ? probe->below : probe->above) = *range;
+	return is_below ? 1 : -1;
+}
+
+void registry_find_around(struct registry *registry, uintptr_t address, struct range *below,
+			  struct range *above)
+{
+	*below = *above = (struct range){ 0 };
+	pthread_mutex_lock(&registry->lock);
+	tfind(&(struct probe){ address, below, above }, &registry->tree, close_in);
+	pthread_mutex_unlock(&registry->lock);
+}
+
 void *registry_any(struct registry *registry)
 {
 	pthread_mutex_lock(&registry->lock);

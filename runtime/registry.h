@@ -34,6 +34,10 @@ void registry_remove(struct registry *registry, struct range *range);
 /* The range that holds the address, or NULL. */
 void *registry_find(struct registry *registry, uintptr_t address);
 
+/* Copies the last range that starts at or below the address, and the next; or zeros for none. */
+void registry_find_around(struct registry *registry, uintptr_t address, struct range *below,
+			  struct range *above);
+
 /* Any one of the ranges, or NULL if there is none. */
 void *registry_any(struct registry *registry);
 

@@ -42,7 +42,9 @@ static void sleep_until_news(void)
 		usleep(RETRY_US);
 	if (entries[0].fault.gpu_id) {
 		renew(&memory_event, KFD_EVENT_MEMORY);
+		pthread_mutex_lock(&lock);
 		fault_report_memory(&entries[0].fault);
+		pthread_mutex_unlock(&lock);
 	}
 	if (entries[1].reset.gpu_id) {
 		renew(&reset_event, KFD_EVENT_RESET);
@@ -98,6 +100,11 @@ void service_unwatch(struct watch *watch)
 	if (*link)
 		*link = watch->next;
 	pthread_mutex_unlock(&lock);
+}
+
+struct watch *service_watches(void)
+{
+	return watches;
 }
 
 void service_stop(void)

@@ -6,12 +6,14 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/command.h"
 #include "tools/files.h"
 #include "tools/gpus.h"
 
 #define MAX_BUFFER_SIZE (UINT64_C(1) << 40)
+#define MARGIN_MARK 0xa5
 
 enum form_kind {
 	FORM_SIGNED,
@@ -326,6 +328,49 @@ static void claim_file(struct argument *argument, const struct argument *first)
 			       "another buffer is saved to the same file. Give each its own");
 }
 
+/* What a buffer leaves of its first or last page. It is marked, so that a store there shows. */
+struct margin {
+	uint64_t address;
+	size_t size;
+};
+
+static struct margin margin_before(const struct argument *argument)
+{
+	size_t size = argument->bits % (size_t)getpagesize();
+
+	return (struct margin){ argument->bits - size, size };
+}
+
+static struct margin margin_after(const struct argument *argument)
+{
+	uint64_t end = argument->bits + argument->buffer_size;
+
+	return (struct margin){ end, -end % (size_t)getpagesize() };
+}
+
+static void mark_margin(struct margin margin)
+{
+	void *marks = memset(allocate(margin.size, 1), MARGIN_MARK, margin.size);
+
+	if (margin.size)
+		check(hsa_memory_copy((void *)margin.address, marks, margin.size));
+	free(marks);
+}
+
+/* Returns the address of the first byte that has lost its mark, or 0. */
+static uint64_t find_store(struct margin margin)
+{
+	uint8_t *marks = allocate(margin.size, 1);
+	size_t intact = 0;
+
+	if (margin.size)
+		check(hsa_memory_copy(marks, (void *)margin.address, margin.size));
+	while (intact < margin.size && marks[intact] == MARGIN_MARK)
+		intact++;
+	free(marks);
+	return intact < margin.size ? margin.address + intact : 0;
+}
+
 /* The host reaches VRAM only through copies, which need neither a large BAR nor atomics. */
 static void place_buffer(struct argument *argument, hsalite_gpu *gpu)
 {
@@ -339,15 +384,16 @@ static void place_buffer(struct argument *argument, hsalite_gpu *gpu)
 	}
 
 	/* An empty file too needs an address. */
-	size_t words = argument->buffer_size ? (argument->buffer_size + 3) / 4 : 1;
-
-	if (hsalite_allocate(gpu, HSALITE_MEMORY_DEVICE, 4 * words, &address) != HSA_STATUS_SUCCESS)
+	if (hsalite_allocate(gpu, HSALITE_MEMORY_GUARDED, argument->buffer_size ?: 1, &address) !=
+	    HSA_STATUS_SUCCESS)
 		quit(EXIT_FAILED, "cannot make the buffer \"%s\": %s", escape(argument->word).text,
 		     hsalite_last_error());
-	check(file.size ? hsa_memory_copy(address, file.data, file.size)
-			: hsa_amd_memory_fill(address, 0, words));
-	free(file.data);
 	argument->bits = (uintptr_t)address;
+	check(file.size ? hsa_memory_copy(address, file.data, file.size)
+			: hsa_amd_memory_fill(address, 0, (argument->buffer_size + 3) / 4));
+	free(file.data);
+	mark_margin(margin_before(argument));
+	mark_margin(margin_after(argument));
 }
 
 void arguments_place(struct arguments *arguments, hsalite_gpu *gpu)
@@ -361,6 +407,45 @@ void arguments_place(struct arguments *arguments, hsalite_gpu *gpu)
 		if (argument->path)
 			place_buffer(argument, gpu);
 		arguments->values[i] = (hsalite_argument){ value, argument->size };
+	}
+}
+
+bool arguments_check_margins(const struct arguments *arguments, const char *kernel_name)
+{
+	bool is_intact = true;
+
+	for (uint32_t i = 0; i < arguments->count; i++) {
+		const struct argument *argument = &arguments->items[i];
+
+		if (!argument->path)
+			continue;
+
+		struct margin after = margin_after(argument);
+		uint64_t early = find_store(margin_before(argument));
+		uint64_t store = early ? early : find_store(after);
+
+		if (store)
+			tell("kernel %s stored to %#" PRIx64 ", %" PRIu64 " bytes %s the %zu-byte "
+			     "buffer of argument %u, \"%s\". Look for an index out of range",
+			     escape(kernel_name).text, store,
+			     early ? argument->bits - store : store - after.address,
+			     early ? "before the start of" : "past the end of",
+			     argument->buffer_size, i + 1, escape(argument->word).text);
+		is_intact &= !store;
+	}
+	return is_intact;
+}
+
+void arguments_explain(const struct arguments *arguments, const char *report)
+{
+	for (uint32_t i = 0; i < arguments->count; i++) {
+		const struct argument *argument = &arguments->items[i];
+		char *buffer = new_text("buffer at %#" PRIx64, argument->bits);
+
+		if (argument->path && strstr(report, buffer))
+			tell("the %s is argument %u, \"%s\"", buffer, i + 1,
+			     escape(argument->word).text);
+		free(buffer);
 	}
 }
 

@@ -20,8 +20,14 @@ struct arguments arguments_parse(char **words, size_t count);
 void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
 		     const char *kernel_name);
 
-/* Puts the buffers into VRAM, and makes sure that the results can be saved. */
+/* Puts the buffers into VRAM between guard pages, and makes sure that the results can be saved. */
 void arguments_place(struct arguments *arguments, hsalite_gpu *gpu);
+
+/* Fails, and says so, if the kernel wrote beside a buffer where no guard page could catch it. */
+bool arguments_check_margins(const struct arguments *arguments, const char *kernel_name);
+
+/* Says which arguments the buffers in a fault report are. */
+void arguments_explain(const struct arguments *arguments, const char *report);
 
 void arguments_save(const struct arguments *arguments);
 

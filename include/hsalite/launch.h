@@ -49,6 +49,12 @@ hsa_status_t hsalite_gpu_queue(hsalite_gpu *gpu, hsa_queue_t **queue);
 typedef enum {
 	HSALITE_MEMORY_HOST = 0,   /* both sides use it directly; starts as zeros */
 	HSALITE_MEMORY_DEVICE = 1, /* VRAM: fast for kernels; the host uses hsa_memory_copy() */
+	/*
+	 * VRAM that ends at a page that no GPU can reach, so that even a short overrun faults. Its
+	 * address is aligned only as its size is, and at least to 4. What lies before it in its
+	 * first page is the caller's too.
+	 */
+	HSALITE_MEMORY_GUARDED = 2,
 } hsalite_memory_kind;
 
 /* Free it with hsa_memory_free(), or leave it to the last hsa_shut_down. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kfd/debug.h"
 #include "runtime/api.h"
 #include "runtime/launch/launcher.h"
 #include "runtime/memory.h"
@@ -175,9 +176,11 @@ hsa_status_t hsalite_allocate(hsalite_gpu *gpu, hsalite_memory_kind kind, size_t
 			      void **address)
 {
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL && kind <= HSALITE_MEMORY_DEVICE && size > 0 && address != NULL);
+	REQUIRE(gpu != NULL && kind <= HSALITE_MEMORY_GUARDED && size > 0 && address != NULL);
 	if (kind == HSALITE_MEMORY_DEVICE)
 		return memory_allocate(&gpu->agent->pools[POOL_VRAM], size, 0, 0, address);
+	if (kind == HSALITE_MEMORY_GUARDED)
+		return memory_allocate_guarded(&gpu->agent->pools[POOL_VRAM], size, address);
 
 	/*
 	 * An atomic on fine-grained memory crosses the bus. Where it cannot, the GPU is allowed to
@@ -240,9 +243,9 @@ static hsa_status_t fail_for_time(const hsalite_gpu *gpu)
 	const char *hint = "";
 
 	if (!kfd_reports_exceptions())
-		hint = ". This driver does not report a wave that has trapped; Linux 6.5 and newer do";
-	else if (gpu->agent->device->model->runs_with_traps_off)
-		hint = ". This GPU does not report an illegal instruction or a corrupt pointer";
+		hint = ". This driver does not report a wave that has trapped; Linux 6.5 and newer do, so try one of those";
+	else if (gpu->agent->device->model->runs_with_traps_off && !kfd_debug_is_enabled())
+		hint = ". This GPU does not report an illegal instruction or a corrupt pointer outside debug mode. Try the program under `hsalite debug`";
 	return fail(HSALITE_STATUS_TIMEOUT,
 		    "kernel %s has not finished on %s. Wait again, or close the GPU to end it%s",
 		    kernel_name(gpu->oldest->kernel->symbol).text, gpu->agent->label, hint);

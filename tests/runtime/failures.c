@@ -8,6 +8,7 @@ static bool wait_for_trap(hsalite_gpu *gpu, const char *kernel)
 		assert_status(hsalite_wait(gpu, 200000000), HSALITE_STATUS_TIMEOUT);
 		assert_message(kernel);
 		assert_message("does not report a wave that has trapped");
+		assert_message("Linux 6.5 and newer do, so try");
 		return false;
 	}
 	assert_status(hsalite_wait(gpu, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
@@ -81,6 +82,7 @@ static void a_store_past_a_buffer_is_an_error_and_no_abort(void **state)
 	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_MEMORY_FAULT);
 	assert_message("store_to");
 	assert_message("memory fault");
+	assert_message("0 to 4095 bytes past the end of a 65536-byte buffer");
 	assert_status(LAUNCH(kernel, NULL, ARGUMENT(past)), HSA_STATUS_ERROR_MEMORY_FAULT);
 }
 

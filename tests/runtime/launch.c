@@ -197,6 +197,9 @@ static void a_launch_is_asynchronous_and_a_wait_can_time_out(void **state)
 	assert_ok(LAUNCH(kernel, NULL, ARGUMENT(address)));
 	assert_status(hsalite_wait(*state, 50000000), HSALITE_STATUS_TIMEOUT);
 	assert_message("wait_for_flag has not finished");
+	if (!strncmp(required_variable("HSALITE_TEST_TARGET"), "gfx110", 6) &&
+	    !in_profile("linux-6.1"))
+		assert_message("Try the program under `hsalite debug`");
 	assert_true(seconds_now() - start >= 0.05);
 	hsa_signal_store_screlease(flag, 1);
 	assert_ok(hsalite_wait(*state, PATIENCE_NS));
@@ -306,9 +309,25 @@ static void the_hsa_objects_behind_it_can_be_used(void **state)
 	assert_status(hsa_queue_destroy(queue), HSA_STATUS_ERROR_INVALID_QUEUE);
 }
 
+static void guarded_memory_ends_with_its_page_and_is_otherwise_ordinary(void **state)
+{
+	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
+	char *buffer;
+
+	assert_ok(hsalite_allocate(*state, HSALITE_MEMORY_GUARDED, 5001, (void **)&buffer));
+	assert_int_equal(((uintptr_t)buffer + 5004) % 4096, 0);
+	assert_ok(hsa_amd_pointer_info(buffer + 5000, &info, NULL, NULL, NULL));
+	assert_ptr_equal(info.agentBaseAddress, buffer);
+	assert_int_equal(info.sizeInBytes, 5001);
+	assert_ok(hsa_memory_free(buffer));
+	assert_status(hsalite_allocate(*state, HSALITE_MEMORY_GUARDED, SIZE_MAX, (void **)&buffer),
+		      HSA_STATUS_ERROR_INVALID_ALLOCATION);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		GPU_TEST(guarded_memory_ends_with_its_page_and_is_otherwise_ordinary),
 		GPU_TEST(arguments_of_every_size_arrive),
 		GPU_TEST(a_kernel_sees_its_grid_in_every_version),
 		GPU_TEST(more_launches_than_fit_the_queue_run_in_order),

@@ -1,5 +1,9 @@
 /* hsalite run: loads a file, launches one of its kernels, and saves the results. */
+#include <hsalite/debug.h>
+
 #include "tools/request.h"
+
+#define TURN_NS 2000000
 
 static const char help[] =
 	"usage: hsalite run FILE KERNEL [OPTION]... [ARG]...\n"
@@ -26,24 +30,130 @@ static const char help[] =
 	"  lds:BYTES            an OpenCL __local array\n"
 	"BYTES may end in K, M or G.\n"
 	"\n"
+	"An access past the end of a buffer fails the run. Compile with -g to be told the source\n"
+	"line of a trap or fault.\n"
+	"\n"
 	"The exit status is 0 when done, 1 if it was refused or failed, and 2 for wrong usage.\n"
 	"\n"
 	"Example:\n"
 	"  hsalite run add.co add --grid 1000 --block 64 in:a.bin in:b.bin out:sum.bin:4000 u32:1000\n";
 
+/* A run in debug mode, and the wave that it has to tell of if it fails. */
+struct watcher {
+	hsalite_debug *session; /* NULL for a plain run */
+	hsalite_debug_wave wave;
+	bool has_wave, has_fault;
+};
+
+/* Only a stopped queue has waves, and they are gone once the runtime has heard of a failure. */
+static void note_wave(struct watcher *watcher, hsalite_stop_reason least)
+{
+	hsalite_debug_wave wave = { .size = sizeof(wave) };
+
+	for (uint32_t i = 0;
+	     !watcher->has_wave &&
+	     hsalite_debug_wave_at(watcher->session, i, &wave) == HSA_STATUS_SUCCESS;
+	     i++) {
+		watcher->wave = wave;
+		watcher->has_wave = wave.reason >= least;
+	}
+}
+
+/* Lets go of whatever has stopped, so that the runtime deals with it as it always does. */
+static void take_events(struct watcher *watcher)
+{
+	hsalite_debug_event event = { .size = sizeof(event) };
+	bool is_stopped = false;
+
+	while (hsalite_debug_wait(watcher->session, 0, &event) == HSA_STATUS_SUCCESS) {
+		watcher->has_fault |= event.kind == HSALITE_EVENT_MEMORY_FAULT;
+		is_stopped |= event.kind <= HSALITE_EVENT_MEMORY_FAULT;
+	}
+	if (is_stopped) {
+		note_wave(watcher, HSALITE_STOP_ABORT);
+		check(hsalite_debug_resume(watcher->session));
+	}
+}
+
+/*
+ * The end of a kernel is no event of the debugger's, so the two are asked in turn. A kernel may
+ * end while its memory fault is still on the way to the runtime.
+ */
+static hsa_status_t wait_and_watch(hsalite_gpu *gpu, uint64_t timeout_ns, struct watcher *watcher)
+{
+	uint64_t start = now_ns();
+
+	do {
+		hsa_status_t status = hsalite_wait(gpu, TURN_NS);
+
+		if (status != HSA_STATUS_SUCCESS && status != HSALITE_STATUS_TIMEOUT)
+			return status;
+		take_events(watcher);
+		if (status == HSA_STATUS_SUCCESS && !watcher->has_fault)
+			return status;
+	} while (now_ns() - start < timeout_ns);
+	if (hsalite_debug_stop(watcher->session, NULL) == HSA_STATUS_SUCCESS)
+		note_wave(watcher, HSALITE_STOP_NONE);
+	return HSALITE_STATUS_TIMEOUT;
+}
+
+static void tell_line(const struct watcher *watcher, const struct source *source)
+{
+	hsalite_stop_reason reason = watcher->wave.reason;
+	hsalite_debug_place place = { .size = sizeof(place) };
+	struct source_line line;
+
+	if (!watcher->has_wave ||
+	    hsalite_debug_locate(watcher->session, watcher->wave.pc, &place) !=
+		    HSA_STATUS_SUCCESS ||
+	    !source_line_at(source, place.in_file, &line))
+		return;
+
+	/* Any other exception lets the wave run on for a while. */
+	bool is_exact = reason <= HSALITE_STOP_ABORT || reason == HSALITE_STOP_ILLEGAL_INSTRUCTION;
+
+	fprintf(stderr, "hsalite: %s %s ", hsalite_stop_reason_text(reason),
+		is_exact ? "at" : "at or before");
+	print_escaped(stderr, line.path);
+	fprintf(stderr, ":%u\n", line.number);
+}
+
+static void tell_failure(hsa_status_t status, const struct request *request, bool is_watched)
+{
+	const char *hint = ". A trap before Linux 6.5 looks the same, and so does an illegal "
+			   "instruction on gfx1100 to gfx1103 unless the kernel is built with -g";
+
+	if (status != HSALITE_STATUS_TIMEOUT) {
+		tell("%s", hsalite_last_error());
+		arguments_explain(&request->arguments, hsalite_last_error());
+		return;
+	}
+	tell("ending kernel %s, which has not finished in %g s. Raise --timeout, or look for an "
+	     "endless loop with `hsalite debug`%s",
+	     escape(request->kernel).text, (double)request->timeout_ns / 1e9,
+	     is_watched ? "" : hint);
+}
+
 static bool launch(hsalite_gpu *gpu, hsalite_kernel *kernel, const struct request *request)
 {
+	struct watcher watcher = { 0 };
+
+	/* An old driver refuses, and so does any if a debugger is there. That costs only the line.
+	 */
+	if (request->source && hsalite_debug_attach(&watcher.session) != HSA_STATUS_SUCCESS)
+		watcher.session = NULL;
+
 	hsa_status_t status = hsalite_launch(kernel, &request->options, request->arguments.values,
 					     request->arguments.count);
 
 	if (status == HSA_STATUS_SUCCESS)
-		status = hsalite_wait(gpu, request->timeout_ns);
-	if (status == HSALITE_STATUS_TIMEOUT)
-		tell("ending kernel %s, which has not finished in %g s. Raise --timeout, or look for "
-		     "an endless loop; some GPUs also stop without a word at an illegal instruction",
-		     escape(request->kernel).text, (double)request->timeout_ns / 1e9);
-	else if (status != HSA_STATUS_SUCCESS)
-		tell("%s", hsalite_last_error());
+		status = watcher.session ? wait_and_watch(gpu, request->timeout_ns, &watcher)
+					 : hsalite_wait(gpu, request->timeout_ns);
+	if (status != HSA_STATUS_SUCCESS) {
+		tell_failure(status, request, watcher.session);
+		tell_line(&watcher, request->source);
+	}
+	hsalite_debug_detach(watcher.session);
 	return status == HSA_STATUS_SUCCESS;
 }
 
@@ -52,7 +162,8 @@ static bool run_on(hsalite_gpu *gpu, struct request *request)
 	hsalite_kernel *kernel = request_load_kernel(request, gpu);
 
 	arguments_place(&request->arguments, gpu);
-	if (!launch(gpu, kernel, request))
+	if (!launch(gpu, kernel, request) ||
+	    !arguments_check_margins(&request->arguments, request->kernel))
 		return false;
 	arguments_save(&request->arguments);
 	return true;
