@@ -6,7 +6,7 @@ install(TARGETS hsalite EXPORT hsalite DESTINATION lib INCLUDES DESTINATION incl
 install(FILES ${PROJECT_BINARY_DIR}/lib/libhsalite.a DESTINATION lib)
 
 # What has one of AMD's names goes below hsalite/, where it cannot replace a file of ROCm.
-install(TARGETS hsa-runtime64 DESTINATION lib/hsalite)
+install(TARGETS hsa-runtime64 hsalite-debugger DESTINATION lib/hsalite)
 install(DIRECTORY include/hsalite/ include/hsa DESTINATION include/hsalite)
 
 configure_file(cmake/hsalite.pc.in hsalite.pc @ONLY)
@@ -24,7 +24,8 @@ set(CPACK_PACKAGE_DESCRIPTION "The library, the hsalite command, hsalite-cc and 
 set(CPACK_PACKAGE_FILE_NAME hsalite-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libelf1, libdrm2, libdrm-amdgpu1, zlib1g, libzstd1")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libc6, libelf1, libdrm2, libdrm-amdgpu1, zlib1g, libzstd1, libdw1, libedit2")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-19, lld-19, rocm-device-libs")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-15, lld-15, libelf-dev, libdrm-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-15, lld-15, libllvm19, libelf-dev, libdrm-dev")
 include(CPack)

@@ -1,16 +1,31 @@
+# What the command shares with the debugger's module.
+add_library(hsalite-tools OBJECT
+  gpus.c messages.c options.c report.c code/names.c inspect/disassembly.c inspect/tables.c)
+target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-loader ${CMAKE_DL_LIBS} m)
+
 add_executable(hsalite-command
-  arguments.c files.c gpus.c main.c messages.c options.c report.c request.c
-  commands/bandwidth.c commands/doctor.c commands/exec.c commands/info.c commands/inspect.c
-  commands/run.c
-  code/code_file.c code/decompress.c code/names.c
+  arguments.c files.c main.c request.c
+  commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
+  commands/inspect.c commands/run.c
+  code/code_file.c code/decompress.c
   doctor/findings.c doctor/launch.c doctor/pci.c doctor/save.c doctor/system.c
-  inspect/descriptor.c inspect/disassembly.c inspect/tables.c)
+  inspect/descriptor.c)
 # The library exports only its API. The command has its own copy of the loader, to read files with
 # no GPU, and of the KFD layer, to look at a machine on which the runtime does not start.
-target_link_libraries(hsalite-command PRIVATE hsalite hsalite-loader hsalite-kfd ${CMAKE_DL_LIBS} m)
+target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-loader hsalite-kfd)
 set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
   INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
-add_dependencies(hsalite-command hsa-runtime64) # for `hsalite exec`
+add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger) # which exec and debug preload
+
+add_library(hsalite-debugger MODULE
+  debugger/code.c debugger/commands.c debugger/data.c debugger/expression.c debugger/input.c
+  debugger/listing.c debugger/points.c debugger/session.c debugger/waves.c)
+target_link_libraries(hsalite-debugger PRIVATE hsalite-tools hsalite-loader)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/debugger/exports.map)
+target_link_options(hsalite-debugger PRIVATE -Wl,--version-script=${exports})
+set_target_properties(hsalite-debugger PROPERTIES LINK_DEPENDS ${exports}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite
+  INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
 
 # For compressed offload bundles. Without one, the command says so when it meets such a file.
 find_package(PkgConfig REQUIRED)
@@ -26,8 +41,15 @@ endforeach()
 # For source lines.
 pkg_check_modules(LIBDW IMPORTED_TARGET libdw)
 if(LIBDW_FOUND)
-  target_sources(hsalite-command PRIVATE code/source.c)
-  target_link_libraries(hsalite-command PRIVATE PkgConfig::LIBDW)
+  target_sources(hsalite-tools PRIVATE code/source.c)
+  target_link_libraries(hsalite-tools PUBLIC PkgConfig::LIBDW)
 else()
-  target_sources(hsalite-command PRIVATE code/no_source.c)
+  target_sources(hsalite-tools PRIVATE code/no_source.c)
+endif()
+
+# For editing and history at the debugger's prompt.
+pkg_check_modules(LIBEDIT IMPORTED_TARGET libedit)
+if(LIBEDIT_FOUND)
+  target_link_libraries(hsalite-debugger PRIVATE PkgConfig::LIBEDIT)
+  set_property(SOURCE debugger/input.c APPEND PROPERTY COMPILE_DEFINITIONS HAVE_LIBEDIT)
 endif()

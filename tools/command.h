@@ -29,8 +29,8 @@ struct command {
 	bool takes_program; /* options end at the first operand; the rest is that program's */
 };
 
-extern const struct command bandwidth_command, doctor_command, exec_command, info_command,
-	inspect_command, run_command;
+extern const struct command bandwidth_command, debug_command, doctor_command, exec_command,
+	info_command, inspect_command, run_command;
 
 static inline uint64_t now_ns(void)
 {

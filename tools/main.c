@@ -5,7 +5,7 @@
 #include "tools/command.h"
 
 static const struct command *const commands[] = {
-	&run_command,  &exec_command,	&inspect_command,
+	&run_command,  &exec_command,	&debug_command,	    &inspect_command,
 	&info_command, &doctor_command, &bandwidth_command,
 };
 

@@ -34,6 +34,7 @@ set(hip6 clang++-19 -O2 --rocm-path=/usr --rocm-device-lib-path=${HSALITE_PEERS}
 client(hip6-features features.hip ${hip6} -lhiprtc --offload-arch=gfx906,gfx1100,gfx1102)
 client(hip6-hello hello.hip ${hip6} --offload-arch=gfx1102)
 client(hip6-buffered hello.hip ${hip6} --offload-arch=gfx1102 -mprintf-kind=buffered -DNDEBUG)
+client(hip6-debugged hello.hip ${hip6} -g --offload-arch=gfx906,gfx942,gfx1102) # for tests/debugger
 client(hip5-hello hello.hip hipcc -O2 --offload-arch=gfx906 <source>)
 
 set(together c++ -D__HIP_PLATFORM_AMD__ -I${PROJECT_SOURCE_DIR}/include -x c++ <source> -x none

@@ -67,6 +67,14 @@ test_command_runs_a_kernel() {
 	expect_output 'Hello from lane '{0,1,2,3}' of 4'
 }
 
+test_debugger_works_from_a_moved_prefix_with_a_space() {
+	cp -a "$1/prefix" 'my tools'
+	'my tools/bin/hsalite-cc' --gpu gfx1102 "$samples/hello.hip" -o hello.co
+	expect_status 0 'my tools/bin/hsalite-sim' -- 'my tools/bin/hsalite' debug hello.co hello \
+		<<<$'break hello\nrun\ncontinue'
+	expect_output 'Breakpoint 1, wave 1, hello' 'Hello from lane 0 of 1'
+}
+
 test_pkg_config_links_the_shared_library() {
 	use_with_pkg_config "$1/prefix"
 }
@@ -104,7 +112,7 @@ test_archive_works_wherever_it_is_unpacked() {
 test_debian_package_works_and_names_its_dependencies() {
 	cmake -E tar xf "$1"/packages/*.deb
 	output=$(tar -xOf control.tar.* ./control)
-	expect_output 'Package: hsalite' libelf1 libdrm-amdgpu1 rocm-device-libs
+	expect_output 'Package: hsalite' libelf1 libdrm-amdgpu1 libdw1 libedit2 rocm-device-libs
 	tar -xf data.tar.*
 	use_with_pkg_config "$PWD/usr"
 	use_with_find_package "$PWD/usr"

@@ -5,6 +5,8 @@
  * further for a SONAME that it has loaded. Its folder also goes first on the library path, for a
  * program that opens "libhsa-runtime64.so", which is no SONAME.
  */
+#include "tools/commands/exec.h"
+
 #include <errno.h>
 #include <libgen.h>
 #include <signal.h>
@@ -17,6 +19,7 @@
 #include <unistd.h>
 
 #include "tools/command.h"
+#include "tools/debugger/launch.h"
 #include "tools/files.h"
 
 #define RUNTIME_NAME "libhsa-runtime64.so"
@@ -44,6 +47,21 @@ static const char help[] =
 	"Example:\n"
 	"  hsalite exec -- rocminfo\n";
 
+struct launch {
+	char **program;
+	bool is_strict, is_debugged;
+};
+
+static void check_installed(const char *folder, const char *name)
+{
+	char *library = new_text("%s/%s", folder, name);
+
+	if (access(library, R_OK) != 0)
+		quit(EXIT_FAILED, "cannot read %s: %s. Install hsalite again", escape(library).text,
+		     strerror(errno));
+	free(library);
+}
+
 /* The installed tree can be moved, so the way to the library starts at this program. */
 static char *find_runtime_folder(void)
 {
@@ -54,12 +72,8 @@ static char *find_runtime_folder(void)
 		     strerror(errno));
 
 	char *folder = new_text("%s/lib/hsalite", dirname(dirname(program)));
-	char *library = new_text("%s/" RUNTIME_SONAME, folder);
 
-	if (access(library, R_OK) != 0)
-		quit(EXIT_FAILED, "cannot read %s: %s. Install hsalite again", escape(library).text,
-		     strerror(errno));
-	free(library);
+	check_installed(folder, RUNTIME_SONAME);
 	free(program);
 	return folder;
 }
@@ -86,15 +100,33 @@ static void redirect_to_runtime(const char *folder)
 	free(library);
 }
 
-_Noreturn static void become(char **program)
+/* For the process that is about to become the program. */
+static void preload_debugger(const char *folder)
 {
+	char *module = new_text("%s/" DEBUGGER_MODULE, folder);
+	char *process = new_text("%d", (int)getpid());
+
+	check_installed(folder, DEBUGGER_MODULE);
+	add_to_variable("LD_PRELOAD", module, false);
+	setenv(DEBUGGED_PROCESS_VARIABLE, process, 1);
+	free(process);
+	free(module);
+}
+
+_Noreturn static void become(const struct launch *launch, const char *folder)
+{
+	char **program = launch->program;
+
+	redirect_to_runtime(folder);
+	if (launch->is_debugged)
+		preload_debugger(folder);
 	execvp(program[0], program);
 	quit(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s",
 	     escape(program[0]).text, strerror(errno));
 }
 
 /* Returns the program's wait status. */
-static int run_as_child(char **program)
+static int run_as_child(const struct launch *launch, const char *folder)
 {
 	static const int awaited[] = { SIGCHLD, SIGHUP,	 SIGINT,  SIGQUIT,
 				       SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
@@ -111,13 +143,13 @@ static int run_as_child(char **program)
 	pid_t child = fork();
 
 	if (child < 0) {
-		tell("cannot start %s: %s", escape(program[0]).text, strerror(errno));
+		tell("cannot start %s: %s", escape(launch->program[0]).text, strerror(errno));
 		return W_EXITCODE(EXIT_CANNOT_RUN, 0);
 	}
 	if (child == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
 		sigprocmask(SIG_SETMASK, &original, NULL);
-		become(program);
+		become(launch, folder);
 	}
 	/* What the kernel sends for a key such as Ctrl-C has reached the child already. */
 	while (waitpid(child, &status, WNOHANG) == 0)
@@ -159,7 +191,7 @@ static char *make_temporary_folder(void)
 }
 
 /* Stays until the program ends, to read the refusals and to remove the temporary files. */
-static int supervise(char **program, const char *runtime_folder, bool is_strict)
+static int supervise(const struct launch *launch, const char *runtime_folder)
 {
 	char *temporary = make_temporary_folder();
 	char *alias = new_text("%s/runtime", temporary);
@@ -170,18 +202,17 @@ static int supervise(char **program, const char *runtime_folder, bool is_strict)
 	if (needs_alias && symlink(runtime_folder, alias) != 0)
 		quit(EXIT_FAILED, "cannot make the link %s: %s. Set TMPDIR to another folder",
 		     escape(alias).text, strerror(errno));
-	redirect_to_runtime(needs_alias ? alias : runtime_folder);
-	if (is_strict) {
+	if (launch->is_strict) {
 		write_whole_file(refusals, "", 0);
 		setenv("HSALITE_STRICT", refusals, 1);
 	}
 
-	int status = run_as_child(program);
+	int status = run_as_child(launch, needs_alias ? alias : runtime_folder);
 
 	if (stat(refusals, &file) == 0 && file.st_size > 0) {
 		tell("%s has failed under --strict: it tried to load a kernel that needs PCIe atomics "
 		     "on a GPU that has none. `hsalite doctor` finds the port that blocks them",
-		     escape(program[0]).text);
+		     escape(launch->program[0]).text);
 		if (status == 0)
 			status = W_EXITCODE(EXIT_FAILED, 0);
 	}
@@ -194,6 +225,24 @@ static int supervise(char **program, const char *runtime_folder, bool is_strict)
 	return end_like(status);
 }
 
+static int start(const struct launch *launch)
+{
+	char *folder = find_runtime_folder();
+
+	if (!launch->is_strict && !strpbrk(folder, SPECIAL_TO_LINKER))
+		become(launch, folder);
+
+	int status = supervise(launch, folder);
+
+	free(folder);
+	return status;
+}
+
+int exec_with_debugger(char **program)
+{
+	return start(&(struct launch){ .program = program, .is_debugged = true });
+}
+
 static int execute(char **words)
 {
 	bool is_strict = false;
@@ -201,18 +250,7 @@ static int execute(char **words)
 
 	if (!parse_options(&exec_command, words, options))
 		quit(EXIT_USAGE, "exec needs a program to run. See `hsalite exec --help`");
-
-	char *folder = find_runtime_folder();
-
-	if (!is_strict && !strpbrk(folder, SPECIAL_TO_LINKER)) {
-		redirect_to_runtime(folder);
-		become(words);
-	}
-
-	int status = supervise(words, folder, is_strict);
-
-	free(folder);
-	return status;
+	return start(&(struct launch){ .program = words, .is_strict = is_strict });
 }
 
 const struct command exec_command = { "exec", "run an existing ROCm program on hsalite", help,

@@ -163,8 +163,8 @@ static void report_file(const struct code_file *file, const struct request *requ
 		if (!metadata[i])
 			code_file_refuse(file, &error);
 	}
-	if (request->disassembly)
-		disassembler_load();
+	if (request->disassembly && !disassembler_load())
+		quit(EXIT_FAILED, NO_DISASSEMBLER);
 	report_begin(request->json);
 	report_text("file", NULL, file->path);
 	report_flag("bundled", NULL, file->is_bundled);

@@ -56,18 +56,6 @@ static void *find_library(void)
 	return library;
 }
 
-static void *need_function(void *library, const char *name)
-{
-	void *function = library ? dlsym(library, name) : NULL;
-
-	if (!function)
-		quit(EXIT_FAILED,
-		     "cannot disassemble: no libLLVM with the AMDGPU target was found. Install "
-		     "LLVM %d or newer (Debian: libllvm19), or set HSALITE_LLVM to the library's path",
-		     OLDEST_LLVM);
-	return function;
-}
-
 /* LLVM would abort, for one on a processor that is newer than itself. */
 static void on_fatal_error(const char *reason)
 {
@@ -76,90 +64,139 @@ static void on_fatal_error(const char *reason)
 	     escape(reason).text);
 }
 
-void disassembler_load(void)
+bool disassembler_load(void)
 {
 	static const char *const initialisers[] = { "LLVMInitializeAMDGPUTargetInfo",
 						    "LLVMInitializeAMDGPUTargetMC",
 						    "LLVMInitializeAMDGPUDisassembler" };
-	void *library = find_library();
+	static bool has_looked, is_loaded;
+	void *library = has_looked ? NULL : find_library();
+
+	has_looked = true;
+	if (!library)
+		return is_loaded;
+
 	void (*install_handler)(void (*)(const char *)) =
-		need_function(library, "LLVMInstallFatalErrorHandler");
+		dlsym(library, "LLVMInstallFatalErrorHandler");
 
-	install_handler(on_fatal_error);
-	for (size_t i = 0; i < COUNT_OF(initialisers); i++)
-		((void (*)(void))need_function(library, initialisers[i]))();
-	llvm.create = need_function(library, "LLVMCreateDisasmCPUFeatures");
-	llvm.disassemble = need_function(library, "LLVMDisasmInstruction");
-	llvm.dispose = need_function(library, "LLVMDisasmDispose");
-}
+	for (size_t i = 0; i < COUNT_OF(initialisers); i++) {
+		void (*initialise)(void) = dlsym(library, initialisers[i]);
 
-/* Returns the instruction's size. A word that is none is shown as data. */
-static size_t report_instruction(void *context, const struct function *function, size_t offset)
-{
-	const uint8_t *bytes = function->code + offset;
-	uint64_t address = function->address + offset;
-	char buffer[256], encoding[MAX_INSTRUCTION_WORDS * sizeof(" 12345678")] = "";
-	size_t size = llvm.disassemble(context, bytes, function->size - offset, address, buffer,
-				       sizeof(buffer));
-	uint32_t word;
-
-	memcpy(&word, bytes, sizeof(word));
-	if (!size) {
-		snprintf(buffer, sizeof(buffer), ".long 0x%08x", word);
-		size = WORD_SIZE;
+		if (!initialise)
+			return false;
+		initialise();
 	}
-	for (size_t i = 0; i < size / WORD_SIZE && i < MAX_INSTRUCTION_WORDS; i++) {
-		memcpy(&word, bytes + i * WORD_SIZE, sizeof(word));
-		sprintf(encoding + strlen(encoding), "%s%08x", i ? " " : "", word);
-	}
-
-	char *text = buffer + strspn(buffer, " \t");
-
-	for (char *end = text + strlen(text); end > text && end[-1] == ' '; end--)
-		end[-1] = '\0';
-	report_line("%6" PRIx64 ":  %-18s %s", address, encoding, escape(text).text);
-	report_open_object(NULL, NULL);
-	report_number("address", NULL, address);
-	report_text("encoding", NULL, encoding);
-	report_text("text", NULL, text);
-	report_close();
-	return size;
+	llvm.create = dlsym(library, "LLVMCreateDisasmCPUFeatures");
+	llvm.disassemble = dlsym(library, "LLVMDisasmInstruction");
+	llvm.dispose = dlsym(library, "LLVMDisasmDispose");
+	is_loaded = install_handler && llvm.create && llvm.disassemble && llvm.dispose;
+	if (is_loaded)
+		install_handler(on_fatal_error);
+	return is_loaded;
 }
 
 /* The wavefront size decides whether a lane mask is one register or two. */
+static void *context_for(const char *processor, unsigned wavefront_size)
+{
+	static struct {
+		void *context;
+		const char *processor;
+		unsigned wavefront_size;
+	} last;
+
+	if (last.processor == processor && last.wavefront_size == wavefront_size)
+		return last.context;
+	if (last.context)
+		llvm.dispose(last.context);
+	last.context =
+		llvm.create("amdgcn-amd-amdhsa", processor,
+			    wavefront_size == 64 ? "+wavefrontsize64" : "", NULL, 0, NULL, NULL);
+	if (!last.context)
+		on_fatal_error("it has no disassembler for it");
+	last.processor = processor;
+	last.wavefront_size = wavefront_size;
+	return last.context;
+}
+
+unsigned wavefront_size_of(const struct function *function, const struct function *all,
+			   size_t count)
+{
+	for (size_t i = 0; i < count && !function->kernel; i++)
+		function = &all[i];
+	return function->kernel ? function->kernel->wavefront_size : 0;
+}
+
+struct instruction disassemble(const struct code_object *object, const struct function *function,
+			       size_t offset, unsigned wavefront_size)
+{
+	struct instruction instruction;
+	char *text = instruction.text;
+	uint32_t word;
+
+	instruction.size =
+		llvm.disassemble(context_for(object->target.processor->name, wavefront_size),
+				 function->code + offset, function->size - offset,
+				 function->address + offset, text, sizeof(instruction.text));
+	if (!instruction.size) {
+		memcpy(&word, function->code + offset, sizeof(word));
+		snprintf(text, sizeof(instruction.text), ".long 0x%08x", word);
+		instruction.size = WORD_SIZE;
+	}
+
+	const char *start = text + strspn(text, " \t");
+
+	memmove(text, start, strlen(start) + 1);
+	for (char *end = text + strlen(text); end > text && end[-1] == ' '; end--)
+		end[-1] = '\0';
+	return instruction;
+}
+
+static void report_instruction(const struct instruction *instruction, const uint8_t *bytes,
+			       uint64_t address)
+{
+	char encoding[MAX_INSTRUCTION_WORDS * sizeof(" 12345678")] = "";
+	uint32_t word;
+
+	for (size_t i = 0; i < instruction->size / WORD_SIZE && i < MAX_INSTRUCTION_WORDS; i++) {
+		memcpy(&word, bytes + i * WORD_SIZE, sizeof(word));
+		sprintf(encoding + strlen(encoding), "%s%08x", i ? " " : "", word);
+	}
+	report_line("%6" PRIx64 ":  %-18s %s", address, encoding, escape(instruction->text).text);
+	report_open_object(NULL, NULL);
+	report_number("address", NULL, address);
+	report_text("encoding", NULL, encoding);
+	report_text("text", NULL, instruction->text);
+	report_close();
+}
+
 static void report_function(const struct code_object *object, const struct function *function,
 			    unsigned wavefront_size)
 {
-	void *context =
-		llvm.create("amdgcn-amd-amdhsa", object->target.processor->name,
-			    wavefront_size == 64 ? "+wavefrontsize64" : "", NULL, 0, NULL, NULL);
-
-	if (!context)
-		on_fatal_error("it has no disassembler for it");
 	report_open_object(NULL, function->name);
 	report_text("name", NULL, function->name);
 	report_open_list("instructions", NULL);
-	for (size_t offset = 0; offset + WORD_SIZE <= function->size;)
-		offset += report_instruction(context, function, offset);
+	for (size_t offset = 0; offset + WORD_SIZE <= function->size;) {
+		struct instruction instruction =
+			disassemble(object, function, offset, wavefront_size);
+
+		report_instruction(&instruction, function->code + offset,
+				   function->address + offset);
+		offset += instruction.size;
+	}
 	report_close();
 	report_close();
-	llvm.dispose(context);
 }
 
 void report_disassembly(const struct code_object *object, const struct code_symbol *kernel)
 {
 	size_t count;
 	struct function *functions = list_functions(object, &count);
-	unsigned usual_size = 0; /* for a function that is no kernel: that of the kernels */
 
-	for (size_t i = 0; i < count && !usual_size; i++)
-		usual_size = functions[i].kernel ? functions[i].kernel->wavefront_size : 0;
 	report_open_list("disassembly", "disassembly");
 	for (struct function *function = functions; function < functions + count; function++) {
 		if (!kernel || function->kernel == kernel)
 			report_function(object, function,
-					function->kernel ? function->kernel->wavefront_size
-							 : usual_size);
+					wavefront_size_of(function, functions, count));
 		free(function->name);
 	}
 	report_close();

@@ -1,4 +1,5 @@
-/* The parts of `hsalite inspect`. Each adds to the open report. For the main thread. */
+/* The parts of `hsalite inspect`. Each report_ adds to the open report. For one thread at a time.
+ */
 #ifndef HSALITE_TOOLS_INSPECT_INSPECT_H
 #define HSALITE_TOOLS_INSPECT_INSPECT_H
 
@@ -26,8 +27,25 @@ void report_relocations(const struct code_object *object);
 
 /* disassembly.c */
 
-/* Ends the command with a message if the machine has no LLVM with the AMDGPU target. */
-void disassembler_load(void);
+#define NO_DISASSEMBLER                                                                        \
+	"cannot disassemble: no libLLVM with the AMDGPU target was found. Install LLVM 15 or " \
+	"newer (Debian: libllvm19), or set HSALITE_LLVM to the library's path"
+
+/* Whether the machine has an LLVM with the AMDGPU target, which the functions below need. */
+bool disassembler_load(void);
+
+struct instruction {
+	size_t size;
+	char text[256];
+};
+
+/* A function that is no kernel is taken to have the wavefront size of the kernels beside it. */
+unsigned wavefront_size_of(const struct function *function, const struct function *all,
+			   size_t count);
+
+/* The function must have a word at the offset. One that is no instruction is shown as data. */
+struct instruction disassemble(const struct code_object *object, const struct function *function,
+			       size_t offset, unsigned wavefront_size);
 
 /* One kernel's code, or for NULL every function's. */
 void report_disassembly(const struct code_object *object, const struct code_symbol *kernel);

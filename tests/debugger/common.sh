@@ -1,0 +1,41 @@
+# shellcheck shell=bash disable=SC2034 # the names are for the scripts that source this file
+#
+# What the tests of the debugger share.
+# shellcheck source=tests/tools/common.sh
+source "$(dirname -- "${BASH_SOURCE[0]}")/../tools/common.sh"
+
+source_file=$repository/tests/debugger/kernels/debugged.hip
+code=$kernels/debugger.co
+scale=("$code" scale --grid 4 --block 4 out:out.bin:64)
+launcher=() # the simulator, for a test that is not under one yet
+
+# at MARK: the place of the line that ends in that comment.
+at() {
+	echo "debugged.hip:$(grep -n "// $1\$" "$source_file" | cut -d: -f1)"
+}
+
+# debug STATUS ARG...: runs the commands on standard input. Leaves single spaces in $output.
+debug() {
+	expect_status "$1" "${launcher[@]}" hsalite debug "${@:2}"
+	output=$(tr -s ' \t' ' ' <<<"$output")
+}
+
+expect_in_order() {
+	local text rest=$output
+	for text; do
+		[[ $rest == *"$text"* ]] || failed "no \"$text\" in its place in: $output"
+		rest=${rest#*"$text"}
+	done
+}
+
+expect_count() {
+	[[ $(grep -c -- "$2" <<<"$output") == "$1" ]] || failed "not $1 times \"$2\" in: $output"
+}
+
+# await_text FILE COUNT TEXT: waits until that many lines have it. CTest's timeout is the limit.
+await_text() {
+	until [[ -e $1 ]] && (($(grep -cF -- "$3" "$1") >= $2)); do
+		[[ -n $(jobs -rp) ]] || failed "the debugger ended without \"$3\": $(<"$1")"
+		sleep 0.02
+	done
+}

@@ -1,0 +1,43 @@
+/*
+ * Kernels to debug. The tests find a line by the comment at its end, and a value by the register
+ * that an asm statement has tied it to.
+ */
+#include <hip/hip_runtime.h>
+
+extern "C" __global__ void scale(volatile unsigned *out)
+{
+	unsigned i = threadIdx.x, value = 100 + i, factor = 3, product;
+
+	asm volatile("s_nop 0" : "+{v10}"(value), "+{s20}"(factor), "+{s[22:23]}"(out));
+	asm volatile("v_mul_lo_u32 %0, %1, %2" : "={v11}"(product) : "{v10}"(value), "{s20}"(factor)); // multiply
+	out[8 + i] = 7; // neighbour
+	out[i] = product; // store
+	asm volatile("s_nop 0\n s_nop 0" : : "{s[22:23]}"(out));
+}
+
+__device__ unsigned offset = 5;
+
+namespace shapes
+{
+template <int COUNT> __global__ void reverse(unsigned *out)
+{
+	__shared__ volatile unsigned tile[COUNT];
+
+	tile[threadIdx.x] = 10 * threadIdx.x;
+	__syncthreads();
+	asm volatile("s_nop 0" : : : "memory"); // filled
+	out[threadIdx.x] = tile[COUNT - 1 - threadIdx.x] + *(volatile unsigned *)&offset;
+}
+
+template __global__ void reverse<4>(unsigned *out);
+}
+
+extern "C" __global__ void spin()
+{
+	for (;;) asm volatile("s_sleep 1"); // endless
+}
+
+extern "C" __global__ void give_up()
+{
+	__builtin_trap(); // trap
+}
