@@ -348,26 +348,40 @@ static struct margin margin_after(const struct argument *argument)
 	return (struct margin){ end, -end % (size_t)getpagesize() };
 }
 
-static void mark_margin(struct margin margin)
+/* A copy has to begin within the allocation, so it takes the margin's page from its start. */
+static uint8_t *read_page(struct margin margin, size_t *offset)
 {
-	void *marks = memset(allocate(margin.size, 1), MARGIN_MARK, margin.size);
+	*offset = margin.address % (size_t)getpagesize();
+
+	uint8_t *page = allocate(*offset + margin.size, 1);
 
 	if (margin.size)
-		check(hsa_memory_copy((void *)margin.address, marks, margin.size));
-	free(marks);
+		check(hsa_memory_copy(page, (void *)(margin.address - *offset),
+				      *offset + margin.size));
+	return page;
+}
+
+static void mark_margin(struct margin margin)
+{
+	size_t offset;
+	uint8_t *page = read_page(margin, &offset);
+
+	memset(page + offset, MARGIN_MARK, margin.size);
+	if (margin.size)
+		check(hsa_memory_copy((void *)(margin.address - offset), page,
+				      offset + margin.size));
+	free(page);
 }
 
 /* Returns the address of the first byte that has lost its mark, or 0. */
 static uint64_t find_store(struct margin margin)
 {
-	uint8_t *marks = allocate(margin.size, 1);
-	size_t intact = 0;
+	size_t offset, intact = 0;
+	uint8_t *page = read_page(margin, &offset);
 
-	if (margin.size)
-		check(hsa_memory_copy(marks, (void *)margin.address, margin.size));
-	while (intact < margin.size && marks[intact] == MARGIN_MARK)
+	while (intact < margin.size && page[offset + intact] == MARGIN_MARK)
 		intact++;
-	free(marks);
+	free(page);
 	return intact < margin.size ? margin.address + intact : 0;
 }
 

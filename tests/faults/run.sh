@@ -128,6 +128,17 @@ test_the_last_word_of_a_buffer_can_be_stored_to() {
 	expect_equal "$(numbers d4 out)" "0 0 1"
 }
 
+test_a_buffer_of_any_size_comes_back_unchanged() {
+	local size
+	for size in 0 1 6 4095 4097; do
+		head -c "$size" /dev/urandom >before
+		cp before after
+		expect_status 0 hsalite run "$plain" stores inout:after out:out:5 i64:0
+		cmp before after
+		expect_equal "$(numbers u1 out)" "1 0 0 0 0"
+	done
+}
+
 test_a_store_beside_a_buffer_within_its_pages_fails_the_run() {
 	expect_refusal 1 hsalite run "$plain" stores null out:out:40 i64:-4
 	expect_output "kernel stores" "16 bytes before the start of the 40-byte buffer of argument 2"
