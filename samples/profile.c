@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 #define ITEMS 256
-#define SAMPLES 400
+#define SAMPLES 800
 #define MAX_LAUNCHES 1000
 #define PERIOD_NS 1000000
 
@@ -25,14 +25,17 @@ static void check(hsa_status_t status)
 }
 
 /* Adds each wave to the count for its address in the file. Returns how many there were. */
-static unsigned take_samples(hsalite_debug *session, uint64_t load_delta, unsigned *counts)
+static unsigned take_samples(hsalite_debug *session, unsigned *counts)
 {
 	hsalite_debug_wave wave = { .size = sizeof(wave) };
+	hsalite_debug_place place = { .size = sizeof(place) };
 	unsigned waves = 0;
 
 	check(hsalite_debug_stop(session, NULL));
-	for (; !hsalite_debug_wave_at(session, waves, &wave); waves++)
-		counts[wave.pc - load_delta]++;
+	for (; !hsalite_debug_wave_at(session, waves, &wave); waves++) {
+		check(hsalite_debug_locate(session, wave.pc, &place));
+		counts[place.in_file]++;
+	}
 	check(hsalite_debug_resume(session));
 	return waves;
 }
@@ -75,7 +78,7 @@ int main(int argc, char **argv)
 		check(hsalite_launch(kernel, &options, arguments, 2));
 		while (total < SAMPLES &&
 		       (status = hsalite_wait(gpu, PERIOD_NS)) == HSALITE_STATUS_TIMEOUT)
-			total += take_samples(session, code.load_delta, counts);
+			total += take_samples(session, counts);
 	}
 
 	for (size_t address = 0; address < end; address++) {
