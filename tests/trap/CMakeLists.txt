@@ -17,6 +17,16 @@ foreach(target IN LISTS targets)
   hsalite_host_test(trap/model/${target} COMMAND test-trap-handlers ${target})
 endforeach()
 
+if(HSALITE_TEST_LEVEL STREQUAL "full")
+  set(families gfx9 gfx94x gfx11)
+  set(their_targets gfx906 gfx942 gfx1102)
+  foreach(family target IN ZIP_LISTS families their_targets)
+    hsalite_host_test(trap/mutants/${family} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/mutants.sh
+      no_instruction_can_be_left_out $<TARGET_FILE:print-code> $<TARGET_FILE:test-trap-handlers>
+      trap-${family} ${target})
+  endforeach()
+endif()
+
 # AMD's handler goes from its runtime's memory through a pipe, and is stored nowhere.
 if(HSALITE_WITH_PEERS)
   hsalite_test_program(print-peer print_peer.c

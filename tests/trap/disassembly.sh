@@ -1,5 +1,6 @@
 #!/bin/bash
-# disassembly.sh PRINT-CODE: what LLVM's disassembler shows about the arrays that the library links.
+# disassembly.sh PRINT-CODE [HANDLER PROCESSOR]: what LLVM's disassembler shows about the arrays that
+# the library links, or about one handler.
 set -euo pipefail
 shopt -s inherit_errexit
 print_code=$1
@@ -76,6 +77,11 @@ check_blit() {
 	# A load of half a register is the one thing that acts differently under sramecc.
 	expect_none "has no access to scratch or to half a register" "$(lines '/scratch|d16/')"
 }
+
+if (($# == 3)); then
+	check_handler "$2" "$3"
+	exit
+fi
 
 gfx9=(gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c)
 gfx11=(gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151)

@@ -1,6 +1,7 @@
 /*
- * test-trap-handlers TARGET [--peer]: runs our handler from seeded random states, and compares what
- * it leaves with the model; or, with --peer, with what the handler on standard input leaves.
+ * test-trap-handlers TARGET [--peer|--instead]: runs our handler from seeded random states, and
+ * compares what it leaves with the model; or, with --peer, with what the handler on standard input
+ * leaves. With --instead, the handler on standard input takes the place of ours.
  */
 #include "machine.h"
 
@@ -25,6 +26,7 @@ static const struct subject {
 };
 
 static const struct subject *subject;
+static const struct trap_handler *tested;
 static struct machine *ours, *peer;
 
 static void compare_field(const struct trap_state *entry, const char *name, uint64_t actual,
@@ -129,6 +131,7 @@ static void a_wave_released_without_unparking_aborts(void **state)
 
 	(void)state;
 	entry.trapsts = 0;
+	entry.mode = 0; /* no single step */
 	assert_int_equal(check(&entry).pc, PARKED);
 
 	struct trap_state again = machine_release(ours, PARKED);
@@ -147,9 +150,9 @@ static void a_wave_released_without_unparking_aborts(void **state)
 static void the_handler_runs_at_any_address(void **state)
 {
 	(void)state;
-	for (uint64_t below = 0; below < subject->handler->size; below += 64) {
+	for (uint64_t below = 0; below < tested->size; below += 64) {
 		machine_destroy(ours);
-		ours = machine_create(subject->target, subject->handler, (1ULL << 40) - below);
+		ours = machine_create(subject->target, tested, (1ULL << 40) - below);
 		for (unsigned trap_id = 0; trap_id < 16; trap_id++) {
 			struct trap_state entry = random_entry(subject->abi, trap_id, false);
 
@@ -161,7 +164,7 @@ static void the_handler_runs_at_any_address(void **state)
 static int load_ours(void **state)
 {
 	(void)state;
-	ours = machine_create(subject->target, subject->handler, ADDRESS);
+	ours = machine_create(subject->target, tested, ADDRESS);
 	return 0;
 }
 
@@ -174,6 +177,19 @@ static int unload_ours(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, load_ours, unload_ours)
 
+static const struct trap_handler *read_handler(void)
+{
+	static uint32_t code[1024];
+	static struct trap_handler handler = { .code = code };
+
+	handler.size = fread(code, 1, sizeof(code), stdin);
+	if (!handler.size) {
+		fprintf(stderr, "test-trap-handlers: there is no handler on standard input\n");
+		exit(1);
+	}
+	return &handler;
+}
+
 /* Host traps are left out: AMD's handler takes samples for a profiler. */
 static int compare_with_peer(void)
 {
@@ -182,14 +198,8 @@ static int compare_with_peer(void)
 		TEST(every_mix_of_causes_is_reported),
 		TEST(a_second_stop_keeps_the_id_that_a_debugger_gave),
 	};
-	static uint32_t code[1024];
-	const struct trap_handler handler = { code, fread(code, 1, sizeof(code), stdin) };
 
-	if (!handler.size) {
-		fprintf(stderr, "test-trap-handlers: there is no handler on standard input\n");
-		return 1;
-	}
-	peer = machine_create(subject->target, &handler, ADDRESS);
+	peer = machine_create(subject->target, read_handler(), ADDRESS);
 
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
@@ -220,10 +230,15 @@ int main(int argc, char **argv)
 		if (!strcmp(argv[1], subjects[i].target))
 			subject = &subjects[i];
 	}
-	if (subject && argc == 2)
+	bool is_replaced = argc == 3 && !strcmp(argv[2], "--instead");
+
+	if (subject)
+		tested = is_replaced ? read_handler() : subject->handler;
+	if (subject && (argc == 2 || is_replaced))
 		return compare_with_model();
 	if (subject && argc == 3 && !strcmp(argv[2], "--peer"))
 		return compare_with_peer();
-	fprintf(stderr, "usage: test-trap-handlers gfx906|gfx90a|gfx942|gfx1102 [--peer]\n");
+	fprintf(stderr,
+		"usage: test-trap-handlers gfx906|gfx90a|gfx942|gfx1102 [--peer|--instead]\n");
 	return 2;
 }
