@@ -51,7 +51,8 @@ struct queue {
 	bool is_for_blits;
 	struct queue *next_debugged;
 	bool is_held, is_suspending, is_suspended;
-	uint64_t unforwarded; /* exceptions that the runtime is about to be told of */
+	atomic_bool was_detached; /* read by the service thread */
+	uint64_t unforwarded;	  /* exceptions that the runtime is about to be told of */
 
 	/* 0, or the status with which the queue failed. The store releases the message. */
 	struct signal *failure;

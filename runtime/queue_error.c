@@ -5,9 +5,11 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "kfd/debug.h"
 #include "runtime/api.h"
+#include "runtime/debug/waves.h"
 #include "runtime/fault.h"
 #include "runtime/report/report.h"
 #include "runtime/worker.h"
@@ -114,6 +116,33 @@ static void grow_scratch(struct queue *queue, uint32_t lanes)
 		stop_with(queue, status, CULPRIT_DISPATCH, hsalite_last_error());
 }
 
+/*
+ * A wave's interrupt may still be on its way when a debug session lets the wave go and detaches. It
+ * then comes to us, and only the waves can tell it from a new one.
+ */
+static bool dismiss_if_stale(struct queue *queue, uint64_t exceptions)
+{
+	struct wave_list waves = { 0 };
+
+	if (!queue->was_detached || !exceptions || exceptions & ~KFD_WAVE_EXCEPTIONS)
+		return false;
+	pthread_mutex_lock(&queue->lock);
+	bool is_stale = queue->hardware.is_started &&
+			!kfd_queue_schedule(&queue->hardware, false, queue->priority) &&
+			!kfd_queue_describe_waves(&queue->hardware) &&
+			!waves_collect(queue, &waves);
+
+	for (size_t i = 0; i < waves.count; i++)
+		is_stale &= wave_reason(&waves.items[i]) == HSALITE_STOP_NONE;
+	if (is_stale) {
+		hsa_signal_and_relaxed(signal_handle(queue->exceptions), (int64_t)~exceptions);
+		kfd_queue_schedule(&queue->hardware, true, queue->priority);
+	}
+	pthread_mutex_unlock(&queue->lock);
+	free(waves.items);
+	return is_stale;
+}
+
 void queue_serve(struct watch *watch)
 {
 	struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
@@ -122,7 +151,7 @@ void queue_serve(struct watch *watch)
 	uint64_t reason = (uint64_t)signal_load(queue->stop_reason);
 	const struct cause *cause = causes;
 
-	if (signal_load(queue->failure))
+	if (signal_load(queue->failure) || dismiss_if_stale(queue, exceptions))
 		return;
 	if (queue->gpu->loss_status) {
 		memcpy(queue->message, queue->gpu->loss, sizeof(queue->message));

@@ -117,10 +117,13 @@ void release_all(void)
 	}
 	hear_driver();
 	events_drop(NULL);
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
+		queue->is_held = queue->is_suspended = false;
+		queue->was_detached = true;
+	}
 	forward_failures();
 	kfd_debug_disable();
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
-		queue->is_held = queue->is_suspended = false;
+
 	free(debugger.waves.items);
 	debugger.waves = (struct wave_list){ 0 };
 }

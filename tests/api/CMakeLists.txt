@@ -42,6 +42,11 @@ set(hsalite_environment
 set(rocr_environment
   HSALITE_TEST_RUNTIME=rocr LD_LIBRARY_PATH=${HSALITE_PEERS}/lib LOADER_USE_DYNSYM=1)
 
+# Under Linux 6.1, which has no event age, ROCr hangs in a rare run. Only --full takes that risk.
+if(HSALITE_TEST_LEVEL STREQUAL "all")
+  set(rocr_options NO_PROFILES)
+endif()
+
 add_library(api-common OBJECT common.c handles.c)
 target_link_libraries(api-common PUBLIC test-support)
 
@@ -58,8 +63,8 @@ function(api_test name)
   api_program(${name} ${arg_SOURCES})
   set(options ${ARGN})
   list(REMOVE_ITEM options SOURCES ${arg_SOURCES})
-  foreach(on IN LISTS runtimes)
-    hsalite_gpu_test(api-${name}/${on} ${options} COMMAND $<TARGET_FILE:api-${name}>
+    foreach(on IN LISTS runtimes)
+    hsalite_gpu_test(api-${name}/${on} ${options} ${${on}_options} COMMAND $<TARGET_FILE:api-${name}>
       ENVIRONMENT ${${on}_environment})
   endforeach()
 endfunction()
