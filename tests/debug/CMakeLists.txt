@@ -26,6 +26,9 @@ foreach(name state control)
   hsalite_gpu_test(debug-${name}/wave64 COMMAND $<TARGET_FILE:debug-${name}>
     TARGETS gfx1102 ENVIRONMENT HSALITE_TEST_WAVE64=1)
 endforeach()
+# Interrupts that come late meet a session that has ended.
+hsalite_gpu_test(debug-session/late-interrupts COMMAND $<TARGET_FILE:debug-session>
+  SIMULATOR --vary wakeups NO_PROFILES)
 # The third family of trap handlers is not left to the sample of the matrix.
 if("gfx942" IN_LIST HSALITE_TARGETS)
   foreach(name state control exceptions)

@@ -1,4 +1,6 @@
 /* Waves that stop by themselves: traps, watchpoints, and the fatal reasons. */
+#include <unistd.h>
+
 #include "debug/rig.h"
 
 #define WATCHPOINTS 4
@@ -211,6 +213,28 @@ static void a_fatal_wave_that_is_killed_is_not_reported(void **state)
 	finish();
 }
 
+/* The driver may hear of the stop only after the session has ended. */
+static void detaching_right_after_a_kill_reports_nothing(void **state)
+{
+	hsalite_debug_wave wave = { .size = sizeof(wave) };
+	double deadline = seconds_now() + EVENT_PATIENCE_NS / 1e9;
+
+	(void)state;
+	launch_one(module, "give_up", NULL);
+	do {
+		assert_true(seconds_now() < deadline);
+		assert_ok(hsalite_debug_resume(session));
+		usleep(100);
+		assert_ok(hsalite_debug_stop(session, NULL));
+	} while (hsalite_debug_wave_at(session, 0, &wave) || wave.reason != HSALITE_STOP_ABORT);
+	assert_ok(hsalite_debug_kill(session, wave.id));
+	hsalite_debug_detach(session);
+	session = NULL;
+	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
+	launch_one(module, "count_up", device_word(gpu));
+	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
+}
+
 static void detaching_passes_a_fatal_stop_on(void **state)
 {
 	(void)state;
@@ -259,6 +283,7 @@ int main(void)
 		DEBUG_TEST(watchpoints_that_make_no_sense_are_refused),
 		DEBUG_TEST(the_runtime_learns_of_a_fatal_stop_only_at_the_resume),
 		DEBUG_TEST(a_fatal_wave_that_is_killed_is_not_reported),
+		DEBUG_TEST(detaching_right_after_a_kill_reports_nothing),
 		DEBUG_TEST(detaching_passes_a_fatal_stop_on),
 		DEBUG_TEST(a_memory_fault_shows_its_wave_and_then_reaches_the_runtime),
 	};

@@ -39,6 +39,42 @@ static void a_second_session_is_refused_until_the_first_has_ended(void **state)
 	finish();
 }
 
+static void a_wave_that_started_before_the_session_can_be_read(void **state)
+{
+	hsalite_debug_wave wave = { .size = sizeof(wave) };
+
+	(void)state;
+	detach();
+	struct gate *gate = start_spinning(gpu, module);
+
+	assert_ok(hsalite_debug_attach(&session));
+	assert_ok(hsalite_debug_stop(session, NULL));
+	assert_ok(hsalite_debug_wave_at(session, 0, &wave));
+	assert_int_equal(wave.reason, HSALITE_STOP_NONE);
+	assert_in_range(wave.pc, address_of("spin", ""), address_of("spin", "s_endpgm"));
+	assert_int_equal(wave.kernel_entry, wave.knows_dispatch ? address_of("spin", "") : 0);
+	open_gate(gate);
+	finish();
+	assert_true(gate->has_passed);
+}
+
+static void a_cu_mask_keeps_only_gfx11_out_of_debug_mode(void **state)
+{
+	const uint32_t mask = 0xf;
+	hsa_queue_t *queue;
+
+	(void)state;
+	detach();
+	assert_ok(hsalite_gpu_queue(gpu, &queue));
+	assert_ok(hsa_amd_queue_cu_set_mask(queue, 32, &mask));
+	if (begins_with(required_variable("HSALITE_TEST_TARGET"), "gfx11")) {
+		assert_refused(hsalite_debug_attach(&session));
+		assert_message("CU mask");
+	} else {
+		assert_ok(hsalite_debug_attach(&session));
+	}
+}
+
 static void detaching_while_stopped_lets_the_kernel_finish(void **state)
 {
 	uint64_t point;
@@ -343,6 +379,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		DEBUG_TEST(a_second_session_is_refused_until_the_first_has_ended),
+		DEBUG_TEST(a_wave_that_started_before_the_session_can_be_read),
+		DEBUG_TEST(a_cu_mask_keeps_only_gfx11_out_of_debug_mode),
 		DEBUG_TEST(detaching_while_stopped_lets_the_kernel_finish),
 		DEBUG_TEST(detaching_releases_waves_whose_events_nobody_took),
 		DEBUG_TEST(detaching_releases_a_wave_that_steps_into_a_barrier),

@@ -159,6 +159,19 @@ static void written_mode_and_ttmps_outlast_a_step(void **state)
 	finish();
 }
 
+static void what_holds_the_stop_cannot_be_written(void **state)
+{
+	const uint64_t halt = 1 << 13;
+	uint64_t id = stop_holding_registers().id;
+
+	(void)state;
+	assert_refused(hsalite_debug_write_register(session, id, HSALITE_REGISTER_TTMP, 4, 0, 0));
+	assert_refused(hsalite_debug_write_register(
+		session, id, HSALITE_REGISTER_STATUS, 0, 0,
+		read_register(id, HSALITE_REGISTER_STATUS, 0, 0) ^ halt));
+	finish();
+}
+
 static void registers_that_do_not_exist_are_refused(void **state)
 {
 	hsalite_debug_wave wave = stop_holding_registers();
@@ -315,6 +328,7 @@ int main(void)
 		DEBUG_TEST(lanes_taken_out_of_exec_store_nothing),
 		DEBUG_TEST(a_written_pc_skips_instructions),
 		DEBUG_TEST(written_mode_and_ttmps_outlast_a_step),
+		DEBUG_TEST(what_holds_the_stop_cannot_be_written),
 		DEBUG_TEST(registers_that_do_not_exist_are_refused),
 		DEBUG_TEST(each_group_has_its_lds_and_each_lane_its_scratch),
 		DEBUG_TEST(scratch_is_read_and_written_across_its_words),
