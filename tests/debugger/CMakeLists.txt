@@ -13,6 +13,7 @@ endfunction()
 debugger_gpu_test(a_script_breaks_reads_changes_steps_and_watches TARGETS ${families})
 debugger_gpu_test(each_wave_stops_until_the_breakpoint_is_deleted)
 debugger_gpu_test(variables_and_lds_are_read_and_written)
+debugger_gpu_test(each_lane_has_its_own_scratch)
 debugger_gpu_test(a_trap_stops_at_its_line_and_then_fails_the_run UNSAFE_ON_HARDWARE)
 debugger_gpu_test(a_memory_fault_stops_once_and_then_fails_the_run UNSAFE_ON_HARDWARE)
 

@@ -93,6 +93,11 @@ test_list_and_disassemble_show_the_source_and_llvms_instructions() {
 		"=> 0x" v_mul_lo_u32 "In wave 1, scale+" "Wave 1 has ended" "exited with status 0"
 }
 
+test_steps_end_at_a_breakpoint_which_is_hit_once() {
+	debug 0 "${scale[@]}" <<<"break $(at store)"$'\nbreak scale\nrun\nstepi 1000\ncontinue'
+	expect_in_order "stepi 1000" "Breakpoint 1, wave 1" "$(at store)" "exited with status 0"
+}
+
 test_code_without_lines_and_a_machine_without_llvm_can_be_debugged() {
 	HSALITE_LLVM=absent.so debug 0 "$kernels/debugger-plain.co" "${scale[@]:1}" <<-END
 		break $(at store)

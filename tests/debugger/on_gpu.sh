@@ -60,6 +60,20 @@ test_variables_and_lds_are_read_and_written() {
 	expect_equal "$(numbers u4 out.bin)" "76 26 16 6"
 }
 
+test_each_lane_has_its_own_scratch() {
+	debug 0 "$code" stash --grid 4 --block 4 out:out.bin:16 <<-END
+		break $(at kept)
+		run
+		print *scratch#\$v10
+		lane 2
+		x/d scratch#\$v10
+		set *scratch#\$v10 = 2 * \$lane
+		continue
+	END
+	expect_in_order "[ 0] 40 41 42 43 -" ": 42"
+	expect_equal "$(numbers u4 out.bin)" "0 2 4 6"
+}
+
 test_a_trap_stops_at_its_line_and_then_fails_the_run() {
 	debug 1 "$code" give_up <<<$'run\ncontinue'
 	expect_in_order "Stopped (" "wave 1, give_up" "$(at trap)" Continuing. "hsalite: " give_up \

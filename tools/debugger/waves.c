@@ -173,6 +173,13 @@ void command_lane(const char *text)
 
 /* Stepping */
 
+/* As in gdb, a step that ends on a breakpoint has hit it. */
+static bool announce_step(const hsalite_debug_wave *wave)
+{
+	return wave->reason == HSALITE_STOP_STEP ? announce_breakpoint(wave)
+						 : announce_reason(wave);
+}
+
 /* Returns false, having said why, if something other than the step's end has stopped the wave. */
 static bool step_once(hsalite_debug_wave *wave)
 {
@@ -198,7 +205,7 @@ static bool step_once(hsalite_debug_wave *wave)
 	select_wave(wave);
 	if (announce_changes())
 		fputs("Now in ", stdout);
-	else if (wave->reason == HSALITE_STOP_STEP || !announce_reason(wave))
+	else if (!announce_step(wave))
 		return true;
 	show_position(wave, true);
 	return false;

@@ -41,3 +41,13 @@ extern "C" __global__ void give_up()
 {
 	__builtin_trap(); // trap
 }
+
+extern "C" __global__ void stash(unsigned *out)
+{
+	volatile unsigned kept = 40 + threadIdx.x;
+	auto address = (__attribute__((address_space(5))) volatile unsigned *)&kept;
+
+	asm volatile("s_nop 0" : "+{v10}"(address));
+	asm volatile("s_nop 0" : : "{v10}"(address)); // kept
+	out[threadIdx.x] = kept;
+}
