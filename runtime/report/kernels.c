@@ -85,9 +85,12 @@ static void find_unfinished(struct window *window)
 
 static void find_last_started(struct window *window)
 {
-	for (uint64_t index = window->end; index-- > window->first;)
-		if ((window->kernels[index - window->first] = kernel_of(window, index)))
-			return;
+	const struct code_symbol *kernel = NULL;
+
+	for (uint64_t index = window->end; !kernel && index-- > window->first;) {
+		kernel = kernel_of(window, index);
+		window->kernels[index - window->first] = kernel;
+	}
 }
 
 /* Takes the kernel that is closest to the read index out of the window, with all its repeats. */

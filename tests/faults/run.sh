@@ -90,6 +90,12 @@ test_an_illegal_instruction_is_reported_or_the_timeout_says_why_not() {
 	expect_line_of is_illegal
 }
 
+test_an_address_outside_every_aperture_has_an_imprecise_position() {
+	expect_exception "$with_lines" loads out:out:4 i64:0x40000000000000 || return 0
+	expect_output "outside every aperture at or before loads+0x" "aperture at or before /"
+	expect_line_of loads
+}
+
 test_debug_mode_does_not_change_a_run_that_succeeds() {
 	expect_status 0 hsalite run "$with_lines" pauses --grid 3 --block 3 out:out:12
 	expect_equal "$output" ""
