@@ -133,7 +133,7 @@ bool dispatch_advance(struct queue *queue)
 
 	for (struct flight *f = aql->flights; aql->in_flight && f < aql->flights + MOST_IN_FLIGHT;
 	     f++) {
-		if (f->state == FLIGHT_HELD && now() >= f->held_until) {
+		if (f->state == FLIGHT_HELD && now() >= f->held_until && !queue->off_gpu) {
 			launch(queue, f);
 			worked = true;
 		} else if (f->state == FLIGHT_RUNNING && f->finished) {

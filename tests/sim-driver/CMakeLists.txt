@@ -23,4 +23,11 @@ if(HSALITE_WITH_PEERS)
   hsalite_test_program(rocr-listing listing.c LIBRARIES ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1)
   target_include_directories(rocr-listing PRIVATE ${PROJECT_SOURCE_DIR}/include)
   hsalite_shell_tests(sim-rocr rocr.sh $<TARGET_FILE:rocr-listing>)
+
+  hsalite_test_program(rocr-core-dump core_dump.c
+    LIBRARIES test-support ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1)
+  add_dependencies(rocr-core-dump kernel-raw hsalite-sim)
+  hsalite_gpu_test(sim-rocr-core-dump COMMAND $<TARGET_FILE:rocr-core-dump>
+    TARGETS gfx900 gfx906 gfx942 NO_PROFILES UNSAFE_ON_HARDWARE
+    ENVIRONMENT HSALITE_TEST_RUNTIME=rocr)
 endif()

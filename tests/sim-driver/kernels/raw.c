@@ -57,3 +57,9 @@ KERNEL void store_and_linger(unsigned *word, unsigned value)
 	for (volatile unsigned *pause = word + 64; *pause < 100;)
 		++*pause;
 }
+
+KERNEL void trap(unsigned *word, unsigned value)
+{
+	*word = value;
+	__builtin_trap();
+}
