@@ -238,7 +238,7 @@ static bool can_suspend(const struct queue *queue)
 
 int debug_suspend_queues(struct debug_args *args)
 {
-	struct queue_list list;
+	struct queue_list list = { 0 };
 	int error = read_list(&list, args->suspend.ids, args->suspend.count), count = 0;
 
 	if (error)
@@ -263,7 +263,7 @@ int debug_suspend_queues(struct debug_args *args)
 /* Without a list, all queues are meant. */
 int debug_resume_queues(struct debug_args *args)
 {
-	struct queue_list list;
+	struct queue_list list = { 0 };
 	uint64_t ids = args->resume.ids;
 	int error = read_list(&list, ids, ids ? args->resume.count : 0), count = 0;
 

@@ -112,7 +112,7 @@ bool process_has_queues(void);
 /* The first GPU from that index on that the process can see, or NULL. */
 struct device *device_from(unsigned index);
 #define FOR_EACH_DEVICE(name) \
-	for (struct device *name = device_from(0); name; (name) = device_from((name)->index + 1))
+	for (struct device * (name) = device_from(0); name; (name) = device_from((name)->index + 1))
 
 /* NULL, with the reason logged, if the process has no such GPU. */
 struct device *device_of(uint32_t gpu_id);

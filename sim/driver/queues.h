@@ -46,8 +46,9 @@ static inline bool queue_is_active(const struct queue *queue)
 
 /* The queue with the highest id below this one, or NULL. The kernel too lists the newest first. */
 struct queue *queue_below(unsigned id);
-#define FOR_EACH_QUEUE(name) \
-	for (struct queue *name = queue_below(MAX_QUEUES); name; (name) = queue_below((name)->id))
+#define FOR_EACH_QUEUE(name)                                        \
+	for (struct queue * (name) = queue_below(MAX_QUEUES); name; \
+	     (name) = queue_below((name)->id))
 
 /* NULL, with the reason logged, if there is none. */
 struct queue *queue_of(uint32_t id);
