@@ -21,6 +21,7 @@ a_false_assertion_aborts() {
 	"on_$1" 134 "$programs/hip6-features" assert
 	expect_output "insist_on_42(int): Device-side assertion \`value == 42' failed" \
 		HSA_STATUS_ERROR_EXCEPTION
+	[[ $1 == rocr ]] || expect_output "a wave trapped" "in kernel insist_on_42, group"
 }
 
 works_on_both_runtimes() {
