@@ -179,8 +179,10 @@ int kfd_debug_watch(const struct kfd_device *device, uint64_t address, uint64_t 
 		    enum kfd_watch_mode mode, uint32_t *id)
 {
 	struct debug_args override = { .override = { ADD_TO_MODE, TRAP_ON_WATCH, TRAP_ON_WATCH } };
-	struct debug_args args = { .watch = { address, mode, (uint32_t)-size,
-					      device->node->gpu_id } };
+	struct debug_args args = { .watch = { .address = address,
+					      .mode = mode,
+					      .mask = (uint32_t)-size,
+					      .gpu_id = device->node->gpu_id } };
 	int error = debug_call(SET_WAVE_LAUNCH_OVERRIDE, &override);
 
 	if (!error)

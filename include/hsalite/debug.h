@@ -176,7 +176,7 @@ typedef enum {
 	HSALITE_REGISTER_SGPR = 0, /* these four take a number */
 	HSALITE_REGISTER_VGPR = 1, /* VGPRs and AGPRs take a lane too */
 	HSALITE_REGISTER_AGPR = 2,
-	HSALITE_REGISTER_TTMP = 3, /* a save keeps 4 to 11 and 13; 4 and 5 hold the wave's id */
+	HSALITE_REGISTER_TTMP = 3, /* a save keeps 4 to 11 and 13; 4 to 7 and 11 are read-only */
 	HSALITE_REGISTER_PC = 4,   /* these three have 64 bits */
 	HSALITE_REGISTER_EXEC = 5,
 	HSALITE_REGISTER_VCC = 6,
@@ -227,7 +227,7 @@ typedef enum {
 
 /*
  * Watches global memory on every GPU. The hardware has four watchpoints. Each covers an aligned
- * block of 64 bytes or a greater power of two, so an access close to the range stops a wave too.
+ * block of at least 64 or 128 bytes, by the GPU, so an access close to the range stops a wave too.
  */
 hsa_status_t hsalite_debug_watch(hsalite_debug *session, uint64_t address, uint64_t size,
 				 hsalite_watch_kind kind, uint64_t *point);

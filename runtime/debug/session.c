@@ -67,9 +67,21 @@ static void close_descriptors(void)
 	close(debugger.has_events);
 }
 
+static hsa_status_t enter_debug_mode(void)
+{
+	if (kfd_debug_enable(debugger.driver_pipe[1]))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot attach: %s", kfd_error());
+
+	hsa_status_t status = thread_start(&debugger.thread, "hsa-debug", listen_to_driver, NULL);
+
+	if (status != HSA_STATUS_SUCCESS)
+		kfd_debug_disable();
+	return status;
+}
+
 static hsa_status_t start(void)
 {
-	hsa_status_t status = HSA_STATUS_SUCCESS;
+	hsa_status_t status;
 
 	debugger.driver_pipe[0] = debugger.driver_pipe[1] = -1;
 	debugger.has_events = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -77,10 +89,8 @@ static hsa_status_t start(void)
 		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			      "cannot attach: %s. Close some files, or raise `ulimit -n`",
 			      strerror(errno));
-	else if (kfd_debug_enable(debugger.driver_pipe[1]))
-		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot attach: %s", kfd_error());
-	else if ((status = thread_start(&debugger.thread, "hsa-debug", listen_to_driver, NULL)))
-		kfd_debug_disable();
+	else
+		status = enter_debug_mode();
 	debugger.is_attached = status == HSA_STATUS_SUCCESS;
 	debugger.last_point = 0;
 	if (!debugger.is_attached)

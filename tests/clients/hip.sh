@@ -44,11 +44,16 @@ test_hip_6_works_on_gfx1102() {
 	works_on_both_runtimes gfx1102
 }
 
-# On Linux 6.1 a false assertion hangs, as docs/compatibility.md says.
-test_hip_6_works_under_chaos_on_a_small_bar_and_on_linux_6_1() {
-	features_work hsalite gfx906 --chaos 1 --linux 6.1
-	features_work hsalite gfx1102 --chaos 2 --small-bar
-	a_false_assertion_aborts hsalite
+# On Linux 6.1 a false assertion hangs, as docs/compatibility.md says. --chaos would also shuffle
+# waves, and HIP 6.3.3's kernel that sets up the device heap lacks a barrier.
+test_hip_6_works_under_variations_on_a_small_bar_and_on_linux_6_1() {
+	local name variations=()
+	for name in early-fetch late-index reorder write-back eintr wakeups junk; do
+		variations+=(--vary "$name")
+	done
+	features_work hsalite gfx906 "${variations[@]}" --linux 6.1
+	features_work hsalite gfx1102 "${variations[@]}" --small-bar
+a_false_assertion_aborts hsalite
 }
 
 test_hip_5_adds_and_prints_on_gfx906() {
