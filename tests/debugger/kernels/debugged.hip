@@ -9,8 +9,10 @@ extern "C" __global__ void scale(volatile unsigned *out)
 	unsigned i = threadIdx.x, value = 100 + i, factor = 3, product;
 
 	asm volatile("s_nop 0" : "+{v10}"(value), "+{s20}"(factor), "+{s[22:23]}"(out));
-	asm volatile("v_mul_lo_u32 %0, %1, %2" : "={v11}"(product) : "{v10}"(value), "{s20}"(factor)); // multiply
-	out[8 + i] = 7; // neighbour
+	asm volatile("v_mul_lo_u32 %0, %1, %2" // multiply
+		     : "={v11}"(product)
+		     : "{v10}"(value), "{s20}"(factor));
+	out[8 + i] = 7;	  // neighbour
 	out[i] = product; // store
 	asm volatile("s_nop 0\n s_nop 0" : : "{s[22:23]}"(out));
 }
@@ -30,11 +32,12 @@ template <int COUNT> __global__ void reverse(unsigned *out)
 }
 
 template __global__ void reverse<4>(unsigned *out);
-}
+} // namespace shapes
 
 extern "C" __global__ void spin()
 {
-	for (;;) asm volatile("s_sleep 1"); // endless
+	for (;;)
+		asm volatile("s_sleep 1"); // endless
 }
 
 extern "C" __global__ void give_up()
