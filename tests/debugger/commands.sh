@@ -98,6 +98,11 @@ test_steps_end_at_a_breakpoint_which_is_hit_once() {
 	expect_in_order "stepi 1000" "Breakpoint 1, wave 1" "$(at store)" "exited with status 0"
 }
 
+test_a_namespace_hides_neither_a_templates_instances_nor_a_calling_line() {
+	debug 0 "${scale[@]}" <<<"break $(at instances)"$'\ndisassemble reverse'
+	expect_output "(2 places)" "__syncthreads();"
+}
+
 test_code_without_lines_and_a_machine_without_llvm_can_be_debugged() {
 	HSALITE_LLVM=absent.so debug 0 "$kernels/debugger-plain.co" "${scale[@]:1}" <<-END
 		break $(at store)

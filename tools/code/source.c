@@ -8,6 +8,8 @@
 
 #include "tools/command.h"
 
+#define MAX_SCOPE_DEPTH 256
+
 const char source_advice[] = "For source lines, compile the kernel with -g";
 
 /* A row of the line table at which a statement begins. */
@@ -96,18 +98,35 @@ static bool find_unit(const struct source *source, uint64_t address, Dwarf_Die *
 	return false;
 }
 
+/* dwarf_getscopes() would do, but it does not look into namespaces. */
+static bool find_innermost(Dwarf_Die *parent, uint64_t address, int depth, Dwarf_Die *innermost)
+{
+	Dwarf_Die child;
+
+	if (depth > MAX_SCOPE_DEPTH)
+		return false;
+	for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		bool has_address = dwarf_haspc(&child, address) > 0;
+
+		if (has_address)
+			*innermost = child;
+		else if (dwarf_tag(&child) != DW_TAG_namespace)
+			continue;
+		if (find_innermost(&child, address, depth + 1, innermost) || has_address)
+			return true;
+	}
+	return false;
+}
+
 /* The blocks and functions around an address, from the inside out. The caller frees them. */
 static int find_scopes(Dwarf_Die *unit, uint64_t address, Dwarf_Die **scopes)
 {
-	Dwarf_Die *lexical = NULL;
-	int count = 0;
+	Dwarf_Die innermost;
 
-	/* The first call leaves an inlined function for its definition, and not for its caller. */
 	*scopes = NULL;
-	if (dwarf_getscopes(unit, address, &lexical) > 0)
-		count = dwarf_getscopes_die(lexical, scopes);
-	free(lexical);
-	return count;
+	if (!find_innermost(unit, address, 0, &innermost))
+		return 0;
+	return dwarf_getscopes_die(&innermost, scopes);
 }
 
 static bool set_line(struct source_line *line, Dwarf_Die *unit, const char *path, uint64_t number)

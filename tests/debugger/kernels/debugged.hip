@@ -32,6 +32,14 @@ template <int COUNT> __global__ void reverse(unsigned *out)
 }
 
 template __global__ void reverse<4>(unsigned *out);
+
+template <int VALUE> __global__ void fill(unsigned *out)
+{
+	out[threadIdx.x] = VALUE; // instances
+}
+
+template __global__ void fill<1>(unsigned *out);
+template __global__ void fill<2>(unsigned *out);
 } // namespace shapes
 
 extern "C" __global__ void spin()
