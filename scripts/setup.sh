@@ -106,11 +106,11 @@ install_peers() {
 
 # Each package's file stays in $peers/debian, as the record that it has been unpacked there.
 unpack_peers() {
-	local package files folder=$peers/debian
+	local package archives folder=$peers/debian
 	mkdir -p "$folder"
 	for package in "${peer_unpacked_packages[@]}"; do
-		files=("$folder/$package"_*.deb)
-		[[ ! -e ${files[0]} ]] || continue
+		archives=("$folder/$package"_*.deb)
+		[[ ! -e ${archives[0]} ]] || continue
 		say "Unpacking from Debian into $folder: $package"
 		(cd "$folder" && apt-get download -qq "$package" && dpkg -x "$package"_*.deb .) && continue
 		rm -f "$folder/$package"_*.deb
