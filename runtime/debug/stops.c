@@ -59,6 +59,12 @@ bool hear_driver(void)
 
 	while (kfd_debug_take_event(&event)) {
 		event.exceptions &= ~KFD_QUEUE_IS_NEW;
+		/*
+		 * Blit kernels have no traps, and a queue that is being made has no waves. So this
+		 * is a late interrupt from the destroyed queue that had the same doorbell.
+		 */
+		if (!is_debugged(event.queue_id))
+			event.exceptions &= ~KFD_WAVE_TRAP;
 		if (event.exceptions & KFD_PAGE_FAULT)
 			note_page_fault(event.gpu_id);
 		else if (event.exceptions && !is_debugged(event.queue_id))
