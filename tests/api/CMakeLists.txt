@@ -63,9 +63,9 @@ function(api_test name)
   api_program(${name} ${arg_SOURCES})
   set(options ${ARGN})
   list(REMOVE_ITEM options SOURCES ${arg_SOURCES})
-    foreach(on IN LISTS runtimes)
-    hsalite_gpu_test(api-${name}/${on} ${options} ${${on}_options} COMMAND $<TARGET_FILE:api-${name}>
-      ENVIRONMENT ${${on}_environment})
+  foreach(on IN LISTS runtimes)
+    hsalite_gpu_test(api-${name}/${on} ${options} ${${on}_options}
+      COMMAND $<TARGET_FILE:api-${name}> ENVIRONMENT ${${on}_environment})
   endforeach()
 endfunction()
 
