@@ -77,7 +77,7 @@ static void check_halt(struct core *core)
 
 	if (core->target->halts_anywhere || !is_halted(wave) || (wave->status & STATUS_FATAL_HALT))
 		return;
-		/* No wave comes back from a page fault's eviction, so losing this one harms nobody. */
+	/* No wave comes back from a page fault's eviction, so losing this one harms nobody. */
 	if (wave->trap_status & TRAPSTS_XNACK_ERROR)
 		return;
 	if (peek_at_code(core, &in) && begins_the_end(core->target, &in))
