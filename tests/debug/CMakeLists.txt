@@ -39,7 +39,7 @@ endif()
 
 # The samples
 
-hsalite_test_kernel(debug-hot_loop ${PROJECT_SOURCE_DIR}/samples/hot_loop.hip)
+hsalite_test_kernel(debug-hot_loop ${PROJECT_SOURCE_DIR}/samples/11-debugger/hot_loop.hip)
 hsalite_test_program(debug-samples samples.c listing.c
   LIBRARIES runtime-fixture test-support hsalite)
 add_dependencies(debug-samples kernel-debug-hot_loop sample-profile sample-trace)

@@ -9,8 +9,8 @@ unset LD_LIBRARY_PATH
 
 # run_samples PREFIX FOLDER: runs the programs in the folder with the prefix's tools.
 run_samples() {
-	"$1/bin/hsalite-cc" --gpu gfx1102 "$samples/hello.hip" -o hello.co
-	"$1/bin/hsalite-cc" --gpu gfx1102 "$samples/vector_add.hip" -o vector_add.co
+	"$1/bin/hsalite-cc" --gpu gfx1102 "$samples/00-hello/hello.hip" -o hello.co
+	"$1/bin/hsalite-cc" --gpu gfx1102 "$samples/03-packet/vector_add.hip" -o vector_add.co
 	expect_status 0 "$1/bin/hsalite-sim" -- "$2/hello_printf" hello.co
 	expect_output 'Hello from lane '{0,1,2,3}' of 4'
 	expect_status 0 "$1/bin/hsalite-sim" -- "$2/vector_add" vector_add.co
@@ -22,8 +22,8 @@ build_with_flags() {
 	local sample flags
 	# shellcheck disable=SC2162
 	read -a flags <<<"$1"
-	for sample in hello_printf vector_add; do
-		cc "$samples/$sample.c" "${flags[@]}" -o "$sample"
+	for sample in 00-hello/hello_printf 03-packet/vector_add; do
+		cc "$samples/$sample.c" "${flags[@]}" -o "${sample#*/}"
 	done
 }
 
@@ -61,7 +61,7 @@ test_no_file_names_the_source_the_build_or_the_first_prefix() {
 }
 
 test_command_runs_a_kernel() {
-	"$1/prefix/bin/hsalite-cc" --gpu gfx1102 "$samples/hello.hip" -o hello.co
+	"$1/prefix/bin/hsalite-cc" --gpu gfx1102 "$samples/00-hello/hello.hip" -o hello.co
 	expect_status 0 "$1/prefix/bin/hsalite-sim" -- "$1/prefix/bin/hsalite" run hello.co hello \
 		--grid 4 --block 4
 	expect_output 'Hello from lane '{0,1,2,3}' of 4'
@@ -69,7 +69,7 @@ test_command_runs_a_kernel() {
 
 test_debugger_works_from_a_moved_prefix_with_a_space() {
 	cp -a "$1/prefix" 'my tools'
-	'my tools/bin/hsalite-cc' --gpu gfx1102 "$samples/hello.hip" -o hello.co
+	'my tools/bin/hsalite-cc' --gpu gfx1102 "$samples/00-hello/hello.hip" -o hello.co
 	expect_status 0 'my tools/bin/hsalite-sim' -- 'my tools/bin/hsalite' debug hello.co hello \
 		<<<$'break hello\nrun\ncontinue'
 	expect_output 'Breakpoint 1, wave 1, hello' 'Hello from lane 0 of 1'

@@ -5,7 +5,7 @@
 add_custom_target(tools-kernels)
 function(tools_kernel name source)
   hsalite_test_kernel(tools-${name} ${source} ${ARGN}
-    DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/formats.h ${PROJECT_SOURCE_DIR}/samples/vector_add.h)
+    DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/formats.h ${PROJECT_SOURCE_DIR}/samples/03-packet/vector_add.h)
   add_dependencies(tools-kernels kernel-tools-${name})
 endfunction()
 
@@ -19,8 +19,8 @@ tools_kernel(tables kernels/tables.c ${main} OPTIONS -nogpulib -Wl,-z,undefs)
 foreach(version 3 4 6)
   tools_kernel(hello-v${version} kernels/hello.hip ${main} OPTIONS -w -mcode-object-version=${version})
 endforeach()
-tools_kernel(sample-hello ${PROJECT_SOURCE_DIR}/samples/hello.hip)
-tools_kernel(sample-vector_add ${PROJECT_SOURCE_DIR}/samples/vector_add.hip)
+tools_kernel(sample-hello ${PROJECT_SOURCE_DIR}/samples/00-hello/hello.hip)
+tools_kernel(sample-vector_add ${PROJECT_SOURCE_DIR}/samples/03-packet/vector_add.hip)
 
 set(folder ${HSALITE_KERNEL_DIR}/tools)
 file(MAKE_DIRECTORY ${folder})
