@@ -17,6 +17,7 @@ set(HSALITE_PROFILE_chaos --chaos <seed>)
 set(HSALITE_TEST_LEVEL plain CACHE STRING "plain, all, full or hardware; see docs/building.md")
 set(HSALITE_PEERS "" CACHE PATH "The conda-forge prefix with AMD's runtime and device library")
 set(HSALITE_HARDWARE_TARGET "" CACHE STRING "The real GPU's target, for the level hardware")
+set(HSALITE_KERNELS_FROM "" CACHE PATH "A finished build, whose test kernels serve this one too")
 
 set(HSALITE_KERNEL_DIR ${PROJECT_BINARY_DIR}/tests/kernels)
 set(HSALITE_BIN ${PROJECT_BINARY_DIR}/bin)
@@ -40,6 +41,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+include(${CMAKE_CURRENT_LIST_DIR}/SanitizedTests.cmake)
 
 # hsalite_test_program(NAME SOURCE... [LIBRARIES LIBRARY...]): a cmocka program in build/tests.
 function(hsalite_test_program name)
@@ -63,6 +65,10 @@ function(hsalite_test_kernel name source)
   foreach(target IN LISTS arg_TARGETS)
     set(output ${HSALITE_KERNEL_DIR}/${target}/${name}.co)
     file(MAKE_DIRECTORY ${HSALITE_KERNEL_DIR}/${target})
+    if(HSALITE_KERNELS_FROM)
+      file(CREATE_LINK ${HSALITE_KERNELS_FROM}/tests/kernels/${target}/${name}.co ${output} SYMBOLIC)
+      continue()
+    endif()
     add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${source} ${arg_DEPENDS} ${compiler}
       COMMAND ${HSALITE_BIN}/hsalite-cc --gpu ${target} ${arg_OPTIONS} ${source} -o ${output})
     list(APPEND outputs ${output})
@@ -73,6 +79,7 @@ endfunction()
 # hsalite_host_test(NAME COMMAND ARG...): a test that needs no GPU, or starts its own simulator.
 function(hsalite_host_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" COMMAND)
+  _hsalite_prepare_for_sanitizer(arg_COMMAND)
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300
     ENVIRONMENT "HSALITE_TEST_BIN=${HSALITE_BIN};HSALITE_TEST_KERNELS=${HSALITE_KERNEL_DIR}")
@@ -131,7 +138,10 @@ function(_hsalite_runs_of_level result named_targets profiles)
   endif()
   _hsalite_every_run(runs "${always}" default)
   set(more)
-  if(HSALITE_TEST_LEVEL STREQUAL "all")
+  if(HSALITE_SANITIZER AND HSALITE_TEST_LEVEL STREQUAL "plain")
+    # As many runs as usual, but spread over the profiles, each of which has code of its own.
+    _hsalite_sampled_runs(runs "${targets}" "${profiles}")
+  elseif(HSALITE_TEST_LEVEL STREQUAL "all")
     _hsalite_sampled_runs(more "${targets}" "${profiles}")
   elseif(HSALITE_TEST_LEVEL STREQUAL "full")
     _hsalite_every_run(more "${targets}" "${profiles}")
@@ -142,25 +152,32 @@ function(_hsalite_runs_of_level result named_targets profiles)
 endfunction()
 
 # hsalite_gpu_test(NAME COMMAND ARG... [TARGETS TARGET...] [ENVIRONMENT NAME=VALUE...]
-#                  [SIMULATOR OPTION...] [NO_PROFILES] [UNSAFE_ON_HARDWARE]):
+#                  [SIMULATOR OPTION...] [NO_PROFILES] [UNSAFE_ON_HARDWARE] [SIMULATOR_ONLY]):
 # runs the command under the simulator once per target and profile. The test finds its kernels in
 # $HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET and its profile's name in $HSALITE_TEST_PROFILE.
 #   TARGETS             these targets and no others, each of them at every level
 #   SIMULATOR           more options, in which <target> is replaced; a --gpu or --machine among
 #                       them takes the place of the usual GPU. The test never runs on hardware.
 #   NO_PROFILES         the default profile only
-#   UNSAFE_ON_HARDWARE  the test faults, traps or hangs the GPU on purpose
+#   UNSAFE_ON_HARDWARE  the test faults or traps on purpose, or uses the debugger. On hardware it
+#                       runs only with scripts/test --may-reset-gpu.
+#   SIMULATOR_ONLY      the test never runs on hardware: it is a deliberately wrong client, or it
+#                       relies on the simulator in another way
 function(hsalite_gpu_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PROFILES;UNSAFE_ON_HARDWARE" ""
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PROFILES;UNSAFE_ON_HARDWARE;SIMULATOR_ONLY" ""
     "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR")
   if(HSALITE_TEST_LEVEL STREQUAL "hardware")
     set(target ${HSALITE_HARDWARE_TARGET})
-    if(arg_UNSAFE_ON_HARDWARE OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS))
+    if(arg_SIMULATOR_ONLY OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS))
       return()
     endif()
     hsalite_host_test(${name}/${target} COMMAND env ${arg_ENVIRONMENT}
       HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=hardware ${arg_COMMAND})
-    set_tests_properties(${name}/${target} PROPERTIES LABELS hardware)
+    if(arg_UNSAFE_ON_HARDWARE)
+      set_tests_properties(${name}/${target} PROPERTIES LABELS may-reset-gpu)
+    else()
+      set_tests_properties(${name}/${target} PROPERTIES LABELS hardware)
+    endif()
     return()
   endif()
 

@@ -1,5 +1,9 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Testing.cmake)
 
+hsalite_unsanitized_tests("^(abi|cc|docs-links|install|lint|matrix|scripts)(/|$)"
+  "they are about the headers, the compiler, the docs or the build")
+hsalite_unsanitized_tests("^(sim-|checks-|trap/)" "they are about the simulator, or about GPU code")
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

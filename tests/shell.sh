@@ -11,6 +11,9 @@ repository=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 # The user's own settings must not reach the programs under test.
 unset HSALITE_BUILD_DIR HSALITE_PEERS HSALITE_DEVICE_LIBS
 
+# address or thread, in a build with that sanitizer.
+: "${HSALITE_TEST_SANITIZER:=}"
+
 run_case() {
 	scratch=$(mktemp -d -t hsalite-test.XXXXXX)
 	trap 'rm -rf -- "$scratch"' EXIT

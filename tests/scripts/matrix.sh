@@ -36,7 +36,7 @@ test_full_runs_every_target_in_every_profile_and_fifty_seeds() {
 
 test_hardware_runs_only_safe_tests_and_no_simulator() {
 	configure hardware -DHSALITE_HARDWARE_TARGET=c
-	expect_equal "$(xargs <names)" 'usual/c slow/c'
+	expect_equal "$(xargs <names)" 'usual/c traps/c slow/c'
 	expect_output 'Labels: hardware'
 	expect_no_output hsalite-sim
 }

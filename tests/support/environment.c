@@ -58,6 +58,11 @@ struct file read_file(const char *path)
 	return file;
 }
 
+bool under_sanitizer(void)
+{
+	return getenv("HSALITE_TEST_SANITIZER") != NULL;
+}
+
 double seconds_now(void)
 {
 	struct timespec now;

@@ -28,6 +28,9 @@ struct path program_path(const char *name);
 
 struct file read_file(const char *path);
 
+/* Whether the build has a sanitizer, which makes it several times slower. */
+bool under_sanitizer(void);
+
 double seconds_now(void);
 
 #endif
