@@ -26,6 +26,7 @@ static const char help[] =
 	"  --no-pcie-atomics     the links from the GPUs to the host carry no atomics\n"
 	"  --small-bar           the CPU cannot reach VRAM\n"
 	"  --linux 6.1|6.12      the kernel whose driver is simulated (6.12)\n"
+	"  --no-cwsr             the driver has cwsr_enable=0: no wave saving, no handler of its own\n"
 	"  --deny WHAT           kfd=ERROR or renderN=ERROR: opening /dev/kfd, or the render node\n"
 	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
 	"                        gpuN: a device cgroup hides GPU N\n"
@@ -41,6 +42,7 @@ static const char help[] =
 	"  --trace[=GROUP[,WAVE]]  show the instructions of one wave (0,0) of every dispatch\n"
 	"  --stats FILE          write a line of JSON with instruction counts for each dispatch\n"
 	"  --threads N           run waves on N threads; with 1 a dispatch repeats exactly\n"
+	"  --skip-kernels        complete dispatches without running them, to time the host's side\n"
 	"\n"
 	"The exit status is the program's, but 125 if it broke a rule of the hardware, 2 for wrong\n"
 	"usage, 126 if it cannot be run and 127 if it was not found.\n"
@@ -194,6 +196,7 @@ static const struct option options[] = {
 	{ "no-pcie-atomics", no_argument, NULL, 'a' },
 	{ "small-bar", no_argument, NULL, 'b' },
 	{ "linux", required_argument, NULL, 'k' },
+	{ "no-cwsr", no_argument, NULL, 'w' },
 	{ "deny", required_argument, NULL, 'd' },
 	{ "chaos", required_argument, NULL, 'c' },
 	{ "vary", required_argument, NULL, 'v' },
@@ -204,6 +207,7 @@ static const struct option options[] = {
 	{ "trace", optional_argument, NULL, 't' },
 	{ "stats", required_argument, NULL, 's' },
 	{ "threads", required_argument, NULL, 'j' },
+	{ "skip-kernels", no_argument, NULL, 'n' },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -227,6 +231,12 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'k':
 		machine->kfd_minor = parse_word("--linux", text, kernels);
+		break;
+	case 'w':
+		machine->no_cwsr = true;
+		break;
+	case 'n':
+		machine->skip_kernels = true;
 		break;
 	case 'd':
 		deny(request, text);

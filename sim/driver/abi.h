@@ -226,6 +226,7 @@ struct svm_args {
 
 enum {
 	EVENT_SIGNAL = 0,
+	EVENT_HARDWARE = 3,
 	EVENT_DEBUG = 5,
 	EVENT_MEMORY = 8
 };
@@ -249,8 +250,13 @@ struct fault_data {
 	uint32_t gpu_id, error_type;
 };
 
+struct reset_data {
+	uint32_t type, cause, memory_lost, gpu_id;
+};
+
 struct event_data {
 	union {
+		struct reset_data reset;
 		struct fault_data fault;
 		uint64_t age;
 	};

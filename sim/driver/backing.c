@@ -5,39 +5,96 @@
 #include "driver/memory.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-bool backing_allocate(struct memory *memory, uint64_t size)
+/* Small buffers share a mapping, since Linux gives a process only 65,530 of them. */
+#define WINDOW_BYTES (64ULL << 20)
+
+/* One of the simulator's mappings of the file. */
+struct window {
+	uint8_t *view;
+	uint64_t offset, size, used;
+	unsigned holders;
+};
+
+static struct window *window_open(uint64_t size)
 {
+	struct window *window;
 	void *view;
 
 	if (process->backing_fd < 0)
 		process->backing_fd = memfd_create("sim-memory", MFD_CLOEXEC);
 	if (ftruncate(process->backing_fd, (off_t)(process->backing_used + size)) != 0)
-		return false;
+		return NULL;
 	view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
 		    process->backing_fd, (off_t)process->backing_used);
 	if (view == MAP_FAILED)
-		return false;
+		return NULL;
 	/* The view may land where an SVM range was unmapped unseen. */
 	table_lock();
 	svm_forget((uintptr_t)view, (uintptr_t)view + size);
 	table_unlock();
-	*memory = (struct memory){
-		.size = size, .offset = process->backing_used, .view = view, .host = view
-	};
+	window = must(malloc(sizeof(*window)));
+	*window = (struct window){ .view = view, .offset = process->backing_used, .size = size };
 	/* No stretch is used twice, so a mapping that outlives its buffer aliases nothing. */
 	process->backing_used += size;
+	return window;
+}
+
+static void window_release(struct window *window)
+{
+	if (!window || --window->holders)
+		return;
+	munmap(window->view, window->size);
+	free(window);
+}
+
+static struct window *window_with_room(uint64_t size)
+{
+	struct window *window = process->window;
+
+	if (window && window->size - window->used >= size)
+		return window;
+	if (size >= WINDOW_BYTES / 4)
+		return window_open(size);
+	window = window_open(WINDOW_BYTES);
+	if (window) {
+		window_release(process->window);
+		process->window = window;
+		window->holders++;
+	}
+	return window;
+}
+
+bool backing_allocate(struct memory *memory, uint64_t size)
+{
+	struct window *window = window_with_room(size);
+
+	if (!window)
+		return false;
+	*memory = (struct memory){ .size = size,
+				   .offset = window->offset + window->used,
+				   .view = window->view + window->used,
+				   .host = window->view + window->used,
+				   .window = window };
+	window->used += size;
+	window->holders++;
 	return true;
+}
+
+void backing_discard(const struct memory *memory)
+{
+	fallocate(process->backing_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		  (off_t)memory->offset, (off_t)memory->size);
 }
 
 void backing_release(struct memory *memory)
 {
-	munmap(memory->view, memory->size);
-	fallocate(process->backing_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-		  (off_t)memory->offset, (off_t)memory->size);
+	backing_discard(memory);
+	window_release(memory->window);
 }
 
 /* Reads through the file and skips its holes, which a read through a mapping would fill. */

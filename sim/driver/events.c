@@ -15,7 +15,7 @@ struct event {
 	bool exists, auto_reset, is_set;
 	uint32_t type;
 	uint64_t age;
-	struct fault_data fault;
+	struct event_data report; /* of a fault or a reset */
 };
 
 /* One thread inside WAIT_EVENTS. */
@@ -213,15 +213,15 @@ void events_interrupt(uint32_t id)
 		explain(RULE_WAKEUPS, "the interrupt for event %u finds no slot written", id);
 }
 
-bool events_report_fault(const struct fault_data *fault)
+bool events_report(uint32_t type, const struct event_data *report)
 {
 	bool any = false;
 
 	for (struct event *event = events()->others; event < events()->others + OTHER_EVENTS;
 	     event++) {
-		if (!event->exists || event->type != EVENT_MEMORY)
+		if (!event->exists || event->type != type)
 			continue;
-		event->fault = *fault;
+		event->report = *report;
 		fire(event);
 		any = true;
 	}
@@ -293,7 +293,9 @@ static int copy_results(const struct wait *wait, struct event_data *data)
 		if (!waiter->event)
 			return -EINVAL;
 		if (waiter->activated && waiter->event->type == EVENT_MEMORY)
-			data[i].fault = waiter->event->fault;
+			data[i].fault = waiter->event->report.fault;
+		else if (waiter->activated && waiter->event->type == EVENT_HARDWARE)
+			data[i].reset = waiter->event->report.reset;
 		else if (waiter->activated && waiter->tracks_age)
 			data[i].age = waiter->event->age;
 	}

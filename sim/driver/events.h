@@ -14,8 +14,8 @@ int wait_events(struct wait_args *args);
 /* Sets the events whose slots the GPU has written. The id is only a hint. */
 void events_interrupt(uint32_t id);
 
-/* False if there is no event to tell. */
-bool events_report_fault(const struct fault_data *fault);
+/* Sets every memory event, or every hardware event. False if there is none to tell. */
+bool events_report(uint32_t type, const struct event_data *report);
 
 struct interrupt {
 	enum {

@@ -5,6 +5,7 @@
 #include "driver/files.h"
 
 #include "driver/memory.h"
+#include "gpu/code.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -145,6 +146,8 @@ static int find_buffer_memory(const struct file *file, struct mmap_call *call)
 	    !buffer->owner->gpu->large_bar)
 		rule_broken(RULE_SMALL_BAR, "GPU %u's VRAM at " HEX " is mapped for the CPU to use",
 			    buffer->owner->index, buffer->address);
+	if (call->protection & PROT_WRITE)
+		hdp_watch(buffer);
 	call->memory = buffer->memory;
 	return 0;
 }

@@ -54,6 +54,9 @@ void host_unmapped(void *address, size_t size);
 void host_protected(void *address, size_t size, int protection);
 void host_change_end(enum watch watch);
 
+/* interrupts.c: resets that GPU of the machine, as after a hang. */
+void gpu_reset(unsigned index);
+
 /* ioctl.c and render.c */
 int kfd_ioctl(const struct file *file, unsigned long request, void *argument);
 int render_ioctl(const struct file *file, unsigned long request, void *argument);

@@ -66,33 +66,34 @@ void host_track(struct memory *memory)
 	uint64_t start = (uintptr_t)memory->host;
 
 	table_lock();
-	ranges_insert(&process->host_ranges, (struct range){ start, start + memory->size, memory });
+	ranges_insert(&process->host_ranges, start, start + memory->size, memory);
 	table_unlock();
 }
 
 void host_untrack(struct memory *memory)
 {
-	struct ranges *ranges = &process->host_ranges;
+	uint64_t start = (uintptr_t)memory->host;
+	struct range *range;
 
 	table_lock();
-	for (size_t i = 0; i < ranges->count; i++) {
-		if (ranges->at[i].item == memory) {
-			ranges_remove(ranges, &ranges->at[i]);
-			break;
-		}
-	}
+	range = ranges_find(&process->host_ranges, start, start + 1);
+	while (range && range->item != memory)
+		range = ranges_next(range, start, start + 1);
+	if (range)
+		ranges_remove(&process->host_ranges, range);
 	table_unlock();
 }
 
 static bool gpus_reach(uint64_t start, uint64_t end)
 {
-	const struct ranges *ranges = &process->host_ranges;
+	const struct range *range;
 	bool found;
 
 	table_lock();
-	found = ranges_find(&process->svm_ranges, start, end);
-	for (size_t i = 0; !found && i < ranges->count && ranges->at[i].start < end; i++)
-		found = ranges->at[i].end > start && !((struct memory *)ranges->at[i].item)->gone;
+	range = ranges_find(&process->host_ranges, start, end);
+	while (range && ((struct memory *)range->item)->gone)
+		range = ranges_next(range, start, end);
+	found = range || ranges_find(&process->svm_ranges, start, end);
 	table_unlock();
 	return found;
 }
@@ -122,18 +123,18 @@ void host_change_end(enum watch watch)
 /* User memory is fetched anew, as after an MMU notifier. Buffers fall back on the own view. */
 static void revisit(uint64_t start, uint64_t end, bool buffers_too)
 {
-	struct ranges *ranges = &process->host_ranges;
+	struct range *next = ranges_find(&process->host_ranges, start, end);
 
-	for (size_t i = 0; i < ranges->count && ranges->at[i].start < end; i++) {
-		struct memory *memory = ranges->at[i].item;
+	while (next) {
+		struct range *range = next;
+		struct memory *memory = range->item;
 
-		if (ranges->at[i].end <= start)
-			continue;
+		next = ranges_next(range, start, end);
 		if (!memory->view) {
-			memory->gone = !host_allows(ranges->at[i].start, memory->size, true);
+			memory->gone = !host_allows(range->start, memory->size, true);
 		} else if (buffers_too) {
 			memory->host = memory->view;
-			ranges_remove(ranges, &ranges->at[i--]);
+			ranges_remove(&process->host_ranges, range);
 		}
 	}
 }
@@ -166,7 +167,6 @@ void host_mapped(void *address, const struct mmap_call *call)
 		return;
 	if (call->not_inherited)
 		madvise(address, call->size, MADV_DONTFORK);
-	memory->cpu_writable |= (call->protection & PROT_WRITE) != 0;
 	if ((call->protection & READ_WRITE) != READ_WRITE || memory->host != memory->view ||
 	    whole_pages(call->size) != memory->size)
 		return;

@@ -4,6 +4,7 @@
  */
 #include "driver/debug.h"
 #include "driver/events.h"
+#include "driver/files.h"
 #include "driver/memory.h"
 #include "driver/queues.h"
 #include "gpu/context.h"
@@ -69,7 +70,27 @@ bool evict_for_fault(struct device *device, const struct fault_data *fault)
 {
 	device->faulted = true;
 	contexts_follow_queues();
-	return events_report_fault(fault);
+	return events_report(EVENT_MEMORY, &(struct event_data){ .fault = *fault });
+}
+
+/* The kernel evicts the queues of every GPU, and never brings them back (kgd2kfd_pre_reset). */
+void gpu_reset(unsigned index)
+{
+	const struct reset_data reset = { .memory_lost = 1,
+					  .gpu_id = run_machine()->gpus[index].gpu_id };
+
+	if (!process)
+		return;
+	driver_lock();
+	FOR_EACH_DEVICE(device)
+		device->faulted = true;
+	contexts_follow_queues();
+	lose_vram(&process->devices[index]);
+	LOG("GPU %u is reset", index);
+	if (!process->devices[index].gpu->hidden &&
+	    !events_report(EVENT_HARDWARE, &(struct event_data){ .reset = reset }))
+		explain(RULE_FAULTS, "no hardware exception event is there to tell of the reset");
+	driver_unlock();
 }
 
 static void report_fault(struct device *device, unsigned queue_id, uint64_t address,

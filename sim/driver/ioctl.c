@@ -165,6 +165,14 @@ static void log_call(const struct call *call, const uint8_t *args, int result)
 		LOG("ioctl %s%s", call->name, text);
 }
 
+/* These come in thousands and wait for no queue, and a wake-up would cost more than they do. */
+static bool only_manages_memory(const struct call *call)
+{
+	return call->handler == call_alloc_memory || call->handler == call_free_memory ||
+	       call->handler == call_map_memory || call->handler == call_unmap_memory ||
+	       call->handler == call_svm_ioctl;
+}
+
 static int run(const struct call *call, void *args, size_t size)
 {
 	const struct svm_args *svm = args;
@@ -177,7 +185,8 @@ static int run(const struct call *call, void *args, size_t size)
 		return refuse(EINTR, RULE_EINTR, "a signal interrupts %s", call->name);
 	driver_lock();
 	/* Before the call, since a wait may be for a doorbell that the scheduler has yet to see. */
-	scheduler_wake();
+	if (!only_manages_memory(call))
+		scheduler_wake();
 	result = call->handler(args);
 	driver_unlock();
 	return result;

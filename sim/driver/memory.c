@@ -5,10 +5,10 @@
 #include "driver/memory.h"
 
 #include "gpu/caches.h"
+#include "gpu/code.h"
 #include "gpu/cores.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define KINDS (ALLOC_VRAM | ALLOC_GTT | ALLOC_USERPTR | ALLOC_DOORBELL | ALLOC_MMIO)
 #define JUNK_BYTES (256 * 1024ULL) /* more would undo the sparseness */
@@ -48,18 +48,17 @@ static uint64_t offset_of(const struct buffer *buffer)
 static void give_handle(struct buffer *buffer)
 {
 	struct device *device = buffer->owner;
-	uint32_t slot = device->first_free_slot;
+	struct range *freed = ranges_find(&device->free_slots, 0, MAX_BUFFERS);
+	uint32_t slot = freed ? freed->start : device->buffer_slots++;
 
-	while (buffer_in(device, slot))
-		slot++;
-	if (slot == device->buffer_slots) {
-		device->buffer_slots = 2 * slot + 64;
-		device->buffers =
-			must(reallocarray(device->buffers, device->buffer_slots, sizeof(void *)));
-		memset(device->buffers + slot, 0, (device->buffer_slots - slot) * sizeof(void *));
+	if (freed)
+		ranges_remove(&device->free_slots, freed);
+	if (slot == device->buffer_capacity) {
+		device->buffer_capacity = 2 * slot + 64;
+		device->buffers = must(
+			reallocarray(device->buffers, device->buffer_capacity, sizeof(void *)));
 	}
 	device->buffers[slot] = buffer;
-	device->first_free_slot = slot + 1;
 	buffer->handle = (uint64_t)device->gpu->gpu_id << 32 | slot;
 }
 
@@ -180,11 +179,17 @@ int free_memory(struct free_args *args)
 	if (buffer->own.view)
 		backing_release(&buffer->own);
 	buffer->owner->buffers[slot] = NULL;
-	if (slot < buffer->owner->first_free_slot)
-		buffer->owner->first_free_slot = slot;
-	free(buffer->past_hdp);
+	ranges_insert(&buffer->owner->free_slots, slot, slot + 1, NULL);
+	hdp_forget(buffer);
 	free(buffer);
 	return 0;
+}
+
+void lose_vram(const struct device *device)
+{
+	for (uint32_t slot = 0; slot < device->buffer_slots; slot++)
+		if (device->buffers[slot] && device->buffers[slot]->kind == ALLOC_VRAM)
+			backing_discard(device->buffers[slot]->memory);
 }
 
 /* With AQL_QUEUE_MEM the pages appear twice in a row, for the packet processors of gfx7 and gfx8.
@@ -217,7 +222,7 @@ static int map_on(struct device *device, struct buffer *buffer)
 		struct mapping *mapping = must(calloc(1, sizeof(*mapping)));
 
 		mapping->buffer = buffer;
-		ranges_insert(&device->page_table, (struct range){ at, at + size, mapping });
+		ranges_insert(&device->page_table, at, at + size, mapping);
 	}
 	buffer->mapped_on |= device_bit(device);
 	table_unlock();
@@ -232,10 +237,10 @@ static int unmap_from(struct device *device, struct buffer *buffer)
 		return refuse(EINVAL, RULE_TEARDOWN,
 			      "the buffer at " HEX " is not mapped on GPU %u", buffer->address,
 			      device->index);
-	if (((struct mapping *)range->item)->queue_count ||
-	    (range->end < end_of(buffer) && ((struct mapping *)range[1].item)->queue_count))
-		return refuse(EBUSY, RULE_TEARDOWN, "a queue still uses the buffer at " HEX,
-			      buffer->address);
+	for (const struct range *r = range; r; r = ranges_next(r, buffer->address, end_of(buffer)))
+		if (((struct mapping *)r->item)->queue_count)
+			return refuse(EBUSY, RULE_TEARDOWN, "a queue still uses the buffer at " HEX,
+				      buffer->address);
 	for (; range; range = ranges_find(&device->page_table, buffer->address, end_of(buffer))) {
 		struct mapping *mapping = range->item;
 

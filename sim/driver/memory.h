@@ -29,6 +29,7 @@ struct mapping {
 /* memory.c */
 struct buffer *buffer_of(uint64_t handle);
 struct buffer *buffer_at_offset(uint64_t mmap_offset);
+void lose_vram(const struct device *device);
 int alloc_memory(struct alloc_args *args);
 int free_memory(struct free_args *args);
 int map_memory(struct map_args *args);
@@ -38,6 +39,7 @@ int available_memory(struct gpu_value_args *args);
 /* backing.c: pages of the backing file. A register that holds UNWRITTEN has had no store. */
 #define UNWRITTEN UINT64_MAX
 bool backing_allocate(struct memory *memory, uint64_t size);
+void backing_discard(const struct memory *memory); /* the pages read as zeros afterwards */
 void backing_release(struct memory *memory);
 void backing_read(const struct memory *memory, uint8_t *zeroed_copy);
 struct memory *device_doorbells(struct device *device);

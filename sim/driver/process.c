@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#define TRAP_ALIGNMENT 256 /* amdkfd/kfd_packet_manager_v9.c */
+
 struct process *_Atomic process;
 
 static struct process *before_fork;
@@ -100,6 +102,7 @@ int process_open(void)
 		device->index = i;
 		device->gpu = &machine->gpus[i];
 		device->target = target_like(device->gpu->version);
+		device->traps.is_first_level = machine->no_cwsr;
 	}
 	process = fresh;
 	debug_update_gpus();
@@ -227,6 +230,11 @@ int set_trap_handler(struct trap_args *args)
 
 	if (error)
 		return error;
+	if (device->traps.is_first_level && (args->handler | args->memory) % TRAP_ALIGNMENT)
+		rule_broken(RULE_FAULTS,
+			    "without CWSR the trap handler at " HEX " and its memory at " HEX
+			    " go into registers that drop the low 8 bits",
+			    args->handler, args->memory);
 	device->traps.handler = args->handler;
 	device->traps.memory = args->memory;
 	cores_update_traps(device);

@@ -28,7 +28,7 @@ struct memory {
 	uint8_t *view;	 /* the simulator's mapping of the file; NULL for the program's pages */
 	uint8_t *host;	 /* where they are reached: the program's mapping while there is one */
 	bool gone;	 /* the program's pages, no longer there */
-	bool cpu_writable;
+	struct window *window; /* that holds the view */
 };
 
 /* A GPU as this process knows it. */
@@ -39,7 +39,9 @@ struct device {
 	const struct file *render; /* whose address space was acquired */
 
 	struct buffer **buffers; /* by the low half of a handle */
-	uint32_t buffer_slots, first_free_slot;
+	uint32_t buffer_slots, buffer_capacity;
+	struct ranges free_slots;
+	struct ranges hdp_watched; /* of struct buffer, by handle */
 	uint64_t vram_used;
 	struct ranges page_table; /* of struct mapping */
 	struct memory doorbells, hdp_registers;
@@ -82,6 +84,7 @@ struct process {
 	uint64_t exceptions; /* raised for the debugger */
 
 	int backing_fd;
+	struct window *window; /* from which small buffers are cut */
 	uint64_t backing_used, system_used;
 	struct ranges host_ranges; /* of struct memory, at the program's addresses; may overlap */
 	struct ranges svm_ranges;

@@ -88,7 +88,7 @@ static int hold_save_area(struct queue *queue, const struct create_queue_args *a
 	uint64_t total = whole_pages((uint64_t)(gpu->save_bytes + gpu->debug_bytes) * gpu->xccs);
 	int error = 0;
 
-	if (is_linux_6_1() && args->save_size < gpu->save_bytes)
+	if (is_linux_6_1() && !run_machine()->no_cwsr && args->save_size < gpu->save_bytes)
 		rule_broken(RULE_SAVE_AREA,
 			    "the save area at " HEX " has 0x%x bytes, and needs 0x%x",
 			    args->save_area, args->save_size, gpu->save_bytes);
@@ -100,7 +100,7 @@ static int hold_save_area(struct queue *queue, const struct create_queue_args *a
 			args->stack_size, args->save_size, gpu->stack_bytes, gpu->save_bytes);
 	if (!svm_is_always_mapped(queue->device, args->save_area, total))
 		error = hold(queue, HELD_SAVE_AREA, args->save_area, total);
-	if (error)
+	if (error || run_machine()->no_cwsr)
 		return error;
 	use_save_area(queue, sizeof(struct save_header));
 	use_save_area(queue, gpu->stack_bytes);

@@ -1,25 +1,33 @@
-/* An array of address ranges, kept in order of their start. It has no lock of its own. */
+/*
+ * A set of address ranges, which may overlap, in order of their start. Every operation takes
+ * logarithmic time. It has no lock of its own.
+ */
 #ifndef SIM_DRIVER_RANGES_H
 #define SIM_DRIVER_RANGES_H
 
 #include <stddef.h>
 #include <stdint.h>
 
+/* Stays in place, and must not be changed, until it is removed. */
 struct range {
 	uint64_t start, end;
 	void *item;
+
+	struct range *parent, *children[2];
+	uint64_t highest_end; /* of it and all below it */
+	uint64_t priority;
 };
 
 struct ranges {
-	struct range *at;
-	size_t count, capacity;
+	struct range *root;
+	uint64_t insertions;
 };
 
-/* The lowest range that meets [start, end), or NULL. The ranges must not overlap each other. */
+/* The first range that meets [start, end), or the first after a given one. NULL if none does. */
 struct range *ranges_find(const struct ranges *ranges, uint64_t start, uint64_t end);
+struct range *ranges_next(const struct range *range, uint64_t start, uint64_t end);
 
-/* Each moves other ranges, so pointers to them are stale afterwards. */
-void ranges_insert(struct ranges *ranges, struct range range);
+void ranges_insert(struct ranges *ranges, uint64_t start, uint64_t end, void *item);
 void ranges_remove(struct ranges *ranges, struct range *range);
 
 #endif

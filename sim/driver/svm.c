@@ -19,19 +19,20 @@ static void insert(uint64_t start, uint64_t end, const struct svm_range *like)
 	struct svm_range *copy = must(malloc(sizeof(*copy)));
 
 	*copy = *like;
-	ranges_insert(&process->svm_ranges, (struct range){ start, end, copy });
+	ranges_insert(&process->svm_ranges, start, end, copy);
 }
 
 static void split_at(uint64_t address)
 {
 	struct range *range = ranges_find(&process->svm_ranges, address, address + 1);
-	uint64_t end;
+	struct range whole;
 
 	if (!range || range->start == address)
 		return;
-	end = range->end;
-	range->end = address;
-	insert(address, end, range->item);
+	whole = *range;
+	ranges_remove(&process->svm_ranges, range);
+	ranges_insert(&process->svm_ranges, whole.start, address, whole.item);
+	insert(address, whole.end, whole.item);
 }
 
 void svm_forget(uint64_t start, uint64_t end)

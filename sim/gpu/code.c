@@ -65,21 +65,37 @@ void code_invalidate(struct device *device)
 	table_unlock();
 }
 
-/* Needs the table lock. Once a GPU has written a buffer, its changes cannot be told apart. */
-static bool is_written_through_hdp(const struct buffer *buffer)
+static struct range *watch_of(const struct buffer *buffer)
 {
-	return buffer->kind == ALLOC_VRAM && (buffer->flags & ALLOC_EXECUTABLE) &&
-	       buffer->memory->cpu_writable && !buffer->gpu_wrote &&
-	       buffer->memory->size <= LARGEST_COPIED;
+	return ranges_find(&buffer->owner->hdp_watched, buffer->handle, buffer->handle + 1);
 }
 
+void hdp_watch(struct buffer *buffer)
+{
+	if (buffer->kind == ALLOC_VRAM && (buffer->flags & ALLOC_EXECUTABLE) &&
+	    buffer->memory->size <= LARGEST_COPIED && !watch_of(buffer))
+		ranges_insert(&buffer->owner->hdp_watched, buffer->handle, buffer->handle + 1,
+			      buffer);
+}
+
+void hdp_forget(struct buffer *buffer)
+{
+	struct range *watch = watch_of(buffer);
+
+	if (watch)
+		ranges_remove(&buffer->owner->hdp_watched, watch);
+	free(buffer->past_hdp);
+}
+
+/* Once a GPU has written a buffer, its changes cannot be told from the CPU's. */
 void hdp_flush(struct device *device)
 {
 	table_lock();
-	for (uint32_t slot = 0; slot < device->buffer_slots; slot++) {
-		struct buffer *buffer = device->buffers[slot];
+	for (const struct range *watch = ranges_find(&device->hdp_watched, 0, UINT64_MAX); watch;
+	     watch = ranges_next(watch, 0, UINT64_MAX)) {
+		struct buffer *buffer = watch->item;
 
-		if (!buffer || !is_written_through_hdp(buffer))
+		if (buffer->gpu_wrote)
 			continue;
 		if (!buffer->past_hdp)
 			buffer->past_hdp = must(calloc(1, buffer->memory->size));
@@ -106,7 +122,7 @@ static bool is_stuck_in_hdp(const struct device *device, uint64_t address)
 	if (!vm_walk(device, address, ISA_READ, &reach) || !reach.mapping)
 		return false;
 	buffer = reach.mapping->buffer;
-	return is_written_through_hdp(buffer) &&
+	return !buffer->gpu_wrote && watch_of(buffer) &&
 	       memcmp(reach_at(&reach, address),
 		      buffer->past_hdp ? buffer->past_hdp + (address - reach.span.start) : zeros,
 		      ISA_CODE_LINE) != 0;

@@ -19,4 +19,8 @@ void hdp_poll(struct device *device);
 /* Ends the run if the dispatch would start from an old descriptor or old code. */
 void code_check(const struct queue *queue, uint64_t packet, uint64_t descriptor, uint64_t entry);
 
+/* From the CPU's mapping of a buffer for writing until its end. Only code in VRAM is watched. */
+void hdp_watch(struct buffer *buffer);
+void hdp_forget(struct buffer *buffer);
+
 #endif

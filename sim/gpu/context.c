@@ -64,7 +64,7 @@ static void save_waves(struct queue *queue)
 
 	free(queue->saved);
 	queue->saved = NULL;
-	if (!queue->waves || !queue->aql->in_flight)
+	if (!queue->waves || !queue->aql->in_flight || run_machine()->no_cwsr)
 		return;
 	queue->saved = must(calloc(gpu->xccs, xcc_bytes));
 	locate_areas(queue);
@@ -144,6 +144,8 @@ int get_wave_state(struct wave_state_args *args)
 	if (!queue->aql || queue_is_active(queue))
 		return refuse(EINVAL, NO_RULE, "queue %u is no compute queue that is off the GPU",
 			      queue->id);
+	if (run_machine()->no_cwsr)
+		return refuse(EINVAL, NO_RULE, "without CWSR no wave is saved");
 	args->stack_size = extent_of(queue, 0).stack_size;
 	args->waves_size = extent_of(queue, 0).waves_size;
 	return context_publish(queue, args->area);

@@ -136,6 +136,12 @@ void cores_attach(struct queue *queue, uint64_t descriptor_address)
 	queue->waves = must(isa_queue_create(queue->device->cores, &config));
 }
 
+/* Without CWSR a queue leaves the GPU by letting its waves run to their end. */
+static bool waves_are_stopped(const struct queue *queue)
+{
+	return queue->off_gpu && (!run_machine()->no_cwsr || queue->device->faulted);
+}
+
 static void steer(bool hold_all)
 {
 	bool any_paused = false;
@@ -145,7 +151,7 @@ static void steer(bool hold_all)
 
 		if (!queue || !queue->waves)
 			continue;
-		if (hold_all || queue->off_gpu) {
+		if (hold_all || waves_are_stopped(queue)) {
 			isa_queue_pause(queue->waves);
 			any_paused = true;
 		} else {

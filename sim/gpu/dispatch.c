@@ -53,13 +53,17 @@ static bool launch(struct queue *queue, struct flight *flight)
 {
 	enum isa_launch_status status;
 
-	if (!queue->waves)
-		cores_attach(queue, queue->aql->descriptor);
 	if (flight->packet.acquire)
 		cache_refresh(queue->device);
 	explain_overlap(queue, flight->launch.dispatch_id);
 	flight->state = FLIGHT_RUNNING;
 	flight->start_ticks = device_ticks(queue->device);
+	if (run_machine()->skip_kernels) {
+		flight->finished = true;
+		return true;
+	}
+	if (!queue->waves)
+		cores_attach(queue, queue->aql->descriptor);
 	status = isa_dispatch(queue->waves, &flight->launch);
 	if (status != ISA_LAUNCHED)
 		return reject(queue, flight, status);
@@ -78,7 +82,12 @@ static bool read_kernel(struct queue *queue, const struct packet *packet,
 				  "its kernel object is null or not aligned");
 	if (!queue_read(queue, packet->kernel, ISA_READ, kernel, sizeof(*kernel)))
 		return false;
-	code_check(queue, queue->aql->next, packet->kernel, packet->kernel + kernel->entry_offset);
+	/* A runtime may upload code with a copy kernel, so without kernels none has arrived. */
+	if (run_machine()->skip_kernels)
+		*kernel = (struct kernel_descriptor){ 0 };
+	else
+		code_check(queue, queue->aql->next, packet->kernel,
+			   packet->kernel + kernel->entry_offset);
 	return true;
 }
 

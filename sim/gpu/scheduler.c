@@ -1,7 +1,7 @@
 /*
  * A doorbell is a plain store, which cannot be intercepted, so one thread polls them all and gives
  * each queue's packet processor a turn. It spins just after work, when more is likely, and then
- * sleeps for longer and longer. An ioctl or a shader core wakes it at once.
+ * sleeps for longer and longer. Most ioctls, and the shader cores, wake it at once.
  */
 #include "gpu/scheduler.h"
 

@@ -142,6 +142,8 @@ struct isa_wave_launch {
 struct isa_traps {
 	uint64_t handler; /* SET_TRAP_HANDLER's tba_addr; 0 is none */
 	uint64_t memory;  /* its tma_addr */
+	/* The kernel has no handler of its own, so the hardware jumps straight to this one. */
+	bool is_first_level;
 	bool debug_mode;
 	/*
 	 * As gfx1100 to gfx1102 are outside debug mode: waves start with PRIV=1, s_trap does

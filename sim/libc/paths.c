@@ -20,11 +20,17 @@
 static bool is_simulated(const char *path)
 {
 	static const char *const prefixes[] = {
-		"/dev/kfd",	    "/dev/dri",
-		"/proc/modules",    "/sys/module/amdgpu",
-		"/sys/class/kfd",   "/sys/class/drm",
-		"/sys/bus/pci",	    "/sys/dev/char/226:",
-		"/sys/devices/pci", "/sys/devices/virtual/kfd",
+		"/dev/kfd",
+		"/dev/dri",
+		"/proc/modules",
+		"/sys/module/amdgpu",
+		"/sys/class/kfd",
+		"/sys/class/drm",
+		"/sys/bus/pci",
+		"/sys/dev/char/226:",
+		"/sys/devices/pci",
+		"/sys/devices/virtual/kfd",
+		DEBUGFS,
 	};
 
 	if (!path || path[0] != '/')
@@ -150,12 +156,26 @@ static dev_t device_at(const char *path)
 	return S_ISCHR(status.st_mode) ? status.st_rdev : 0;
 }
 
+static void reset_if_asked(const char *path)
+{
+	char recover[sizeof(RECOVER_FILE) + 8];
+
+	if (!is_simulated(path) || strncmp(path, DEBUGFS, strlen(DEBUGFS)) != 0)
+		return;
+	for (unsigned i = 0; i < run_machine()->gpu_count; i++) {
+		snprintf(recover, sizeof(recover), RECOVER_FILE, i);
+		if (strcmp(path, recover) == 0)
+			gpu_reset(i);
+	}
+}
+
 static int open_path(int directory, const char *path, int flags, mode_t mode)
 {
 	dev_t device = device_at(path);
 
 	if (device)
 		return with_errno(file_open(device, flags));
+	reset_if_asked(path);
 	return NEXT(openat)(directory, REDIRECT(path), flags, mode);
 }
 
@@ -209,6 +229,7 @@ static FILE *hook_fopen(const char *path, const char *mode)
 
 		return fd < 0 ? NULL : fdopen(fd, mode);
 	}
+	reset_if_asked(path);
 	stream = NEXT(fopen)(REDIRECT(path), mode);
 	if (!stream || !is_simulated(path) || !read_is_denied(fileno(stream)))
 		return stream;

@@ -27,6 +27,10 @@
 #define DRM_MAJOR 226
 #define KFD_MAJOR 235 /* the kernel picks any free one */
 
+/* Opening it resets the GPU with that card number (Linux, amdgpu/amdgpu_fence.c). */
+#define DEBUGFS "/sys/kernel/debug/dri"
+#define RECOVER_FILE DEBUGFS "/%u/amdgpu_gpu_recover"
+
 /* KFD_IOCTL_MINOR_VERSION of each kernel. */
 enum kfd_minor {
 	LINUX_6_1 = 11,
@@ -68,11 +72,12 @@ struct gpu {
 struct machine {
 	enum kfd_minor kfd_minor;
 	int kfd_error; /* what opening /dev/kfd gives */
+	bool no_cwsr;  /* the module parameter cwsr_enable is 0 */
 	unsigned node_count, gpu_count;
 	uint64_t system_bytes;
 	struct gpu gpus[MAX_GPUS];
 
-	bool log;
+	bool log, skip_kernels;
 	unsigned variations;
 	unsigned patience_ms;
 	struct isa_options cores; /* with a null stats_path */

@@ -76,6 +76,7 @@ void sysfs_write(const struct topology *topology, const struct machine *machine)
 	tree_text("amdgpu 14422016 0 - Live 0x0000000000000000\n", "/proc/modules");
 	tree_text("live\n", "/sys/module/amdgpu/initstate");
 	tree_text("0\n", "/sys/module/amdgpu/refcnt");
+	tree_text(machine->no_cwsr ? "0\n" : "1\n", "/sys/module/amdgpu/parameters/cwsr_enable");
 	tree_directory("/sys/module/amdgpu/holders");
 	tree_link(KFD, "/sys/class/kfd/kfd");
 	tree_text("1\n", KFD "/topology/generation_id");
@@ -92,6 +93,7 @@ void sysfs_write(const struct topology *topology, const struct machine *machine)
 		if (!is_gpu)
 			continue;
 		pci_write(gpu, gpu - machine->gpus);
+		tree_text("0\n", RECOVER_FILE, (unsigned)(gpu - machine->gpus));
 		if (gpu->render_error != ENOENT)
 			tree_file(NULL, makedev(DRM_MAJOR, gpu->render_minor), DEVICE_MODE,
 				  "/dev/dri/renderD%u", gpu->render_minor);

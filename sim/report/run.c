@@ -54,15 +54,21 @@ const char *run_root(void)
 }
 
 /* Steele, Lea and Flood's SplitMix64, which needs only a counter for its state. */
-uint64_t random_below(uint64_t bound)
+uint64_t scramble(uint64_t counter)
 {
-	static _Atomic uint64_t draws;
-	uint64_t draw = atomic_fetch_add_explicit(&draws, 1, memory_order_relaxed);
-	uint64_t bits = (run_machine()->cores.chaos_seed << 20) + (draw + 1) * 0x9e3779b97f4a7c15;
+	uint64_t bits =
+		(run_machine()->cores.chaos_seed << 20) + (counter + 1) * 0x9e3779b97f4a7c15;
 
 	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
 	bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-	return (bits ^ bits >> 31) % bound;
+	return bits ^ bits >> 31;
+}
+
+uint64_t random_below(uint64_t bound)
+{
+	static _Atomic uint64_t draws;
+
+	return scramble(atomic_fetch_add_explicit(&draws, 1, memory_order_relaxed)) % bound;
 }
 
 uint64_t now(void)

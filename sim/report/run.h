@@ -25,6 +25,9 @@ static inline bool is_linux_6_1(void)
 	return run_machine()->kfd_minor == LINUX_6_1;
 }
 
+/* Bits that look random, and are the same for the same counter and seed. */
+uint64_t scramble(uint64_t counter);
+
 /* A number below the bound, from the run's seed. */
 uint64_t random_below(uint64_t bound);
 

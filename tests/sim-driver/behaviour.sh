@@ -94,6 +94,41 @@ test_the_cores_options_reach_them() {
 	expect_output 'hsalite-sim: queue 0 on GPU 0: '
 }
 
+test_a_skipped_kernel_completes_and_stores_nothing() {
+	works print_what_a_kernel_stores
+	expect_equal "$output" 7
+	works print_what_a_kernel_stores --skip-kernels
+	expect_equal "$output" 0
+}
+
+test_the_module_parameter_tells_whether_cwsr_is_on() {
+	local parameter=/sys/module/amdgpu/parameters/cwsr_enable
+	expect_equal "$("$sim" -- cat $parameter)" 1
+	expect_equal "$("$sim" --no-cwsr -- cat $parameter)" 0
+}
+
+test_without_cwsr_waves_run_to_their_end_and_are_not_saved() {
+	works waves_drain_without_cwsr --no-cwsr
+}
+
+test_without_cwsr_the_programs_trap_handler_is_the_first_level() {
+	local scenario=print_whether_a_handler_is_given_its_memory
+	works $scenario --gpu gfx906
+	expect_equal "$output" yes
+	works $scenario --gpu gfx906 --no-cwsr
+	expect_equal "$output" no
+	expect_status 125 "$sim" --gpu gfx906 --no-cwsr -- "$client" $scenario wrong
+	expect_output 'drop the low 8 bits'
+}
+
+test_a_reset_stops_every_gpu_and_names_the_one_that_lost_its_memory() {
+	works reset_of_the_second_gpu --gpu gfx906 --gpu gfx1102
+}
+
+test_a_hundred_thousand_buffers_can_live_at_once() {
+	works a_hundred_thousand_buffers
+}
+
 test_a_rule_broken_by_a_child_fails_the_run() {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	expect_status 125 "$sim" --chaos 77 -- sh -c '"$0" cached_signal wrong; exit 0' "$client"

@@ -69,13 +69,11 @@ bool has_reason_to_trap(const struct target *target, const struct wave *wave)
 	return can_trap(wave) && (wave->trap_status & enabled);
 }
 
-static void call_handler(struct core *core, unsigned trap_id)
+static void pass_through_first_level(struct core *core)
 {
 	struct wave *wave = core->wave;
 	uint32_t *flags = &wave->sgpr[REG_TTMP + core->target->trap_flags_ttmp];
 
-	wave->status |= STATUS_PRIV;
-	set_scalar_pair(wave, REG_TTMP, wave->pc | (uint64_t)trap_id << PC_BITS);
 	set_scalar_pair(wave, REG_TTMP + 2, core->traps.handler);
 	wave->sgpr[REG_TTMP + 12] = read_status(wave) & ~(STATUS_SPI_PRIORITY | STATUS_ECC_ERROR);
 	set_scalar_pair(wave, REG_TTMP + 14, core->traps.memory);
@@ -88,6 +86,16 @@ static void call_handler(struct core *core, unsigned trap_id)
 	/* The first level has loaded the handler's address and tested it. */
 	wait_for_loads(wave, ANY_NUMBER, 0);
 	wave->scc = true;
+}
+
+static void call_handler(struct core *core, unsigned trap_id)
+{
+	struct wave *wave = core->wave;
+
+	wave->status |= STATUS_PRIV;
+	set_scalar_pair(wave, REG_TTMP, wave->pc | (uint64_t)trap_id << PC_BITS);
+	if (!core->traps.is_first_level)
+		pass_through_first_level(core);
 	wave->pc = core->traps.handler;
 }
 
@@ -104,7 +112,7 @@ void enter_trap(struct core *core, unsigned trap_id)
 	wave->late = (struct late_trap){ 0 };
 	if (has_handler) {
 		call_handler(core, trap_id);
-	} else if (can_trap(wave)) {
+	} else if (can_trap(wave) && !core->traps.is_first_level) {
 		wave->pc -= 8; /* away from an s_endpgm, at which a wave cannot halt */
 		wave->status |= STATUS_HALT;
 	} else {

@@ -243,10 +243,11 @@ void give_scratch(struct queue *queue, uint32_t version, uint32_t lane_bytes, si
 	uint32_t granule = is_gfx11 ? 256 : 1024, lanes = is_gfx11 ? 32 : 64;
 	uint32_t granules = (lane_bytes * lanes + granule - 1) / granule, waves = 32 * gpu->engines;
 	size_t size = (size_t)waves * granules * granule;
-	void *base = new_buffer(gpu, size + PAGE - missing_bytes, VRAM | WRITABLE).at;
+	void *base = reserve(size + PAGE); /* all of it, so that no other buffer fills a gap */
 	const uint32_t descriptor[4] = { HALVES(base) | (is_gfx11 ? 1U << 30 : 1U << 31),
 					 size / gpu->xccs, is_gfx11 ? 0x20814fac : 0x00ea4fac };
 
+	map_on(allocate_at(gpu, base, size + PAGE - missing_bytes, VRAM | WRITABLE), gpu);
 	memcpy(queue->fields->scratch_resource_descriptor, descriptor, sizeof(descriptor));
 	queue->fields->compute_tmpring_size =
 		granules << 12 | waves / (is_gfx11 ? gpu->engines : gpu->xccs);

@@ -63,3 +63,23 @@ KERNEL void trap(unsigned *word, unsigned value)
 	*word = value;
 	__builtin_trap();
 }
+
+KERNEL void trap_with_address(unsigned *word, unsigned value)
+{
+	(void)value;
+	__asm__ volatile("s_mov_b64 s[0:1], %0\n s_trap 3" : : "s"(word) : "s0", "s1", "memory");
+}
+
+/* The trap handler for that kernel. Only as a kernel is it aligned and exported. */
+KERNEL void store_ttmp14(void)
+{
+	__asm__ volatile("v_mov_b32 v0, 0\n v_mov_b32 v1, ttmp14\n"
+#ifdef __GFX11__
+			 "global_store_b32 v0, v1, s[0:1]"
+#else
+			 "global_store_dword v0, v1, s[0:1]"
+#endif
+			 :
+			 :
+			 : "v0", "v1", "memory");
+}
