@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "kfd/sysfs.h"
+
 #define FIRST_VERSION_WITH_MES 110000
 
 static struct kfd_device devices[KFD_MAX_DEVICES];
@@ -178,6 +180,15 @@ int kfd_enable_runtime(const void *r_debug)
 bool kfd_reports_exceptions(void)
 {
 	return is_runtime_enabled;
+}
+
+/* It is on by default, so a container that hides the parameter counts as having it. */
+bool kfd_has_cwsr(void)
+{
+	struct sysfs_text file;
+
+	sysfs_read(&file, "/sys/module/amdgpu/parameters/cwsr_enable");
+	return file.text[0] != '0';
 }
 
 int kfd_set_trap_handler(const struct kfd_device *device, const void *code)

@@ -48,6 +48,9 @@ bool kfd_choose_xnack(int wanted);
 int kfd_enable_runtime(const void *r_debug);
 bool kfd_reports_exceptions(void);
 
+/* Whether the driver has its own trap handler, which saves waves (CWSR) and passes the rest on. */
+bool kfd_has_cwsr(void);
+
 int kfd_set_trap_handler(const struct kfd_device *device, const void *code);
 int kfd_available_memory(const struct kfd_device *device, uint64_t *bytes);
 

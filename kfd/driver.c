@@ -14,6 +14,7 @@
 
 static int descriptor = -1;
 static uint32_t minor_version;
+static void (*observe)(const char *name, int error);
 static _Thread_local char last_error[512];
 
 void kfd_set_error(const char *format, ...)
@@ -67,13 +68,23 @@ int kfd_fail_to_open(const char *path, int error)
 	return kfd_fail(error, "cannot open %s: %s. %s", path, strerror(error), remedy);
 }
 
+void kfd_observe_ioctls(void (*observer)(const char *name, int error))
+{
+	observe = observer;
+}
+
 int kfd_ioctl(unsigned long request, const char *name, void *args)
 {
+	if (observe)
+		observe(name, 0);
 	while (ioctl(descriptor, request, args) < 0) {
 		int error = errno;
 
-		if (error != EINTR && error != EAGAIN)
-			return kfd_fail(error, "the driver refused %s (%s)", name, strerror(error));
+		if (error == EINTR || error == EAGAIN)
+			continue;
+		if (observe)
+			observe(name, error);
+		return kfd_fail(error, "the driver refused %s (%s)", name, strerror(error));
 	}
 	return 0;
 }

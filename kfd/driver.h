@@ -24,6 +24,10 @@ uint32_t kfd_minor_version(void);
 #define kfd_call(name, args) kfd_ioctl(KFD_##name, #name, args)
 int kfd_ioctl(unsigned long request, const char *name, void *args);
 
+/* Has a function, or NULL, told of each ioctl before it, and with the errno if it fails.
+ * Serialised. */
+void kfd_observe_ioctls(void (*observer)(const char *name, int error));
+
 /* Leaves a message, which may quote kfd_error(), and gives -error. */
 #define kfd_fail(error, ...) (kfd_set_error(__VA_ARGS__), -(error))
 __attribute__((format(printf, 1, 2), cold)) void kfd_set_error(const char *format, ...);

@@ -10,6 +10,7 @@ add_library(hsalite-runtime OBJECT
   hostcall/atomics.c hostcall/buffered.c hostcall/format.c hostcall/heap.c hostcall/hidden.c
   hostcall/hostcall.c hostcall/printf.c hostcall/services.c
   launch/gpu.c launch/kernarg.c launch/launch.c launch/module.c
+  observe/log.c observe/packets.c observe/timeline.c
   report/kernels.c report/page.c report/report.c report/wave.c)
 target_include_directories(hsalite-runtime PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(hsalite-runtime PRIVATE HSALITE_VERSION="${PROJECT_VERSION}")

@@ -2,10 +2,12 @@
 #include "runtime/agent.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "runtime/api.h"
+#include "runtime/observe/log.h"
 #include "runtime/settings.h"
 
 static struct agent *agents; /* the CPUs, then the GPUs */
@@ -42,6 +44,7 @@ static const char *skip(const struct kfd_node *node, const char *why)
 
 	snprintf(text, sizeof(skipped->text), "skipping the GPU of node %u (%s): %s", node->number,
 		 node->read_error ? "unknown model" : describe_gpu(node).text, why);
+	narrate("%s", text);
 	return text;
 }
 
@@ -150,6 +153,11 @@ static hsa_status_t add_gpu(const struct kfd_device *device)
 			gpu->nearest_cpu = &agents[i];
 		}
 	}
+	narrate("%s runs %s code: %u CUs, %" PRIu64
+		" MiB of VRAM, a %s BAR, %s PCIe atomics, firmware %u",
+		gpu->label, target_name(&gpu->target).text, node->cus, node->memory_size >> 20,
+		node->has_large_bar ? "large" : "small", has_host_atomics(gpu) ? "with" : "no",
+		node->firmware);
 	return HSA_STATUS_SUCCESS;
 }
 

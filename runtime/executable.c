@@ -1,6 +1,7 @@
 /* The life of an executable: create, define and load, freeze, destroy. */
 #include "runtime/executable.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "runtime/api.h"
@@ -8,6 +9,7 @@
 #include "runtime/debug/hooks.h"
 #include "runtime/hostcall/atomics.h"
 #include "runtime/memory.h"
+#include "runtime/observe/timeline.h"
 
 struct executable *executables;
 pthread_mutex_t executables_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -182,8 +184,19 @@ static bool resolve(void *context, const char *name, uint64_t *address)
 	return symbol;
 }
 
+static void observe(const struct part *part, const char *step, uint64_t start)
+{
+	struct activity load = { .kind = "load", .name = part->reader->name };
+
+	snprintf(load.detail, sizeof(load.detail), "%s %zu bytes with %zu symbols for %s, at %p",
+		 step, (size_t)part->object->image_size, part->symbol_count, part->agent->label,
+		 (void *)part->base);
+	timeline_add(&load, start);
+}
+
 static hsa_status_t place_image(struct part *part)
 {
+	uint64_t start = timeline_now();
 	const struct pool *pool = &part->agent->pools[POOL_VRAM];
 	const char *name = part->reader->name.text;
 	struct loader_error error;
@@ -212,6 +225,8 @@ static hsa_status_t place_image(struct part *part)
 
 	if (!code_object_lay_out(part->object, part->host_image, &placement, &error))
 		return fail_to_load(name, &error);
+	if (is_observed())
+		observe(part, "relocated", start);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -340,8 +355,12 @@ hsa_status_t hsa_executable_readonly_variable_define(hsa_executable_t executable
 /* A copy kernel works on any BAR, and its writes are in order with the flush that follows. */
 static hsa_status_t upload(struct part *part)
 {
+	uint64_t start = timeline_now();
+
 	TRY(blit_write(part->agent, part->base, part->host_image, part->object->image_size));
 	TRY(blit_flush_code(part->agent));
+	if (is_observed())
+		observe(part, "uploaded", start);
 	part->link.l_addr = (uintptr_t)part->base - part->object->link_address;
 	part->link.l_name = part->reader->uri;
 	debug_add_code(part);

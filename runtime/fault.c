@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
+#include "runtime/observe/log.h"
 #include "runtime/report/report.h"
 #include "runtime/worker.h"
 
@@ -74,6 +75,7 @@ static void lose(struct agent *gpu, hsa_status_t status, const hsa_amd_event_t *
 {
 	struct job job = { .run = offer_to_program, .argument = gpu };
 
+	narrate("%s", gpu->loss);
 	gpu->loss_event = *event;
 	gpu->is_loss_reported = gpu->launchers && !gpu->client_queues;
 	gpu->loss_status = status;

@@ -10,6 +10,7 @@
 #include "runtime/executable.h"
 #include "runtime/fault.h"
 #include "runtime/memory.h"
+#include "runtime/observe/timeline.h"
 #include "runtime/profiling.h"
 #include "runtime/queue.h"
 #include "runtime/service.h"
@@ -36,6 +37,8 @@ static void close_in_child(void)
 /* Takes a runtime that is only partly started too. */
 static void stop(void)
 {
+	narrate("hsalite shuts down");
+	timeline_stop();
 	for (size_t i = 0; gpu_at(i); i++) {
 		sdma_stop(gpu_at(i));
 		blit_stop(gpu_at(i));
@@ -58,14 +61,20 @@ static void stop(void)
 static hsa_status_t start(void)
 {
 	settings_read();
+	log_start();
+	timeline_start();
 	if (kfd_connect() || kfd_topology_read())
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
+	narrate("the driver has interface 1.%u and lists %zu nodes", kfd_minor_version(),
+		kfd_node_count());
 	if (!watches_forks)
 		watches_forks = pthread_atfork(NULL, NULL, close_in_child) == 0;
 
 	TRY(agents_create());
 	if (kfd_enable_runtime(link_map_start()) || kfd_event_page_map())
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
+	narrate("the driver %s on the exceptions of waves",
+		kfd_reports_exceptions() ? "passes" : "does not pass");
 	return wait_start();
 }
 

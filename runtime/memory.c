@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
+#include "runtime/observe/log.h"
 
 #define GUARDED_ALIGNMENT 4 /* what a scalar load needs */
 #define FREED_HISTORY 256
@@ -37,6 +38,7 @@ static struct range bytes_asked_for(const struct allocation *allocation)
 
 static void retire(struct allocation *allocation)
 {
+	narrate("freeing %p", (void *)allocation->range.start);
 	freed[freed_count++ % FREED_HISTORY] = bytes_asked_for(allocation);
 	registry_remove(&allocations, &allocation->range);
 }
@@ -76,6 +78,8 @@ static hsa_status_t create(const struct pool *pool, struct kfd_buffer_request *r
 		destroy(allocation);
 		return fail_for_memory("allocate memory");
 	}
+	narrate("%s %zu bytes on %s, at %p", request->host_pages ? "locked" : "allocated", size,
+		pool->owner->label, (void *)allocation->range.start);
 	*result = allocation;
 	return HSA_STATUS_SUCCESS;
 }

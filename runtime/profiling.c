@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "runtime/api.h"
-#include "runtime/queue.h"
+#include "runtime/settings.h"
 #include "runtime/system.h"
 
 /* Each sample is off by about a microsecond, so going beyond them needs them this far apart. */
@@ -17,7 +17,7 @@ static atomic_bool times_copies;
 
 bool profiling_times_copies(void)
 {
-	return times_copies;
+	return times_copies || settings.trace_file;
 }
 
 void profiling_stop(void)
@@ -71,7 +71,7 @@ static uint64_t along_the_line(const struct agent *gpu, uint64_t tick)
 }
 
 /* Both ends use the same line, so that a duration is never negative. */
-static hsa_status_t convert(struct agent *gpu, uint64_t *start, uint64_t *end)
+hsa_status_t profiling_convert(struct agent *gpu, uint64_t *start, uint64_t *end)
 {
 	TRY(start_clock(gpu));
 	pthread_mutex_lock(&gpu->lock);
@@ -83,17 +83,24 @@ static hsa_status_t convert(struct agent *gpu, uint64_t *start, uint64_t *end)
 	return status;
 }
 
+hsa_status_t profiling_time_dispatches(struct queue *queue, bool is_wanted)
+{
+	uint32_t bit = AMD_QUEUE_PROPERTIES_ENABLE_PROFILING;
+
+	if (!is_wanted && !settings.trace_file) {
+		__atomic_fetch_and(&queue->abi->queue_properties, ~bit, __ATOMIC_RELEASE);
+		return HSA_STATUS_SUCCESS;
+	}
+	__atomic_fetch_or(&queue->abi->queue_properties, bit, __ATOMIC_RELEASE);
+	return start_clock(queue->gpu);
+}
+
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *handle, int enable)
 {
 	struct queue *queue = queue_from_handle(handle);
-	uint32_t bit = AMD_QUEUE_PROPERTIES_ENABLE_PROFILING;
 
 	REQUIRE_HANDLE(queue && queue->gpu, QUEUE);
-	if (enable)
-		__atomic_fetch_or(&queue->abi->queue_properties, bit, __ATOMIC_RELEASE);
-	else
-		__atomic_fetch_and(&queue->abi->queue_properties, ~bit, __ATOMIC_RELEASE);
-	return enable ? start_clock(queue->gpu) : HSA_STATUS_SUCCESS;
+	return profiling_time_dispatches(queue, enable);
 }
 
 hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable)
@@ -115,7 +122,7 @@ hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t agent, hsa_signal_t
 	REQUIRE_HANDLE(signal, SIGNAL);
 	REQUIRE(time != NULL);
 	*time = (hsa_amd_profiling_dispatch_time_t){ signal->abi.start_ts, signal->abi.end_ts };
-	return convert(gpu, &time->start, &time->end);
+	return profiling_convert(gpu, &time->start, &time->end);
 }
 
 hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t handle,
@@ -133,7 +140,8 @@ hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t handle,
 			    "no timed copy has used this signal. Call "
 			    "hsa_amd_profiling_async_copy_enable before the copy");
 	*time = (hsa_amd_profiling_async_copy_time_t){ signal->copy_start, signal->copy_end };
-	return timer->device ? convert(timer, &time->start, &time->end) : HSA_STATUS_SUCCESS;
+	return timer->device ? profiling_convert(timer, &time->start, &time->end)
+			     : HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_profiling_convert_tick_to_system_domain(hsa_agent_t agent, uint64_t agent_tick,
@@ -144,5 +152,5 @@ hsa_status_t hsa_amd_profiling_convert_tick_to_system_domain(hsa_agent_t agent, 
 	REQUIRE_HANDLE(gpu, AGENT);
 	REQUIRE(system_tick != NULL);
 	*system_tick = agent_tick;
-	return convert(gpu, &agent_tick, system_tick);
+	return profiling_convert(gpu, &agent_tick, system_tick);
 }

@@ -2,10 +2,14 @@
 #ifndef HSALITE_RUNTIME_PROFILING_H
 #define HSALITE_RUNTIME_PROFILING_H
 
-#include <stdbool.h>
+#include "runtime/queue.h"
 
-/* Whether copies are to be timed. Any thread may ask. */
+/* Any thread may call these. While there is a timeline, everything is timed. */
 bool profiling_times_copies(void);
+hsa_status_t profiling_time_dispatches(struct queue *queue, bool is_wanted);
+
+/* Turns two of a GPU's ticks into system timestamps. */
+hsa_status_t profiling_convert(struct agent *gpu, uint64_t *start, uint64_t *end);
 
 void profiling_stop(void);
 

@@ -2,11 +2,14 @@
 #include "runtime/queue.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "runtime/api.h"
 #include "runtime/debug/hooks.h"
 #include "runtime/fault.h"
+#include "runtime/observe/log.h"
+#include "runtime/profiling.h"
 #include "runtime/trap.h"
 #include "runtime/wait.h"
 #include "runtime/worker.h"
@@ -84,6 +87,7 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 	TRY(lay_out_ring(queue, (uint32_t)(ring_size / sizeof(union aql_packet)),
 			 signal_handle(queue->doorbell)));
 	describe_to_firmware(queue);
+	TRY(profiling_time_dispatches(queue, false));
 
 	struct kfd_queue_setup setup = {
 		.read_pointer = &queue->abi->read_dispatch_id,
@@ -99,6 +103,10 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 	queue->doorbell->abi.kind = AMD_SIGNAL_KIND_DOORBELL;
 	queue->doorbell->abi.hardware_doorbell_ptr = queue->hardware.doorbell;
 	queue->doorbell->abi.queue_ptr = queue->abi;
+	narrate("created queue %" PRIu64 " on %s%s: %u packets at %p, a save area of %zu KiB",
+		queue->abi->hsa_queue.id, queue->gpu->label,
+		queue->is_for_blits ? " for copies and code" : "", queue->abi->hsa_queue.size,
+		queue->hardware.ring.address, queue->hardware.save_area.size >> 10);
 	if (!queue->is_for_blits)
 		debug_add_queue(queue);
 	return service_watch(&queue->watch, queue_serve);
@@ -161,6 +169,8 @@ void queue_destroy(struct queue *queue)
 {
 	if (!queue)
 		return;
+	if (queue->abi)
+		narrate("destroying queue %" PRIu64, queue->abi->hsa_queue.id);
 	debug_remove_queue(queue);
 	service_unwatch(&queue->watch);
 	worker_cancel(CALLBACK_WORKER, queue);

@@ -40,6 +40,8 @@ struct queue {
 	enum kfd_priority priority;
 	uint32_t disabled_cus[MAX_CU_MASK_WORDS];
 
+	uint64_t observed; /* the packets before this index are in the log and the timeline */
+
 	/* The service thread's. */
 	struct watch watch;
 	struct signal *stop_reason; /* where the command processor says why it has stopped */
@@ -64,6 +66,13 @@ struct queue {
 	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
 	void *callback_data;
 };
+
+static inline union aql_packet *queue_slot(const struct queue *queue, uint64_t index)
+{
+	const hsa_queue_t *ring = &queue->abi->hsa_queue;
+
+	return (union aql_packet *)ring->base_address + (index & (ring->size - 1));
+}
 
 /* These make a queue for the runtime's own use. */
 hsa_status_t queue_create_for_blits(struct agent *gpu, struct queue **queue);

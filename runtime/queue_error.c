@@ -11,6 +11,7 @@
 #include "runtime/api.h"
 #include "runtime/debug/waves.h"
 #include "runtime/fault.h"
+#include "runtime/observe/log.h"
 #include "runtime/report/report.h"
 #include "runtime/worker.h"
 
@@ -99,6 +100,7 @@ static void stop_with(struct queue *queue, hsa_status_t status, enum culprit cul
 	if (queue->hardware.is_started)
 		kfd_queue_schedule(&queue->hardware, false, queue->priority);
 	report_culprit(queue->message, queue, culprit);
+	narrate("%s", queue->message);
 	signal_store(queue->failure, status);
 	pthread_mutex_unlock(&queue->lock);
 	if (queue->is_clients && worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS)

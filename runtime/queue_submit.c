@@ -36,7 +36,7 @@ hsa_status_t queue_submit(struct queue *queue, const union aql_packet *packet)
 		TRY(queue_check(queue));
 		sched_yield();
 	}
-	publish((union aql_packet *)ring->base_address + index % ring->size, packet);
+	publish(queue_slot(queue, index), packet);
 	signal_store(queue->doorbell, (int64_t)index);
 	return HSA_STATUS_SUCCESS;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
+#include "runtime/observe/log.h"
 #include "runtime/queue.h"
 
 #define TMPRING_WAVE_SIZE_SHIFT 12
@@ -62,9 +63,7 @@ char *scratch_of_wave(const struct queue *queue, uint32_t xcc, uint32_t engine, 
 /* What a wave of a packet's kernel needs. Anything but a dispatch needs nothing. */
 static uint64_t need_of(const struct queue *queue, uint64_t index, uint32_t lanes)
 {
-	const hsa_queue_t *ring = &queue->abi->hsa_queue;
-	const union aql_packet *packet =
-		(union aql_packet *)ring->base_address + index % ring->size;
+	const union aql_packet *packet = queue_slot(queue, index);
 	uint8_t type = (uint8_t)__atomic_load_n(&packet->words[0], __ATOMIC_ACQUIRE);
 
 	if (type != HSA_PACKET_TYPE_KERNEL_DISPATCH)
@@ -155,6 +154,9 @@ hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
 	}
 	block->replaced = scratch->blocks;
 	scratch->blocks = block;
+	narrate("gave queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %u waves",
+		queue->abi->hsa_queue.id, block->buffer.size >> 10, scratch->wave_size,
+		scratch->waves_per_xcc * queue->gpu->node->xccs);
 	scratch_describe(queue);
 	return HSA_STATUS_SUCCESS;
 }

@@ -67,12 +67,23 @@ static size_t read_size(const char *name, size_t fallback, size_t most)
 	return fallback;
 }
 
+/* A set-user-ID program must not write where its caller says. */
+static const char *read_path(const char *name)
+{
+	const char *path = secure_getenv(name);
+
+	return path && path[0] ? path : NULL;
+}
+
 void settings_read(void)
 {
-	const char *report = secure_getenv("HSALITE_STRICT");
+	bool logs_ioctls = !strcmp(read_variable("HSALITE_LOG").text, "2");
 
 	settings = (struct settings){
-		.strict_report = report && report[0] ? report : NULL,
+		.log_level = logs_ioctls ? LOG_IOCTLS : read_switch("HSALITE_LOG", LOG_OFF),
+		.trace_file = read_path("HSALITE_TRACE"),
+		.cache_buffers = read_switch("HSALITE_BUFFER_CACHE", true),
+		.strict_report = read_path("HSALITE_STRICT"),
 		.use_sdma = read_switch("HSA_ENABLE_SDMA", true),
 		.use_interrupts = read_switch("HSA_ENABLE_INTERRUPT", true),
 		.show_fine_vram = read_switch("HSA_FORCE_FINE_GRAIN_PCIE", false),

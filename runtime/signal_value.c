@@ -1,5 +1,6 @@
 /* Reads and changes the values of signals. These are hot paths, so they trust their handles. */
 #include "kfd/queue.h"
+#include "runtime/observe/timeline.h"
 #include "runtime/orderings.h"
 #include "runtime/signal.h"
 #include "runtime/wait.h"
@@ -19,10 +20,17 @@ static inline void wake_sleepers(const struct signal *signal)
 		kfd_event_set(&signal->event->driver);
 }
 
+static void ring_doorbell(const struct signal *doorbell, uint64_t index)
+{
+	if (is_observed())
+		observe_packets(doorbell);
+	kfd_ring_doorbell(doorbell->abi.hardware_doorbell_ptr, index);
+}
+
 void signal_store(struct signal *signal, int64_t value)
 {
 	if (signal->abi.kind == AMD_SIGNAL_KIND_DOORBELL) {
-		kfd_ring_doorbell(signal->abi.hardware_doorbell_ptr, (uint64_t)value);
+		ring_doorbell(signal, (uint64_t)value);
 		return;
 	}
 	__atomic_store_n(&signal->abi.value, value, __ATOMIC_SEQ_CST);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "runtime/observe/log.h"
 #include "trap/handlers.h"
 
 static const struct trap_handler *const handlers[] = {
@@ -16,6 +17,15 @@ static int install(struct agent *gpu)
 {
 	const struct trap_handler *handler = handlers[family_of(gpu)->generation];
 	struct kfd_buffer *copy = &gpu->trap_handler;
+
+	/* Ours would become the first level, and it relies on what the driver's leaves in the
+	 * ttmps. */
+	if (!kfd_has_cwsr()) {
+		say_once(
+			"installing no trap handler, because the driver runs with cwsr_enable=0 and ours builds on the driver's. Kernels run, but one that traps may hang or run on unreported, and none can be debugged. Take amdgpu.cwsr_enable=0 off the kernel's command line or out of /etc/modprobe.d, and reboot");
+		return 0;
+	}
+
 	int error = kfd_buffer_create_on(copy, gpu->device, handler->size, KFD_SHARED_MEMORY);
 
 	if (error)
@@ -24,6 +34,8 @@ static int install(struct agent *gpu)
 	error = kfd_set_trap_handler(gpu->device, copy->address);
 	if (error)
 		kfd_buffer_destroy(copy);
+	else
+		narrate("installed the trap handler on %s, at %p", gpu->label, copy->address);
 	return error;
 }
 

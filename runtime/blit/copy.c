@@ -1,6 +1,7 @@
 /* Copies and fills that block: they choose between the CPU and a GPU from the addresses. */
 #include "runtime/blit/copy.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "runtime/api.h"
@@ -55,8 +56,27 @@ static struct location row_at(const struct copy_side *side, size_t row, size_t s
 	return at;
 }
 
+static const char *place_of(const struct location *at)
+{
+	return at->vram_of ? at->vram_of->label : "the host";
+}
+
+struct activity copy_describe(const struct copy *copy, const char *means)
+{
+	const struct location *to = &copy->to.at, *from = &copy->from.at;
+	struct activity activity = { .kind = "copy" };
+
+	snprintf(activity.name.text, sizeof(activity.name.text), "%s to %s",
+		 from->vram_of ? "GPU" : "host", to->vram_of ? "GPU" : "host");
+	snprintf(activity.detail, sizeof(activity.detail), "%zu bytes from %s to %s, by %s",
+		 copy->width * copy->rows * copy->slices, place_of(from), place_of(to), means);
+	return activity;
+}
+
 hsa_status_t copy_now(const struct copy *copy)
 {
+	uint64_t start = timeline_now();
+
 	for (size_t slice = 0; slice < copy->slices; slice++)
 		for (size_t row = 0; row < copy->rows; row++) {
 			struct location to = row_at(&copy->to, row, slice);
@@ -64,18 +84,24 @@ hsa_status_t copy_now(const struct copy *copy)
 
 			TRY(copy_row(&to, &from, copy->width));
 		}
+	if (is_observed()) {
+		bool uses_gpu = copy->to.at.vram_of || copy->from.at.vram_of;
+		struct activity activity = copy_describe(copy, uses_gpu ? "a kernel" : "the CPU");
+
+		timeline_add(&activity, start);
+	}
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size)
 {
-	struct location to, from;
+	struct copy copy = { .width = size, .rows = 1, .slices = 1 };
 
 	REQUIRE_INIT();
 	REQUIRE(dst != NULL && src != NULL);
-	TRY(memory_locate(dst, size, &to));
-	TRY(memory_locate(src, size, &from));
-	return size ? copy_row(&to, &from, size) : HSA_STATUS_SUCCESS;
+	TRY(memory_locate(dst, size, &copy.to.at));
+	TRY(memory_locate(src, size, &copy.from.at));
+	return size ? copy_now(&copy) : HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_memory_fill(void *ptr, uint32_t value, size_t count)

@@ -3,6 +3,7 @@
 #define HSALITE_RUNTIME_BLIT_COPY_H
 
 #include "runtime/memory.h"
+#include "runtime/observe/timeline.h"
 #include "runtime/signal.h"
 
 struct copy_side {
@@ -27,6 +28,9 @@ static inline size_t copy_offset(const struct copy_side *side, size_t row, size_
 {
 	return row * side->row_pitch + slice * side->slice_pitch;
 }
+
+/* For the log and the timeline. */
+struct activity copy_describe(const struct copy *copy, const char *means);
 
 /* Copies with the CPU and the copy kernel, and returns when it is done. Any thread may call it. */
 hsa_status_t copy_now(const struct copy *copy);

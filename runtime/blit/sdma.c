@@ -194,6 +194,18 @@ static void serve(struct watch *watch)
 	pthread_mutex_unlock(&sdma->list_lock);
 }
 
+static void observe(const struct sdma *sdma, const struct copy *copy, struct signal *completion)
+{
+	uint64_t now = timeline_now();
+	struct activity activity = copy_describe(copy, "a copy engine");
+	struct gpu_track track = { sdma->ring.gpu, sdma,
+				   copy->from.at.vram_of ? "copies out" : "copies in",
+				   &completion->copy_start, &completion->copy_end };
+
+	timeline_add(&activity, now);
+	timeline_follow(&activity, &track, completion);
+}
+
 hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct copy_order *order)
 {
 	TRY(fault_check(sdma->ring.gpu));
@@ -203,6 +215,9 @@ hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct 
 
 	if (needs_host && !pending)
 		return fail_for_memory("start a copy");
+
+	if (is_observed())
+		observe(sdma, copy, order->completion);
 
 	pthread_mutex_lock(&sdma->ring_lock);
 	write_copy(&sdma->ring, copy, order);
@@ -251,6 +266,8 @@ struct sdma *sdma_for(struct agent *gpu, enum sdma_direction direction)
 	if (!gpu->has_tried_sdma && settings.use_sdma && gpu->node->sdma_engines) {
 		gpu->sdma[SDMA_IN] = create(gpu);
 		gpu->sdma[SDMA_OUT] = gpu->sdma[SDMA_IN] ? create(gpu) : NULL;
+		narrate("%s the two copy queues on %s",
+			gpu->sdma[SDMA_OUT] ? "created" : "could not create", gpu->label);
 	}
 	gpu->has_tried_sdma = true;
 	pthread_mutex_unlock(&gpu->sdma_lock);

@@ -69,6 +69,10 @@ static void close_descriptors(void)
 
 static hsa_status_t enter_debug_mode(void)
 {
+	if (!kfd_has_cwsr())
+		return fail(
+			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			"cannot attach: the driver runs with cwsr_enable=0, so it cannot save waves. Reboot without amdgpu.cwsr_enable=0");
 	if (kfd_debug_enable(debugger.driver_pipe[1]))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot attach: %s", kfd_error());
 

@@ -27,9 +27,7 @@ enum progress {
 
 static const hsa_kernel_dispatch_packet_t *packet_at(const struct window *window, uint64_t index)
 {
-	const hsa_queue_t *ring = &window->queue->abi->hsa_queue;
-
-	return &((const union aql_packet *)ring->base_address)[index % ring->size].dispatch;
+	return &queue_slot(window->queue, index)->dispatch;
 }
 
 /* No other type of packet has the address of a kernel descriptor in that place. */
