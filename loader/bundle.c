@@ -117,7 +117,7 @@ static bool find_fat_binary(struct span *span, struct loader_error *error)
 		return true;
 	memcpy(&header, whole.bytes, sizeof(header));
 	if (header.e_machine == MACHINE_AMDGPU || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-	    header.e_ident[EI_DATA] != ELFDATA2LSB || !header.e_phnum || !header.e_shnum)
+	    header.e_ident[EI_DATA] != ELFDATA2LSB || !header.e_shnum)
 		return true;
 
 	bool is_open = elf_file_open(&file, whole.bytes, whole.size, error);

@@ -23,7 +23,8 @@ static bool check_section_table(const struct elf_file *file, struct loader_error
 	if (header.e_shoff == 0 || header.e_shnum == 0)
 		return REFUSE(error, "it has no section table. "
 				     "Link it again, and strip it without --strip-sections");
-	if (header.e_shentsize != sizeof(Elf64_Shdr) || header.e_phentsize != sizeof(Elf64_Phdr))
+	if (header.e_shentsize != sizeof(Elf64_Shdr) ||
+	    (header.e_phnum && header.e_phentsize != sizeof(Elf64_Phdr)))
 		return DAMAGED(error, "its ELF header has wrong entry sizes");
 	if (!range_fits(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), file->size))
 		return TRUNCATED(error, file->size, "the section table");

@@ -22,8 +22,7 @@ enum {
 };
 
 #define BUILD_IT "Build a code object with `hsalite-cc --gpu TARGET SOURCE -o FILE`"
-#define COMPILE_BITCODE \
-	"Compile it with `clang --target=amdgcn-amd-amdhsa -mcpu=TARGET -nogpulib FILE.bc -o OUT`"
+#define COMPILE_BITCODE "Compile it with `hsalite-cc --gpu TARGET FILE.bc -o OUT`"
 #define UNBUNDLE                                                                        \
 	"Extract the code object with `clang-offload-bundler --unbundle`, or build it " \
 	"with --no-gpu-bundle-output"
@@ -75,7 +74,7 @@ static bool check_machine(const Elf64_Ehdr *header, struct loader_error *error)
 		return REFUSE(
 			error,
 			"it is a host program, library or object (ELF machine %u), not an AMD "
-			"GPU code object. " BUILD_IT,
+			"GPU code object. " BUILD_IT ", or run a program with `hsalite exec`",
 			header->e_machine);
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
 	    header->e_ident[EI_OSABI] != OS_ABI_AMDHSA)
@@ -96,7 +95,7 @@ static bool check_version_and_type(const Elf64_Ehdr *header, unsigned version,
 			      version, OLDEST_VERSION, NEWEST_VERSION);
 	if (header->e_type == ET_REL)
 		return REFUSE(error, "it is a relocatable object, as `clang -c` makes. "
-				     "Link it with `ld.lld -shared FILE -o OUT`");
+				     "Link it with `hsalite-cc FILE.o -o OUT`");
 	if (header->e_type != ET_DYN)
 		return REFUSE(error,
 			      "it is not a shared object (ELF type %u). Link it with -shared",

@@ -14,8 +14,8 @@ static void other_compiler_output_is_named_with_a_remedy(void **state)
 {
 	static const char *const cases[][3] = {
 		{ "loader/v2.co", "code object V2", "-mcode-object-version=5" },
-		{ "loader/shapes.o", "relocatable object", "ld.lld -shared" },
-		{ "loader/shapes.bc", "LLVM bitcode", "clang --target=amdgcn-amd-amdhsa" },
+		{ "loader/shapes.o", "relocatable object", "hsalite-cc FILE.o" },
+		{ "loader/shapes.bc", "LLVM bitcode", "hsalite-cc --gpu TARGET FILE.bc" },
 		{ "loader/source.c", "text", "hsalite-cc" },
 		{ "loader/library.a", "static library", "--whole-archive" },
 		{ "loader/pal.o", "another runtime", "--target=amdgcn-amd-amdhsa" },
