@@ -31,7 +31,10 @@ static bool is_registers(const struct kfd_buffer_request *request)
 
 static int fail_to_mmap(size_t size)
 {
-	return kfd_fail(ENOMEM, "mmap of %zu bytes failed (%s)", size, strerror(errno));
+	return kfd_fail(
+		ENOMEM,
+		"mmap of %zu bytes failed (%s), as it does once a process has vm.max_map_count mappings; a buffer of VRAM takes two",
+		size, strerror(errno));
 }
 
 /*

@@ -1,6 +1,7 @@
 add_library(hsalite-runtime OBJECT
-  agent.c agent_info.c cache.c error.c executable.c fault.c init.c isa.c legacy_code_object.c
-  loader_extension.c memory.c name_list.c part_metadata.c pool.c profiling.c queue.c queue_control.c
+  agent.c agent_info.c buffer_cache.c cache.c error.c executable.c fault.c init.c isa.c legacy_code_object.c
+  loader_extension.c memory.c name_list.c part_metadata.c pointer_info.c pool.c profiling.c queue.c
+  queue_control.c
   queue_error.c queue_submit.c reader.c registry.c scratch.c service.c settings.c signal.c signal_group.c
   signal_value.c status.c symbol.c system.c thread.c trap.c unimplemented.c wait.c worker.c
   blit/async_copy.c blit/blit.c blit/copy.c blit/images.c blit/sdma.c blit/sdma_ring.c

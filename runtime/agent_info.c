@@ -5,6 +5,7 @@
 
 #include "runtime/agent.h"
 #include "runtime/api.h"
+#include "runtime/buffer_cache.h"
 #include "runtime/isa.h"
 #include "runtime/queue.h"
 #include "runtime/system.h"
@@ -124,6 +125,7 @@ static hsa_status_t answer_of_gpu_only(const struct agent *agent, unsigned attri
 	case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY:
 		return ANSWER(value, uint32_t, node->memory_clock_mhz);
 	case HSA_AMD_AGENT_INFO_MEMORY_AVAIL:
+		buffer_cache_empty();
 		return answer_free_memory(agent, value);
 	case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES:
 		return ANSWER(value, bool, false);

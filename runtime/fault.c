@@ -153,4 +153,5 @@ void fault_report_reset(const struct kfd_reset *reset)
 		 "GPU again",
 		 gpu->label, is_ecc ? "a memory error" : "a hang");
 	lose(gpu, HSA_STATUS_ERROR_FATAL, &event);
+	wait_give_up(gpu->loss);
 }

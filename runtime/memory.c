@@ -1,39 +1,47 @@
-/* Allocates, locks and frees memory for the program, and knows what each of its pointers is. */
+/* Allocates, locks and frees memory for the program, and knows where each allocation is. */
 #include "runtime/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
+#include "runtime/allocation.h"
 #include "runtime/api.h"
+#include "runtime/buffer_cache.h"
 #include "runtime/observe/log.h"
 
 #define GUARDED_ALIGNMENT 4 /* what a scalar load needs */
 #define FREED_HISTORY 256
 
-struct allocation {
-	struct range range; /* the bytes asked for, as GPUs address them */
-	size_t padding;	    /* but for so many at its start, which a guarded one has */
-	struct kfd_buffer buffer;
-	const struct pool *pool;
-	void *user_data;
-
-	/* Locked memory has a second address, the program's own. Such ranges may overlap. */
-	char *locked_address;
-	unsigned lock_count;
-	struct allocation *next_locked;
-};
-
-/* Guards the list and the contents of every allocation. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct registry allocations = REGISTRY_INIT;
 static struct allocation *locked;
 static struct range freed[FREED_HISTORY]; /* a ring, for fault reports */
 static size_t freed_count;
 
-static struct range bytes_asked_for(const struct allocation *allocation)
+/*
+ * A buffer from the cache is still mapped on the GPUs of its last life. The program's next call is
+ * most often to ask for just those, so they are taken away only before a GPU gets new work.
+ */
+struct allocation *_Atomic overexposed;
+
+static void close_overexposed(void)
 {
-	return (struct range){ allocation->range.start + allocation->padding,
-			       allocation->range.size - allocation->padding };
+	if (overexposed)
+		kfd_buffer_map_on(&overexposed->buffer, overexposed->allowed);
+	overexposed = NULL;
+}
+
+void memory_enforce_access_now(void)
+{
+	pthread_mutex_lock(&memory_lock);
+	close_overexposed();
+	pthread_mutex_unlock(&memory_lock);
+}
+
+static void forget_exposure(const struct allocation *allocation)
+{
+	if (overexposed == allocation)
+		atomic_store_explicit(&overexposed, NULL, memory_order_relaxed);
 }
 
 static void retire(struct allocation *allocation)
@@ -41,6 +49,7 @@ static void retire(struct allocation *allocation)
 	narrate("freeing %p", (void *)allocation->range.start);
 	freed[freed_count++ % FREED_HISTORY] = bytes_asked_for(allocation);
 	registry_remove(&allocations, &allocation->range);
+	forget_exposure(allocation);
 }
 
 static kfd_device_set owner_bit(const struct pool *pool)
@@ -50,25 +59,48 @@ static kfd_device_set owner_bit(const struct pool *pool)
 
 static void destroy(struct allocation *allocation)
 {
-	kfd_buffer_destroy(&allocation->buffer);
+	if (allocation->reusable_flags)
+		buffer_cache_put(allocation->pool, allocation->reusable_flags, &allocation->buffer);
+	else
+		kfd_buffer_destroy(&allocation->buffer);
 	free(allocation);
 }
 
-/* The range begins `offset` bytes into the buffer. */
-static hsa_status_t create(const struct pool *pool, struct kfd_buffer_request *request,
+static int get_buffer(struct allocation *allocation, const struct kfd_buffer_request *request)
+{
+	struct kfd_buffer *buffer = &allocation->buffer;
+
+	if (allocation->reusable_flags &&
+	    buffer_cache_take(allocation->pool, request->flags, request->size, buffer)) {
+		if (kfd_buffer_map_on(buffer, buffer->mapped_on | request->map_on) == 0)
+			return 0;
+		kfd_buffer_destroy(buffer);
+	}
+
+	int error = kfd_buffer_create(buffer, request);
+
+	return error == -ENOMEM && buffer_cache_empty() ? kfd_buffer_create(buffer, request)
+							: error;
+}
+
+/* The model gives the members that the caller chooses. The range begins `offset` into the buffer.
+ */
+static hsa_status_t create(const struct allocation *model, struct kfd_buffer_request *request,
 			   size_t offset, struct allocation **result)
 {
-	struct allocation *allocation = calloc(1, sizeof(*allocation));
+	const struct agent *owner = model->pool->owner;
+	struct allocation *allocation = malloc(sizeof(*allocation));
 	size_t size = request->size - offset;
 
 	if (!allocation)
 		return fail_for_memory("allocate memory");
-	allocation->pool = pool;
-	request->device = pool->owner->device ? pool->owner->device : any_device();
-	if (kfd_buffer_create(&allocation->buffer, request)) {
+	*allocation = *model;
+	allocation->allowed = request->map_on;
+	request->device = owner->device ? owner->device : any_device();
+	if (get_buffer(allocation, request)) {
 		free(allocation);
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot %s %zu bytes on %s: %s. %s",
-			    request->host_pages ? "lock" : "allocate", size, pool->owner->label,
+			    request->host_pages ? "lock" : "allocate", size, owner->label,
 			    kfd_error(),
 			    request->host_pages ? "The range must be mapped and writable"
 						: "Free some memory, or ask for less");
@@ -79,18 +111,19 @@ static hsa_status_t create(const struct pool *pool, struct kfd_buffer_request *r
 		return fail_for_memory("allocate memory");
 	}
 	narrate("%s %zu bytes on %s, at %p", request->host_pages ? "locked" : "allocated", size,
-		pool->owner->label, (void *)allocation->range.start);
+		owner->label, (void *)allocation->range.start);
 	*result = allocation;
 	return HSA_STATUS_SUCCESS;
 }
 
-hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
+static hsa_status_t allocate(const struct allocation *model, size_t size, uint32_t flags,
 			     kfd_device_set map_on, void **address)
 {
+	const struct pool *pool = model->pool;
 	bool has_several_cpus = agent_count() > 1 && !agent_at(1)->device;
 	struct kfd_buffer_request request = {
 		.size = size,
-		.flags = pool->driver_flags | more_driver_flags,
+		.flags = flags,
 		.map_on = map_on | owner_bit(pool),
 		.near = has_several_cpus ? pool->owner->node : NULL,
 		.survives_fork = true,
@@ -101,22 +134,33 @@ hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
 			    "cannot allocate %zu bytes on %s: the pool allows at most %zu", size,
 			    pool->owner->label, pool_largest_allocation(pool));
-	TRY(create(pool, &request, 0, &allocation));
-	*address = allocation->buffer.address;
+	TRY(create(model, &request, 0, &allocation));
+	if (allocation->buffer.mapped_on != allocation->allowed) {
+		pthread_mutex_lock(&memory_lock);
+		close_overexposed();
+		overexposed = allocation;
+		pthread_mutex_unlock(&memory_lock);
+	}
+	*address = (char *)allocation->buffer.address + model->padding;
 	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
+			     kfd_device_set map_on, void **address)
+{
+	struct allocation model = { .pool = pool,
+				    .reusable_flags = pool->driver_flags | more_driver_flags };
+
+	return allocate(&model, size, model.reusable_flags, map_on, address);
 }
 
 hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void **address)
 {
-	size_t padding = -round_up(size, GUARDED_ALIGNMENT) % kfd_page_size();
-	void *pages;
+	struct allocation model = { .pool = pool,
+				    .padding =
+					    -round_up(size, GUARDED_ALIGNMENT) % kfd_page_size() };
 
-	TRY(memory_allocate(pool, larger(size, size + padding), 0, 0, &pages));
-	pthread_mutex_lock(&lock);
-	((struct allocation *)registry_find(&allocations, (uintptr_t)pages))->padding = padding;
-	pthread_mutex_unlock(&lock);
-	*address = (char *)pages + padding;
-	return HSA_STATUS_SUCCESS;
+	return allocate(&model, larger(size, size + model.padding), pool->driver_flags, 0, address);
 }
 
 /* A region's host memory is open to every GPU at once; a pool's waits for allow_access. */
@@ -165,14 +209,14 @@ hsa_status_t memory_free(void *ptr)
 	if (!ptr)
 		return HSA_STATUS_SUCCESS;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&memory_lock);
 	struct allocation *allocation = find_start(ptr);
 
 	if (allocation && allocation->locked_address)
 		allocation = NULL;
 	if (allocation)
 		retire(allocation);
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&memory_lock);
 	if (!allocation)
 		return fail_as_unknown("free", ptr);
 	destroy(allocation);
@@ -196,6 +240,8 @@ void memory_free_all(void)
 		registry_remove(&allocations, &allocation->range);
 		destroy(allocation);
 	}
+	buffer_cache_empty();
+	overexposed = NULL;
 	locked = NULL;
 	freed_count = 0;
 }
@@ -216,7 +262,13 @@ static hsa_status_t devices_of(const hsa_agent_t *agents, size_t count, kfd_devi
 
 static hsa_status_t map_on(struct allocation *allocation, kfd_device_set devices)
 {
-	if (kfd_buffer_map_on(&allocation->buffer, devices | owner_bit(allocation->pool)) == 0)
+	int error = kfd_buffer_map_on(&allocation->buffer, devices | owner_bit(allocation->pool));
+
+	/* After a failure the program has at most what it had and what it asks for. */
+	allocation->allowed = allocation->buffer.mapped_on & (allocation->allowed | devices);
+	if (allocation->allowed == allocation->buffer.mapped_on)
+		forget_exposure(allocation);
+	if (!error)
 		return HSA_STATUS_SUCCESS;
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 		    "cannot open %p on %s to the GPUs listed: %s. Ask "
@@ -234,12 +286,12 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t 
 	REQUIRE(num_agents > 0 && agents != NULL && flags == NULL && ptr != NULL);
 	TRY(devices_of(agents, num_agents, &devices));
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&memory_lock);
 	struct allocation *allocation = find_start(ptr);
 	hsa_status_t status =
 		allocation ? map_on(allocation, devices) : fail_as_unknown("allow access to", ptr);
 
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&memory_lock);
 	return status;
 }
 
@@ -258,10 +310,10 @@ static hsa_status_t lock_pages(char *address, size_t size, const struct pool *po
 	while (same && !(same->locked_address == address && same->range.size == size))
 		same = same->next_locked;
 	if (same) {
-		TRY(map_on(same, same->buffer.mapped_on | devices));
+		TRY(map_on(same, same->allowed | devices));
 	} else {
-		TRY(create(pool, &request, offset, &same));
-		same->locked_address = address;
+		TRY(create(&(struct allocation){ .pool = pool, .locked_address = address },
+			   &request, offset, &same));
 		same->next_locked = locked;
 		locked = same;
 	}
@@ -284,10 +336,10 @@ hsa_status_t hsa_amd_memory_lock_to_pool(void *host_ptr, size_t size, hsa_agent_
 	if (agents)
 		TRY(devices_of(agents, (size_t)num_agent, &devices));
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&memory_lock);
 	hsa_status_t status = lock_pages(host_ptr, size, host_pool, devices, agent_ptr);
 
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&memory_lock);
 	return status;
 }
 
@@ -307,7 +359,7 @@ hsa_status_t hsa_amd_memory_unlock(void *host_ptr)
 	struct allocation **link = &locked, *unused = NULL;
 
 	REQUIRE_INIT();
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&memory_lock);
 	while (*link && (*link)->locked_address != host_ptr &&
 	       (*link)->range.start != (uintptr_t)host_ptr)
 		link = &(*link)->next_locked;
@@ -316,14 +368,13 @@ hsa_status_t hsa_amd_memory_unlock(void *host_ptr)
 		*link = unused->next_locked;
 		retire(unused);
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&memory_lock);
 	if (unused)
 		destroy(unused);
 	return HSA_STATUS_SUCCESS;
 }
 
-/* Finds what holds an address of either kind, and how far into it that is. */
-static struct allocation *find(const void *address, size_t size, size_t *offset)
+struct allocation *allocation_find(const void *address, size_t size, size_t *offset)
 {
 	struct allocation *allocation = registry_find(&allocations, (uintptr_t)address);
 
@@ -339,18 +390,13 @@ static struct allocation *find(const void *address, size_t size, size_t *offset)
 	return allocation;
 }
 
-static char *host_address(const struct allocation *allocation)
-{
-	return allocation->locked_address ? allocation->locked_address : allocation->buffer.address;
-}
-
 hsa_status_t memory_locate(const void *address, size_t size, struct location *location)
 {
 	size_t offset, room = SIZE_MAX;
 
 	*location = (struct location){ .on_host = (char *)address };
-	pthread_mutex_lock(&lock);
-	const struct allocation *found = find(address, size, &offset);
+	pthread_mutex_lock(&memory_lock);
+	const struct allocation *found = allocation_find(address, size, &offset);
 
 	if (found) {
 		bool is_vram = found->pool->owner->device;
@@ -358,13 +404,13 @@ hsa_status_t memory_locate(const void *address, size_t size, struct location *lo
 		*location = (struct location){
 			.on_host = is_vram ? NULL : host_address(found) + offset,
 			.on_gpus = (char *)found->range.start + offset,
-			.mapped_on = found->buffer.mapped_on,
+			.mapped_on = found->allowed,
 			.vram_of = is_vram ? found->pool->owner : NULL,
 		};
 		room = (size_t)((char *)found->buffer.address + found->buffer.size -
 				location->on_gpus);
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&memory_lock);
 	if (size > room)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot use %zu bytes at %p: the allocation ends after %zu of them",
@@ -388,7 +434,7 @@ struct neighbours memory_neighbours(uintptr_t page)
 {
 	struct neighbours near = { 0 };
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&memory_lock);
 	registry_find_around(&allocations, page + kfd_page_size() - 1, &near.below, &near.above);
 	near.below = without_padding(near.below);
 	near.above = without_padding(near.above);
@@ -397,81 +443,8 @@ struct neighbours memory_neighbours(uintptr_t page)
 	for (size_t i = freed_count - smaller(freed_count, FREED_HISTORY); i < freed_count; i++)
 		if (touches_page(freed[i % FREED_HISTORY], page))
 			near.freed = freed[i % FREED_HISTORY];
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&memory_lock);
 	return near;
-}
-
-static hsa_amd_pointer_info_t describe(const struct allocation *allocation)
-{
-	uint32_t grain = allocation->pool->grain;
-
-	if (grain == HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED)
-		grain = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
-	return (hsa_amd_pointer_info_t){
-		.type = allocation->locked_address ? HSA_EXT_POINTER_TYPE_LOCKED
-						   : HSA_EXT_POINTER_TYPE_HSA,
-		.agentBaseAddress = (void *)bytes_asked_for(allocation).start,
-		.hostBaseAddress = host_address(allocation) + allocation->padding,
-		.sizeInBytes = bytes_asked_for(allocation).size,
-		.userData = allocation->user_data,
-		.agentOwner = agent_handle(allocation->pool->owner),
-		.global_flags = grain,
-	};
-}
-
-static hsa_status_t list_gpus(kfd_device_set devices, void *(*alloc)(size_t), uint32_t *count,
-			      hsa_agent_t **list)
-{
-	*count = 0;
-	*list = devices ? alloc((size_t)__builtin_popcountll(devices) * sizeof(**list)) : NULL;
-	if (devices && !*list)
-		return fail_for_memory("list the agents that can use a pointer");
-	for (size_t i = 0; gpu_at(i); i++)
-		if (devices & gpu_at(i)->device->bit)
-			(*list)[(*count)++] = agent_handle(gpu_at(i));
-	return HSA_STATUS_SUCCESS;
-}
-
-hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
-				  void *(*alloc)(size_t), uint32_t *num_agents_accessible,
-				  hsa_agent_t **accessible)
-{
-	hsa_amd_pointer_info_t answer = { .type = HSA_EXT_POINTER_TYPE_UNKNOWN };
-	kfd_device_set devices = 0;
-	size_t offset;
-
-	REQUIRE_INIT();
-	REQUIRE(ptr != NULL && info != NULL && info->size > 0);
-	pthread_mutex_lock(&lock);
-	const struct allocation *allocation = find(ptr, 1, &offset);
-
-	if (allocation) {
-		answer = describe(allocation);
-		devices = allocation->buffer.mapped_on;
-	}
-	pthread_mutex_unlock(&lock);
-
-	/* An older caller's structure is shorter. */
-	answer.size = (uint32_t)smaller(info->size, sizeof(answer));
-	memcpy(info, &answer, answer.size);
-	if (!alloc || !num_agents_accessible || !accessible)
-		return HSA_STATUS_SUCCESS;
-	return list_gpus(devices, alloc, num_agents_accessible, accessible);
-}
-
-hsa_status_t hsa_amd_pointer_info_set_userdata(const void *ptr, void *userdata)
-{
-	size_t offset;
-
-	REQUIRE_INIT();
-	pthread_mutex_lock(&lock);
-	struct allocation *allocation = find(ptr, 1, &offset);
-
-	if (allocation)
-		allocation->user_data = userdata;
-	pthread_mutex_unlock(&lock);
-	REQUIRE(allocation != NULL);
-	return HSA_STATUS_SUCCESS;
 }
 
 /* The last three are hints in HSA, and there is nothing for a discrete GPU to do with them. */

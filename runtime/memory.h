@@ -18,6 +18,16 @@ hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void 
 /* Takes NULL too. */
 hsa_status_t memory_free(void *address);
 
+extern struct allocation *_Atomic overexposed;
+void memory_enforce_access_now(void);
+
+/* Call it before a GPU gets new work. Afterwards each GPU can reach only what it is allowed to. */
+static inline void memory_enforce_access(void)
+{
+	if (overexposed)
+		memory_enforce_access_now();
+}
+
 /* How each side reaches some bytes. */
 struct location {
 	char *on_host;		  /* NULL for VRAM */

@@ -74,7 +74,7 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 
 	TRY(fault_check(queue->gpu));
 	TRY(trap_handler_install(queue->gpu));
-	TRY(signal_create(0, SIGNAL_POLLED, &queue->doorbell));
+	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->doorbell));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->stop_reason));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->exceptions));
 	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->failure));

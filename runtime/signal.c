@@ -69,10 +69,11 @@ hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **r
 	signal->abi = (amd_signal_t){
 		.kind = AMD_SIGNAL_KIND_USER,
 		.value = value,
-		.event_mailbox_ptr = event ? (uintptr_t)event->driver.mailbox : 0,
-		.event_id = event ? event->driver.id : 0,
+		.event_mailbox_ptr = (uintptr_t)event->driver.mailbox,
+		.event_id = event->driver.id,
 	};
 	signal->event = event;
+	signal->is_polled = false;
 	atomic_init(&signal->copy_timer, NULL);
 	atomic_init(&signal->references, 1);
 	*result = signal;
@@ -131,16 +132,17 @@ hsa_status_t hsa_amd_signal_create(hsa_signal_value_t initial_value, uint32_t nu
 				   const hsa_agent_t *consumers, uint64_t attributes,
 				   hsa_signal_t *handle)
 {
-	bool is_polled = attributes & (HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC);
 	struct signal *signal;
 
 	REQUIRE_INIT();
 	REQUIRE(handle != NULL && (consumers != NULL || num_consumers == 0));
 	TRY(check_consumers(consumers, num_consumers));
-	TRY(signal_create(initial_value,
-			  is_polled || !settings.use_interrupts ? SIGNAL_POLLED
-								: SIGNAL_FOR_PROGRAM,
-			  &signal));
+	TRY(signal_create(initial_value, SIGNAL_FOR_PROGRAM, &signal));
+	/* ROCr gives these no event, so programs change them with plain stores. */
+	signal->is_polled = !settings.use_interrupts ||
+			    (attributes & (HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC));
+	if (!settings.use_interrupts)
+		signal->abi.event_mailbox_ptr = 0;
 	atomic_store_explicit(&signal->is_public, true, memory_order_relaxed);
 	*handle = signal_handle(signal);
 	return HSA_STATUS_SUCCESS;
@@ -171,7 +173,7 @@ hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t handle,
 
 	REQUIRE_HANDLE(signal, SIGNAL);
 	REQUIRE(value_ptr != NULL);
-	if (signal->event)
+	if (!signal->is_polled)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			"hsa_amd_signal_value_pointer: a store through the pointer would not wake "

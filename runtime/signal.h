@@ -18,20 +18,20 @@ enum signal_use {
 	SIGNAL_FOR_PROGRAM,
 	SIGNAL_FOR_WORKER,
 	SIGNAL_FOR_SERVICE,
-	SIGNAL_POLLED, /* no mailbox: a wait has to keep looking */
 };
 
 struct signal {
 	amd_signal_t abi; /* what GPUs see; its address is the handle */
 
 	alignas(32) uint64_t copy_start; /* SDMA writes timestamps to aligned addresses */
-	struct wake_event *event;	 /* NULL if polled */
-	atomic_uint references;		 /* 0 while it is free */
+	struct wake_event *event;
+	atomic_uint references; /* 0 while it is free */
 	atomic_int sleepers;
 	struct signal *next_free;
 	alignas(32) uint64_t copy_end;
 	struct agent *_Atomic copy_timer; /* on whose clock the two timestamps are */
-	atomic_bool is_public;		  /* made by hsa_signal_create and not yet destroyed */
+	bool is_polled;	       /* it may change with no wake-up, so its sleepers keep looking */
+	atomic_bool is_public; /* made by hsa_signal_create and not yet destroyed */
 };
 
 hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **signal);

@@ -45,7 +45,7 @@ static uint32_t wait_for_listed(const struct wish_list *list, uint64_t timeout,
 		count += conditions[count].signal != NULL;
 	}
 
-	size_t found = count ? wait_for_any(conditions, count, timeout, state, &seen) : 0;
+	size_t found = count ? wait_for_program(conditions, count, timeout, state, &seen) : 0;
 
 	if (found < count)
 		position = positions[found];
@@ -83,7 +83,7 @@ uint32_t hsa_amd_signal_wait_all(uint32_t signal_count, hsa_signal_t *signals,
 		int64_t seen = 0;
 
 		if (wanted.signal &&
-		    wait_for_any(&wanted, 1, time_until(deadline), wait_hint, &seen))
+		    wait_for_program(&wanted, 1, time_until(deadline), wait_hint, &seen))
 			return UINT32_MAX;
 		if (satisfying_values)
 			satisfying_values[i] = seen;
@@ -150,6 +150,8 @@ hsa_status_t hsa_signal_group_wait_any_relaxed(hsa_signal_group_t signal_group,
 	struct wish_list list = { group->signals, conditions, compare_values, group->count };
 	uint32_t position = wait_for_listed(&list, WAIT_FOREVER, wait_state_hint, value);
 
+	if (position == UINT32_MAX)
+		TRY(wait_check());
 	REQUIRE_HANDLE(position < group->count, SIGNAL);
 	*signal = group->signals[position];
 	return HSA_STATUS_SUCCESS;

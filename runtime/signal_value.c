@@ -1,5 +1,6 @@
 /* Reads and changes the values of signals. These are hot paths, so they trust their handles. */
 #include "kfd/queue.h"
+#include "runtime/memory.h"
 #include "runtime/observe/timeline.h"
 #include "runtime/orderings.h"
 #include "runtime/signal.h"
@@ -16,7 +17,7 @@ static inline struct signal *unchecked(hsa_signal_t handle)
  */
 static inline void wake_sleepers(const struct signal *signal)
 {
-	if (signal->sleepers && signal->event)
+	if (signal->sleepers)
 		kfd_event_set(&signal->event->driver);
 }
 
@@ -24,6 +25,7 @@ static void ring_doorbell(const struct signal *doorbell, uint64_t index)
 {
 	if (is_observed())
 		observe_packets(doorbell);
+	memory_enforce_access();
 	kfd_ring_doorbell(doorbell->abi.hardware_doorbell_ptr, index);
 }
 
@@ -102,7 +104,7 @@ hsa_signal_value_t hsa_signal_wait_relaxed(hsa_signal_t signal, hsa_signal_condi
 	struct condition wanted = { unchecked(signal), condition, compare_value };
 	int64_t value;
 
-	wait_for_any(&wanted, 1, timeout_hint, wait_state_hint, &value);
+	wait_for_program(&wanted, 1, timeout_hint, wait_state_hint, &value);
 	return value;
 }
 ALSO_ACQUIRING(hsa_signal_wait);

@@ -15,7 +15,11 @@
 #include "runtime/system.h"
 
 #define SPIN_NS 200000 /* longer than a short kernel, and a few times what a wake-up takes */
-#define POLL_NS 200000
+#define NAP_NS 200000
+
+/* A polled signal is looked at again after this share of the time waited, within these bounds. */
+#define POLL_DIVISOR 16
+#define MAX_POLL_NS (50 * NS_PER_MS)
 
 /* Each thread's signals get one of the program's events, so that threads seldom wake each other. */
 enum {
@@ -27,6 +31,8 @@ enum {
 
 static struct wake_event events[EVENT_COUNT];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static const char *_Atomic reset_story;
 
 /* For drivers without ages. The lock guards these too. */
 static pthread_cond_t turn_is_over = PTHREAD_COND_INITIALIZER;
@@ -68,6 +74,7 @@ void wait_stop(void)
 		kfd_event_destroy(&events[i].driver);
 		events[i].exists = false;
 	}
+	reset_story = NULL;
 }
 
 const struct kfd_event *wait_service_event(void)
@@ -87,15 +94,28 @@ static size_t event_of_this_thread(void)
 
 hsa_status_t wait_choose_event(enum signal_use use, struct wake_event **event)
 {
-	if (use == SIGNAL_POLLED)
-		*event = NULL;
-	else if (use == SIGNAL_FOR_SERVICE)
+	if (use == SIGNAL_FOR_SERVICE)
 		*event = &events[SERVICE_EVENT];
 	else if (use == SIGNAL_FOR_WORKER || !has_ages())
 		*event = &events[WORKER_EVENT];
 	else
 		*event = &events[event_of_this_thread()];
-	return *event ? open_event(*event) : HSA_STATUS_SUCCESS;
+	return open_event(*event);
+}
+
+void wait_give_up(const char *story)
+{
+	reset_story = story;
+	for (size_t i = WORKER_EVENT; i < EVENT_COUNT; i++)
+		if (events[i].exists)
+			kfd_event_set(&events[i].driver);
+}
+
+hsa_status_t wait_check(void)
+{
+	const char *story = reset_story;
+
+	return story ? fail(HSA_STATUS_ERROR_FATAL, "%s", story) : HSA_STATUS_SUCCESS;
 }
 
 uint64_t deadline_after(uint64_t timeout)
@@ -164,8 +184,8 @@ static void prepare_sleep(struct sleep *sleep, const struct condition *condition
 	for (size_t i = 0; i < count; i++) {
 		struct wake_event *event = conditions[i].signal->event;
 
-		sleep->must_poll |= !event;
-		if (!event || is_listed[event - events])
+		sleep->must_poll |= conditions[i].signal->is_polled;
+		if (is_listed[event - events])
 			continue;
 		is_listed[event - events] = true;
 		sleep->events[sleep->count] = event;
@@ -176,7 +196,7 @@ static void prepare_sleep(struct sleep *sleep, const struct condition *condition
 
 static void nap(uint64_t deadline)
 {
-	struct timespec length = as_timespec(smaller(time_until(deadline), POLL_NS));
+	struct timespec length = as_timespec(smaller(time_until(deadline), NAP_NS));
 
 	nanosleep(&length, NULL);
 }
@@ -220,46 +240,76 @@ static void count_sleeper(const struct condition *conditions, size_t count, int 
 		conditions[i].signal->sleepers += change;
 }
 
-static size_t sleep_until_any(const struct condition *conditions, size_t count, uint64_t deadline,
-			      int64_t *value)
+struct wait {
+	const struct condition *conditions;
+	size_t count, found;
+	uint64_t start, deadline;
+	bool ends_on_reset;
+	int64_t *value;
+};
+
+static bool is_over(struct wait *wait)
+{
+	wait->found = first_holding(wait->conditions, wait->count, wait->value);
+	return wait->found < wait->count || time_until(wait->deadline) == 0 ||
+	       (wait->ends_on_reset && wait_check() != HSA_STATUS_SUCCESS);
+}
+
+static uint64_t next_look(const struct wait *wait, bool must_poll)
+{
+	uint64_t now = nanoseconds(CLOCK_MONOTONIC);
+	uint64_t pause = larger(smaller((now - wait->start) / POLL_DIVISOR, MAX_POLL_NS), NAP_NS);
+
+	return must_poll ? smaller(wait->deadline, now + pause) : wait->deadline;
+}
+
+static void sleep_until_over(struct wait *wait)
 {
 	struct sleep sleep;
-	size_t found;
 
-	count_sleeper(conditions, count, +1);
+	count_sleeper(wait->conditions, wait->count, +1);
 	for (;;) {
-		prepare_sleep(&sleep, conditions, count);
-		found = first_holding(conditions, count, value);
-		if (found < count || time_until(deadline) == 0)
+		prepare_sleep(&sleep, wait->conditions, wait->count);
+		if (is_over(wait))
 			break;
-		if (sleep.must_poll)
-			nap(deadline);
-		else if (has_ages())
-			sleep_in_driver(&sleep, deadline);
+		if (has_ages())
+			sleep_in_driver(&sleep, next_look(wait, sleep.must_poll));
 		else
-			sleep_in_turns(&sleep, deadline);
+			sleep_in_turns(&sleep, next_look(wait, sleep.must_poll));
 	}
-	count_sleeper(conditions, count, -1);
-	return found;
+	count_sleeper(wait->conditions, wait->count, -1);
+}
+
+static size_t run_wait(struct wait *wait, uint64_t timeout, hsa_wait_state_t state)
+{
+	wait->found = first_holding(wait->conditions, wait->count, wait->value);
+	if (wait->found < wait->count || timeout == 0)
+		return wait->found;
+
+	wait->start = nanoseconds(CLOCK_MONOTONIC);
+	wait->deadline = wait->start + smaller(timeout, WAIT_FOREVER - wait->start);
+	while (!is_over(wait)) {
+		if (time_until(wait->start + SPIN_NS) > 0)
+			continue;
+		if (state != HSA_WAIT_STATE_ACTIVE) {
+			sleep_until_over(wait);
+			break;
+		}
+		/* An active wait never sleeps, but it need not keep another thread off this CPU. */
+		sched_yield();
+	}
+	return wait->found;
 }
 
 size_t wait_for_any(const struct condition *conditions, size_t count, uint64_t timeout,
 		    hsa_wait_state_t state, int64_t *value)
 {
-	size_t found = first_holding(conditions, count, value);
+	return run_wait(&(struct wait){ conditions, count, .value = value }, timeout, state);
+}
 
-	if (found < count || timeout == 0)
-		return found;
-
-	uint64_t deadline = deadline_after(timeout);
-	uint64_t spin_end = smaller(deadline, deadline_after(SPIN_NS));
-
-	while (found == count && time_until(spin_end) > 0)
-		found = first_holding(conditions, count, value);
-	/* An active wait never sleeps, but it need not keep a waiting thread off this CPU. */
-	while (found == count && state == HSA_WAIT_STATE_ACTIVE && time_until(deadline) > 0) {
-		sched_yield();
-		found = first_holding(conditions, count, value);
-	}
-	return found < count ? found : sleep_until_any(conditions, count, deadline, value);
+size_t wait_for_program(const struct condition *conditions, size_t count, uint64_t timeout,
+			hsa_wait_state_t state, int64_t *value)
+{
+	return run_wait(&(struct wait){ conditions, count, .ends_on_reset = true, .value = value },
+			timeout, state);
 }

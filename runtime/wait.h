@@ -22,7 +22,6 @@ struct wake_event {
 hsa_status_t wait_start(void);
 void wait_stop(void);
 
-/* Gives NULL for SIGNAL_POLLED. */
 hsa_status_t wait_choose_event(enum signal_use use, struct wake_event **event);
 
 /* The event of SIGNAL_FOR_SERVICE, on which only the service thread sleeps. */
@@ -42,6 +41,16 @@ bool condition_holds(const struct condition *condition, int64_t *value);
  */
 size_t wait_for_any(const struct condition *conditions, size_t count, uint64_t timeout,
 		    hsa_wait_state_t state, int64_t *value);
+
+/* The same for the program's own waits, which also end once wait_give_up() has been called. */
+size_t wait_for_program(const struct condition *conditions, size_t count, uint64_t timeout,
+			hsa_wait_state_t state, int64_t *value);
+
+/* A GPU has been reset. Any signal may be one that it was to change, so no wait is sure to end. */
+void wait_give_up(const char *story);
+
+/* Fails, with that story, from then on. */
+hsa_status_t wait_check(void);
 
 /* The moment on CLOCK_MONOTONIC at which a timeout ends, and the way back. */
 uint64_t deadline_after(uint64_t timeout);

@@ -159,7 +159,7 @@ static void complete_on_gpu(struct sdma_ring *ring, struct signal *completion)
 {
 	SDMA_WRITE(ring, OP_ATOMIC_ADD_64, SDMA_ADDRESS(&completion->abi.value), UINT32_MAX,
 		   UINT32_MAX, 0, 0, 0);
-	if (completion->event)
+	if (completion->abi.event_mailbox_ptr)
 		write_wake_up(ring, &completion->event->driver);
 }
 
