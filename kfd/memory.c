@@ -2,6 +2,7 @@
 #include "kfd/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/mempolicy.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -64,9 +65,9 @@ static int reserve_address(struct kfd_buffer *buffer, const struct kfd_buffer_re
 static void advise_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
 {
 	/* A fork makes inherited pages copy-on-write, and that stops all our queues for a while. */
-	if (!request->survives_fork)
+	if (!request->is_programs)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_DONTFORK);
-	if (buffer->size >= KFD_LARGE_PAGE_SIZE)
+	if (request->is_programs && buffer->size >= KFD_LARGE_PAGE_SIZE)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_HUGEPAGE);
 
 	unsigned long numa_nodes = 0;
@@ -186,4 +187,18 @@ void kfd_buffer_destroy(struct kfd_buffer *buffer)
 	if (buffer->reservation && is_released)
 		munmap(buffer->reservation, buffer->reservation_size);
 	*buffer = (struct kfd_buffer){ 0 };
+}
+
+/* For VRAM the kernel ends up in amdgpu_ttm_access_memory (Linux, amdgpu/amdgpu_ttm.c). */
+bool kfd_peek(void *copy, const void *address, size_t size)
+{
+	int fd = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+
+	ssize_t done = TEMP_FAILURE_RETRY(pread(fd, copy, size, (off_t)(uintptr_t)address));
+
+	close(fd);
+	return done == (ssize_t)size;
 }

@@ -27,7 +27,7 @@ struct kfd_buffer_request {
 	void *host_pages; /* existing pages, which get a second address for GPUs; NULL for new ones
 			   */
 	const struct kfd_node *near; /* the CPU node whose memory to prefer, or NULL */
-	bool survives_fork;
+	bool is_programs;	     /* a forked child inherits it, and it gets large pages */
 
 	uint64_t doorbell_offset; /* for KFD_ALLOC_DOORBELL */
 };
@@ -54,5 +54,11 @@ int kfd_buffer_map_on(struct kfd_buffer *buffer, kfd_device_set devices);
 
 /* Takes "no buffer" too. Destroy a queue before its buffers. */
 void kfd_buffer_destroy(struct kfd_buffer *buffer);
+
+/*
+ * Reads a buffer as a debugger would. It is slow, but reaches VRAM on any BAR and needs no queue.
+ * Returns false if the system forbids it.
+ */
+bool kfd_peek(void *copy, const void *address, size_t size);
 
 #endif

@@ -164,7 +164,8 @@ static hsa_status_t add_gpu(const struct kfd_device *device)
 static hsa_status_t add_gpus(struct candidates *candidates)
 {
 	size_t chosen[KFD_MAX_DEVICES];
-	size_t count = settings_choose_gpus(candidates->nodes, candidates->count, chosen);
+	struct escaped why_not;
+	size_t count = settings_choose_gpus(candidates->nodes, candidates->count, chosen, &why_not);
 
 	for (size_t i = 0; i < count; i++) {
 		if (candidates->devices[chosen[i]])
@@ -172,10 +173,16 @@ static hsa_status_t add_gpus(struct candidates *candidates)
 		else
 			say("%s", candidates->reasons[chosen[i]]);
 	}
-	for (size_t i = 0; i < candidates->count; i++)
-		if (candidates->devices[i] && !(visible & candidates->devices[i]->bit))
-			skip(candidates->nodes[i], "ROCR_VISIBLE_DEVICES does not list it before "
-						   "its end or its first wrong or repeated entry");
+	for (size_t i = 0; i < candidates->count; i++) {
+		char why[2 * sizeof(why_not)];
+
+		if (!candidates->devices[i] || visible & candidates->devices[i]->bit)
+			continue;
+		snprintf(why, sizeof(why),
+			 "ROCR_VISIBLE_DEVICES %s. Make it select index %zu, or unset the variable",
+			 why_not.text, i);
+		skip(candidates->nodes[i], why);
+	}
 	return HSA_STATUS_SUCCESS;
 }
 

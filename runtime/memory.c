@@ -126,7 +126,7 @@ static hsa_status_t allocate(const struct allocation *model, size_t size, uint32
 		.flags = flags,
 		.map_on = map_on | owner_bit(pool),
 		.near = has_several_cpus ? pool->owner->node : NULL,
-		.survives_fork = true,
+		.is_programs = true,
 	};
 	struct allocation *allocation;
 

@@ -55,7 +55,7 @@ static const struct cause {
 	{ 0, 0x80, HSA_STATUS_ERROR_OUT_OF_REGISTERS, CULPRIT_DISPATCH,
 	  "a work-group needs more registers than a CU has. Make it smaller" },
 	{ EXCEPTION_CORRUPT_HOSTCALL, 0, HSA_STATUS_ERROR, CULPRIT_WAVE,
-	  "a kernel overwrote its hostcall buffer. Look for a wild store" },
+	  "a kernel overwrote its hostcall buffer, or sent a printf that has no end. Look for a wild store" },
 	{ UINT64_MAX, UINT64_MAX, HSA_STATUS_ERROR, CULPRIT_WAVE,
 	  "the GPU gave a reason that we do not know" },
 };

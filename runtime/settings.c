@@ -165,19 +165,27 @@ static bool contains(const size_t *list, size_t count, size_t item)
 }
 
 /* As in ROCr, the first entry that is wrong or repeated ends the list. */
-size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, size_t *chosen)
+size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, size_t *chosen,
+			    struct escaped *why_not)
 {
 	const char *mask = getenv("ROCR_VISIBLE_DEVICES");
 	size_t taken = 0;
 
 	for (; !mask && taken < count; taken++)
 		chosen[taken] = taken;
-	for (const char *rest = mask; rest && taken < count; rest += *rest == ',') {
+	*why_not = escape("does not list it");
+	for (const char *rest = mask; rest && *rest && taken < count; rest += *rest == ',') {
 		size_t length = strcspn(rest, ",");
 		size_t position = find_gpu(trim(rest, length).text, gpus, count);
 
-		if (position == count || contains(chosen, taken, position))
+		if (position == count || contains(chosen, taken, position)) {
+			snprintf(why_not->text, sizeof(why_not->text),
+				 "is read only up to \"%.64s\", which %s",
+				 escape_bytes(rest, length).text,
+				 position == count ? "is not the index or UUID of one GPU"
+						   : "repeats a GPU");
 			break;
+		}
 		chosen[taken++] = position;
 		rest += length;
 	}

@@ -6,6 +6,7 @@
 #define HSALITE_RUNTIME_SETTINGS_H
 
 #include "kfd/device.h"
+#include "loader/error.h"
 
 #define MAX_PRINTF_SIZE ((size_t)1 << 30)
 
@@ -38,8 +39,9 @@ uint32_t settings_gpu_version(const struct kfd_device *device);
 
 /*
  * Applies ROCR_VISIBLE_DEVICES: writes the positions in `gpus` of the chosen ones, in the order
- * asked for, and returns how many there are.
+ * asked for, and returns how many there are. `why_not` then tells why the others are left out.
  */
-size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, size_t *chosen);
+size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, size_t *chosen,
+			    struct escaped *why_not);
 
 #endif

@@ -215,9 +215,10 @@ static void a_freed_buffer_is_remembered(void **state)
 {
 	struct gpu *gpu = *state;
 
-	to_free = gpu_allocate(gpu, gpu->vram, 20000);
+	/* A smaller one would stay mapped, in the cache. */
+	to_free = gpu_allocate(gpu, gpu->vram, 3000000);
 	store_to(gpu, to_free, 9000);
-	assert_reported("a 20000-byte buffer at %p, which has been freed", to_free);
+	assert_reported("a 3000000-byte buffer at %p, which has been freed", to_free);
 }
 
 static void a_buffer_that_the_gpu_may_not_use_is_named(void **state)
@@ -229,6 +230,18 @@ static void a_buffer_that_the_gpu_may_not_use_is_named(void **state)
 	store_to(gpu, buffer, 9000);
 	assert_reported("part of a 10000-byte buffer at %p", buffer);
 	assert_reported("hsa_amd_agents_allow_access");
+}
+
+static void a_reused_buffer_has_none_of_its_old_rights(void **state)
+{
+	struct gpu *gpu = *state;
+	void *old = gpu_allocate(gpu, gpu->host_fine, 10000), *buffer;
+
+	assert_success(hsa_amd_memory_pool_free(old));
+	assert_success(hsa_amd_memory_pool_allocate(gpu->host_fine, 10000, 0, &buffer));
+	assert_ptr_equal(buffer, old);
+	store_to(gpu, buffer, 9000);
+	assert_reported("part of a 10000-byte buffer at %p", buffer);
 }
 
 static void a_null_pointer_is_recognised(void **state)
@@ -257,6 +270,7 @@ int main(int argc, char **argv)
 		FAULT_TEST(an_overrun_is_measured_from_the_buffers_end),
 		FAULT_TEST(a_freed_buffer_is_remembered),
 		FAULT_TEST(a_buffer_that_the_gpu_may_not_use_is_named),
+		FAULT_TEST(a_reused_buffer_has_none_of_its_old_rights),
 		FAULT_TEST(a_null_pointer_is_recognised),
 		FAULT_TEST(a_wild_pointer_is_blamed_on_no_buffer),
 	};
