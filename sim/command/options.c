@@ -26,6 +26,7 @@ static const char help[] =
 	"  --no-pcie-atomics     the links from the GPUs to the host carry no atomics\n"
 	"  --small-bar           the CPU cannot reach VRAM\n"
 	"  --linux 6.1|6.12      the kernel whose driver is simulated (6.12)\n"
+	"  --64k-pages           the host's pages have 64 KiB, as on some arm64 and POWER systems\n"
 	"  --no-cwsr             the driver has cwsr_enable=0: no wave saving, no handler of its own\n"
 	"  --deny WHAT           kfd=ERROR or renderN=ERROR: opening /dev/kfd, or the render node\n"
 	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
@@ -196,6 +197,7 @@ static const struct option options[] = {
 	{ "no-pcie-atomics", no_argument, NULL, 'a' },
 	{ "small-bar", no_argument, NULL, 'b' },
 	{ "linux", required_argument, NULL, 'k' },
+	{ "64k-pages", no_argument, NULL, 'P' },
 	{ "no-cwsr", no_argument, NULL, 'w' },
 	{ "deny", required_argument, NULL, 'd' },
 	{ "chaos", required_argument, NULL, 'c' },
@@ -231,6 +233,9 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'k':
 		machine->kfd_minor = parse_word("--linux", text, kernels);
+		break;
+	case 'P':
+		machine->large_pages = true;
 		break;
 	case 'w':
 		machine->no_cwsr = true;

@@ -121,12 +121,12 @@ static struct memory *register_pages(struct memory *memory, uint64_t size)
 
 struct memory *device_doorbells(struct device *device)
 {
-	return register_pages(&device->doorbells, DOORBELLS * sizeof(uint64_t));
+	return register_pages(&device->doorbells, whole_pages(DOORBELLS * sizeof(uint64_t)));
 }
 
 struct memory *device_registers(struct device *device)
 {
-	return register_pages(&device->hdp_registers, PAGE);
+	return register_pages(&device->hdp_registers, host_page());
 }
 
 /* ThreadSanitizer counts the program's mmap as a write, which nothing orders with a mere look. */

@@ -113,6 +113,8 @@ static int find_kfd_memory(const struct file *file, struct mmap_call *call)
 			      "offset " HEX " of /dev/kfd names no GPU; buffers are mapped through "
 			      "the render node",
 			      (uint64_t)call->offset);
+	if (type == MMAP_MMIO && host_page() > PAGE)
+		return refuse(EINVAL, NO_RULE, "the HDP's registers cannot be had in large pages");
 	call->memory = type == MMAP_DOORBELL ? device_doorbells(device) : device_registers(device);
 	call->not_inherited = true;
 	if (!call->memory)

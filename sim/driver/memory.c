@@ -15,7 +15,7 @@
 #define PAGE_TABLE_RESERVE (8ULL << 20)
 
 /* An mmap offset is a name, as in DRM. This one holds the GPU and the handle. */
-#define OFFSET_GPU_SHIFT 36
+#define OFFSET_GPU_SHIFT 40
 #define MAX_BUFFERS (1U << 24)
 
 static struct buffer *buffer_in(const struct device *device, uint32_t slot)
@@ -34,14 +34,15 @@ struct buffer *buffer_at_offset(uint64_t mmap_offset)
 
 	if (index >= process->device_count)
 		return NULL;
-	return buffer_in(&process->devices[index], mmap_offset / PAGE % MAX_BUFFERS);
+	return buffer_in(&process->devices[index], mmap_offset / host_page() % MAX_BUFFERS);
 }
 
 static uint64_t offset_of(const struct buffer *buffer)
 {
 	if (buffer->kind == ALLOC_MMIO)
 		return (uint64_t)buffer->owner->gpu->gpu_id << MMAP_GPU_SHIFT;
-	return (buffer->owner->index + 1ULL) << OFFSET_GPU_SHIFT | (uint32_t)buffer->handle * PAGE;
+	return (buffer->owner->index + 1ULL) << OFFSET_GPU_SHIFT |
+	       (uint32_t)buffer->handle * host_page();
 }
 
 /* As the kernel does, this hands out the lowest free number, so stale handles come alive again. */
@@ -84,12 +85,14 @@ static int take_registers(struct buffer *buffer, uint64_t size)
 	if (size != buffer->memory->size)
 		return refuse(EINVAL, doorbells ? RULE_DOORBELL : NO_RULE,
 			      "these registers take %" PRIu64 " bytes", buffer->memory->size);
+	if (!doorbells && host_page() > PAGE)
+		return refuse(ENOMEM, NO_RULE, "the HDP's registers cannot be had in large pages");
 	return 0;
 }
 
 static int take_user_pages(struct memory *memory, uint64_t address, uint64_t size)
 {
-	if (!address || address % PAGE)
+	if (!address || address % host_page())
 		return refuse(EINVAL, NO_RULE, "user memory at " HEX " starts no page", address);
 	if (svm_overlaps(address, size))
 		return refuse(EADDRINUSE, NO_RULE, "user memory at " HEX " is an SVM range",
@@ -206,7 +209,7 @@ static int map_on(struct device *device, struct buffer *buffer)
 
 	if (buffer->mapped_on & device_bit(device))
 		return 0;
-	if (!start || start % PAGE || start >= GPU_ADDRESS_END || end > GPU_ADDRESS_END)
+	if (!start || start % host_page() || start >= GPU_ADDRESS_END || end > GPU_ADDRESS_END)
 		return refuse(EINVAL, NO_RULE, HEX " starts no page of a GPU's address space",
 			      start);
 	if (other)

@@ -17,7 +17,6 @@
 
 #include <errno.h>
 
-#define PAGE 4096ULL
 #define DOORBELLS 1024
 #define MAX_QUEUES 1024
 
@@ -136,9 +135,15 @@ static inline uint64_t smaller(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
+/* The kernel's PAGE_SIZE, in which it allocates and maps. */
+static inline uint64_t host_page(void)
+{
+	return host_page_of(run_machine());
+}
+
 static inline uint64_t whole_pages(uint64_t bytes)
 {
-	return (bytes + PAGE - 1) & ~(PAGE - 1);
+	return (bytes + host_page() - 1) & ~(host_page() - 1);
 }
 
 int get_version(struct version_args *args);

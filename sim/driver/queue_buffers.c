@@ -52,7 +52,7 @@ static int hold(struct queue *queue, unsigned which, uint64_t address, uint64_t 
 
 static int check_mes_pointer(const struct device *device, uint64_t address)
 {
-	const struct mapping *mapping = whole_mapping(device, address, PAGE);
+	const struct mapping *mapping = whole_mapping(device, address, host_page());
 
 	if (!mapping)
 		return refuse(EINVAL, RULE_MES_POINTER,
@@ -116,7 +116,7 @@ static int hold_compute_buffers(struct queue *queue, const struct create_queue_a
 		return refuse(EINVAL, RULE_QUEUE_BUFFERS, "the EOP buffer takes %d bytes",
 			      EOP_BYTES);
 	if (args->eop)
-		error = hold(queue, HELD_EOP, args->eop, EOP_BYTES);
+		error = hold(queue, HELD_EOP, args->eop, whole_pages(EOP_BYTES));
 	return error ? error : hold_save_area(queue, args);
 }
 
@@ -132,10 +132,10 @@ int queue_hold_new_ring(struct queue *queue, uint64_t ring, uint64_t bytes)
 
 int queue_hold_buffers(struct queue *queue, const struct create_queue_args *args)
 {
-	int error = hold(queue, HELD_WRITE_POINTER, args->write_pointer, PAGE);
+	int error = hold(queue, HELD_WRITE_POINTER, args->write_pointer, host_page());
 
 	if (!error)
-		error = hold(queue, HELD_READ_POINTER, args->read_pointer, PAGE);
+		error = hold(queue, HELD_READ_POINTER, args->read_pointer, host_page());
 	if (!error)
 		error = queue_hold_new_ring(queue, args->ring, args->ring_size);
 	if (!error && args->type == QUEUE_AQL)

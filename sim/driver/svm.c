@@ -207,7 +207,7 @@ static void get_attributes(struct svm_args *args)
 
 int svm_ioctl(struct svm_args *args)
 {
-	if (!args->address || !args->size || (args->address | args->size) % PAGE ||
+	if (!args->address || !args->size || (args->address | args->size) % host_page() ||
 	    args->operation > SVM_GET)
 		return refuse(EINVAL, NO_RULE, "an SVM range is whole pages, to be set or read");
 	if (!host_is_mapped(args->address, args->size))

@@ -14,6 +14,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 #define SPIN (50 * MICROSECOND)
 #define SHORTEST_SLEEP (20 * MICROSECOND)
@@ -100,9 +101,14 @@ static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
 static void *schedule(void *argument)
 {
 	struct scheduler *scheduler = argument;
-	uint64_t last_work = now(), last_turn = last_work;
+	uint64_t last_work = now(), last_turn = last_work, longest_sleep = LONGEST_SLEEP;
 
 	pthread_setname_np(pthread_self(), "sim-scheduler");
+	/* A runtime spins while its packet waits to be seen, and would be timed for that. */
+	if (run_machine()->skip_kernels) {
+		longest_sleep = SHORTEST_SLEEP;
+		prctl(PR_SET_TIMERSLACK, 1UL);
+	}
 	for (;;) {
 		bool must_poll = false;
 		unsigned wakeups;
@@ -126,7 +132,7 @@ static void *schedule(void *argument)
 			continue;
 		scheduler->asleep = true;
 		sleep_on(&scheduler->wakeups, wakeups,
-			 must_poll ? clamp((time - last_work) / 8, SHORTEST_SLEEP, LONGEST_SLEEP)
+			 must_poll ? clamp((time - last_work) / 8, SHORTEST_SLEEP, longest_sleep)
 				   : FOREVER);
 		scheduler->asleep = false;
 	}

@@ -26,7 +26,7 @@ static int hook_ioctl(int fd, unsigned long request, ...)
 }
 EXPORT_AS(ioctl, hook_ioctl);
 
-static void *hook_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+static void *map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	const struct file *file = flags & MAP_ANONYMOUS ? NULL : file_of(fd);
 	struct mmap_call call = { size, protection, flags, fd, offset, NULL, false };
@@ -35,20 +35,32 @@ static void *hook_mmap(void *address, size_t size, int protection, int flags, in
 	void *result = MAP_FAILED;
 
 	if (!with_errno(refusal))
-		result = NEXT(mmap)(address, size, call.protection, flags, call.fd, call.offset);
+		result = pages_map(address, size, call.protection, flags, call.fd, call.offset);
 	if (watched && result != MAP_FAILED)
 		host_mapped(result, &call);
 	host_change_end(watched);
 	return result;
+}
+
+static void *hook_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	if (!pages_take(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) ? address : NULL, &size) ||
+	    !pages_take((void *)offset, &size))
+		return MAP_FAILED;
+	return map(address, size, protection, flags, fd, offset);
 }
 EXPORT_AS(mmap, hook_mmap);
 EXPORT_AS(mmap64, hook_mmap);
 
 static int hook_munmap(void *address, size_t size)
 {
-	enum watch watched = host_change_begin(address, size, false);
-	int result = NEXT(munmap)(address, size);
+	enum watch watched;
+	int result;
 
+	if (!pages_take(address, &size))
+		return -1;
+	watched = host_change_begin(address, size, false);
+	result = NEXT(munmap)(address, size);
 	if (watched && result == 0)
 		host_unmapped(address, size);
 	host_change_end(watched);
@@ -58,9 +70,13 @@ EXPORT_AS(munmap, hook_munmap);
 
 static int hook_mprotect(void *address, size_t size, int protection)
 {
-	enum watch watched = host_change_begin(address, size, false);
-	int result = NEXT(mprotect)(address, size, protection);
+	enum watch watched;
+	int result;
 
+	if (!pages_take(address, &size))
+		return -1;
+	watched = host_change_begin(address, size, false);
+	result = NEXT(mprotect)(address, size, protection);
 	if (watched && result == 0)
 		host_protected(address, size, protection);
 	host_change_end(watched);

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 #define EXPORT_AS(name, hook)                                \
 	extern __typeof__(hook) export_##name __asm__(#name) \
@@ -38,5 +39,10 @@ static inline int with_errno(int result)
 
 /* descriptors.c: whether reading this open file must give EPERM. */
 bool read_is_denied(int fd);
+
+/* pages.c: rounds a size up to whole pages. False, with EINVAL, if the address starts no page. */
+bool pages_take(const void *address, size_t *size);
+/* The real mmap, but at an address that starts a page. */
+void *pages_map(void *address, size_t size, int protection, int flags, int fd, off_t offset);
 
 #endif

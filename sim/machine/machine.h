@@ -18,6 +18,9 @@
 #define MAX_GPUS 64
 #define EXIT_RULE_BROKEN 125
 
+#define PAGE 4096ULL /* a GPU's, and usually the host's */
+#define LARGE_HOST_PAGE 65536ULL
+
 /*
  * Making a device takes privileges, so a regular file stands in for it: one with DEVICE_MODE, whose
  * size is the device number. An empty file with DENIED_MODE gives EPERM when it is read.
@@ -71,8 +74,9 @@ struct gpu {
 
 struct machine {
 	enum kfd_minor kfd_minor;
-	int kfd_error; /* what opening /dev/kfd gives */
-	bool no_cwsr;  /* the module parameter cwsr_enable is 0 */
+	int kfd_error;	  /* what opening /dev/kfd gives */
+	bool large_pages; /* the host's have LARGE_HOST_PAGE bytes */
+	bool no_cwsr;	  /* the module parameter cwsr_enable is 0 */
 	unsigned node_count, gpu_count;
 	uint64_t system_bytes;
 	struct gpu gpus[MAX_GPUS];
@@ -85,5 +89,10 @@ struct machine {
 
 	atomic_bool rule_was_broken;
 };
+
+static inline uint64_t host_page_of(const struct machine *machine)
+{
+	return machine->large_pages ? LARGE_HOST_PAGE : PAGE;
+}
 
 #endif

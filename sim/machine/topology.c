@@ -323,13 +323,13 @@ void topology_age_to_linux_6_1(struct topology *topology)
 	}
 }
 
-static uint32_t whole_pages(uint32_t bytes)
+static uint32_t round_up(uint32_t bytes, uint32_t unit)
 {
-	return (bytes + 4095) & ~4095U;
+	return (bytes + unit - 1) / unit * unit;
 }
 
 /* Linux, kfd_queue_ctx_save_restore_size. A topology that states the sizes is believed. */
-static void size_save_area(struct gpu *gpu, const struct node *node)
+static void size_save_area(struct gpu *gpu, const struct node *node, uint32_t page)
 {
 	enum {
 		HEADER = 40,
@@ -345,15 +345,16 @@ static void size_save_area(struct gpu *gpu, const struct node *node)
 
 	if (limit && waves > limit)
 		waves = limit;
-	gpu->debug_bytes = (waves * 32 + 63) & ~63U;
+	gpu->debug_bytes = round_up(waves * 32, 64);
 	gpu->stack_bytes = property(&node->properties, "ctl_stack_size");
 	gpu->save_bytes = property(&node->properties, "cwsr_size");
 	if (gpu->stack_bytes && gpu->save_bytes)
 		return;
-	gpu->stack_bytes = whole_pages(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR);
+	gpu->stack_bytes =
+		round_up(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR, page);
 	gpu->save_bytes =
 		gpu->stack_bytes +
-		whole_pages(units * (node->target->vgpr_bytes_per_unit + SGPRS + LDS + HWREGS));
+		round_up(units * (node->target->vgpr_bytes_per_unit + SGPRS + LDS + HWREGS), page);
 }
 
 static uint64_t peers_of(const struct topology *topology, const struct node *node)
@@ -406,7 +407,6 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 	gpu->large_bar = has_large_bar(node);
 	gpu->pcie_atomics =
 		!(property(&link_to_cpu(topology, node)->properties, "flags") & LINK_NO_ATOMICS);
-	size_save_area(gpu, node);
 }
 
 void topology_finish(struct topology *topology, struct machine *machine)
@@ -422,9 +422,13 @@ void topology_finish(struct topology *topology, struct machine *machine)
 		property_set(&node->properties, "caches_count", node->cache_count);
 		property_set(&node->properties, "io_links_count", links[0]);
 		property_set(&node->properties, "p2p_links_count", links[1]);
-		if (node->target)
-			describe_gpu(&machine->gpus[machine->gpu_count++], topology, node);
-		else
+		if (node->target) {
+			struct gpu *gpu = &machine->gpus[machine->gpu_count++];
+
+			describe_gpu(gpu, topology, node);
+			size_save_area(gpu, node, host_page_of(machine));
+		} else {
 			machine->system_bytes += property(&node->bank, "size_in_bytes");
+		}
 	}
 }

@@ -121,6 +121,10 @@ test_without_cwsr_the_programs_trap_handler_is_the_first_level() {
 	expect_output 'drop the low 8 bits'
 }
 
+test_large_pages_are_the_unit_of_every_mapping() {
+	works large_pages --64k-pages
+}
+
 test_a_reset_stops_every_gpu_and_names_the_one_that_lost_its_memory() {
 	works reset_of_the_second_gpu --gpu gfx906 --gpu gfx1102
 }

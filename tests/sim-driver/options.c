@@ -55,6 +55,27 @@ SCENARIO(print_whether_a_handler_is_given_its_memory)
 	puts(*queue.result == (uint32_t)args.tma_addr ? "yes" : "no");
 }
 
+SCENARIO(large_pages)
+{
+	const size_t page = 65536;
+	struct kfd_ioctl_alloc_memory_of_gpu_args registers = {
+		.size = page, .gpu_id = GPU0->id, .flags = KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP
+	};
+	char *address = reserve(2 * page + PAGE);
+	struct buffer first = allocate_at(GPU0, address, PAGE, FINE);
+	struct kfd_ioctl_map_memory_to_gpu_args second = {
+		allocate_at(GPU0, address + page + PAGE, PAGE, FINE).handle, (uintptr_t)&GPU0->id,
+		1, 0
+	};
+
+	expect((uintptr_t)address % page, 0, "a mapping's offset in its page");
+	expect(munmap(address + PAGE, PAGE) ? errno : 0, EINVAL, "munmap's error within a page");
+	map_for_cpu(first, GPU0->render);
+	address[page - 1] = 1;
+	expect(try_call(AMDKFD_IOC_MAP_MEMORY_TO_GPU, &second), EINVAL, "the error within a page");
+	expect(try_call(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &registers), ENOMEM, "the HDP's error");
+}
+
 SCENARIO(reset_of_the_second_gpu)
 {
 	struct kfd_ioctl_create_event_args event = { .event_type = KFD_IOC_EVENT_HW_EXCEPTION };
