@@ -94,6 +94,19 @@ test_assembly_is_assembled_and_linked() {
 	expect_output ' entry' gfx906
 }
 
+test_llvm_ir_gets_the_device_library_and_an_object_is_linked() {
+	echo 'float __ocml_sin_f32(float);
+		__attribute__((amdgpu_kernel)) void k(float *x) { *x = __ocml_sin_f32(*x); }' >k.c
+	clang-19 --target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib -fvisibility=protected \
+		-c -emit-llvm k.c -o k.bc
+	expect_status 0 "$cc" --gpu gfx906 -c k.bc -o k.o
+	compile k.o
+	expect_output ' k.kd' gfx906
+	expect_no_output __ocml_sin_f32
+	expect_status 2 "$cc" -S k.o -o k.s
+	expect_output 'an object already'
+}
+
 test_undefined_symbols_fail_unless_allowed() {
 	echo 'extern int outside; __attribute__((amdgpu_kernel)) void k(void) { outside = 1; }' >k.c
 	expect_status 1 "$cc" k.c -o out.co
