@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "tools/command.h"
+#include "tools/report.h"
 
 #define FIRST_CAPACITY 65536
 
@@ -21,8 +22,19 @@ _Noreturn static void cannot(const char *verb, const char *path, int error)
 static void check_size(const char *path, size_t size, size_t limit)
 {
 	if (size > limit)
-		quit(EXIT_FAILED, "cannot read %s: it has more than %zu bytes. Use a smaller file",
-		     escape(path).text, limit);
+		quit(EXIT_FAILED, "cannot read %s: it has more than %s. Use a smaller file",
+		     escape(path).text, size_text(limit).text);
+}
+
+static uint8_t *make_room(const char *path, uint8_t *data, size_t capacity)
+{
+	uint8_t *larger = realloc(data, capacity);
+
+	if (!larger)
+		quit(EXIT_FAILED,
+		     "cannot read %s: the host has no memory for %s. Use a smaller file",
+		     escape(path).text, size_text(capacity).text);
+	return larger;
 }
 
 struct bytes read_whole_file(const char *path, size_t limit)
@@ -37,7 +49,7 @@ struct bytes read_whole_file(const char *path, size_t limit)
 	check_size(path, (size_t)file.st_size, limit);
 
 	size_t capacity = (size_t)file.st_size + FIRST_CAPACITY;
-	struct bytes bytes = { resize(NULL, capacity, 1), 0 };
+	struct bytes bytes = { make_room(path, NULL, capacity), 0 };
 	ssize_t length;
 
 	while ((length = read(fd, bytes.data + bytes.size, capacity - bytes.size)) != 0) {
@@ -46,8 +58,9 @@ struct bytes read_whole_file(const char *path, size_t limit)
 		bytes.size += (size_t)length;
 		check_size(path, bytes.size, limit);
 		if (bytes.size == capacity) {
-			capacity += capacity / 2;
-			bytes.data = resize(bytes.data, capacity, 1);
+			/* One byte beyond the limit is enough to show that it is exceeded. */
+			capacity = capacity > limit / 2 ? limit + 1 : 2 * capacity;
+			bytes.data = make_room(path, bytes.data, capacity);
 		}
 	}
 	close(fd);

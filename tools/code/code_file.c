@@ -15,6 +15,19 @@ void code_file_refuse(const struct code_file *file, const struct loader_error *e
 	quit(EXIT_FAILED, "cannot load %s: %s", escape(file->path).text, error->message);
 }
 
+/* Each entry is opened, so many that share their bytes would multiply the work. */
+static void check_entries_apart(const struct code_file *file, const struct bundle_list *list)
+{
+	uint64_t room = file->bytes.size + file->expansions.total_size;
+
+	for (size_t i = 0; i < list->count; room -= list->entries[i++].code.size)
+		if (list->entries[i].code.size > room)
+			quit(EXIT_FAILED,
+			     "cannot load %s: the entries of its offload bundle overlap. Build or copy "
+			     "it again",
+			     escape(file->path).text);
+}
+
 void code_file_open(struct code_file *file, const char *path, const struct target_id *gpu)
 {
 	*file = (struct code_file){ path,
@@ -27,6 +40,7 @@ void code_file_open(struct code_file *file, const char *path, const struct targe
 	if (!bundle_list_read(&list, whole, expand_bundle, &file->expansions, &error) ||
 	    (gpu && !bundle_list_choose(&list, gpu, &error)))
 		code_file_refuse(file, &error);
+	check_entries_apart(file, &list);
 	file->is_bundled = list.count;
 	file->count = file->is_bundled ? list.count : 1;
 	file->objects = allocate(file->count, sizeof(const struct code_object *));
@@ -135,7 +149,7 @@ _Noreturn static void quit_without_kernel(const struct code_file *file, struct c
 {
 	if (is_hidden_in(file->objects[0], name))
 		quit(EXIT_FAILED,
-		     "%s has a kernel %s but does not export it. Build it with hsalite-cc, or with "
+		     "%s has a kernel %s but does not export it. Build its source with hsalite-cc, or with "
 		     "-fvisibility=protected",
 		     escape(file->path).text, escape(name).text);
 	tell("%s has no kernel named %s. %s", escape(file->path).text, escape(name).text,
