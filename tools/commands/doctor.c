@@ -88,13 +88,8 @@ static size_t examine_gpus(void)
 
 	struct gpu *gpus = list_gpus(&count);
 
-	for (uint32_t i = 0; hsalite_skipped_gpu(i); i++) {
-		const char *reason = hsalite_skipped_gpu(i);
-		bool is_masked = strstr(reason, "ROCR_VISIBLE_DEVICES") && !strstr(reason, ". ");
-
-		find(count ? WARNING : PROBLEM, "gpus", "%s%s", reason,
-		     is_masked ? ". List it there, or unset the variable" : "");
-	}
+	for (uint32_t i = 0; hsalite_skipped_gpu(i); i++)
+		find(count ? WARNING : PROBLEM, "gpus", "%s", hsalite_skipped_gpu(i));
 	for (size_t i = 0; i < count; i++)
 		examine_gpu(&gpus[i], i);
 	free(gpus);
@@ -154,10 +149,18 @@ static int doctor(char **words)
 	if (!as_json)
 		findings_show_as_text();
 
+	/* The narration would pass for warnings here, so only the launches have it, for the log. */
+	unsetenv("HSALITE_LOG");
+	unsetenv("HSALITE_TRACE");
+
 	size_t count = examine_machine(), working = 0;
 
+	setenv("HSALITE_LOG", "2",
+	       1); /* with the ioctls, of which the last is the one that hangs */
 	for (size_t i = 0; i < count; i++)
 		working += examine_launch(i, timeout_ns, log_fd);
+	if (folder && !count)
+		log_failed_start(timeout_ns, log_fd);
 	close(log_fd);
 	if (folder)
 		finish_saved_report(folder);

@@ -52,6 +52,9 @@ struct pci_verdict find_atomics_blocker(const char *address);
 /* Has a child process run kernels on a GPU. Its steps and messages go to the log. */
 bool examine_launch(size_t index, uint64_t timeout_ns, int log_fd);
 
+/* Without a usable GPU there is nothing to find, but the log should show how far a start gets. */
+void log_failed_start(uint64_t timeout_ns, int log_fd);
+
 /* The child's side, which is `hsalite doctor --launch INDEX`. */
 int try_launch(uint32_t index);
 

@@ -114,25 +114,44 @@ static const char *last_line(char *text)
 	return end_of_previous ? end_of_previous + 1 : text;
 }
 
+struct attempt {
+	bool is_in_time;
+	int status;
+	char steps[4096];
+};
+
+static struct attempt attempt_launch(size_t index, uint64_t timeout_ns, int log_fd)
+{
+	int steps_fd = memfd_create("steps", MFD_CLOEXEC);
+	struct attempt attempt = { 0 };
+
+	dprintf(log_fd, "The runtime's log for GPU %zu:\n", index);
+
+	pid_t child = start_child(index, steps_fd, log_fd);
+
+	attempt.is_in_time = ends_within(child, timeout_ns, &attempt.status);
+	if (!attempt.is_in_time) {
+		kill(child, SIGKILL);
+		ends_within(child, TIME_TO_DIE_NS, &attempt.status);
+	}
+	if (pread(steps_fd, attempt.steps, sizeof(attempt.steps) - 1, 0) > 0)
+		dprintf(log_fd, "The steps on GPU %zu:\n%s", index, attempt.steps);
+	close(steps_fd);
+	return attempt;
+}
+
+void log_failed_start(uint64_t timeout_ns, int log_fd)
+{
+	attempt_launch(0, timeout_ns, log_fd);
+}
+
 bool examine_launch(size_t index, uint64_t timeout_ns, int log_fd)
 {
-	int steps_fd = memfd_create("steps", MFD_CLOEXEC), status = 0;
-	pid_t child = start_child(index, steps_fd, log_fd);
-	bool is_in_time = ends_within(child, timeout_ns, &status);
-	char text[4096] = "";
+	struct attempt attempt = attempt_launch(index, timeout_ns, log_fd);
+	const char *news = last_line(attempt.steps);
+	int status = attempt.status;
 
-	if (!is_in_time) {
-		kill(child, SIGKILL);
-		ends_within(child, TIME_TO_DIE_NS, &status);
-	}
-
-	if (pread(steps_fd, text, sizeof(text) - 1, 0) > 0)
-		dprintf(log_fd, "The steps on GPU %zu:\n%s", index, text);
-	close(steps_fd);
-
-	const char *news = last_line(text);
-
-	if (!is_in_time)
+	if (!attempt.is_in_time)
 		find(PROBLEM, "launch",
 		     "GPU %zu was still %s after %g s. Look for a hang or a reset with `sudo dmesg | "
 		     "grep amdgpu`, or raise --timeout",
@@ -147,5 +166,5 @@ bool examine_launch(size_t index, uint64_t timeout_ns, int log_fd)
 	else
 		find(FINE, "launch", "GPU %zu has run two kernels, and their result is right",
 		     index);
-	return is_in_time && status == 0;
+	return attempt.is_in_time && status == 0;
 }

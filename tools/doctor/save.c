@@ -2,6 +2,7 @@
  * `hsalite doctor --report`: the findings, the log and a copy of the driver's topology, laid out
  * as `hsalite-sim --machine` reads it. What would identify the hardware is left out.
  */
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 #include "kfd/sysfs.h"
 #include "kfd/topology.h"
 #include "tools/doctor/doctor.h"
+#include "tools/files.h"
 
 #define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
 
@@ -115,6 +117,23 @@ static void copy_tree(const char *from, const char *to)
 	free(entries);
 }
 
+/* A UUID is a GPU's serial number. ROCR_VISIBLE_DEVICES may hold one, and messages quote that. */
+static void blank_uuids(const char *folder, const char *name)
+{
+	const size_t prefix = strlen("GPU-");
+	char *path = new_text("%s/%s", folder, name);
+	struct bytes text = read_whole_file(path, MAX_STREAM_SIZE);
+
+	for (size_t i = prefix; i < text.size; i++)
+		if (!strncasecmp((const char *)&text.data[i - prefix], "GPU-", prefix))
+			for (size_t digit = i; digit < text.size && isxdigit(text.data[digit]);
+			     digit++)
+				text.data[digit] = '#';
+	write_whole_file(path, text.data, text.size);
+	free(text.data);
+	free(path);
+}
+
 void finish_saved_report(const char *folder)
 {
 	char *findings = new_text("%s/doctor.txt", folder), *nodes = new_text("%s/nodes", folder);
@@ -122,6 +141,8 @@ void finish_saved_report(const char *folder)
 
 	findings_print(file);
 	finish(file, findings);
+	blank_uuids(folder, "doctor.txt");
+	blank_uuids(folder, "log.txt");
 	copy_tree(NODES, nodes);
 	free(nodes);
 	free(findings);

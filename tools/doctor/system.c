@@ -10,6 +10,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "kfd/device.h"
 #include "kfd/driver.h"
 #include "kfd/sysfs.h"
 #include "kfd/topology.h"
@@ -56,7 +57,7 @@ static void examine_module(void)
 		     first_line(file.text).text);
 	else
 		find(FINE, "driver", "the kernel's amdgpu driver is loaded");
-	if (sysfs_read(&file, MODULE "/parameters/cwsr_enable") == 0 && file.text[0] == '0')
+	if (!kfd_has_cwsr())
 		find(WARNING, "driver",
 		     "the driver does not save and restore waves, so there is no trap handler and no "
 		     "debugging. Take amdgpu.cwsr_enable=0 off the kernel's command line, or out of "
@@ -143,6 +144,9 @@ static const struct {
 	{ "HSA_FORCE_FINE_GRAIN_PCIE=", NOTE, "decides whether fine-grained VRAM is offered" },
 	{ "HSA_", NOTE, "is for AMD's runtime, and hsalite ignores it" },
 	{ "HSALITE_STRICT=", NOTE, "makes code with host calls fail to load without PCIe atomics" },
+	{ "HSALITE_FORCE_HOSTCALL=", NOTE, "decides whether host calls are tried without atomics" },
+	{ "HSALITE_HOSTCALL_WARNING=", NOTE, "decides whether missing PCIe atomics are warned of" },
+	{ "HSALITE_BUFFER_CACHE=", NOTE, "decides whether freed buffers are kept for reuse" },
 };
 
 void examine_variables(void)
@@ -240,6 +244,8 @@ void examine_debug_support(const char *label, uint32_t node)
 {
 	uint32_t capability = kfd_node_at(node)->capability;
 
+	if (!kfd_has_cwsr()) /* which has a finding of its own */
+		return;
 	if (kfd_minor_version() < KFD_MINOR_WITH_DEBUGGER)
 		find(NOTE, "debugging",
 		     "%s: this driver has no interface for debuggers, and does not report a wave that "
