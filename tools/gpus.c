@@ -111,6 +111,11 @@ struct gpu *list_gpus(size_t *count)
 	return list.gpus;
 }
 
+void bypass_buffer_cache(void)
+{
+	setenv("HSALITE_BUFFER_CACHE", "0", 1);
+}
+
 void suggest_simulator(void)
 {
 	if (access(KFD_PATH, F_OK) != 0 && errno == ENOENT)

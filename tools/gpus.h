@@ -40,6 +40,9 @@ uint32_t gpu_number(const struct gpu *gpu, unsigned attribute);
 /* Returns false if the agent cannot reach the pool. */
 bool find_link(hsa_agent_t from, hsa_amd_memory_pool_t to, hsa_amd_memory_pool_link_info_t *link);
 
+/* Has a freed buffer unmapped at once, so that its use faults. For before the runtime starts. */
+void bypass_buffer_cache(void);
+
 /* For after a failed start: tells of the simulator if the machine has no driver at all. */
 void suggest_simulator(void);
 

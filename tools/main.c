@@ -18,6 +18,7 @@ static void print_help(FILE *stream)
 		fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n`hsalite COMMAND --help` explains one, and `hsalite --version` gives the version.\n"
 	      "Without a GPU, put `hsalite-sim --` before the command.\n"
+	      "HSALITE_LOG=1 tells what the runtime does, and HSALITE_TRACE=FILE saves a timeline.\n"
 	      "\n"
 	      "Example:\n"
 	      "  hsalite-cc hello.hip -o hello.co\n"

@@ -59,6 +59,7 @@ hsalite_gpu *request_open_gpu(const struct request *request)
 {
 	hsalite_gpu *gpu;
 
+	bypass_buffer_cache();
 	if (hsalite_gpu_open(request->device, &gpu) == HSA_STATUS_SUCCESS)
 		return gpu;
 	tell("%s", hsalite_last_error());

@@ -7,6 +7,7 @@
 
 #include "tools/commands/exec.h"
 #include "tools/debugger/launch.h"
+#include "tools/gpus.h"
 #include "tools/request.h"
 
 static const char help[] =
@@ -18,8 +19,8 @@ static const char help[] =
 	"Commands are like gdb's, and come from the terminal or from standard input. `help` at the\n"
 	"prompt lists them. Ctrl-C stops the kernels and shows where each wave is.\n"
 	"\n"
-	"The exit status is the program's. After `quit` or at the end of the input it is 0, or 1 if\n"
-	"a script's command was refused.\n"
+	"The exit status is the program's, but never 0 after a memory fault. After `quit` or at the\n"
+	"end of the input it is 0, or 1 if a script's command was refused.\n"
 	"\n"
 	"Example:\n"
 	"  hsalite-cc -g hello.hip -o hello.co\n"
@@ -38,7 +39,7 @@ static int debug_file(char **words)
 	/* The copy is made first, because parsing reorders the words. */
 	char **run = allocate(count + 2, sizeof(*run));
 
-	run[0] = (char[]){ "/proc/self/exe" };
+	run[0] = find_own_path(); /* /proc/self/exe itself would name the process "exe" */
 	run[1] = (char[]){ "run" };
 	memcpy(run + 2, words + 1, (count - 1) * sizeof(*run));
 
@@ -51,12 +52,14 @@ static int debug_file(char **words)
 
 	int status = exec_with_debugger(run);
 
+	free(run[0]);
 	free(run);
 	return status;
 }
 
 static int debug(char **words)
 {
+	bypass_buffer_cache(); /* here, because the module starts the runtime before any main() */
 	if (!words[1] || strcmp(words[1], "--") != 0)
 		return debug_file(words);
 	if (!words[2])

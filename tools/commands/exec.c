@@ -62,15 +62,20 @@ static void check_installed(const char *folder, const char *name)
 	free(library);
 }
 
-/* The installed tree can be moved, so the way to the library starts at this program. */
-static char *find_runtime_folder(void)
+char *find_own_path(void)
 {
 	char *program = realpath("/proc/self/exe", NULL);
 
 	if (!program)
 		quit(EXIT_FAILED, "cannot find hsalite's own files without /proc: %s. Mount it",
 		     strerror(errno));
+	return program;
+}
 
+/* The installed tree can be moved, so the way to the library starts at this program. */
+static char *find_runtime_folder(void)
+{
+	char *program = find_own_path();
 	char *folder = new_text("%s/lib/hsalite", dirname(dirname(program)));
 
 	check_installed(folder, RUNTIME_SONAME);

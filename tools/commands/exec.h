@@ -5,4 +5,7 @@
 /* Runs the program on hsalite with the debugger inside it. If it returns, it is with the status. */
 int exec_with_debugger(char **program);
 
+/* This program's file. The caller frees it. */
+char *find_own_path(void);
+
 #endif

@@ -25,7 +25,7 @@
 extern struct debugger {
 	hsalite_debug *session;
 	bool has_one_file; /* it is `hsalite run` that is debugged, so no more code will come */
-	bool has_run;
+	bool has_run, has_memory_fault;
 	bool is_at_prompt; /* a command that lets the program go on clears it */
 	uint64_t wave;	   /* the selected one, or 0 */
 	uint32_t lane;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@
 #include "tools/debugger/debugger.h"
 #include "tools/debugger/launch.h"
 #include "tools/gpus.h"
+
+#define FAULT_REPORT_SECONDS 10
 
 struct debugger debugger;
 
@@ -57,6 +60,35 @@ static void wait_for_prompt(void)
 	pthread_mutex_unlock(&lock);
 }
 
+static char *fault_report;
+static sem_t has_fault_report;
+
+/* Only listens: whether the fault is handled stays the program's matter. */
+static hsa_status_t keep_fault_report(const hsa_amd_event_t *event, void *unused)
+{
+	(void)unused;
+	if (event->event_type == HSA_AMD_GPU_MEMORY_FAULT_EVENT && !fault_report) {
+		fault_report = new_text("%s", hsalite_last_error());
+		sem_post(&has_fault_report);
+	}
+	return HSA_STATUS_ERROR;
+}
+
+/*
+ * A kernel whose last store faults still ends, and while the prompt holds the fault back the
+ * program can finish none the wiser.
+ */
+_Noreturn static void fail_for_unnoticed_fault(void)
+{
+	struct timespec deadline = { .tv_sec = time(NULL) + FAULT_REPORT_SECONDS };
+
+	if (sem_timedwait(&has_fault_report, &deadline) == 0)
+		tell("%s", fault_report);
+	tell("the program has exited with status 0 in spite of a memory fault");
+	fflush(NULL);
+	_exit(EXIT_FAILED);
+}
+
 /* The last exit handler to run. It keeps the lock, so that no prompt can follow. */
 static void announce_exit(int status, void *unused)
 {
@@ -64,6 +96,8 @@ static void announce_exit(int status, void *unused)
 	if (getpid() != debugged_process)
 		return;
 	pthread_mutex_lock(&lock);
+	if (status == 0 && debugger.has_memory_fault)
+		fail_for_unnoticed_fault();
 	if (debugger.has_run)
 		printf("[The program has exited with status %d]\n", status);
 }
@@ -197,6 +231,8 @@ __attribute__((constructor)) static void start(void)
 	if (debugger.interrupts < 0)
 		quit(EXIT_FAILED, "cannot make an eventfd: %s. Check `ulimit -n`", strerror(errno));
 	catch_interrupts();
+	sem_init(&has_fault_report, 0, 0);
+	check(hsa_amd_register_system_event_handler(keep_fault_report, NULL));
 	on_exit(announce_exit, NULL);
 	hsalite_debug_on_code(debugger.session, on_code, NULL);
 

@@ -95,11 +95,9 @@ void announce_all_waves(void)
 /* A process has one fault at most, but hears of it from the driver and from each wave. */
 static bool announce_memory_fault(void)
 {
-	static bool has_told;
-
-	if (has_told)
+	if (debugger.has_memory_fault)
 		return false;
-	has_told = true;
+	debugger.has_memory_fault = true;
 	puts("Memory fault, at or before where a wave is. `continue` shows the address.");
 	announce_all_waves();
 	return true;
