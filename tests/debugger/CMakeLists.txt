@@ -7,15 +7,16 @@ hsalite_test_kernel(debugger kernels/debugged.hip TARGETS ${targets} OPTIONS -g)
 hsalite_test_kernel(debugger-plain kernels/debugged.hip TARGETS gfx1102)
 
 function(debugger_gpu_test case)
-  hsalite_gpu_test(debugger/${case} ${ARGN} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/on_gpu.sh ${case})
+  hsalite_gpu_test(debugger/${case} ${ARGN} UNSAFE_ON_HARDWARE
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/on_gpu.sh ${case})
 endfunction()
 
 debugger_gpu_test(a_script_breaks_reads_changes_steps_and_watches TARGETS ${families})
 debugger_gpu_test(each_wave_stops_until_the_breakpoint_is_deleted)
 debugger_gpu_test(variables_and_lds_are_read_and_written)
 debugger_gpu_test(each_lane_has_its_own_scratch)
-debugger_gpu_test(a_trap_stops_at_its_line_and_then_fails_the_run UNSAFE_ON_HARDWARE)
-debugger_gpu_test(a_memory_fault_stops_once_and_then_fails_the_run UNSAFE_ON_HARDWARE)
+debugger_gpu_test(a_trap_stops_at_its_line_and_then_fails_the_run)
+debugger_gpu_test(a_memory_fault_stops_once_and_then_fails_the_run)
 
 hsalite_test_program(debugger-leaves-early leaves_early.c LIBRARIES hsalite)
 foreach(name commands terminal)

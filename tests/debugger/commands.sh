@@ -125,6 +125,18 @@ test_control_characters_in_a_source_and_its_name_are_escaped() {
 	expect_no_output $'\e'
 }
 
+test_a_kernel_is_debugged_straight_out_of_a_compressed_program_or_library() {
+	local case line
+	line=$(grep -n 'out = 42' "$repository/tests/tools/kernels/program.hip" | cut -d: -f1)
+	for case in gfx906=program gfx1102=compressed.so; do
+		launcher=(hsalite-sim --gpu "${case%=*}" --)
+		debug 0 "$bundles/${case#*=}" answer out:out:4 <<<"break program.hip:$line"$'\nrun\ncontinue'
+		expect_in_order "wave 1, math::answer(int*)" "*out = 42;" "exited with status 0"
+		expect_equal "$(numbers d4 out)" 42
+		rm out
+	done
+}
+
 test_a_breakpoint_waits_for_a_programs_code() {
 	debug 0 -- hsalite run "${scale[@]}" <<<"break $(at store)"$'\nbreak absent\nrun\ni b\ncontinue'
 	expect_in_order pending "Breakpoint 1, wave 1, scale+" "$(at store)" "absent, pending" \

@@ -20,22 +20,6 @@ debug() {
 	output=$(tr -s ' \t' ' ' <<<"$output")
 }
 
-expect_in_order() {
-	local text rest=$output
-	for text; do
-		[[ $rest == *"$text"* ]] || failed "no \"$text\" in its place in: $output"
-		rest=${rest#*"$text"}
-	done
-}
-
 expect_count() {
 	[[ $(grep -c -- "$2" <<<"$output") == "$1" ]] || failed "not $1 times \"$2\" in: $output"
-}
-
-# await_text FILE COUNT TEXT: waits until that many lines have it. CTest's timeout is the limit.
-await_text() {
-	until [[ -e $1 ]] && (($(grep -cF -- "$3" "$1") >= $2)); do
-		[[ -n $(jobs -rp) ]] || failed "the debugger ended without \"$3\": $(<"$1")"
-		sleep 0.02
-	done
 }

@@ -15,6 +15,7 @@ tools_kernel(arguments kernels/arguments.hip)
 tools_kernel(arguments-O0 kernels/arguments.hip ${main} OPTIONS -O0)
 tools_kernel(typed kernels/typed.cl ${main} OPTIONS -cl-kernel-arg-info)
 tools_kernel(bare kernels/bare.s TARGETS gfx906)
+tools_kernel(stale kernels/stale.hip TARGETS gfx1102)
 tools_kernel(tables kernels/tables.c ${main} OPTIONS -nogpulib -Wl,-z,undefs)
 foreach(version 3 4 6)
   tools_kernel(hello-v${version} kernels/hello.hip ${main} OPTIONS -w -mcode-object-version=${version})
@@ -32,12 +33,15 @@ add_custom_target(tools-files ALL DEPENDS ${folder}/made)
 
 hsalite_test_program(tools-host-formats host_formats.c)
 hsalite_test_program(tools-load-module load_module.c LIBRARIES test-support hsalite)
+hsalite_test_program(tools-stale-buffer stale_buffer.c LIBRARIES hsalite)
 
 # Tests that start their own simulator
 
-foreach(name bandwidth doctor exec files info inspect run)
+foreach(name bandwidth doctor exec files info inspect limits observe run)
   hsalite_shell_tests(tools/${name} ${name}.sh)
 endforeach()
+hsalite_unsanitized_tests("^tools/(limits/|doctor/a_limited_address_space)"
+  "a sanitizer's shadow memory does not fit under ulimit -v")
 
 # Tests on every target and profile, and on a real GPU
 
@@ -52,6 +56,7 @@ tools_gpu_test(the_samples_run)
 tools_gpu_test(doctor_and_bandwidth_succeed)
 
 if(HSALITE_WITH_PEERS)
+  hsalite_shell_tests(tools/observe-hip observe_hip.sh)
   tools_kernel(hello-6.4.3 kernels/hello.hip ${main} OPTIONS --device-libs ${HSALITE_PEERS})
   tools_gpu_test(printf_of_the_new_device_library_gives_what_the_host_gives ${main} NO_PROFILES)
 endif()

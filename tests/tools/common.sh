@@ -32,6 +32,22 @@ expect_refusal() {
 	expect_equal "$(<stdout.txt)" ""
 }
 
+expect_in_order() {
+	local text rest=$output
+	for text; do
+		[[ $rest == *"$text"* ]] || failed "no \"$text\" in its place in: $output"
+		rest=${rest#*"$text"}
+	done
+}
+
+# await_text FILE COUNT TEXT: waits until that many lines have it. CTest's timeout is the limit.
+await_text() {
+	until [[ -e $1 ]] && (($(grep -cF -- "$3" "$1") >= $2)); do
+		[[ -n $(jobs -rp) ]] || failed "the debugger ended without \"$3\": $(<"$1")"
+		sleep 0.02
+	done
+}
+
 # numbers TYPE FILE: the file's contents as od reads them, on one line.
 numbers() {
 	od -An -v "-t$1" "$2" | xargs
@@ -45,4 +61,12 @@ expect_json() {
 # patch FILE OFFSET BYTES, the last with printf's escapes.
 patch() {
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# little_endian WIDTH NUMBER
+little_endian() {
+	local i
+	for ((i = 0; i < $1; i++)); do
+		printf '%b' "\\x$(printf %02x $(($2 >> 8 * i & 255)))"
+	done
 }

@@ -98,12 +98,26 @@ test_stray_variables_are_named() {
 	expect_finding note variables 'HIP_VISIBLE_DEVICES=\x1b1' "hsalite ignores it"
 }
 
-test_bar_debugging_and_cwsr_are_examined() {
-	change="mkdir -p module/amdgpu/parameters; echo 0 >module/amdgpu/parameters/cwsr_enable" \
-		examine 0 --small-bar --linux 6.1
+test_the_bar_and_debug_support_are_examined() {
+	examine 0 --small-bar --linux 6.1
 	expect_finding note bar "Resizable BAR"
 	expect_finding note debugging "Linux 6.5"
-	expect_finding warning driver cwsr_enable
+}
+
+test_without_cwsr_kernels_run_and_debugging_is_not_promised() {
+	examine 0 --no-cwsr
+	expect_finding warning driver "no trap handler" amdgpu.cwsr_enable=0
+	expect_json '[.findings[] | select(.topic == "debugging")]' '[]'
+	expect_status 0 simulated --no-cwsr -- run "$kernels/tools-hello.co" quiet out:out:4
+	expect_output "no trap handler" cwsr_enable=0
+	expect_equal "$(numbers d4 out)" 10
+	expect_refusal 1 simulated --no-cwsr -- debug "$kernels/tools-hello.co" quiet null </dev/null
+	expect_output cwsr_enable=0
+}
+
+test_the_users_own_log_is_not_taken_for_findings() {
+	HSALITE_LOG=1 examine 0
+	expect_json '[.findings[] | select(.level == "warning")]' '[]'
 }
 
 test_a_limited_address_space_is_named() {
@@ -123,15 +137,37 @@ test_a_saved_report_replays_without_serial_numbers() {
 	uuid=$(jq -r '.gpus[0].uuid' original.json)
 	[[ $uuid =~ ^GPU-[0-9a-f]{16}$ ]] || failed "the machine has no serial number to hide: $uuid"
 
-	ROCR_VISIBLE_DEVICES=0 expect_status 0 simulated "${machine[@]}" doctor --report "my report"
-	expect_output "$(<"my report/doctor.txt")"
-	grep -q "running the copy kernel" "my report/log.txt"
+	# The repeated entry is quoted in the library's messages.
+	ROCR_VISIBLE_DEVICES=$uuid,$uuid expect_status 0 \
+		simulated "${machine[@]}" doctor --report "my report"
+	expect_equal "${output//$uuid/GPU-################}" \
+		"$(<"my report/doctor.txt")"$'\n\nKernels can run.'
+	expect_output "$(hsalite --version)" "Linux $(uname -r)" "interface 1."
+	output=$(<"my report/log.txt")
+	expect_in_order firmware "ioctl CREATE_QUEUE" "copy GPU to GPU" "running the copy kernel"
 	expect_status 1 grep -rE "${uuid#GPU-}|$(printf %u "0x${uuid#GPU-}")" "my report"
 	simulated --machine "my report" -- info --json >replayed.json
 	diff <(jq 'del(.gpus[].uuid)' original.json) <(jq 'del(.gpus[].uuid)' replayed.json)
 
 	expect_refusal 1 simulated doctor --report "my report"
 	expect_output "not empty"
+}
+
+test_a_report_has_a_log_even_if_no_gpu_can_be_used() {
+	expect_status 1 simulated --gpu gfx803 -- doctor --report saved
+	output=$(<saved/log.txt)
+	expect_in_order "ioctl GET_VERSION" "no GPU can be used" gfx803
+	grep -qx "gfx_target_version 80003" saved/nodes/1/properties
+	expect_status 1 simulated --deny kfd=EACCES -- doctor --report denied
+	grep -q "Permission denied" denied/log.txt
+}
+
+test_a_report_from_a_container_replays_the_gpus_that_it_may_use() {
+	expect_status 0 simulated --gpu gfx906 --gpu gfx1102 --deny gpu0 -- doctor --report saved
+	simulated --machine saved -- info --json >report.json
+	expect_json '[.gpus[].target]' '["gfx1102"]'
+	simulated --machine saved -- run "$kernels/tools-hello.co" quiet out:out:4
+	expect_equal "$(numbers d4 out)" 10
 }
 
 run_case "$@"

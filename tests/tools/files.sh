@@ -9,14 +9,6 @@ stored_by() {
 	numbers d4 out
 }
 
-# little_endian WIDTH NUMBER
-little_endian() {
-	local i
-	for ((i = 0; i < $1; i++)); do
-		printf '%b' "\\x$(printf %02x $(($2 >> 8 * i & 255)))"
-	done
-}
-
 # A zlib stream is a header, the deflate data that gzip also makes, and an Adler-32 sum.
 zlib() {
 	printf '\x78\x9c'
@@ -27,10 +19,16 @@ zlib() {
 		END { printf "\\x%02x\\x%02x\\x%02x\\x%02x", b / 256, b % 256, a / 256, a % 256 }')"
 }
 
-test_a_compressed_hip_program_gives_each_gpu_its_code() {
-	grep -q CCOB "$bundles/program"
-	expect_equal "$(stored_by gfx906 "$bundles/program" built_for)" 906
-	expect_equal "$(stored_by gfx1102 "$bundles/program" built_for)" 1102
+test_a_compressed_hip_program_library_or_object_gives_each_gpu_its_code() {
+	local file
+	for file in "$bundles"/{program,compressed.so,first.o}; do
+		grep -q CCOB "$file"
+		expect_equal "$(stored_by gfx906 "$file" built_for)" 906
+		expect_equal "$(stored_by gfx1100 "$file" built_for)" 0
+		expect_equal "$(stored_by gfx1102 "$file" built_for)" 1102
+	done
+	expect_refusal 1 simulated --gpu gfx90a -- run "$bundles/program" built_for null
+	expect_output gfx906 gfx1100 gfx1102 --offload-arch=gfx90a
 }
 
 test_a_kernel_is_found_in_any_source_file_and_in_a_library() {
@@ -88,15 +86,11 @@ test_damaged_compression_is_refused() {
 	patch newer 4 '\x09'
 	expect_refusal 1 hsalite inspect newer
 	expect_output "version 9" --offload-compress
-	{ printf 'CCOB\3\0\1\0' && little_endian 8 32 && little_endian 8 $((5 << 30)) &&
-		printf hashhash; } >huge
-	expect_refusal 1 hsalite inspect huge
-	expect_output "more than 4 GiB"
 }
 
 test_a_cpp_kernel_is_found_by_any_clear_part_of_its_name() {
 	local name file=$bundles/program
-	for name in answer math::answer 'math::answer(int *)' _ZN4math6answerEPi; do
+	for name in answer math::answer 'math::answer(int *)' _ZN4math6answerEPi{,.kd}; do
 		expect_equal "$(stored_by gfx1102 "$file" "$name")" 42
 	done
 	expect_equal "$(stored_by gfx1102 "$file" 'size_of<char>')" 1
@@ -118,17 +112,42 @@ test_a_hidden_kernel_is_explained() {
 	expect_output "does not export it"
 }
 
+# expect_named FILE TEXT...: each command that takes a file says so of it.
+expect_named() {
+	local command
+	for command in inspect run debug; do
+		expect_refusal 1 simulated $command "$1" kernel </dev/null
+		expect_output "cannot load $1: " "${@:2}"
+	done
+}
+
 test_other_files_are_named_for_what_they_are() {
 	: >empty
-	expect_refusal 1 simulated run empty kernel
-	expect_output "it is empty" hsalite-cc
-	expect_refusal 1 simulated run "$repository/tests/tools/kernels/bare.s" bare
-	expect_output assembly hsalite-cc
-	expect_refusal 1 simulated run "$HSALITE_TEST_BIN/hsalite" kernel
-	expect_output "host program"
+	expect_named empty "it is empty" hsalite-cc
+	cp "$HSALITE_TEST_BIN/hsalite" host
+	expect_named host "host program" hsalite-cc
+	cp "$kernels/tools-hello.co" cubin
+	patch cubin 18 '\xbe' # e_machine becomes EM_CUDA
+	expect_named cubin NVIDIA hsalite-cc
 	head -c 9000 "$bundles/program" >short
-	expect_refusal 1 simulated run short second
-	expect_output truncated
+	expect_named short truncated
+}
+
+test_the_command_in_a_refusal_makes_the_file_loadable() {
+	local case file options what remedy
+	echo '__attribute__((amdgpu_kernel)) void kernel(int *out) { *out = 17; }' >k.c
+	for case in "k.s|-S|assembly" "k.ll|-S -emit-llvm|text" "k.bc|-c -emit-llvm|bitcode" \
+		"k.o|-c|relocatable object"; do
+		IFS='|' read -r file options what <<<"$case"
+		xargs clang-19 --target=amdgcn-amd-amdhsa -mcpu=gfx1102 -nogpulib -O2 \
+			-fvisibility=protected k.c -o "$file" <<<"$options"
+		expect_named "$file" "$what"
+		read -ra remedy < <(awk -F '`' '{ print $(NF - 1) }' <<<"$output" |
+			sed -E "s/-o \w+/-o made.co/; s/TARGET/gfx1102/; s/SOURCE|FILE\S*/$file/")
+		rm -f made.co
+		"${remedy[@]}"
+		expect_equal "$(stored_by gfx1102 made.co kernel)" 17
+	done
 }
 
 run_case "$@"

@@ -28,8 +28,29 @@ test_skipped_gpus_come_with_their_reasons() {
 	expect_json '[.gpus[].target]' '["gfx1102"]'
 	expect_json '.skipped | [(.[0] | test("gfx803.*supports")), (.[1] | test("Permission"))]' \
 		'[true,true]'
-	ROCR_VISIBLE_DEVICES='' expect_status 1 simulated info
-	expect_output "skipping the GPU" ROCR_VISIBLE_DEVICES
+}
+
+# expect_masked MASK TARGETS TEXT: info lists those GPUs, and it and doctor give that reason.
+expect_masked() {
+	local two=(--gpu gfx906 --gpu gfx1102 --) status=$((${#2} ? 0 : 1))
+	local -x ROCR_VISIBLE_DEVICES=$1
+	simulated "${two[@]}" info --json >report.json || true
+	expect_json '[.gpus[].target[:6]] | join(" ")' "$2"
+	expect_status $status simulated "${two[@]}" info
+	expect_output "(gfx1102, 0000:06:00.0): ROCR_VISIBLE_DEVICES $3. Make it select index 1"
+	expect_status $status simulated "${two[@]}" doctor
+	expect_output "(gfx1102, 0000:06:00.0): ROCR_VISIBLE_DEVICES $3" "-> Make it select index 1"
+	expect_no_output $'\e'
+}
+
+test_the_entry_of_rocr_visible_devices_that_hid_a_gpu_is_named() {
+	local unknown='which is not the index or UUID of one GPU'
+	expect_masked 0 gfx906 "does not list it"
+	expect_masked '' "" "does not list it"
+	expect_masked 0,0 gfx906 'is read only up to "0", which repeats a GPU'
+	expect_masked 0,9,1 gfx906 "is read only up to \"9\", $unknown"
+	expect_masked -1 "" "is read only up to \"-1\", $unknown"
+	expect_masked $'GPU-\e' "" "is read only up to \"GPU-\\x1b\", $unknown"
 }
 
 test_without_a_driver_the_simulator_is_suggested() {

@@ -46,17 +46,32 @@ test_needing_atomics_is_what_run_refuses_without_them() {
 	done
 }
 
+# expect_descriptor FILE KERNEL: it has the fields that are in theirs.txt.
+expect_descriptor() {
+	hsalite inspect "$1" "$2" --descriptor --json |
+		jq -r '.code_objects[0].kernels[0].descriptor | to_entries[] | "\(.key) \(.value)"' |
+		sort | join - <(sort theirs.txt) >both.txt
+	(($(wc -l <both.txt) >= 25)) || failed "few fields in common: $(<both.txt)"
+	expect_equal "$(awk '$2 != $3' both.txt)" ""
+}
+
 test_the_descriptor_agrees_with_objdump() {
 	local case
 	for case in "$gfx906/tools-tables.co=busy" "$gfx906/tools-bare.co=bare"; do
-		hsalite inspect "${case%=*}" "${case##*=}" --descriptor --json |
-			jq -r '.code_objects[0].kernels[0].descriptor | to_entries[] | "\(.key) \(.value)"' |
-			sort >ours.txt
 		llvm-objdump-19 -D "--disassemble-symbols=${case##*=}.kd" "${case%=*}" |
-			sed -n 's/^\s*\.amdhsa_//p' | sort >theirs.txt
-		join ours.txt theirs.txt >both.txt
-		(($(wc -l <both.txt) >= 25)) || failed "few fields in common: $(<both.txt)"
-		expect_equal "$(awk '$2 != $3' both.txt)" ""
+			sed -n 's/^\s*\.amdhsa_//p' >theirs.txt
+		expect_descriptor "${case%=*}" "${case##*=}"
+	done
+}
+
+# llvm-objdump 19 decodes only some descriptors, so for these families clang's assembly stands in.
+test_the_descriptor_agrees_with_the_compilers_directives() {
+	local target
+	for target in gfx90a gfx942 gfx1102; do
+		hsalite-cc --gpu $target -nogpulib -S "$repository/tests/tools/kernels/tables.c" -o tables.s
+		hsalite-cc --gpu $target -Wl,-z,undefs tables.s -o tables.co
+		sed -n '/amdhsa_kernel busy/,/end_amdhsa_kernel/s/^\s*\.amdhsa_//p' tables.s >theirs.txt
+		expect_descriptor tables.co busy
 	done
 }
 
@@ -118,6 +133,13 @@ test_a_hip_program_shows_every_target_or_one_gpus() {
 	expect_json '.code_objects[].kernels[] | select(.name == "_ZN4math6answerEPi") | .demangled' \
 		"$(llvm-cxxfilt-19 _ZN4math6answerEPi)"
 	expect_refusal 2 hsalite inspect "$bundles/program" --gpu sm_80
+
+	hsalite inspect "$bundles/compressed.so" --gpu gfx1100 --json >report.json
+	llvm-objcopy-19 -O binary --only-section=.hip_fatbin "$bundles/compressed.so" bundle
+	clang-offload-bundler-19 --unbundle --type=o --input=bundle --output=entry.co \
+		--targets=hipv4-amdgcn-amd-amdhsa--gfx1100
+	expect_json '.code_objects[].file_bytes' "$(wc -c <entry.co)"
+	expect_equal "$(reported '.name + ".kd"')" "$(noted entry.co symbol)"
 }
 
 test_text_from_the_file_stays_text() {

@@ -141,6 +141,24 @@ test_a_failed_kernel_writes_no_file() {
 	expect_output "memory fault"
 }
 
+# In a plain program, the library's cache of freed buffers hides the mistake.
+test_a_use_after_free_faults_under_run_and_debug() {
+	local file=$kernels/tools-stale.co program=$build/tests/tools-stale-buffer
+	export HSALITE_BUFFER_CACHE=1
+	ulimit -c 0
+	expect_equal "$(hsalite-sim -- "$build/tests/tools-load-module" file "$file" stale)" 7
+	expect_refusal 1 simulated run "$file" stale out:out:4
+	expect_output "memory fault" freed
+	expect_status 1 simulated debug "$file" stale out:out:4 <<<$'run\ncontinue'
+	expect_output "memory fault" freed
+
+	simulated exec "$program" "$file" abort
+	expect_status 134 simulated debug -- "$program" "$file" abort <<<$'run\ncontinue'
+	expect_output "memory fault" freed
+	expect_status 1 simulated debug -- "$program" "$file" ignore <<<$'run\ncontinue'
+	expect_output freed "status 0 in spite of a memory fault"
+}
+
 # The kernel would never end, so any other message means that it was not launched.
 test_unusable_buffers_are_found_before_the_launch() {
 	expect_refusal 1 simulated run "$arguments" spins out:no/folder:4
