@@ -64,9 +64,12 @@ static int reserve_address(struct kfd_buffer *buffer, const struct kfd_buffer_re
 /* All three are hints, and a sandbox may forbid them. They must precede the first touch. */
 static void advise_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
 {
-	/* A fork makes inherited pages copy-on-write, and that stops all our queues for a while. */
+	/*
+	 * A fork makes inherited pages copy-on-write, and that stops all our queues for a while. So
+	 * a child gets blank pages instead, on which calls that cannot fail do no harm.
+	 */
 	if (!request->is_programs)
-		madvise(buffer->reservation, buffer->reservation_size, MADV_DONTFORK);
+		madvise(buffer->reservation, buffer->reservation_size, MADV_WIPEONFORK);
 	if (request->is_programs && buffer->size >= KFD_LARGE_PAGE_SIZE)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_HUGEPAGE);
 
