@@ -24,6 +24,29 @@ static void parse_dimensions(const char *option, const char *text, uint32_t size
 	     UINT32_MAX, escape(text).text);
 }
 
+/* A file alone may be a program that the user means to run as a whole. */
+_Noreturn static void quit_for_operands(const struct command *command, const char *file)
+{
+	if (!file)
+		quit(EXIT_USAGE, "%s needs a file and a kernel's name. See `hsalite %s --help`",
+		     command->name, command->name);
+	quit(EXIT_USAGE,
+	     "%s needs a kernel's name after %s; `hsalite inspect` lists them. For a whole program, "
+	     "use `hsalite %s -- PROGRAM`",
+	     command->name, escape(file).text, command == &run_command ? "exec" : command->name);
+}
+
+/* Such a grid is legal, but more likely a count of blocks, as HIP has it. */
+static void warn_of_small_grid(const hsalite_launch_options *options)
+{
+	for (int i = 0; i < 3; i++)
+		if (options->grid[i] < options->block[i])
+			tell("--grid counts work-items, so only %" PRIu32 " of a block's %" PRIu32
+			     " run in %c. If you mean that many blocks, give %" PRIu64,
+			     options->grid[i], options->block[i], "xyz"[i],
+			     (uint64_t)options -> grid[i] * options -> block[i]);
+}
+
 struct request request_parse(const struct command *command, char **words)
 {
 	const char *device = "0", *grid = "1", *block = "1", *lds = "0", *stack = "0";
@@ -41,8 +64,7 @@ struct request request_parse(const struct command *command, char **words)
 	struct request request = { .options.size = sizeof(request.options) };
 
 	if (count < 2)
-		quit(EXIT_USAGE, "%s needs a file and a kernel's name. See `hsalite %s --help`",
-		     command->name, command->name);
+		quit_for_operands(command, count ? words[0] : NULL);
 	request.file = words[0];
 	request.kernel = words[1];
 	request.device = (uint32_t)parse_number("--device", device, 0, UINT32_MAX);
@@ -96,6 +118,7 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 	request->source = source_open(object->bytes, object->size);
 	code_file_close(&file);
 	arguments_check(&request->arguments, kernel, request->kernel);
+	warn_of_small_grid(&request->options);
 	return kernel;
 }
 

@@ -17,6 +17,20 @@ test_hip_prints_when_freestanding() {
 	compile_everything -ffreestanding
 }
 
+test_the_c_headers_have_their_cpp_names() {
+	printf '#include <%s>\n' c{assert,math,stddef,stdint,stdio,stdlib,string} >k.hip
+	cat >>k.hip <<-'END'
+		extern "C" __global__ void k(std::uint32_t *out, std::size_t size, float x)
+		{
+			static_assert(sizeof(std::sqrt(x)) == sizeof(float));
+			std::memset(out, 0, size);
+			std::printf("%f\n", std::sqrt(x));
+		}
+	END
+	compile -Wall -Werror k.hip
+	expect_output ' k.kd' hidden_hostcall_buffer
+}
+
 test_v3_is_built_by_clang_15_with_xnack_off() {
 	compile_everything --gpu gfx906 -mcode-object-version=3
 	expect_output 'ABI Version: 1' 'Flags: 0x22F'

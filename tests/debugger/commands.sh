@@ -18,7 +18,7 @@ test_wrong_usage_and_a_missing_debug_interface_are_refused() {
 
 test_each_bad_command_is_refused_and_the_session_goes_on() {
 	local early=(continue stepi 'print $v0' 'info registers' x 'break' 'wave 1')
-	local late=(frobnicate $'\e[2J' wa1 st run 'continue 2' info 'info nothing' 'help me'
+	local late=(frobnicate $'\e[2J' wa1 st next bt run 'continue 2' info 'info nothing' 'help me'
 		'break absent' 'break scale+2' 'break scale+0x100000' 'break absent.hip:3' 'break :3'
 		'break debugged.hip:0' 'break debugged.hip:9999' 'break *0' 'delete 9' 'delete x'
 		'wave 99' 'lane 32' 'stepi 0' 'stepi -1' print 'print/q 1' 'print $v9999' 'print $v0[32]'
@@ -31,7 +31,7 @@ test_each_bad_command_is_refused_and_the_session_goes_on() {
 	for command in "${early[@]}" "${late[@]}"; do
 		[[ $command == $'\e'* ]] || expect_output "(hsalite) $command"$'\nhsalite: '
 	done
-	expect_output 'no command "\x1b[2J"' 'could be stepi or step'
+	expect_output 'no command "\x1b[2J"' 'could be stepi or step' '`next` is not among the commands. Use'
 	expect_no_output $'\e'
 	expect_equal "$(numbers u4 out.bin)" "300 303 306 309 0 0 0 0 7 7 7 7 0 0 0 0"
 }

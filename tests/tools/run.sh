@@ -38,6 +38,19 @@ test_options_go_anywhere_and_in_either_form() {
 	expect_equal "$output" "1: blocks of 4 1 1, and 2 2 1 of them"
 }
 
+test_a_grid_that_seems_to_count_blocks_is_warned_of() {
+	expect_status 0 simulated run "$hello" quiet --grid 2 --block 64 out:out:12
+	expect_output "only 2 of a block's 64 run in x" "give 128"
+	expect_equal "$(numbers d4 out)" "10 11 0"
+}
+
+test_a_file_without_a_kernel_may_be_meant_as_a_program() {
+	expect_refusal 2 hsalite run ./program
+	expect_output "hsalite inspect" "hsalite exec -- PROGRAM"
+	expect_refusal 2 hsalite debug ./program
+	expect_output "hsalite debug -- PROGRAM"
+}
+
 test_device_chooses_the_gpu() {
 	local two=(--gpu gfx1102 --gpu gfx906 --)
 	expect_status 0 simulated "${two[@]}" run "$gfx906/tools-hello.co" sizes i32:1 --device 1

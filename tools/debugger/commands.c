@@ -193,6 +193,29 @@ static void command_help(const char *text)
 	     "`help break` explains a LOCATION, and `help print` an EXPR.");
 }
 
+/* What a gdb user types that has no equal here. */
+static void refuse_if_only_gdbs(const char *text)
+{
+	static const struct {
+		const char *names, *advice; /* each name has a space on both sides */
+	} missing[] = {
+		{ " next n until u finish fin ",
+		  "Use `step`, or `break` a later line and `continue`" },
+		{ " nexti ni ", "Use `stepi`" },
+		{ " backtrace bt where frame up down ", "`wave` shows where the selected wave is" },
+		{ " thread ", "Use `wave` and `lane`" },
+		{ " start tbreak ", "Use `break`, and `delete` it afterwards" },
+	};
+	struct escaped name = escape_bytes(text, strcspn(text, " \t"));
+	char spaced[sizeof(name) + 2];
+
+	snprintf(spaced, sizeof(spaced), " %s ", name.text);
+	for (size_t i = 0; i < COUNT_OF(missing); i++)
+		if (strstr(missing[i].names, spaced))
+			refuse("gdb's `%s` is not among the commands. %s", name.text,
+			       missing[i].advice);
+}
+
 /* As in gdb, a script's empty lines mean nothing. */
 static void obey_line(const char *text)
 {
@@ -201,6 +224,7 @@ static void obey_line(const char *text)
 
 	if (*text && *text != '#') {
 		last_verb = NULL;
+		refuse_if_only_gdbs(text);
 		last_verb = find_verb(verbs, "command", &text);
 		free(last_arguments);
 		last_arguments = new_text("%s", text);

@@ -43,6 +43,10 @@ struct __hsalite_if_float<float, float, Rest...> : __hsalite_if_float<float, Res
 	__HSALITE_INLINE typename __hsalite_if_float<Types...>::type name(Types... values) \
 	{                                                                                  \
 		return name##f(values...);                                                 \
+	}                                                                                  \
+	namespace std                                                                      \
+	{                                                                                  \
+	using ::name;                                                                      \
 	}
 #else
 #define __HSALITE_OVERLOAD(name)
