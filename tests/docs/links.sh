@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Every link in the README and the docs leads to a file, and a link from a function's name leads to
-# the file that defines that function. Usage: links.sh SOURCE_ROOT
+# Every link in the README, the docs and the lessons leads to a file, and a link from a function's
+# name leads to the file that defines that function. Usage: links.sh SOURCE_ROOT
 set -euo pipefail
 
 links=0 broken=0
-for page in "$1"/README.md "$1"/docs/*.md; do
+for page in "$1"/README.md "$1"/docs/*.md "$1"/samples/README.md "$1"/samples/*/README.md; do
 	while IFS=$'\t' read -r text target; do
 		file=$(dirname -- "$page")/${target%%#*}
 		links=$((links + 1))
