@@ -5,6 +5,7 @@
  */
 #include "loader/bundle.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +22,6 @@ struct entry_header {
 	uint64_t size;
 	uint64_t id_length;
 };
-
-static bool starts_with(struct span span, const char *magic)
-{
-	return span.size >= strlen(magic) && memcmp(span.bytes, magic, strlen(magic)) == 0;
-}
 
 static bool starts_with_bundle(struct span span)
 {
@@ -60,13 +56,11 @@ static bool target_of_id(const uint8_t *id, uint64_t length, struct target_id *t
 static bool append(struct bundle_list *list, const struct bundle_entry *entry,
 		   struct loader_error *error)
 {
-	if ((list->count & (list->count - 1)) == 0) { /* full at 0 and at each power of two */
-		void *grown = reallocarray(list->entries, 2 * list->count + 1, sizeof(*entry));
+	struct bundle_entry *entries = make_room(list->entries, list->count, sizeof(*entry));
 
-		if (!grown)
-			return NO_MEMORY(error);
-		list->entries = grown;
-	}
+	if (!entries)
+		return NO_MEMORY(error);
+	list->entries = entries;
 	list->entries[list->count++] = *entry;
 	return true;
 }
@@ -140,6 +134,11 @@ bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expande
 	size_t number = 0;
 
 	*list = (struct bundle_list){ 0 };
+	if (file.size > BUNDLE_MAX_FILE_SIZE)
+		return REFUSE(error,
+			      "it has %zu bytes, over the limit of %" PRIu64 " GiB for any file. "
+			      "Build it for fewer targets",
+			      file.size, BUNDLE_MAX_FILE_SIZE >> 30);
 	if (!starts_with_bundle(file) && !find_fat_binary(&file, error))
 		return false;
 	for (; file.size; number++) {

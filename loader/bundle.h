@@ -13,6 +13,9 @@
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
 
+/* Of a bundle, HIP program or HIP library. Only its tables are read, so it may be a mapping. */
+#define BUNDLE_MAX_FILE_SIZE (UINT64_C(64) << 30)
+
 struct span {
 	const uint8_t *bytes;
 	size_t size;

@@ -105,13 +105,14 @@ static bool read_object(struct object *object, struct loader_error *error)
 	struct elf_file file;
 	Elf64_Ehdr header;
 
-	if (!identify_code_object(code->bytes, code->size, &header, &code->version, error) ||
+	if (!identify_code_object((struct span){ code->bytes, code->size }, &header, &code->version,
+				  error) ||
 	    !target_from_elf_flags(header.e_flags, code->version, &code->target, error))
 		return false;
 
 	bool ok = elf_file_open(&file, code->bytes, code->size, error) &&
 		  read_segments(object, &file, header.e_phnum, error) &&
-		  symbols_read(object, &file, error) && relocations_read(object, &file, error);
+		  symbols_read(object, &file, error) && relocations_walk(code, &file, NULL, error);
 
 	elf_file_close(&file);
 	return ok;
@@ -139,17 +140,15 @@ void code_object_close(const struct code_object *object)
 {
 	if (!object)
 		return;
-	free(object_of(object)->relocations);
 	free(object_of(object)->symbol_slots);
 	free(object_of(object)->symbols);
 	free((void *)object);
 }
 
-bool code_object_lay_out(const struct code_object *object, void *buffer,
-			 const struct code_placement *placement, struct loader_error *error)
+bool code_object_lay_out(const struct code_object *object, const struct code_placement *placement,
+			 struct loader_error *error)
 {
-	uint8_t *image = buffer;
-	uint64_t written = 0;
+	struct elf_file file;
 
 	if (placement->load_address % object->image_alignment != 0)
 		return REFUSE(error,
@@ -160,12 +159,12 @@ bool code_object_lay_out(const struct code_object *object, void *buffer,
 	for (size_t i = 0; i < object->segment_count; i++) {
 		const struct code_segment *segment = &object->segments[i];
 
-		if (!placement->is_zeroed)
-			memset(image + written, 0, segment->offset - written);
-		memcpy(image + segment->offset, segment->bytes, segment->file_size);
-		written = segment->offset + segment->file_size;
+		memcpy(placement->image + segment->offset, segment->bytes, segment->file_size);
 	}
-	if (!placement->is_zeroed)
-		memset(image + written, 0, object->image_size - written);
-	return relocations_apply(object_of(object), image, placement, error);
+
+	bool ok = elf_file_open(&file, object->bytes, object->size, error) &&
+		  relocations_walk(object, &file, placement, error);
+
+	elf_file_close(&file);
+	return ok;
 }

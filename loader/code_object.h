@@ -21,8 +21,10 @@
 #define CODE_OBJECT_MAX_NAME_BYTES (UINT64_C(1) << 30) /* all exported names together */
 #define CODE_OBJECT_MAX_SEGMENTS 64
 
-/* A part of the file that goes into the image. Every "offset" in this header is within the image.
- */
+#define KERNEL_SUFFIX ".kd"
+#define KERNEL_SUFFIX_LENGTH (sizeof(KERNEL_SUFFIX) - 1)
+
+/* A part of the file that goes into the image. Every "offset" here is within the image. */
 struct code_segment {
 	const uint8_t *bytes;
 	uint64_t file_size;
@@ -72,6 +74,9 @@ struct code_object {
 	size_t symbol_count;
 };
 
+/* For a caller that has yet to read the bytes: refuses a file that is over the limit. */
+bool code_object_check_size(size_t size, struct loader_error *error);
+
 /* Returns NULL on failure. Whether the object suits a GPU is a question for target_runs_on(). */
 const struct code_object *code_object_open(const void *bytes, size_t size,
 					   struct loader_error *error);
@@ -103,28 +108,20 @@ bool code_object_may_call_host(const struct code_object *object);
 typedef bool code_symbol_resolver(void *context, const char *name, uint64_t *address);
 
 struct code_placement {
-	uint64_t load_address;	       /* where the GPU will see the image; see image_alignment */
+	uint8_t *image;		       /* image_size bytes of zeros, with any alignment */
+	uint64_t load_address;	       /* where the GPU will see them; see image_alignment */
 	code_symbol_resolver *resolve; /* may be NULL; called on the caller's thread */
 	void *context;
-	bool is_zeroed; /* the buffer holds zeros already, so untouched pages can stay untouched */
 };
 
 /*
- * Writes the image, relocated for the load address, to a buffer of image_size bytes and any
- * alignment. The buffer is only written, so it may be a write-combined mapping of VRAM.
+ * Writes the image, relocated for the load address. Pages that hold only zeros stay untouched.
  *
  * Fails with LOADER_UNDEFINED_SYMBOL if a symbol is not resolved, unless it is weak (its address
  * is then 0), and with LOADER_INVALID_OBJECT if the load address is misaligned or an address does
- * not fit a 32-bit relocation. The buffer then holds nothing of use.
+ * not fit a 32-bit relocation. The image then holds nothing of use.
  */
-bool code_object_lay_out(const struct code_object *object, void *buffer,
-			 const struct code_placement *placement, struct loader_error *error);
-
-/*
- * The size of an ELF file in memory, for the HSA 1.0 calls that give an address alone. Returns 0 if
- * no 64-bit ELF header is there or the size is over the limit. With no size to check against, it
- * has to trust that the header and the section table that it points to can be read.
- */
-size_t code_object_measure(const void *bytes);
+bool code_object_lay_out(const struct code_object *object, const struct code_placement *placement,
+			 struct loader_error *error);
 
 #endif

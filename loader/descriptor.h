@@ -13,19 +13,11 @@
 
 enum {
 	KERNEL_DESCRIPTOR_ALIGNMENT = 64,
-	KERNEL_ENTRY_ALIGNMENT =
-		256, /* the hardware register holds the address without its low byte */
+	KERNEL_ENTRY_ALIGNMENT = 256, /* the register holds the address without its low byte */
 };
 
-/* Bits of kernel_descriptor.properties. The first seven each ask for a value in the user SGPRs. */
+/* Bits of kernel_descriptor.properties. Bits 0 to 6 each ask for a value in the user SGPRs. */
 enum kernel_property {
-	KERNEL_WANTS_SCRATCH_BUFFER = 1 << 0,
-	KERNEL_WANTS_DISPATCH_POINTER = 1 << 1,
-	KERNEL_WANTS_QUEUE_POINTER = 1 << 2,
-	KERNEL_WANTS_KERNARG_POINTER = 1 << 3,
-	KERNEL_WANTS_DISPATCH_ID = 1 << 4,
-	KERNEL_WANTS_FLAT_SCRATCH_INIT = 1 << 5,
-	KERNEL_WANTS_PRIVATE_SIZE = 1 << 6,
 	KERNEL_IS_WAVE32 = 1 << 10,
 	KERNEL_USES_DYNAMIC_STACK = 1 << 11,
 };

@@ -75,7 +75,8 @@ void elf_file_close(struct elf_file *file)
 	elf_end(file->elf);
 }
 
-size_t elf_file_find(const struct elf_file *file, uint32_t type)
+/* The index of the first section of a type, or 0. */
+static size_t find_section(const struct elf_file *file, uint32_t type)
 {
 	for (size_t i = 1; i < file->section_count; i++)
 		if (file->sections[i].sh_type == type)
@@ -123,9 +124,9 @@ bool elf_file_symbols(const struct elf_file *file, size_t section, struct elf_sy
 bool elf_file_fullest_symbols(const struct elf_file *file, struct elf_symbols *symbols,
 			      struct loader_error *error)
 {
-	size_t section = elf_file_find(file, SHT_SYMTAB);
+	size_t section = find_section(file, SHT_SYMTAB);
 
-	return elf_file_symbols(file, section ? section : elf_file_find(file, SHT_DYNSYM), symbols,
+	return elf_file_symbols(file, section ? section : find_section(file, SHT_DYNSYM), symbols,
 				error);
 }
 
@@ -138,41 +139,4 @@ bool elf_symbols_get(const struct elf_symbols *symbols, size_t index, Elf64_Sym 
 		return DAMAGED(error, "the name of symbol %zu is outside the string table", index);
 	*name = symbols->names + symbol->st_name;
 	return true;
-}
-
-/* Returns false if the range ends beyond the largest file. */
-static bool extend_to_cover(uint64_t *end, uint64_t start, uint64_t size)
-{
-	if (!range_fits(start, size, CODE_OBJECT_MAX_FILE_SIZE))
-		return false;
-	if (start + size > *end)
-		*end = start + size;
-	return true;
-}
-
-/* libelf cannot help here: it needs the size first. */
-size_t code_object_measure(const void *bytes)
-{
-	const char *file = bytes;
-	Elf64_Ehdr header;
-	uint64_t end = sizeof(header);
-
-	/* strncmp() stops at the first difference, so little is read of what is not ELF. */
-	if (strncmp(file, ELFMAG, SELFMAG) != 0 || file[EI_CLASS] != ELFCLASS64)
-		return 0;
-	memcpy(&header, file, sizeof(header));
-	if (!extend_to_cover(&end, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr)) ||
-	    !extend_to_cover(&end, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)))
-		return 0;
-
-	/* Linkers put the section table last, but ELF does not require that. */
-	for (size_t i = 1; i < header.e_shnum; i++) {
-		Elf64_Shdr section;
-
-		memcpy(&section, file + header.e_shoff + i * sizeof(section), sizeof(section));
-		if (section.sh_type != SHT_NOBITS &&
-		    !extend_to_cover(&end, section.sh_offset, section.sh_size))
-			return 0;
-	}
-	return end;
 }

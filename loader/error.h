@@ -22,8 +22,7 @@ enum loader_reason {
 
 struct loader_error {
 	enum loader_reason reason;
-	/* One printable line with no full stop at its end, written to follow "cannot load FILE: ".
-	 */
+	/* One printable line without a final full stop, to follow "cannot load FILE: ". */
 	char message[768];
 };
 

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "loader/bundle.h"
 #include "loader/internal.h"
 
 /* From LLVM's BinaryFormat/ELF.h. */
@@ -42,28 +41,25 @@ static const struct {
 	{ "\x50\xed\x55\xba", "a fat binary for NVIDIA GPUs", BUILD_IT },
 };
 
-static bool looks_like_text(const uint8_t *bytes, size_t size)
+static bool looks_like_text(struct span file)
 {
-	for (size_t i = 0; i < size && i < TEXT_SAMPLE_SIZE; i++)
-		if (bytes[i] < ' ' && (bytes[i] < '\t' || bytes[i] > '\r'))
+	for (size_t i = 0; i < file.size && i < TEXT_SAMPLE_SIZE; i++)
+		if (file.bytes[i] < ' ' && (file.bytes[i] < '\t' || file.bytes[i] > '\r'))
 			return false;
 	return true;
 }
 
-static bool refuse_other_format(const uint8_t *bytes, size_t size, struct loader_error *error)
+static bool refuse_other_format(struct span file, struct loader_error *error)
 {
-	for (size_t i = 0; i < COUNT_OF(other_formats); i++) {
-		size_t length = strlen(other_formats[i].magic);
-
-		if (size >= length && memcmp(bytes, other_formats[i].magic, length) == 0)
+	for (size_t i = 0; i < COUNT_OF(other_formats); i++)
+		if (starts_with(file, other_formats[i].magic))
 			return REFUSE(error, "it is %s, not an AMD GPU code object. %s",
 				      other_formats[i].what, other_formats[i].remedy);
-	}
-	if (looks_like_text(bytes, size))
+	if (looks_like_text(file))
 		return REFUSE(error, "it is text, such as source or assembly, not an AMD GPU code "
 				     "object. " BUILD_IT);
 	return REFUSE(error, "it is not an ELF file: it begins with \"%s\". " BUILD_IT,
-		      escape_bytes((const char *)bytes, size < 8 ? size : 8).text);
+		      escape_bytes((const char *)file.bytes, file.size < 8 ? file.size : 8).text);
 }
 
 static bool check_machine(const Elf64_Ehdr *header, struct loader_error *error)
@@ -103,22 +99,29 @@ static bool check_version_and_type(const Elf64_Ehdr *header, unsigned version,
 	return true;
 }
 
-bool identify_code_object(const uint8_t *bytes, size_t size, Elf64_Ehdr *header, unsigned *version,
+bool code_object_check_size(size_t size, struct loader_error *error)
+{
+	if (size <= CODE_OBJECT_MAX_FILE_SIZE)
+		return true;
+	return REFUSE(error,
+		      "it has %zu bytes, over the limit of %" PRIu64 " GiB for a code object. "
+		      "Split it into several",
+		      size, CODE_OBJECT_MAX_FILE_SIZE >> 30);
+}
+
+bool identify_code_object(struct span file, Elf64_Ehdr *header, unsigned *version,
 			  struct loader_error *error)
 {
-	if (size == 0)
+	if (file.size == 0)
 		return REFUSE(error, "it is empty. " BUILD_IT);
-	if (size > CODE_OBJECT_MAX_FILE_SIZE)
-		return REFUSE(error,
-			      "it has %zu bytes, over the limit of %" PRIu64 " GiB. "
-			      "Split it into several code objects",
-			      size, CODE_OBJECT_MAX_FILE_SIZE >> 30);
-	if (memcmp(bytes, ELFMAG, size < SELFMAG ? size : SELFMAG) != 0)
-		return refuse_other_format(bytes, size, error);
-	if (size < sizeof(*header))
-		return TRUNCATED(error, size, "the ELF header");
+	if (!code_object_check_size(file.size, error))
+		return false;
+	if (memcmp(file.bytes, ELFMAG, file.size < SELFMAG ? file.size : SELFMAG) != 0)
+		return refuse_other_format(file, error);
+	if (file.size < sizeof(*header))
+		return TRUNCATED(error, file.size, "the ELF header");
 
-	memcpy(header, bytes, sizeof(*header));
+	memcpy(header, file.bytes, sizeof(*header));
 	*version = header->e_ident[EI_ABIVERSION] + VERSION_OF_ABI_0;
 	return check_machine(header, error) && check_version_and_type(header, *version, error);
 }

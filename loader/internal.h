@@ -8,7 +8,10 @@
 #define HSALITE_LOADER_INTERNAL_H
 
 #include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "loader/bundle.h"
 #include "loader/code_object.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -24,6 +27,20 @@ static inline bool range_fits(uint64_t start, uint64_t size, uint64_t limit)
 static inline bool is_valid_alignment(uint64_t value)
 {
 	return value != 0 && (value & (value - 1)) == 0 && value <= CODE_OBJECT_MAX_ALIGNMENT;
+}
+
+static inline bool starts_with(struct span span, const char *magic)
+{
+	return span.size >= strlen(magic) && memcmp(span.bytes, magic, strlen(magic)) == 0;
+}
+
+/*
+ * Returns the array with room for one more element, or NULL with the array left as it is. It grows
+ * at 0 and at each power of two, so nobody has to remember a capacity.
+ */
+static inline void *make_room(void *array, size_t count, size_t element_size)
+{
+	return count & (count - 1) ? array : reallocarray(array, 2 * count + 1, element_size);
 }
 
 /* error.c */
@@ -51,7 +68,7 @@ bool target_from_elf_flags(uint32_t flags, unsigned version, struct target_id *t
 /* identify.c */
 
 /* Reads the ELF header of a code object that can be loaded, or says what else the bytes are. */
-bool identify_code_object(const uint8_t *bytes, size_t size, Elf64_Ehdr *header, unsigned *version,
+bool identify_code_object(struct span file, Elf64_Ehdr *header, unsigned *version,
 			  struct loader_error *error);
 
 /* elf_file.c */
@@ -76,8 +93,6 @@ bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
 		   struct loader_error *error);
 void elf_file_close(struct elf_file *file);
 
-/* The index of the first section of a type, or 0. */
-size_t elf_file_find(const struct elf_file *file, uint32_t type);
 bool elf_file_data(const struct elf_file *file, size_t section, Elf_Data **data,
 		   struct loader_error *error);
 bool elf_file_symbols(const struct elf_file *file, size_t section, struct elf_symbols *symbols,
@@ -99,8 +114,6 @@ struct object {
 	struct code_symbol *symbols;
 	uint32_t *symbol_slots; /* a hash table of indices into symbols, plus 1; 0 is a free slot */
 	size_t slot_count;	/* a power of two */
-	struct relocation *relocations;
-	size_t relocation_count;
 };
 
 static inline const struct object *object_of(const struct code_object *object)
@@ -115,9 +128,8 @@ const struct code_segment *code_object_segment_at(const struct code_object *obje
 /* symbols.c and relocations.c. Both need the segments to have been read. */
 
 bool symbols_read(struct object *object, const struct elf_file *file, struct loader_error *error);
-bool relocations_read(struct object *object, const struct elf_file *file,
-		      struct loader_error *error);
-bool relocations_apply(const struct object *object, uint8_t *image,
-		       const struct code_placement *placement, struct loader_error *error);
+/* Checks every relocation, and with a placement applies it too. */
+bool relocations_walk(const struct code_object *object, const struct elf_file *file,
+		      const struct code_placement *placement, struct loader_error *error);
 
 #endif

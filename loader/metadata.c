@@ -25,7 +25,7 @@ enum {
 };
 
 static const struct {
-	const char *name;
+	char name[28];
 	uint32_t size; /* 0 if any will do */
 } argument_kinds[ARGUMENT_KIND_COUNT] = {
 	[ARGUMENT_UNKNOWN] = { "unknown", 0 },
@@ -83,8 +83,6 @@ struct parser {
 	struct store *store;
 	char *free_text;	   /* where the next string goes */
 	struct msgpack_string key; /* the last one read, to say where a problem is */
-	size_t kernel_capacity;
-	size_t printf_capacity;
 	struct loader_error *error;
 };
 
@@ -102,15 +100,6 @@ static void *allocate(struct store *store, size_t size)
 	block->next = store->blocks;
 	store->blocks = block;
 	return block->contents;
-}
-
-/* Returns the array with room for one more element, or NULL with the array left as it is. */
-static void *make_room(void *array, size_t count, size_t *capacity, size_t element_size)
-{
-	if (count < *capacity)
-		return array;
-	*capacity = 2 * count + 1;
-	return reallocarray(array, *capacity, element_size);
 }
 
 static bool equals(struct msgpack_string string, const char *text)
@@ -321,8 +310,8 @@ static bool add_kernel(struct parser *parser, const struct kernel_metadata *kern
 	if (metadata_find(&store->public, kernel->symbol))
 		return true;
 
-	struct kernel_metadata *kernels = make_room(store->kernels, store->public.kernel_count,
-						    &parser->kernel_capacity, sizeof(*kernels));
+	struct kernel_metadata *kernels =
+		make_room(store->kernels, store->public.kernel_count, sizeof(*kernels));
 
 	if (!kernels)
 		return NO_MEMORY(parser->error);
@@ -373,7 +362,7 @@ static bool read_printf_format(struct parser *parser)
 {
 	struct store *store = parser->store;
 	const char **formats = make_room(store->printf_formats, store->public.printf_format_count,
-					 &parser->printf_capacity, sizeof(*formats));
+					 sizeof(*formats));
 
 	if (!formats)
 		return NO_MEMORY(parser->error);

@@ -68,8 +68,7 @@ struct kernel_argument {
 	enum argument_kind kind;
 	uint32_t offset; /* offset + size is at most the kernel's kernarg_size */
 	uint32_t size;
-	uint32_t pointee_alignment; /* of a dynamic shared pointer: a power of two, 1 if not stated
-				     */
+	uint32_t pointee_alignment; /* of a dynamic shared pointer: a power of two */
 };
 
 enum kernel_kind {
@@ -88,9 +87,8 @@ struct kernel_metadata {
 	size_t argument_count;
 	size_t explicit_count;
 
-	uint32_t kernarg_size; /* never less than the descriptor's */
-	uint32_t
-		kernarg_alignment; /* a power of two; HSA asks for at least 16 whatever this says */
+	uint32_t kernarg_size;	    /* never less than the descriptor's */
+	uint32_t kernarg_alignment; /* a power of two; HSA asks for at least 16 anyway */
 
 	uint32_t required_group_size[3]; /* all 0 if any size will do */
 	uint32_t max_group_size;	 /* in work-items; 0 if not stated */
@@ -104,8 +102,7 @@ struct kernel_metadata {
 struct metadata {
 	const struct kernel_metadata *kernels;
 	size_t kernel_count;
-	/* "amdhsa.printf", for buffered printf, as the file has them: "ID:COUNT:SIZE:...:FORMAT".
-	 */
+	/* For buffered printf, as "amdhsa.printf" has them: "ID:COUNT:SIZE:...:FORMAT". */
 	const char *const *printf_formats;
 	size_t printf_format_count;
 };

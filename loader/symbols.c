@@ -10,8 +10,6 @@
 
 #include "loader/internal.h"
 
-#define KERNEL_SUFFIX ".kd"
-
 enum {
 	SMALLEST_INSTRUCTION_SIZE = 4
 };
@@ -57,38 +55,31 @@ const struct code_symbol *code_object_find(const struct code_object *object, con
 }
 
 /* The bytes of a range of the image, or NULL if the file does not hold them all. */
-static const uint8_t *file_bytes_at(const struct code_segment *segment, uint64_t offset,
+static const uint8_t *file_bytes_at(const struct code_object *object, uint64_t offset,
 				    uint64_t size)
 {
+	const struct code_segment *segment = code_object_segment_at(object, offset, size);
+
 	if (!segment || !range_fits(offset - segment->offset, size, segment->file_size))
 		return NULL;
 	return segment->bytes + (offset - segment->offset);
 }
 
-static const uint8_t *descriptor_at(const struct code_object *object, uint64_t offset)
-{
-	const size_t size = sizeof(struct kernel_descriptor);
-
-	return file_bytes_at(code_object_segment_at(object, offset, size), offset, size);
-}
-
 struct kernel_descriptor code_object_descriptor(const struct code_object *object,
 						const struct code_symbol *kernel)
 {
-	const uint8_t *bytes = descriptor_at(object, kernel->offset);
+	const uint8_t *bytes = file_bytes_at(object, kernel->offset, kernel->size);
 	struct kernel_descriptor descriptor = { 0 };
 
-	if (bytes)
+	if (bytes && kernel->size == sizeof(descriptor))
 		memcpy(&descriptor, bytes, sizeof(descriptor));
 	return descriptor;
 }
 
 static bool is_code(const struct code_object *object, uint64_t offset)
 {
-	const struct code_segment *segment =
-		code_object_segment_at(object, offset, SMALLEST_INSTRUCTION_SIZE);
-
-	return file_bytes_at(segment, offset, SMALLEST_INSTRUCTION_SIZE) && segment->is_executable;
+	return file_bytes_at(object, offset, SMALLEST_INSTRUCTION_SIZE) &&
+	       code_object_segment_at(object, offset, SMALLEST_INSTRUCTION_SIZE)->is_executable;
 }
 
 /* Hand-written assembly easily gets this wrong, and the GPU would drop the low bits unasked. */
@@ -105,13 +96,12 @@ static bool check_alignment(const struct code_symbol *kernel, const char *part, 
 static bool read_kernel(const struct code_object *object, struct code_symbol *kernel,
 			struct loader_error *error)
 {
-	const uint8_t *bytes = descriptor_at(object, kernel->offset);
-	struct kernel_descriptor descriptor;
+	struct kernel_descriptor descriptor = code_object_descriptor(object, kernel);
 
-	if (!bytes || kernel->size != sizeof(descriptor))
+	if (kernel->size != sizeof(descriptor) ||
+	    !file_bytes_at(object, kernel->offset, kernel->size))
 		return DAMAGED(error, "%s is not a kernel descriptor of %zu bytes",
 			       escape(kernel->name).text, sizeof(descriptor));
-	memcpy(&descriptor, bytes, sizeof(descriptor));
 
 	kernel->kind = CODE_SYMBOL_KERNEL;
 	kernel->uses_dynamic_stack = descriptor.properties & KERNEL_USES_DYNAMIC_STACK;
@@ -132,10 +122,9 @@ static bool read_kernel(const struct code_object *object, struct code_symbol *ke
 
 static bool has_kernel_name(const struct code_symbol *symbol)
 {
-	const size_t length = strlen(KERNEL_SUFFIX);
-
-	return symbol->name_length >= length &&
-	       strcmp(symbol->name + symbol->name_length - length, KERNEL_SUFFIX) == 0;
+	return symbol->name_length >= KERNEL_SUFFIX_LENGTH &&
+	       strcmp(symbol->name + symbol->name_length - KERNEL_SUFFIX_LENGTH, KERNEL_SUFFIX) ==
+		       0;
 }
 
 static bool read_symbol(const struct code_object *object, const struct elf_file *file,
@@ -205,7 +194,6 @@ static bool allocate_symbols(struct object *object, size_t count, struct loader_
 
 bool symbols_read(struct object *object, const struct elf_file *file, struct loader_error *error)
 {
-
 	struct elf_symbols table;
 	uint64_t name_bytes = 0;
 

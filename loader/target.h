@@ -16,7 +16,7 @@
 
 /* There is one of these per processor, so pointers to them may be compared. */
 struct processor {
-	const char *name;    /* "gfx906", "gfx11-generic" */
+	char name[16];	     /* "gfx906", "gfx11-generic" */
 	const char *generic; /* the generic processor whose code also runs on this one, or NULL */
 	uint8_t machine;     /* the low byte of e_flags */
 	bool has_xnack;

@@ -11,35 +11,36 @@
 #include "runtime/memory.h"
 #include "runtime/observe/timeline.h"
 
-struct executable *executables;
+struct executable_list executables = TAILQ_HEAD_INITIALIZER(executables);
 pthread_mutex_t executables_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct registry handles = REGISTRY_INIT;
 static struct registry symbol_tables = REGISTRY_INIT;
+static struct registry images = REGISTRY_INIT;
 
 struct executable *executable_from_handle(hsa_executable_t handle)
 {
 	return registry_find(&handles, handle.handle);
 }
 
-struct part *part_of_symbol(uint64_t symbol_handle)
+void *symbol_table_find(struct registry *tables, uint64_t symbol_handle)
 {
-	struct part *part = registry_find(&symbol_tables, symbol_handle);
+	struct range *table = registry_find(tables, symbol_handle);
 
-	return part && (symbol_handle - part->symbol_handles.start) % sizeof(struct code_symbol) ==
-				       0
-		       ? part
-		       : NULL;
+	return table && (symbol_handle - table->start) % sizeof(struct code_symbol) == 0 ? table
+											 : NULL;
 }
 
-/* Returns the link that points at the executable; for NULL, the end of the list. */
-static struct executable **link_to(const struct executable *executable)
+struct part *part_of_symbol(uint64_t symbol_handle)
 {
-	struct executable **link = &executables;
+	return symbol_table_find(&symbol_tables, symbol_handle);
+}
 
-	while (*link != executable)
-		link = &(*link)->next;
-	return link;
+struct part *part_of_image(uint64_t gpu_address)
+{
+	struct range *image = registry_find(&images, gpu_address);
+
+	return image ? CONTAINER_OF(image, struct part, image) : NULL;
 }
 
 /* Any profile will do: every client asks for the full one, although a GPU has the base profile. */
@@ -63,7 +64,7 @@ hsa_executable_create_alt(hsa_profile_t profile,
 	executable->rounding = default_float_rounding_mode;
 	pthread_mutex_init(&executable->lock, NULL);
 	pthread_mutex_lock(&executables_lock);
-	*link_to(NULL) = executable;
+	TAILQ_INSERT_TAIL(&executables, executable, siblings);
 	pthread_mutex_unlock(&executables_lock);
 	*handle = executable_handle(executable);
 	return HSA_STATUS_SUCCESS;
@@ -86,10 +87,12 @@ static void destroy_part(struct part *part)
 	if (part->is_on_gpu)
 		debug_remove_code(part);
 	registry_remove(&symbol_tables, &part->symbol_handles);
-	if (part->reader)
+	registry_remove(&images, &part->image);
+	if (part->object) {
 		memory_free(part->base);
+		bulk_free(part->host_image, part->object->image_size);
+	}
 	metadata_free(part->metadata);
-	free(part->host_image);
 	code_object_close(part->object);
 	reader_release(part->reader);
 	free((char *)part->variable.name);
@@ -99,7 +102,7 @@ static void destroy_part(struct part *part)
 static void destroy(struct executable *executable)
 {
 	pthread_mutex_lock(&executables_lock);
-	*link_to(executable) = executable->next;
+	TAILQ_REMOVE(&executables, executable, siblings);
 	pthread_mutex_unlock(&executables_lock);
 	registry_remove(&handles, &executable->handle);
 	for (struct part *part; (part = executable->parts); destroy_part(part))
@@ -216,14 +219,15 @@ static hsa_status_t place_image(struct part *part)
 	if (memory_allocate(pool, size, 0, 0, (void **)&part->base) != HSA_STATUS_SUCCESS)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot load %s: %s", name,
 			    hsalite_last_error());
-	part->host_image = calloc(1, part->object->image_size);
-	if (!part->host_image)
+	part->host_image = bulk_allocate(part->object->image_size);
+	if (!part->host_image ||
+	    !registry_add(&images, &part->image, part->base, part->object->image_size))
 		return fail_for_memory("load a code object");
 
-	struct code_placement placement = { (uintptr_t)part->base, resolve, part,
-					    .is_zeroed = true };
+	struct code_placement placement = { part->host_image, (uintptr_t)part->base, resolve,
+					    part };
 
-	if (!code_object_lay_out(part->object, part->host_image, &placement, &error))
+	if (!code_object_lay_out(part->object, &placement, &error))
 		return fail_to_load(name, &error);
 	if (is_observed())
 		observe(part, "relocated", start);
@@ -281,7 +285,7 @@ static hsa_status_t load_from_reader(hsa_executable_t executable_handle, struct 
 	REQUIRE_HANDLE(reader, CODE_OBJECT_READER);
 	TRY(executable_load(executable, agent, reader, &part));
 	if (loaded)
-		loaded->handle = (uintptr_t)part;
+		loaded->handle = (uintptr_t)part->base;
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -352,12 +356,32 @@ hsa_status_t hsa_executable_readonly_variable_define(hsa_executable_t executable
 	return define(executable, agent_from_handle(agent), variable_name, address, true);
 }
 
+/*
+ * A large image is copied from where it lies, which saves staging it. One that is mostly zeros is
+ * not, since locking would give each of its untouched pages memory.
+ */
+static hsa_status_t copy_image(const struct part *part)
+{
+	size_t size = part->object->image_size;
+	hsa_agent_t gpu = agent_handle(part->agent);
+	void *source;
+
+	if (size < BULK_SIZE || size / 2 > part->object->size ||
+	    hsa_amd_memory_lock(part->host_image, size, &gpu, 1, &source) != HSA_STATUS_SUCCESS)
+		return blit_write(part->agent, part->base, part->host_image, size);
+
+	hsa_status_t status = blit_copy(part->agent, part->base, source, size);
+
+	hsa_amd_memory_unlock(part->host_image);
+	return status;
+}
+
 /* A copy kernel works on any BAR, and its writes are in order with the flush that follows. */
 static hsa_status_t upload(struct part *part)
 {
 	uint64_t start = timeline_now();
 
-	TRY(blit_write(part->agent, part->base, part->host_image, part->object->image_size));
+	TRY(copy_image(part));
 	TRY(blit_flush_code(part->agent));
 	if (is_observed())
 		observe(part, "uploaded", start);
@@ -416,8 +440,7 @@ hsa_status_t hsa_executable_get_info(hsa_executable_t handle, hsa_executable_inf
 	}
 }
 
-/* A load that leaves anything undefined or mismatched fails, so what is in an executable is valid.
- */
+/* A load that leaves anything undefined or mismatched fails, so an executable is valid. */
 hsa_status_t hsa_executable_validate(hsa_executable_t executable, uint32_t *result)
 {
 	REQUIRE_HANDLE(executable_from_handle(executable), EXECUTABLE);

@@ -8,6 +8,7 @@
 #define HSALITE_RUNTIME_EXECUTABLE_H
 
 #include <link.h>
+#include <sys/queue.h>
 
 #include "loader/metadata.h"
 #include "runtime/agent.h"
@@ -23,16 +24,17 @@ struct part {
 	const struct code_symbol *symbols;
 	size_t symbol_count;
 
-	/* A code object has these. */
+	/* A code object has these. Its handle is its base. */
+	struct range image;
 	const struct code_object *object;
 	struct reader *reader;
 	void *host_image;
 	bool is_on_gpu;
 	struct link_map link;
 	uint64_t debug_id;
-	const struct metadata
-		*_Atomic metadata; /* NULL until asked for; its store releases the next */
-	bool has_host_calls;	   /* anywhere in the object's code */
+	/* NULL until asked for. Its store releases the next member. */
+	const struct metadata *_Atomic metadata;
+	bool has_host_calls; /* anywhere in the object's code */
 
 	/* A variable has this. */
 	struct code_symbol variable;
@@ -40,7 +42,7 @@ struct part {
 
 struct executable {
 	struct range handle;
-	struct executable *next; /* in order of creation, under executables_lock */
+	TAILQ_ENTRY(executable) siblings;
 	hsa_profile_t profile;
 	hsa_default_float_rounding_mode_t rounding;
 	bool is_launchers; /* launch.h refuses host calls by itself, and needs no warning */
@@ -50,13 +52,17 @@ struct executable {
 	struct part *_Atomic parts;
 };
 
-/* Every executable. The lock keeps them alive. */
-extern struct executable *executables;
+/* Every executable, in order of creation. The lock guards the list, and keeps them alive. */
+extern TAILQ_HEAD(executable_list, executable) executables;
 extern pthread_mutex_t executables_lock;
 
 /* These return NULL unless the handle is live. */
 struct executable *executable_from_handle(hsa_executable_t handle);
 struct part *part_of_symbol(uint64_t symbol_handle);
+struct part *part_of_image(uint64_t gpu_address);
+
+/* The table in a registry of symbol tables that has an entry at the handle, or NULL. */
+void *symbol_table_find(struct registry *tables, uint64_t symbol_handle);
 
 hsa_status_t executable_load(struct executable *executable, struct agent *gpu,
 			     struct reader *reader, struct part **part);
@@ -74,8 +80,6 @@ hsa_status_t symbol_get_info(const struct code_symbol *symbol, unsigned attribut
 
 void executables_destroy_all(void);
 void code_objects_destroy_all(void);
-
-#define KERNEL_SUFFIX_LENGTH (sizeof(".kd") - 1)
 
 /* Without the suffix, and safe to print. */
 static inline struct escaped kernel_name(const struct code_symbol *kernel)

@@ -186,11 +186,7 @@ hsa_status_t hsa_code_object_iterate_symbols(hsa_code_object_t code_object,
 hsa_status_t hsa_code_symbol_get_info(hsa_code_symbol_t code_symbol,
 				      hsa_code_symbol_info_t attribute, void *value)
 {
-	const struct range *table = registry_find(&symbol_tables, code_symbol.handle);
-
-	REQUIRE_HANDLE(table && (code_symbol.handle - table->start) % sizeof(struct code_symbol) ==
-					0,
-		       CODE_SYMBOL);
+	REQUIRE_HANDLE(symbol_table_find(&symbol_tables, code_symbol.handle), CODE_SYMBOL);
 	REQUIRE(value != NULL);
 	return symbol_get_info((const struct code_symbol *)code_symbol.handle, attribute, value);
 }

@@ -5,45 +5,10 @@
 #include "runtime/executable.h"
 #include "runtime/system.h"
 
-/* With executables_lock held. Pass NULL for the first, and get NULL after the last. */
-static const struct part *next_code_object(const struct part *part)
-{
-	const struct executable *next = part ? part->executable->next : executables;
-
-	for (part = part ? part->next : NULL;; part = part->next) {
-		for (; !part && next; next = next->next)
-			part = next->parts;
-		if (!part || part->object)
-			return part;
-	}
-}
-
-static bool holds_address(const struct part *part, uint64_t address)
-{
-	return address - (uintptr_t)part->base < part->object->image_size;
-}
-
-static bool has_handle(const struct part *part, uint64_t handle)
-{
-	return handle == (uintptr_t)part;
-}
-
-static const struct part *find_code_object(bool (*matches)(const struct part *, uint64_t),
-					   uint64_t key)
-{
-	const struct part *part = NULL;
-
-	pthread_mutex_lock(&executables_lock);
-	while ((part = next_code_object(part)) && !matches(part, key))
-		continue;
-	pthread_mutex_unlock(&executables_lock);
-	return part;
-}
-
 hsa_status_t hsa_ven_amd_loader_query_host_address(const void *device_address,
 						   const void **host_address)
 {
-	const struct part *owner = find_code_object(holds_address, (uintptr_t)device_address);
+	const struct part *owner = part_of_image((uintptr_t)device_address);
 
 	REQUIRE_INIT();
 	REQUIRE(owner != NULL && host_address != NULL);
@@ -55,7 +20,7 @@ hsa_status_t hsa_ven_amd_loader_query_host_address(const void *device_address,
 hsa_status_t hsa_ven_amd_loader_query_executable(const void *device_address,
 						 hsa_executable_t *executable)
 {
-	const struct part *owner = find_code_object(holds_address, (uintptr_t)device_address);
+	const struct part *owner = part_of_image((uintptr_t)device_address);
 
 	REQUIRE_INIT();
 	REQUIRE(owner != NULL && executable != NULL);
@@ -89,9 +54,11 @@ hsa_status_t hsa_ven_amd_loader_query_segment_descriptors(
 	REQUIRE(num_segment_descriptors != NULL);
 	REQUIRE((segment_descriptors != NULL) == (*num_segment_descriptors > 0));
 	pthread_mutex_lock(&executables_lock);
-	for (const struct part *part = NULL; (part = next_code_object(part)); count++)
-		if (count < *num_segment_descriptors)
-			segment_descriptors[count] = describe_segment(part);
+	for (const struct executable *each = TAILQ_FIRST(&executables); each;
+	     each = TAILQ_NEXT(each, siblings))
+		for (const struct part *part = each->parts; part; part = part->next)
+			if (part->object && count++ < *num_segment_descriptors)
+				segment_descriptors[count - 1] = describe_segment(part);
 	pthread_mutex_unlock(&executables_lock);
 	if (segment_descriptors && count != *num_segment_descriptors)
 		return fail(
@@ -114,7 +81,8 @@ hsa_status_t hsa_ven_amd_loader_executable_iterate_loaded_code_objects(
 	REQUIRE(callback != NULL);
 	for (const struct part *part = executable->parts; part; part = part->next)
 		if (part->object)
-			TRY(callback(handle, (hsa_loaded_code_object_t){ (uintptr_t)part }, data));
+			TRY(callback(handle, (hsa_loaded_code_object_t){ (uintptr_t)part->base },
+				     data));
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -122,9 +90,9 @@ hsa_status_t hsa_ven_amd_loader_loaded_code_object_get_info(
 	hsa_loaded_code_object_t loaded_code_object,
 	hsa_ven_amd_loader_loaded_code_object_info_t attribute, void *value)
 {
-	const struct part *part = find_code_object(has_handle, loaded_code_object.handle);
+	const struct part *part = part_of_image(loaded_code_object.handle);
 
-	REQUIRE_HANDLE(part, CODE_OBJECT);
+	REQUIRE_HANDLE(part && loaded_code_object.handle == (uintptr_t)part->base, CODE_OBJECT);
 	REQUIRE(value != NULL);
 	switch (attribute) {
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_EXECUTABLE:
@@ -164,15 +132,15 @@ hsa_status_t hsa_ven_amd_loader_iterate_executables(
 	REQUIRE_INIT();
 	REQUIRE(callback != NULL);
 	pthread_mutex_lock(&executables_lock);
-	for (const struct executable *executable = executables; executable;
-	     executable = executable->next)
+	for (const struct executable *each = TAILQ_FIRST(&executables); each;
+	     each = TAILQ_NEXT(each, siblings))
 		count++;
 
 	hsa_executable_t *list = calloc(count + 1, sizeof(*list)), *end = list;
 
-	for (const struct executable *executable = executables; list && executable;
-	     executable = executable->next)
-		*end++ = executable_handle(executable);
+	for (const struct executable *each = TAILQ_FIRST(&executables); list && each;
+	     each = TAILQ_NEXT(each, siblings))
+		*end++ = executable_handle(each);
 	pthread_mutex_unlock(&executables_lock);
 	if (!list)
 		return fail_for_memory("list the executables");

@@ -7,19 +7,52 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "kfd/driver.h"
+#include "kfd/memory.h"
 #include "loader/code_object.h"
 #include "runtime/api.h"
 #include "runtime/debug/uri.h"
 
 static struct registry readers = REGISTRY_INIT;
 
+void *bulk_allocate(size_t size)
+{
+	if (size < BULK_SIZE)
+		return calloc(1, size + 1); /* an empty file is the loader's to explain */
+
+	size_t room = round_up(size, KFD_LARGE_PAGE_SIZE);
+	char *start = mmap(NULL, room + KFD_LARGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (start == MAP_FAILED)
+		return NULL;
+
+	/* Linux gives a large page only to a range that is aligned to one. */
+	size_t slack = -(uintptr_t)start % KFD_LARGE_PAGE_SIZE;
+
+	if (slack)
+		munmap(start, slack);
+	munmap(start + slack + room, KFD_LARGE_PAGE_SIZE - slack);
+	madvise(start + slack, room, MADV_HUGEPAGE);
+	return start + slack;
+}
+
+void bulk_free(void *bytes, size_t size)
+{
+	if (bytes && size >= BULK_SIZE)
+		munmap(bytes, round_up(size, KFD_LARGE_PAGE_SIZE));
+	else
+		free(bytes);
+}
+
 static void free_reader(struct reader *reader)
 {
 	free(reader->uri);
-	free(reader->bytes);
+	bulk_free(reader->bytes, reader->size);
 	free(reader);
 }
 
@@ -31,18 +64,16 @@ void reader_release(struct reader *reader)
 
 static hsa_status_t create(const char *name, size_t size, struct reader **result)
 {
-	if (size > CODE_OBJECT_MAX_FILE_SIZE)
-		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
-			    "cannot load %s: it has %zu bytes, and a code object may have %" PRIu64
-			    ". Split it",
-			    escape(name).text, size, CODE_OBJECT_MAX_FILE_SIZE);
+	struct loader_error error;
+
+	if (!code_object_check_size(size, &error))
+		return fail_to_load(escape(name).text, &error);
 
 	struct reader *reader = malloc(sizeof(*reader));
-	void *bytes = malloc(size + 1); /* an empty file is the loader's to explain */
+	void *bytes = reader ? bulk_allocate(size) : NULL;
 
-	if (!reader || !bytes) {
+	if (!bytes) {
 		free(reader);
-		free(bytes);
 		return fail_for_memory("read a code object");
 	}
 	*reader = (struct reader){

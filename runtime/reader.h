@@ -11,6 +11,13 @@
 #include "runtime/error.h"
 #include "runtime/registry.h"
 
+/* From this size on, the faults on fresh pages cost more than all else in a load. */
+#define BULK_SIZE ((size_t)1 << 20)
+
+/* Zeros for a file or an image, in large pages if it is that large. Free takes NULL too. */
+void *bulk_allocate(size_t size);
+void bulk_free(void *bytes, size_t size);
+
 struct reader {
 	struct range handle;
 	atomic_uint references;

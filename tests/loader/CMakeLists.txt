@@ -1,9 +1,19 @@
-# The loader's tests need no GPU and no simulator. files.c lists these builds too.
+# The loader's tests. Only the last two go through the runtime, and need a GPU.
+
+# Stands for every input of theirs.
+add_custom_target(loader-files ALL DEPENDS ${HSALITE_KERNEL_DIR}/loader/made)
+
+function(loader_kernel name)
+  hsalite_test_kernel(loader-${name} ${ARGN})
+  add_dependencies(loader-files kernel-loader-${name})
+endfunction()
+
+# files.c lists these builds too.
 function(loader_test_kernels suffix)
   set(options -nogpulib ${ARGN})
-  hsalite_test_kernel(loader-shapes-${suffix} kernels/shapes.c OPTIONS ${options} -Wl,-z,undefs
+  loader_kernel(shapes-${suffix} kernels/shapes.c OPTIONS ${options} -Wl,-z,undefs
     TARGETS gfx906 gfx1102)
-  hsalite_test_kernel(loader-arguments-${suffix} kernels/arguments.cl OPTIONS ${options}
+  loader_kernel(arguments-${suffix} kernels/arguments.cl OPTIONS ${options}
     TARGETS gfx906 gfx1102)
 endfunction()
 
@@ -13,30 +23,34 @@ endforeach()
 loader_test_kernels(v5-clang15 --clang clang-15)
 
 foreach(version 3 5)
-  hsalite_test_kernel(loader-printing-v${version} kernels/printing.hip TARGETS gfx906
+  loader_kernel(printing-v${version} kernels/printing.hip TARGETS gfx906
     OPTIONS -mcode-object-version=${version})
 endforeach()
-hsalite_test_kernel(loader-buffered kernels/printing.hip TARGETS gfx906
+loader_kernel(buffered kernels/printing.hip TARGETS gfx906
   OPTIONS -mprintf-kind=buffered)
-hsalite_test_kernel(loader-wave64 kernels/arguments.cl TARGETS gfx1102
+loader_kernel(wave64 kernels/arguments.cl TARGETS gfx1102
   OPTIONS -nogpulib -mwavefrontsize64 -cl-uniform-work-group-size -cl-kernel-arg-info)
-hsalite_test_kernel(loader-generic kernels/arguments.cl TARGETS gfx9-generic gfx11-generic
+loader_kernel(generic kernels/arguments.cl TARGETS gfx9-generic gfx11-generic
   OPTIONS -nogpulib)
-hsalite_test_kernel(loader-handmade kernels/handmade.S TARGETS gfx906 OPTIONS -DMETADATA)
-hsalite_test_kernel(loader-bare kernels/handmade.S TARGETS gfx906)
+loader_kernel(handmade kernels/handmade.S TARGETS gfx906 OPTIONS -DMETADATA)
+loader_kernel(bare kernels/handmade.S TARGETS gfx906)
+loader_kernel(large kernels/large.S)
 
 set(folder ${HSALITE_KERNEL_DIR}/loader)
 file(MAKE_DIRECTORY ${folder})
 add_custom_command(OUTPUT ${folder}/made VERBATIM WORKING_DIRECTORY ${folder}
-  DEPENDS make-files kernels/shapes.c kernels/arguments.cl ${HSALITE_BIN}/hsalite-cc
+  DEPENDS make-files kernels/shapes.c kernels/arguments.cl kernels/handmade.S
+    ${HSALITE_BIN}/hsalite-cc
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-files ${HSALITE_BIN}/hsalite-cc
   COMMAND ${CMAKE_COMMAND} -E touch made)
-add_custom_target(loader-files ALL DEPENDS ${folder}/made)
 
-add_library(loader-test-support OBJECT files.c fuzz.c)
+add_library(loader-test-support OBJECT files.c promises.c)
 target_link_libraries(loader-test-support PUBLIC hsalite-loader PkgConfig::CMOCKA)
 
 foreach(name target symbols image metadata msgpack refusals bundle)
   hsalite_test_program(loader-${name} test_${name}.c LIBRARIES loader-test-support hsalite-loader)
   hsalite_host_test(loader/${name} COMMAND loader-${name})
 endforeach()
+
+hsalite_test_program(loader-large test_large.c LIBRARIES test-support hsalite)
+hsalite_gpu_test(loader/large COMMAND $<TARGET_FILE:loader-large>)

@@ -27,7 +27,7 @@ static void close_current_object(void)
 	current_object = NULL;
 }
 
-struct file read_file(const char *path)
+struct file keep_file(const char *path)
 {
 	const char *folder = getenv("HSALITE_TEST_KERNELS");
 	char full_path[PATH_MAX];
@@ -50,11 +50,17 @@ struct file read_file(const char *path)
 		fwrite(chunk, 1, fread(chunk, 1, sizeof(chunk), in), out);
 	fclose(in);
 	fclose(out);
+	return (struct file){ (uint8_t *)bytes, size };
+}
+
+struct file read_file(const char *path)
+{
+	struct file file = keep_file(path);
 
 	close_current_object();
 	free(current_bytes);
-	current_bytes = (uint8_t *)bytes;
-	return (struct file){ current_bytes, size };
+	current_bytes = file.bytes;
+	return file;
 }
 
 Elf64_Ehdr *header_of(struct file file)

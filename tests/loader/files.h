@@ -46,6 +46,8 @@ struct file {
 };
 
 struct file read_file(const char *path);
+/* Likewise, but it lasts until the caller frees it. */
+struct file keep_file(const char *path);
 
 Elf64_Ehdr *header_of(struct file file);
 Elf64_Phdr *load_segment_of(struct file file, unsigned number);

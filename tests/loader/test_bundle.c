@@ -1,7 +1,7 @@
 /* Offload bundles, made by clang and by hand: what is listed, what is chosen, what is refused. */
 #include "files.h"
-#include "fuzz.h"
 #include "loader/bundle.h"
+#include "promises.h"
 
 #define HIP_ID "hipv4-amdgcn-amd-amdhsa--"
 
@@ -153,7 +153,7 @@ static void every_cut_is_refused_and_no_damage_does_harm(void **state)
 	}
 	for (size_t bit = 0; bit < 8 * file.size; bit++) {
 		bytes[bit / 8] ^= 1 << bit % 8;
-		assert_int_equal(fuzz_loader(bytes, file.size), FUZZ_REFUSED);
+		check_guarded(check_bundles, bytes, file.size, 0);
 		bytes[bit / 8] ^= 1 << bit % 8;
 	}
 	bytes[file.size - 1] = 'x';

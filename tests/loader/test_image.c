@@ -18,14 +18,15 @@ static struct code_placement usual_placement(void)
 {
 	static char name[] = "imported";
 
-	return (struct code_placement){ LOAD_ADDRESS, resolve, name, false };
+	return (struct code_placement){ image, LOAD_ADDRESS, resolve, name };
 }
 
 static bool lay_out(const struct code_object *object, struct code_placement placement)
 {
 	assert_true(object->image_size < sizeof(image));
 	memset(image, STALE_BYTE, sizeof(image));
-	return code_object_lay_out(object, image, &placement, &error);
+	memset(image, 0, object->image_size);
+	return code_object_lay_out(object, &placement, &error);
 }
 
 static uint64_t pointer_in(const struct code_object *object, const char *variable)
@@ -128,7 +129,7 @@ static void pointers_lead_where_the_source_says(void **state)
 
 static void a_missing_symbol_is_reported_even_with_an_addend(void **state)
 {
-	struct code_placement placement = { .load_address = LOAD_ADDRESS };
+	struct code_placement placement = { .image = image, .load_address = LOAD_ADDRESS };
 
 	(void)state;
 	assert_false(lay_out(open_path(PLAIN), placement));
@@ -149,14 +150,14 @@ static void a_weak_import_is_used_when_it_is_defined(void **state)
 	assert_int_equal(pointer_in(object, "to_imported"), IMPORTED_ADDRESS + 3 * sizeof(int));
 }
 
-static void a_zeroed_buffer_is_written_only_where_the_file_has_bytes(void **state)
+static void the_image_is_written_only_where_the_file_has_bytes(void **state)
 {
 	const struct code_object *object = open_path(PLAIN);
 	struct code_placement placement = usual_placement();
 
 	(void)state;
-	placement.is_zeroed = true;
-	assert_true(lay_out(object, placement));
+	memset(image, STALE_BYTE, sizeof(image));
+	assert_true(code_object_lay_out(object, &placement, &error));
 	assert_int_equal(image[must_find(object, "counter")->offset], 7);
 	assert_int_equal(image[must_find(object, "zeros")->offset], STALE_BYTE);
 }
@@ -223,22 +224,6 @@ static void an_address_too_wide_for_abs32_is_refused(void **state)
 	assert_contains(error.message, "relocation 0 has 32 bits for the address 0x123456789000");
 }
 
-static void the_size_of_a_file_is_found_from_its_address(void **state)
-{
-	struct file file = read_file(PLAIN);
-
-	(void)state;
-	assert_int_equal(code_object_measure(file.bytes), file.size);
-
-	section_of(file, ".strtab")->sh_offset = file.size;
-	assert_int_equal(code_object_measure(file.bytes),
-			 file.size + section_of(file, ".strtab")->sh_size);
-
-	header_of(file)->e_shoff = UINT64_MAX - 8;
-	assert_int_equal(code_object_measure(file.bytes), 0);
-	assert_int_equal(code_object_measure("text"), 0);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -249,11 +234,10 @@ int main(void)
 		cmocka_unit_test(pointers_lead_where_the_source_says),
 		cmocka_unit_test(a_missing_symbol_is_reported_even_with_an_addend),
 		cmocka_unit_test(a_weak_import_is_used_when_it_is_defined),
-		cmocka_unit_test(a_zeroed_buffer_is_written_only_where_the_file_has_bytes),
+		cmocka_unit_test(the_image_is_written_only_where_the_file_has_bytes),
 		cmocka_unit_test(a_misaligned_load_address_is_refused),
 		cmocka_unit_test(the_rare_relocations_follow_their_formulas),
 		cmocka_unit_test(an_address_too_wide_for_abs32_is_refused),
-		cmocka_unit_test(the_size_of_a_file_is_found_from_its_address),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

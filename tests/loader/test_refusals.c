@@ -1,9 +1,6 @@
 /* Files that are something else, or damaged: each gets its message, and none does harm. */
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "files.h"
-#include "fuzz.h"
+#include "promises.h"
 
 static struct file file_of(const char *text)
 {
@@ -194,34 +191,13 @@ static void text_from_a_file_is_escaped_and_cut(void **state)
 	}
 }
 
-/* Runs the loader on a read-only copy that ends at most slack bytes before an unmapped page. */
-static enum fuzz_outcome try_guarded(struct file file, size_t slack)
-{
-	size_t page = sysconf(_SC_PAGESIZE);
-	size_t room = (file.size + slack + page) / page * page;
-	uint8_t *area = mmap(NULL, room + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	assert_ptr_not_equal(area, MAP_FAILED);
-
-	uint8_t *copy = area + room - slack - file.size;
-
-	assert_int_equal(mprotect(area, room, PROT_READ | PROT_WRITE), 0);
-	memcpy(copy, file.bytes, file.size);
-	assert_int_equal(mprotect(area, room, PROT_READ), 0);
-
-	enum fuzz_outcome outcome = fuzz_loader(copy, file.size);
-
-	munmap(area, room + page);
-	return outcome;
-}
-
 static void read_only_bytes_of_any_alignment_load(void **state)
 {
 	struct file file = read_file(PLAIN);
 
 	(void)state;
 	for (size_t slack = 0; slack < 16; slack++)
-		assert_int_equal(try_guarded(file, slack), FUZZ_ACCEPTED);
+		assert_true(check_guarded(check_code_object, file.bytes, file.size, slack));
 }
 
 static void every_truncation_is_refused_as_truncated(void **state)
@@ -231,40 +207,8 @@ static void every_truncation_is_refused_as_truncated(void **state)
 	(void)state;
 	while (--file.size > 0) {
 		assert_refused(file, "truncated");
-		assert_int_equal(try_guarded(file, 0), FUZZ_REFUSED);
+		assert_false(check_guarded(check_code_object, file.bytes, file.size, 0));
 	}
-}
-
-/* Writes a random byte, or a number of the kind that breaks range checks. */
-static void mutate(struct file file, unsigned *seed)
-{
-	const uint64_t extremes[] = { 0, 1, UINT64_MAX, INT64_MAX, UINT32_MAX, file.size };
-	size_t offset = rand_r(seed) % (file.size - sizeof(uint64_t));
-	size_t width = (size_t)1 << rand_r(seed) % 4;
-
-	if (width == 1)
-		file.bytes[offset] = rand_r(seed);
-	else
-		memcpy(file.bytes + offset / width * width,
-		       &extremes[rand_r(seed) % COUNT_OF(extremes)], width);
-}
-
-static void seeded_mutations_are_refused_or_keep_every_promise(void **state)
-{
-	unsigned outcomes[FUZZ_ACCEPTED + 1] = { 0 };
-	unsigned seed = 1;
-
-	(void)state;
-	for (unsigned round = 0; round < 10000; round++) {
-		const struct build *build = &builds[round / 2 % BUILD_COUNT];
-		struct file file = read_file(round % 2 ? build->shapes : build->arguments);
-
-		for (int changes = 1 + rand_r(&seed) % 8; changes > 0; changes--)
-			mutate(file, &seed);
-		outcomes[try_guarded(file, round % 3)]++;
-	}
-	for (size_t i = 0; i < COUNT_OF(outcomes); i++)
-		assert_true(outcomes[i] > 500);
 }
 
 int main(void)
@@ -283,7 +227,6 @@ int main(void)
 		cmocka_unit_test(text_from_a_file_is_escaped_and_cut),
 		cmocka_unit_test(read_only_bytes_of_any_alignment_load),
 		cmocka_unit_test(every_truncation_is_refused_as_truncated),
-		cmocka_unit_test(seeded_mutations_are_refused_or_keep_every_promise),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

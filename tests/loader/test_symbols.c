@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "files.h"
-#include "fuzz.h"
+#include "promises.h"
 
 /* The columns of llvm-readelf --dyn-syms. */
 enum {
@@ -93,7 +93,7 @@ static void a_descriptor_has_the_fields_that_its_assembly_states(void **state)
 	assert_int_equal(kernel->kernarg_size, 256);
 	assert_true(kernel->uses_dynamic_stack);
 	assert_int_equal(code_object_descriptor(object, kernel).properties,
-			 KERNEL_WANTS_KERNARG_POINTER | KERNEL_USES_DYNAMIC_STACK);
+			 1 << 3 /* the kernarg pointer */ | KERNEL_USES_DYNAMIC_STACK);
 }
 
 static void the_wavefront_size_is_that_of_each_kernel(void **state)
@@ -135,7 +135,7 @@ static void *use_shared_and_own_objects(void *shared)
 			metadata && metadata_find(metadata, code_object_find(object, "calls.kd"));
 
 		metadata_free(metadata);
-		if (!found || fuzz_loader(object->bytes, object->size) != FUZZ_ACCEPTED)
+		if (!found || !check_code_object(object->bytes, object->size))
 			return shared;
 	}
 	return NULL;
