@@ -1,5 +1,5 @@
 add_library(hsalite-runtime OBJECT
-  agent.c agent_info.c buffer_cache.c cache.c error.c executable.c fault.c init.c isa.c legacy_code_object.c
+  agent.c agent_info.c api.c buffer_cache.c cache.c error.c executable.c fault.c init.c isa.c legacy_code_object.c
   loader_extension.c memory.c name_list.c part_metadata.c pointer_info.c pool.c profiling.c queue.c
   queue_control.c
   queue_error.c queue_submit.c reader.c registry.c scratch.c service.c settings.c signal.c signal_group.c
@@ -32,6 +32,8 @@ target_link_options(hsalite PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic-functions
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(hsalite PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/size.cmake)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()

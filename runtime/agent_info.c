@@ -265,7 +265,8 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t attribute, 
 	case HSA_AGENT_INFO_QUEUES_MAX:
 		return ANSWER(value, uint32_t, is_gpu ? MAX_QUEUES : 0);
 	case HSA_AGENT_INFO_QUEUE_MIN_SIZE:
-		return ANSWER(value, uint32_t, is_gpu ? QUEUE_MIN_PACKETS : 0);
+		return ANSWER(value, uint32_t,
+			      is_gpu ? kfd_page_size() / sizeof(union aql_packet) : 0);
 	case HSA_AGENT_INFO_QUEUE_MAX_SIZE:
 		return ANSWER(value, uint32_t, is_gpu ? QUEUE_MAX_PACKETS : 0);
 	case HSA_AGENT_INFO_QUEUE_TYPE:

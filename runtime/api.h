@@ -18,32 +18,32 @@ hsa_status_t runtime_open(void);
 /* Whether hsa_init is in force. */
 bool runtime_is_open(void);
 
-#define REQUIRE_INIT()                                                                            \
-	do {                                                                                      \
-		if (!runtime_is_open())                                                           \
-			return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,                             \
-				    "%s needs a running runtime: call hsa_init first", __func__); \
+__attribute__((cold)) hsa_status_t refuse_closed(const char *function);
+__attribute__((cold)) hsa_status_t refuse_arguments(const char *function, const char *condition);
+__attribute__((cold)) hsa_status_t refuse_handle(const char *function, hsa_status_t status);
+__attribute__((cold)) hsa_status_t refuse_attribute(const char *function, unsigned attribute);
+
+/* Tells the compiler and the linter that a refusal is never a success. */
+static inline hsa_status_t as_failure(hsa_status_t status)
+{
+	if (status == HSA_STATUS_SUCCESS)
+		__builtin_unreachable();
+	return status;
+}
+
+#define REFUSE_UNLESS(condition, refusal)           \
+	do {                                        \
+		if (!(condition))                   \
+			return as_failure(refusal); \
 	} while (0)
 
-#define REQUIRE(condition)                                                                        \
-	do {                                                                                      \
-		if (!(condition))                                                                 \
-			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,                            \
-				    "%s refuses its arguments: they must satisfy `%s`", __func__, \
-				    #condition);                                                  \
-	} while (0)
+#define REQUIRE_INIT() REFUSE_UNLESS(runtime_is_open(), refuse_closed(__func__))
+#define REQUIRE(condition) REFUSE_UNLESS(condition, refuse_arguments(__func__, #condition))
 
 /* For the result of a look-up by handle. KIND is the end of an HSA_STATUS_ERROR_INVALID_ name. */
-#define REQUIRE_HANDLE(object, KIND)                                                            \
-	do {                                                                                    \
-		REQUIRE_INIT();                                                                 \
-		if (!(object))                                                                  \
-			return fail(                                                            \
-				HSA_STATUS_ERROR_INVALID_##KIND,                                \
-				"%s needs a live handle of the kind %s, and was given another " \
-				"value or one that is destroyed",                               \
-				__func__, #KIND);                                               \
-	} while (0)
+#define REQUIRE_HANDLE(object, KIND)                 \
+	REFUSE_UNLESS(runtime_is_open() && (object), \
+		      refuse_handle(__func__, (hsa_status_t)HSA_STATUS_ERROR_INVALID_##KIND))
 
 /* Passes on the failure of a step that needs no undoing. */
 #define TRY(call)                                \
@@ -63,9 +63,7 @@ static inline hsa_status_t answer_bytes(void *value, const void *bytes, size_t s
 #define ANSWER(value, type, ...) \
 	answer_bytes(value, &(__typeof__(type)){ __VA_ARGS__ }, sizeof(type))
 
-#define UNKNOWN_ATTRIBUTE(attribute)                                                              \
-	fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%s: this object has no attribute %#x", __func__, \
-	     (unsigned)(attribute))
+#define UNKNOWN_ATTRIBUTE(attribute) as_failure(refuse_attribute(__func__, attribute))
 
 static inline bool is_power_of_two(uint64_t value)
 {

@@ -18,6 +18,10 @@
 #include "runtime/wait.h"
 #include "runtime/worker.h"
 
+#define FORKED                                                                                 \
+	"cannot use a GPU in a process that was forked after hsa_init. Fork before the first " \
+	"hsa_init, or exec a new program in the child"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int references;
 static bool watches_forks, is_forked;
@@ -30,6 +34,10 @@ bool runtime_is_open(void)
 /* A child has none of our threads, queues or doorbells, and the driver refuses its ioctls. */
 static void close_in_child(void)
 {
+	if (references) {
+		queues_disarm_in_child();
+		wait_give_up(FORKED);
+	}
 	is_forked = true;
 	references = 0;
 }
@@ -83,9 +91,7 @@ hsa_status_t runtime_open(void)
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 
 	if (is_forked)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			    "cannot use a GPU in a process that was forked after hsa_init. "
-			    "Fork before the first hsa_init, or exec a new program in the child");
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, FORKED);
 
 	pthread_mutex_lock(&lock);
 	if (references == INT32_MAX)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "runtime/api.h"
 #include "runtime/debug/hooks.h"
@@ -184,6 +185,23 @@ void queue_destroy(struct queue *queue)
 	if (queue->is_clients)
 		queue->gpu->client_queues--;
 	free(queue);
+}
+
+void queues_disarm_in_child(void)
+{
+	for (struct watch *watch = service_watches(); watch; watch = watch->next) {
+		struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
+
+		if (watch->check != queue_serve ||
+		    mmap(queue->abi, sizeof(*queue->abi), PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+			continue;
+		queue->abi->hsa_queue = (hsa_queue_t){
+			.base_address = queue->hardware.ring.address,
+			.size = (uint32_t)(queue->hardware.ring.size / sizeof(union aql_packet)),
+			.doorbell_signal = signal_handle(queue->doorbell),
+		};
+	}
 }
 
 void queues_destroy_all(void)

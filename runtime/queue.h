@@ -81,6 +81,9 @@ hsa_status_t queue_create(struct agent *gpu, uint32_t packets, struct queue **qu
 void queue_destroy(struct queue *queue);
 void queues_destroy_all(void);
 
+/* After a fork: gives each queue a page that no GPU reads, for the calls that cannot fail. */
+void queues_disarm_in_child(void);
+
 /* Returns NULL unless it is a live queue. */
 struct queue *queue_from_handle(const hsa_queue_t *handle);
 

@@ -68,8 +68,7 @@ static uint64_t need_of(const struct queue *queue, uint64_t index, uint32_t lane
 
 	if (type != HSA_PACKET_TYPE_KERNEL_DISPATCH)
 		return 0;
-	return round_up((uint64_t)packet->dispatch.private_segment_size * lanes,
-			family_of(queue->gpu)->scratch_granule);
+	return (uint64_t)packet->dispatch.private_segment_size * lanes;
 }
 
 /*
@@ -106,9 +105,11 @@ static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint
  * The hardware deals the slots out evenly among the shader engines. The least that will do is one
  * CU's worth on each, which holds the largest work-group.
  */
-static hsa_status_t allocate(struct queue *queue, struct kfd_buffer *buffer, uint32_t wave_size)
+static hsa_status_t allocate(struct queue *queue, struct kfd_buffer *buffer, uint64_t need,
+			     uint32_t lanes)
 {
 	const struct kfd_node *node = queue->gpu->node;
+	uint32_t wave_size = (uint32_t)round_up(need, family_of(queue->gpu)->scratch_granule);
 	uint64_t least_waves = node->engines / node->xccs * node->scratch_slots_per_cu;
 	uint64_t least_bytes = least_waves * wave_size;
 	uint64_t budget =
@@ -126,9 +127,9 @@ static hsa_status_t allocate(struct queue *queue, struct kfd_buffer *buffer, uin
 		return HSA_STATUS_SUCCESS;
 	}
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-		    "a kernel needs %u bytes of scratch per wave, and so at least %" PRIu64
+		    "a kernel wants %" PRIu64 " bytes of scratch per lane, and so at least %" PRIu64
 		    " MiB of VRAM, but %s. Free some VRAM, or move its large arrays off the stack",
-		    wave_size, least_bytes * node->xccs >> 20, kfd_error());
+		    need / lanes, least_bytes * node->xccs >> 20, kfd_error());
 }
 
 hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
@@ -144,10 +145,10 @@ hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
 	if (!block)
 		return fail_for_memory("grow the scratch");
 
-	hsa_status_t status = allocate(queue, &block->buffer, (uint32_t)ample);
+	hsa_status_t status = allocate(queue, &block->buffer, ample, lanes);
 
 	if (status != HSA_STATUS_SUCCESS && need < ample)
-		status = allocate(queue, &block->buffer, (uint32_t)need);
+		status = allocate(queue, &block->buffer, need, lanes);
 	if (status != HSA_STATUS_SUCCESS) {
 		free(block);
 		return status;
