@@ -11,6 +11,10 @@ target_include_directories(raw-client PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(raw-client SYSTEM PRIVATE include)
 add_dependencies(raw-client kernel-raw hsalite-sim)
 
+hsalite_test_program(sim-ranges ranges.c ${PROJECT_SOURCE_DIR}/sim/driver/ranges.c)
+target_include_directories(sim-ranges PRIVATE ${PROJECT_SOURCE_DIR}/sim)
+hsalite_host_test(sim-ranges COMMAND $<TARGET_FILE:sim-ranges>)
+
 hsalite_shell_tests(sim-rules rules.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(sim-behaviour behaviour.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(sim-debugging debugging.sh $<TARGET_FILE:raw-client>)
