@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,19 +38,10 @@ static uint8_t *make_room(const char *path, uint8_t *data, size_t capacity)
 	return larger;
 }
 
-struct bytes read_whole_file(const char *path, size_t limit)
+static struct bytes read_to_end(int fd, const char *path, size_t expected, size_t limit)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat file;
-
-	if (fd < 0 || fstat(fd, &file) != 0)
-		cannot("open", path, errno);
-	if (!S_ISREG(file.st_mode) && limit > MAX_STREAM_SIZE)
-		limit = MAX_STREAM_SIZE;
-	check_size(path, (size_t)file.st_size, limit);
-
-	size_t capacity = (size_t)file.st_size + FIRST_CAPACITY;
-	struct bytes bytes = { make_room(path, NULL, capacity), 0 };
+	size_t capacity = expected + FIRST_CAPACITY;
+	struct bytes bytes = { .data = make_room(path, NULL, capacity) };
 	ssize_t length;
 
 	while ((length = read(fd, bytes.data + bytes.size, capacity - bytes.size)) != 0) {
@@ -63,8 +55,47 @@ struct bytes read_whole_file(const char *path, size_t limit)
 			bytes.data = make_room(path, bytes.data, capacity);
 		}
 	}
+	return bytes;
+}
+
+static struct bytes get_whole_file(const char *path, size_t limit, bool may_map)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat file;
+
+	if (fd < 0 || fstat(fd, &file) != 0)
+		cannot("open", path, errno);
+	if (!S_ISREG(file.st_mode) && limit > MAX_STREAM_SIZE)
+		limit = MAX_STREAM_SIZE;
+	check_size(path, (size_t)file.st_size, limit);
+
+	void *mapping = may_map && S_ISREG(file.st_mode)
+				? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
+				: MAP_FAILED;
+	struct bytes bytes = mapping == MAP_FAILED
+				     ? read_to_end(fd, path, (size_t)file.st_size, limit)
+				     : (struct bytes){ mapping, (size_t)file.st_size, true };
+
 	close(fd);
 	return bytes;
+}
+
+struct bytes read_whole_file(const char *path, size_t limit)
+{
+	return get_whole_file(path, limit, false);
+}
+
+struct bytes view_whole_file(const char *path, size_t limit)
+{
+	return get_whole_file(path, limit, true);
+}
+
+void close_view(struct bytes view)
+{
+	if (view.is_mapped)
+		munmap(view.data, view.size);
+	else
+		free(view.data);
 }
 
 char *check_writable(const char *path)

@@ -2,6 +2,7 @@
 #ifndef HSALITE_TOOLS_FILES_H
 #define HSALITE_TOOLS_FILES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,11 +10,16 @@
 #define MAX_STREAM_SIZE ((size_t)1 << 30)
 
 struct bytes {
-	uint8_t *data; /* from malloc */
+	uint8_t *data; /* from malloc, unless it is mapped */
 	size_t size;
+	bool is_mapped;
 };
 
 struct bytes read_whole_file(const char *path, size_t limit);
+
+/* For reading only. A regular file is mapped, so the parts that are not looked at cost nothing. */
+struct bytes view_whole_file(const char *path, size_t limit);
+void close_view(struct bytes view);
 
 /*
  * Makes sure that the file can be written later, and leaves it as it is, or absent. Returns a new

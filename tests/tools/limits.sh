@@ -29,12 +29,23 @@ expect_capped_refusal() {
 	expect_output "$@"
 }
 
-test_a_file_of_more_than_4_gib_is_not_read() {
-	cp "$kernels/tools-hello.co" huge.co
-	truncate -s $((4 * GIB + 1)) huge.co
-	expect_capped_refusal huge.co "more than 4 GiB"
-	truncate -s $GIB huge.co
-	expect_capped_refusal huge.co "no memory for 1 GiB"
+test_a_file_of_more_than_64_gib_is_not_read() {
+	cp "$bundles/library.so" huge.so
+	truncate -s $((64 * GIB + 1)) huge.so
+	expect_capped_refusal huge.so "more than 64 GiB"
+	truncate -s $GIB huge.so
+	expect_capped_refusal huge.so "no memory for 1 GiB"
+}
+
+# A mapped file takes addresses, so here the cap is on the memory for data.
+test_a_huge_library_opens_with_little_memory_and_a_huge_code_object_does_not() {
+	cp "$bundles/library.so" "$kernels/tools-hello.co" .
+	truncate -s $((4 * GIB + 1)) library.so tools-hello.co
+	ulimit -d $((64 * 1024)) -t 10
+	expect_status 0 hsalite inspect library.so
+	expect_output "kernel second"
+	expect_refusal 1 hsalite inspect tools-hello.co
+	expect_output "limit of 4 GiB"
 }
 
 test_an_endless_stream_is_cut_off() {

@@ -30,8 +30,7 @@ static void check_entries_apart(const struct code_file *file, const struct bundl
 
 void code_file_open(struct code_file *file, const char *path, const struct target_id *gpu)
 {
-	*file = (struct code_file){ path,
-				    .bytes = read_whole_file(path, CODE_OBJECT_MAX_FILE_SIZE) };
+	*file = (struct code_file){ path, .bytes = view_whole_file(path, BUNDLE_MAX_FILE_SIZE) };
 
 	struct span whole = { file->bytes.data, file->bytes.size };
 	struct loader_error error;
@@ -61,7 +60,7 @@ void code_file_close(struct code_file *file)
 		code_object_close(file->objects[i]);
 	free(file->objects);
 	expansions_free(&file->expansions);
-	free(file->bytes.data);
+	close_view(file->bytes);
 }
 
 struct candidate {
