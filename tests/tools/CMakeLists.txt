@@ -37,7 +37,7 @@ hsalite_test_program(tools-stale-buffer stale_buffer.c LIBRARIES hsalite)
 
 # Tests that start their own simulator
 
-foreach(name bandwidth doctor exec files info inspect limits observe run)
+foreach(name bandwidth doctor exec files info inspect limits observe readme run)
   hsalite_shell_tests(tools/${name} ${name}.sh)
 endforeach()
 hsalite_unsanitized_tests("^tools/(limits/|doctor/a_limited_address_space)"
