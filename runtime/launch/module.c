@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "loader/bundle.h"
@@ -78,51 +80,49 @@ void module_destroy(hsalite_module *module)
 	free(module);
 }
 
-/* Leaves a size of 0 unless the file is a bundle, or a HIP program or library. */
-static hsa_status_t find_in_bundle(const hsalite_gpu *gpu, const struct reader *file,
-				   struct span *code)
+/*
+ * Finds the GPU's entry in a bundle, or in a HIP program or library. Only that is copied, and a
+ * debugger is told where it is. Any other file leaves an offset and a size of 0.
+ */
+static hsa_status_t find_in_bundle(const hsalite_gpu *gpu, const char *name, struct span file,
+				   size_t *offset, size_t *size)
 {
 	struct loader_error error;
 	struct bundle_list list;
-	bool is_read = bundle_list_read(&list, (struct span){ file->bytes, file->size }, NULL, NULL,
-					&error) &&
+	bool is_read = bundle_list_read(&list, file, NULL, NULL, &error) &&
 		       bundle_list_choose(&list, &gpu->agent->target, &error);
 
-	*code = list.count ? list.entries[0].code : (struct span){ 0 };
+	*offset = list.count ? (size_t)(list.entries[0].code.bytes - file.bytes) : 0;
+	*size = list.count ? list.entries[0].code.size : 0;
 	free(list.entries);
 	if (!is_read)
-		return fail_to_load(file->name.text, &error);
+		return fail_to_load(escape(name).text, &error);
 	if (list.count > 1)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
 			"cannot load %s: it has a code object for each of %zu source files, and a "
 			"module is one. Build it with -fgpu-rdc, or use `hsalite run`",
-			file->name.text, list.count);
+			escape(name).text, list.count);
 	return HSA_STATUS_SUCCESS;
 }
 
-/*
- * Swaps the reader of a bundle for one of the GPU's entry, so that a debugger is told where that
- * is. The path is NULL for memory. On failure the reader is released.
+/* A HIP library may have gigabytes, so it is searched in a mapping. The reader explains the rest.
  */
-static hsa_status_t unbundle(const hsalite_gpu *gpu, int fd, const char *path,
-			     struct reader **reader)
+static hsa_status_t read_file(const hsalite_gpu *gpu, int fd, const char *path,
+			      struct reader **reader)
 {
-	struct reader *file = *reader;
-	struct span code;
-	hsa_status_t status = find_in_bundle(gpu, file, &code);
+	struct stat file;
+	size_t file_size = fstat(fd, &file) == 0 ? (size_t)file.st_size : 0, offset = 0, size = 0;
+	void *bytes = mmap(NULL, file_size, PROT_READ, MAP_PRIVATE, fd, 0);
 
-	if (status == HSA_STATUS_SUCCESS && !code.size)
-		return status;
-	if (status == HSA_STATUS_SUCCESS) {
-		size_t offset = (size_t)(code.bytes - (const uint8_t *)file->bytes);
+	if (bytes != MAP_FAILED) {
+		hsa_status_t status = find_in_bundle(gpu, path, (struct span){ bytes, file_size },
+						     &offset, &size);
 
-		status = path ? reader_from_file(fd, path, offset, code.size, reader)
-			      : reader_from_memory((const char *)file->origin + offset, code.size,
-						   reader);
+		munmap(bytes, file_size);
+		TRY(status);
 	}
-	reader_release(file);
-	return status;
+	return reader_from_file(fd, path, offset, size, reader);
 }
 
 /* Takes the caller's reference to the reader. */
@@ -164,10 +164,8 @@ hsa_status_t hsalite_module_load_file(hsalite_gpu *gpu, const char *path, hsalit
 		return fail(HSA_STATUS_ERROR_INVALID_FILE, "cannot open %s: %s. Check the path",
 			    escape(path).text, strerror(errno));
 
-	hsa_status_t status = reader_from_file(fd, path, 0, 0, &reader);
+	hsa_status_t status = read_file(gpu, fd, path, &reader);
 
-	if (status == HSA_STATUS_SUCCESS)
-		status = unbundle(gpu, fd, path, &reader);
 	close(fd);
 	return status == HSA_STATUS_SUCCESS ? load(gpu, reader, module) : status;
 }
@@ -176,12 +174,15 @@ hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, siz
 					hsalite_module **module)
 {
 	struct reader *reader;
+	size_t offset, entry_size;
 
 	REQUIRE_INIT();
 	REQUIRE(gpu != NULL && bytes != NULL && module != NULL);
 	*module = NULL;
-	TRY(reader_from_memory(bytes, size, &reader));
-	TRY(unbundle(gpu, -1, NULL, &reader));
+	TRY(find_in_bundle(gpu, "the code object", (struct span){ bytes, size }, &offset,
+			   &entry_size));
+	TRY(reader_from_memory((const char *)bytes + offset, entry_size ? entry_size : size,
+			       &reader));
 	return load(gpu, reader, module);
 }
 
