@@ -198,26 +198,50 @@ static int fail_to_read(const struct kfd_node *node, const char *what, int error
 			strerror(-error));
 }
 
+/* The direct links come first. Returns 1 for one that can be used, 0 for another, or an error. */
+static int read_link(const struct kfd_node *node, uint32_t index, struct kfd_link *link)
+{
+	bool is_direct = index < node->io_link_count;
+	struct sysfs_text file;
+	int error = sysfs_read(&file, NODES "/%u/%s_links/%u/properties", node->number,
+			       is_direct ? "io" : "p2p",
+			       is_direct ? index : index - node->io_link_count);
+
+	if (error)
+		return is_hidden(error) ? 0 : fail_to_read(node, "links", error);
+	return parse_link(link, &file);
+}
+
 int kfd_read_links(const struct kfd_node *node, struct kfd_link **links, size_t *count)
 {
 	uint32_t total = node->io_link_count + node->p2p_link_count;
-	struct sysfs_text file;
 
 	*count = 0;
 	*links = calloc(total + 1, sizeof(**links));
 	if (!*links)
 		return fail_to_read(node, "links", -ENOMEM);
 	for (uint32_t i = 0; i < total; i++) {
-		bool is_direct = i < node->io_link_count;
-		int error = sysfs_read(&file, NODES "/%u/%s_links/%u/properties", node->number,
-				       is_direct ? "io" : "p2p",
-				       is_direct ? i : i - node->io_link_count);
+		int found = read_link(node, i, *links + *count);
 
-		if (!error && parse_link(&(*links)[*count], &file))
-			++*count;
-		if (error && !is_hidden(error))
-			return fail_to_read(node, "links", error);
+		if (found < 0)
+			return found;
+		*count += (size_t)found;
 	}
+	return 0;
+}
+
+int kfd_read_host_link(const struct kfd_node *gpu, struct kfd_link *link)
+{
+	for (uint32_t i = 0; i < gpu->io_link_count; i++) {
+		int found = read_link(gpu, i, link);
+
+		if (found < 0)
+			return found;
+		if (found && link->to < node_count && !nodes[link->to].gpu_id &&
+		    !nodes[link->to].read_error)
+			return 0;
+	}
+	*link = (struct kfd_link){ 0 };
 	return 0;
 }
 

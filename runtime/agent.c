@@ -99,16 +99,13 @@ static hsa_status_t fail_without_gpus(void)
 	return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 }
 
-static hsa_status_t add_agent(struct agent *agent, const struct kfd_node *node)
+static void add_agent(struct agent *agent, const struct kfd_node *node)
 {
 	agent->node = node;
 	pthread_mutex_init(&agent->lock, NULL);
 	pthread_mutex_init(&agent->blit_lock, NULL);
 	pthread_mutex_init(&agent->sdma_lock, NULL);
 	pools_create(agent);
-	if (kfd_read_links(node, &agent->links, &agent->link_count))
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
-	return HSA_STATUS_SUCCESS;
 }
 
 static hsa_status_t add_cpus(void)
@@ -120,7 +117,7 @@ static hsa_status_t add_cpus(void)
 		if (node->gpu_id || !node->cpu_cores)
 			continue;
 		snprintf(cpu->label, sizeof(cpu->label), "CPU %zu", cpu_count++);
-		TRY(add_agent(cpu, node));
+		add_agent(cpu, node);
 	}
 	if (!cpu_count)
 		return fail(
@@ -142,17 +139,14 @@ static hsa_status_t add_gpu(const struct kfd_device *device)
 	gpu->target =
 		target_of_gpu(processor_find(name.text), node->capability & KFD_HAS_SRAMECC, xnack);
 	visible |= device->bit;
-	TRY(add_agent(gpu, node));
+	add_agent(gpu, node);
 
+	if (kfd_read_host_link(node, &gpu->host_link))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
 	gpu->nearest_cpu = &agents[0];
-	for (size_t i = 0; i < cpu_count; i++) {
-		const struct kfd_link *link = agent_link(gpu, &agents[i]);
-
-		if (link && (!gpu->host_link || link->weight < gpu->host_link->weight)) {
-			gpu->host_link = link;
+	for (size_t i = 0; i < cpu_count; i++)
+		if (agents[i].node->number == gpu->host_link.to)
 			gpu->nearest_cpu = &agents[i];
-		}
-	}
 	narrate("%s runs %s code: %u CUs, %" PRIu64
 		" MiB of VRAM, a %s BAR, %s PCIe atomics, firmware %u",
 		gpu->label, target_name(&gpu->target).text, node->cus, node->memory_size >> 20,
@@ -256,12 +250,25 @@ struct agent *gpu_from_handle(hsa_agent_t handle)
 	return agent && agent->device ? agent : NULL;
 }
 
-const struct kfd_link *agent_link(const struct agent *from, const struct agent *to)
+hsa_status_t agent_find_link(struct agent *from, const struct agent *to,
+			     const struct kfd_link **link)
 {
-	for (size_t i = 0; i < from->link_count; i++)
+	pthread_mutex_lock(&from->lock);
+	int error = from->links ? 0 : kfd_read_links(from->node, &from->links, &from->link_count);
+
+	if (error) {
+		free(from->links);
+		from->links = NULL;
+	}
+	pthread_mutex_unlock(&from->lock);
+	if (error)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
+
+	*link = NULL;
+	for (size_t i = 0; i < from->link_count && !*link; i++)
 		if (from->links[i].to == to->node->number)
-			return &from->links[i];
-	return NULL;
+			*link = &from->links[i];
+	return HSA_STATUS_SUCCESS;
 }
 
 kfd_device_set visible_devices(void)

@@ -25,20 +25,20 @@ struct agent {
 	char label[64]; /* "GPU 0 (gfx1102, 0000:03:00.0)", for messages */
 	struct pool pools[4];
 	size_t pool_count;
-	struct kfd_link *links;
-	size_t link_count;
 
-	/* A CPU has none of the rest, apart from the product and the caches. */
+	/* A CPU has none of the rest, apart from the product, the caches and the links. */
 	const struct kfd_device *device;
 	struct target_id target;
 	struct agent *nearest_cpu;
-	const struct kfd_link *host_link; /* towards the CPU: the direction that atomics take */
+	struct kfd_link host_link; /* towards the CPU: the direction that atomics take */
 
 	pthread_mutex_t lock; /* guards what is made on first need, down to the clocks */
 	bool has_product;
 	struct kfd_product product;
 	struct kfd_cache *caches;
 	size_t cache_count;
+	struct kfd_link *links;
+	size_t link_count;
 	char cache_names[4][80]; /* by level */
 	struct kfd_buffer flush_registers;
 	struct kfd_buffer trap_handler;
@@ -71,7 +71,6 @@ struct agent *agent_at(size_t index);
 struct agent *gpu_at(size_t index);
 struct agent *agent_from_handle(hsa_agent_t handle);
 struct agent *gpu_from_handle(hsa_agent_t handle);
-const struct kfd_link *agent_link(const struct agent *from, const struct agent *to);
 
 kfd_device_set visible_devices(void);
 /* The driver wants a GPU's name even for host memory, and a mask may have hidden them all. */
@@ -81,6 +80,9 @@ bool is_xnack_on(void);
 /* These read the slow facts on first need. */
 hsa_status_t agent_read_product(struct agent *agent);
 hsa_status_t agent_read_caches(struct agent *agent);
+/* Gives NULL if there is no link. */
+hsa_status_t agent_find_link(struct agent *from, const struct agent *to,
+			     const struct kfd_link **link);
 
 static inline hsa_agent_t agent_handle(const struct agent *agent)
 {
@@ -95,7 +97,7 @@ static inline const struct gpu_family *family_of(const struct agent *gpu)
 /* Signals and the hostcall buffer are made of 64-bit words, so the 32-bit kind is of no use. */
 static inline bool has_host_atomics(const struct agent *gpu)
 {
-	return gpu->host_link && gpu->host_link->has_atomics_64;
+	return gpu->host_link.has_atomics_64;
 }
 
 #endif

@@ -68,13 +68,14 @@ size_t pool_largest_allocation(const struct pool *pool)
 	return total;
 }
 
-hsa_amd_memory_pool_access_t pool_access(const struct pool *pool, const struct agent *agent)
+static hsa_amd_memory_pool_access_t access_of(const struct pool *pool, const struct agent *agent,
+					      const struct kfd_link *link)
 {
 	bool needs_same_hive = !is_on_host(pool) && pool->grain == FINE;
 
 	if (agent == pool->owner || (is_on_host(pool) && !agent->device))
 		return HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT;
-	if (is_lds(pool) || !agent_link(agent, pool->owner) ||
+	if (is_lds(pool) || !link ||
 	    (needs_same_hive && agent->node->hive_id != pool->owner->node->hive_id))
 		return HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
 	return HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT;
@@ -217,22 +218,25 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent_handle,
 						hsa_amd_agent_memory_pool_info_t attribute,
 						void *value)
 {
-	const struct agent *agent = agent_from_handle(agent_handle);
+	struct agent *agent = agent_from_handle(agent_handle);
+	const struct kfd_link *link;
 	const struct pool *pool = pool_from_handle(pool_handle.handle);
 
 	REQUIRE_HANDLE(agent, AGENT);
 	REQUIRE_HANDLE(pool, MEMORY_POOL);
 	REQUIRE(value != NULL);
 
-	hsa_amd_memory_pool_access_t access = pool_access(pool, agent);
-	bool is_reachable = access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
-	const struct kfd_link *link = is_reachable ? agent_link(agent, pool->owner) : NULL;
+	TRY(agent_find_link(agent, pool->owner, &link));
 
+	hsa_amd_memory_pool_access_t access = access_of(pool, agent, link);
+
+	if (access == HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED)
+		link = NULL;
 	switch (attribute) {
 	case HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS:
 		return ANSWER(value, uint32_t, access);
-	case HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS: /* the driver sums up a path as one link
-							    */
+	case HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS:
+		/* The driver sums up a path as one link. */
 		return ANSWER(value, uint32_t, link != NULL);
 	case HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO:
 		return answer_link(link, value);

@@ -29,6 +29,5 @@ void pools_create(struct agent *agent);
 const struct pool *pool_from_handle(uint64_t handle);
 
 size_t pool_largest_allocation(const struct pool *pool);
-hsa_amd_memory_pool_access_t pool_access(const struct pool *pool, const struct agent *agent);
 
 #endif

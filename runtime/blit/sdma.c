@@ -135,7 +135,7 @@ static void write_box(struct sdma_ring *ring, const struct copy *copy)
 static void write_copy(struct sdma_ring *ring, const struct copy *copy,
 		       const struct copy_order *order)
 {
-	const struct kfd_link *link = ring->gpu->host_link;
+
 	bool is_timed = profiling_times_copies();
 
 	for (uint32_t i = 0; i < order->after_count; i++)
@@ -146,7 +146,7 @@ static void write_copy(struct sdma_ring *ring, const struct copy *copy,
 	}
 	/* The CPU's stores to VRAM may still sit in the host data path, which XGMI does not have.
 	 */
-	if (!link || link->type != KFD_LINK_XGMI)
+	if (ring->gpu->host_link.type != KFD_LINK_XGMI)
 		SDMA_WRITE(ring, OP_POLL_REGISTER, 0, HDP_FLUSH_REGISTER, 0, 0, 0);
 	write_cache_control(ring, CACHES_WRITE_BACK_AND_INVALIDATE);
 	write_box(ring, copy);

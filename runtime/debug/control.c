@@ -27,10 +27,10 @@ void step_forget(uint64_t wave)
 		}
 }
 
-static void unhold(const struct queue *except)
+static void unhold_all(void)
 {
 	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
-		queue->is_held &= queue == except;
+		queue->is_held = false;
 }
 
 hsa_status_t hsalite_debug_stop(hsalite_debug *session, const hsa_queue_t *handle)
@@ -96,7 +96,7 @@ hsa_status_t hsalite_debug_resume(hsalite_debug *session)
 	for (size_t i = 0; i < debugger.waves.count; i++)
 		if (note_of(&debugger.waves.items[i]).is_taken)
 			let_go(&debugger.waves.items[i]);
-	unhold(NULL);
+	unhold_all();
 
 	hsa_status_t status = run_unheld();
 
@@ -163,7 +163,7 @@ hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t id, uint64_t ti
 	TRY(wave_find(id, &wave));
 	TRY(begin_step(wave, id));
 	do {
-		unhold(NULL);
+		unhold_all();
 		TRY(run_unheld());
 		if (!await_news(smaller(deadline, deadline_after(look))))
 			look *= 2;

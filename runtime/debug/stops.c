@@ -141,17 +141,20 @@ static void examine(const struct wave *wave)
 static int compare_waves(const void *first, const void *second)
 {
 	const struct wave *waves[] = { first, second };
-	uint64_t keys[2][7];
+	uint32_t ranks[] = { note_of(first).id - 1, note_of(second).id - 1 };
+	uint64_t keys[2][6];
+
+	if (ranks[0] != ranks[1])
+		return ranks[0] < ranks[1] ? -1 : 1;
 
 	for (size_t i = 0; i < 2; i++) {
 		hsalite_debug_wave info;
 
-		keys[i][0] = note_of(waves[i]).id - 1;
 		wave_describe(waves[i], true, &info);
-		memcpy(&keys[i][1],
+		memcpy(keys[i],
 		       (uint64_t[]){ info.queue->id, info.dispatch, info.group[2], info.group[1],
 				     info.group[0], info.index_in_group },
-		       sizeof(keys[i]) - sizeof(keys[i][0]));
+		       sizeof(keys[i]));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(keys[0]); i++)
 		if (keys[0][i] != keys[1][i])

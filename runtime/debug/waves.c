@@ -141,7 +141,7 @@ const hsa_kernel_dispatch_packet_t *wave_describe(const struct wave *wave, bool 
 	info->dispatch = last - (last - slot) % ring->size;
 	memcpy(info->group, &saved->ttmps[TTMP_GROUP_ID], sizeof(info->group));
 	info->index_in_group = saved->ttmps[11] & ((1U << TTMP11_WAVE_IN_GROUP_WIDTH) - 1);
-	return &((const union aql_packet *)ring->base_address)[slot].dispatch;
+	return &queue_slot(queue, slot)->dispatch;
 }
 
 char *wave_scratch(const struct wave *wave)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
-
 #include "runtime/launch/launcher.h"
 
 #define DEFAULT_STACK_SIZE 1024 /* as in HIP */

@@ -1,5 +1,7 @@
 /* Pools, access, locked memory, pointer queries and fill. */
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "api/amd/groups.h"
 
@@ -256,6 +258,53 @@ static void pointer_info_lists_a_gpu_once_it_is_allowed(void **state)
 	assert_success(hsa_amd_memory_pool_free(buffer));
 }
 
+static void memory_that_is_allocated_again_shows_nothing_of_its_last_life(void **state)
+{
+	static const char zeros[BYTES];
+	struct gpu *gpu = *state;
+
+	for (size_t size = BYTES; size > BYTES - 3; size--) {
+		hsa_amd_pointer_info_t info = { .size = sizeof(info) };
+		hsa_agent_t *agents = NULL;
+		uint32_t count;
+		void *buffer;
+
+		assert_success(hsa_amd_memory_pool_allocate(gpu->host_fine, size, 0, &buffer));
+		assert_memory_equal(buffer, zeros, BYTES);
+		assert_success(hsa_amd_pointer_info(buffer, &info, malloc, &count, &agents));
+		free(agents);
+		assert_int_equal(count, 0);
+		assert_int_equal(info.sizeInBytes, size);
+		assert_null(info.userData);
+
+		assert_success(hsa_amd_agents_allow_access(1, &gpu->agent, NULL, buffer));
+		assert_success(hsa_amd_pointer_info_set_userdata(buffer, gpu));
+		gpu_run(gpu,
+			map_packet(gpu, load_step(gpu), buffer, noise_words(gpu, WORDS), WORDS));
+		assert_memory_not_equal(buffer, zeros, BYTES);
+		assert_success(hsa_amd_memory_pool_free(buffer));
+	}
+}
+
+static void at_most_16_mib_of_freed_memory_are_kept(void **state)
+{
+	enum {
+		MIB = 1 << 20,
+		COUNT = 48
+	};
+	struct gpu *gpu = *state;
+	void *buffers[COUNT];
+	int still_mapped = 0;
+
+	for (int i = 0; i < COUNT; i++)
+		assert_success(hsa_amd_memory_pool_allocate(gpu->host_fine, MIB, 0, &buffers[i]));
+	for (int i = 0; i < COUNT; i++)
+		assert_success(hsa_amd_memory_pool_free(buffers[i]));
+	for (int i = 0; i < COUNT; i++)
+		still_mapped += msync(buffers[i], MIB, MS_ASYNC) == 0;
+	assert_in_range(still_mapped, 0, 16);
+}
+
 static void fill_sets_exactly_the_given_words(void **state)
 {
 	static uint32_t expected[WORDS], filled[WORDS];
@@ -372,6 +421,8 @@ int pool_tests(void)
 		gpu_test(a_device_variable_is_vram_like_any_other),
 		gpu_test(pointer_info_writes_no_more_than_the_callers_size),
 		gpu_test(pointer_info_lists_a_gpu_once_it_is_allowed),
+		gpu_test(memory_that_is_allocated_again_shows_nothing_of_its_last_life),
+		gpu_test(at_most_16_mib_of_freed_memory_are_kept),
 		gpu_test(fill_sets_exactly_the_given_words),
 		gpu_test(the_coherency_type_is_kept),
 		gpu_test(pool_calls_check_their_arguments),
