@@ -11,8 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define CALIBRATION_READS 200
-
 static const char *const cost_names[COST_COUNT] = {
 	[OWN_NS] = "own_ns",
 	[DRIVER_NS] = "driver_ns",
@@ -28,9 +26,6 @@ static const char *const cost_names[COST_COUNT] = {
 	[THREADS_NS] = "threads_ns",
 	[THREADS_SWITCHES] = "threads_switches",
 };
-
-/* Reading a CPU clock is a system call, and the wrappers make two for each call of the driver. */
-static int64_t clock_read_ns;
 
 static const char *after(const char *line, const char *prefix)
 {
@@ -113,10 +108,8 @@ static int64_t resident_bytes(void)
 
 static void read_tally(int64_t *costs)
 {
-	int64_t clock_reads_ns = tally.driver_calls * clock_read_ns;
-
-	costs[DRIVER_NS] = tally.driver_ns - clock_reads_ns;
-	costs[OWN_NS] += costs[THREADS_NS] - costs[DRIVER_NS] - 2 * clock_reads_ns;
+	costs[DRIVER_NS] = tally.driver_ns;
+	costs[OWN_NS] += costs[THREADS_NS] - costs[DRIVER_NS] - tally.timing_ns;
 	costs[IOCTLS] = tally.ioctls;
 	costs[WAITS] = tally.waits;
 	costs[DRM_IOCTLS] = tally.drm_ioctls;
@@ -158,11 +151,6 @@ void meter_stop(struct meter *meter)
 void meter_prepare(void)
 {
 	struct meter rehearsal = { 0 };
-	int64_t start = read_clock(CLOCK_THREAD_CPUTIME_ID), end = start;
-
-	for (int i = 0; i < CALIBRATION_READS; i++)
-		end = read_clock(CLOCK_THREAD_CPUTIME_ID);
-	clock_read_ns = (end - start) / CALIBRATION_READS;
 
 	/* The simulator reads the description of its machine when it first sees such a path. */
 	unmetered++;

@@ -14,6 +14,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#define LONGEST_CLOCK_READ_NS 4000
 #define MAX_BUFFERS (1 << 20)
 #define MAX_SIMULATOR_THREADS 1024
 
@@ -57,16 +58,35 @@ static bool starts_with(const char *text, const char *prefix)
 
 /* The driver */
 
-static int64_t enter_driver(void)
+struct moment {
+	int64_t wall_ns, cpu_ns;
+};
+
+static struct moment enter_driver(void)
 {
+	struct moment now;
+
 	unmetered++;
-	return read_clock(CLOCK_THREAD_CPUTIME_ID);
+	now.wall_ns = read_clock(CLOCK_MONOTONIC);
+	now.cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	return now;
 }
 
-static void leave_driver(int64_t entered)
+/*
+ * Reading a CPU clock is a system call, which can take longer than the runtime's own work. One
+ * read's worth falls between the two readings, and one outside them. The wall clock is cheap, and
+ * gives the latter, unless the thread has left the CPU meanwhile. Then the last figure stands in.
+ */
+static void leave_driver(struct moment entered)
 {
-	tally.driver_ns += read_clock(CLOCK_THREAD_CPUTIME_ID) - entered;
-	tally.driver_calls++;
+	static _Thread_local int64_t one_read_ns;
+	int64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - entered.cpu_ns;
+	int64_t outside_ns = read_clock(CLOCK_MONOTONIC) - entered.wall_ns - cpu_ns;
+
+	if (outside_ns > 0 && outside_ns < LONGEST_CLOCK_READ_NS)
+		one_read_ns = outside_ns;
+	tally.driver_ns += cpu_ns - one_read_ns;
+	tally.timing_ns += 2 * one_read_ns;
 	unmetered--;
 }
 
@@ -125,7 +145,7 @@ static int wrap_ioctl(int fd, unsigned long request, ...)
 	if (unmetered)
 		return next.ioctl(fd, request, argument);
 
-	int64_t entered = enter_driver();
+	struct moment entered = enter_driver();
 
 	/* Counted on the way in, since a wait may never return. */
 	tally.ioctls += is_kfd;
@@ -147,7 +167,7 @@ static void *wrap_mmap(void *address, size_t size, int protection, int flags, in
 	if (unmetered || (flags & (MAP_SHARED | MAP_ANONYMOUS)) != MAP_SHARED)
 		return next.mmap(address, size, protection, flags, fd, offset);
 
-	int64_t entered = enter_driver();
+	struct moment entered = enter_driver();
 	void *result = next.mmap(address, size, protection, flags, fd, offset);
 
 	leave_driver(entered);
@@ -173,7 +193,7 @@ static int open_file(int folder, const char *path, int flags, va_list arguments)
 	if (unmetered || !(starts_with(path, "/dev/kfd") || starts_with(path, "/dev/dri/")))
 		return next.openat(folder, path, flags, mode);
 
-	int64_t entered = enter_driver();
+	struct moment entered = enter_driver();
 	int result = next.openat(folder, path, flags, mode);
 
 	leave_driver(entered);

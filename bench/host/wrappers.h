@@ -14,10 +14,10 @@
 
 /* Running totals for the process. */
 struct tally {
-	_Atomic int64_t driver_calls; /* ioctls, and opening or mapping a device */
-	_Atomic int64_t driver_ns;    /* the CPU time of those, on the threads that made them */
-	_Atomic int64_t ioctls;	      /* on /dev/kfd */
-	_Atomic int64_t waits; /* the WAIT_EVENTS among them, whose number depends on timing */
+	_Atomic int64_t driver_ns; /* CPU time in ioctls, and in opening or mapping a device */
+	_Atomic int64_t timing_ns; /* what it cost to read the clocks around those */
+	_Atomic int64_t ioctls;	   /* on /dev/kfd */
+	_Atomic int64_t waits;	   /* the WAIT_EVENTS among them, whose number depends on timing */
 	_Atomic int64_t drm_ioctls;
 	_Atomic int64_t sysfs_opens;
 	_Atomic int64_t allocations;
