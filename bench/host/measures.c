@@ -218,7 +218,7 @@ static const struct measure {
 	{ "signals", measure_signals, 10000, "create COUNT signals, then destroy them" },
 	{ "values", measure_values, 10000, "load a signal's value, and store it COUNT times" },
 	{ "reuse", measure_reuse, 2000, "allocate, map and free 4 KiB, COUNT times" },
-	{ "buffers", measure_buffers, 10000, "allocate and map COUNT buffers, then free them" },
+	{ "buffers", measure_buffers, 1000, "allocate and map COUNT buffers, then free them" },
 	{ "pointers", measure_pointers, 100000, "ask for pointer info COUNT times" },
 	{ "dispatch", measure_dispatch, 5120, "submit COUNT packets, and wait once they are done" },
 	{ "round-trip", measure_round_trip, 500, "submit a packet and spin for it, COUNT times" },

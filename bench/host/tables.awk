@@ -166,6 +166,7 @@ END {
 	better("Load a signal", "signal-load", "own_ns", 1)
 	better("Store to a signal", "signal-store", "own_ns", 1)
 	better("Allocate, map and free 4 KiB", "allocate-and-free", "own_ns", 10)
+	better("Allocate and map 4 KiB, with none to reuse", "allocate", "own_ns", 0)
 	better("Pointer info", "pointer-info", "own_ns", 1)
 	better("Dispatch and wait, the host's share", "dispatch", "own_ns", 1)
 	at_most("ioctls in a dispatch", "dispatch", "ioctls", 0)

@@ -8,6 +8,7 @@ program=$2
 library=$3
 simulator=("$HSALITE_TEST_BIN/hsalite-sim" --gpu gfx1102)
 declare -A cost
+unset HSALITE_BUFFER_CACHE HSALITE_LOG HSALITE_TRACE
 
 # measure MEASURE [COUNT]
 measure() {

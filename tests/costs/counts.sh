@@ -31,6 +31,12 @@ test_99_signals_in_100_need_no_ioctl() {
 	done
 }
 
+test_a_freed_buffer_comes_back_without_an_ioctl() {
+	measure reuse 1000
+	read_figure allocate-and-free
+	expect_between 0 4 $((cost[ioctls] - cost[waits])) "ioctls in 1,000 rounds"
+}
+
 test_a_dispatch_needs_no_ioctl_and_no_allocation() {
 	# More packets than the queue holds. The thread that sleeps may go back to sleep meanwhile.
 	measure dispatch 1536
