@@ -76,6 +76,7 @@ struct walk {
 	uint32_t *bottom, *top; /* of the records that are left */
 	uint32_t sizes;
 	uint8_t *lds; /* which only a group's first wave has saved */
+	uint32_t lds_size;
 };
 
 /* Returns NULL from the first time that too little is left. */
@@ -109,11 +110,14 @@ static bool read_record(struct walk *walk, uint32_t entry, struct saved_wave *wa
 	uint32_t shared_vgprs = is_gfx11 ? 8 * bits(walk->sizes, 26, 4) : 0;
 
 	count_vector_registers(wave, walk->sizes);
-	wave->lds_size = LDS_GRANULE * bits(walk->sizes, format->lds.shift, format->lds.width);
 	take(walk, is_gfx11 ? 0 : GFX9_GAP_WORDS);
-	if (is_first)
-		walk->lds = (uint8_t *)take(walk, wave->lds_size / 4);
+	if (is_first) {
+		walk->lds_size =
+			LDS_GRANULE * bits(walk->sizes, format->lds.shift, format->lds.width);
+		walk->lds = (uint8_t *)take(walk, walk->lds_size / 4);
+	}
 	wave->lds = walk->lds;
+	wave->lds_size = walk->lds_size;
 	wave->ttmps = take(walk, TTMP_WORDS);
 	wave->m0 = take(walk, HARDWARE_WORDS);
 	wave->sgprs = take(walk, slots);
