@@ -98,39 +98,56 @@ static_assert(sizeof(struct queue_block) == 0x100, "fixed by the firmware");
 
 struct family {
 	uint32_t waves_per_cu, waves_per_engine, control_bytes_per_wave;
+	uint32_t eop_size;
 	/* A buffer resource for no scratch at all. ROCr, AqlQueue::InitScratchSRD. */
 	uint32_t no_scratch[4];
 	/* ACQUIRE_MEM for all caches and addresses. ROCr, GpuAgent::InvalidateCodeCaches. */
 	uint32_t flush_length, flush[8];
 };
 
-static const struct family gfx9 = {
-	.waves_per_cu = 40,
-	.waves_per_engine = 512,
-	.control_bytes_per_wave = 8,
-	.no_scratch = { 0, 1U << 31, 0, 0x00ea4fac },
-	.flush_length = 7,
-	.flush = { 0xc0055800, 0x28840000, 0xffffffff, 0xff },
-};
+#define LIKE_GFX9                                                                 \
+	.waves_per_cu = 40, .waves_per_engine = 512, .control_bytes_per_wave = 8, \
+	.no_scratch = { 0, 1U << 31, 0, 0x00ea4fac }, .flush_length = 7,          \
+	.flush = { 0xc0055800, 0x28840000, 0xffffffff, 0xff }
+
+static const struct family gfx9 = { LIKE_GFX9, .eop_size = EOP_SIZE };
+static const struct family gfx942 = { LIKE_GFX9, .eop_size = 0 };
 
 static const struct family gfx11 = {
 	.waves_per_cu = 32,
 	.waves_per_engine = 0xffff, /* no limit */
 	.control_bytes_per_wave = 12,
+	.eop_size = EOP_SIZE,
 	.no_scratch = { 0, 1U << 30, 0, 0x20814fac },
 	.flush_length = 8,
 	.flush = { 0xc0065800, 0, 0xffffffff, 0xff, 0, 0, 0, 0x4381 },
 };
 
-static const struct model {
-	uint32_t version; /* as gfx_target_version has it */
-	const struct family *family;
-	uint32_t vgpr_bytes_per_cu, eop_size;
-} models[] = {
-	{ 90000, &gfx9, 0x40000, EOP_SIZE },   { 90006, &gfx9, 0x40000, EOP_SIZE },
-	{ 90008, &gfx9, 0x80000, EOP_SIZE },   { 90010, &gfx9, 0x80000, EOP_SIZE },
-	{ 90402, &gfx9, 0x80000, 0 },	       { 110000, &gfx11, 0x60000, EOP_SIZE },
-	{ 110001, &gfx11, 0x60000, EOP_SIZE }, { 110002, &gfx11, 0x40000, EOP_SIZE },
-};
+/* The two functions below take a gfx_target_version, such as 90010 for gfx90a. */
+
+static inline uint32_t vgpr_bytes_per_cu(uint32_t version)
+{
+	switch (version) {
+	case 90008:
+	case 90010:
+	case 90402:
+		return 0x80000;
+	case 110000:
+	case 110001:
+	case 110501:
+		return 0x60000;
+	default:
+		return 0x40000;
+	}
+}
+
+static inline const struct family *family_of(uint32_t version)
+{
+	if (version / 100 == 900)
+		return &gfx9;
+	if (version == 90402)
+		return &gfx942;
+	return version / 10000 == 11 ? &gfx11 : NULL;
+}
 
 #endif

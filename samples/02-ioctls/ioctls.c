@@ -33,13 +33,13 @@ struct runtime_enable {
 
 struct gpu {
 	struct folder node;
-	uint32_t id;
+	uint32_t id, version;
 	int render_file;
 };
 
 static int kfd;
 static struct gpu gpu;
-static const struct model *model;
+static const struct family *family;
 
 /* Every request to the driver goes through here. A POSIX signal may interrupt any of them. */
 #define CALL(request, arguments) call(request, #request, arguments)
@@ -96,16 +96,15 @@ static void open_driver(void)
 
 	for (unsigned i = 0; find_folder(NODES, "", i, &next.node); i++) {
 		next.id = gpu_id_of(&next.node);
+		next.version = property(&next.node, "gfx_target_version");
 		if (next.id && !(property(&next.node, "capability") & HAS_DEBUG_FIRMWARE))
 			all_have_firmware = false;
 		if (next.id && acquire(&next) && !gpu.id)
 			gpu = next;
 	}
-	for (size_t i = 0; gpu.id && i < sizeof(models) / sizeof(models[0]); i++)
-		if (models[i].version == property(&gpu.node, "gfx_target_version"))
-			model = &models[i];
-	if (!model)
-		errx(1, "there is no usable GPU, or the first has no row in firmware.h");
+	family = family_of(gpu.version);
+	if (!family)
+		errx(1, "there is no usable GPU, or the first is neither a gfx9 nor a gfx11");
 
 	/* Has errors passed on to us. On gfx11 it also clears what an earlier process left. */
 	if (version.minor_version >= MINOR_WITH_RUNTIME_ENABLE && all_have_firmware)
@@ -211,7 +210,6 @@ static uint32_t count_of(const char *key)
 /* The driver does the same sum, and refuses any other result. Recent ones publish theirs. */
 static void add_save_area(struct kfd_ioctl_create_queue_args *request)
 {
-	const struct family *family = model->family;
 	uint32_t xccs = count_of("num_xcc"); /* chiplets */
 	uint32_t cus = count_of("simd_count") / count_of("simd_per_cu") / xccs;
 	uint32_t engines = count_of("array_count") / count_of("simd_arrays_per_engine");
@@ -223,7 +221,8 @@ static void add_save_area(struct kfd_ioctl_create_queue_args *request)
 	if (!stack || !part) {
 		stack = whole_pages(sizeof(struct save_header) + CONTROL_STACK_SPARE +
 				    waves * family->control_bytes_per_wave);
-		part = stack + whole_pages(cus * (model->vgpr_bytes_per_cu + OTHER_BYTES_PER_CU));
+		part = stack +
+		       whole_pages(cus * (vgpr_bytes_per_cu(gpu.version) + OTHER_BYTES_PER_CU));
 	}
 
 	char *area = allocate((size_t)(part + debugger) * xccs, SHARED).address;
@@ -279,7 +278,7 @@ static void describe_queue(uint32_t slots)
 		.other_scratch_last_used = UINT64_MAX,
 		.inactive_signal = (uintptr_t)&shared->inactive,
 	};
-	memcpy(queue.block->scratch_resource, model->family->no_scratch,
+	memcpy(queue.block->scratch_resource, family->no_scratch,
 	       sizeof(queue.block->scratch_resource));
 	for (uint32_t i = 0; i < slots; i++)
 		queue.ring[i].words[0] = PACKET_INVALID; /* zeros would be a vendor packet */
@@ -303,11 +302,11 @@ static void create_queue(void)
 		.ring_size = ring_size,
 		.write_pointer_address = (uintptr_t)&queue.block->write_index,
 		.read_pointer_address = (uintptr_t)&queue.block->read_index,
-		.eop_buffer_size = model->eop_size,
+		.eop_buffer_size = family->eop_size,
 	};
 
-	if (model->eop_size)
-		request.eop_buffer_address = (uintptr_t)allocate(model->eop_size, VRAM).address;
+	if (family->eop_size)
+		request.eop_buffer_address = (uintptr_t)allocate(family->eop_size, VRAM).address;
 	add_save_area(&request);
 	CALL(AMDKFD_IOC_CREATE_QUEUE, &request);
 	queue.id = request.queue_id;
@@ -401,11 +400,11 @@ static void flush_caches(void)
 		.jump = PM4_INDIRECT_BUFFER,
 		.address_low = (uint32_t)commands,
 		.address_high = (uint32_t)(commands >> 32),
-		.length = model->family->flush_length | PM4_BUFFER_IS_VALID,
+		.length = family->flush_length | PM4_BUFFER_IS_VALID,
 		.words_left = PM4_WORDS_LEFT,
 	};
 
-	memcpy(shared->flush, model->family->flush, sizeof(shared->flush));
+	memcpy(shared->flush, family->flush, sizeof(shared->flush));
 	run((union packet){ .pm4 = packet });
 }
 

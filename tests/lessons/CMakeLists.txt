@@ -3,7 +3,7 @@
 hsalite_unsanitized_tests("^lessons/" "they run clang and Python inside the simulator")
 hsalite_shell_tests(lessons/pages pages.sh)
 
-# What a lesson cannot do without. Its page says so, and shows the refusal.
+# What a lesson cannot do without. Its page says so.
 set(needs_atomics 00-hello 09-printf)
 set(needs_debug_mode 10-traps 11-debugger)
 
@@ -14,6 +14,7 @@ function(lesson_tests page)
 
   if(lesson IN_LIST needs_atomics)
     list(REMOVE_ITEM HSALITE_PROFILES no-pcie-atomics)
+    set(caution SIMULATOR_ONLY) # a real machine may have none
   elseif(lesson IN_LIST needs_debug_mode)
     list(REMOVE_ITEM HSALITE_PROFILES linux-6.1)
     set(caution UNSAFE_ON_HARDWARE)
