@@ -74,7 +74,7 @@ def scale(hsalite: Hsalite, gpu: c_void_p, path: str, numbers: list[float]) -> l
     array = c_float * len(numbers)
     hsalite.call("hsalite_allocate", gpu, MEMORY_HOST, ctypes.sizeof(array), byref(memory))
     values = ctypes.cast(memory, POINTER(array)).contents
-    values[:] = numbers
+    values[:] = list(numbers)
 
     # An argument is the address of a value, so each value needs a name that keeps it alive.
     factor = c_float(1.5)
