@@ -67,7 +67,8 @@ static hsa_status_t create(const char *name, size_t size, struct reader **result
 	struct loader_error error;
 
 	if (!code_object_check_size(size, &error))
-		return fail_to_load(escape(name).text, &error);
+		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "cannot load %s: %s",
+			    escape(name).text, error.message);
 
 	struct reader *reader = malloc(sizeof(*reader));
 	void *bytes = reader ? bulk_allocate(size) : NULL;

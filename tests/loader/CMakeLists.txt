@@ -54,3 +54,8 @@ endforeach()
 
 hsalite_test_program(loader-large test_large.c LIBRARIES test-support hsalite)
 hsalite_gpu_test(loader/large COMMAND $<TARGET_FILE:loader-large>)
+
+hsalite_test_program(loader-limits test_limits.c LIBRARIES loader-test-support hsalite-loader hsalite)
+hsalite_gpu_test(loader/limits COMMAND $<TARGET_FILE:loader-limits> TARGETS gfx906
+  SIMULATOR --skip-kernels NO_PROFILES)
+hsalite_unsanitized_tests("^loader/limits" "caps the process's memory")
