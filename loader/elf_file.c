@@ -3,6 +3,7 @@
  *
  * Only the gelf_ calls are used. They copy each record out, so the file may have any alignment.
  */
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,8 +63,11 @@ bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
 		return false;
 
 	pthread_once(&once, start_libelf);
+	errno = 0;
 	/* libelf writes through this pointer only in the calls that edit a file. */
 	file->elf = elf_memory((char *)bytes, size);
+	if (!file->elf && errno == ENOMEM)
+		return NO_MEMORY(error);
 	if (elf_kind(file->elf) != ELF_K_ELF)
 		return DAMAGED(error, "libelf does not accept its header");
 	return read_sections(file, error);
