@@ -131,15 +131,15 @@ bool kfd_debug_is_enabled(void)
 }
 
 /* Not through kfd_ioctl(), since here EAGAIN means that there is no event. */
-bool kfd_debug_take_event(struct kfd_debug_event *event)
+int kfd_debug_take_event(struct kfd_debug_event *event)
 {
 	struct debug_args args = { (uint32_t)getpid(), QUERY_DEBUG_EVENT,
 				   .event = { .exceptions = SUBSCRIBED } };
-	bool found = TEMP_FAILURE_RETRY(ioctl(kfd_descriptor(), KFD_DBG_TRAP, &args)) == 0;
+	int error = TEMP_FAILURE_RETRY(ioctl(kfd_descriptor(), KFD_DBG_TRAP, &args)) ? -errno : 0;
 
 	*event = args.event;
 	event->exceptions &= SUBSCRIBED;
-	return found;
+	return error;
 }
 
 int kfd_debug_forward(const struct kfd_debug_event *event)

@@ -39,8 +39,8 @@ struct kfd_debug_event {
 	uint32_t gpu_id, queue_id;
 };
 
-/* Returns false if there is none. A new queue cannot be suspended until its event is taken. */
-bool kfd_debug_take_event(struct kfd_debug_event *event);
+/* Gives -EAGAIN if there is none. A new queue cannot be suspended until its event is taken. */
+int kfd_debug_take_event(struct kfd_debug_event *event);
 
 /* Hands exceptions to the runtime, as if there had been no debugger. */
 int kfd_debug_forward(const struct kfd_debug_event *event);

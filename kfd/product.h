@@ -15,7 +15,7 @@ struct kfd_product {
 };
 
 int kfd_read_gpu_product(const struct kfd_node *node, struct kfd_product *product);
-void kfd_read_cpu_product(struct kfd_product *product);
+int kfd_read_cpu_product(struct kfd_product *product);
 
 /* The caches of a CPU node, like kfd_read_gpu_caches(). */
 int kfd_read_cpu_caches(const struct kfd_node *node, struct kfd_cache **caches, size_t *count);

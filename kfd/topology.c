@@ -80,15 +80,16 @@ static void parse_gpu(struct kfd_node *node, const struct sysfs_text *file)
 }
 
 /* The driver gives a node one bank. A CPU node without memory has none. */
-static void read_memory_bank(struct kfd_node *node)
+static int read_memory_bank(struct kfd_node *node)
 {
 	struct sysfs_text file;
+	int error = sysfs_read(&file, NODES "/%u/mem_banks/0/properties", node->number);
 
-	sysfs_read(&file, NODES "/%u/mem_banks/0/properties", node->number);
 	node->memory_size = sysfs_property(&file, "size_in_bytes");
 	node->memory_width = number(&file, "width");
 	node->memory_clock_mhz = number(&file, "mem_clk_max");
 	node->has_large_bar = number(&file, "heap_type") == HEAP_PUBLIC_VRAM;
+	return sysfs_has_failed(error) ? error : 0;
 }
 
 static int read_node(struct kfd_node *node)
@@ -111,8 +112,7 @@ static int read_node(struct kfd_node *node)
 	node->clock_mhz = number(&file, "max_engine_clk_ccompute");
 	if (node->gpu_id)
 		parse_gpu(node, &file);
-	read_memory_bank(node);
-	return 0;
+	return read_memory_bank(node);
 }
 
 /* Nodes are numbered without gaps. A GPU that a container may not use answers EPERM. */
@@ -186,12 +186,6 @@ static bool parse_link(struct kfd_link *link, const struct sysfs_text *file)
 	return !(flags & LINK_NO_PEER_DMA);
 }
 
-/* An entry that is absent, or hidden from a container, is left out; other errors are real. */
-static bool is_hidden(int error)
-{
-	return error == -ENOENT || error == -EPERM;
-}
-
 static int fail_to_read(const struct kfd_node *node, const char *what, int error)
 {
 	return kfd_fail(-error, "cannot read the %s of " NODES "/%u: %s", what, node->number,
@@ -208,7 +202,7 @@ static int read_link(const struct kfd_node *node, uint32_t index, struct kfd_lin
 			       is_direct ? index : index - node->io_link_count);
 
 	if (error)
-		return is_hidden(error) ? 0 : fail_to_read(node, "links", error);
+		return sysfs_has_failed(error) ? fail_to_read(node, "links", error) : 0;
 	return parse_link(link, &file);
 }
 
@@ -257,7 +251,7 @@ int kfd_read_gpu_caches(const struct kfd_node *node, struct kfd_cache **caches, 
 		int error = sysfs_read(&file, NODES "/%u/caches/%u/properties", node->number, i);
 		uint32_t type = number(&file, "type");
 
-		if (error && !is_hidden(error))
+		if (sysfs_has_failed(error))
 			return fail_to_read(node, "caches", error);
 		if ((type & CACHE_OF_COMPUTE_UNIT) && !(type & CACHE_FOR_INSTRUCTIONS))
 			(*caches)[(*count)++] = (struct kfd_cache){

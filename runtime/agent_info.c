@@ -22,7 +22,7 @@ hsa_status_t agent_read_product(struct agent *agent)
 	if (!agent->has_product && agent->device)
 		error = kfd_read_gpu_product(agent->node, &agent->product);
 	else if (!agent->has_product)
-		kfd_read_cpu_product(&agent->product);
+		error = kfd_read_cpu_product(&agent->product);
 	agent->has_product = !error;
 	pthread_mutex_unlock(&agent->lock);
 	if (error)

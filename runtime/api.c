@@ -3,6 +3,11 @@
 
 hsa_status_t refuse_closed(const char *function)
 {
+	if (is_in_sink())
+		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
+			    "%s cannot be called from the message sink, which may hold any of the "
+			    "runtime's locks. Hand the work to another thread",
+			    function);
 	return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
 		    "%s needs a running runtime: call hsa_init first", function);
 }

@@ -15,7 +15,7 @@
 /* hsa_init, for a caller that reports the failure itself. */
 hsa_status_t runtime_open(void);
 
-/* Whether hsa_init is in force. */
+/* Whether hsa_init is in force. To the message sink it never is. */
 bool runtime_is_open(void);
 
 __attribute__((cold)) hsa_status_t refuse_closed(const char *function);
@@ -51,6 +51,17 @@ static inline hsa_status_t as_failure(hsa_status_t status)
 		hsa_status_t tried = (call);     \
 		if (tried != HSA_STATUS_SUCCESS) \
 			return tried;            \
+	} while (0)
+
+/*
+ * A step of an iteration. Its callback may destroy what is iterated over, or shut the runtime down,
+ * so the condition looks the handle up again. If it is gone, the iteration is over.
+ */
+#define VISIT(call, is_still_there)                \
+	do {                                       \
+		TRY(call);                         \
+		if (!(is_still_there))             \
+			return HSA_STATUS_SUCCESS; \
 	} while (0)
 
 static inline hsa_status_t answer_bytes(void *value, const void *bytes, size_t size)

@@ -31,7 +31,7 @@ static struct agent *owner_of(hsa_cache_t cache)
 {
 	struct agent *owner = NULL;
 
-	for (size_t i = 0; i < agent_count() && !owner; i++) {
+	for (size_t i = 0; runtime_is_open() && i < agent_count() && !owner; i++) {
 		struct agent *agent = agent_at(i);
 
 		pthread_mutex_lock(&agent->lock);
@@ -55,7 +55,8 @@ hsa_status_t hsa_agent_iterate_caches(hsa_agent_t handle,
 	REQUIRE(callback != NULL);
 	TRY(agent_read_caches(agent));
 	for (size_t i = 0; i < agent->cache_count; i++)
-		TRY(callback((hsa_cache_t){ (uintptr_t)&agent->caches[i] }, data));
+		VISIT(callback((hsa_cache_t){ (uintptr_t)&agent->caches[i] }, data),
+		      agent_from_handle(handle));
 	return HSA_STATUS_SUCCESS;
 }
 

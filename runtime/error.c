@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -52,6 +53,28 @@ void hsalite_set_message_sink(void (*write)(const char *message, void *data), vo
 	pthread_mutex_unlock(&sink_lock);
 }
 
+static _Thread_local bool is_sinking;
+static atomic_uint sinking_threads; /* quicker to read, for every call of the API */
+
+bool is_in_sink(void)
+{
+	return atomic_load_explicit(&sinking_threads, memory_order_relaxed) && is_sinking;
+}
+
+/* The calls that the sink is refused must not replace the error that our caller is leaving. */
+static void call_sink(struct sink chosen, const char *message)
+{
+	char error[MESSAGE_SIZE];
+
+	memcpy(error, last_error, sizeof(error));
+	is_sinking = true;
+	sinking_threads++;
+	chosen.write(message, chosen.data);
+	sinking_threads--;
+	is_sinking = false;
+	memcpy(last_error, error, sizeof(error));
+}
+
 void say(const char *format, ...)
 {
 	char message[MESSAGE_SIZE];
@@ -65,8 +88,8 @@ void say(const char *format, ...)
 	struct sink chosen = sink;
 
 	pthread_mutex_unlock(&sink_lock);
-	if (chosen.write)
-		chosen.write(message, chosen.data);
-	else
+	if (!chosen.write)
 		fprintf(stderr, "hsalite: %s\n", message);
+	else if (!is_sinking)
+		call_sink(chosen, message);
 }

@@ -25,6 +25,9 @@ hsa_status_t fail_to_load(const char *file, const struct loader_error *error);
 
 __attribute__((format(printf, 1, 2), cold)) void say(const char *format, ...);
 
+/* Whether say() has called the program on this thread. The API then refuses every call. */
+bool is_in_sink(void);
+
 /* Says it the first time that this line of the source is reached in the process. */
 #define say_once(...)                                                    \
 	do {                                                             \

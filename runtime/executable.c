@@ -23,6 +23,25 @@ struct executable *executable_from_handle(hsa_executable_t handle)
 	return registry_find(&handles, handle.handle);
 }
 
+bool executable_has(hsa_executable_t handle, const struct part *part)
+{
+	const struct executable *executable = executable_from_handle(handle);
+	const struct part *found = executable ? executable->parts : NULL;
+
+	while (found && found != part)
+		found = found->next;
+	return found;
+}
+
+static hsa_status_t check_not_freezing(const struct executable *executable)
+{
+	if (executable->is_freezing)
+		return fail(HSA_STATUS_ERROR_FROZEN_EXECUTABLE,
+			    "cannot change or destroy an executable that is being frozen. Let "
+			    "hsa_executable_freeze return first");
+	return HSA_STATUS_SUCCESS;
+}
+
 void *symbol_table_find(struct registry *tables, uint64_t symbol_handle)
 {
 	struct range *table = registry_find(tables, symbol_handle);
@@ -115,6 +134,7 @@ hsa_status_t hsa_executable_destroy(hsa_executable_t handle)
 	struct executable *executable = executable_from_handle(handle);
 
 	REQUIRE_HANDLE(executable, EXECUTABLE);
+	TRY(check_not_freezing(executable));
 	destroy(executable);
 	return HSA_STATUS_SUCCESS;
 }
@@ -261,6 +281,8 @@ hsa_status_t executable_load(struct executable *executable, struct agent *gpu,
 			"hsa_executable_load_agent_code_object",
 			reader->name.text, gpu ? gpu->label : "the whole program");
 
+	TRY(check_not_freezing(executable));
+
 	struct part *part = calloc(1, sizeof(*part));
 
 	if (!part)
@@ -316,6 +338,7 @@ static hsa_status_t define(hsa_executable_t handle, struct agent *agent, const c
 
 	REQUIRE_HANDLE(executable, EXECUTABLE);
 	REQUIRE(name != NULL);
+	TRY(check_not_freezing(executable));
 
 	struct part *part = calloc(1, sizeof(*part));
 	char *copy = strdup(name);
@@ -412,9 +435,13 @@ hsa_status_t hsa_executable_freeze(hsa_executable_t handle, const char *options)
 
 	(void)options;
 	REQUIRE_HANDLE(executable, EXECUTABLE);
+	TRY(check_not_freezing(executable));
 	pthread_mutex_lock(&executable->lock);
+	executable->is_freezing = true;
+
 	hsa_status_t status = freeze(executable);
 
+	executable->is_freezing = false;
 	pthread_mutex_unlock(&executable->lock);
 	return status;
 }

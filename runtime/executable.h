@@ -49,6 +49,7 @@ struct executable {
 
 	pthread_mutex_t lock;
 	atomic_bool is_frozen;
+	atomic_bool is_freezing; /* which calls the debugger's callback, with the lock held */
 	struct part *_Atomic parts;
 };
 
@@ -63,6 +64,9 @@ struct part *part_of_image(uint64_t gpu_address);
 
 /* The table in a registry of symbol tables that has an entry at the handle, or NULL. */
 void *symbol_table_find(struct registry *tables, uint64_t symbol_handle);
+
+/* Follows neither, since both may be gone, and a new executable may have the same handle. */
+bool executable_has(hsa_executable_t handle, const struct part *part);
 
 hsa_status_t executable_load(struct executable *executable, struct agent *gpu,
 			     struct reader *reader, struct part **part);

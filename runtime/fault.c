@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "runtime/api.h"
+#include "runtime/debug/hooks.h"
 #include "runtime/observe/log.h"
 #include "runtime/report/report.h"
 #include "runtime/worker.h"
@@ -45,9 +46,22 @@ void fault_abort(void)
 	abort();
 }
 
+/* The driver does not forget at hsa_shut_down, as the agents do. */
+static _Atomic kfd_device_set lost_for_good;
+
 hsa_status_t fault_check(const struct agent *gpu)
 {
-	return gpu->loss_status ? fail(gpu->loss_status, "%s", gpu->loss) : HSA_STATUS_SUCCESS;
+	bool is_lost = lost_for_good & gpu->device->bit;
+
+	if (gpu->loss_status)
+		return fail(gpu->loss_status, "%s", gpu->loss);
+	if (is_lost)
+		return fail(
+			HSA_STATUS_ERROR_FATAL,
+			"this process has lost %s to a memory fault or a reset, before its last "
+			"hsa_shut_down. Start a new process",
+			gpu->label);
+	return HSA_STATUS_SUCCESS;
 }
 
 static bool offer_to_program(int64_t unused, void *argument)
@@ -56,15 +70,18 @@ static bool offer_to_program(int64_t unused, void *argument)
 	/* A launcher's waits report the loss. A queue of the program's own would just never finish.
 	 */
 	bool is_handled = gpu->is_loss_reported;
+	const hsa_amd_event_t event = gpu->loss_event;
 
 	(void)unused;
 	/* A handler that was written for another runtime may abort without asking for the story. */
 	if (!is_handled)
 		say("%s", gpu->loss);
 	set_last_error("%s", gpu->loss);
-	for (const struct handler *handler = handlers; handler; handler = handler->next)
-		is_handled |=
-			handler->callback(&gpu->loss_event, handler->data) == HSA_STATUS_SUCCESS;
+	for (const struct handler *handler = handlers; handler; handler = handler->next) {
+		is_handled |= handler->callback(&event, handler->data) == HSA_STATUS_SUCCESS;
+		if (worker_of_this_thread() != CALLBACK_WORKER)
+			return false; /* it has shut the runtime down, so nothing is left to wait */
+	}
 	if (!is_handled)
 		fault_abort();
 	return false;
@@ -79,17 +96,18 @@ static void lose(struct agent *gpu, hsa_status_t status, const hsa_amd_event_t *
 	gpu->loss_event = *event;
 	gpu->is_loss_reported = gpu->launchers && !gpu->client_queues;
 	gpu->loss_status = status;
+	lost_for_good |= gpu->device->bit;
 	if (worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS && !gpu->is_loss_reported) {
 		say("%s", gpu->loss);
 		fault_abort();
 	}
 }
 
-/* Returns NULL for a GPU that is hidden, or lost already. */
-static struct agent *find_victim(uint32_t gpu_id)
+/* Returns NULL for one that is hidden. */
+static struct agent *find_gpu(uint32_t gpu_id)
 {
 	for (size_t i = 0; gpu_at(i); i++)
-		if (gpu_at(i)->node->gpu_id == gpu_id && !gpu_at(i)->loss_status)
+		if (gpu_at(i)->node->gpu_id == gpu_id)
 			return gpu_at(i);
 	return NULL;
 }
@@ -123,35 +141,59 @@ static void explain(struct agent *gpu, const struct kfd_memory_fault *fault)
 
 void fault_report_memory(const struct kfd_memory_fault *fault)
 {
-	struct agent *gpu = find_victim(fault->gpu_id);
+	struct agent *gpu = find_gpu(fault->gpu_id);
 	hsa_amd_event_t event = {
 		.event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT,
 		.memory_fault = { agent_handle(gpu), fault->address, reasons_of(fault) },
 	};
 
-	if (!gpu)
+	if (!gpu || gpu->loss_status)
 		return;
 	explain(gpu, fault);
 	lose(gpu, (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT, &event);
 }
 
+/* The program hears of a reset once: as the loss of the GPU that can least do without a handler. */
+static int need_of_handler(const struct agent *gpu)
+{
+	return gpu->client_queues ? 2 : gpu->launchers > 0;
+}
+
+/* Whichever GPU it is, the driver stops the queues of all (Linux, kgd2kfd_pre_reset). */
 void fault_report_reset(const struct kfd_reset *reset)
 {
-	struct agent *gpu = find_victim(reset->gpu_id);
+	static char story[MESSAGE_SIZE];
+	struct agent *victim = find_gpu(reset->gpu_id), *chosen = NULL;
 	bool is_ecc = reset->cause == KFD_RESET_BY_ECC;
+
+	if (wait_check() != HSA_STATUS_SUCCESS)
+		return;
+	snprintf(story, sizeof(story),
+		 "the driver has reset %s after %s; see `sudo dmesg`. This process cannot use any "
+		 "GPU again",
+		 victim ? victim->label : "a hidden GPU", is_ecc ? "a memory error" : "a hang");
+	for (size_t i = 0; gpu_at(i); i++) {
+		struct agent *gpu = gpu_at(i);
+
+		if (gpu->loss_status)
+			continue;
+		memcpy(gpu->loss, story, sizeof(story));
+		gpu->loss_status = HSA_STATUS_ERROR_FATAL;
+		if (!chosen || need_of_handler(gpu) > need_of_handler(chosen))
+			chosen = gpu;
+	}
+	lost_for_good = kfd_all_devices();
+
 	hsa_amd_event_t event = {
 		.event_type = HSA_AMD_GPU_HW_EXCEPTION_EVENT,
-		.hw_exception = { agent_handle(gpu), HSA_AMD_HW_EXCEPTION_RESET_TYPE_OTHER,
+		.hw_exception = { agent_handle(victim ? victim : chosen),
+				  HSA_AMD_HW_EXCEPTION_RESET_TYPE_OTHER,
 				  is_ecc ? HSA_AMD_HW_EXCEPTION_CAUSE_ECC
 					 : HSA_AMD_HW_EXCEPTION_CAUSE_GPU_HANG },
 	};
 
-	if (!gpu)
-		return;
-	snprintf(gpu->loss, sizeof(gpu->loss),
-		 "the driver has reset %s after %s; see `sudo dmesg`. This process cannot use the "
-		 "GPU again",
-		 gpu->label, is_ecc ? "a memory error" : "a hang");
-	lose(gpu, HSA_STATUS_ERROR_FATAL, &event);
-	wait_give_up(gpu->loss);
+	if (chosen)
+		lose(chosen, HSA_STATUS_ERROR_FATAL, &event);
+	wait_give_up(story);
+	debug_hear_of_reset();
 }

@@ -24,11 +24,27 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int references;
+static bool is_stopping; /* the last hsa_shut_down has dropped the lock to wait for the workers */
+static pthread_cond_t has_stopped = PTHREAD_COND_INITIALIZER;
 static bool watches_forks, is_forked;
 
 bool runtime_is_open(void)
 {
-	return atomic_load_explicit(&references, memory_order_acquire) > 0;
+	return atomic_load_explicit(&references, memory_order_acquire) > 0 && !is_in_sink();
+}
+
+/* Lets a shut-down that is under way finish. That waits for the workers, so they cannot. */
+static hsa_status_t take_lock(void)
+{
+	pthread_mutex_lock(&lock);
+	if (is_stopping && worker_of_this_thread() != WORKER_COUNT) {
+		pthread_mutex_unlock(&lock);
+		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
+			    "the runtime is shutting down, and waits for this callback to return");
+	}
+	while (is_stopping)
+		pthread_cond_wait(&has_stopped, &lock);
+	return HSA_STATUS_SUCCESS;
 }
 
 /* A child has none of our threads, queues or doorbells, and the driver refuses its ioctls. */
@@ -92,8 +108,9 @@ hsa_status_t runtime_open(void)
 
 	if (is_forked)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, FORKED);
+	REFUSE_UNLESS(!is_in_sink(), refuse_closed("hsa_init"));
 
-	pthread_mutex_lock(&lock);
+	TRY(take_lock());
 	if (references == INT32_MAX)
 		status = fail(HSA_STATUS_ERROR_REFCOUNT_OVERFLOW,
 			      "hsa_init was called 2^31 times more than hsa_shut_down");
@@ -120,13 +137,17 @@ hsa_status_t hsa_init(void)
 hsa_status_t hsa_shut_down(void)
 {
 	REQUIRE_INIT();
-	pthread_mutex_lock(&lock);
+	TRY(take_lock());
 	if (references == 1) {
-		/* While the runtime is still open, since a callback that is under way may use it.
-		 */
+		/* The runtime stays open for a callback that is under way. */
+		is_stopping = true;
+		pthread_mutex_unlock(&lock);
 		workers_stop();
+		pthread_mutex_lock(&lock);
 		references = 0;
 		stop();
+		is_stopping = false;
+		pthread_cond_broadcast(&has_stopped);
 	} else if (references > 1) {
 		references--;
 	}

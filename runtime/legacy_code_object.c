@@ -79,9 +79,14 @@ hsa_status_t hsa_code_object_serialize(
 	(void)options;
 	REQUIRE_HANDLE(legacy, CODE_OBJECT);
 	REQUIRE(alloc_callback && serialized_code_object && serialized_code_object_size);
-	TRY(alloc_callback(legacy->reader->size, callback_data, serialized_code_object));
-	*serialized_code_object_size = legacy->reader->size;
-	return answer_bytes(*serialized_code_object, legacy->reader->bytes, legacy->reader->size);
+
+	size_t size = *serialized_code_object_size = legacy->reader->size;
+
+	TRY(alloc_callback(size, callback_data, serialized_code_object));
+	/* The callback may have destroyed it. */
+	REQUIRE_HANDLE(registry_find(&objects, code_object.handle) && legacy->reader->size == size,
+		       CODE_OBJECT);
+	return answer_bytes(*serialized_code_object, legacy->reader->bytes, size);
 }
 
 hsa_status_t hsa_code_object_destroy(hsa_code_object_t code_object)
@@ -178,8 +183,9 @@ hsa_status_t hsa_code_object_iterate_symbols(hsa_code_object_t code_object,
 	REQUIRE_HANDLE(legacy, CODE_OBJECT);
 	REQUIRE(callback != NULL);
 	for (size_t i = 0; i < legacy->object->symbol_count; i++)
-		TRY(callback(code_object,
-			     (hsa_code_symbol_t){ (uintptr_t)&legacy->object->symbols[i] }, data));
+		VISIT(callback(code_object,
+			       (hsa_code_symbol_t){ (uintptr_t)&legacy->object->symbols[i] }, data),
+		      registry_find(&objects, code_object.handle));
 	return HSA_STATUS_SUCCESS;
 }
 

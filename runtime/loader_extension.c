@@ -81,8 +81,9 @@ hsa_status_t hsa_ven_amd_loader_executable_iterate_loaded_code_objects(
 	REQUIRE(callback != NULL);
 	for (const struct part *part = executable->parts; part; part = part->next)
 		if (part->object)
-			TRY(callback(handle, (hsa_loaded_code_object_t){ (uintptr_t)part->base },
-				     data));
+			VISIT(callback(handle, (hsa_loaded_code_object_t){ (uintptr_t)part->base },
+				       data),
+			      executable_has(handle, part));
 	return HSA_STATUS_SUCCESS;
 }
 

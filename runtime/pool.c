@@ -91,7 +91,8 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(hsa_agent_t handle,
 	REQUIRE_HANDLE(agent, AGENT);
 	REQUIRE(callback != NULL);
 	for (size_t i = 0; i < agent->pool_count; i++)
-		TRY(callback((hsa_amd_memory_pool_t){ (uintptr_t)&agent->pools[i] }, data));
+		VISIT(callback((hsa_amd_memory_pool_t){ (uintptr_t)&agent->pools[i] }, data),
+		      agent_from_handle(handle));
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -105,10 +106,12 @@ hsa_status_t hsa_agent_iterate_regions(hsa_agent_t handle,
 	REQUIRE_HANDLE(agent, AGENT);
 	REQUIRE(callback != NULL);
 	for (size_t i = 0; agent->device && i < agent->pool_count; i++)
-		TRY(callback((hsa_region_t){ (uintptr_t)&agent->pools[i] }, data));
+		VISIT(callback((hsa_region_t){ (uintptr_t)&agent->pools[i] }, data),
+		      agent_from_handle(handle));
 	for (size_t i = 0; i < agent_count() && !agent_at(i)->device; i++)
 		for (size_t j = 0; j < agent_at(i)->pool_count; j++)
-			TRY(callback((hsa_region_t){ (uintptr_t)&agent_at(i)->pools[j] }, data));
+			VISIT(callback((hsa_region_t){ (uintptr_t)&agent_at(i)->pools[j] }, data),
+			      agent_from_handle(handle));
 	return HSA_STATUS_SUCCESS;
 }
 

@@ -52,7 +52,7 @@ struct queue {
 	 */
 	bool is_for_blits;
 	struct queue *next_debugged;
-	bool is_held, is_suspending, is_suspended;
+	bool is_held, is_suspending, is_suspended, has_listed_waves;
 	atomic_bool was_detached; /* read by the service thread */
 	uint64_t unforwarded;	  /* exceptions that the runtime is about to be told of */
 

@@ -30,16 +30,24 @@ static struct condition condition_at(const struct wish_list *list, uint32_t i)
 				   list->operands[i] };
 }
 
-/* Returns UINT32_MAX after the timeout, and if there is nothing to wait for. */
-static uint32_t wait_for_listed(const struct wish_list *list, uint64_t timeout,
-				hsa_wait_state_t state, hsa_signal_value_t *value)
+/* The position is UINT32_MAX after a failure or the timeout, and if there is nothing to wait for.
+ */
+static hsa_status_t wait_for_listed(const struct wish_list *list, uint64_t timeout,
+				    hsa_wait_state_t state, uint32_t *position,
+				    hsa_signal_value_t *value)
 {
-	struct condition *conditions = calloc(list->count + 1, sizeof(*conditions));
-	uint32_t *positions = calloc(list->count + 1, sizeof(*positions));
-	uint32_t count = 0, position = UINT32_MAX;
+	struct condition *conditions =
+		calloc(list->count + 1, sizeof(*conditions) + sizeof(*position));
+	uint32_t count = 0;
 	int64_t seen;
 
-	for (uint32_t i = 0; conditions && positions && i < list->count; i++) {
+	*position = UINT32_MAX;
+	if (!conditions)
+		return fail_for_memory("wait for several signals");
+
+	uint32_t *positions = (uint32_t *)(conditions + list->count + 1);
+
+	for (uint32_t i = 0; i < list->count; i++) {
 		conditions[count] = condition_at(list, i);
 		positions[count] = i;
 		count += conditions[count].signal != NULL;
@@ -48,12 +56,11 @@ static uint32_t wait_for_listed(const struct wish_list *list, uint64_t timeout,
 	size_t found = count ? wait_for_program(conditions, count, timeout, state, &seen) : 0;
 
 	if (found < count)
-		position = positions[found];
+		*position = positions[found];
 	if (found < count && value)
 		*value = seen;
 	free(conditions);
-	free(positions);
-	return position;
+	return found < count ? HSA_STATUS_SUCCESS : wait_check();
 }
 
 uint32_t hsa_amd_signal_wait_any(uint32_t signal_count, hsa_signal_t *signals,
@@ -62,10 +69,11 @@ uint32_t hsa_amd_signal_wait_any(uint32_t signal_count, hsa_signal_t *signals,
 				 hsa_signal_value_t *satisfying_value)
 {
 	struct wish_list list = { signals, conds, values, signal_count };
+	uint32_t position = UINT32_MAX;
 
-	if (!signals || !conds || !values)
-		return UINT32_MAX;
-	return wait_for_listed(&list, timeout_hint, wait_hint, satisfying_value);
+	if (signals && conds && values)
+		wait_for_listed(&list, timeout_hint, wait_hint, &position, satisfying_value);
+	return position;
 }
 
 uint32_t hsa_amd_signal_wait_all(uint32_t signal_count, hsa_signal_t *signals,
@@ -148,10 +156,9 @@ hsa_status_t hsa_signal_group_wait_any_relaxed(hsa_signal_group_t signal_group,
 	REQUIRE(conditions != NULL && compare_values != NULL && signal != NULL && value != NULL);
 
 	struct wish_list list = { group->signals, conditions, compare_values, group->count };
-	uint32_t position = wait_for_listed(&list, WAIT_FOREVER, wait_state_hint, value);
+	uint32_t position;
 
-	if (position == UINT32_MAX)
-		TRY(wait_check());
+	TRY(wait_for_listed(&list, WAIT_FOREVER, wait_state_hint, &position, value));
 	REQUIRE_HANDLE(position < group->count, SIGNAL);
 	*signal = group->signals[position];
 	return HSA_STATUS_SUCCESS;

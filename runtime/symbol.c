@@ -71,7 +71,8 @@ static hsa_status_t iterate(hsa_executable_t handle, bool wants_all, symbol_call
 	REQUIRE(callback != NULL);
 	for (const struct part *part = executable->parts; part; part = part->next)
 		for (size_t i = 0; (wants_all || !part->agent) && i < part->symbol_count; i++)
-			TRY(callback(handle, symbol_handle(&part->symbols[i]), data));
+			VISIT(callback(handle, symbol_handle(&part->symbols[i]), data),
+			      executable_has(handle, part));
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -101,7 +102,8 @@ hsa_status_t hsa_executable_iterate_agent_symbols(
 	REQUIRE(callback != NULL);
 	for (const struct part *part = executable->parts; part; part = part->next)
 		for (size_t i = 0; part->agent == owner && i < part->symbol_count; i++)
-			TRY(callback(handle, agent, symbol_handle(&part->symbols[i]), data));
+			VISIT(callback(handle, agent, symbol_handle(&part->symbols[i]), data),
+			      executable_has(handle, part));
 	return HSA_STATUS_SUCCESS;
 }
 

@@ -27,8 +27,13 @@ static struct worker {
 				     .job_is_over = PTHREAD_COND_INITIALIZER },
 };
 
-/* Set when a job calls the last hsa_shut_down, which cannot wait for its own thread. */
-static _Thread_local bool is_abandoned;
+/* A job that calls the last hsa_shut_down clears it, since that cannot wait for its own thread. */
+static _Thread_local const struct worker *this_worker;
+
+enum worker_name worker_of_this_thread(void)
+{
+	return this_worker ? (enum worker_name)(this_worker - workers) : WORKER_COUNT;
+}
 
 static void append(struct worker *worker, struct entry *entry)
 {
@@ -94,7 +99,7 @@ static void run_entry(struct worker *worker, struct entry *entry, int64_t value)
 
 	bool stays = entry->job.run(value, entry->job.argument);
 
-	if (is_abandoned) {
+	if (!this_worker) {
 		free(entry);
 		pthread_exit(NULL);
 	}
@@ -112,6 +117,7 @@ static void *work(void *argument)
 	struct worker *worker = argument;
 	int64_t value;
 
+	this_worker = worker;
 	pthread_mutex_lock(&worker->lock);
 	while (!worker->must_stop) {
 		struct entry *entry = take_due_entry(worker, &value);
@@ -168,11 +174,6 @@ hsa_status_t worker_add(enum worker_name name, const struct job *job)
 	return status;
 }
 
-static bool is_this_thread(const struct worker *worker)
-{
-	return pthread_equal(worker->thread, pthread_self());
-}
-
 void worker_cancel(enum worker_name name, const void *argument)
 {
 	struct worker *worker = &workers[name];
@@ -185,7 +186,7 @@ void worker_cancel(enum worker_name name, const void *argument)
 		}
 	while (worker->running && worker->running->job.argument == argument) {
 		worker->running->is_cancelled = true;
-		if (is_this_thread(worker))
+		if (worker == this_worker)
 			break;
 		pthread_cond_wait(&worker->job_is_over, &worker->lock);
 	}
@@ -202,9 +203,10 @@ static void stop(struct worker *worker)
 		signal_store(worker->news, 1);
 	pthread_mutex_unlock(&worker->lock);
 
-	if (is_started && is_this_thread(worker)) {
+	if (worker == this_worker) {
 		pthread_detach(worker->thread);
-		is_abandoned = true;
+		worker->running = NULL; /* so that nothing waits for the job that we are in */
+		this_worker = NULL;
 	} else if (is_started) {
 		pthread_join(worker->thread, NULL);
 	}

@@ -31,6 +31,9 @@ hsa_status_t worker_add(enum worker_name worker, const struct job *job);
 /* After this, no job with the argument runs or will run, unless it is the caller. */
 void worker_cancel(enum worker_name worker, const void *argument);
 
+/* WORKER_COUNT for any other thread, and after a job has called the last hsa_shut_down. */
+enum worker_name worker_of_this_thread(void);
+
 /* Ends the threads. Once nothing can add a job any more, workers_clear() drops those that are left.
  */
 void workers_stop(void);

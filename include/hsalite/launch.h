@@ -13,7 +13,8 @@
  * HSA API and hands out the HSA objects, so a program can mix the two.
  *
  * Any thread may call anything, but nothing may be used while, or after, it is closed or unloaded.
- * A struct begins with its own size, so that later versions can add members.
+ * A callback may close the GPU. Its launches and waits are refused where they would wait for the
+ * callback itself. A struct begins with its own size, so that later versions can add members.
  */
 #ifndef HSALITE_LAUNCH_H
 #define HSALITE_LAUNCH_H

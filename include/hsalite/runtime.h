@@ -39,7 +39,8 @@ const char *hsalite_skipped_gpu(uint32_t index);
 /*
  * The library prints a failed hsa_init, GPU faults that nobody handles, and one-time warnings.
  * This sends them to a function in place of standard error; NULL goes back to that. The function
- * may be called on any thread, and must not call into the library.
+ * may be called on any thread and with any lock held, so the calls that it makes are refused, but
+ * for those on the values of signals.
  */
 void hsalite_set_message_sink(void (*sink)(const char *message, void *data), void *data);
 

@@ -1,4 +1,5 @@
 /* Breakpoints: an s_trap 1 over the first word of an instruction. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -138,8 +139,9 @@ static hsa_status_t grant(const struct wish *wish, const struct part *part)
 {
 	struct code_function function;
 
+	errno = 0;
 	if (!code_object_find_function(part->object, has_name, wish->symbol, &function))
-		return HSA_STATUS_SUCCESS;
+		return errno == ENOMEM ? fail_for_memory("set a breakpoint") : HSA_STATUS_SUCCESS;
 	if (function.size && wish->offset >= function.size)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot break at %s+%" PRIu64 ": the function has only %" PRIu64

@@ -45,8 +45,7 @@ hsa_status_t hsalite_debug_stop(hsalite_debug *session, const hsa_queue_t *handl
 		queue = queue->next_debugged;
 	REQUIRE_HANDLE(queue, QUEUE);
 	queue->is_held = true;
-	TRY(suspend_all());
-	return run_unheld();
+	return catch_up();
 }
 
 static uint64_t exception_of(hsalite_stop_reason reason)
@@ -118,7 +117,7 @@ void release_all(void)
 	hear_driver();
 	events_drop(NULL);
 	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
-		queue->is_held = queue->is_suspended = false;
+		queue->is_held = queue->is_suspended = queue->has_listed_waves = false;
 		queue->was_detached = true;
 	}
 	forward_failures();
@@ -163,6 +162,7 @@ hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t id, uint64_t ti
 	TRY(wave_find(id, &wave));
 	TRY(begin_step(wave, id));
 	do {
+		TRY(wait_check());
 		unhold_all();
 		TRY(run_unheld());
 		if (!await_news(smaller(deadline, deadline_after(look))))

@@ -9,19 +9,25 @@
 
 static struct event **end = &debugger.events;
 
-void event_post(hsalite_debug_event public, const struct queue *queue)
+void wake_waiters(void)
+{
+	eventfd_write(debugger.has_events, 1);
+	pthread_cond_broadcast(&debugger.has_news);
+}
+
+hsa_status_t event_post(hsalite_debug_event public, const struct queue *queue)
 {
 	struct event *event = malloc(sizeof(*event));
 
 	if (!event) {
-		say("a debug event is lost: the host is out of memory");
-		return;
+		say("a debug event is late or lost: the host is out of memory");
+		return fail_for_memory("keep a debug event");
 	}
 	*event = (struct event){ NULL, public, queue };
 	*end = event;
 	end = &event->next;
-	eventfd_write(debugger.has_events, 1);
-	pthread_cond_broadcast(&debugger.has_news);
+	wake_waiters();
+	return HSA_STATUS_SUCCESS;
 }
 
 static hsalite_debug_event take(struct event **link)
@@ -87,6 +93,9 @@ hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 	ENTER(session);
 	REQUIRE(event != NULL && event->size >= sizeof(event->size));
 	do {
+		TRY(wait_check());
+		if (debugger.is_behind)
+			TRY(catch_up());
 		/* Since the event was posted, the program may have resumed the queues. */
 		if (debugger.events && !debugger.events->public.code)
 			TRY(hold_all());
@@ -96,6 +105,8 @@ hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 			return ANSWER_SIZED(event, oldest);
 		}
 	} while (await_news(deadline));
+	if (!debugger.events) /* a failure has woken the waiters, and has passed */
+		eventfd_read(debugger.has_events, &(eventfd_t){ 0 });
 	return fail(HSALITE_STATUS_TIMEOUT, "no wave has stopped, and no code has come or gone");
 }
 

@@ -12,6 +12,9 @@ void debug_add_queue(struct queue *queue);
 /* The driver would wait for ever to destroy a suspended queue. Takes one that was not added too. */
 void debug_remove_queue(struct queue *queue);
 
+/* Ends the waits for events. This one is for the service thread. */
+void debug_hear_of_reset(void);
+
 /* These also change the list that outside debuggers read. */
 void debug_add_code(struct part *part);
 void debug_remove_code(struct part *part);

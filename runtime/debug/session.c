@@ -9,12 +9,17 @@
 
 #include "runtime/debug/hooks.h"
 #include "runtime/thread.h"
+#include "runtime/worker.h"
+
+#define RETRY_MS 50
 
 struct hsalite_debug debugger = { .lock = PTHREAD_MUTEX_INITIALIZER,
 				  .has_news = PTHREAD_COND_INITIALIZER };
 
 /* Keeps an attach from overtaking the end of a detach. */
 static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static _Thread_local unsigned code_callbacks; /* that this thread is in */
 
 hsa_status_t session_check(const hsalite_debug *session, const char *function)
 {
@@ -47,14 +52,18 @@ static void *listen_to_driver(void *unused)
 	struct pollfd pipe = { debugger.driver_pipe[0], POLLIN, 0 };
 	char bytes[256];
 
-	for (bool is_attached = true; is_attached;) {
-		poll(&pipe, 1, -1);
+	for (bool is_attached = true, is_behind = false; is_attached;) {
+		poll(&pipe, 1, is_behind ? RETRY_MS : -1);
 		while (read(pipe.fd, bytes, sizeof(bytes)) > 0)
 			continue;
 		pthread_mutex_lock(&debugger.lock);
 		is_attached = debugger.is_attached;
-		if (is_attached && hear_driver() && (suspend_all() || run_unheld()))
+		if (is_attached && (hear_driver() || debugger.is_behind) && catch_up() &&
+		    !is_behind) {
 			say("%s", hsalite_last_error());
+			wake_waiters();
+		}
+		is_behind = debugger.is_behind;
 		pthread_mutex_unlock(&debugger.lock);
 	}
 	return unused;
@@ -97,6 +106,7 @@ static hsa_status_t start(void)
 		status = enter_debug_mode();
 	debugger.is_attached = status == HSA_STATUS_SUCCESS;
 	debugger.last_point = 0;
+	debugger.is_behind = false;
 	if (!debugger.is_attached)
 		close_descriptors();
 	return status;
@@ -134,6 +144,11 @@ static hsa_status_t stop(hsalite_debug *session)
 
 void hsalite_debug_detach(hsalite_debug *session)
 {
+	/* The session is what keeps the runtime open under the call that is telling of code. */
+	if (code_callbacks || is_in_sink()) {
+		set_last_error("cannot detach in the callback for code or in the message sink");
+		return;
+	}
 	pthread_mutex_lock(&attach_lock);
 	bool was_attached = session && stop(session) == HSA_STATUS_SUCCESS;
 
@@ -146,6 +161,24 @@ void hsalite_debug_detach(hsalite_debug *session)
 	pthread_mutex_unlock(&attach_lock);
 	if (was_attached)
 		hsa_shut_down();
+}
+
+static bool wake_for_reset(int64_t value, void *argument)
+{
+	(void)value;
+	(void)argument;
+	pthread_mutex_lock(&debugger.lock);
+	if (debugger.is_attached)
+		wake_waiters();
+	pthread_mutex_unlock(&debugger.lock);
+	return false;
+}
+
+/* Whoever has our lock may be waiting for the service thread, so a worker takes it instead. */
+void debug_hear_of_reset(void)
+{
+	if (kfd_debug_is_enabled())
+		worker_add(COPY_WORKER, &(struct job){ .run = wake_for_reset });
 }
 
 void debug_add_queue(struct queue *queue)
@@ -166,8 +199,7 @@ void debug_remove_queue(struct queue *queue)
 		pthread_mutex_lock(&queue->lock);
 		kfd_queue_schedule(&queue->hardware, false, queue->priority);
 		pthread_mutex_unlock(&queue->lock);
-		queue->is_held = false;
-		run_unheld();
+		run_queue(queue);
 	}
 	if (debugger.is_attached)
 		events_drop(queue);
@@ -209,8 +241,10 @@ static void announce_code(const struct part *part, bool is_loaded)
 					  .code = code.id },
 		   NULL);
 	pthread_mutex_unlock(&debugger.lock);
+	code_callbacks++;
 	if (callback)
 		callback(&code, is_loaded, data);
+	code_callbacks--;
 	pthread_mutex_lock(&debugger.lock);
 }
 

@@ -53,6 +53,7 @@ struct hsalite_debug {
 	hsalite_debug_code_callback callback;
 	void *callback_data;
 
+	bool is_behind;		/* a stop or a resume has failed, and has to be tried again */
 	struct wave_list waves; /* of the suspended queues, by id */
 	struct step *steps;
 	kfd_device_set faulted; /* GPUs whose page fault the runtime has not heard of */
@@ -80,6 +81,7 @@ void session_unlock(const int *unused);
 
 /* Opens an API function: takes the lock until the function returns, and checks the handle. */
 #define ENTER(session)                                                          \
+	REFUSE_UNLESS(!is_in_sink(), refuse_closed(__func__));                  \
 	__attribute__((cleanup(session_unlock), unused)) const int is_entered = \
 		pthread_mutex_lock(&debugger.lock);                             \
 	TRY(session_check(session, __func__))
@@ -90,7 +92,10 @@ hsa_status_t answer_sized(void *result, const void *value, size_t size);
 
 /* events.c */
 
-void event_post(hsalite_debug_event event, const struct queue *queue);
+/* Fails, and says so, if there is no memory for it. */
+hsa_status_t event_post(hsalite_debug_event event, const struct queue *queue);
+/* Makes every wait for an event look again. */
+void wake_waiters(void);
 /* Takes a wave's event, if it has one. The result may be NULL. */
 bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result);
 /* Drops those of a queue's waves, or with NULL all. */
@@ -110,6 +115,10 @@ hsa_status_t suspend_all(void);
 hsa_status_t hold_all(void);
 /* Lets the queues that are not held run. */
 hsa_status_t run_unheld(void);
+/* Both: deals with the waves that have stopped. After a failure it can be called again. */
+hsa_status_t catch_up(void);
+/* Lets one queue run, with its waves as they are. */
+hsa_status_t run_queue(struct queue *queue);
 
 /* Takes back a stop, so that the wave runs on with its queue. */
 void wave_release(const struct wave *wave, bool must_pass);

@@ -1,4 +1,5 @@
 /* Takes the queues off their GPUs, finds out why waves have stopped, and puts the queues back. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -56,8 +57,9 @@ bool hear_driver(void)
 {
 	struct kfd_debug_event event;
 	bool has_news = false;
+	int error;
 
-	while (kfd_debug_take_event(&event)) {
+	while (!(error = kfd_debug_take_event(&event))) {
 		event.exceptions &= ~KFD_QUEUE_IS_NEW;
 		/*
 		 * Blit kernels have no traps, and a queue that is being made has no waves. So this
@@ -71,7 +73,7 @@ bool hear_driver(void)
 			kfd_debug_forward(&event);
 		has_news |= event.exceptions != 0;
 	}
-	return has_news;
+	return has_news || error != -EAGAIN; /* if the driver cannot tell us, the waves can */
 }
 
 void wave_release(const struct wave *wave, bool must_pass)
@@ -112,29 +114,39 @@ static hsalite_stop_reason judge(const struct wave *wave)
 	return reason;
 }
 
-static void examine(const struct wave *wave)
+/* After a failure the wave is as it was, so that the next look finds its stop again. */
+static hsa_status_t examine(const struct wave *wave)
 {
 	displace_undo(wave);
 
 	struct note note = note_of(wave);
+	uint64_t pc = saved_wave_pc(&wave->saved);
 
 	if (!note.id)
 		note.id = ++debugger.last_wave;
 	set_note(wave, note);
 	if (note.reason || !saved_wave_is_stopped(&wave->saved))
-		return;
+		return HSA_STATUS_SUCCESS;
 	note.reason = judge(wave);
 	if (!note.reason) {
 		wave_release(wave, note.must_pass);
-		return;
+		return HSA_STATUS_SUCCESS;
+	}
+
+	hsa_status_t status =
+		event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_WAVE_STOPPED,
+						  .gpu = agent_handle(wave->queue->gpu),
+						  .wave = note.id },
+			   wave->queue);
+
+	if (status != HSA_STATUS_SUCCESS) {
+		saved_wave_set_pc(&wave->saved, pc);
+		return status;
 	}
 	set_note(wave, note);
 	step_forget(note.id);
 	hold_queues();
-	event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_WAVE_STOPPED,
-					  .gpu = agent_handle(wave->queue->gpu),
-					  .wave = note.id },
-		   wave->queue);
+	return HSA_STATUS_SUCCESS;
 }
 
 /* Waves that have no id yet come last, in the order of the grid, and so get their ids in it. */
@@ -223,11 +235,13 @@ static hsa_status_t suspend(uint32_t *ids)
 	if (count && kfd_debug_suspend(ids, count))
 		status = fail(HSA_STATUS_ERROR, "cannot stop the waves: %s", kfd_error());
 	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
-		if (!queue->is_suspending || *ids++ != queue->hardware.id)
-			continue;
-		queue->is_suspended = true;
-		if (status == HSA_STATUS_SUCCESS)
+		if (queue->is_suspending && *ids++ == queue->hardware.id)
+			queue->is_suspended = true;
+		if (queue->is_suspended && !queue->has_listed_waves &&
+		    status == HSA_STATUS_SUCCESS) {
 			status = waves_collect(queue, &debugger.waves);
+			queue->has_listed_waves = status == HSA_STATUS_SUCCESS;
+		}
 	}
 	return status;
 }
@@ -240,7 +254,7 @@ hsa_status_t suspend_all(void)
 	hear_driver();
 	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
 		count += can_suspend(queue);
-	if (count == 0 && !debugger.steps)
+	if (count == 0 && !debugger.steps && !debugger.is_behind)
 		return HSA_STATUS_SUCCESS;
 
 	uint32_t *ids = calloc(count + 1, sizeof(*ids));
@@ -250,7 +264,9 @@ hsa_status_t suspend_all(void)
 	if (waves->count)
 		qsort(waves->items, waves->count, sizeof(*waves->items), compare_waves);
 	for (size_t i = 0; i < waves->count; i++)
-		examine(&waves->items[i]);
+		if (examine(&waves->items[i]) != HSA_STATUS_SUCCESS)
+			status = HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+	debugger.is_behind = status != HSA_STATUS_SUCCESS;
 	TRY(status);
 	find_ended_steps();
 	displace_tidy();
@@ -281,25 +297,41 @@ static hsa_status_t prepare_to_run(const struct wave *wave)
 	return HSA_STATUS_SUCCESS;
 }
 
-hsa_status_t run_unheld(void)
+hsa_status_t run_queue(struct queue *queue)
 {
 	struct wave_list *waves = &debugger.waves;
-	hsa_status_t status = HSA_STATUS_SUCCESS;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < waves->count; i++)
-		if (waves->items[i].queue->is_held)
+		if (waves->items[i].queue != queue)
 			waves->items[kept++] = waves->items[i];
-		else if (status == HSA_STATUS_SUCCESS)
-			status = prepare_to_run(&waves->items[i]);
 	waves->count = kept;
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
-		if (queue->is_held || !queue->is_suspended)
-			continue;
-		queue->is_suspended = false;
-		if (kfd_debug_resume(queue->hardware.id))
-			status = fail(HSA_STATUS_ERROR, "cannot resume on %s: %s",
-				      queue->gpu->label, kfd_error());
-	}
+	queue->has_listed_waves = false;
+	if (kfd_debug_resume(queue->hardware.id))
+		return fail(HSA_STATUS_ERROR, "cannot resume on %s: %s", queue->gpu->label,
+			    kfd_error());
+	queue->is_suspended = false;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* A queue that cannot run as it should stays suspended, so that nothing is lost by trying again. */
+hsa_status_t run_unheld(void)
+{
+	const struct wave_list *waves = &debugger.waves;
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+
+	for (size_t i = 0; i < waves->count && status == HSA_STATUS_SUCCESS; i++)
+		if (!waves->items[i].queue->is_held)
+			status = prepare_to_run(&waves->items[i]);
+	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
+		if (queue->is_suspended && !queue->is_held && status == HSA_STATUS_SUCCESS)
+			status = run_queue(queue);
+	debugger.is_behind |= status != HSA_STATUS_SUCCESS;
 	return status;
+}
+
+hsa_status_t catch_up(void)
+{
+	TRY(suspend_all());
+	return run_unheld();
 }

@@ -65,8 +65,7 @@ static hsa_status_t arm(struct watchpoint *watch, uint64_t address, uint64_t siz
 				    gpu->label, kfd_error());
 	}
 	/* Waves that are under way get the watch's enable bit when their queue next resumes. */
-	TRY(suspend_all());
-	return run_unheld();
+	return catch_up();
 }
 
 hsa_status_t hsalite_debug_watch(hsalite_debug *session, uint64_t address, uint64_t size,

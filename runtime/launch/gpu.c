@@ -7,7 +7,7 @@
 #include "runtime/api.h"
 #include "runtime/launch/launcher.h"
 #include "runtime/memory.h"
-#include "runtime/wait.h"
+#include "runtime/worker.h"
 
 static hsa_status_t create(uint32_t index, hsalite_gpu **result)
 {
@@ -35,6 +35,7 @@ static hsa_status_t create(uint32_t index, hsalite_gpu **result)
 		return status;
 	}
 	gpu->agent = agent;
+	gpu->users = 1;
 	pthread_cond_init(&gpu->is_drained, NULL);
 	pthread_mutex_init(&gpu->lock, NULL);
 	agent->launchers++;
@@ -62,6 +63,7 @@ static void retire_oldest(hsalite_gpu *gpu)
 
 	if (gpu->finished + 1 == gpu->last_printer) {
 		gpu->is_draining = true;
+		gpu->drainer = pthread_self();
 		pthread_mutex_unlock(&gpu->lock);
 		services_drain(gpu->services);
 		pthread_mutex_lock(&gpu->lock);
@@ -83,10 +85,9 @@ static void close_queue(hsalite_gpu *gpu)
 		retire_oldest(gpu);
 }
 
-void hsalite_gpu_close(hsalite_gpu *gpu)
+static void destroy(hsalite_gpu *gpu)
 {
-	if (!gpu || !runtime_is_open())
-		return;
+	gpu->users = 1; /* so that a callback's calls do not destroy it again */
 	pthread_mutex_lock(&gpu->lock);
 	/* Destructors run only if nothing is being cut short. */
 	if (gpu_finish_launches(gpu, gpu->launched, 0) == HSA_STATUS_SUCCESS)
@@ -106,6 +107,18 @@ void hsalite_gpu_close(hsalite_gpu *gpu)
 	gpu->agent->launchers--;
 	free(gpu);
 	hsa_shut_down();
+}
+
+void gpu_release(hsalite_gpu *const *gpu)
+{
+	if (--(*gpu)->users == 0)
+		destroy(*gpu);
+}
+
+void hsalite_gpu_close(hsalite_gpu *gpu)
+{
+	if (gpu && runtime_is_open() && !atomic_exchange(&gpu->is_closed, true))
+		gpu_release(&gpu);
 }
 
 hsa_agent_t hsalite_gpu_agent(const hsalite_gpu *gpu)
@@ -143,13 +156,14 @@ hsa_status_t hsalite_gpu_time_launches(hsalite_gpu *gpu, bool is_timing)
 {
 	REQUIRE_INIT();
 	REQUIRE(gpu != NULL);
+	HOLD(gpu);
 	pthread_mutex_lock(&gpu->lock);
-	gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
-	gpu->is_timing = is_timing;
 
-	hsa_status_t status = HSA_STATUS_SUCCESS;
+	hsa_status_t status = gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
 
-	if (gpu->queue)
+	if (status == HSA_STATUS_SUCCESS)
+		gpu->is_timing = is_timing;
+	if (status == HSA_STATUS_SUCCESS && gpu->queue)
 		status = hsa_amd_profiling_set_profiler_enabled(&gpu->queue->abi->hsa_queue,
 								is_timing);
 	pthread_mutex_unlock(&gpu->lock);
@@ -158,6 +172,7 @@ hsa_status_t hsalite_gpu_time_launches(hsalite_gpu *gpu, bool is_timing)
 
 hsa_status_t hsalite_gpu_last_duration(hsalite_gpu *gpu, uint64_t *ns)
 {
+	REQUIRE_INIT();
 	REQUIRE(gpu != NULL && ns != NULL);
 	pthread_mutex_lock(&gpu->lock);
 	hsa_amd_profiling_dispatch_time_t time = gpu->last_time;
@@ -269,13 +284,29 @@ static void sleep_on(hsalite_gpu *gpu, struct flight *flight, uint64_t deadline)
 	flight->sleepers--;
 }
 
+hsa_status_t gpu_check_not_serving(void)
+{
+	if (worker_of_this_thread() == HOSTCALL_WORKER)
+		return fail(HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
+			    "cannot wait for kernels in a host call, since this thread is the one "
+			    "that serves them. Hand the work to another thread");
+	return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t gpu_finish_launches(hsalite_gpu *gpu, uint64_t end, uint64_t timeout)
 {
 	uint64_t deadline = deadline_after(timeout);
 
+	if (gpu->is_draining && pthread_equal(gpu->drainer, pthread_self()))
+		return fail(HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
+			    "cannot launch or wait on %s in the callback that has its buffered "
+			    "printf. Do it after the call that is printing",
+			    gpu->agent->label);
 	for (collect(gpu); gpu->finished < end; collect(gpu)) {
 		if (time_until(deadline) == 0)
 			return fail_for_time(gpu);
+		if (gpu->may_call_host)
+			TRY(gpu_check_not_serving());
 
 		struct flight *last = gpu->oldest;
 
@@ -290,6 +321,7 @@ hsa_status_t hsalite_wait(hsalite_gpu *gpu, uint64_t timeout_ns)
 {
 	REQUIRE_INIT();
 	REQUIRE(gpu != NULL);
+	HOLD(gpu);
 	pthread_mutex_lock(&gpu->lock);
 	hsa_status_t status = gpu_finish_launches(gpu, gpu->launched, timeout_ns);
 

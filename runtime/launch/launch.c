@@ -139,6 +139,8 @@ static void take_off(hsalite_gpu *gpu, struct launch *launch)
 	*(gpu->oldest ? &gpu->newest->next : &gpu->oldest) = flight;
 	gpu->newest = flight;
 	gpu->launched++;
+	gpu->may_call_host |=
+		launch->kernel->metadata && launch->kernel->metadata->lists_hostcall_buffer;
 }
 
 /* Waits until the GPU can take the launch. Other threads may launch meanwhile. */
@@ -150,13 +152,14 @@ static hsa_status_t wait_for_turn(hsalite_gpu *gpu, bool needs_printf_buffer)
 		end = larger(gpu->launched + 1, MAX_LAUNCHES) - MAX_LAUNCHES;
 		if (needs_printf_buffer)
 			end = larger(end, gpu->last_printer);
-		gpu_finish_launches(gpu, end, HSALITE_FOREVER);
+		TRY(gpu_finish_launches(gpu, end, HSALITE_FOREVER));
 	} while (gpu->launched - gpu->finished >= MAX_LAUNCHES ||
 		 (needs_printf_buffer && gpu->last_printer > gpu->finished));
 	if (gpu->has_broken_run)
 		return fail(
 			gpu->failure,
-			"an earlier launch has failed. hsalite_wait reports it, and then takes new ones");
+			"an earlier launch has failed. hsalite_wait reports it, and then takes new ones. It is: %s",
+			gpu->message);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -214,6 +217,7 @@ hsa_status_t hsalite_launch(hsalite_kernel *kernel, const hsalite_launch_options
 
 	hsalite_gpu *gpu = kernel->module->gpu;
 
+	HOLD(gpu);
 	pthread_mutex_lock(&gpu->lock);
 	hsa_status_t status =
 		gpu_keep_failure(gpu, gpu_launch(kernel, options, arguments, argument_count));

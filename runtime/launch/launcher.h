@@ -23,6 +23,8 @@ struct flight {
 
 struct hsalite_gpu {
 	struct agent *agent;
+	atomic_uint users; /* the program until it closes it, and the calls that are under way */
+	atomic_bool is_closed;
 	pthread_mutex_t lock;
 	struct hsalite_module *modules;
 
@@ -34,8 +36,10 @@ struct hsalite_gpu {
 
 	struct flight *oldest, *newest, *spare;
 	uint64_t launched, finished;
+	bool may_call_host;    /* some launch has had the hostcall buffer */
 	uint64_t last_printer; /* `launched` just after the last launch with buffered printf */
 	bool is_draining;      /* a thread is printing that, with the lock dropped */
+	pthread_t drainer;
 	pthread_cond_t is_drained;
 
 	hsa_status_t failure; /* the first since the last wait */
@@ -59,6 +63,12 @@ struct hsalite_module {
 	uint32_t kernel_count;
 };
 
+/* Opens a function that may call the program. If that closes the GPU, it lasts until we return. */
+#define HOLD(gpu)                                                              \
+	__attribute__((cleanup(gpu_release))) hsalite_gpu *const held = (gpu); \
+	held->users++
+void gpu_release(hsalite_gpu *const *gpu);
+
 /* The rest is called with the GPU's lock held. */
 
 /* Keeps hsalite_last_error() for the next wait, unless a failure is kept already. */
@@ -67,6 +77,9 @@ hsa_status_t gpu_keep_failure(struct hsalite_gpu *gpu, hsa_status_t status);
 /* Takes back the launches that are over. It drops the lock while it waits for those before `end`.
  */
 hsa_status_t gpu_finish_launches(struct hsalite_gpu *gpu, uint64_t end, uint64_t timeout);
+
+/* Fails in a callback that waves are waiting for, where waiting for waves might never end. */
+hsa_status_t gpu_check_not_serving(void);
 
 hsa_status_t gpu_open_queue(struct hsalite_gpu *gpu);
 

@@ -64,6 +64,7 @@ hsa_status_t module_run(hsalite_module *module, enum kernel_kind kind)
 	     kernel < module->kernels + module->kernel_count; kernel++) {
 		if (!kernel->metadata || kernel->metadata->kind != kind)
 			continue;
+		TRY(gpu_check_not_serving());
 		TRY(gpu_launch(kernel, NULL, NULL, 0));
 		gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
 		if (gpu->has_broken_run)
@@ -128,6 +129,7 @@ static hsa_status_t read_file(const hsalite_gpu *gpu, int fd, const char *path,
 /* Takes the caller's reference to the reader. */
 static hsa_status_t load(hsalite_gpu *gpu, struct reader *reader, hsalite_module **result)
 {
+	HOLD(gpu);
 	hsalite_module *module = calloc(1, sizeof(*module));
 
 	if (module)
@@ -194,8 +196,14 @@ void hsalite_module_unload(hsalite_module *module)
 	hsalite_gpu *gpu = module->gpu;
 	hsalite_module **link = &gpu->modules;
 
+	HOLD(gpu);
 	pthread_mutex_lock(&gpu->lock);
-	gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
+	/* A callback cannot wait for its own launch, so the module stays until the GPU is closed.
+	 */
+	if (gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER) != HSA_STATUS_SUCCESS) {
+		pthread_mutex_unlock(&gpu->lock);
+		return;
+	}
 	gpu_keep_failure(gpu, module_run(module, KERNEL_FINI));
 	while (*link != module)
 		link = &(*link)->next;
@@ -318,6 +326,9 @@ hsa_status_t hsalite_module_read_variable(hsalite_module *module, const char *na
 {
 	void *address;
 
+	REQUIRE_INIT();
+	REQUIRE(module != NULL);
+	HOLD(module->gpu);
 	TRY(reach_variable(module, name, size, &address));
 	return hsa_memory_copy(value, address, size);
 }
@@ -327,6 +338,9 @@ hsa_status_t hsalite_module_write_variable(hsalite_module *module, const char *n
 {
 	void *address;
 
+	REQUIRE_INIT();
+	REQUIRE(module != NULL);
+	HOLD(module->gpu);
 	TRY(reach_variable(module, name, size, &address));
 	return hsa_memory_copy(address, value, size);
 }
