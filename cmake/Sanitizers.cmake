@@ -5,7 +5,9 @@ if(NOT HSALITE_SANITIZER)
   return()
 endif()
 
-set(checks_of_address -fsanitize=address,undefined -fno-sanitize-recover=all)
+# With dead stripping, a program that links libhsalite.a would register its globals twice.
+set(checks_of_address -fsanitize=address,undefined -fno-sanitize-recover=all
+  -fno-sanitize-address-globals-dead-stripping)
 set(checks_of_thread -fsanitize=thread)
 set(checks ${checks_of_${HSALITE_SANITIZER}})
 if(NOT checks OR NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
@@ -24,3 +26,6 @@ execute_process(COMMAND ${CMAKE_C_COMPILER} -print-resource-dir COMMAND_ERROR_IS
 file(GLOB runtime_folders LIST_DIRECTORIES true ${resources}/lib/*linux*)
 list(TRANSFORM runtime_folders PREPEND LINKER:-rpath,)
 add_link_options(${checks} -shared-libsan ${runtime_folders})
+
+# There, another library's constructor could call the simulator before the sanitizer has started.
+add_link_options("$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,sim-preload>:LINKER:-z,initfirst>")

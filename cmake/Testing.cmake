@@ -17,6 +17,9 @@ set(HSALITE_PROFILE_chaos --chaos <seed>)
 set(HSALITE_TEST_LEVEL plain CACHE STRING "plain, all, full or hardware; see docs/building.md")
 set(HSALITE_PEERS "" CACHE PATH "The conda-forge prefix with AMD's runtime and device library")
 set(HSALITE_HARDWARE_TARGET "" CACHE STRING "The real GPU's target, for the level hardware")
+set(HSALITE_HARDWARE_PROFILE hardware CACHE STRING
+  "hardware, and after commas each profile that the real machine is like")
+option(HSALITE_MAY_RESET_GPU "Let the level hardware have tests that fault, trap or debug" OFF)
 set(HSALITE_KERNELS_FROM "" CACHE PATH "A finished build, whose test kernels serve this one too")
 
 set(HSALITE_KERNEL_DIR ${PROJECT_BINARY_DIR}/tests/kernels)
@@ -42,6 +45,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 include(${CMAKE_CURRENT_LIST_DIR}/SanitizedTests.cmake)
+add_custom_target(test-kernels)
 
 # hsalite_test_program(NAME SOURCE... [LIBRARIES LIBRARY...]): a cmocka program in build/tests.
 function(hsalite_test_program name)
@@ -74,6 +78,7 @@ function(hsalite_test_kernel name source)
     list(APPEND outputs ${output})
   endforeach()
   add_custom_target(kernel-${name} ALL DEPENDS ${outputs})
+  add_dependencies(test-kernels kernel-${name})
 endfunction()
 
 # hsalite_host_test(NAME COMMAND ARG...): a test that needs no GPU, or starts its own simulator.
@@ -154,7 +159,7 @@ endfunction()
 # hsalite_gpu_test(NAME COMMAND ARG... [TARGETS TARGET...] [ENVIRONMENT NAME=VALUE...]
 #                  [SIMULATOR OPTION...] [NO_PROFILES] [UNSAFE_ON_HARDWARE] [SIMULATOR_ONLY]):
 # runs the command under the simulator once per target and profile. The test finds its kernels in
-# $HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET and its profile's name in $HSALITE_TEST_PROFILE.
+# $HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET, and asks in_profile about its profile.
 #   TARGETS             these targets and no others, each of them at every level
 #   SIMULATOR           more options, in which <target> is replaced; a --gpu or --machine among
 #                       them takes the place of the usual GPU. The test never runs on hardware.
@@ -168,15 +173,15 @@ function(hsalite_gpu_test name)
     "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR")
   if(HSALITE_TEST_LEVEL STREQUAL "hardware")
     set(target ${HSALITE_HARDWARE_TARGET})
-    if(arg_SIMULATOR_ONLY OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS))
+    if(arg_SIMULATOR_ONLY OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS)
+       OR (arg_UNSAFE_ON_HARDWARE AND NOT HSALITE_MAY_RESET_GPU))
       return()
     endif()
     hsalite_host_test(${name}/${target} COMMAND env ${arg_ENVIRONMENT}
-      HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=hardware ${arg_COMMAND})
-    if(arg_UNSAFE_ON_HARDWARE)
-      set_tests_properties(${name}/${target} PROPERTIES LABELS may-reset-gpu)
-    else()
-      set_tests_properties(${name}/${target} PROPERTIES LABELS hardware)
+      HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${HSALITE_HARDWARE_PROFILE} ${arg_COMMAND})
+    set_tests_properties(${name}/${target} PROPERTIES LABELS hardware)
+    if(NOT arg_UNSAFE_ON_HARDWARE)
+      set_tests_properties(${name}/${target} PROPERTIES COST 1) # ctest starts with the costliest
     endif()
     return()
   endif()

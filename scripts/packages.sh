@@ -14,6 +14,8 @@ demo_packages=(
 	'libdrm-dev        has_library libdrm_amdgpu'
 	'libdw-dev         has_library libdw'
 	'libedit-dev       has_library libedit'
+	'zlib1g-dev        has_library zlib'
+	'libzstd-dev       has_library libzstd'
 	'clang-19          has_kernel_tool clang'
 	'lld-19            has_kernel_tool linker'
 	'rocm-device-libs  has_kernel_tool device-libs'
@@ -28,14 +30,26 @@ test_packages=(
 	'clang-tools-19    has_program clang-offload-bundler-19'
 	'bsdutils          has_program script'
 	'jq                has_program jq'
-	'zlib1g-dev        has_library zlib'
-	'libzstd-dev       has_library libzstd'
+	'python3           has_program python3'
 )
 
 lint_packages=(
 	'clang-format-19   has_program clang-format-19'
 	'clang-tidy-19     has_program clang-tidy-19'
 	'shellcheck        has_program shellcheck'
+	'flake8            has_program flake8'
+	'mypy              has_program mypy'
+)
+
+# For the sanitizers, and for libFuzzer.
+sanitizer_packages=(
+	'clang-19            has_program clang-19'
+	'libclang-rt-19-dev  has_clang_runtime tsan'
+)
+
+aarch64_packages=(
+	'gcc-12-aarch64-linux-gnu  has_program aarch64-linux-gnu-gcc-12'
+	'libc6-dev-arm64-cross     test -e /usr/aarch64-linux-gnu/include/stdio.h'
 )
 
 # The peers are AMD's runtime and its clients, which `test --all` and `test --full` run beside ours.

@@ -46,6 +46,10 @@ has_kernel_tool() {
 	"$root/tools/hsalite-cc" --which "$1"
 }
 
+has_clang_runtime() {
+	[[ -e $(clang-19 "-print-file-name=libclang_rt.$1-$(uname -m).a") ]]
+}
+
 has_cmake() {
 	[[ $(cmake --version) =~ [0-9.]+ ]] && printf '%s\n' "$1" "${BASH_REMATCH[0]}" | sort -CV
 }
@@ -125,15 +129,18 @@ configure() {
 	cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
 }
 
-# build_project TARGET
+# build_project TARGET: one file's error does not hide another's.
 build_project() {
+	local keep_going=(-k)
+	[[ ! -f $build/build.ninja ]] || keep_going+=(0)
 	say "Building in $build"
-	cmake --build "$build" --parallel "$jobs" --target "$1"
+	cmake --build "$build" --parallel "$jobs" --target "$1" -- "${keep_going[@]}"
 }
 
-# Prints the target of the GPU that the built hsalite would use, or fails with hsalite's reason.
+# usable_gpu [LAUNCHER...]: prints the target of the GPU that the built hsalite would use, or fails
+# with hsalite's reason.
 usable_gpu() {
 	local report
-	report=$("$build/bin/hsalite" info --json) || return
+	report=$("$@" "$build/bin/hsalite" info --json) || return
 	[[ $report =~ gfx[0-9a-f]+ ]] && echo "${BASH_REMATCH[0]}"
 }

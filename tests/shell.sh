@@ -14,6 +14,11 @@ unset HSALITE_BUILD_DIR HSALITE_PEERS HSALITE_DEVICE_LIBS
 # address or thread, in a build with that sanitizer.
 : "${HSALITE_TEST_SANITIZER:=}"
 
+# in_profile NAME: a real machine is in the profile "hardware", and in each that it is like.
+in_profile() {
+	[[ ,$HSALITE_TEST_PROFILE, == *,"$1",* ]]
+}
+
 run_case() {
 	scratch=$(mktemp -d -t hsalite-test.XXXXXX)
 	trap 'rm -rf -- "$scratch"' EXIT

@@ -36,13 +36,6 @@ void skip_on_rocr(const char *reason)
 		skip_because(reason);
 }
 
-bool in_profile(const char *name)
-{
-	const char *profile = getenv("HSALITE_TEST_PROFILE");
-
-	return profile && strcmp(profile, name) == 0;
-}
-
 uint32_t *noise_words(struct gpu *gpu, size_t count)
 {
 	static uint64_t seed;

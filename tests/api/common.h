@@ -20,8 +20,6 @@
 
 /* Opens a test of something that the specification asks for and the control does not do. */
 void skip_on_rocr(const char *reason);
-/* HSALITE_TEST_PROFILE has this value. */
-bool in_profile(const char *name);
 
 /*
  * Checks which runtime is loaded and runs the groups of tests, holding the runtime open meanwhile.

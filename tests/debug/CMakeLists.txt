@@ -13,18 +13,19 @@ function(debug_test name)
   hsalite_test_program(debug-${name} ${name}.c
     LIBRARIES debug-rig runtime-fixture test-support hsalite)
   add_dependencies(debug-${name} kernel-debug-waves kernel-debug-waves-wave64)
-  hsalite_gpu_test(debug-${name} COMMAND $<TARGET_FILE:debug-${name}> ${ARGN})
+  hsalite_gpu_test(debug-${name} COMMAND $<TARGET_FILE:debug-${name}> UNSAFE_ON_HARDWARE
+    ${ARGN})
 endfunction()
 
 debug_test(session)
 debug_test(state)
 debug_test(control)
-debug_test(exceptions UNSAFE_ON_HARDWARE)
+debug_test(exceptions)
 debug_test(two_gpus SIMULATOR --gpu <target> --gpu <target>)
 
 foreach(name state control)
   hsalite_gpu_test(debug-${name}/wave64 COMMAND $<TARGET_FILE:debug-${name}>
-    TARGETS gfx1102 ENVIRONMENT HSALITE_TEST_WAVE64=1)
+    TARGETS gfx1102 ENVIRONMENT HSALITE_TEST_WAVE64=1 UNSAFE_ON_HARDWARE)
 endforeach()
 # Interrupts that come late meet a session that has ended.
 hsalite_gpu_test(debug-session/late-interrupts COMMAND $<TARGET_FILE:debug-session>
@@ -43,7 +44,8 @@ hsalite_test_kernel(debug-hot_loop ${PROJECT_SOURCE_DIR}/samples/11-debugger/hot
 hsalite_test_program(debug-samples samples.c listing.c
   LIBRARIES runtime-fixture test-support hsalite)
 add_dependencies(debug-samples kernel-debug-hot_loop sample-profile sample-trace)
-hsalite_gpu_test(debug-samples COMMAND $<TARGET_FILE:debug-samples> ${PROJECT_BINARY_DIR}/samples)
+hsalite_gpu_test(debug-samples COMMAND $<TARGET_FILE:debug-samples> ${PROJECT_BINARY_DIR}/samples
+  UNSAFE_ON_HARDWARE)
 
 # Programs in the standard API, which run on hsalite and, as the control, on AMD's runtime
 
@@ -68,7 +70,7 @@ function(outside_tests runtime libraries)
   if(HSALITE_WITH_PEERS) # gdb is installed with them
     hsalite_gpu_test(debug-link-map/${runtime} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/link_map.sh
       gdb_follows_each_code_object $<TARGET_FILE:debug-loads>
-      ENVIRONMENT ${environment} TARGETS gfx1102 NO_PROFILES)
+      ENVIRONMENT ${environment} TARGETS gfx1102 NO_PROFILES UNSAFE_ON_HARDWARE)
   endif()
 endfunction()
 

@@ -17,7 +17,9 @@ bool begins_with(const char *text, const char *beginning)
 /* A line is "ADDRESS <FUNCTION>:", or a tab and "TEXT // ADDRESS: WORDS". */
 void read_listing(const char *path)
 {
-	struct command_result result = RUN_COMMAND("llvm-objdump-19", "--disassemble", path);
+	/* It needs no simulator, and could not start with one built for ThreadSanitizer. */
+	struct command_result result =
+		RUN_COMMAND("env", "-u", "LD_PRELOAD", "llvm-objdump-19", "--disassemble", path);
 	struct instruction next = { 0 };
 	char *rest = result.out;
 

@@ -1,7 +1,7 @@
 # Fault reports, through `hsalite run` and through the standard API.
 
 set(targets gfx906 gfx942 gfx1102)
-if(HSALITE_TEST_LEVEL STREQUAL "full")
+if(HSALITE_TEST_LEVEL MATCHES "^(full|hardware)$")
   set(targets ${HSALITE_TARGETS})
 endif()
 

@@ -116,7 +116,7 @@ static hsa_queue_t *fail_with(struct gpu *gpu, hsa_kernel_dispatch_packet_t pack
 
 static bool traps_are_reported(void)
 {
-	return strcmp(required_variable("HSALITE_TEST_PROFILE"), "linux-6.1") != 0;
+	return !in_profile("linux-6.1");
 }
 
 static void a_trap_names_its_queue_and_kernel(void **state)

@@ -33,7 +33,7 @@ is_gfx11() {
 
 # expect_exception ARG...: fails, having checked the advice, where the driver passes on none.
 expect_exception() {
-	if [[ $HSALITE_TEST_PROFILE != linux-6.1 ]]; then
+	if ! in_profile linux-6.1; then
 		expect_refusal 1 hsalite run "$@"
 		return
 	fi
@@ -64,10 +64,10 @@ test_the_line_of_abort_or_assert_is_the_callers() {
 	if expect_exception "$with_lines" aborts; then
 		expect_line_of aborts
 	fi
-	if [[ $HSALITE_TEST_PROFILE == no-pcie-atomics ]]; then
+	if in_profile no-pcie-atomics; then
 		expect_refusal 1 hsalite run "$with_lines" asserts i32:0
 		expect_output "PCIe atomics"
-	elif [[ $HSALITE_TEST_PROFILE != linux-6.1 ]]; then
+	elif ! in_profile linux-6.1; then
 		expect_status 1 hsalite run "$with_lines" asserts i32:0
 		expect_output "value == 1"
 		expect_line_of asserts
@@ -108,7 +108,7 @@ test_a_timeout_says_where_a_wave_is() {
 	for seconds in 0.2 2 20; do
 		expect_refusal 1 hsalite run --timeout "$seconds" "$with_lines" spins
 		expect_output "ending kernel spins" "hsalite debug"
-		[[ $HSALITE_TEST_PROFILE != linux-6.1 ]] || return 0
+		! in_profile linux-6.1 || return 0
 		[[ $output != *"$(line_of spins)" ]] || break
 	done
 	expect_line_of spins
@@ -158,7 +158,7 @@ test_a_store_beside_a_buffer_within_its_pages_fails_the_run() {
 test_a_wave_that_survives_its_fault_gives_a_position() {
 	expect_refusal 1 hsalite run "$with_lines" loads out:out:64 i64:16
 	expect_output "kernel loads failed" "past the end of a 64-byte buffer"
-	[[ $HSALITE_TEST_PROFILE != linux-6.1 ]] || return 0
+	! in_profile linux-6.1 || return 0
 	expect_output "memory fault at or before loads+0x" "memory fault at or before /"
 	expect_line_of loads
 }

@@ -28,4 +28,10 @@ test_finding_of_shellcheck_fails_in_a_script_with_no_suffix() {
 	expect_output SC2086 'failed: shell scripts;'
 }
 
+test_python_with_an_unused_import_or_a_missing_type_fails() {
+	printf 'import os\n\n\ndef twice(n):\n    return 2 * n\n' >file.py
+	lint 1
+	expect_output F401 no-untyped-def 'failed: Python style; Python types;'
+}
+
 run_case "$@"

@@ -1,55 +1,8 @@
 #!/usr/bin/env bash
-# How scripts/demo and scripts/test set a machine up. They run on a PATH of mock programs, which
-# write their command lines to ./log and install nothing.
+# How scripts/demo and scripts/test set a machine up.
 # shellcheck disable=SC2016 # the mocks' scripts are expanded when they run
-# shellcheck source=tests/shell.sh
-source "$(dirname -- "$0")/../shell.sh"
-
-# A Debian machine with every package, on which we are root.
-mock_machine() {
-	local line words
-	export LOG=$PWD/log HSALITE_BUILD_DIR=$PWD/build XDG_CACHE_HOME=$PWD/cache
-	export HSALITE_DEVICE_LIBS=$PWD/bitcode ROCM_PATH=$PWD
-	unset HSALITE_CLANG
-	mkdir -p bitcode build/bin
-	touch log bitcode/ockl.bc
-	provide_programs bash cat cp dirname env nproc readlink realpath sort
-
-	# shellcheck source=scripts/packages.sh
-	source "$repository/scripts/packages.sh"
-	for line in "${demo_packages[@]}" "${test_packages[@]}"; do
-		read -ra words <<<"$line"
-		[[ ${words[1]} != has_program ]] || mock "${words[2]}" true
-	done
-	mock clang-19 'echo "clang version 19.1.7"'
-	mock ld.lld-19 'echo "LLD 19.1.7"'
-	mock id 'echo 0'
-	mock_logged cmake 'echo "cmake version 3.25.1"'
-	mock_logged ctest
-	mock_logged sudo '"$@"'
-	mock_logged apt-get '[ "$1" != install ] || cp removed/* path/'
-	mock_logged hsalite-cc
-	mock_logged hsalite-sim
-	mock_logged hsalite '[ "$1" != info ] || cat info.json'
-	mv path/hsalite* build/bin
-}
-
-mock_logged() {
-	mock "$1" "echo $1 \"\$*\" >>\"\$LOG\"; ${2:-}"
-}
-
-# Takes programs away, until apt-get installs them.
-remove() {
-	mkdir -p removed
-	mv "${@/#/path/}" removed
-}
-
-# run STATUS SCRIPT [ARG...]: leaves the script's output and then the log in $output.
-run() {
-	: >log
-	PATH=$PWD/path expect_status "$1" "$repository/scripts/$2" "${@:3}"
-	output+=$'\n'$(<log)$'\n'
-}
+# shellcheck source=tests/scripts/mocks.sh
+source "$(dirname -- "$0")/mocks.sh"
 
 test_complete_machine_installs_nothing() {
 	mock_machine
@@ -162,6 +115,14 @@ test_hardware_is_refused_without_a_gpu() {
 	expect_output '--hardware needs'
 	[[ -e /dev/kfd ]] || expect_output 'there is no /dev/kfd'
 	expect_no_output ctest
+}
+
+test_consent_to_a_reset_goes_with_hardware_alone() {
+	mock_machine
+	run 2 test --may-reset-gpu
+	run 2 test --all --may-reset-gpu
+	run 2 test --all --hardware
+	expect_no_output cmake
 }
 
 test_failing_tests_fail_the_run() {

@@ -28,6 +28,8 @@ struct path program_path(const char *name);
 
 struct file read_file(const char *path);
 
+/* Such as "no-pcie-atomics". A real machine is in "hardware", and in each that it is like. */
+bool in_profile(const char *name);
 /* Whether the build has a sanitizer, which makes it several times slower. */
 bool under_sanitizer(void);
 
