@@ -105,6 +105,22 @@ test_a_cpp_kernel_is_found_by_any_clear_part_of_its_name() {
 	done
 }
 
+# Each level of the name is a pair of the level before, by reference.
+test_a_name_that_explodes_when_demangled_is_refused() {
+	local name=_Z1f1pIiiE level
+	for level in {0..9} {A..Z}; do
+		name+=S_IS${level}_S${level}_E
+		[[ $level == [5Z] ]] || continue
+		llvm-objcopy-19 "--redefine-sym=bare.kd=$name.kd" "$gfx906/tools-bare.co" "$level.co"
+	done
+	simulated --gpu gfx906 -- run 5.co f u32:77 out:out:4
+	expect_equal "$(numbers d4 out)" 77
+	expect_refusal 1 hsalite inspect Z.co
+	expect_output demangled
+	expect_refusal 1 simulated --gpu gfx906 -- debug Z.co f </dev/null
+	expect_output demangled
+}
+
 test_a_hidden_kernel_is_explained() {
 	echo '__attribute__((amdgpu_kernel, visibility("hidden"))) void shy(void) {}' >hidden.c
 	hsalite-cc -nogpulib hidden.c -o hidden.co

@@ -2,9 +2,19 @@
 #include "tools/code/names.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tools/command.h"
+
+#define HARMLESS_REFERENCES 12
+#define MOST_DEMANGLED_BYTES (1 << 20)
+#define MOST_MICROSECONDS_PER_NAME 200000 /* of CPU time, in which tens of megabytes come out */
 
 char *linker_name(const struct code_symbol *kernel)
 {
@@ -24,7 +34,47 @@ char *demangle(const char *name)
 		cxa_demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
 		has_looked = true;
 	}
-	return cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
+
+	char *demangled = cxa_demangle ? cxa_demangle(name, NULL, NULL, NULL) : NULL;
+
+	if (demangled && strlen(demangled) > MOST_DEMANGLED_BYTES) {
+		free(demangled);
+		return NULL;
+	}
+	return demangled;
+}
+
+/* A reference to an earlier part of the name ends in "_", and can double the whole. */
+bool name_may_explode(const char *name)
+{
+	size_t references = 0;
+
+	for (const char *at = name; (at = strchr(at, '_')); at++)
+		references++;
+	return references > HARMLESS_REFERENCES && !strncmp(name, "_Z", 2);
+}
+
+/* The demangler cannot be stopped, but a child process can. */
+bool names_can_be_demangled(char *const *names, size_t count)
+{
+	const struct itimerval limit = { .it_value.tv_usec = MOST_MICROSECONDS_PER_NAME };
+	int status = 0;
+
+	free(demangle("_Z"));	  /* loads the library, which a child of several threads must not */
+	signal(SIGCHLD, SIG_DFL); /* were it ignored, the status would be thrown away */
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		for (size_t i = 0; i < count; i++) {
+			setitimer(ITIMER_VIRTUAL, &limit, NULL);
+			free(demangle(names[i]));
+		}
+		_exit(EXIT_DONE);
+	}
+	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+		continue;
+	return status == 0;
 }
 
 static bool is_bracket(char c, const char *brackets)

@@ -10,6 +10,10 @@ char *linker_name(const struct code_symbol *kernel);
 /* A new string such as "void scale<int>(int*)". NULL for a plain name, or without libstdc++. */
 char *demangle(const char *name);
 
+/* A crafted name of 300 bytes takes hours to demangle. The first finds those worth the second. */
+bool name_may_explode(const char *name);
+bool names_can_be_demangled(char *const *names, size_t count);
+
 /*
  * Whether a name means that function. It may leave out the return type, the namespaces, the
  * parameters, or the template arguments together with the parameters. Spaces do not count.
