@@ -85,7 +85,7 @@ test_a_memory_fault_stops_once_and_then_fails_the_run() {
 	expect_in_order "Memory fault" Continuing. "hsalite: " "memory fault" "exited with status 1"
 }
 
-if [[ $HSALITE_TEST_PROFILE == linux-6.1 ]]; then
+if in_profile linux-6.1; then
 	expect_refusal 1 hsalite debug "$code" spin </dev/null
 	expect_output KFD Linux
 else

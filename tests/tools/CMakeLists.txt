@@ -42,6 +42,7 @@ foreach(name bandwidth doctor exec files info inspect limits observe readme run)
 endforeach()
 hsalite_unsanitized_tests("^tools/(limits/|doctor/a_limited_address_space)"
   "a sanitizer's shadow memory does not fit under ulimit -v")
+hsalite_unsanitized_tests("^tools/readme/" "lld crashes when an instrumented simulator is preloaded")
 
 # Tests on every target and profile, and on a real GPU
 

@@ -27,10 +27,10 @@ int main(int argc, char **argv)
 	    hsalite_launch(kernel, NULL, &argument, 1) || hsalite_wait(gpu, HSALITE_FOREVER) ||
 	    hsa_memory_free(buffer) || hsalite_launch(kernel, NULL, &argument, 1) ||
 	    hsalite_wait(gpu, HSALITE_FOREVER)) {
-		if (!strcmp(argv[2], "ignore"))
-			return 0;
-		fprintf(stderr, "%s\n", hsalite_last_error());
-		abort();
+		if (!strcmp(argv[2], "abort")) {
+			fprintf(stderr, "%s\n", hsalite_last_error());
+			abort();
+		}
 	}
 	hsalite_gpu_close(gpu);
 	return 0;
