@@ -68,10 +68,14 @@ struct code_object {
 	uint64_t image_alignment; /* what the load address needs: a power of two, usually 4096 */
 	uint64_t link_address;	  /* the ELF address of the image's first byte, usually 0 */
 
-	const struct code_segment *segments; /* by rising offset, without overlap */
+	/* By rising offset, without overlap. */
+	struct code_segment segments[CODE_OBJECT_MAX_SEGMENTS];
 	size_t segment_count;
-	const struct code_symbol *symbols; /* in the file's order; no two have the same name */
+	struct code_symbol *symbols; /* in the file's order; no two have the same name */
 	size_t symbol_count;
+
+	uint32_t *symbol_slots; /* a hash table of indices into symbols, plus 1; 0 is a free slot */
+	size_t slot_count;	/* a power of two */
 };
 
 /* For a caller that has yet to read the bytes: refuses a file that is over the limit. */

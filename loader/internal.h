@@ -1,8 +1,8 @@
 /*
  * What the loader's files share with each other and with nobody else.
  *
- * A struct object is written only while code_object_open() runs. A struct elf_file lives within one
- * call, on one thread, because libelf changes its handles even when it only reads.
+ * A struct elf_file lives within one call, on one thread, because libelf changes its handles even
+ * when it only reads.
  */
 #ifndef HSALITE_LOADER_INTERNAL_H
 #define HSALITE_LOADER_INTERNAL_H
@@ -108,26 +108,14 @@ bool elf_symbols_get(const struct elf_symbols *symbols, size_t index, Elf64_Sym 
 
 /* code_object.c */
 
-struct object {
-	struct code_object public; /* first, so that a pointer to either is a pointer to both */
-	struct code_segment segments[CODE_OBJECT_MAX_SEGMENTS];
-	struct code_symbol *symbols;
-	uint32_t *symbol_slots; /* a hash table of indices into symbols, plus 1; 0 is a free slot */
-	size_t slot_count;	/* a power of two */
-};
-
-static inline const struct object *object_of(const struct code_object *object)
-{
-	return (const struct object *)object;
-}
-
 /* The segment that holds all of a range of the image, or NULL. */
 const struct code_segment *code_object_segment_at(const struct code_object *object, uint64_t offset,
 						  uint64_t size);
 
 /* symbols.c and relocations.c. Both need the segments to have been read. */
 
-bool symbols_read(struct object *object, const struct elf_file *file, struct loader_error *error);
+bool symbols_read(struct code_object *object, const struct elf_file *file,
+		  struct loader_error *error);
 /* Checks every relocation, and with a placement applies it too. */
 bool relocations_walk(const struct code_object *object, const struct elf_file *file,
 		      const struct code_placement *placement, struct loader_error *error);

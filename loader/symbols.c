@@ -32,7 +32,7 @@ static uint64_t hash_name(const char *name, size_t length)
 }
 
 /* The slot that holds a name, or else the free slot where it belongs. The table is never full. */
-static uint32_t *find_slot(const struct object *object, const char *name, size_t length)
+static uint32_t *find_slot(const struct code_object *object, const char *name, size_t length)
 {
 	for (uint64_t i = hash_name(name, length);; i++) {
 		uint32_t *slot = &object->symbol_slots[i & (object->slot_count - 1)];
@@ -49,7 +49,7 @@ static uint32_t *find_slot(const struct object *object, const char *name, size_t
 
 const struct code_symbol *code_object_find(const struct code_object *object, const char *name)
 {
-	uint32_t slot = *find_slot(object_of(object), name, strlen(name));
+	uint32_t slot = *find_slot(object, name, strlen(name));
 
 	return slot ? &object->symbols[slot - 1] : NULL;
 }
@@ -159,15 +159,15 @@ static bool read_symbol(const struct code_object *object, const struct elf_file 
 }
 
 /* Counts in the symbol that was read last. */
-static bool add_symbol(struct object *object, struct loader_error *error)
+static bool add_symbol(struct code_object *object, struct loader_error *error)
 {
-	const struct code_symbol *symbol = &object->symbols[object->public.symbol_count];
+	const struct code_symbol *symbol = &object->symbols[object->symbol_count];
 	uint32_t *slot = find_slot(object, symbol->name, symbol->name_length);
 
 	if (*slot != 0)
 		return FAIL(error, LOADER_DUPLICATE_SYMBOL,
 			    "it defines %s twice. Rename one of them", escape(symbol->name).text);
-	*slot = ++object->public.symbol_count;
+	*slot = ++object->symbol_count;
 	return true;
 }
 
@@ -179,20 +179,20 @@ static bool is_exported_data(const Elf64_Sym *entry)
 }
 
 /* Makes room for every ELF symbol. The pages of the part that stays unused are never touched. */
-static bool allocate_symbols(struct object *object, size_t count, struct loader_error *error)
+static bool allocate_symbols(struct code_object *object, size_t count, struct loader_error *error)
 {
 	object->slot_count = 1;
 	while (object->slot_count <= count + count / 2)
 		object->slot_count *= 2;
 	object->symbol_slots = calloc(object->slot_count, sizeof(*object->symbol_slots));
 	object->symbols = reallocarray(NULL, count + 1, sizeof(*object->symbols));
-	object->public.symbols = object->symbols;
 	if (!object->symbol_slots || !object->symbols)
 		return NO_MEMORY(error);
 	return true;
 }
 
-bool symbols_read(struct object *object, const struct elf_file *file, struct loader_error *error)
+bool symbols_read(struct code_object *object, const struct elf_file *file,
+		  struct loader_error *error)
 {
 	struct elf_symbols table;
 	uint64_t name_bytes = 0;
@@ -202,7 +202,7 @@ bool symbols_read(struct object *object, const struct elf_file *file, struct loa
 		return false;
 
 	for (size_t i = 1; i < table.count; i++) {
-		struct code_symbol *symbol = &object->symbols[object->public.symbol_count];
+		struct code_symbol *symbol = &object->symbols[object->symbol_count];
 		Elf64_Sym entry;
 		const char *name;
 
@@ -210,7 +210,7 @@ bool symbols_read(struct object *object, const struct elf_file *file, struct loa
 			return false;
 		if (!is_exported_data(&entry))
 			continue;
-		if (!read_symbol(&object->public, file, &entry, name, symbol, error) ||
+		if (!read_symbol(object, file, &entry, name, symbol, error) ||
 		    !add_symbol(object, error))
 			return false;
 

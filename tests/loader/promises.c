@@ -77,7 +77,7 @@ static void check_kernel(const struct metadata *metadata, const struct kernel_me
 	}
 }
 
-static bool check_metadata(const struct code_object *object)
+bool check_metadata(const struct code_object *object)
 {
 	struct loader_error error;
 	const struct metadata *metadata = metadata_parse(object, &error);

@@ -5,9 +5,7 @@
 #ifndef HSALITE_TESTS_LOADER_PROMISES_H
 #define HSALITE_TESTS_LOADER_PROMISES_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "loader/code_object.h"
 
 #define PROMISE(condition) ((condition) ? (void)0 : break_promise(#condition))
 _Noreturn void break_promise(const char *promise);
@@ -27,6 +25,9 @@ typedef bool input_check(const uint8_t *bytes, size_t size);
 
 /* Opens and lays out the object, and parses its metadata. */
 input_check check_code_object;
+
+/* The last of those steps alone. */
+bool check_metadata(const struct code_object *object);
 
 /* Lists the entries, and chooses those for a gfx906. A file without any is not accepted. */
 input_check check_bundles;
