@@ -112,11 +112,12 @@ static void assert_report_has(const hsa_queue_t *queue, const char *kernel)
 /* Each of the two is the culprit once, so neither the order of making nor of starting decides. */
 SITUATION(a_trap_is_blamed_on_its_own_queue)
 {
+	if (in_profile("linux-6.1"))
+		skip_because("Linux 6.1 passes on no trap");
+
 	struct gpu *gpu = open_gpu();
 	hsa_executable_t code = gpu_load(gpu, "situations");
 
-	if (strcmp(required_variable("HSALITE_TEST_PROFILE"), "linux-6.1") == 0)
-		skip_because("Linux 6.1 passes on no trap");
 	for (int culprit = 0; culprit < 2; culprit++) {
 		hsa_queue_t *queues[2];
 		struct busy busy[2];

@@ -12,6 +12,8 @@
 
 /* A program may change a signal for GPUs with a plain store, which only a look can find. */
 #define MOST_LOOKS_PER_SECOND 25
+/* ThreadSanitizer has a thread of its own, which wakes every 100 ms. */
+#define SANITIZER_WAKEUPS_PER_SECOND 15
 
 /* All threads but the caller's, which is the first, and the simulator's. */
 struct census {
@@ -53,7 +55,8 @@ static struct census take_census(void)
 static void assert_other_threads_come_to_rest(unsigned looks_per_second)
 {
 	double deadline = seconds_now() + PATIENCE_SECONDS;
-	unsigned long looks = looks_per_second * QUIET_US / 1000000;
+	unsigned others = under_sanitizer() ? SANITIZER_WAKEUPS_PER_SECOND : 0;
+	unsigned long looks = (looks_per_second + others) * QUIET_US / 1000000;
 	struct census before, after = take_census();
 
 	do {
