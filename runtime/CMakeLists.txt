@@ -9,7 +9,7 @@ add_library(hsalite-runtime OBJECT
   debug/places.c debug/session.c debug/state.c debug/stops.c debug/uri.c debug/watchpoints.c
   debug/waves.c
   hostcall/atomics.c hostcall/buffered.c hostcall/format.c hostcall/heap.c hostcall/hidden.c
-  hostcall/hostcall.c hostcall/printf.c hostcall/services.c
+  hostcall/hostcall.c hostcall/printf.c hostcall/records.c hostcall/services.c
   launch/gpu.c launch/kernarg.c launch/launch.c launch/module.c
   observe/log.c observe/packets.c observe/timeline.c
   report/kernels.c report/page.c report/report.c report/wave.c)

@@ -27,7 +27,7 @@ struct hostcall_control {
 	uint64_t index_mask;
 };
 
-#define HOSTCALL_AWAITS_ANSWER 1
+#define HOSTCALL_AWAITS_ANSWER 1 /* in a header's control word */
 
 struct hostcall_header {
 	uint64_t next;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "runtime/api.h"
+#include "runtime/hostcall/services.h"
 #include "runtime/name_list.h"
 #include "runtime/settings.h"
 
@@ -12,10 +13,22 @@
 #define REMEDY \
 	"Rebuild with -mprintf-kind=buffered and -DNDEBUG, or run `hsalite doctor` to find the port that blocks them"
 
-/* Every -O0 kernel lists the buffer, and any with an indirect call. The code itself knows better.
- */
+#define SHARED_SLOT \
+	"has both buffered printf and host calls (assert or malloc), and before V5 a code object has one argument for the two. Rebuild with -mcode-object-version=5 or -DNDEBUG"
+
+/* Such a kernel lists only the printf buffer, and its assert takes that for the hostcall buffer. */
+static bool hides_host_calls(const struct part *code, const struct kernel_metadata *kernel)
+{
+	return code->object->version < 5 && code->has_host_calls &&
+	       prints_into_buffer(code, kernel);
+}
+
 hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_metadata *kernel)
 {
+	if (hides_host_calls(code, kernel))
+		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "its file " SHARED_SLOT);
+	/* Every -O0 kernel lists the buffer, and any with an indirect call. The code knows better.
+	 */
 	if (has_host_atomics(code->agent) || !kernel->lists_hostcall_buffer ||
 	    !code->has_host_calls)
 		return HSA_STATUS_SUCCESS;
@@ -38,7 +51,7 @@ static hsa_status_t refuse_strictly(void)
 
 hsa_status_t atomics_check_object(struct part *code)
 {
-	struct name_list names = { 0 };
+	struct name_list names = { 0 }, hiding = { 0 };
 
 	if (has_host_atomics(code->agent) ||
 	    (!settings.warn_of_host_calls && !settings.strict_report))
@@ -51,7 +64,12 @@ hsa_status_t atomics_check_object(struct part *code)
 
 		if (kernel->lists_hostcall_buffer)
 			name_list_add(&names, kernel->name, strlen(kernel->name));
+		else if (hides_host_calls(code, kernel))
+			name_list_add(&hiding, kernel->name, strlen(kernel->name));
 	}
+	if (hiding.count)
+		say("on %s, a host call will crash or hang %s. The code " SHARED_SLOT,
+		    code->agent->label, hiding.text);
 	if (!names.count)
 		return HSA_STATUS_SUCCESS;
 

@@ -10,7 +10,11 @@
 /* Empties the buffer and gives it to a dispatch. With the services' lock held. */
 hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *formats);
 
-/* Prints the records, none of which is trusted. Only once that dispatch has ended. */
+/* Prints what the buffer holds. Only once that dispatch has ended. */
 hsa_status_t buffered_print(hsalite_services *services, const struct metadata *formats);
+
+/* Its second half, which needs no GPU and trusts no record. There must be at least one format. */
+hsa_status_t buffered_print_records(hsalite_services *services, const struct metadata *formats,
+				    const char *records, size_t used);
 
 #endif

@@ -9,14 +9,18 @@
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "runtime/api.h"
 
 #define WORD_SIZE sizeof(uint64_t)
-#define FIRST_CAPACITY 256
 #define MAX_VECTOR_ELEMENTS 16
+#define MAX_FIELD 65536 /* of a width, and of a number's precision. C asks for at least 4095 */
+
+#define fail_to_format(...) fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
+#define MISSING_ARGUMENT "the format has more conversions than the call has arguments. Add them"
+#define ENDLESS_STRING "a string has no end. %%s needs a string argument and a constant format"
 
 #define FLAGS "-+ #0'"
 #define INTEGER_LETTERS "diouxX"
@@ -50,11 +54,6 @@ struct arguments {
 	size_t size;
 	const uint32_t *sizes; /* OpenCL's have one each; NULL for HIP's */
 	size_t count;
-};
-
-struct output {
-	struct text_buffer *text;
-	size_t limit; /* of text->length */
 };
 
 static bool is_one_of(char c, const char *set)
@@ -99,7 +98,7 @@ static enum length parse_length(const char **cursor)
 }
 
 /* Reads what follows a percent sign. */
-static int parse_conversion(const char **cursor, struct conversion *conversion)
+static void parse_conversion(const char **cursor, struct conversion *conversion)
 {
 	*conversion = (struct conversion){ 0 };
 	for (size_t count = 0; is_one_of(**cursor, FLAGS); ++*cursor) {
@@ -111,73 +110,62 @@ static int parse_conversion(const char **cursor, struct conversion *conversion)
 	conversion->elements = skip(cursor, 'v') ? parse_number(cursor) : 0;
 	conversion->length = parse_length(cursor);
 	conversion->letter = **cursor;
-	if (!is_one_of(conversion->letter, INTEGER_LETTERS FLOAT_LETTERS OTHER_LETTERS))
-		return FORMAT_BAD_CONVERSION;
+	*cursor += **cursor != '\0';
+}
+
+static bool is_printable(const struct conversion *conversion, bool may_be_vector)
+{
 	/* The compiler sends a wide string only up to its first zero byte. */
-	if (conversion->letter == 's' && conversion->length >= LENGTH_LONG)
-		return FORMAT_BAD_CONVERSION;
-	++*cursor;
-	return 0;
+	bool is_wide_string = conversion->letter == 's' && conversion->length >= LENGTH_LONG;
+	int most_elements = may_be_vector ? MAX_VECTOR_ELEMENTS : 0;
+
+	return is_one_of(conversion->letter, INTEGER_LETTERS FLOAT_LETTERS OTHER_LETTERS) &&
+	       !is_wide_string && conversion->elements >= 0 &&
+	       conversion->elements <= most_elements;
 }
 
 /* Printing. */
 
-/* Makes room for `size` more characters, and for the terminator that vsnprintf adds. */
-static int reserve(struct output *output, size_t size)
+hsa_status_t text_append(struct text_buffer *text, const void *bytes, size_t size)
 {
-	struct text_buffer *text = output->text;
+	if (size > MAX_TEXT_LENGTH - text->length)
+		return fail_to_format("one call prints more than 16 MiB. Split it");
+	if (text->length + size >= text->capacity) {
+		size_t capacity = 2 * (text->length + size) + WORD_SIZE;
+		char *data = realloc(text->data, capacity);
 
-	if (size > output->limit - text->length)
-		return FORMAT_OUTPUT_TOO_LARGE;
-	if (size < text->capacity - text->length)
-		return 0;
-
-	size_t capacity = 2 * (text->length + size) + FIRST_CAPACITY;
-	char *data = realloc(text->data, capacity);
-
-	if (!data)
-		return FORMAT_NO_MEMORY;
-	text->data = data;
-	text->capacity = capacity;
-	return 0;
-}
-
-static int print_literal(struct output *output, const char *characters, size_t size)
-{
-	int error = reserve(output, size);
-
-	if (error)
-		return error;
-	memcpy(output->text->data + output->text->length, characters, size);
-	output->text->length += size;
-	return 0;
+		if (!data)
+			return fail_for_memory("hold its text");
+		text->data = data;
+		text->capacity = capacity;
+	}
+	memcpy(text->data + text->length, bytes, size);
+	text->length += size;
+	return HSA_STATUS_SUCCESS;
 }
 
 /* The specification is not a literal, but it is ours: print_value() has built it. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-static int print_with_libc(struct output *output, const char *specification, ...)
+static hsa_status_t print_with_libc(struct text_buffer *text, const char *specification, ...)
 {
-	struct text_buffer *text = output->text;
-	int error = reserve(output, 0);
+	va_list values;
+	char *piece;
 
-	/* If the text does not fit, the first try has measured it for the second. */
-	while (!error) {
-		size_t room = text->capacity - text->length;
-		va_list values;
+	va_start(values, specification);
+	int size = vasprintf(&piece, specification, values);
 
-		va_start(values, specification);
-		int size = vsnprintf(text->data + text->length, room, specification, values);
-		va_end(values);
-		if (size < 0)
-			return errno == EILSEQ ? FORMAT_BAD_CHARACTER : FORMAT_NO_MEMORY;
-		error = reserve(output, size);
-		if (!error && (size_t)size < room) {
-			text->length += size;
-			break;
-		}
-	}
-	return error;
+	va_end(values);
+	if (size < 0 && errno == EILSEQ)
+		return fail_to_format(
+			"the host's locale cannot encode a %%lc. Print UTF-8 with %%s");
+	if (size < 0)
+		return fail_for_memory("hold its text");
+
+	hsa_status_t status = text_append(text, piece, size);
+
+	free(piece);
+	return status;
 }
 #pragma GCC diagnostic pop
 
@@ -187,8 +175,8 @@ union value {
 	const char *string;
 };
 
-static int print_value(struct output *output, const struct conversion *conversion,
-		       union value value)
+static hsa_status_t print_value(struct text_buffer *text, const struct conversion *conversion,
+				union value value)
 {
 	static const char *const modifiers[] = {
 		[LENGTH_CHAR] = "hh", [LENGTH_SHORT] = "h",	 [LENGTH_PLAIN] = "",
@@ -202,9 +190,11 @@ static int print_value(struct output *output, const struct conversion *conversio
 	bool is_long = conversion->length >= LENGTH_LONG;
 	bool is_long_double = is_one_of(letter, FLOAT_LETTERS) && conversion->length > LENGTH_LONG;
 
-	if (width < -FORMAT_MAX_FIELD || width > FORMAT_MAX_FIELD ||
-	    (precision > FORMAT_MAX_FIELD && letter != 's'))
-		return FORMAT_FIELD_TOO_LARGE;
+	if (letter == 'n') /* it comes with an address on the GPU, and stores nothing */
+		return HSA_STATUS_SUCCESS;
+	if (width < -MAX_FIELD || width > MAX_FIELD || (precision > MAX_FIELD && letter != 's'))
+		return fail_to_format("a width or precision is above %d. Use a smaller one",
+				      MAX_FIELD);
 
 	if (is_one_of(letter, INTEGER_LETTERS))
 		end = stpcpy(end, modifiers[conversion->length]);
@@ -215,18 +205,18 @@ static int print_value(struct output *output, const struct conversion *conversio
 	*end = letter;
 
 	if (letter == 's')
-		return print_with_libc(output, specification, width, precision, value.string);
+		return print_with_libc(text, specification, width, precision, value.string);
 	if (letter == 'p')
-		return print_with_libc(output, specification, width, precision,
+		return print_with_libc(text, specification, width, precision,
 				       (void *)(uintptr_t)value.integer);
 	if (is_long_double) /* which the GPU keeps as a double */
-		return print_with_libc(output, specification, width, precision,
+		return print_with_libc(text, specification, width, precision,
 				       (long double)value.real);
 	if (is_one_of(letter, FLOAT_LETTERS))
-		return print_with_libc(output, specification, width, precision, value.real);
+		return print_with_libc(text, specification, width, precision, value.real);
 	if (is_long && letter != 'c')
-		return print_with_libc(output, specification, width, precision, value.integer);
-	return print_with_libc(output, specification, width, precision, (unsigned)value.integer);
+		return print_with_libc(text, specification, width, precision, value.integer);
+	return print_with_libc(text, specification, width, precision, (unsigned)value.integer);
 }
 
 /*
@@ -234,29 +224,26 @@ static int print_value(struct output *output, const struct conversion *conversio
  * to whole words. LLVM, lib/Transforms/Utils/AMDGPUEmitPrintf.cpp.
  */
 
-static int take_word(struct arguments *arguments, union value *value)
+static hsa_status_t take_word(struct arguments *arguments, union value *value)
 {
 	if (arguments->size < WORD_SIZE)
-		return FORMAT_MISSING_ARGUMENT;
+		return fail_to_format(MISSING_ARGUMENT);
 	memcpy(value, arguments->next, WORD_SIZE);
 	arguments->next += WORD_SIZE;
 	arguments->size -= WORD_SIZE;
-	return 0;
+	return HSA_STATUS_SUCCESS;
 }
 
-static int take_string(struct arguments *arguments, union value *value)
+static hsa_status_t take_string(struct arguments *arguments, const char **string)
 {
-	if (arguments->size < WORD_SIZE)
-		return FORMAT_MISSING_ARGUMENT;
+	union value word;
 
-	size_t size = (strnlen(arguments->next, arguments->size) / WORD_SIZE + 1) * WORD_SIZE;
-
-	if (size > arguments->size)
-		return FORMAT_UNTERMINATED_STRING;
-	value->string = arguments->next;
-	arguments->next += size;
-	arguments->size -= size;
-	return 0;
+	*string = arguments->next;
+	TRY(take_word(arguments, &word));
+	while (!memchr(&word, 0, WORD_SIZE))
+		if (take_word(arguments, &word) != HSA_STATUS_SUCCESS)
+			return fail_to_format(ENDLESS_STRING);
+	return HSA_STATUS_SUCCESS;
 }
 
 /*
@@ -264,14 +251,14 @@ static int take_string(struct arguments *arguments, union value *value)
  * conversion, says whether a number is a half, a float or a double.
  */
 
-static int take_sized(struct arguments *arguments, struct arguments *one)
+static hsa_status_t take_sized(struct arguments *arguments, struct arguments *one)
 {
 	if (!arguments->count)
-		return FORMAT_MISSING_ARGUMENT;
+		return fail_to_format(MISSING_ARGUMENT);
 	*one = (struct arguments){ .next = arguments->next, .size = *arguments->sizes++ };
 	arguments->next += one->size;
 	arguments->count--;
-	return 0;
+	return HSA_STATUS_SUCCESS;
 }
 
 static double from_half(uint16_t bits)
@@ -290,7 +277,7 @@ static union value read_element(const char *bytes, size_t size, char letter)
 	union value value = { 0 };
 	float single;
 
-	memcpy(&value, bytes, size < sizeof(value) ? size : sizeof(value));
+	memcpy(&value, bytes, smaller(size, sizeof(value)));
 	memcpy(&single, &value, sizeof(single));
 	if (is_one_of(letter, FLOAT_LETTERS) && size < sizeof(double))
 		value.real = size == sizeof(float) ? single : from_half((uint16_t)value.integer);
@@ -298,132 +285,92 @@ static union value read_element(const char *bytes, size_t size, char letter)
 }
 
 /* The elements of a vector are printed with commas between them. Three take the room of four. */
-static int print_sized(struct output *output, const struct conversion *conversion,
-		       struct arguments *arguments)
+static hsa_status_t print_sized(struct text_buffer *text, const struct conversion *conversion,
+				struct arguments *arguments)
 {
 	int count = conversion->elements ? conversion->elements : 1;
 	struct arguments one;
-	int error = take_sized(arguments, &one);
 
-	if (error || conversion->letter == 'n')
-		return error;
-	if (count < 1 || count > MAX_VECTOR_ELEMENTS)
-		return FORMAT_BAD_CONVERSION;
-	if (conversion->letter == 's' && strnlen(one.next, one.size) == one.size)
-		return FORMAT_UNTERMINATED_STRING;
+	TRY(take_sized(arguments, &one));
+	if (conversion->letter == 's' && !memchr(one.next, 0, one.size))
+		return fail_to_format(ENDLESS_STRING);
 	if (conversion->letter == 's')
-		return print_value(output, conversion, (union value){ .string = one.next });
+		return print_value(text, conversion, (union value){ .string = one.next });
 
 	size_t size = one.size / (count == 3 ? 4 : count);
 
-	for (int i = 0; i < count && !error; i++) {
-		error = print_literal(output, ",", i > 0);
-		if (!error)
-			error = print_value(
-				output, conversion,
-				read_element(one.next + i * size, size, conversion->letter));
+	for (int i = 0; i < count; i++) {
+		if (i > 0)
+			TRY(text_append(text, ",", 1));
+		TRY(print_value(text, conversion,
+				read_element(one.next + i * size, size, conversion->letter)));
 	}
-	return error;
+	return HSA_STATUS_SUCCESS;
 }
 
-static int resolve_star(struct arguments *arguments, int *field)
+static hsa_status_t resolve_star(struct arguments *arguments, int *field)
 {
 	struct arguments one;
 	union value value;
 
 	if (*field != STAR)
-		return 0;
-	if (arguments->sizes ? take_sized(arguments, &one) : take_word(arguments, &value))
-		return FORMAT_MISSING_ARGUMENT;
-	if (arguments->sizes)
+		return HSA_STATUS_SUCCESS;
+	if (arguments->sizes) {
+		TRY(take_sized(arguments, &one));
 		value = read_element(one.next, one.size, 'd');
+	} else {
+		TRY(take_word(arguments, &value));
+	}
 	*field = (int32_t)value.integer;
-	return 0;
+	return HSA_STATUS_SUCCESS;
 }
 
-static int convert(struct output *output, const char **cursor, struct arguments *arguments)
+static hsa_status_t convert(struct text_buffer *text, const char **cursor,
+			    struct arguments *arguments)
 {
 	struct conversion conversion;
 	union value value;
-	int error = parse_conversion(cursor, &conversion);
 
-	if (error)
-		return error;
-	if (resolve_star(arguments, &conversion.width) ||
-	    resolve_star(arguments, &conversion.precision))
-		return FORMAT_MISSING_ARGUMENT;
+	parse_conversion(cursor, &conversion);
+	if (!is_printable(&conversion, arguments->sizes))
+		return fail_to_format(
+			"the format has an unknown conversion. Use those of C, without %%ls or %%1$d");
+	TRY(resolve_star(arguments, &conversion.width));
+	TRY(resolve_star(arguments, &conversion.precision));
 	if (conversion.letter == '%')
-		return print_literal(output, "%", 1);
+		return text_append(text, "%", 1);
 	if (arguments->sizes)
-		return print_sized(output, &conversion, arguments);
-	if (conversion.elements)
-		return FORMAT_BAD_CONVERSION;
-
-	error = conversion.letter == 's' ? take_string(arguments, &value)
-					 : take_word(arguments, &value);
-	/* %n comes with an address on the GPU, through which nothing is stored. */
-	if (error || conversion.letter == 'n')
-		return error;
-	return print_value(output, &conversion, value);
+		return print_sized(text, &conversion, arguments);
+	TRY(conversion.letter == 's' ? take_string(arguments, &value.string)
+				     : take_word(arguments, &value));
+	return print_value(text, &conversion, value);
 }
 
-static int format_all(struct text_buffer *text, const char *format, struct arguments remaining)
+static hsa_status_t format_all(struct text_buffer *text, const char *format,
+			       struct arguments remaining)
 {
-	size_t start = text->length;
-	struct output output = { text, start + FORMAT_MAX_OUTPUT };
-
-	int error;
-
-	do {
+	text->length = 0;
+	if (!format)
+		TRY(take_string(&remaining, &format));
+	while (*format) {
 		size_t plain = strcspn(format, "%");
 
-		error = print_literal(&output, format, plain);
+		TRY(text_append(text, format, plain));
 		format += plain;
-		if (!error && skip(&format, '%'))
-			error = convert(&output, &format, &remaining);
-	} while (!error && *format);
-	return error ? error : (int)(text->length - start);
+		if (skip(&format, '%'))
+			TRY(convert(text, &format, &remaining));
+	}
+	return HSA_STATUS_SUCCESS;
 }
 
-int format_arguments(struct text_buffer *text, const char *format, const void *arguments,
-		     size_t size)
+hsa_status_t format_hip(struct text_buffer *text, const char *format, const void *arguments,
+			size_t size)
 {
 	return format_all(text, format, (struct arguments){ .next = arguments, .size = size });
 }
 
-int format_opencl_arguments(struct text_buffer *text, const char *format, const void *arguments,
-			    const uint32_t *sizes, size_t count)
+hsa_status_t format_opencl(struct text_buffer *text, const char *format, const void *arguments,
+			   const uint32_t *sizes, size_t count)
 {
 	return format_all(text, format, (struct arguments){ arguments, 0, sizes, count });
-}
-
-int format_hostcall_message(struct text_buffer *text, const uint64_t *words, size_t count)
-{
-	struct arguments message = { .next = (const char *)words, .size = count * WORD_SIZE };
-	union value format;
-
-	if (take_string(&message, &format))
-		return FORMAT_UNTERMINATED_STRING;
-	return format_arguments(text, format.string, message.next, message.size);
-}
-
-const char *format_error_text(enum format_error error)
-{
-	switch (error) {
-	case FORMAT_NO_MEMORY:
-		return "the host has no memory for the text; print less at a time";
-	case FORMAT_UNTERMINATED_STRING:
-		return "a string has no end; %s needs a string argument and a constant format";
-	case FORMAT_MISSING_ARGUMENT:
-		return "the format has more conversions than the call has arguments; add them";
-	case FORMAT_BAD_CONVERSION:
-		return "the format has an unknown conversion; use those of C, without %ls or %1$d";
-	case FORMAT_BAD_CHARACTER:
-		return "the host's locale cannot encode a %lc argument; print UTF-8 with %s";
-	case FORMAT_FIELD_TOO_LARGE:
-		return "a width or precision is above 65536; use a smaller one";
-	case FORMAT_OUTPUT_TOO_LARGE:
-		return "one call prints more than 16 MiB; split it";
-	}
-	return "no error";
 }

@@ -20,29 +20,14 @@ bool prints_into_buffer(const struct part *code, const struct kernel_metadata *k
 	       lists(kernel, ARGUMENT_HIDDEN_PRINTF_BUFFER);
 }
 
-/* Before V5 both buffers share one argument. With buffered printf, an assert gets the wrong one. */
-static hsa_status_t check_shared_slot(const struct part *code, const struct kernel_metadata *kernel)
-{
-	if (code->object->version >= 5 || !prints_into_buffer(code, kernel) ||
-	    !code->has_host_calls)
-		return HSA_STATUS_SUCCESS;
-	return fail(
-		HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
-		"its file has both buffered printf and host calls (assert or malloc), and a V%u code "
-		"object has one argument for the two. Rebuild with -mcode-object-version=5 or -DNDEBUG",
-		code->object->version);
-}
-
 static hsa_status_t make_buffers(hsalite_services *services, const struct part *code,
 				 const struct kernel_metadata *kernel, struct queue *queue)
 {
 	/* Without atomics, only a kernel that is forced could have a use for these two. */
 	bool can_call = has_host_atomics(services->gpu) || services->is_forced;
 
-	if (!services->is_forced) {
+	if (!services->is_forced)
 		TRY(atomics_check_kernel(code, kernel));
-		TRY(check_shared_slot(code, kernel));
-	}
 	if (can_call && kernel->lists_hostcall_buffer)
 		TRY(hostcall_attach(services, queue));
 	if (can_call && lists(kernel, ARGUMENT_HIDDEN_HEAP_V1))
@@ -61,8 +46,8 @@ static uint64_t hidden_value(const hsalite_services *services, const struct code
 				   packet->workgroup_size_z };
 
 	switch (kind) {
-	case ARGUMENT_HIDDEN_BLOCK_COUNT_X ... ARGUMENT_HIDDEN_BLOCK_COUNT_Z: /* whole blocks only
-									       */
+	/* These count whole blocks only. */
+	case ARGUMENT_HIDDEN_BLOCK_COUNT_X ... ARGUMENT_HIDDEN_BLOCK_COUNT_Z:
 		return grid[kind - ARGUMENT_HIDDEN_BLOCK_COUNT_X] /
 		       block[kind - ARGUMENT_HIDDEN_BLOCK_COUNT_X];
 	case ARGUMENT_HIDDEN_REMAINDER_X ... ARGUMENT_HIDDEN_REMAINDER_Z:
@@ -83,7 +68,7 @@ static uint64_t hidden_value(const hsalite_services *services, const struct code
 	case ARGUMENT_HIDDEN_HOSTCALL_BUFFER:
 		return hostcall_address(services->hostcall);
 	case ARGUMENT_HIDDEN_PRINTF_BUFFER:
-		return (uintptr_t)services->printf_buffer.address;
+		return (uintptr_t)services->printf_buffer;
 	case ARGUMENT_HIDDEN_HEAP_V1:
 		return (uintptr_t)services->heap.state.address;
 	default:

@@ -13,104 +13,126 @@ struct hostcall {
 	struct signal *doorbell;
 	struct signal *exceptions; /* of the queue whose waves use the buffer */
 
-	/* Our own copies of what the control block says, since a kernel may overwrite that. */
-	struct hostcall_control *control;
-	struct hostcall_header *headers;
-	struct hostcall_payload *payloads;
-	uint64_t packet_count, index_mask;
+	/* Our own copy of the control block as it was laid out, since a kernel may overwrite it. */
+	struct hostcall_control layout;
+	uint64_t packet_count;
+	bool is_spoilt; /* hostcall_check() has found it overwritten */
 
 	struct printer printer; /* the worker's */
 };
 
-/* Even a call that fails is answered, with zeros, since its wave would otherwise wait for ever. */
-static void serve_lane(struct hostcall *hostcall, uint32_t service, uint64_t *shared)
+/* Waves change only the tops of the two stacks. */
+static bool is_intact(const struct hostcall *hostcall)
+{
+	const struct hostcall_control *control = hostcall->buffer.address;
+	const struct hostcall_control *layout = &hostcall->layout;
+
+	return control->headers == layout->headers && control->payloads == layout->payloads &&
+	       control->doorbell == layout->doorbell && control->index_mask == layout->index_mask;
+}
+
+/* The next three return false if a kernel has broken the protocol. */
+
+/* A call that merely fails is answered with zeros, and is reported when its kernel has ended. */
+static bool serve_lane(struct hostcall *hostcall, uint32_t service, uint64_t *shared)
 {
 	hsalite_services *services = hostcall->printer.services;
 	uint64_t request[HOSTCALL_WORDS], answer[2] = { 0 };
 
 	memcpy(request, shared, sizeof(request));
-	if (service == HOSTCALL_PRINTF)
-		services_keep_failure(
-			services, printer_take_fragment(&hostcall->printer, request, &answer[0]));
-	else
+	if (service != HOSTCALL_PRINTF)
 		services_keep_failure(services, services_call(services, service, request, answer));
+	else if (!printer_take_fragment(&hostcall->printer, request, &answer[0]))
+		return false;
 	memcpy(shared, answer, sizeof(answer));
+	return true;
 }
 
-/* Returns the link to the next packet, which must be read before the wave gets this one back. */
-static uint64_t serve_packet(struct hostcall *hostcall, uint64_t index)
+/* Moves the link on to the next packet. That must be read before the wave gets this one back. */
+static bool serve_packet(struct hostcall *hostcall, uint64_t *link)
 {
-	struct hostcall_header *shared = &hostcall->headers[index];
-	uint64_t next = shared->next;
-	uint32_t service = shared->service;
+	uint64_t index = *link & hostcall->layout.index_mask;
 
-	for (uint64_t lanes = shared->active_lanes; lanes; lanes &= lanes - 1)
-		serve_lane(hostcall, service,
-			   hostcall->payloads[index].lanes[__builtin_ctzll(lanes)]);
+	if (index >= hostcall->packet_count)
+		return false;
+
+	struct hostcall_header *header = (struct hostcall_header *)hostcall->layout.headers + index;
+	struct hostcall_payload *payload =
+		(struct hostcall_payload *)hostcall->layout.payloads + index;
+
+	if (!(header->control & HOSTCALL_AWAITS_ANSWER))
+		return false;
+	*link = header->next;
+	for (uint64_t lanes = header->active_lanes; lanes; lanes &= lanes - 1)
+		if (!serve_lane(hostcall, header->service, payload->lanes[__builtin_ctzll(lanes)]))
+			return false;
 
 	/* Pairs with the wave's acquire as it polls this word. */
-	__atomic_store_n(&shared->control, 0, __ATOMIC_RELEASE);
-	return next;
+	__atomic_store_n(&header->control, 0, __ATOMIC_RELEASE);
+	return true;
 }
 
-static bool serve(int64_t rings, void *argument)
+static bool serve_ready_stack(struct hostcall *hostcall)
+{
+	struct hostcall_control *control = hostcall->buffer.address;
+
+	/* Takes the whole stack at once. Pairs with the release of each wave's push. */
+	uint64_t link = __atomic_exchange_n(&control->ready_stack, 0, __ATOMIC_SEQ_CST);
+
+	if (!is_intact(hostcall))
+		return false;
+	/* A stack of more packets than there are has a cycle. */
+	for (uint64_t served = 0; link; served++)
+		if (served == hostcall->packet_count || !serve_packet(hostcall, &link))
+			return false;
+	return true;
+}
+
+static bool answer_doorbell(int64_t rings, void *argument)
 {
 	struct hostcall *hostcall = argument;
 
 	(void)rings;
 	/* Cleared first, so that a packet which arrives from now on brings us back. */
 	hsa_signal_silent_store_screlease(signal_handle(hostcall->doorbell), 0);
+	if (serve_ready_stack(hostcall))
+		return true;
 
-	/* Takes the whole stack at once. Pairs with the release of each wave's push. */
-	uint64_t link = __atomic_exchange_n(&hostcall->control->ready_stack, 0, __ATOMIC_SEQ_CST);
-
-	for (uint64_t served = 0; link; served++) {
-		uint64_t index = link & hostcall->index_mask;
-
-		if (index >= hostcall->packet_count || served == hostcall->packet_count) {
-			/* Its waves may now wait for ever, so the queue has to be stopped. */
-			hsa_signal_or_screlease(signal_handle(hostcall->exceptions),
-						EXCEPTION_CORRUPT_HOSTCALL);
-			kfd_event_set(wait_service_event());
-			break;
-		}
-		link = serve_packet(hostcall, index);
-	}
-	return true;
+	/* Its waves may now wait for ever, so the queue has to be stopped. */
+	hsa_signal_or_screlease(signal_handle(hostcall->exceptions), EXCEPTION_CORRUPT_HOSTCALL);
+	kfd_event_set(wait_service_event());
+	return false;
 }
 
 static void lay_out(struct hostcall *hostcall, size_t payloads_offset)
 {
-	hostcall->control = hostcall->buffer.address;
-	hostcall->headers = (struct hostcall_header *)(hostcall->control + 1);
-	hostcall->payloads =
-		(struct hostcall_payload *)((char *)hostcall->control + payloads_offset);
-	hostcall->index_mask = UINT64_MAX >> __builtin_clzll(hostcall->packet_count - 1);
+	struct hostcall_control *control = hostcall->buffer.address;
+	struct hostcall_header *headers = (struct hostcall_header *)(control + 1);
 
-	/* All packets start on the free stack. A link to packet 0 needs a tag, or it would end it.
-	 */
-	for (uint64_t i = 1; i < hostcall->packet_count; i++)
-		hostcall->headers[i].next = i == 1 ? hostcall->index_mask + 1 : i - 1;
-	*hostcall->control = (struct hostcall_control){
-		.headers = (uintptr_t)hostcall->headers,
-		.payloads = (uintptr_t)hostcall->payloads,
+	*control = hostcall->layout = (struct hostcall_control){
+		.headers = (uintptr_t)headers,
+		.payloads = (uintptr_t)control + payloads_offset,
 		.doorbell = signal_handle(hostcall->doorbell).handle,
 		.free_stack = hostcall->packet_count - 1,
-		.index_mask = hostcall->index_mask,
+		.index_mask = UINT64_MAX >> __builtin_clzll(hostcall->packet_count - 1),
 	};
+
+	/* All packets start on the free stack. Without a tag, the link to packet 0 would end it. */
+	for (uint64_t i = 1; i < hostcall->packet_count; i++)
+		headers[i].next = i == 1 ? control->index_mask + 1 : i - 1;
 }
 
-static hsa_status_t start(struct hostcall *hostcall, struct agent *gpu)
+static hsa_status_t start(struct hostcall *hostcall, hsalite_services *services)
 {
-	/* A wave never checks for an empty free stack, so every wave that fits the GPU needs a
-	 * packet. */
+	struct agent *gpu = services->gpu;
+	/* A wave never checks for an empty free stack, so each that fits the GPU needs a packet. */
 	uint64_t count = larger((uint64_t)gpu->node->cus * gpu->node->waves_per_cu, 2);
 	size_t payloads_offset =
 		round_up(sizeof(struct hostcall_control) + count * sizeof(struct hostcall_header),
 			 sizeof(struct hostcall_payload));
 
 	hostcall->packet_count = count;
-	hostcall->printer.max_messages = count * HOSTCALL_LANES;
+	TRY(printer_init(&hostcall->printer, services, count * HOSTCALL_LANES));
 	if (kfd_buffer_create_on(&hostcall->buffer, gpu->device,
 				 payloads_offset + count * sizeof(struct hostcall_payload),
 				 KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT))
@@ -120,7 +142,7 @@ static hsa_status_t start(struct hostcall *hostcall, struct agent *gpu)
 	lay_out(hostcall, payloads_offset);
 
 	struct job job = {
-		{ hostcall->doorbell, HSA_SIGNAL_CONDITION_NE, 0 }, serve, hostcall, NULL
+		{ hostcall->doorbell, HSA_SIGNAL_CONDITION_NE, 0 }, answer_doorbell, hostcall, NULL
 	};
 
 	return worker_add(HOSTCALL_WORKER, &job);
@@ -129,7 +151,8 @@ static hsa_status_t start(struct hostcall *hostcall, struct agent *gpu)
 /* A new queue gets a new buffer: waves that died with the old one still hold its packets. */
 hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 {
-	if (services->hostcall && services->hostcall->exceptions == queue->exceptions)
+	if (services->hostcall && services->hostcall->exceptions == queue->exceptions &&
+	    !services->hostcall->is_spoilt)
 		return HSA_STATUS_SUCCESS;
 	hostcall_destroy(services->hostcall);
 
@@ -137,17 +160,24 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 
 	if (!hostcall)
 		return fail_for_memory("make a hostcall buffer");
-	hostcall->printer.services = services;
 	hostcall->exceptions = queue->exceptions;
 	signal_retain(hostcall->exceptions);
 
-	hsa_status_t status = start(hostcall, services->gpu);
+	hsa_status_t status = start(hostcall, services);
 
 	if (status != HSA_STATUS_SUCCESS) {
 		hostcall_destroy(hostcall);
 		services->hostcall = NULL;
 	}
 	return status;
+}
+
+hsa_status_t hostcall_check(struct hostcall *hostcall)
+{
+	if (!hostcall || hostcall->is_spoilt || is_intact(hostcall))
+		return HSA_STATUS_SUCCESS;
+	hostcall->is_spoilt = true;
+	return fail(HSA_STATUS_ERROR, "it overwrote its hostcall buffer. Look for a wild store");
 }
 
 void hostcall_destroy(struct hostcall *hostcall)
@@ -164,5 +194,5 @@ void hostcall_destroy(struct hostcall *hostcall)
 
 uint64_t hostcall_address(const struct hostcall *hostcall)
 {
-	return hostcall ? (uintptr_t)hostcall->control : 0;
+	return hostcall ? (uintptr_t)hostcall->buffer.address : 0;
 }

@@ -13,8 +13,14 @@
 /* Gives the services a buffer for the queue's waves, unless they have one. */
 hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue);
 
-/* These take NULL too. No wave may be using a buffer that is destroyed. */
+/* The rest take NULL too. */
+
+/* After a dispatch: fails, once, if a kernel has overwritten the buffer. It is then replaced. */
+hsa_status_t hostcall_check(struct hostcall *hostcall);
+
+/* No wave may be using it. */
 void hostcall_destroy(struct hostcall *hostcall);
+
 uint64_t hostcall_address(const struct hostcall *hostcall);
 
 #endif

@@ -11,127 +11,104 @@
 #define ENDS_MESSAGE 2U
 #define WORD_COUNT(descriptor) ((descriptor) >> 5 & 7)
 #define ID_SHIFT 8
-#define NO_MESSAGE (UINT64_MAX << ID_SHIFT)
 
 /* Word 0 of a message. */
-enum {
-	TO_STDOUT,
-	TO_STDERR
-};
+#define TO_STDERR 1
 
-#define MAX_MESSAGE_WORDS (FORMAT_MAX_OUTPUT / sizeof(uint64_t))
+/* Unfinished messages may hold this much for each lane, beside one that is as long as can be. */
+#define BYTES_PER_LANE 4096
 
-/* A slot keeps its memory for the next message. */
 struct message {
-	uint64_t *words;
-	size_t count, capacity;
+	struct text_buffer bytes;
 	bool is_open;
-	size_t next_free;
+	struct message *next_free;
 };
 
-static hsa_status_t begin_message(struct printer *printer, size_t *id)
+/* Ids are reused, so most pages of the array are never touched. */
+hsa_status_t printer_init(struct printer *printer, hsalite_services *services, size_t lane_count)
 {
-	if (printer->first_free) {
-		*id = printer->first_free - 1;
-		printer->first_free = printer->messages[*id].next_free;
-		return HSA_STATUS_SUCCESS;
-	}
-	if (printer->message_count == printer->max_messages)
-		return fail(HSA_STATUS_ERROR,
-			    "it began more printf calls than it has lanes, and ended none");
-	if (printer->message_count == printer->capacity) {
-		size_t capacity = 2 * printer->capacity + HOSTCALL_LANES;
-		struct message *grown = reallocarray(printer->messages, capacity, sizeof(*grown));
-
-		if (!grown)
-			return fail_for_memory("serve its printf");
-		printer->messages = grown;
-		printer->capacity = capacity;
-	}
-	*id = printer->message_count++;
-	printer->messages[*id] = (struct message){ 0 };
-	return HSA_STATUS_SUCCESS;
+	*printer = (struct printer){ .services = services, .lane_count = lane_count };
+	printer->messages = calloc(lane_count, sizeof(*printer->messages));
+	return printer->messages ? HSA_STATUS_SUCCESS : fail_for_memory("make a hostcall buffer");
 }
 
-static void close_message(struct printer *printer, size_t id)
+static struct message *open_message(struct printer *printer)
 {
-	struct message *message = &printer->messages[id];
+	struct message *message = printer->first_free;
 
-	message->is_open = false;
-	message->count = 0;
-	message->next_free = printer->first_free;
-	printer->first_free = id + 1;
+	if (message)
+		printer->first_free = message->next_free;
+	else if (printer->ids_used < printer->lane_count)
+		message = &printer->messages[printer->ids_used++];
+	else
+		return NULL;
+	message->is_open = true;
+	return message;
 }
 
-static hsa_status_t append(struct message *message, const uint64_t *words, size_t count)
+static struct message *find_message(struct printer *printer, uint64_t id)
 {
-	if (message->count + count > MAX_MESSAGE_WORDS)
-		return fail(HSA_STATUS_ERROR,
-			    "one printf sent more than %d bytes. Is a string unterminated?",
-			    FORMAT_MAX_OUTPUT);
-	if (message->count + count >= message->capacity) {
-		size_t capacity = 2 * message->capacity + HOSTCALL_WORDS;
-		uint64_t *grown = reallocarray(message->words, capacity, sizeof(*grown));
+	return id < printer->ids_used && printer->messages[id].is_open ? &printer->messages[id]
+								       : NULL;
+}
 
-		if (!grown)
-			return fail_for_memory("serve its printf");
-		message->words = grown;
-		message->capacity = capacity;
-	}
-	memcpy(message->words + message->count, words, count * sizeof(*words));
-	message->count += count;
-	return HSA_STATUS_SUCCESS;
+static void close_message(struct printer *printer, struct message *message)
+{
+	printer->bytes_held -= message->bytes.length;
+	free(message->bytes.data);
+	*message = (struct message){ .next_free = printer->first_free };
+	printer->first_free = message;
 }
 
 /* A mistake in a format is the kernel's to see, in printf's result, as it would be on the host. */
-static int print(struct printer *printer, const struct message *message)
+static int64_t print(struct printer *printer, const struct text_buffer *bytes)
 {
-	if (message->count == 0 || message->words[0] > TO_STDERR)
+	uint64_t stream;
+
+	if (bytes->length < sizeof(stream))
 		return -1;
-	printer->text.length = 0;
+	memcpy(&stream, bytes->data, sizeof(stream));
+	if (stream > TO_STDERR)
+		return -1;
 
-	int result =
-		format_hostcall_message(&printer->text, message->words + 1, message->count - 1);
+	hsa_status_t status = format_hip(&printer->text, NULL, bytes->data + sizeof(stream),
+					 bytes->length - sizeof(stream));
 
-	services_print(printer->services,
-		       message->words[0] == TO_STDERR ? STDERR_FILENO : STDOUT_FILENO,
-		       &printer->text, result);
-	return result < 0 ? -1 : result;
+	services_print(printer->services, stream == TO_STDERR ? STDERR_FILENO : STDOUT_FILENO,
+		       &printer->text, status);
+	return status == HSA_STATUS_SUCCESS ? (int64_t)printer->text.length : -1;
 }
 
-hsa_status_t printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCALL_WORDS],
-				   uint64_t *answer)
+bool printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCALL_WORDS],
+			   uint64_t *answer)
 {
 	uint64_t descriptor = words[0];
-	size_t id = descriptor >> ID_SHIFT;
+	size_t size = WORD_COUNT(descriptor) * sizeof(*words);
+	struct message *message = descriptor & BEGINS_MESSAGE
+					  ? open_message(printer)
+					  : find_message(printer, descriptor >> ID_SHIFT);
 
-	/* The lane builds its next descriptor from our answer, so a failure must not name a
-	 * message. */
-	*answer = NO_MESSAGE;
-	if (descriptor & BEGINS_MESSAGE) {
-		TRY(begin_message(printer, &id));
-		printer->messages[id].is_open = true;
+	printer->bytes_held += size;
+	if (!message ||
+	    printer->bytes_held > MAX_TEXT_LENGTH + printer->lane_count * BYTES_PER_LANE ||
+	    text_append(&message->bytes, words + 1, size) != HSA_STATUS_SUCCESS)
+		return false;
+
+	if (descriptor & ENDS_MESSAGE) {
+		*answer = print(printer, &message->bytes);
+		close_message(printer, message);
+	} else {
+		/* The lane builds its next descriptor from this one. */
+		*answer = (uint64_t)(message - printer->messages) << ID_SHIFT |
+			  ((uint8_t)descriptor & ~BEGINS_MESSAGE);
 	}
-	if (id >= printer->message_count || !printer->messages[id].is_open)
-		return fail(HSA_STATUS_ERROR,
-			    "it continued a printf that it had not begun. Look for a wild store");
-
-	hsa_status_t status = append(&printer->messages[id], words + 1, WORD_COUNT(descriptor));
-
-	if (status == HSA_STATUS_SUCCESS && !(descriptor & ENDS_MESSAGE)) {
-		*answer = (uint64_t)id << ID_SHIFT | ((uint8_t)descriptor & ~BEGINS_MESSAGE);
-		return HSA_STATUS_SUCCESS;
-	}
-	if (status == HSA_STATUS_SUCCESS)
-		*answer = (uint64_t)(int64_t)print(printer, &printer->messages[id]);
-	close_message(printer, id);
-	return status;
+	return true;
 }
 
 void printer_free(struct printer *printer)
 {
-	for (size_t i = 0; i < printer->message_count; i++)
-		free(printer->messages[i].words);
+	for (size_t i = 0; i < printer->ids_used; i++)
+		free(printer->messages[i].bytes.data);
 	free(printer->messages);
 	free(printer->text.data);
 }

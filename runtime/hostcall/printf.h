@@ -7,20 +7,25 @@
 
 #include "runtime/hostcall/services.h"
 
-/* Starts as all zeros, but for its first two members. */
 struct printer {
 	hsalite_services *services;
-	size_t max_messages;	  /* unfinished at once: one for each lane that can be resident */
-	struct message *messages; /* a message's id is its index */
-	size_t message_count, capacity;
-	size_t first_free; /* an id plus 1, or 0 */
+	struct message *messages; /* one for each lane that can be resident; an id is an index */
+	size_t lane_count, ids_used;
+	struct message *first_free;
+	size_t bytes_held; /* by all unfinished messages */
 	struct text_buffer text;
 };
 
-/* Takes what one lane has sent, and gives the word that it reads back. */
-hsa_status_t printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCALL_WORDS],
-				   uint64_t *answer);
+hsa_status_t printer_init(struct printer *printer, hsalite_services *services, size_t lane_count);
 
+/*
+ * Takes what one lane has sent, and gives the word that it reads back. Returns false for a message
+ * that was never begun, and for messages that never end.
+ */
+bool printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCALL_WORDS],
+			   uint64_t *answer);
+
+/* Takes one that is all zeros too. */
 void printer_free(struct printer *printer);
 
 #endif

@@ -9,6 +9,7 @@
 #include "runtime/api.h"
 #include "runtime/hostcall/buffered.h"
 #include "runtime/hostcall/hostcall.h"
+#include "runtime/memory.h"
 #include "runtime/settings.h"
 
 #define FIRST_USER_SERVICE 16
@@ -49,7 +50,7 @@ void hsalite_services_destroy(hsalite_services *services)
 		return;
 	hostcall_destroy(services->hostcall);
 	heap_free(&services->heap);
-	kfd_buffer_destroy(&services->printf_buffer);
+	memory_free(services->printf_buffer);
 	for (struct user_service *service; (service = services->user_services); free(service))
 		services->user_services = service->next;
 	free(services);
@@ -69,6 +70,10 @@ void services_keep_failure(hsalite_services *services, hsa_status_t status)
 
 hsa_status_t services_take_failure(hsalite_services *services)
 {
+	pthread_mutex_lock(&services->lock);
+	services_keep_failure(services, hostcall_check(services->hostcall));
+	pthread_mutex_unlock(&services->lock);
+
 	pthread_mutex_lock(&services->settings_lock);
 	hsa_status_t status = services->failure;
 
@@ -88,8 +93,7 @@ void services_drain(hsalite_services *services)
 	pthread_mutex_unlock(&services->lock);
 	if (!formats)
 		return;
-	/* Nobody else touches the buffer until it is free, and the output callback needs no lock.
-	 */
+	/* Nobody else touches the buffer until it is free, so no lock spans the callback. */
 	services_keep_failure(services, buffered_print(services, formats));
 	pthread_mutex_lock(&services->lock);
 	services->printing = NULL;
@@ -106,10 +110,12 @@ hsa_status_t hsalite_services_finish(hsalite_services *services)
 
 /* The text is flushed at once, since the wave may go on to trap or hang. */
 void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
-		    int result)
+		    hsa_status_t status)
 {
 	FILE *file = stream == STDERR_FILENO ? stderr : stdout;
 
+	if (status != HSA_STATUS_SUCCESS)
+		say_once("a kernel's printf is cut short: %s", hsalite_last_error());
 	pthread_mutex_lock(&services->settings_lock);
 	hsalite_output_callback *output = services->output;
 	void *data = services->output_data;
@@ -119,8 +125,6 @@ void services_print(hsalite_services *services, int stream, const struct text_bu
 		output(data, stream, text->data, text->length);
 	else if (text->length && fwrite(text->data, 1, text->length, file))
 		fflush(file);
-	if (result < 0)
-		say_once("a kernel's printf was cut short: %s", format_error_text(result));
 }
 
 hsa_status_t services_call(hsalite_services *services, uint32_t id,
@@ -198,17 +202,13 @@ hsa_status_t hsalite_services_set_output(hsalite_services *services,
 hsa_status_t hsalite_services_set_printf_size(hsalite_services *services, size_t bytes)
 {
 	REQUIRE(services != NULL && bytes > 0 && bytes <= MAX_PRINTF_SIZE);
-	pthread_mutex_lock(&services->lock);
 	services->printf_size = bytes;
-	pthread_mutex_unlock(&services->lock);
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsalite_services_force_host_calls(hsalite_services *services, bool is_forced)
 {
 	REQUIRE(services != NULL);
-	pthread_mutex_lock(&services->lock);
 	services->is_forced = is_forced;
-	pthread_mutex_unlock(&services->lock);
 	return HSA_STATUS_SUCCESS;
 }

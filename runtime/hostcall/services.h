@@ -18,13 +18,15 @@ struct hsalite_services {
 	struct agent *gpu;
 	struct heap heap;
 
+	_Atomic size_t printf_size;
+	_Atomic bool is_forced;
+
 	pthread_mutex_t lock;
 	struct hostcall *hostcall; /* NULL until a kernel needs it */
-	struct kfd_buffer printf_buffer;
-	size_t printf_size, printf_capacity; /* as set, and of the buffer that exists */
-	const struct metadata
-		*printing; /* whose formats the buffer's records use; NULL if it is free */
-	bool is_forced;
+	struct printf_buffer *printf_buffer;
+	size_t printf_capacity, printf_used; /* of that buffer, and by its last dispatch */
+	/* Whose formats its records use; NULL while it is free. */
+	const struct metadata *printing;
 
 	pthread_mutex_t settings_lock;
 	hsalite_output_callback *output;
@@ -51,9 +53,9 @@ hsa_status_t services_take_failure(hsalite_services *services);
 /* Keeps hsalite_last_error() for the next finish, if the status is a failure and the first. */
 void services_keep_failure(hsalite_services *services, hsa_status_t status);
 
-/* Hands on one printf's text. The result is the formatter's, and is reported if it is an error. */
+/* Hands on one printf's text. The status is the formatter's, and a failure is a warning. */
 void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
-		    int result);
+		    hsa_status_t status);
 
 /* Serves one lane's call of any service but printf. */
 hsa_status_t services_call(hsalite_services *services, uint32_t id,

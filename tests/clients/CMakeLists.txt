@@ -2,6 +2,7 @@
 
 # The functions that such a program will not find working. This part needs no peers.
 hsalite_test_program(call-by-name call_by_name.c LIBRARIES ${CMAKE_DL_LIBS})
+target_include_directories(call-by-name PRIVATE ${PROJECT_SOURCE_DIR}/include)
 add_dependencies(call-by-name hsa-runtime64)
 hsalite_shell_tests(compatibility compatibility.sh
   $<TARGET_FILE:call-by-name> $<TARGET_FILE:hsa-runtime64>)

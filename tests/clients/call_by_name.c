@@ -1,5 +1,6 @@
 /* Usage: call-by-name LIBRARY FUNCTION... Calls each twice, and prints the statuses it returns. */
 #include <dlfcn.h>
+#include <hsa/hsa.h>
 #include <stdio.h>
 
 int main(int argc, char **argv)
@@ -11,7 +12,7 @@ int main(int argc, char **argv)
 		return 1;
 	}
 	for (int i = 2; i < argc; i++) {
-		unsigned (*function)(void) = (unsigned (*)(void))dlvsym(library, argv[i], "ROCR_1");
+		hsa_status_t (*function)(void) = dlvsym(library, argv[i], "ROCR_1");
 
 		if (!function) {
 			fprintf(stderr, "%s\n", dlerror());

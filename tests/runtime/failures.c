@@ -1,22 +1,6 @@
 /* Kernels that die. Each failure must reach the wait, and the process must live on. */
 #include "runtime/output.h"
 
-/* Linux 6.1 passes on no exception, so there the documented sign of a trap is a timeout. */
-static bool wait_for_trap(hsalite_gpu *gpu, const char *kernel)
-{
-	if (in_profile("linux-6.1")) {
-		assert_status(hsalite_wait(gpu, 200000000), HSALITE_STATUS_TIMEOUT);
-		assert_message(kernel);
-		assert_message("does not report a wave that has trapped");
-		assert_message("Linux 6.5 and newer do, so try");
-		return false;
-	}
-	assert_status(hsalite_wait(gpu, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
-	assert_message(kernel);
-	assert_message("a wave trapped");
-	return true;
-}
-
 static void a_trap_is_blamed_on_its_kernel_and_later_launches_do_not_run(void **state)
 {
 	hsalite_module *module = load_module(*state, "launch");
@@ -51,25 +35,23 @@ static void a_failed_assert_prints_to_standard_error_and_printf_works_afterwards
 	assert_contains(output->text[0], "lane 0 of");
 }
 
-static void buffered_text_from_before_a_trap_comes_out(void **state)
+static void check_last_words(hsalite_gpu *gpu, const char *module)
 {
-	struct output *output = capture(hsalite_gpu_services(*state));
+	struct output *output = capture(hsalite_gpu_services(gpu));
 
-	assert_ok(hsalite_launch(kernel_of(load_module(*state, "talk-buffered"), "last_words"),
-				 NULL, NULL, 0));
-	if (wait_for_trap(*state, "last_words"))
+	assert_ok(hsalite_launch(kernel_of(load_module(gpu, module), "last_words"), NULL, NULL, 0));
+	if (wait_for_trap(gpu, "last_words"))
 		assert_string_equal(output->text[0], "about to trap\n");
 }
 
-static void a_kernel_that_corrupts_its_hostcall_buffer_is_stopped(void **state)
+static void buffered_text_from_before_a_trap_comes_out(void **state)
 {
-	if (!was_launched(*state,
-			  hsalite_launch(kernel_of(load_module(*state, "calling"), "tie_a_knot"),
-					 NULL, NULL, 0)))
-		return;
-	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR);
-	assert_message("tie_a_knot");
-	assert_message("overwrote its hostcall buffer");
+	check_last_words(*state, "talk-buffered");
+}
+
+static void opencl_text_from_before_a_trap_comes_out(void **state)
+{
+	check_last_words(*state, "talk-opencl");
 }
 
 /* Last, since the process cannot use the GPU afterwards. */
@@ -92,7 +74,7 @@ int main(void)
 		GPU_TEST(a_trap_is_blamed_on_its_kernel_and_later_launches_do_not_run),
 		GPU_TEST(a_failed_assert_prints_to_standard_error_and_printf_works_afterwards),
 		GPU_TEST(buffered_text_from_before_a_trap_comes_out),
-		GPU_TEST(a_kernel_that_corrupts_its_hostcall_buffer_is_stopped),
+		GPU_TEST(opencl_text_from_before_a_trap_comes_out),
 		GPU_TEST(a_store_past_a_buffer_is_an_error_and_no_abort),
 	};
 

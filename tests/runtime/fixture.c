@@ -45,8 +45,3 @@ void *host_memory(hsalite_gpu *gpu, size_t size)
 	assert_ok(hsalite_allocate(gpu, HSALITE_MEMORY_HOST, size, &memory));
 	return memory;
 }
-
-bool in_profile(const char *name)
-{
-	return !strcmp(required_variable("HSALITE_TEST_PROFILE"), name);
-}

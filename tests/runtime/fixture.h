@@ -36,6 +36,4 @@ hsalite_module *load_module(hsalite_gpu *gpu, const char *name);
 hsalite_kernel *kernel_of(hsalite_module *module, const char *name);
 void *host_memory(hsalite_gpu *gpu, size_t size);
 
-bool in_profile(const char *name);
-
 #endif

@@ -33,3 +33,18 @@ bool was_launched(hsalite_gpu *gpu, hsa_status_t status)
 	assert_status(hsalite_wait(gpu, 0), HSALITE_STATUS_NO_PCIE_ATOMICS);
 	return false;
 }
+
+bool wait_for_trap(hsalite_gpu *gpu, const char *kernel)
+{
+	if (in_profile("linux-6.1")) {
+		assert_status(hsalite_wait(gpu, 200000000), HSALITE_STATUS_TIMEOUT);
+		assert_message(kernel);
+		assert_message("does not report a wave that has trapped");
+		assert_message("Linux 6.5 and newer do, so try");
+		return false;
+	}
+	assert_status(hsalite_wait(gpu, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
+	assert_message(kernel);
+	assert_message("a wave trapped");
+	return true;
+}

@@ -1,4 +1,4 @@
-/* Collects what a GPU's kernels print, and knows what a launch with host calls is to expect. */
+/* Collects what a GPU's kernels print, and knows what to expect of host calls and traps. */
 #ifndef TESTS_RUNTIME_OUTPUT_H
 #define TESTS_RUNTIME_OUTPUT_H
 
@@ -17,5 +17,11 @@ struct output *capture(hsalite_services *services);
  * returns false; otherwise it checks for success and returns true.
  */
 bool was_launched(hsalite_gpu *gpu, hsa_status_t status);
+
+/*
+ * Waits, and checks that the kernel has trapped. Linux 6.1 passes on no exception, so there it
+ * checks the documented sign of a trap, which is a timeout, and returns false.
+ */
+bool wait_for_trap(hsalite_gpu *gpu, const char *kernel);
 
 #endif

@@ -48,6 +48,17 @@ static void an_unoptimised_file_without_host_calls_runs(void **state)
 	assert_int_equal(*out, 6);
 }
 
+static void a_kernel_with_an_indirect_call_runs(void **state)
+{
+	unsigned *out = host_memory(*state, sizeof(*out));
+
+	*out = 5;
+	assert_ok(LAUNCH(kernel_of(load_module(*state, "launch"), "call_indirectly"), NULL,
+			 ARGUMENT(out)));
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_int_equal(*out, 5 + 4 + 3 + 2 + 1);
+}
+
 static void an_unoptimised_neighbour_of_printf_runs_only_when_forced(void **state)
 {
 	hsalite_kernel *quiet = kernel_of(load_module(*state, "talk-O0"), "quiet");
@@ -90,6 +101,16 @@ static void a_freeze_warns_once_and_tells_real_calls_from_unproven_ones(void **s
 	assert_contains(said, "The code makes no host calls");
 }
 
+/* HIP runs these kernels, since none of them lists the hostcall buffer. */
+static void a_freeze_warns_of_an_assert_that_buffered_printf_hides(void **state)
+{
+	times_said = 0;
+	freeze(*state, "runtime-talk-buffered-v4-assert");
+	assert_int_equal(times_said, 1);
+	assert_contains(said, "insist");
+	assert_contains(said, "-mcode-object-version=5 or -DNDEBUG");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -97,6 +118,8 @@ int main(void)
 		GPU_TEST(an_unoptimised_file_without_host_calls_runs),
 		GPU_TEST(an_unoptimised_neighbour_of_printf_runs_only_when_forced),
 		GPU_TEST(a_freeze_warns_once_and_tells_real_calls_from_unproven_ones),
+		GPU_TEST(a_freeze_warns_of_an_assert_that_buffered_printf_hides),
+		GPU_TEST(a_kernel_with_an_indirect_call_runs),
 	};
 
 	hsalite_set_message_sink(remember, NULL);

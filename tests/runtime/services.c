@@ -1,5 +1,4 @@
-/* printf in its three forms, malloc, and calls into the program. The host's printf is the oracle.
- */
+/* printf in its three forms, malloc, and calls into the program. The host's printf judges. */
 #include <stdio.h>
 #include <string.h>
 
@@ -93,24 +92,30 @@ static void many_lanes_lose_and_tear_no_line(void **state)
 	}
 }
 
-static void an_overflow_is_reported_and_a_larger_buffer_mends_it(void **state)
+static void check_overflow(hsalite_gpu *gpu, const char *module)
 {
-	hsalite_kernel *kernel = kernel_of(load_module(*state, "talk-buffered"), "every_lane");
-	hsalite_services *services = hsalite_gpu_services(*state);
+	hsalite_kernel *kernel = kernel_of(load_module(gpu, module), "every_lane");
+	hsalite_services *services = hsalite_gpu_services(gpu);
 	unsigned salt = 0;
 
 	capture(services);
 	assert_ok(hsalite_services_set_printf_size(services, 256));
 	assert_ok(LAUNCH(kernel, OPTIONS(.grid = { 64 }, .block = { 64 }), ARGUMENT(salt)));
-	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+	assert_status(hsalite_wait(gpu, PATIENCE_NS), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
 	assert_message("256 bytes overflowed");
 
 	struct output *output = capture(services);
 
 	assert_ok(hsalite_services_set_printf_size(services, 4096));
 	assert_ok(LAUNCH(kernel, OPTIONS(.grid = { 64 }, .block = { 64 }), ARGUMENT(salt)));
-	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_ok(hsalite_wait(gpu, PATIENCE_NS));
 	check_lanes(output, 64, salt);
+}
+
+static void an_overflow_is_reported_and_a_larger_buffer_mends_it(void **state)
+{
+	check_overflow(*state, "talk-buffered");
+	check_overflow(*state, "talk-opencl");
 }
 
 static void lanes_get_blocks_of_their_own_from_malloc(void **state)
@@ -189,88 +194,88 @@ static void only_an_allowed_host_function_is_called(void **state)
 	}
 }
 
-static void a_kernel_cannot_free_the_programs_memory_or_forge_a_printf(void **state)
+static void a_kernel_cannot_free_the_programs_memory(void **state)
 {
 	void *mine = host_memory(*state, 16);
 
 	if (!call(*state, 3, (uintptr_t)mine, HSA_STATUS_ERROR_INVALID_ALLOCATION))
 		return;
 	assert_ok(hsa_memory_free(mine));
-	call(*state, 2, UINT64_C(123456) << 8 | 7 << 5, HSA_STATUS_ERROR);
-	assert_message("a printf that it had not begun");
 }
 
-static hsa_status_t find_kernarg_region(hsa_region_t region, void *result)
+static void malloc_of_more_than_there_is_gives_null(void **state)
 {
-	uint32_t flags = 0;
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "calling"), "allocate");
+	void **out = host_memory(*state, sizeof(*out));
 
-	hsa_region_get_info(region, HSA_REGION_INFO_GLOBAL_FLAGS, &flags);
-	*(hsa_region_t *)result = region;
-	return flags & HSA_REGION_GLOBAL_FLAG_KERNARG ? HSA_STATUS_INFO_BREAK : HSA_STATUS_SUCCESS;
+	for (uint64_t size = UINT64_MAX; size >> 44; size >>= 10) {
+		*out = out;
+		if (!was_launched(*state, LAUNCH(kernel, NULL, ARGUMENT(out), ARGUMENT(size))))
+			return;
+		assert_ok(hsalite_wait(*state, PATIENCE_NS));
+		assert_null(*out);
+	}
 }
 
-/* Uses launch.h only to load. Returns the status of the preparation. */
-static hsa_status_t dispatch_by_hand(hsalite_gpu *gpu, hsalite_services *services,
-				     hsa_queue_t *queue, const char *module)
+static void percent_n_and_hostile_widths_do_no_harm(void **state)
 {
-	hsalite_kernel_info info = { .size = sizeof(info) };
-	hsa_kernel_dispatch_packet_t *packet = queue->base_address;
-	uint64_t index = hsa_queue_load_write_index_relaxed(queue);
-	hsa_region_t region;
+	static char expected[70000];
+	int *out = host_memory(*state, 5 * sizeof(*out));
 
-	packet += index;
-	assert_ok(hsalite_kernel_get_info(kernel_of(load_module(gpu, module), "formats"), &info));
-	assert_status(
-		hsa_agent_iterate_regions(hsalite_gpu_agent(gpu), find_kernarg_region, &region),
-		HSA_STATUS_INFO_BREAK);
-	assert_ok(hsa_memory_allocate(region, 1024, &packet->kernarg_address));
-	*(int *)packet->kernarg_address = 9;
-	packet->setup = packet->workgroup_size_x = packet->workgroup_size_y =
-		packet->workgroup_size_z = 1;
-	packet->grid_size_x = packet->grid_size_y = packet->grid_size_z = 1;
-	packet->private_segment_size = 2048;
-	assert_ok(hsa_executable_symbol_get_info(
-		info.symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &packet->kernel_object));
-	assert_ok(hsa_signal_create(1, 0, NULL, &packet->completion_signal));
+	sprintf(expected, "ab\nce%65536d\n", 7);
+	for (int is_hostcall = 0; is_hostcall < 2; is_hostcall++) {
+		hsalite_module *module =
+			load_module(*state, is_hostcall ? "talk" : "talk-buffered");
+		struct output *output = capture(hsalite_gpu_services(*state));
+		hsa_status_t status =
+			LAUNCH(kernel_of(module, "hostile_formats"), NULL, ARGUMENT(out));
 
-	hsa_signal_t done = packet->completion_signal;
-	hsa_status_t status = hsalite_services_prepare(services, info.symbol, queue, packet);
-
-	if (status != HSA_STATUS_SUCCESS)
-		return status;
-	hsa_queue_store_write_index_screlease(queue, index + 1);
-	__atomic_store_n(&packet->header,
-			 HSA_PACKET_TYPE_KERNEL_DISPATCH | 1 << HSA_PACKET_HEADER_BARRIER |
-				 HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
-				 HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE,
-			 __ATOMIC_RELEASE);
-	hsa_signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
-	assert_int_equal(hsa_signal_wait_scacquire(done, HSA_SIGNAL_CONDITION_EQ, 0, PATIENCE_NS,
-						   HSA_WAIT_STATE_BLOCKED),
-			 0);
-	return hsalite_services_finish(services);
+		if (is_hostcall && !was_launched(*state, status))
+			return;
+		assert_ok(hsalite_wait(*state, PATIENCE_NS));
+		assert_string_equal(output->text[0], expected);
+	}
+	assert_memory_equal(out, ((int[]){ 0, 3, -1, -1, 65537 }), 5 * sizeof(*out));
 }
 
-static void a_program_with_its_own_packets_gets_printf_and_the_refusal(void **state)
+static const char *text_of(hsalite_gpu *gpu, const char *kernel, hsa_status_t expected)
 {
-	hsa_agent_t agent = hsalite_gpu_agent(*state);
-	bool is_refused = in_profile("no-pcie-atomics");
-	hsalite_services *services;
-	hsa_queue_t *queue;
+	struct output *output = capture(hsalite_gpu_services(gpu));
 
-	assert_ok(hsa_queue_create(agent, 64, HSA_QUEUE_TYPE_SINGLE, NULL, NULL, 0, 0, &queue));
-	assert_ok(hsalite_services_create(agent, &services));
+	assert_ok(hsalite_launch(kernel_of(load_module(gpu, "talk-buffered"), kernel), NULL, NULL,
+				 0));
+	assert_status(hsalite_wait(gpu, PATIENCE_NS), expected);
+	return output->text[0];
+}
 
-	struct output *output = capture(services);
+static void records_that_lanes_left_unfinished_are_passed_over(void **state)
+{
+	int n = 1;
 
-	assert_ok(dispatch_by_hand(*state, services, queue, "talk-buffered"));
-	assert_string_equal(output->text[0], hosts_text(9));
-	output = capture(services);
-	assert_status(dispatch_by_hand(*state, services, queue, "talk"),
-		      is_refused ? HSALITE_STATUS_NO_PCIE_ATOMICS : HSA_STATUS_SUCCESS);
-	assert_string_equal(output->text[0], is_refused ? "" : hosts_text(9));
-	assert_ok(hsa_queue_destroy(queue));
-	hsalite_services_destroy(services);
+	/* This fills the same places first, and nothing of it may be left. */
+	capture(hsalite_gpu_services(*state));
+	assert_ok(LAUNCH(kernel_of(load_module(*state, "talk-buffered"), "formats"), NULL,
+			 ARGUMENT(n)));
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_string_equal(text_of(*state, "unfinished_records", HSA_STATUS_SUCCESS),
+			    "before\nafter\n");
+}
+
+static void a_garbage_record_is_reported_after_the_good_ones(void **state)
+{
+	assert_string_equal(text_of(*state, "garbage_record", HSA_STATUS_ERROR), "before\n");
+	assert_message("corrupt from byte 12 on");
+}
+
+static void a_spare_opencl_argument_does_not_spoil_later_records(void **state)
+{
+	struct output *output = capture(hsalite_gpu_services(*state));
+	int n = 5;
+
+	assert_ok(LAUNCH(kernel_of(load_module(*state, "talk-opencl"), "spare_argument"), NULL,
+			 ARGUMENT(n)));
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_string_equal(output->text[0], "12 5\nand 7\n");
 }
 
 static void buffered_printf_that_hides_an_assert_in_v4_is_refused(void **state)
@@ -295,8 +300,12 @@ int main(void)
 		GPU_TEST(lanes_get_blocks_of_their_own_from_malloc),
 		GPU_TEST(a_service_answers_each_lane_once_it_is_registered),
 		GPU_TEST(only_an_allowed_host_function_is_called),
-		GPU_TEST(a_kernel_cannot_free_the_programs_memory_or_forge_a_printf),
-		GPU_TEST(a_program_with_its_own_packets_gets_printf_and_the_refusal),
+		GPU_TEST(a_kernel_cannot_free_the_programs_memory),
+		GPU_TEST(malloc_of_more_than_there_is_gives_null),
+		GPU_TEST(percent_n_and_hostile_widths_do_no_harm),
+		GPU_TEST(records_that_lanes_left_unfinished_are_passed_over),
+		GPU_TEST(a_garbage_record_is_reported_after_the_good_ones),
+		GPU_TEST(a_spare_opencl_argument_does_not_spoil_later_records),
 		GPU_TEST(buffered_printf_that_hides_an_assert_in_v4_is_refused),
 	};
 

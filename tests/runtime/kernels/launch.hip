@@ -63,6 +63,13 @@ __global__ void recurse(unsigned *out, unsigned depth)
 	out[threadIdx.x] = triangle(depth + threadIdx.x);
 }
 
+__global__ void call_indirectly(unsigned *value)
+{
+	unsigned (*volatile function)(unsigned) = triangle;
+
+	*value = function(*value);
+}
+
 __global__ void __launch_bounds__(64) small_blocks_only()
 {
 }

@@ -11,3 +11,22 @@ kernel void vectors(int n)
 	       (float2)(0.5F, n), (uchar3)(1, 2, 255), (ulong2)(1UL << 40, n), (short2)(-7, 7),
 	       n / 4.0F);
 }
+
+kernel void spare_argument(int n)
+{
+	printf("12 %d\n", n, n + 1);
+	printf("and %d\n", n + 2);
+}
+
+kernel void every_lane(unsigned salt)
+{
+	unsigned id = get_global_id(0);
+
+	printf("lane %u of a line that takes several calls to send has %u\n", id, id * id + salt);
+}
+
+kernel void last_words(void)
+{
+	printf("about to trap\n");
+	__builtin_trap();
+}

@@ -18,6 +18,41 @@ __global__ void last_words()
 	__builtin_trap();
 }
 
+__global__ void last_words_before_a_fault(unsigned *nowhere)
+{
+	printf("about to store to %p\n", nowhere);
+	*nowhere = 1;
+}
+
+__global__ void hostile_formats(int *out)
+{
+	out[1] = printf("a%nb\n", out);
+	out[2] = printf("c%2147483647dd\n", 1);
+	out[3] = printf("e%.*ff\n", 1 << 30, 1.0);
+	out[4] = printf("%65536d\n", 7);
+}
+
+#ifdef NDEBUG
+__device__ void *__printf_alloc(unsigned size);
+
+/* What a lane leaves that another wave's trap stops: nothing, or only its record's first word. */
+__global__ void unfinished_records()
+{
+	const unsigned size = 28, has_constant_format = 2;
+
+	printf("before\n");
+	__printf_alloc(size);
+	*(unsigned *)__printf_alloc(size) = size << 2 | has_constant_format;
+	printf("after\n");
+}
+
+__global__ void garbage_record()
+{
+	printf("before\n");
+	*(unsigned *)__printf_alloc(4) = ~0U;
+}
+#endif
+
 __global__ void insist(int value)
 {
 	assert(value == 1);
