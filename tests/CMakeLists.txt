@@ -3,6 +3,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Testing.cmake)
 hsalite_unsanitized_tests("^(abi|cc|docs-links|install|lint|matrix|scripts)(/|$)"
   "they are about the headers, the compiler, the docs or the build")
 hsalite_unsanitized_tests("^(sim-|checks-|trap/)" "they are about the simulator, or about GPU code")
+hsalite_unsanitized_tests("^tools/exec/" "they preload the library into uninstrumented programs")
 hsalite_threaded_tests("^api-(standard|core|amd|lifecycle|fault|two-gpus)/")
 hsalite_threaded_tests("^runtime-(launch|services|failures)/")
 hsalite_threaded_tests("^(debug-(session|control|exceptions|two_gpus)|faults/client)/")
