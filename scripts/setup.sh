@@ -137,10 +137,14 @@ build_project() {
 	cmake --build "$build" --parallel "$jobs" --target "$1" -- "${keep_going[@]}"
 }
 
-# usable_gpu [LAUNCHER...]: prints the target of the GPU that the built hsalite would use, or fails
-# with hsalite's reason.
+# This is the first contact with a real driver, so it has a time limit.
+gpu_report() {
+	timeout --foreground --verbose --signal=KILL 60 "$build/bin/hsalite" info --json
+}
+
+# Prints the target of the GPU that the built hsalite would use, or fails with hsalite's reason.
 usable_gpu() {
 	local report
-	report=$("$@" "$build/bin/hsalite" info --json) || return
+	report=$(gpu_report) || return
 	[[ $report =~ gfx[0-9a-f]+ ]] && echo "${BASH_REMATCH[0]}"
 }

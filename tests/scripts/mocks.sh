@@ -13,7 +13,7 @@ mock_machine() {
 	unset HSALITE_CLANG
 	mkdir -p bitcode build/bin
 	touch log bitcode/ockl.bc
-	provide_programs bash cat cp dirname env nproc readlink realpath sort
+	provide_programs bash cat cp dirname env nproc readlink realpath sort timeout
 
 	# shellcheck source=scripts/packages.sh
 	source "$repository/scripts/packages.sh"

@@ -8,7 +8,7 @@ source "$(dirname -- "$0")/mocks.sh"
 mock_machine_with_gpu() {
 	mock_machine
 	launcher=("$HSALITE_TEST_BIN/hsalite-sim" "$@" --)
-	provide_programs grep jq timeout
+	provide_programs grep jq
 	echo '{"gpus": [{"target": "gfx90a", "pcie_atomics": true}]}' >info.json
 	mock_logged hardware-ladder '[ ! -e ladder-fails ]'
 	mkdir build/tests

@@ -1,4 +1,4 @@
-/* Which profiles a test runs in. A simulated machine is in one, and a real one may be in several. */
+/* Which profiles a test runs in. A simulated machine is in one; a real one may be in several. */
 #include <string.h>
 
 #include "support/environment.h"
