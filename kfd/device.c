@@ -10,6 +10,7 @@
 
 #include "kfd/sysfs.h"
 
+#define FIRST_VERSION_WITHOUT_XNACK 100100
 #define FIRST_VERSION_WITH_MES 110000
 
 static struct kfd_device devices[KFD_MAX_DEVICES];
@@ -146,6 +147,11 @@ kfd_device_set kfd_all_devices(void)
 bool kfd_choose_xnack(int wanted)
 {
 	struct kfd_xnack_args args = { wanted };
+
+	/* One such GPU turns it off for the whole process (Linux, kfd_process_xnack_mode). */
+	for (size_t i = 0; i < device_count; i++)
+		if (devices[i].node->version >= FIRST_VERSION_WITHOUT_XNACK)
+			return false;
 
 	if (wanted >= 0 && kfd_call(SET_XNACK_MODE, &args) == 0)
 		return wanted;
