@@ -52,6 +52,8 @@ foreach(name target symbols image metadata msgpack refusals bundle)
   hsalite_host_test(loader/${name} COMMAND loader-${name})
 endforeach()
 
+hsalite_threaded_tests("^loader/symbols")
+
 hsalite_test_program(loader-large test_large.c LIBRARIES test-support hsalite)
 hsalite_gpu_test(loader/large COMMAND $<TARGET_FILE:loader-large>)
 

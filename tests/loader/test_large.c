@@ -41,11 +41,31 @@ static void the_host_copy_stays_readable_and_is_no_longer_locked(void **state)
 	assert_int_equal(info.type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 }
 
+static void an_image_is_found_by_any_of_its_addresses_until_it_is_destroyed(void **state)
+{
+	struct gpu *gpu = *state;
+	hsa_executable_t executable = gpu_load(gpu, "loader-large"), found;
+	char *last = (char *)find_variable(gpu, executable, "zeros") + ZEROS - 1;
+	uint64_t size;
+
+	gpu_load(gpu, "loader-large");
+	assert_success(hsa_ven_amd_loader_query_executable(last, &found));
+	assert_int_equal(found.handle, executable.handle);
+	assert_status(hsa_ven_amd_loader_loaded_code_object_get_info(
+			      (hsa_loaded_code_object_t){ (uintptr_t)last },
+			      HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_SIZE, &size),
+		      HSA_STATUS_ERROR_INVALID_CODE_OBJECT);
+	gpu_release(gpu, executable.handle);
+	assert_status(hsa_ven_amd_loader_query_executable(last, &found),
+		      HSA_STATUS_ERROR_INVALID_ARGUMENT);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		gpu_test(a_large_image_arrives_whole_and_relocated),
 		gpu_test(the_host_copy_stays_readable_and_is_no_longer_locked),
+		gpu_test(an_image_is_found_by_any_of_its_addresses_until_it_is_destroyed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
