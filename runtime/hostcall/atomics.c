@@ -27,8 +27,7 @@ hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_m
 {
 	if (hides_host_calls(code, kernel))
 		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "its file " SHARED_SLOT);
-	/* Every -O0 kernel lists the buffer, and any with an indirect call. The code knows better.
-	 */
+	/* Every -O0 kernel lists the buffer, and any with an indirect call, so ask the code. */
 	if (has_host_atomics(code->agent) || !kernel->lists_hostcall_buffer ||
 	    !code->has_host_calls)
 		return HSA_STATUS_SUCCESS;

@@ -1,7 +1,7 @@
 /*
  * What to do about kernels that make host calls on a GPU without PCIe atomics. The device library
  * runs its side of a host call with atomics on host memory, so there such a kernel hangs or loses
- * calls. Any thread may call these.
+ * calls. Before V5, buffered printf can hide them. Any thread may call these.
  */
 #ifndef HSALITE_RUNTIME_HOSTCALL_ATOMICS_H
 #define HSALITE_RUNTIME_HOSTCALL_ATOMICS_H
@@ -9,7 +9,7 @@
 #include "loader/metadata.h"
 #include "runtime/executable.h"
 
-/* Before a launch of ours: refuses the kernel, if it may need what the GPU's link lacks. */
+/* Before a launch of ours: refuses a kernel whose host calls could not work. */
 hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_metadata *kernel);
 
 /*

@@ -45,6 +45,7 @@ runtime_test(refusal SIMULATOR --no-pcie-atomics NO_PROFILES)
 hsalite_threaded_tests("^runtime-(services|two_gpus)")
 
 hsalite_shell_tests(runtime-run run.sh)
+hsalite_shell_tests(runtime-files files.sh $<TARGET_FILE:tools-load-module>)
 
 # Each device library with each compiler that can read it, in each version that this can produce.
 set(builds)
