@@ -11,7 +11,7 @@
  *
  * One object serves the dispatches of one queue, which must not overlap: set their barrier bit. Any
  * thread may call anything. Callbacks run on a thread of the runtime while their wave waits, so
- * they must not wait for that GPU's kernels.
+ * they must not wait for kernels that call the host; launch.h refuses to.
  */
 #ifndef HSALITE_SERVICES_H
 #define HSALITE_SERVICES_H
@@ -24,9 +24,13 @@ extern "C" {
 
 typedef struct hsalite_services hsalite_services;
 
+/* Calls hsa_init. */
 hsa_status_t hsalite_services_create(hsa_agent_t gpu, hsalite_services **services);
 
-/* After its last dispatch and before hsa_shut_down. It frees what kernels have allocated. */
+/*
+ * Frees what kernels have allocated, and calls hsa_shut_down. No dispatch may still be running.
+ * From a callback, it takes effect when that returns. Either way no callback begins afterwards.
+ */
 void hsalite_services_destroy(hsalite_services *services);
 
 /*
@@ -43,7 +47,8 @@ hsa_status_t hsalite_services_prepare(hsalite_services *services, hsa_executable
 /*
  * Call it when the prepared dispatches have ended, also by a trap or a fault. It prints what
  * buffered printf has collected, and fails if that overflowed or a host call could not be served. A
- * kernel with buffered printf needs this before the next such kernel is prepared.
+ * kernel with buffered printf needs this before the next such kernel is prepared, and its
+ * executable must last until this returns.
  */
 hsa_status_t hsalite_services_finish(hsalite_services *services);
 

@@ -51,6 +51,7 @@ static bool serve_lane(struct hostcall *hostcall, uint32_t service, uint64_t *sh
 /* Moves the link on to the next packet. That must be read before the wave gets this one back. */
 static bool serve_packet(struct hostcall *hostcall, uint64_t *link)
 {
+	const hsalite_services *services = hostcall->printer.services;
 	uint64_t index = *link & hostcall->layout.index_mask;
 
 	if (index >= hostcall->packet_count)
@@ -63,7 +64,8 @@ static bool serve_packet(struct hostcall *hostcall, uint64_t *link)
 	if (!(header->control & HOSTCALL_AWAITS_ANSWER))
 		return false;
 	*link = header->next;
-	for (uint64_t lanes = header->active_lanes; lanes; lanes &= lanes - 1)
+	for (uint64_t lanes = header->active_lanes; lanes && !services->is_destroyed;
+	     lanes &= lanes - 1)
 		if (!serve_lane(hostcall, header->service, payload->lanes[__builtin_ctzll(lanes)]))
 			return false;
 
@@ -91,17 +93,23 @@ static bool serve_ready_stack(struct hostcall *hostcall)
 static bool answer_doorbell(int64_t rings, void *argument)
 {
 	struct hostcall *hostcall = argument;
+	hsalite_services *services = hostcall->printer.services;
 
 	(void)rings;
 	/* Cleared first, so that a packet which arrives from now on brings us back. */
 	hsa_signal_silent_store_screlease(signal_handle(hostcall->doorbell), 0);
-	if (serve_ready_stack(hostcall))
-		return true;
+	services->users++;
+
+	bool is_sound = serve_ready_stack(hostcall);
 
 	/* Its waves may now wait for ever, so the queue has to be stopped. */
-	hsa_signal_or_screlease(signal_handle(hostcall->exceptions), EXCEPTION_CORRUPT_HOSTCALL);
-	kfd_event_set(wait_service_event());
-	return false;
+	if (!is_sound) {
+		hsa_signal_or_screlease(signal_handle(hostcall->exceptions),
+					EXCEPTION_CORRUPT_HOSTCALL);
+		kfd_event_set(wait_service_event());
+	}
+	services_release(services);
+	return is_sound;
 }
 
 static void lay_out(struct hostcall *hostcall, size_t payloads_offset)
@@ -154,6 +162,10 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 	if (services->hostcall && services->hostcall->exceptions == queue->exceptions &&
 	    !services->hostcall->is_spoilt)
 		return HSA_STATUS_SUCCESS;
+	if (services->hostcall && worker_of_this_thread() == HOSTCALL_WORKER)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
+			"its hostcall buffer cannot be replaced in a host call. Use another thread");
 	hostcall_destroy(services->hostcall);
 
 	struct hostcall *hostcall = services->hostcall = calloc(1, sizeof(*hostcall));

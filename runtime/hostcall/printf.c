@@ -20,6 +20,7 @@
 
 struct message {
 	struct text_buffer bytes;
+	size_t sent; /* more than `bytes` has if the host has run out of memory */
 	bool is_open;
 	struct message *next_free;
 };
@@ -54,17 +55,23 @@ static struct message *find_message(struct printer *printer, uint64_t id)
 
 static void close_message(struct printer *printer, struct message *message)
 {
-	printer->bytes_held -= message->bytes.length;
+	printer->bytes_held -= message->sent;
 	free(message->bytes.data);
 	*message = (struct message){ .next_free = printer->first_free };
 	printer->first_free = message;
 }
 
 /* A mistake in a format is the kernel's to see, in printf's result, as it would be on the host. */
-static int64_t print(struct printer *printer, const struct text_buffer *bytes)
+static int64_t print(struct printer *printer, const struct message *message)
 {
+	const struct text_buffer *bytes = &message->bytes;
 	uint64_t stream;
 
+	if (bytes->length < message->sent) {
+		services_print(printer->services, STDERR_FILENO, &(struct text_buffer){ 0 },
+			       fail_for_memory("hold its text"));
+		return -1;
+	}
 	if (bytes->length < sizeof(stream))
 		return -1;
 	memcpy(&stream, bytes->data, sizeof(stream));
@@ -89,13 +96,14 @@ bool printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCAL
 					  : find_message(printer, descriptor >> ID_SHIFT);
 
 	printer->bytes_held += size;
-	if (!message ||
-	    printer->bytes_held > MAX_TEXT_LENGTH + printer->lane_count * BYTES_PER_LANE ||
-	    text_append(&message->bytes, words + 1, size) != HSA_STATUS_SUCCESS)
+	if (!message || message->sent + size > MAX_TEXT_LENGTH ||
+	    printer->bytes_held > MAX_TEXT_LENGTH + printer->lane_count * BYTES_PER_LANE)
 		return false;
+	message->sent += size;
+	text_append(&message->bytes, words + 1, size);
 
 	if (descriptor & ENDS_MESSAGE) {
-		*answer = print(printer, &message->bytes);
+		*answer = print(printer, message);
 		close_message(printer, message);
 	} else {
 		/* The lane builds its next descriptor from this one. */

@@ -132,6 +132,8 @@ hsa_status_t buffered_print_records(hsalite_services *services, const struct met
 	size_t at = 0, length = sizeof(uint32_t);
 
 	for (uint32_t word; length && at + sizeof(word) <= used; at += length) {
+		if (services->is_destroyed)
+			break; /* by the output callback, which may have unloaded the formats too */
 		memcpy(&word, records + at, sizeof(word));
 		length = sizeof(word);
 		if (word)

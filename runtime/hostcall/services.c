@@ -11,6 +11,7 @@
 #include "runtime/hostcall/hostcall.h"
 #include "runtime/memory.h"
 #include "runtime/settings.h"
+#include "runtime/worker.h"
 
 #define FIRST_USER_SERVICE 16
 
@@ -29,11 +30,15 @@ hsa_status_t hsalite_services_create(hsa_agent_t agent, hsalite_services **resul
 
 	REQUIRE_HANDLE(gpu, AGENT);
 	REQUIRE(result != NULL);
+	TRY(runtime_open());
 
 	hsalite_services *services = calloc(1, sizeof(*services));
 
-	if (!services)
+	if (!services) {
+		hsa_shut_down();
 		return fail_for_memory("create the device services");
+	}
+	services->users = 1;
 	services->gpu = gpu;
 	services->printf_size = settings.printf_size;
 	services->is_forced = settings.force_host_calls;
@@ -44,9 +49,9 @@ hsa_status_t hsalite_services_create(hsa_agent_t agent, hsalite_services **resul
 	return HSA_STATUS_SUCCESS;
 }
 
-void hsalite_services_destroy(hsalite_services *services)
+void services_release(hsalite_services *services)
 {
-	if (!services || !runtime_is_open())
+	if (--services->users > 0)
 		return;
 	hostcall_destroy(services->hostcall);
 	heap_free(&services->heap);
@@ -54,6 +59,17 @@ void hsalite_services_destroy(hsalite_services *services)
 	for (struct user_service *service; (service = services->user_services); free(service))
 		services->user_services = service->next;
 	free(services);
+	hsa_shut_down();
+}
+
+void hsalite_services_destroy(hsalite_services *services)
+{
+	if (!services || !runtime_is_open())
+		return;
+	services->is_destroyed = true;
+	if (services->hostcall)
+		worker_cancel(HOSTCALL_WORKER, services->hostcall);
+	services_release(services);
 }
 
 void services_keep_failure(hsalite_services *services, hsa_status_t status)
@@ -91,12 +107,13 @@ void services_drain(hsalite_services *services)
 	const struct metadata *formats = services->printing;
 
 	pthread_mutex_unlock(&services->lock);
-	if (!formats)
+	if (!formats || atomic_exchange(&services->is_draining, true))
 		return;
 	/* Nobody else touches the buffer until it is free, so no lock spans the callback. */
 	services_keep_failure(services, buffered_print(services, formats));
 	pthread_mutex_lock(&services->lock);
 	services->printing = NULL;
+	services->is_draining = false;
 	pthread_mutex_unlock(&services->lock);
 }
 
@@ -104,8 +121,13 @@ hsa_status_t hsalite_services_finish(hsalite_services *services)
 {
 	REQUIRE_INIT();
 	REQUIRE(services != NULL);
+	services->users++;
 	services_drain(services);
-	return services_take_failure(services);
+
+	hsa_status_t status = services_take_failure(services);
+
+	services_release(services);
+	return status;
 }
 
 /* The text is flushed at once, since the wave may go on to trap or hang. */

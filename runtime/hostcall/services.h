@@ -18,6 +18,10 @@ struct hsalite_services {
 	struct agent *gpu;
 	struct heap heap;
 
+	atomic_uint users; /* the program until it destroys them, and whatever may call it back */
+	atomic_bool is_destroyed;
+	atomic_bool is_draining;
+
 	_Atomic size_t printf_size;
 	_Atomic bool is_forced;
 
@@ -49,6 +53,9 @@ void services_drain(hsalite_services *services);
 hsa_status_t services_take_failure(hsalite_services *services);
 
 /* For the code that serves kernels. */
+
+/* Undoes `users++`. Services that a callback has destroyed go now, and maybe the runtime too. */
+void services_release(hsalite_services *services);
 
 /* Keeps hsalite_last_error() for the next finish, if the status is a failure and the first. */
 void services_keep_failure(hsalite_services *services, hsa_status_t status);
