@@ -157,26 +157,34 @@ function(_hsalite_runs_of_level result named_targets profiles)
 endfunction()
 
 # hsalite_gpu_test(NAME COMMAND ARG... [TARGETS TARGET...] [ENVIRONMENT NAME=VALUE...]
-#                  [SIMULATOR OPTION...] [NO_PROFILES] [UNSAFE_ON_HARDWARE] [SIMULATOR_ONLY]):
+#                  [SIMULATOR OPTION...] [NO_PROFILES] [NOT_IN PROFILE...] [UNSAFE_ON_HARDWARE]
+#                  [SIMULATOR_ONLY]):
 # runs the command under the simulator once per target and profile. The test finds its kernels in
 # $HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET, and asks in_profile about its profile.
 #   TARGETS             these targets and no others, each of them at every level
 #   SIMULATOR           more options, in which <target> is replaced; a --gpu or --machine among
 #                       them takes the place of the usual GPU. The test never runs on hardware.
 #   NO_PROFILES         the default profile only
+#   NOT_IN              neither in these profiles, nor on a real machine that is like one of them
 #   UNSAFE_ON_HARDWARE  the test faults or traps on purpose, or uses the debugger. On hardware it
 #                       runs only with scripts/test --may-reset-gpu.
 #   SIMULATOR_ONLY      the test never runs on hardware: it is a deliberately wrong client, or it
 #                       relies on the simulator in another way
 function(hsalite_gpu_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PROFILES;UNSAFE_ON_HARDWARE;SIMULATOR_ONLY" ""
-    "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR")
+    "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR;NOT_IN")
   if(HSALITE_TEST_LEVEL STREQUAL "hardware")
     set(target ${HSALITE_HARDWARE_TARGET})
     if(arg_SIMULATOR_ONLY OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS)
        OR (arg_UNSAFE_ON_HARDWARE AND NOT HSALITE_MAY_RESET_GPU))
       return()
     endif()
+    foreach(profile IN LISTS arg_NOT_IN)
+      if(HSALITE_HARDWARE_PROFILE MATCHES ",${profile}")
+        message(NOTICE "The test ${name} is left out: this machine is like the profile ${profile}")
+        return()
+      endif()
+    endforeach()
     hsalite_host_test(${name}/${target} COMMAND env ${arg_ENVIRONMENT}
       HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${HSALITE_HARDWARE_PROFILE} ${arg_COMMAND})
     set_tests_properties(${name}/${target} PROPERTIES LABELS hardware)
@@ -192,6 +200,7 @@ function(hsalite_gpu_test name)
   if(arg_NO_PROFILES)
     set(HSALITE_PROFILES default)
   endif()
+  list(REMOVE_ITEM HSALITE_PROFILES ${arg_NOT_IN})
   _hsalite_runs_of_level(runs "${arg_TARGETS}" "${HSALITE_PROFILES}")
   foreach(run IN LISTS runs)
     string(REPLACE / ";" parts ${run})

@@ -6,8 +6,10 @@ endif()
 
 hsalite_test_kernel(cc-header kernels/header.hip)
 
+# The kernels print through host calls.
 function(run_on_gpu case)
-  hsalite_gpu_test(cc/${case} NO_PROFILES ${ARGN} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${case})
+  hsalite_gpu_test(cc/${case} NO_PROFILES NOT_IN no-pcie-atomics ${ARGN}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${case})
 endfunction()
 
 run_on_gpu(default_target_is_the_machines_gpu SIMULATOR --gpu <target> --gpu gfx906)

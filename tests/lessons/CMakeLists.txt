@@ -13,11 +13,9 @@ function(lesson_tests page)
   set(check ${CMAKE_CURRENT_SOURCE_DIR}/check-page ${PROJECT_BINARY_DIR})
 
   if(lesson IN_LIST needs_atomics)
-    list(REMOVE_ITEM HSALITE_PROFILES no-pcie-atomics)
-    set(caution SIMULATOR_ONLY) # a real machine may have none
+    set(caution NOT_IN no-pcie-atomics)
   elseif(lesson IN_LIST needs_debug_mode)
-    list(REMOVE_ITEM HSALITE_PROFILES linux-6.1)
-    set(caution UNSAFE_ON_HARDWARE)
+    set(caution NOT_IN linux-6.1 UNSAFE_ON_HARDWARE)
   endif()
   hsalite_gpu_test(lessons/${lesson} COMMAND ${check} any-gpu ${page} ${caution})
 

@@ -29,6 +29,7 @@ test_full_runs_every_target_in_every_profile_and_fifty_seeds() {
 	configure full
 	expect_equal "$(grep -c ^usual/ names)" $((3 * 4 + 50))
 	expect_equal "$(grep -c ^usual/c/chaos/ names)" 17
+	expect_equal "$(grep -c ^traps/ names) $(grep -c ^traps/./linux names)" "$((3 * 3 + 50)) 0"
 	expect_equal "$(grep ^slow/ names | xargs)" 'slow/a slow/b slow/c'
 	expect_output '--gpu c --chaos 50 -- ' '--machine name --small-bar -- ' \
 		'HSALITE_TEST_TARGET=a HSALITE_TEST_PROFILE=no-pcie-atomics'
@@ -45,6 +46,13 @@ test_hardware_runs_unsafe_tests_only_with_consent_and_last() {
 	configure hardware -DHSALITE_HARDWARE_TARGET=c -DHSALITE_MAY_RESET_GPU=ON
 	expect_status 8 ctest --test-dir build --label-regex hardware # there is no such program
 	expect_equal "$(sed -n 's/^ *Start *[0-9]*: //p' <<<"$output" | xargs)" 'usual/c slow/c traps/c'
+}
+
+test_hardware_leaves_out_a_test_that_needs_what_the_machine_lacks() {
+	configure hardware -DHSALITE_HARDWARE_TARGET=c -DHSALITE_MAY_RESET_GPU=ON \
+		-DHSALITE_HARDWARE_PROFILE=hardware,no-pcie-atomics,linux-6.1
+	expect_equal "$(xargs <names)" 'usual/c slow/c'
+	expect_output HSALITE_TEST_PROFILE=hardware,no-pcie-atomics,linux-6.1
 }
 
 # expect_sanitized SANITIZER NAMES: the names are without their targets and profiles.

@@ -14,7 +14,7 @@ set(HSALITE_PROFILES default linux-6.1 small-bar no-pcie-atomics chaos)
 
 hsalite_threaded_tests("^(usual|slow)/")
 hsalite_gpu_test(usual COMMAND program ENVIRONMENT NAME=value)
-hsalite_gpu_test(traps COMMAND program UNSAFE_ON_HARDWARE)
+hsalite_gpu_test(traps COMMAND program UNSAFE_ON_HARDWARE NOT_IN linux-6.1)
 hsalite_gpu_test(slow COMMAND program NO_PROFILES)
 hsalite_gpu_test(pair COMMAND program SIMULATOR --gpu <target> --gpu <target>)
 hsalite_gpu_test(machine COMMAND program TARGETS c SIMULATOR --machine name)
