@@ -54,7 +54,8 @@ static FILE *print_on_both(const char *module, hsa_status_t expected)
 	struct printing printings[GPUS];
 	pthread_t threads[GPUS];
 
-	assert_true(file >= 0 && saved >= 0);
+	if (file < 0 || saved < 0)
+		fail_test("cannot redirect standard output");
 	for (unsigned i = 0; i < GPUS; i++)
 		printings[i] =
 			(struct printing){ kernel_of(load_module(gpus[i], module), "every_lane"), i,
