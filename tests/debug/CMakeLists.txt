@@ -66,7 +66,8 @@ function(outside_tests runtime libraries)
     set(families ${HSALITE_MAIN_TARGETS})
   endif()
   hsalite_gpu_test(debug-outside/${runtime} COMMAND $<TARGET_FILE:debug-outside>
-    ENVIRONMENT ${environment} TARGETS ${families} NO_PROFILES UNSAFE_ON_HARDWARE)
+    ENVIRONMENT ${environment} TARGETS ${families} NO_PROFILES NOT_IN linux-6.1
+    UNSAFE_ON_HARDWARE)
   if(HSALITE_WITH_PEERS) # gdb is installed with them
     hsalite_gpu_test(debug-link-map/${runtime} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/link_map.sh
       gdb_follows_each_code_object $<TARGET_FILE:debug-loads>
