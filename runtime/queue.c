@@ -110,7 +110,10 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 		queue->hardware.ring.address, queue->hardware.save_area.size >> 10);
 	if (!queue->is_for_blits)
 		debug_add_queue(queue);
-	return service_watch(&queue->watch, queue_serve);
+	TRY(service_watch(&queue->watch, queue_serve));
+	/* If the GPU was lost meanwhile, the service thread has failed its queues without this one.
+	 */
+	return fault_check(queue->gpu);
 }
 
 /* The ring is host memory that every GPU can reach, as all of HSA's host regions are. */

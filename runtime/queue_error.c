@@ -90,8 +90,6 @@ static bool tell_client(int64_t unused, void *argument)
 static void stop_with(struct queue *queue, hsa_status_t status, enum culprit culprit,
 		      const char *why)
 {
-	struct job job = { .run = tell_client, .argument = queue };
-
 	snprintf(queue->message, sizeof(queue->message),
 		 "queue %" PRIu64 " on %s has stopped: %.1024s", queue->abi->hsa_queue.id,
 		 queue->gpu->label, why);
@@ -103,8 +101,7 @@ static void stop_with(struct queue *queue, hsa_status_t status, enum culprit cul
 	narrate("%s", queue->message);
 	signal_store(queue->failure, status);
 	pthread_mutex_unlock(&queue->lock);
-	if (queue->is_clients && worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS)
-		say("%s", queue->message);
+	queue->is_untold = queue->is_clients;
 }
 
 static void grow_scratch(struct queue *queue, uint32_t lanes)
@@ -145,9 +142,8 @@ static bool dismiss_if_stale(struct queue *queue, uint64_t exceptions)
 	return is_stale;
 }
 
-void queue_serve(struct watch *watch)
+static void look_for_news(struct queue *queue)
 {
-	struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
 	/* A page fault also reaches the memory event, and only that has the address. */
 	uint64_t exceptions = (uint64_t)signal_load(queue->exceptions) & ~KFD_WAVE_MEMORY_VIOLATION;
 	uint64_t reason = (uint64_t)signal_load(queue->stop_reason);
@@ -167,4 +163,17 @@ void queue_serve(struct watch *watch)
 			cause++;
 		stop_with(queue, cause->status, cause->culprit, cause->text);
 	}
+}
+
+/* The program may wait for nothing but its callback, so a lack of memory must only delay that. */
+void queue_serve(struct watch *watch)
+{
+	struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
+	struct job job = { .run = tell_client, .argument = queue };
+
+	look_for_news(queue);
+	if (queue->is_untold && worker_add(CALLBACK_WORKER, &job) == HSA_STATUS_SUCCESS)
+		queue->is_untold = false;
+	if (queue->is_untold)
+		service_retry();
 }

@@ -8,14 +8,15 @@
 #include "runtime/thread.h"
 #include "runtime/wait.h"
 
-#define RETRY_US 10000
+#define RETRY_MS 10
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
 static bool is_started, must_stop;
 static struct watch *watches;
-/* Once the thread runs, these two are its own. */
+/* Once the thread runs, these are its own. */
 static struct kfd_event memory_event, reset_event;
+static bool must_retry;
 
 /* A fault's event stays set for good, so the next fault, on another GPU, needs a new one. */
 static void renew(struct kfd_event *event, enum kfd_event_type type)
@@ -38,8 +39,9 @@ static void sleep_until_news(void)
 		{ .id = own },
 	};
 
-	if (kfd_event_wait(entries, ARRAY_SIZE(entries), KFD_WAIT_FOREVER) != 0)
-		usleep(RETRY_US);
+	if (kfd_event_wait(entries, ARRAY_SIZE(entries), must_retry ? RETRY_MS : KFD_WAIT_FOREVER))
+		usleep(RETRY_MS * 1000);
+	must_retry = false;
 	if (entries[0].fault.gpu_id) {
 		renew(&memory_event, KFD_EVENT_MEMORY);
 		pthread_mutex_lock(&lock);
@@ -100,6 +102,11 @@ void service_unwatch(struct watch *watch)
 	if (*link)
 		*link = watch->next;
 	pthread_mutex_unlock(&lock);
+}
+
+void service_retry(void)
+{
+	must_retry = true;
 }
 
 struct watch *service_watches(void)

@@ -21,6 +21,9 @@ hsa_status_t service_watch(struct watch *watch, void (*check)(struct watch *watc
 /* Takes one that is not watched too. Afterwards its check is not running. */
 void service_unwatch(struct watch *watch);
 
+/* For a check that could not finish: has them all run again soon, even without news. */
+void service_retry(void);
+
 /* The first of them all. Only for the service thread, while it holds its lock. */
 struct watch *service_watches(void);
 
