@@ -6,11 +6,11 @@ include(CheckLinkerFlag)
 set(release "$<CONFIG:Release>")
 foreach(part IN LISTS parts)
   target_compile_options(${part} PRIVATE
-    "$<${release}:-Os;-fno-omit-frame-pointer;-ffunction-sections;-fdata-sections;-fno-plt>")
+    "$<${release}:-Os;-g1;-fno-omit-frame-pointer;-ffunction-sections;-fdata-sections;-fno-plt>")
 endforeach()
 
 # Unwind tables are kept for the standard API, whose callbacks may throw C++ exceptions, and left
-# out of the other folders. With -g, a debugger gets its own for those.
+# out of the other folders. -g1 gives debuggers their own, in sections that are not loaded.
 set(no_unwinding "$<${release}:-fno-asynchronous-unwind-tables>")
 foreach(part hsalite-kfd hsalite-loader hsalite-trap)
   target_compile_options(${part} PRIVATE ${no_unwinding})
