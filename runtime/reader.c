@@ -95,11 +95,15 @@ static hsa_status_t finish(struct reader *reader, const void *origin, char *uri)
 	return fail_for_memory("read a code object");
 }
 
-hsa_status_t reader_from_memory(const void *bytes, size_t size, struct reader **reader)
+hsa_status_t reader_from_memory(const void *bytes, size_t size, struct reader **result)
 {
-	TRY(create("the code object", size, reader));
-	memcpy((*reader)->bytes, bytes, size);
-	return finish(*reader, bytes, uri_of_memory(bytes, size));
+	struct reader *reader;
+
+	TRY(create("the code object", size, &reader));
+	memcpy(reader->bytes, bytes, size);
+	TRY(finish(reader, bytes, uri_of_memory(bytes, size)));
+	*result = reader;
+	return HSA_STATUS_SUCCESS;
 }
 
 static hsa_status_t fail_to_read(const char *name, const char *why)
