@@ -18,10 +18,12 @@ expect_line_of() {
 	[[ $output == *"/$(line_of "$1")" ]] || failed "no $(line_of "$1") at the end of: $output"
 }
 
-# trap_in FILE FUNCTION: its first s_trap as symbol+offset, according to LLVM.
+# trap_in FILE FUNCTION: its first s_trap as symbol+offset, according to LLVM, which cannot start with
+# a sanitized simulator preloaded. After a failure the text is one that no report holds.
 trap_in() {
 	local listing start address
-	listing=$(llvm-objdump-19 --disassemble-symbols="$2" "$1")
+	listing=$(LD_PRELOAD='' llvm-objdump-19 --disassemble-symbols="$2" "$1") ||
+		{ echo "(llvm-objdump failed)" && return; }
 	start=$(sed -n "s/ <$2>:\$//p" <<<"$listing")
 	address=$(sed -n '/s_trap/{s|.*// \([0-9A-F]*\):.*|\1|p;q}' <<<"$listing")
 	printf '%s+0x%x' "$2" $((16#$address - 16#$start))
