@@ -71,11 +71,23 @@ static void use_launcher(const char *file, bool is_refused)
 	hsalite_gpu_close(gpu);
 }
 
+/* A process has one session, and the debugger's own callbacks are inside it. */
+static void use_debugger(void)
+{
+	hsalite_debug *session;
+
+	if (hsalite_debug_attach(&session) == HSA_STATUS_SUCCESS)
+		hsalite_debug_detach(session);
+	else
+		CHECK(strstr(hsalite_last_error(), "has a session already"));
+}
+
 static void use_everything(void)
 {
 	use_standard_api();
 	use_launcher("buffered", false);
 	use_launcher("talk", plan.caller->serves_a_wave);
+	use_debugger();
 }
 
 static void destroy_the_caller(void)

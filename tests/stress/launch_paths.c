@@ -187,6 +187,16 @@ static hsa_status_t wait_for_a_wave(hsalite_debug_event *event)
 	return status;
 }
 
+/* A step that fails may have let the queue run. */
+static hsa_status_t step(uint64_t wave)
+{
+	hsalite_debug_event event = { .size = sizeof(event) };
+	hsa_status_t status = hsalite_debug_stop(references.session, NULL);
+
+	return status ? status
+		      : hsalite_debug_step(references.session, wave, HSALITE_FOREVER, &event);
+}
+
 /* If the waves cannot be helped past their breakpoint, it is the debugger's wait that says so. */
 static hsa_status_t wait_for_the_end(void)
 {
@@ -207,6 +217,7 @@ void path_debugger(void)
 	hsalite_debug_event event = { .size = sizeof(event) };
 	hsalite_debug_wave wave = { .size = sizeof(wave) };
 	uint64_t breakpoint, watchpoint;
+	uint32_t word;
 
 	open_gpu_with_queue();
 	load("plain");
@@ -224,6 +235,10 @@ void path_debugger(void)
 	STEP(wait_for_a_wave(&event));
 	STEP(hsalite_debug_find_wave(references.session, event.wave, &wave));
 	CHECK(wave.reason == HSALITE_STOP_BREAKPOINT && wave.point == breakpoint);
+	STEP(hsalite_debug_read_memory(references.session, HSALITE_SPACE_GLOBAL, 0, 0, wave.pc,
+				       &word, sizeof(word)));
+	note_answer(&word, sizeof(word));
+	STEP(step(wave.id));
 	STEP(hsalite_debug_resume(references.session));
 	STEP(wait_for_the_end());
 	CHECK(is_done(work));

@@ -1,5 +1,6 @@
 /* The main paths of the standard API. Each gives back what it has made, but for the runtime. */
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -7,7 +8,9 @@
 #include "stress/paths.h"
 
 #define SIZE 256
+#define LARGE_FILE_SIZE (4 << 20) /* for which the runtime maps memory of its own */
 #define QUEUE_SIZE 64
+#define UNKNOWN_PACKET_TYPE 99
 #define MANY_SIGNALS 300 /* more than the runtime's first block of them holds */
 
 struct handles {
@@ -256,18 +259,31 @@ void path_handlers(void)
 					  (void *)left.handle));
 }
 
-static void ignore_error(hsa_status_t status, hsa_queue_t *queue, void *data)
+static atomic_uint queue_errors;
+
+static void count_error(hsa_status_t status, hsa_queue_t *queue, void *data)
 {
-	(void)status;
 	(void)queue;
 	(void)data;
+	CHECK(status != HSA_STATUS_SUCCESS);
+	queue_errors++;
+}
+
+/* While calls keep failing, the callback may have to wait. Afterwards it must come. */
+static void await_queue_error(void)
+{
+	for (int polls = 0; !atomic_exchange(&queue_errors, 0); polls += inject_error() != 0) {
+		if (polls > 1)
+			inject_stop();
+		usleep(POLL_NS / 1000);
+	}
 }
 
 static hsa_queue_t *new_queue(void)
 {
 	hsa_queue_t *queue;
 
-	STEP(hsa_queue_create(gpus[0], QUEUE_SIZE, HSA_QUEUE_TYPE_MULTI, ignore_error, NULL, 0, 0,
+	STEP(hsa_queue_create(gpus[0], QUEUE_SIZE, HSA_QUEUE_TYPE_MULTI, count_error, NULL, 0, 0,
 			      &queue));
 	return queue;
 }
@@ -307,6 +323,21 @@ void path_queues(void)
 	STEP(hsa_queue_destroy(soft));
 }
 
+void path_queue_error(void)
+{
+	const hsa_barrier_and_packet_t nonsense = { .header = packet_header(UNKNOWN_PACKET_TYPE) };
+
+	start();
+
+	hsa_queue_t *queue = new_queue();
+
+	failures_begin();
+	submit(queue, &nonsense);
+	await_queue_error();
+	STEP(hsa_queue_destroy(queue));
+	new_queue();
+}
+
 static hsa_executable_t load(void)
 {
 	static int fd = -1; /* stays open, since a path may be left at any step */
@@ -335,8 +366,10 @@ static hsa_status_t dispatch(hsa_queue_t **queue, const hsa_kernel_dispatch_pack
 	submit(*queue, packet);
 	while (hsa_signal_wait_scacquire(packet->completion_signal, HSA_SIGNAL_CONDITION_EQ, 0,
 					 POLL_NS, HSA_WAIT_STATE_BLOCKED))
-		if (hsalite_queue_error(*queue))
+		if (hsalite_queue_error(*queue)) {
+			await_queue_error();
 			return report_failure(hsalite_queue_error(*queue));
+		}
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -368,6 +401,23 @@ static void run_kernel(hsa_executable_t executable, const char *name)
 		CHECK(is_done(*work));
 	}
 	STEP(hsa_queue_destroy(queue));
+}
+
+void path_legacy_code(void)
+{
+	static char padded[LARGE_FILE_SIZE];
+	struct file file = read_file(code_path("plain").text);
+	hsa_code_object_t object;
+	hsa_code_symbol_t symbol;
+
+	start();
+	memcpy(padded, file.bytes, file.size);
+	free(file.bytes);
+	failures_begin();
+	STEP(hsa_code_object_deserialize(padded, sizeof(padded), NULL, &object));
+	STEP(hsa_code_object_get_symbol(object, "square.kd", &symbol));
+	NOTE(hsa_code_symbol_get_info, symbol, HSA_CODE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE);
+	STEP(hsa_code_object_destroy(object));
 }
 
 void path_code(void)

@@ -22,14 +22,24 @@ static const struct main_path {
 	const char *name;
 	void (*run)(void);
 } paths[] = {
-	{ "start", path_start },       { "agents", path_agents },
-	{ "memory", path_memory },     { "signals", path_signals },
-	{ "handlers", path_handlers }, { "queues", path_queues },
-	{ "code", path_code },	       { "scratch", path_scratch },
-	{ "copies", path_copies },     { "async", path_async_copies },
-	{ "launch", path_launch },     { "buffered", path_buffered },
-	{ "hostcall", path_hostcall }, { "debugger", path_debugger },
-	{ "trap", path_trap },	       { "timeline", path_timeline },
+	{ "start", path_start },
+	{ "agents", path_agents },
+	{ "memory", path_memory },
+	{ "signals", path_signals },
+	{ "handlers", path_handlers },
+	{ "queues", path_queues },
+	{ "bad-packet", path_queue_error },
+	{ "code", path_code },
+	{ "legacy", path_legacy_code },
+	{ "scratch", path_scratch },
+	{ "copies", path_copies },
+	{ "async", path_async_copies },
+	{ "launch", path_launch },
+	{ "buffered", path_buffered },
+	{ "hostcall", path_hostcall },
+	{ "debugger", path_debugger },
+	{ "trap", path_trap },
+	{ "timeline", path_timeline },
 };
 
 /* Shared with the trials. */
@@ -171,7 +181,6 @@ static void run_to_the_end(const struct main_path *path)
 
 static void run_with_a_failure(const void *path)
 {
-	hsalite_set_message_sink(hear, NULL);
 	is_injecting = true;
 	if (setjmp(way_out)) {
 		close_runtime();
@@ -198,7 +207,7 @@ static size_t sweep(const struct main_path *path, bool failures_last)
 		}
 		counts[inject_take_result()]++;
 	}
-	printf("%-9s %-8s %5zu %5zu %5zu %5zu %6zu %5zu %7zu %8zu %5zu\n", path->name,
+	printf("%-10s %-8s %5zu %5zu %5zu %5zu %6zu %5zu %7zu %8zu %5zu\n", path->name,
 	       failures_last ? "for good" : "once", counts[CALL_ALLOCATE], counts[CALL_MMAP],
 	       counts[CALL_OPEN], counts[CALL_READ], counts[CALL_THREAD], counts[CALL_IOCTL],
 	       counts[CALL_RELEASE], shared->reported, wrong);
@@ -213,7 +222,8 @@ int main(int argc, char **argv)
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		      0);
 	CHECK(shared != MAP_FAILED);
-	puts("path      fails    alloc  mmap  open  read thread ioctl release reported wrong");
+	hsalite_set_message_sink(hear, NULL);
+	puts("path       fails    alloc  mmap  open  read thread ioctl release reported wrong");
 	for (const struct main_path *path = paths; path < paths + COUNT_OF(paths); path++) {
 		if (!is_chosen(path->name, argv))
 			continue;
