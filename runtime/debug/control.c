@@ -105,7 +105,8 @@ hsa_status_t hsalite_debug_resume(hsalite_debug *session)
 
 void release_all(void)
 {
-	hold_all();
+	if (hold_all() != HSA_STATUS_SUCCESS)
+		say("the debugger may leave waves stopped: %s", hsalite_last_error());
 	breakpoints_remove(0);
 	watchpoints_remove(0);
 	while (debugger.steps)

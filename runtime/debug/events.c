@@ -17,6 +17,10 @@ void wake_waiters(void)
 
 hsa_status_t event_post(hsalite_debug_event public, const struct queue *queue)
 {
+	if (!debugger.is_attached)
+		return HSA_STATUS_SUCCESS; /* a detach must get its waves going without memory too
+					    */
+
 	struct event *event = malloc(sizeof(*event));
 
 	if (!event) {

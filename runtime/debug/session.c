@@ -136,8 +136,8 @@ hsa_status_t hsalite_debug_attach(hsalite_debug **session)
 static hsa_status_t stop(hsalite_debug *session)
 {
 	ENTER(session);
-	release_all();
 	debugger.is_attached = false;
+	release_all();
 	debugger.callback = NULL;
 	return HSA_STATUS_SUCCESS;
 }
