@@ -3,6 +3,8 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 SCENARIO(print_what_a_kernel_stores)
 {
@@ -86,11 +88,15 @@ SCENARIO(reset_of_the_second_gpu)
 	hsa_barrier_and_packet_t packet = barrier_of(&queue);
 	uint32_t *kept = new_buffer(GPU0, PAGE, VRAM | PUBLIC | ANY_USE).at;
 	uint32_t *lost = new_buffer(GPU1, PAGE, VRAM | PUBLIC | ANY_USE).at;
+	const char *preload = getenv("LD_PRELOAD");
 	amd_signal_t *signal;
 
 	CALL(CREATE_EVENT, &event);
 	data.event_id = event.event_id;
 	*kept = *lost = 7;
+	/* On a real machine this file would reset the user's GPU. */
+	expect(getenv("HSALITE_SIM_ROOT") && preload && strstr(preload, "libhsalite-sim"), true,
+	       "whether hsalite-sim runs this");
 	require(open("/sys/kernel/debug/dri/1/amdgpu_gpu_recover", O_RDONLY) < 0 ? errno : 0,
 		"the reset");
 	CALL(WAIT_EVENTS, &wait);

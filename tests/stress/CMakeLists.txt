@@ -33,7 +33,11 @@ hsalite_gpu_test(stress-failures COMMAND $<TARGET_FILE:stress-failures>
 hsalite_gpu_test(stress-failures/old-machine
   COMMAND $<TARGET_FILE:stress-failures> start handlers async buffered
   TARGETS gfx906 SIMULATOR ${two_gpus} --linux 6.1 --no-pcie-atomics --small-bar NO_PROFILES)
-hsalite_unsanitized_tests("^stress-failures/old-machine" "stress-failures has nearly the same paths")
+# With junk in its registers, a wave that the debugger sends astray faults.
+hsalite_gpu_test(stress-failures/chaos COMMAND $<TARGET_FILE:stress-failures> debugger
+  TARGETS gfx906 SIMULATOR ${two_gpus} --chaos 11 NO_PROFILES)
+hsalite_unsanitized_tests("^stress-failures/(old-machine|chaos)"
+  "stress-failures has nearly the same paths")
 
 hsalite_test_program(stress-threads threads.c LIBRARIES stress-support test-support hsalite)
 hsalite_gpu_test(stress-threads COMMAND $<TARGET_FILE:stress-threads> 1)

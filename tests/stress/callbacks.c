@@ -283,6 +283,7 @@ int main(int argc, char **argv)
 	char name[128];
 
 	(void)argc;
+	require_simulator();
 	for (const struct caller *caller = callers; caller < callers + caller_count; caller++)
 		for (const struct action *action = actions; action < actions + COUNT_OF(actions);
 		     action++) {

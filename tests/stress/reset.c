@@ -228,6 +228,7 @@ int main(int argc, char **argv)
 	struct tally tally = { .argv = argv };
 
 	(void)argc;
+	require_simulator();
 	for (size_t i = 0; i < COUNT_OF(plans); i++)
 		tally_trial(&tally, plans[i].name, reset_ends_waits, &plans[i]);
 	return tally_status(&tally);

@@ -116,6 +116,9 @@ void note_answer(const void *bytes, size_t size)
 static void close_runtime(void)
 {
 	hsalite_debug_detach(references.session);
+	/* Waves that a detach has sent astray get a moment in which to fault. */
+	if (references.session)
+		hsalite_wait(references.gpu, 10 * POLL_NS);
 	hsalite_gpu_close(references.gpu);
 	if (references.is_initialised)
 		MUST(hsa_shut_down());
@@ -219,6 +222,7 @@ int main(int argc, char **argv)
 {
 	size_t wrong = 0, swept = 0;
 
+	require_simulator();
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		      0);
 	CHECK(shared != MAP_FAILED);

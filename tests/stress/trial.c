@@ -85,3 +85,11 @@ int tally_status(const struct tally *tally)
 	printf("%u trials passed, %u failed\n", tally->passed, tally->failed);
 	return tally->passed && !tally->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+void require_simulator(void)
+{
+	const char *preload = getenv("LD_PRELOAD");
+
+	if (!getenv("HSALITE_SIM_ROOT") || !preload || !strstr(preload, "libhsalite-sim"))
+		trial_fail("this test would fault or reset a real GPU. Run it under hsalite-sim");
+}

@@ -25,6 +25,9 @@ __attribute__((format(printf, 1, 2), noreturn)) void trial_fail(const char *form
 void check_success(hsa_status_t status, const char *call);
 #define MUST(call) check_success(call, #call)
 
+/* Ends the program unless hsalite-sim runs it. For those that fault, hang or reset a GPU. */
+void require_simulator(void);
+
 /* Whether the runtime takes calls. */
 bool is_running(void);
 
