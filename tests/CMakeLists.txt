@@ -6,6 +6,7 @@ hsalite_unsanitized_tests("^(sim-|checks-|trap/)" "they are about the simulator,
 hsalite_unsanitized_tests("^tools/exec/" "they preload the library into uninstrumented programs")
 hsalite_threaded_tests("^api-(standard|core|amd|lifecycle|fault|two-gpus)/")
 hsalite_threaded_tests("^runtime-(launch|services|failures)/")
+hsalite_threaded_tests("^debugger/a_(script|trap|memory_fault)_")
 hsalite_threaded_tests("^(debug-(session|control|exceptions|two_gpus)|faults/client)/")
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -239,7 +239,10 @@ static hsa_status_t suspend(uint32_t *ids)
 			queue->is_suspended = true;
 		if (queue->is_suspended && !queue->has_listed_waves &&
 		    status == HSA_STATUS_SUCCESS) {
+			/* A fault's report has the driver rewrite the save area's header. */
+			pthread_mutex_lock(&queue->lock);
 			status = waves_collect(queue, &debugger.waves);
+			pthread_mutex_unlock(&queue->lock);
 			queue->has_listed_waves = status == HSA_STATUS_SUCCESS;
 		}
 	}
