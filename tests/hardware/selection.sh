@@ -19,7 +19,8 @@ expect_no_wrong_client() {
 }
 
 test_faults_and_debugging_need_consent_and_wrong_clients_never_run() {
-	local risky=(' faults/' ' api-fault/' ' runtime-failures/' ' debug-' ' debugger/')
+	local risky=(' faults/' ' api-fault/' ' runtime-failures/' ' debug-' ' debugger/'
+		' lessons/10-' ' lessons/11-' ' situations/13_')
 	select_tests
 	expect_output ' api-core/' ' runtime-launch/' ' tools/'
 	expect_no_output "${risky[@]}"
