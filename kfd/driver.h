@@ -24,8 +24,10 @@ uint32_t kfd_minor_version(void);
 #define kfd_call(name, args) kfd_ioctl(KFD_##name, #name, args)
 int kfd_ioctl(unsigned long request, const char *name, void *args);
 
-/* Has a function, or NULL, told of each ioctl before it, and with the errno if it fails.
- * Serialised. */
+/*
+ * Has a function, or NULL, told of each ioctl before it, and with the errno if it fails.
+ * Serialised.
+ */
 void kfd_observe_ioctls(void (*observer)(const char *name, int error));
 
 /* Leaves a message, which may quote kfd_error(), and gives -error. */

@@ -25,7 +25,8 @@ int kfd_event_create(struct kfd_event *event, enum kfd_event_type type)
 	bool is_signal = type == KFD_EVENT_SIGNAL;
 	struct kfd_create_event_args args = { .type = type, .auto_reset = is_signal };
 
-	/* Without this in the first call, the driver makes a page that no discrete GPU can reach.
+	/*
+	 * Without this in the first call, the driver makes a page that no discrete GPU can reach.
 	 */
 	if (!is_page_registered)
 		args.page_handle = page.handle;

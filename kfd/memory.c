@@ -182,7 +182,8 @@ void kfd_buffer_destroy(struct kfd_buffer *buffer)
 {
 	struct kfd_free_args args = { buffer->handle };
 
-	/* If the driver keeps the buffer, its address must stay taken, or the next one would clash.
+	/*
+	 * If the driver keeps the buffer, its address must stay taken, or the next one would clash.
 	 */
 	bool is_released = !buffer->handle || (kfd_buffer_map_on(buffer, 0) == 0 &&
 					       kfd_call(FREE_MEMORY_OF_GPU, &args) == 0);

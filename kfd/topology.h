@@ -85,7 +85,8 @@ const struct kfd_node *kfd_node_at(size_t number);
 /* Reads the links that start at a node into a new array. The caller frees it, even on failure. */
 int kfd_read_links(const struct kfd_node *node, struct kfd_link **links, size_t *count);
 
-/* A GPU's own link to a CPU node, or zeros. It takes one file, where all links take one per node.
+/*
+ * A GPU's own link to a CPU node, or zeros. It takes one file, where all links take one per node.
  */
 int kfd_read_host_link(const struct kfd_node *gpu, struct kfd_link *link);
 

@@ -237,7 +237,8 @@ static const char *find_argument_problem(const struct kernel_metadata *kernel, s
 	return NULL;
 }
 
-static bool check_arguments(struct kernel_metadata *kernel, struct loader_error *error)
+static bool check_arguments(struct kernel_metadata *kernel, unsigned version,
+			    struct loader_error *error)
 {
 	for (size_t i = 0; i < kernel->argument_count; i++) {
 		enum argument_kind kind = kernel->arguments[i].kind;
@@ -253,6 +254,8 @@ static bool check_arguments(struct kernel_metadata *kernel, struct loader_error 
 			kernel->explicit_count++;
 		if (kind == ARGUMENT_HIDDEN_HOSTCALL_BUFFER)
 			kernel->lists_hostcall_buffer = true;
+		if (kind == ARGUMENT_HIDDEN_PRINTF_BUFFER && version < 5)
+			kernel->may_hide_host_calls = true;
 	}
 	return true;
 }
@@ -352,7 +355,7 @@ static bool read_kernel(struct parser *parser)
 	if (!kernel.name || !symbol_name)
 		return DAMAGED(parser->error,
 			       "in its metadata, a kernel lacks its .name or .symbol");
-	if (!check_arguments(&kernel, parser->error))
+	if (!check_arguments(&kernel, parser->store->object->version, parser->error))
 		return false;
 	attach_symbol(&kernel, code_object_find(parser->store->object, symbol_name));
 	return add_kernel(parser, &kernel);

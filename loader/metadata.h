@@ -97,7 +97,16 @@ struct kernel_metadata {
 	bool needs_uniform_groups; /* the grid must be a multiple of the group size */
 	bool uses_dynamic_stack;
 	bool lists_hostcall_buffer; /* the compiler could not prove that it makes no host call */
+	/* Before V5, the printf buffer takes the hostcall buffer's place, and an assert takes it
+	 * for that. */
+	bool may_hide_host_calls;
 };
+
+/* For a kernel whose object has a host call somewhere. */
+static inline bool kernel_may_call_host(const struct kernel_metadata *kernel)
+{
+	return kernel->lists_hostcall_buffer || kernel->may_hide_host_calls;
+}
 
 struct metadata {
 	const struct kernel_metadata *kernels;

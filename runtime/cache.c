@@ -1,4 +1,5 @@
-/* An agent's caches. A GPU's take a sysfs file each, hundreds in all, so they are read on demand.
+/*
+ * An agent's caches. A GPU's take a sysfs file each, hundreds in all, so they are read on demand.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,7 +76,8 @@ static hsa_status_t find_name(struct agent *owner, const struct kfd_cache *cache
 	return HSA_STATUS_SUCCESS;
 }
 
-/* The specification has characters and bytes where ROCr, and so its users, have a pointer and KiB.
+/*
+ * The specification has characters and bytes where ROCr, and so its users, have a pointer and KiB.
  */
 hsa_status_t hsa_cache_get_info(hsa_cache_t handle, hsa_cache_info_t attribute, void *value)
 {

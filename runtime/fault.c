@@ -67,7 +67,8 @@ hsa_status_t fault_check(const struct agent *gpu)
 static bool offer_to_program(int64_t unused, void *argument)
 {
 	struct agent *gpu = argument;
-	/* A launcher's waits report the loss. A queue of the program's own would just never finish.
+	/*
+	 * A launcher's waits report the loss. A queue of the program's own would just never finish.
 	 */
 	bool is_handled = gpu->is_loss_reported;
 	const hsa_amd_event_t event = gpu->loss_event;

@@ -83,7 +83,8 @@ static int get_buffer(struct allocation *allocation, const struct kfd_buffer_req
 							: error;
 }
 
-/* The model gives the members that the caller chooses. The range begins `offset` into the buffer.
+/*
+ * The model gives the members that the caller chooses. The range begins `offset` into the buffer.
  */
 static hsa_status_t create(const struct allocation *model, struct kfd_buffer_request *request,
 			   size_t offset, struct allocation **result)

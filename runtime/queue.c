@@ -111,7 +111,8 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 	if (!queue->is_for_blits)
 		debug_add_queue(queue);
 	TRY(service_watch(&queue->watch, queue_serve));
-	/* If the GPU was lost meanwhile, the service thread has failed its queues without this one.
+	/*
+	 * If the GPU was lost meanwhile, the service thread has failed its queues without this one.
 	 */
 	return fault_check(queue->gpu);
 }

@@ -48,7 +48,8 @@ struct queue {
 	struct signal *exceptions;  /* where the driver collects what waves and packets raise */
 	struct scratch scratch;
 
-	/* The debug session's, under its lock. Its own copies need the one queue that it leaves be.
+	/*
+	 * The debug session's, under its lock. Its own copies need the one queue that it leaves be.
 	 */
 	bool is_for_blits;
 	struct queue *next_debugged;
@@ -60,7 +61,8 @@ struct queue {
 	struct signal *failure;
 	char message[MESSAGE_SIZE];
 
-	/* The program hears of a failure through the callback. Our own queues' waits watch for it.
+	/*
+	 * The program hears of a failure through the callback. Our own queues' waits watch for it.
 	 */
 	bool is_clients;
 	bool is_untold; /* it has failed, and the callback is not on its way yet */
@@ -97,7 +99,8 @@ hsa_status_t queue_submit(struct queue *queue, const union aql_packet *packet);
 /* Waits until a completion signal is 0, the queue has failed, or the time is over. */
 hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, uint64_t timeout);
 
-/* An exception of our own, beyond the driver's codes. Set it in `exceptions`, and wake the service.
+/*
+ * An exception of our own, beyond the driver's codes. Set it in `exceptions`, and wake the service.
  */
 #define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
 

@@ -28,7 +28,8 @@ static void renew(struct kfd_event *event, enum kfd_event_type type)
 	kfd_event_destroy(&spent);
 }
 
-/* As the only sleeper on its event it needs no age: a firing that it misses leaves the event set.
+/*
+ * As the only sleeper on its event it needs no age: a firing that it misses leaves the event set.
  */
 static void sleep_until_news(void)
 {

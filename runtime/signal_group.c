@@ -30,7 +30,8 @@ static struct condition condition_at(const struct wish_list *list, uint32_t i)
 				   list->operands[i] };
 }
 
-/* The position is UINT32_MAX after a failure or the timeout, and if there is nothing to wait for.
+/*
+ * The position is UINT32_MAX after a failure or the timeout, and if there is nothing to wait for.
  */
 static hsa_status_t wait_for_listed(const struct wish_list *list, uint64_t timeout,
 				    hsa_wait_state_t state, uint32_t *position,

@@ -18,8 +18,10 @@ static int install(struct agent *gpu)
 	const struct trap_handler *handler = handlers[family_of(gpu)->generation];
 	struct kfd_buffer *copy = &gpu->trap_handler;
 
-	/* Ours would become the first level, and it relies on what the driver's leaves in the
-	 * ttmps. */
+	/*
+	 * Ours would become the first level, and it relies on what the driver's leaves in the
+	 * ttmps.
+	 */
 	if (!kfd_has_cwsr()) {
 		say_once(
 			"installing no trap handler, because the driver runs with cwsr_enable=0 and ours builds on the driver's. Kernels run, but one that traps may hang or run on unreported, and none can be debugged. Take amdgpu.cwsr_enable=0 off the kernel's command line or out of /etc/modprobe.d, and reboot");

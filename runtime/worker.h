@@ -34,7 +34,8 @@ void worker_cancel(enum worker_name worker, const void *argument);
 /* WORKER_COUNT for any other thread, and after a job has called the last hsa_shut_down. */
 enum worker_name worker_of_this_thread(void);
 
-/* Ends the threads. Once nothing can add a job any more, workers_clear() drops those that are left.
+/*
+ * Ends the threads. Once nothing can add a job any more, workers_clear() drops those that are left.
  */
 void workers_stop(void);
 void workers_clear(void);

@@ -39,12 +39,14 @@ _Noreturn static void quit_for_operands(const struct command *command, const cha
 /* Such a grid is legal, but more likely a count of blocks, as HIP has it. */
 static void warn_of_small_grid(const hsalite_launch_options *options)
 {
-	for (int i = 0; i < 3; i++)
-		if (options->grid[i] < options->block[i])
-			tell("--grid counts work-items, so only %" PRIu32 " of a block's %" PRIu32
+	for (int i = 0; i < 3; i++) {
+		uint64_t grid = options->grid[i], block = options->block[i];
+
+		if (grid < block)
+			tell("--grid counts work-items, so only %" PRIu64 " of a block's %" PRIu64
 			     " run in %c. If you mean that many blocks, give %" PRIu64,
-			     options->grid[i], options->block[i], "xyz"[i],
-			     (uint64_t)options -> grid[i] * options -> block[i]);
+			     grid, block, "xyz"[i], grid * block);
+	}
 }
 
 struct request request_parse(const struct command *command, char **words)

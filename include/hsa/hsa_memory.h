@@ -21,7 +21,8 @@ typedef enum {
 	HSA_REGION_SEGMENT_KERNARG = 4,
 } hsa_region_segment_t;
 
-/* Bits. Fine-grained memory is coherent while a kernel runs, coarse-grained only between packets.
+/*
+ * Bits. Fine-grained memory is coherent while a kernel runs, coarse-grained only between packets.
  */
 typedef enum {
 	HSA_REGION_GLOBAL_FLAG_KERNARG = 1,

@@ -83,7 +83,8 @@ hsa_executable_t hsalite_module_executable(const hsalite_module *module);
 hsa_status_t hsalite_module_find_variable(hsalite_module *module, const char *name, void **address,
 					  size_t *size);
 
-/* These copy the first bytes of a variable. They begin with hsalite_wait(), and fail if that does.
+/*
+ * These copy the first bytes of a variable. They begin with hsalite_wait(), and fail if that does.
  */
 hsa_status_t hsalite_module_read_variable(hsalite_module *module, const char *name, void *value,
 					  size_t size);

@@ -144,7 +144,8 @@ static void write_copy(struct sdma_ring *ring, const struct copy *copy,
 		order->completion->copy_timer = ring->gpu;
 		SDMA_WRITE(ring, OP_TIMESTAMP, SDMA_ADDRESS(&order->completion->copy_start));
 	}
-	/* The CPU's stores to VRAM may still sit in the host data path, which XGMI does not have.
+	/*
+	 * The CPU's stores to VRAM may still sit in the host data path, which XGMI does not have.
 	 */
 	if (ring->gpu->host_link.type != KFD_LINK_XGMI)
 		SDMA_WRITE(ring, OP_POLL_REGISTER, 0, HDP_FLUSH_REGISTER, 0, 0, 0);

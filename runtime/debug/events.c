@@ -17,9 +17,9 @@ void wake_waiters(void)
 
 hsa_status_t event_post(hsalite_debug_event public, const struct queue *queue)
 {
+	/* A detach must get its waves going without memory too. */
 	if (!debugger.is_attached)
-		return HSA_STATUS_SUCCESS; /* a detach must get its waves going without memory too
-					    */
+		return HSA_STATUS_SUCCESS;
 
 	struct event *event = malloc(sizeof(*event));
 

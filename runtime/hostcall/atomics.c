@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "runtime/api.h"
-#include "runtime/hostcall/services.h"
 #include "runtime/name_list.h"
 #include "runtime/settings.h"
 
@@ -16,11 +15,9 @@
 #define SHARED_SLOT \
 	"has both buffered printf and host calls (assert or malloc), and before V5 a code object has one argument for the two. Rebuild with -mcode-object-version=5 or -DNDEBUG"
 
-/* Such a kernel lists only the printf buffer, and its assert takes that for the hostcall buffer. */
 static bool hides_host_calls(const struct part *code, const struct kernel_metadata *kernel)
 {
-	return code->object->version < 5 && code->has_host_calls &&
-	       prints_into_buffer(code, kernel);
+	return kernel->may_hide_host_calls && code->has_host_calls;
 }
 
 hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_metadata *kernel)

@@ -68,8 +68,10 @@ static hsa_status_t size_packet(struct launch *launch)
 
 	while (dimensions > 1 && grid[dimensions - 1] == 1 && block[dimensions - 1] == 1)
 		dimensions--;
-	/* The descriptor has the frames that the compiler could see, and the GPU checks for no
-	 * more. */
+	/*
+	 * The descriptor has the frames that the compiler could see, and the GPU checks for no
+	 * more.
+	 */
 	if (symbol->uses_dynamic_stack)
 		stack += launch->options.stack_size;
 	if (stack * symbol->wavefront_size > SCRATCH_MAX_WAVE_SIZE)

@@ -74,7 +74,8 @@ void gpu_release(hsalite_gpu *const *gpu);
 /* Keeps hsalite_last_error() for the next wait, unless a failure is kept already. */
 hsa_status_t gpu_keep_failure(struct hsalite_gpu *gpu, hsa_status_t status);
 
-/* Takes back the launches that are over. It drops the lock while it waits for those before `end`.
+/*
+ * Takes back the launches that are over. It drops the lock while it waits for those before `end`.
  */
 hsa_status_t gpu_finish_launches(struct hsalite_gpu *gpu, uint64_t end, uint64_t timeout);
 
@@ -105,8 +106,10 @@ struct launch {
 /* Checks the arguments, and gives the size of the block that they need. */
 hsa_status_t kernarg_measure(const struct launch *launch, size_t *size);
 
-/* Writes the caller's part of the block. It adds the LDS of OpenCL's __local arguments to the
- * packet. */
+/*
+ * Writes the caller's part of the block. It adds the LDS of OpenCL's __local arguments to the
+ * packet.
+ */
 void kernarg_write(struct launch *launch, char *block, size_t size);
 
 #endif

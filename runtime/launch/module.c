@@ -107,7 +107,8 @@ static hsa_status_t find_in_bundle(const hsalite_gpu *gpu, const char *name, str
 	return HSA_STATUS_SUCCESS;
 }
 
-/* A HIP library may have gigabytes, so it is searched in a mapping. The reader explains the rest.
+/*
+ * A HIP library may have gigabytes, so it is searched in a mapping. The reader explains the rest.
  */
 static hsa_status_t read_file(const hsalite_gpu *gpu, int fd, const char *path,
 			      struct reader **reader)
@@ -198,7 +199,8 @@ void hsalite_module_unload(hsalite_module *module)
 
 	HOLD(gpu);
 	pthread_mutex_lock(&gpu->lock);
-	/* A callback cannot wait for its own launch, so the module stays until the GPU is closed.
+	/*
+	 * A callback cannot wait for its own launch, so the module stays until the GPU is closed.
 	 */
 	if (gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER) != HSA_STATUS_SUCCESS) {
 		pthread_mutex_unlock(&gpu->lock);
@@ -361,7 +363,7 @@ hsa_status_t hsalite_kernel_get_info(const hsalite_kernel *kernel, hsalite_kerne
 		.symbol = { (uintptr_t)kernel->symbol },
 		.argument_count = metadata ? (uint32_t)metadata->explicit_count : 0,
 		.describes_arguments = metadata,
-		.makes_host_calls = metadata && metadata->lists_hostcall_buffer &&
+		.makes_host_calls = metadata && kernel_may_call_host(metadata) &&
 				    kernel->module->code->has_host_calls,
 	};
 

@@ -280,11 +280,14 @@ static void a_spare_opencl_argument_does_not_spoil_later_records(void **state)
 
 static void buffered_printf_that_hides_an_assert_in_v4_is_refused(void **state)
 {
+	hsalite_kernel *kernel =
+		kernel_of(load_module(*state, "talk-buffered-v4-assert"), "insist");
+	hsalite_kernel_info info = { .size = sizeof(info) };
 	int value = 1;
 
-	assert_status(LAUNCH(kernel_of(load_module(*state, "talk-buffered-v4-assert"), "insist"),
-			     NULL, ARGUMENT(value)),
-		      HSA_STATUS_ERROR_INVALID_CODE_OBJECT);
+	assert_ok(hsalite_kernel_get_info(kernel, &info));
+	assert_true(info.makes_host_calls);
+	assert_status(LAUNCH(kernel, NULL, ARGUMENT(value)), HSA_STATUS_ERROR_INVALID_CODE_OBJECT);
 	assert_message("-mcode-object-version=5");
 }
 

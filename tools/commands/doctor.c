@@ -155,8 +155,8 @@ static int doctor(char **words)
 
 	size_t count = examine_machine(), working = 0;
 
-	setenv("HSALITE_LOG", "2",
-	       1); /* with the ioctls, of which the last is the one that hangs */
+	/* With the ioctls, of which the last is the one that hangs. */
+	setenv("HSALITE_LOG", "2", 1);
 	for (size_t i = 0; i < count; i++)
 		working += examine_launch(i, timeout_ns, log_fd);
 	if (folder && !count)

@@ -56,7 +56,7 @@ static void report_metadata(const struct kernel_metadata *metadata, bool may_cal
 		free(text);
 	}
 	report_flag("needs_pcie_atomics", "needs PCIe atomics",
-		    metadata->lists_hostcall_buffer && may_call_host);
+		    kernel_may_call_host(metadata) && may_call_host);
 	report_flag("hip_needs_pcie_atomics",
 		    metadata->lists_hostcall_buffer && !may_call_host ? "HIP asks for them anyway"
 								      : NULL,
