@@ -7,6 +7,9 @@ set(release "$<CONFIG:Release>")
 foreach(part IN LISTS parts)
   target_compile_options(${part} PRIVATE
     "$<${release}:-Os;-g1;-fno-omit-frame-pointer;-ffunction-sections;-fdata-sections;-fno-plt>")
+  # What is installed must not name the folders that it was built in.
+  target_compile_options(${part} PRIVATE "$<${release}:-fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.>"
+    "$<${release}:-fdebug-prefix-map=${PROJECT_BINARY_DIR}=.>")
 endforeach()
 
 # Unwind tables are kept for the standard API, whose callbacks may throw C++ exceptions, and left
