@@ -115,7 +115,7 @@ static hsa_status_t read_file(const hsalite_gpu *gpu, int fd, const char *path,
 {
 	struct stat file;
 	size_t file_size = fstat(fd, &file) == 0 ? (size_t)file.st_size : 0, offset = 0, size = 0;
-	void *bytes = mmap(NULL, file_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *bytes = file_size ? mmap(NULL, file_size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
 
 	if (bytes != MAP_FAILED) {
 		hsa_status_t status = find_in_bundle(gpu, path, (struct span){ bytes, file_size },
