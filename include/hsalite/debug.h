@@ -196,7 +196,10 @@ hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t wave,
 /* Memory */
 
 typedef enum {
-	/* What the runtime has allocated, locked or loaded. Needs neither a wave nor a stop. */
+	/*
+	 * What the program has allocated, locked or loaded. The rest of the process, such as
+	 * packets and kernel arguments, can only be read. Needs neither a wave nor a stop.
+	 */
 	HSALITE_SPACE_GLOBAL = 0,
 	HSALITE_SPACE_LDS = 1,	   /* of the wave's work-group */
 	HSALITE_SPACE_SCRATCH = 2, /* of one lane of the wave */

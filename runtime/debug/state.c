@@ -170,11 +170,14 @@ static hsa_status_t access_global(const struct access *access)
 	struct location at;
 
 	TRY(memory_locate((void *)access->address, access->size, &at));
+	/* Rings, signals and the arguments of launch.h's launches are no allocations. */
+	if (!at.on_gpus && !access->is_write && kfd_peek(access->bytes, at.on_host, access->size))
+		return HSA_STATUS_SUCCESS;
 	if (!at.on_gpus)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			    "cannot reach %#" PRIx64 ": it is in nothing that the runtime has "
-			    "allocated, locked or loaded",
-			    access->address);
+			    "cannot %s %#" PRIx64
+			    ": it is in nothing that the program has allocated, locked or loaded",
+			    access->is_write ? "write" : "read", access->address);
 	if (part)
 		return access->is_write
 			       ? code_write(part, access->address, access->bytes, access->size)

@@ -38,7 +38,7 @@ test_each_bad_command_is_refused_and_the_session_goes_on() {
 
 test_the_end_of_the_input_quits_and_saves_nothing() {
 	debug 0 "${scale[@]}" <<<$'break scale\nrun'
-	expect_output "Breakpoint 1, wave 1"
+	expect_in_order "Breakpoint 1, wave 1" "ended where it stands"
 	debug 1 "${scale[@]}" <<<$'nonsense\nquit\nrun'
 	[[ ! -e out.bin ]] || failed "out.bin was written"
 }

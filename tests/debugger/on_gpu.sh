@@ -25,6 +25,18 @@ test_a_script_breaks_reads_changes_steps_and_watches() {
 	expect_equal "$(numbers u4 out.bin)" "500 5000 510 515 0 0 0 0 7 7 7 7 0 0 0 0"
 }
 
+test_the_arguments_lead_to_the_buffers() {
+	local pair
+	pair=$(hsalite inspect "$code" | awk '/address of the arguments/ { print $1; exit }')
+	debug 0 "${scale[@]}" <<-END
+		break scale
+		run
+		set *(*(long *)\$$pair + 16) = 99
+		continue
+	END
+	expect_equal "$(numbers u4 out.bin)" "300 303 306 309 99 0 0 0 7 7 7 7 0 0 0 0"
+}
+
 test_each_wave_stops_until_the_breakpoint_is_deleted() {
 	debug 0 "$code" scale --grid 16 --block 4 out:out.bin:64 <<-END
 		b scale

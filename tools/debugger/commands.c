@@ -102,6 +102,8 @@ static void command_continue(const char *text)
 _Noreturn static void command_quit(const char *text)
 {
 	expect_end(text);
+	if (debugger.has_run)
+		puts("[The program is ended where it stands]");
 	fflush(stdout);
 	_exit(has_refused && !is_interactive() ? EXIT_FAILED : EXIT_DONE);
 }
@@ -138,7 +140,7 @@ static const char expressions[] =
 	"  $s[4:5]  $v[0:1]         a pair of them, as 64 bits\n"
 	"  $v0[3]  $lane            a register in one lane; each lane's number\n"
 	"  NAME  &NAME              a __device__ variable and its address; a function's address\n"
-	"  *EXPR  *(long *)EXPR     4 bytes of memory, or as many as char, short, int or long has\n"
+	"  *EXPR  *(long *)EXPR     4 bytes of memory, or as many as the type in the cast has\n"
 	"  lds#EXPR  scratch#EXPR   an address in the group's LDS, or in the lane's scratch\n"
 	"A format F is x (hex), d (signed), u (unsigned), f (floating point) or t (binary).\n";
 
