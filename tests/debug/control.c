@@ -27,7 +27,7 @@ static void pass_breakpoint(uint64_t point, uint64_t address, unsigned hits)
 static void every_wave_of_every_group_hits_a_breakpoint_once(void **state)
 {
 	uint64_t ids[2][3][2][MAX_WAVES_IN_GROUP] = { 0 }, all_ids = 0;
-	void *out = host_memory(gpu, 2 * EXCHANGE_BLOCK * sizeof(unsigned));
+	unsigned *out = host_memory(gpu, EXCHANGE_ROW(0, 2) * sizeof(unsigned));
 	unsigned traced = NOBODY;
 
 	(void)state;
@@ -52,7 +52,8 @@ static void every_wave_of_every_group_hits_a_breakpoint_once(void **state)
 		all_ids |= UINT64_C(1) << wave.id;
 	}
 	finish();
-	assert_exchanged(out, 2);
+	for (unsigned row = 0; row < 3 * 2; row++)
+		assert_exchanged(out + EXCHANGE_ROW(row, 0), 2);
 }
 
 /* Each of these reads or writes the PC, waits for other waves or ends its own. */

@@ -15,6 +15,8 @@ struct held {
 };
 
 #define EXCHANGE_BLOCK 128U
+/* In a grid of 2 by 3 by any number of groups, each row of two has words of its own. */
+#define EXCHANGE_ROW(y, z) (((y) + 3 * (z)) * 2 * EXCHANGE_BLOCK)
 #define NOBODY EXCHANGE_BLOCK /* no wave begins with this work-item */
 #define FIRST_ADDEND 5U
 #define KEPT(item) (0x10000U * ((item) + 1))

@@ -60,6 +60,7 @@ __global__ void exchange(unsigned *out, unsigned traced)
 	staged[LANE] = STAGED(GROUP, LANE);
 	__syncthreads();
 	asm volatile("s_waitcnt vmcnt(0)\n" MARK : : "{v11}"(slot) : "memory");
+	out += EXCHANGE_ROW(__builtin_amdgcn_workgroup_id_y(), __builtin_amdgcn_workgroup_id_z());
 	out[GROUP * EXCHANGE_BLOCK + LANE] =
 		staged[EXCHANGE_BLOCK - 1 - LANE] + *slot + *(volatile unsigned *)&addend;
 }
