@@ -47,8 +47,7 @@ hsa_status_t hsalite_services_prepare(hsalite_services *services, hsa_executable
 /*
  * Call it when the prepared dispatches have ended, also by a trap or a fault. It prints what
  * buffered printf has collected, and fails if that overflowed or a host call could not be served. A
- * kernel with buffered printf needs this before the next such kernel is prepared, and its
- * executable must last until this returns.
+ * kernel with buffered printf needs this before the next such kernel is prepared.
  */
 hsa_status_t hsalite_services_finish(hsalite_services *services);
 

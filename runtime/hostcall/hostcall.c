@@ -18,7 +18,9 @@ struct hostcall {
 	uint64_t packet_count;
 	bool is_spoilt; /* hostcall_check() has found it overwritten */
 
-	struct printer printer; /* the worker's */
+	/* The worker's. */
+	struct printer printer;
+	struct hostcall *replaced; /* the buffer before this one, until the worker is out of it */
 };
 
 /* Waves change only the tops of the two stacks. */
@@ -96,6 +98,8 @@ static bool answer_doorbell(int64_t rings, void *argument)
 	hsalite_services *services = hostcall->printer.services;
 
 	(void)rings;
+	hostcall_destroy(hostcall->replaced);
+	hostcall->replaced = NULL;
 	/* Cleared first, so that a packet which arrives from now on brings us back. */
 	hsa_signal_silent_store_screlease(signal_handle(hostcall->doorbell), 0);
 	services->users++;
@@ -146,7 +150,8 @@ static hsa_status_t start(struct hostcall *hostcall, hsalite_services *services)
 				 KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "cannot make a hostcall buffer for %s: %s", gpu->label, kfd_error());
-	TRY(signal_create(0, SIGNAL_FOR_WORKER, &hostcall->doorbell));
+	/* Rung already, if the worker has an old buffer to destroy. */
+	TRY(signal_create(hostcall->replaced != NULL, SIGNAL_FOR_WORKER, &hostcall->doorbell));
 	lay_out(hostcall, payloads_offset);
 
 	struct job job = {
@@ -156,30 +161,31 @@ static hsa_status_t start(struct hostcall *hostcall, hsalite_services *services)
 	return worker_add(HOSTCALL_WORKER, &job);
 }
 
-/* A new queue gets a new buffer: waves that died with the old one still hold its packets. */
+/*
+ * A new queue gets a new buffer: waves that died with the old one still hold its packets. A call of
+ * theirs may still be running, and may need our locks, so the worker destroys the old one.
+ */
 hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 {
 	if (services->hostcall && services->hostcall->exceptions == queue->exceptions &&
 	    !services->hostcall->is_spoilt)
 		return HSA_STATUS_SUCCESS;
-	if (services->hostcall && worker_of_this_thread() == HOSTCALL_WORKER)
-		return fail(
-			HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
-			"its hostcall buffer cannot be replaced in a host call. Use another thread");
-	hostcall_destroy(services->hostcall);
 
-	struct hostcall *hostcall = services->hostcall = calloc(1, sizeof(*hostcall));
+	struct hostcall *hostcall = calloc(1, sizeof(*hostcall));
 
 	if (!hostcall)
 		return fail_for_memory("make a hostcall buffer");
+	hostcall->replaced = services->hostcall;
 	hostcall->exceptions = queue->exceptions;
 	signal_retain(hostcall->exceptions);
 
 	hsa_status_t status = start(hostcall, services);
 
-	if (status != HSA_STATUS_SUCCESS) {
+	if (status == HSA_STATUS_SUCCESS) {
+		services->hostcall = hostcall;
+	} else {
+		hostcall->replaced = NULL;
 		hostcall_destroy(hostcall);
-		services->hostcall = NULL;
 	}
 	return status;
 }
@@ -192,16 +198,23 @@ hsa_status_t hostcall_check(struct hostcall *hostcall)
 	return fail(HSA_STATUS_ERROR, "it overwrote its hostcall buffer. Look for a wild store");
 }
 
+void hostcall_stop(struct hostcall *hostcall)
+{
+	for (; hostcall; hostcall = hostcall->replaced)
+		worker_cancel(HOSTCALL_WORKER, hostcall);
+}
+
 void hostcall_destroy(struct hostcall *hostcall)
 {
-	if (!hostcall)
-		return;
-	worker_cancel(HOSTCALL_WORKER, hostcall);
-	printer_free(&hostcall->printer);
-	signal_release(hostcall->doorbell);
-	signal_release(hostcall->exceptions);
-	kfd_buffer_destroy(&hostcall->buffer);
-	free(hostcall);
+	hostcall_stop(hostcall);
+	for (struct hostcall *older; hostcall; hostcall = older) {
+		older = hostcall->replaced;
+		printer_free(&hostcall->printer);
+		signal_release(hostcall->doorbell);
+		signal_release(hostcall->exceptions);
+		kfd_buffer_destroy(&hostcall->buffer);
+		free(hostcall);
+	}
 }
 
 uint64_t hostcall_address(const struct hostcall *hostcall)

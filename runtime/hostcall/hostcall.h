@@ -18,6 +18,9 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue);
 /* After a dispatch: fails, once, if a kernel has overwritten the buffer. It is then replaced. */
 hsa_status_t hostcall_check(struct hostcall *hostcall);
 
+/* After this the worker is not serving it and will not, unless it is the caller. */
+void hostcall_stop(struct hostcall *hostcall);
+
 /* No wave may be using it. */
 void hostcall_destroy(struct hostcall *hostcall);
 

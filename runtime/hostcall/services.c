@@ -11,7 +11,6 @@
 #include "runtime/hostcall/hostcall.h"
 #include "runtime/memory.h"
 #include "runtime/settings.h"
-#include "runtime/worker.h"
 
 #define FIRST_USER_SERVICE 16
 
@@ -56,6 +55,7 @@ void services_release(hsalite_services *services)
 	hostcall_destroy(services->hostcall);
 	heap_free(&services->heap);
 	memory_free(services->printf_buffer);
+	free(services->printing);
 	for (struct user_service *service; (service = services->user_services); free(service))
 		services->user_services = service->next;
 	free(services);
@@ -67,8 +67,7 @@ void hsalite_services_destroy(hsalite_services *services)
 	if (!services || !runtime_is_open())
 		return;
 	services->is_destroyed = true;
-	if (services->hostcall)
-		worker_cancel(HOSTCALL_WORKER, services->hostcall);
+	hostcall_stop(services->hostcall);
 	services_release(services);
 }
 
@@ -104,10 +103,11 @@ hsa_status_t services_take_failure(hsalite_services *services)
 void services_drain(hsalite_services *services)
 {
 	pthread_mutex_lock(&services->lock);
-	const struct metadata *formats = services->printing;
+	const char **formats = services->is_draining ? NULL : services->printing;
 
+	services->is_draining |= formats != NULL;
 	pthread_mutex_unlock(&services->lock);
-	if (!formats || atomic_exchange(&services->is_draining, true))
+	if (!formats)
 		return;
 	/* Nobody else touches the buffer until it is free, so no lock spans the callback. */
 	services_keep_failure(services, buffered_print(services, formats));
@@ -115,6 +115,7 @@ void services_drain(hsalite_services *services)
 	services->printing = NULL;
 	services->is_draining = false;
 	pthread_mutex_unlock(&services->lock);
+	free(formats);
 }
 
 hsa_status_t hsalite_services_finish(hsalite_services *services)

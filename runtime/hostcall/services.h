@@ -20,7 +20,6 @@ struct hsalite_services {
 
 	atomic_uint users; /* the program until it destroys them, and whatever may call it back */
 	atomic_bool is_destroyed;
-	atomic_bool is_draining;
 
 	_Atomic size_t printf_size;
 	_Atomic bool is_forced;
@@ -29,8 +28,8 @@ struct hsalite_services {
 	struct hostcall *hostcall; /* NULL until a kernel needs it */
 	struct printf_buffer *printf_buffer;
 	size_t printf_capacity, printf_used; /* of that buffer, and by its last dispatch */
-	/* Whose formats its records use; NULL while it is free. */
-	const struct metadata *printing;
+	const char **printing; /* the formats that its records use; NULL while it is free */
+	bool is_draining;      /* a thread is printing them, with the lock dropped */
 
 	pthread_mutex_t settings_lock;
 	hsalite_output_callback *output;

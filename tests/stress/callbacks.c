@@ -277,6 +277,89 @@ static void sink_has_its_calls_refused(const void *unused)
 	CHECK(!is_running());
 }
 
+/* The services under packets of the program's own, where a callback outlasts what it serves. */
+static struct {
+	struct gpu *gpu;
+	hsa_executable_t executable;
+	hsalite_services *services;
+	atomic_uint calls;
+} served;
+
+static void start_serving(const char *file)
+{
+	sem_init(&is_provoked, 0, 0);
+	sem_init(&is_acting, 0, 0);
+	served.gpu = gpu_open(0);
+	served.executable = gpu_load_path(served.gpu, code_path(file).text);
+	MUST(hsalite_services_create(served.gpu->agent, &served.services));
+}
+
+static void stop_serving(void)
+{
+	hsalite_services_destroy(served.services);
+	gpu_close(served.gpu);
+	CHECK(!is_running());
+}
+
+static void destroy_executable_and_count(void *lines, int stream, const char *text, size_t length)
+{
+	if (served.calls++ == 0)
+		gpu_release(served.gpu, served.executable.handle);
+	count_line(lines, stream, text, length);
+}
+
+static void buffered_printf_outlives_its_executable(const void *unused)
+{
+	struct work work = { .salt = 2 };
+	atomic_uint lines = 0;
+
+	(void)unused;
+	start_serving("buffered");
+	MUST(hsalite_services_set_output(served.services, destroy_executable_and_count, &lines));
+	wait_for(dispatch_served(served.gpu, served.gpu->queue, served.services, served.executable,
+				 "greet", &work),
+		 0);
+	MUST(hsalite_services_finish(served.services));
+	CHECK(lines == LANES);
+	stop_serving();
+}
+
+static void serve_sum_after_the_next_dispatch(void *unused, const uint64_t *request,
+					      uint64_t *answer)
+{
+	if (served.calls++ == 0) {
+		sem_post(&is_acting);
+		await(&is_provoked);
+		MUST(hsalite_services_finish(served.services));
+	}
+	serve_sum(unused, request, answer);
+}
+
+/* A new queue gets a new hostcall buffer, while the old one is still being served. */
+static void host_call_outlives_its_queue(const void *unused)
+{
+	struct work lost = { .salt = 1 }, work = { .salt = 2 };
+	hsa_queue_t *queue;
+
+	(void)unused;
+	start_serving("talk");
+	MUST(hsalite_services_register(served.services, SUM_SERVICE,
+				       serve_sum_after_the_next_dispatch, NULL));
+	MUST(hsa_queue_create(served.gpu->agent, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0,
+			      &queue));
+	dispatch_served(served.gpu, queue, served.services, served.executable, "ask", &lost);
+	await(&is_acting);
+	MUST(hsa_queue_destroy(queue));
+
+	hsa_signal_t completion = dispatch_served(served.gpu, served.gpu->queue, served.services,
+						  served.executable, "ask", &work);
+
+	sem_post(&is_provoked);
+	wait_for(completion, 0);
+	CHECK(is_done(work));
+	stop_serving();
+}
+
 int main(int argc, char **argv)
 {
 	struct tally tally = { .argv = argv };
@@ -295,5 +378,8 @@ int main(int argc, char **argv)
 		}
 	tally_trial(&tally, "the message sink has its calls refused", sink_has_its_calls_refused,
 		    NULL);
+	tally_trial(&tally, "buffered printf outlives its executable",
+		    buffered_printf_outlives_its_executable, NULL);
+	tally_trial(&tally, "a host call outlives its queue", host_call_outlives_its_queue, NULL);
 	return tally_status(&tally);
 }

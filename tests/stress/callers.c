@@ -3,7 +3,6 @@
 
 #include <hsa/hsa_ven_amd_loader.h>
 #include <hsalite/debug.h>
-#include <stdio.h>
 
 static hsa_signal_t signal_with_handler;
 static hsa_queue_t *queue;
@@ -271,16 +270,7 @@ static hsa_signal_t dispatch(struct gpu *gpu, const char *file, const char *name
 	create_queue(gpu);
 	MUST(hsalite_services_create(gpu->agent, &services));
 	set_callbacks();
-
-	hsa_kernel_dispatch_packet_t packet =
-		work_packet(gpu, find_kernel(gpu, executable, name), &work);
-	char descriptor[32];
-
-	snprintf(descriptor, sizeof(descriptor), "%s.kd", name);
-	MUST(hsalite_services_prepare(services, find_symbol(gpu, executable, descriptor), queue,
-				      &packet));
-	submit(queue, &packet);
-	return packet.completion_signal;
+	return dispatch_served(gpu, queue, services, executable, name, &work);
 }
 
 static void dispatch_service(struct gpu *gpu)

@@ -61,6 +61,20 @@ hsa_kernel_dispatch_packet_t work_packet(struct gpu *gpu, struct kernel kernel, 
 	return packet;
 }
 
+hsa_signal_t dispatch_served(struct gpu *gpu, hsa_queue_t *queue, hsalite_services *services,
+			     hsa_executable_t executable, const char *name, struct work *work)
+{
+	hsa_kernel_dispatch_packet_t packet =
+		work_packet(gpu, find_kernel(gpu, executable, name), work);
+	char descriptor[32];
+
+	snprintf(descriptor, sizeof(descriptor), "%s.kd", name);
+	MUST(hsalite_services_prepare(services, find_symbol(gpu, executable, descriptor), queue,
+				      &packet));
+	submit(queue, &packet);
+	return packet.completion_signal;
+}
+
 void run_work(struct gpu *gpu, hsa_queue_t *queue, struct kernel kernel, uint32_t salt)
 {
 	struct work work = { .salt = salt };

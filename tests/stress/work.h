@@ -37,6 +37,10 @@ struct work new_work(hsalite_gpu *gpu, uint32_t salt);
 /* Gives the work its memory, and the packet a completion signal of 1. */
 hsa_kernel_dispatch_packet_t work_packet(struct gpu *gpu, struct kernel kernel, struct work *work);
 
+/* Dispatches a kernel that needs the services, and returns its completion signal. */
+hsa_signal_t dispatch_served(struct gpu *gpu, hsa_queue_t *queue, hsalite_services *services,
+			     hsa_executable_t executable, const char *name, struct work *work);
+
 /* Dispatches a kernel of stress-plain.co, waits, and checks the result. */
 void run_work(struct gpu *gpu, hsa_queue_t *queue, struct kernel kernel, uint32_t salt);
 
