@@ -14,27 +14,37 @@ enum {
 	SMALLEST_INSTRUCTION_SIZE = 4
 };
 
-/* Takes eight bytes a step, because mangled names run to hundreds. */
-static uint64_t hash_name(const char *name, size_t length)
+/* The high half of the product counts too: in the low half, a change to the top bit stays there. */
+static uint64_t mix(uint64_t value)
 {
 	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-	uint64_t hash = length;
+	unsigned __int128 product = (unsigned __int128)value * golden_ratio;
+
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/*
+ * Takes eight bytes a step, because mangled names run to hundreds. It starts from an address, which
+ * a file cannot know, so names cannot be chosen to collide.
+ */
+static uint64_t hash_name(const struct code_object *object, const char *name, size_t length)
+{
+	uint64_t hash = mix((uintptr_t)object->symbol_slots + length);
 	size_t i = 0;
 
 	for (uint64_t word; i + sizeof(word) <= length; i += sizeof(word)) {
 		memcpy(&word, name + i, sizeof(word));
-		hash = (hash ^ word) * golden_ratio;
-		hash ^= hash >> 32;
+		hash = mix(hash ^ word);
 	}
 	for (; i < length; i++)
-		hash = (hash ^ (uint8_t)name[i]) * golden_ratio;
-	return (hash * golden_ratio) >> 32;
+		hash = mix(hash ^ (uint8_t)name[i]);
+	return mix(hash);
 }
 
 /* The slot that holds a name, or else the free slot where it belongs. The table is never full. */
 static uint32_t *find_slot(const struct code_object *object, const char *name, size_t length)
 {
-	for (uint64_t i = hash_name(name, length);; i++) {
+	for (uint64_t i = hash_name(object, name, length);; i++) {
 		uint32_t *slot = &object->symbol_slots[i & (object->slot_count - 1)];
 
 		if (*slot == 0)

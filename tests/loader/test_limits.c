@@ -167,6 +167,43 @@ static void names_over_1_gib_together_are_refused(void **state)
 	free(named.bytes);
 }
 
+/*
+ * The top bit passes unchanged through a 64-bit product. So with a hash that only multiplies and
+ * shifts, whatever its seed, each pair of words has a twin that leaves the same state.
+ */
+static void names_that_are_made_to_collide_load_in_time(void **state)
+{
+	enum {
+		PAIRS = 16,
+		COUNT = 1 << PAIRS,
+		NAME_SIZE = 16 * PAIRS + 1
+	};
+	struct file plain = read_file(HANDMADE);
+	size_t old_names = section_of(plain, ".strtab")->sh_size;
+	size_t old_symbols = section_of(plain, ".symtab")->sh_size;
+	struct file named =
+		with_larger(plain, ".strtab", (old_names + (size_t)COUNT * NAME_SIZE + 7) / 8 * 8);
+	struct file file = with_larger(named, ".symtab", old_symbols + COUNT * sizeof(Elf64_Sym));
+	uint8_t *names =
+		memcpy(contents_of(file, ".strtab"), contents_of(plain, ".strtab"), old_names);
+	Elf64_Sym *symbols =
+		memcpy(contents_of(file, ".symtab"), contents_of(plain, ".symtab"), old_symbols);
+
+	(void)state;
+	free(named.bytes);
+	for (size_t i = 0, at = old_names; i < COUNT; i++, at += NAME_SIZE) {
+		uint8_t *pair = memset(names + at, 'n', NAME_SIZE - 1);
+
+		for (size_t bits = i; bits; bits >>= 1, pair += 16)
+			if (bits & 1)
+				pair[7] = pair[11] = pair[15] = 'n' | 0x80;
+		symbols[old_symbols / sizeof(*symbols) + i] =
+			(Elf64_Sym){ at, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), .st_shndx = 1 };
+	}
+	assert_loading(file, file.size, NULL);
+	free(file.bytes);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -176,6 +213,7 @@ int main(void)
 		cmocka_unit_test(an_image_over_16_gib_is_refused),
 		cmocka_unit_test(metadata_nested_millions_of_levels_deep_is_refused),
 		cmocka_unit_test(names_over_1_gib_together_are_refused),
+		cmocka_unit_test(names_that_are_made_to_collide_load_in_time),
 	};
 
 	return cmocka_run_group_tests(tests, open_gpu_and_set_caps, close_gpu);
