@@ -7,12 +7,12 @@ add_executable(hsalite-command
   arguments.c files.c main.c request.c
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
-  code/code_file.c code/decompress.c
+  code/code_file.c
   doctor/findings.c doctor/launch.c doctor/pci.c doctor/save.c doctor/system.c
   inspect/descriptor.c)
 # The library exports only its API. The command has its own copy of the loader, to read files with
 # no GPU, and of the KFD layer, to look at a machine on which the runtime does not start.
-target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-loader hsalite-kfd)
+target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd)
 set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
   INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
 add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger) # which exec and debug preload
@@ -28,13 +28,16 @@ set_target_properties(hsalite-debugger PROPERTIES LINK_DEPENDS ${exports}
   INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
 
 # For compressed offload bundles. Without one, the command says so when it meets such a file.
+add_library(hsalite-decompress OBJECT code/decompress.c)
+target_link_libraries(hsalite-decompress PRIVATE hsalite-loader)
+target_include_directories(hsalite-decompress PRIVATE ${PROJECT_SOURCE_DIR}/include)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZLIB IMPORTED_TARGET zlib)
 pkg_check_modules(ZSTD IMPORTED_TARGET libzstd)
 foreach(library ZLIB ZSTD)
   if(${library}_FOUND)
-    target_link_libraries(hsalite-command PRIVATE PkgConfig::${library})
-    set_property(SOURCE code/decompress.c APPEND PROPERTY COMPILE_DEFINITIONS HAVE_${library})
+    target_link_libraries(hsalite-decompress PRIVATE PkgConfig::${library})
+    target_compile_definitions(hsalite-decompress PRIVATE HAVE_${library})
   endif()
 endforeach()
 
