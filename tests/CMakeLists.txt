@@ -6,6 +6,7 @@ hsalite_unsanitized_tests("^(sim-|checks-|trap/)" "they are about the simulator,
 hsalite_unsanitized_tests("^tools/exec/" "they preload the library into uninstrumented programs")
 hsalite_threaded_tests("^api-(standard|core|amd|lifecycle|fault|two-gpus)/")
 hsalite_threaded_tests("^runtime-(launch|services|failures)/")
+# Not the terminal's: ThreadSanitizer holds Ctrl-C back from a thread that waits in the driver.
 hsalite_threaded_tests("^debugger/a_(script|trap|memory_fault)_")
 hsalite_threaded_tests("^(debug-(session|control|exceptions|two_gpus)|faults/client)/")
 
