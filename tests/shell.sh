@@ -21,7 +21,7 @@ in_profile() {
 
 run_case() {
 	scratch=$(mktemp -d -t hsalite-test.XXXXXX)
-	trap 'rm -rf -- "$scratch"' EXIT
+	trap 'command -p rm -rf -- "$scratch"' EXIT
 	cd "$scratch"
 	"test_$1" "${@:2}"
 }
