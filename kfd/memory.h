@@ -24,10 +24,10 @@ struct kfd_buffer_request {
 	kfd_device_set map_on;
 
 	/* For KFD_ALLOC_USERPTR. */
-	void *host_pages; /* existing pages, which get a second address for GPUs; NULL for new ones
-			   */
+	void *host_pages;	     /* existing ones, to get a second address for GPUs; or NULL */
 	const struct kfd_node *near; /* the CPU node whose memory to prefer, or NULL */
-	bool is_programs;	     /* a forked child inherits it, and it gets large pages */
+	bool is_programs;	     /* a forked child inherits it */
+	bool wants_large_pages;	     /* for host pages, if it can hold one */
 
 	uint64_t doorbell_offset; /* for KFD_ALLOC_DOORBELL */
 };

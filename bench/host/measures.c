@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define BATCH (QUEUE_PACKETS / 2)
@@ -101,11 +102,13 @@ static void measure_signals(long count)
 	MEASURE_EACH("signal-destroy", count, CALL(signal_destroy, signals[i]));
 }
 
-static void measure_pinned_signals(long count)
+static void measure_signals_on_small_pages(long count)
 {
 	hsa_signal_t signal;
 
-	MEASURE_EACH("pinned-signal-create", count, CALL(signal_create, 1, 0, NULL, &signal));
+	if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0)
+		err(1, "cannot switch transparent huge pages off");
+	MEASURE_EACH("small-pages-signal-create", count, CALL(signal_create, 1, 0, NULL, &signal));
 }
 
 static void measure_values(long count)
@@ -223,7 +226,8 @@ static const struct measure {
 	{ "init", measure_init, 0, "dlopen, then hsa_init" },
 	{ "load", measure_load, 2000, "load an object with COUNT kernels, and look each one up" },
 	{ "signals", measure_signals, 10000, "create COUNT signals, then destroy them" },
-	{ "pinned", measure_pinned_signals, 10000, "create COUNT signals; the driver pins pages" },
+	{ "small-pages", measure_signals_on_small_pages, 10000,
+	  "create COUNT signals, with no huge pages" },
 	{ "values", measure_values, 10000, "load a signal's value, and store it COUNT times" },
 	{ "reuse", measure_reuse, 2000, "allocate, map and free 4 KiB, COUNT times" },
 	{ "buffers", measure_buffers, 1000, "allocate and map COUNT buffers, then free them" },
@@ -258,7 +262,6 @@ int main(int argc, char **argv)
 	if (!measure->name || (rest && (*rest || count < 1 || count > 10000000)))
 		return usage();
 	library = argv[1];
-	pins_user_memory = measure->take == measure_pinned_signals;
 	meter_prepare();
 	if (measure->usual_count)
 		start();

@@ -19,7 +19,6 @@
 #define MAX_SIMULATOR_THREADS 1024
 
 struct tally tally;
-bool pins_user_memory;
 _Thread_local int unmetered;
 
 static struct {
@@ -135,14 +134,6 @@ static void follow_gpu_memory(unsigned int number, const void *argument)
 		tally.gpu_bytes += (int64_t)range->size;
 }
 
-/* A real driver faults these pages in to pin them. The simulator leaves that to the first use. */
-static void pin(const struct kfd_ioctl_alloc_memory_of_gpu_args *allocation)
-{
-	if ((allocation->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR) &&
-	    madvise((void *)allocation->mmap_offset, allocation->size, MADV_POPULATE_WRITE) != 0)
-		err(1, "cannot pin user memory, which takes Linux 5.14 or newer");
-}
-
 static int wrap_ioctl(int fd, unsigned long request, ...)
 {
 	bool is_kfd = _IOC_TYPE(request) == AMDKFD_IOCTL_BASE;
@@ -160,8 +151,6 @@ static int wrap_ioctl(int fd, unsigned long request, ...)
 	tally.ioctls += is_kfd;
 	tally.waits += is_kfd && _IOC_NR(request) == _IOC_NR(AMDKFD_IOC_WAIT_EVENTS);
 	tally.drm_ioctls += _IOC_TYPE(request) == DRM_IOCTL_BASE;
-	if (pins_user_memory && request == AMDKFD_IOC_ALLOC_MEMORY_OF_GPU)
-		pin(argument);
 
 	int result = next.ioctl(fd, request, argument);
 

@@ -29,9 +29,6 @@ extern struct tally tally;
 /* Above zero while this thread works for the simulator or the meter. Nothing is counted then. */
 extern _Thread_local int unmetered;
 
-/* Makes user memory resident inside the ioctl that allocates it. Set it before any such call. */
-extern bool pins_user_memory;
-
 /* Whether a mapping holds the stack of one of the simulator's threads. */
 bool holds_simulator_stack(uintptr_t start, uintptr_t end);
 
