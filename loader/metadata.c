@@ -5,6 +5,7 @@
  */
 #include "loader/metadata.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +72,7 @@ struct block {
 
 struct store {
 	struct metadata public; /* first, so that a pointer to either is a pointer to both */
+	atomic_uint references;
 	const struct code_object *object;
 	struct kernel_metadata *kernels;
 	const char **printf_formats;
@@ -476,18 +478,25 @@ const struct metadata *metadata_parse(const struct code_object *object, struct l
 		(void)NO_MEMORY(error);
 		return NULL;
 	}
+	store->references = 1;
 	if (!fill_store(store, object, error)) {
-		metadata_free(&store->public);
+		metadata_release(&store->public);
 		return NULL;
 	}
 	return &store->public;
 }
 
-void metadata_free(const struct metadata *metadata)
+const struct metadata *metadata_retain(const struct metadata *metadata)
+{
+	((struct store *)metadata)->references++;
+	return metadata;
+}
+
+void metadata_release(const struct metadata *metadata)
 {
 	struct store *store = (struct store *)metadata;
 
-	if (!store)
+	if (!store || --store->references > 0)
 		return;
 	while (store->blocks) {
 		struct block *block = store->blocks;

@@ -2,8 +2,9 @@
  * The metadata notes of a code object: what a launcher must know of each kernel's arguments.
  * The HSA API needs none of it, so opening an object does not parse it.
  *
- * Parsed metadata points into its code object and must be freed before that is closed. It never
- * changes, so any number of threads may read it. Its strings are terminated, and not escaped.
+ * Parsed metadata points into its code object. Once that is closed, only the printf formats may be
+ * read. It never changes, so any number of threads may read it. Its strings are terminated, and not
+ * escaped.
  */
 #ifndef HSALITE_LOADER_METADATA_H
 #define HSALITE_LOADER_METADATA_H
@@ -97,8 +98,7 @@ struct kernel_metadata {
 	bool needs_uniform_groups; /* the grid must be a multiple of the group size */
 	bool uses_dynamic_stack;
 	bool lists_hostcall_buffer; /* the compiler could not prove that it makes no host call */
-	/* Before V5, the printf buffer takes the hostcall buffer's place, and an assert takes it
-	 * for that. */
+	/* Before V5 the printf buffer has the hostcall buffer's place, where an assert looks. */
 	bool may_hide_host_calls;
 };
 
@@ -122,8 +122,11 @@ struct metadata {
  */
 const struct metadata *metadata_parse(const struct code_object *object, struct loader_error *error);
 
-/* Takes NULL too. */
-void metadata_free(const struct metadata *metadata);
+/* Adds a reference to the one that metadata_parse() gave. */
+const struct metadata *metadata_retain(const struct metadata *metadata);
+
+/* The last reference frees it. Takes NULL too. */
+void metadata_release(const struct metadata *metadata);
 
 /* The entry for one of the object's symbols, in constant time. Returns NULL if there is none. */
 const struct kernel_metadata *metadata_find(const struct metadata *metadata,

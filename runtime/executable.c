@@ -111,7 +111,7 @@ static void destroy_part(struct part *part)
 		memory_free(part->base);
 		bulk_free(part->host_image, part->object->image_size);
 	}
-	metadata_free(part->metadata);
+	metadata_release(part->metadata);
 	code_object_close(part->object);
 	reader_release(part->reader);
 	free((char *)part->variable.name);

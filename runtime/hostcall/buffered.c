@@ -39,29 +39,7 @@ static hsa_status_t make_buffer(hsalite_services *services, size_t capacity)
 	return HSA_STATUS_SUCCESS;
 }
 
-/* The executable may be gone before its text is printed. The copy is one block. */
-static const char **copy_formats(const struct metadata *metadata)
-{
-	size_t count = metadata->printf_format_count, size = (count + 1) * sizeof(char *);
-
-	for (size_t i = 0; i < count; i++)
-		size += strlen(metadata->printf_formats[i]) + 1;
-
-	const char **formats = calloc(1, size);
-
-	if (!formats)
-		return NULL;
-
-	char *text = (char *)(formats + count + 1);
-
-	for (size_t i = 0; i < count; i++) {
-		formats[i] = text;
-		text = stpcpy(text, metadata->printf_formats[i]) + 1;
-	}
-	return formats;
-}
-
-hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *metadata)
+hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *formats)
 {
 	struct printf_buffer empty = { .capacity = (uint32_t)(services->printf_size + SPARE_ROOM) };
 
@@ -75,8 +53,9 @@ hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata 
 	TRY(hsa_amd_memory_fill(services->printf_buffer->records, 0,
 				round_up(services->printf_used, 4) / 4));
 	TRY(hsa_memory_copy(services->printf_buffer, &empty, sizeof(empty)));
-	services->printing = copy_formats(metadata);
-	return services->printing ? HSA_STATUS_SUCCESS : fail_for_memory("keep its printf formats");
+	/* The executable may be gone before its text is printed. */
+	services->printing = metadata_retain(formats);
+	return HSA_STATUS_SUCCESS;
 }
 
 /* After a memory fault the GPU copies nothing more for us, but its VRAM can still be read. */
@@ -90,7 +69,7 @@ static hsa_status_t read_back(void *copy, const void *buffer, size_t size)
 }
 
 /* It works on a copy, which waves that are still running after a failure cannot change. */
-hsa_status_t buffered_print(hsalite_services *services, const char *const *formats)
+hsa_status_t buffered_print(hsalite_services *services, const struct metadata *formats)
 {
 	size_t asked_for = services->printf_capacity - SPARE_ROOM;
 	struct printf_buffer header;

@@ -8,13 +8,13 @@
 #include "runtime/hostcall/services.h"
 
 /* Empties the buffer and gives it to a dispatch. With the services' lock held. */
-hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *metadata);
+hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *formats);
 
-/* Prints what the buffer holds. Only once that dispatch has ended. The formats end in NULL. */
-hsa_status_t buffered_print(hsalite_services *services, const char *const *formats);
+/* Prints what the buffer holds. Only once that dispatch has ended. */
+hsa_status_t buffered_print(hsalite_services *services, const struct metadata *formats);
 
 /* Its second half, which needs no GPU and trusts no record. There must be at least one format. */
-hsa_status_t buffered_print_records(hsalite_services *services, const char *const *formats,
+hsa_status_t buffered_print_records(hsalite_services *services, const struct metadata *formats,
 				    const char *records, size_t used);
 
 #endif

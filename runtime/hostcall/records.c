@@ -17,10 +17,11 @@
 #define MAX_OPENCL_ARGUMENTS 256
 
 /* Returns what follows "PREFIX NUMBER SEPARATOR" in the format that has the key as that number. */
-static const char *find_format(const char *const *formats, const char *prefix, int base,
+static const char *find_format(const struct metadata *formats, const char *prefix, int base,
 			       uint64_t key)
 {
-	for (const char *entry; (entry = *formats); formats++) {
+	for (size_t i = 0; i < formats->printf_format_count; i++) {
+		const char *entry = formats->printf_formats[i];
 		char *end;
 
 		if (!strncmp(entry, prefix, strlen(prefix)) &&
@@ -32,7 +33,7 @@ static const char *find_format(const char *const *formats, const char *prefix, i
 
 struct reading {
 	hsalite_services *services;
-	const char *const *formats;
+	const struct metadata *formats;
 	struct text_buffer text;
 };
 
@@ -122,11 +123,12 @@ static size_t print_opencl_record(struct reading *reading, uint32_t word, const 
 }
 
 /* A lane that died after reserving its record has left zeros, which are passed over. */
-hsa_status_t buffered_print_records(hsalite_services *services, const char *const *formats,
+hsa_status_t buffered_print_records(hsalite_services *services, const struct metadata *formats,
 				    const char *records, size_t used)
 {
 	struct reading reading = { .services = services, .formats = formats };
-	bool is_hip = !strncmp(formats[0], HIP_FORMAT_PREFIX, strlen(HIP_FORMAT_PREFIX));
+	bool is_hip =
+		!strncmp(formats->printf_formats[0], HIP_FORMAT_PREFIX, strlen(HIP_FORMAT_PREFIX));
 	size_t at = 0, length = sizeof(uint32_t);
 
 	for (uint32_t word; length && at + sizeof(word) <= used; at += length) {

@@ -55,7 +55,7 @@ void services_release(hsalite_services *services)
 	hostcall_destroy(services->hostcall);
 	heap_free(&services->heap);
 	memory_free(services->printf_buffer);
-	free(services->printing);
+	metadata_release(services->printing);
 	for (struct user_service *service; (service = services->user_services); free(service))
 		services->user_services = service->next;
 	free(services);
@@ -103,7 +103,7 @@ hsa_status_t services_take_failure(hsalite_services *services)
 void services_drain(hsalite_services *services)
 {
 	pthread_mutex_lock(&services->lock);
-	const char **formats = services->is_draining ? NULL : services->printing;
+	const struct metadata *formats = services->is_draining ? NULL : services->printing;
 
 	services->is_draining |= formats != NULL;
 	pthread_mutex_unlock(&services->lock);
@@ -115,7 +115,7 @@ void services_drain(hsalite_services *services)
 	services->printing = NULL;
 	services->is_draining = false;
 	pthread_mutex_unlock(&services->lock);
-	free(formats);
+	metadata_release(formats);
 }
 
 hsa_status_t hsalite_services_finish(hsalite_services *services)

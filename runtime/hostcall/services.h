@@ -28,8 +28,9 @@ struct hsalite_services {
 	struct hostcall *hostcall; /* NULL until a kernel needs it */
 	struct printf_buffer *printf_buffer;
 	size_t printf_capacity, printf_used; /* of that buffer, and by its last dispatch */
-	const char **printing; /* the formats that its records use; NULL while it is free */
-	bool is_draining;      /* a thread is printing them, with the lock dropped */
+	/* Whose formats its records use; NULL while it is free. */
+	const struct metadata *printing;
+	bool is_draining; /* a thread is printing them, with the lock dropped */
 
 	pthread_mutex_t settings_lock;
 	hsalite_output_callback *output;

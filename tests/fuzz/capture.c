@@ -29,12 +29,13 @@ bool __wrap_printer_take_fragment(struct printer *printer, const uint64_t words[
 	return __real_printer_take_fragment(printer, words, answer);
 }
 
-hsa_status_t __wrap_buffered_print_records(hsalite_services *services, const char *const *formats,
-					   const char *records, size_t used)
+hsa_status_t __wrap_buffered_print_records(hsalite_services *services,
+					   const struct metadata *formats, const char *records,
+					   size_t used)
 {
 	fputc(INPUT_BUFFER, seed);
-	for (size_t i = 0; formats[i]; i++)
-		fwrite(formats[i], strlen(formats[i]) + 1, 1, seed);
+	for (size_t i = 0; i < formats->printf_format_count; i++)
+		fwrite(formats->printf_formats[i], strlen(formats->printf_formats[i]) + 1, 1, seed);
 	fputc('\0', seed);
 	fwrite(records, used, 1, seed);
 	return __real_buffered_print_records(services, formats, records, used);

@@ -44,7 +44,7 @@ static bool check_hostcalls(hsalite_services *services, const uint8_t *bytes, si
 	return is_accepted;
 }
 
-static bool check_records(hsalite_services *services, const char *const *formats,
+static bool check_records(hsalite_services *services, const struct metadata *formats,
 			  const uint8_t *bytes, size_t size)
 {
 	if (buffered_print_records(services, formats, (const char *)bytes, size) ==
@@ -57,17 +57,18 @@ static bool check_records(hsalite_services *services, const char *const *formats
 /* Each format is an allocation of its own, so that the sanitizer sees a read beyond it. */
 static bool check_buffer(hsalite_services *services, const uint8_t *bytes, size_t size)
 {
-	char *texts[MAX_FORMATS + 1] = { NULL };
+	char *texts[MAX_FORMATS];
+	struct metadata formats = { .printf_formats = (const char *const *)texts };
 	size_t at = 0, count = 0;
 
 	for (; at < size && bytes[at] && count < MAX_FORMATS; at += strlen(texts[count++]) + 1) {
 		texts[count] = strndup((const char *)bytes + at, size - at);
 		PROMISE(texts[count] != NULL);
 	}
+	formats.printf_format_count = count;
 
-	bool is_accepted =
-		count > 0 && at < size &&
-		check_records(services, (const char *const *)texts, bytes + at + 1, size - at - 1);
+	bool is_accepted = count > 0 && at < size &&
+			   check_records(services, &formats, bytes + at + 1, size - at - 1);
 
 	while (count > 0)
 		free(texts[--count]);

@@ -21,7 +21,7 @@ static const struct metadata *current_metadata;
 
 static void close_current_object(void)
 {
-	metadata_free(current_metadata);
+	metadata_release(current_metadata);
 	code_object_close(current_object);
 	current_metadata = NULL;
 	current_object = NULL;
@@ -139,7 +139,7 @@ const struct metadata *metadata_of(const struct code_object *object)
 {
 	struct loader_error error;
 
-	metadata_free(current_metadata);
+	metadata_release(current_metadata);
 	current_metadata = metadata_parse(object, &error);
 	if (current_metadata)
 		return current_metadata;

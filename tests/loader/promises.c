@@ -90,7 +90,7 @@ bool check_metadata(const struct code_object *object)
 		check_kernel(metadata, &metadata->kernels[i]);
 	for (size_t i = 0; i < metadata->printf_format_count; i++)
 		PROMISE(strlen(metadata->printf_formats[i]) < object->size);
-	metadata_free(metadata);
+	metadata_release(metadata);
 	return true;
 }
 

@@ -134,7 +134,7 @@ static void *use_shared_and_own_objects(void *shared)
 		bool found =
 			metadata && metadata_find(metadata, code_object_find(object, "calls.kd"));
 
-		metadata_free(metadata);
+		metadata_release(metadata);
 		if (!found || !check_code_object(object->bytes, object->size))
 			return shared;
 	}

@@ -168,7 +168,7 @@ static bool is_hidden_in(const struct code_object *object, const char *name)
 
 	for (size_t i = 0; metadata && i < metadata->kernel_count; i++)
 		is_hidden |= !strcmp(metadata->kernels[i].name, name);
-	metadata_free(metadata);
+	metadata_release(metadata);
 	return is_hidden;
 }
 

@@ -171,7 +171,7 @@ static void report_file(const struct code_file *file, const struct request *requ
 	report_open_list("code_objects", NULL);
 	for (size_t i = 0; i < file->count; i++) {
 		report_object(file->objects[i], metadata[i], request);
-		metadata_free(metadata[i]);
+		metadata_release(metadata[i]);
 	}
 	report_close();
 	report_end();
