@@ -470,6 +470,20 @@ static bool fill_store(struct store *store, const struct code_object *object,
 	return ok;
 }
 
+static void free_store(struct store *store)
+{
+	while (store->blocks) {
+		struct block *block = store->blocks;
+
+		store->blocks = block->next;
+		free(block);
+	}
+	free(store->kernel_of_symbol);
+	free(store->printf_formats);
+	free(store->kernels);
+	free(store);
+}
+
 const struct metadata *metadata_parse(const struct code_object *object, struct loader_error *error)
 {
 	struct store *store = calloc(1, sizeof(*store));
@@ -480,7 +494,7 @@ const struct metadata *metadata_parse(const struct code_object *object, struct l
 	}
 	store->references = 1;
 	if (!fill_store(store, object, error)) {
-		metadata_release(&store->public);
+		free_store(store);
 		return NULL;
 	}
 	return &store->public;
@@ -496,18 +510,8 @@ void metadata_release(const struct metadata *metadata)
 {
 	struct store *store = (struct store *)metadata;
 
-	if (!store || --store->references > 0)
-		return;
-	while (store->blocks) {
-		struct block *block = store->blocks;
-
-		store->blocks = block->next;
-		free(block);
-	}
-	free(store->kernel_of_symbol);
-	free(store->printf_formats);
-	free(store->kernels);
-	free(store);
+	if (store && --store->references == 0)
+		free_store(store);
 }
 
 const struct kernel_metadata *metadata_find(const struct metadata *metadata,
