@@ -15,7 +15,7 @@ struct allocation {
 
 	/* Locked memory has a second address, the program's own. Such ranges may overlap. */
 	char *locked_address;
-	unsigned lock_count;
+	unsigned lock_count; /* of that address, and so the same in each of its allocations */
 	struct allocation *next_locked;
 };
 

@@ -297,6 +297,7 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t 
 	return status;
 }
 
+/* A lock of the same address that is long enough serves again, so that few pile up. */
 static hsa_status_t lock_pages(char *address, size_t size, const struct pool *pool,
 			       kfd_device_set devices, void **gpu_address)
 {
@@ -307,20 +308,25 @@ static hsa_status_t lock_pages(char *address, size_t size, const struct pool *po
 		.map_on = devices,
 		.host_pages = address - offset,
 	};
-	struct allocation *same = locked;
+	struct allocation model = { .pool = pool, .locked_address = address }, *fitting = NULL;
 
-	while (same && !(same->locked_address == address && same->range.size == size))
-		same = same->next_locked;
-	if (same) {
-		TRY(map_on(same, same->allowed | devices));
-	} else {
-		TRY(create(&(struct allocation){ .pool = pool, .locked_address = address },
-			   &request, offset, &same));
-		same->next_locked = locked;
-		locked = same;
+	for (struct allocation *each = locked; each; each = each->next_locked) {
+		if (each->locked_address != address)
+			continue;
+		model.lock_count = each->lock_count;
+		if (each->pool == pool && each->range.size >= size)
+			fitting = each;
 	}
-	same->lock_count++;
-	*gpu_address = (void *)same->range.start;
+	if (fitting) {
+		TRY(map_on(fitting, fitting->allowed | devices));
+	} else {
+		TRY(create(&model, &request, offset, &fitting));
+		fitting->next_locked = locked;
+		locked = fitting;
+	}
+	for (struct allocation *each = locked; each; each = each->next_locked)
+		each->lock_count += each->locked_address == address;
+	*gpu_address = (void *)fitting->range.start;
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -355,25 +361,41 @@ hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agent
 	return hsa_amd_memory_lock_to_pool(host_ptr, size, agents, num_agent, pool, 0, agent_ptr);
 }
 
-/* As in ROCr, either address will do, and one that is not locked is no error. */
+/*
+ * The call has only an address, so it cannot tell whose lock ends, and all of that address's locks
+ * stay until the last unlock. As in ROCr, the GPUs' address will do too, and an address that is not
+ * locked is no error.
+ */
 hsa_status_t hsa_amd_memory_unlock(void *host_ptr)
 {
-	struct allocation **link = &locked, *unused = NULL;
+	struct allocation *unused = NULL;
 
 	REQUIRE_INIT();
 	pthread_mutex_lock(&memory_lock);
-	while (*link && (*link)->locked_address != host_ptr &&
-	       (*link)->range.start != (uintptr_t)host_ptr)
-		link = &(*link)->next_locked;
-	if (*link && --(*link)->lock_count == 0) {
-		unused = *link;
-		*link = unused->next_locked;
-		retire(unused);
+	const struct allocation *alias = find_start(host_ptr);
+	const char *address = alias && alias->locked_address ? alias->locked_address : host_ptr;
+
+	for (struct allocation **link = &locked, *each; (each = *link);) {
+		if (each->locked_address != address || --each->lock_count > 0) {
+			link = &each->next_locked;
+			continue;
+		}
+		*link = each->next_locked;
+		retire(each);
+		each->next_locked = unused;
+		unused = each;
 	}
 	pthread_mutex_unlock(&memory_lock);
-	if (unused)
-		destroy(unused);
+	for (struct allocation *each; (each = unused); destroy(each))
+		unused = each->next_locked;
 	return HSA_STATUS_SUCCESS;
+}
+
+static bool lock_holds(const struct allocation *lock, const void *address, size_t size)
+{
+	size_t offset = (uintptr_t)address - (uintptr_t)lock->locked_address;
+
+	return offset < lock->range.size && size <= lock->range.size - offset;
 }
 
 struct allocation *allocation_find(const void *address, size_t size, size_t *offset)
@@ -384,12 +406,20 @@ struct allocation *allocation_find(const void *address, size_t size, size_t *off
 		*offset = (uintptr_t)address - allocation->range.start;
 		return allocation;
 	}
-	for (allocation = locked; allocation; allocation = allocation->next_locked) {
+	for (allocation = locked; allocation && !lock_holds(allocation, address, size);)
+		allocation = allocation->next_locked;
+	if (allocation)
 		*offset = (uintptr_t)address - (uintptr_t)allocation->locked_address;
-		if (*offset < allocation->range.size && size <= allocation->range.size - *offset)
-			break;
-	}
 	return allocation;
+}
+
+/* If locks of two addresses hold the bytes, either may be another thread's and end at any time. */
+static bool has_rival(const struct allocation *lock, const void *address, size_t size)
+{
+	for (const struct allocation *each = locked; each; each = each->next_locked)
+		if (each->locked_address != lock->locked_address && lock_holds(each, address, size))
+			return true;
+	return false;
 }
 
 hsa_status_t memory_locate(const void *address, size_t size, struct location *location)
@@ -411,6 +441,8 @@ hsa_status_t memory_locate(const void *address, size_t size, struct location *lo
 		};
 		room = (size_t)((char *)found->buffer.address + found->buffer.size -
 				location->on_gpus);
+		if (location->on_gpus != address && has_rival(found, address, size))
+			location->mapped_on = 0;
 	}
 	pthread_mutex_unlock(&memory_lock);
 	if (size > room)

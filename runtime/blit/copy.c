@@ -93,14 +93,26 @@ hsa_status_t copy_now(const struct copy *copy)
 	return HSA_STATUS_SUCCESS;
 }
 
+/*
+ * A blocking copy needs no lock, so a lock that holds a host address may be another thread's, and
+ * end during the copy. The bytes are staged, unless the caller passed the GPUs' address for them.
+ */
+static hsa_status_t locate_unlocked(const void *address, size_t size, struct location *location)
+{
+	TRY(memory_locate(address, size, location));
+	if (location->on_gpus != address)
+		location->mapped_on = 0;
+	return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size)
 {
 	struct copy copy = { .width = size, .rows = 1, .slices = 1 };
 
 	REQUIRE_INIT();
 	REQUIRE(dst != NULL && src != NULL);
-	TRY(memory_locate(dst, size, &copy.to.at));
-	TRY(memory_locate(src, size, &copy.from.at));
+	TRY(locate_unlocked(dst, size, &copy.to.at));
+	TRY(locate_unlocked(src, size, &copy.from.at));
 	return size ? copy_now(&copy) : HSA_STATUS_SUCCESS;
 }
 

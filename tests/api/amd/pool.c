@@ -154,6 +154,53 @@ static void locks_of_one_range_nest_and_neighbours_may_share_a_page(void **state
 	assert_stepped(&words[8], &words[0], 8);
 }
 
+/* HIP locks the source of each large copy, so two threads that read one buffer do this. */
+static void every_lock_of_an_address_lasts_until_its_last_unlock(void **state)
+{
+	static const size_t orders[][2] = { { 64, BYTES }, { BYTES, 64 } };
+	static uint32_t words[WORDS];
+	struct gpu *gpu = *state;
+	struct kernel step = load_step(gpu);
+
+	fill_with_noise(words, sizeof(words), 3);
+	for (size_t i = 0; i < COUNT_OF(orders); i++) {
+		void *locks[2];
+
+		assert_success(hsa_amd_memory_lock(words, orders[i][0], NULL, 0, &locks[0]));
+		assert_success(hsa_amd_memory_lock(words, orders[i][1], NULL, 0, &locks[1]));
+		assert_success(hsa_amd_memory_unlock(words));
+		for (size_t j = 0; j < COUNT_OF(locks); j++) {
+			uint32_t count = (uint32_t)(orders[i][j] / sizeof(*words));
+
+			assert_stepped(run_map(gpu, step, locks[j], count), words, count);
+		}
+		assert_success(hsa_amd_memory_unlock(words));
+		if (!on_rocr())
+			assert_int_equal(pointer_info(words).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+	}
+}
+
+static void a_copy_from_a_host_address_outlasts_another_lock_of_its_bytes(void **state)
+{
+	static uint32_t words[WORDS + 1], out[WORDS];
+	struct gpu *gpu = *state;
+	void *vram = gpu_allocate(gpu, gpu->vram, BYTES), *mine, *other;
+	hsa_signal_t gate = gpu_signal(gpu, 1), done = gpu_signal(gpu, 1);
+
+	skip_on_rocr("without SVM, ROCr copies only from the address that the lock returned");
+	fill_with_noise(words, sizeof(words), 4);
+	assert_success(hsa_amd_memory_lock(&words[1], BYTES, NULL, 0, &mine));
+	assert_success(hsa_amd_memory_lock(words, sizeof(words), NULL, 0, &other));
+	assert_success(hsa_amd_memory_async_copy(vram, gpu->agent, &words[1], gpu->cpu, BYTES, 1,
+						 &gate, done));
+	assert_success(hsa_amd_memory_unlock(words));
+	hsa_signal_store_screlease(gate, 0);
+	wait_for(done, 0);
+	assert_success(hsa_amd_memory_unlock(&words[1]));
+	assert_success(hsa_memory_copy(out, vram, BYTES));
+	assert_memory_equal(out, &words[1], BYTES);
+}
+
 static void pointer_info_describes_a_buffer_from_any_address_in_it(void **state)
 {
 	struct gpu *gpu = *state;
@@ -416,6 +463,8 @@ int pool_tests(void)
 		gpu_test(free_vram_falls_and_rises_with_an_allocation),
 		gpu_test(a_kernel_works_in_locked_memory),
 		gpu_test(locks_of_one_range_nest_and_neighbours_may_share_a_page),
+		gpu_test(every_lock_of_an_address_lasts_until_its_last_unlock),
+		gpu_test(a_copy_from_a_host_address_outlasts_another_lock_of_its_bytes),
 		gpu_test(pointer_info_describes_a_buffer_from_any_address_in_it),
 		gpu_test(pointer_info_describes_locked_memory_until_it_is_unlocked),
 		gpu_test(a_device_variable_is_vram_like_any_other),
