@@ -142,7 +142,7 @@ typedef struct {
 typedef struct {
 	uint32_t size;	     /* set it to sizeof(hsalite_launch_options) */
 	uint32_t grid[3];    /* work-items in all, not blocks. Here and below, 0 means 1 */
-	uint32_t block[3];   /* work-items in a work-group; the last group may be partial */
+	uint32_t block[3];   /* work-items in a work-group */
 	uint32_t lds_size;   /* bytes of LDS beyond the kernel's own: HIP's `extern __shared__` */
 	uint32_t stack_size; /* bytes per lane for recursion and indirect calls; 0 means 1024 */
 } hsalite_launch_options;
@@ -153,6 +153,9 @@ typedef struct {
  * copied; without metadata they are packed at their natural alignment. Hidden arguments are filled
  * in. The kernel's printf appears while it runs, and buffered printf by the end of the next wait.
  * A launch with buffered printf first waits for the last such launch.
+ *
+ * The last block may be partial, unless the kernel was compiled for whole blocks, as clang does for
+ * HIP by default and hsalite-cc does not. Such a launch fails, and names grids that would do.
  *
  * Fails with HSALITE_STATUS_NO_PCIE_ATOMICS, before anything reaches the GPU, if the kernel makes
  * host calls and the GPU's link cannot carry them.

@@ -38,7 +38,8 @@ void hsalite_services_destroy(hsalite_services *services);
  * from the packet's sizes, and makes the buffers that they point to.
  *
  * Fails with HSALITE_STATUS_NO_PCIE_ATOMICS if the kernel may make host calls and the GPU's link
- * cannot carry them. The dispatch must then not be submitted.
+ * cannot carry them, and with HSA_STATUS_ERROR_INVALID_ARGUMENT if it was compiled for whole blocks
+ * and the grid has a partial one. After any failure the dispatch must not be submitted.
  */
 hsa_status_t hsalite_services_prepare(hsalite_services *services, hsa_executable_symbol_t kernel,
 				      const hsa_queue_t *queue,

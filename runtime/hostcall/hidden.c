@@ -1,4 +1,7 @@
 /* Fills in a kernel's hidden arguments, and makes the buffers that they point to. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "runtime/api.h"
 #include "runtime/hostcall/atomics.h"
 #include "runtime/hostcall/buffered.h"
@@ -18,6 +21,50 @@ bool prints_into_buffer(const struct part *code, const struct kernel_metadata *k
 {
 	return kernel && code->metadata->printf_format_count &&
 	       lists(kernel, ARGUMENT_HIDDEN_PRINTF_BUFFER);
+}
+
+struct grid_text {
+	char text[72];
+};
+
+static struct grid_text describe_grid(const uint64_t sizes[3], unsigned dimensions)
+{
+	struct grid_text grid = { "" };
+
+	for (size_t i = 0, length = 0; i < dimensions; i++)
+		length += (size_t)snprintf(grid.text + length, sizeof(grid.text) - length,
+					   "%s%" PRIu64, i ? " x " : "", sizes[i]);
+	return grid;
+}
+
+/* Such a kernel has been compiled to leave a partial block out of gridDim and get_num_groups(). */
+static hsa_status_t check_whole_blocks(const struct kernel_metadata *kernel,
+				       const hsa_kernel_dispatch_packet_t *packet)
+{
+	const uint64_t grid[] = { packet->grid_size_x, packet->grid_size_y, packet->grid_size_z };
+	const uint64_t block[] = { packet->workgroup_size_x, packet->workgroup_size_y,
+				   packet->workgroup_size_z };
+	uint64_t below[3], above[3];
+	unsigned dimensions = 1;
+
+	if (!kernel->needs_uniform_groups ||
+	    !(grid[0] % block[0] || grid[1] % block[1] || grid[2] % block[2]))
+		return HSA_STATUS_SUCCESS;
+	for (unsigned i = 0; i < 3; i++) {
+		below[i] = larger(grid[i] - grid[i] % block[i], block[i]);
+		above[i] = smaller(round_up(grid[i], block[i]), UINT32_MAX / block[i] * block[i]);
+		if (above[i] > 1)
+			dimensions = i + 1;
+	}
+
+	bool has_two = memcmp(below, above, sizeof(below)) != 0;
+
+	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		    "it was compiled for whole blocks, and a grid of %s is not a multiple of the "
+		    "block, %s. Use a grid of %s%s%s, or rebuild with -fno-offload-uniform-block",
+		    describe_grid(grid, dimensions).text, describe_grid(block, dimensions).text,
+		    describe_grid(below, dimensions).text, has_two ? " or " : "",
+		    has_two ? describe_grid(above, dimensions).text : "");
 }
 
 static hsa_status_t make_buffers(hsalite_services *services, const struct part *code,
@@ -82,6 +129,7 @@ hsa_status_t services_prepare(hsalite_services *services, struct part *code,
 {
 	if (!kernel)
 		return HSA_STATUS_SUCCESS;
+	TRY(check_whole_blocks(kernel, packet));
 	pthread_mutex_lock(&services->lock);
 	hsa_status_t status = make_buffers(services, code, kernel, queue);
 

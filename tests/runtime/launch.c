@@ -42,6 +42,40 @@ static void a_kernel_sees_its_grid_in_every_version(void **state)
 	}
 }
 
+static void a_kernel_for_whole_blocks_refuses_a_partial_one(void **state)
+{
+	static const struct {
+		uint32_t grid[3], block[3];
+		const char *advice;
+	} cases[] = {
+		{ { 100 }, { 64 }, "Use a grid of 64 or 128," },
+		{ { 1 }, { 64 }, "Use a grid of 64," },
+		{ { UINT32_MAX }, { 64 }, "Use a grid of 4294967232," },
+		{ { 8, 7 }, { 4, 3 }, "Use a grid of 8 x 6 or 8 x 9," },
+		{ { 4, 1, 3 }, { 4, 1, 2 }, "Use a grid of 4 x 1 x 2 or 4 x 1 x 4," },
+	};
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "launch-whole-blocks"), "locate");
+	unsigned width = 128, height = 1, *out = host_memory(*state, width * sizeof(*out));
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		hsalite_launch_options options = { .size = sizeof(options) };
+
+		memcpy(options.grid, cases[i].grid, sizeof(options.grid));
+		memcpy(options.block, cases[i].block, sizeof(options.block));
+		assert_status(
+			LAUNCH(kernel, &options, ARGUMENT(out), ARGUMENT(width), ARGUMENT(height)),
+			HSA_STATUS_ERROR_INVALID_ARGUMENT);
+		assert_message("compiled for whole blocks");
+		assert_message(cases[i].advice);
+		assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+		assert_int_equal(out[0], 0);
+	}
+	assert_ok(LAUNCH(kernel, OPTIONS(.grid = { width }, .block = { 64 }), ARGUMENT(out),
+			 ARGUMENT(width), ARGUMENT(height)));
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_int_equal(out[width - 1], 2 << 24 | 1 << 16 | 1 << 8 | (width - 1));
+}
+
 static void more_launches_than_fit_the_queue_run_in_order(void **state)
 {
 	hsalite_kernel *kernel = kernel_of(load_module(*state, "launch"), "mix_in");
@@ -330,6 +364,7 @@ int main(void)
 		GPU_TEST(guarded_memory_ends_with_its_page_and_is_otherwise_ordinary),
 		GPU_TEST(arguments_of_every_size_arrive),
 		GPU_TEST(a_kernel_sees_its_grid_in_every_version),
+		GPU_TEST(a_kernel_for_whole_blocks_refuses_a_partial_one),
 		GPU_TEST(more_launches_than_fit_the_queue_run_in_order),
 		GPU_TEST(threads_share_a_gpu_and_a_variable),
 		GPU_TEST(dynamic_lds_works_on_device_memory),
