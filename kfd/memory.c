@@ -70,7 +70,7 @@ static void advise_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer
 	 */
 	if (!request->is_programs)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_WIPEONFORK);
-	if (request->wants_large_pages && buffer->size >= KFD_LARGE_PAGE_SIZE)
+	if (request->is_programs && buffer->size >= KFD_LARGE_PAGE_SIZE)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_HUGEPAGE);
 
 	unsigned long numa_nodes = 0;

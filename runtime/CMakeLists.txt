@@ -33,8 +33,6 @@ target_link_options(hsalite PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic-functions
 set_target_properties(hsalite PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-include(${CMAKE_CURRENT_SOURCE_DIR}/size.cmake)
-
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

@@ -128,7 +128,6 @@ static hsa_status_t allocate(const struct allocation *model, size_t size, uint32
 		.map_on = map_on | owner_bit(pool),
 		.near = has_several_cpus ? pool->owner->node : NULL,
 		.is_programs = true,
-		.wants_large_pages = true,
 	};
 	struct allocation *allocation;
 

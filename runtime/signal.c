@@ -6,7 +6,9 @@
 #include "runtime/settings.h"
 #include "runtime/wait.h"
 
-#define MAX_SLABS 20
+/* Each slab is twice as large as the last, so a few hold any number and a search is short. */
+#define FIRST_SLAB_SIZE ((size_t)16 << 10)
+#define MAX_SLABS 24
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kfd_buffer slabs[MAX_SLABS];
@@ -14,26 +16,13 @@ static atomic_size_t slab_count; /* its store releases the new slab to signal_fr
 static struct signal *unused, *unused_end; /* the rest of the newest slab */
 static struct signal *freed;
 
-/*
- * Two small slabs serve most programs. After them come large pages, since a fault on each small one
- * costs more than making its signals. Those slabs double, so a few hold any number.
- */
-static size_t size_of_slab(size_t index)
-{
-	static const size_t small[] = { 16 << 10, 128 << 10 };
-
-	return index < ARRAY_SIZE(small) ? small[index]
-					 : KFD_LARGE_PAGE_SIZE << (index - ARRAY_SIZE(small));
-}
-
 static hsa_status_t add_slab(void)
 {
 	struct kfd_buffer_request request = {
 		.device = any_device(),
-		.size = size_of_slab(slab_count),
+		.size = FIRST_SLAB_SIZE << slab_count,
 		.flags = KFD_SHARED_MEMORY,
 		.map_on = visible_devices(),
-		.wants_large_pages = true,
 	};
 
 	if (slab_count == MAX_SLABS)

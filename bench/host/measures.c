@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #define BATCH (QUEUE_PACKETS / 2)
@@ -100,15 +99,6 @@ static void measure_signals(long count)
 
 	MEASURE_EACH("signal-create", count, CALL(signal_create, 1, 0, NULL, &signals[i]));
 	MEASURE_EACH("signal-destroy", count, CALL(signal_destroy, signals[i]));
-}
-
-static void measure_signals_on_small_pages(long count)
-{
-	hsa_signal_t signal;
-
-	if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0)
-		err(1, "cannot switch transparent huge pages off");
-	MEASURE_EACH("small-pages-signal-create", count, CALL(signal_create, 1, 0, NULL, &signal));
 }
 
 static void measure_values(long count)
@@ -226,8 +216,6 @@ static const struct measure {
 	{ "init", measure_init, 0, "dlopen, then hsa_init" },
 	{ "load", measure_load, 2000, "load an object with COUNT kernels, and look each one up" },
 	{ "signals", measure_signals, 10000, "create COUNT signals, then destroy them" },
-	{ "small-pages", measure_signals_on_small_pages, 10000,
-	  "create COUNT signals, with no huge pages" },
 	{ "values", measure_values, 10000, "load a signal's value, and store it COUNT times" },
 	{ "reuse", measure_reuse, 2000, "allocate, map and free 4 KiB, COUNT times" },
 	{ "buffers", measure_buffers, 1000, "allocate and map COUNT buffers, then free them" },

@@ -163,7 +163,6 @@ END {
 	better("The same, and look every kernel up", "load-and-look-up", "own_ns", 0)
 	better("Look a kernel up again", "look-up", "own_ns", 1)
 	better("Create a fresh signal", "signal-create", "own_ns", 5)
-	better("The same, without huge pages", "small-pages-signal-create", "own_ns", 0)
 	better("Load a signal", "signal-load", "own_ns", 1)
 	better("Store to a signal", "signal-store", "own_ns", 1)
 	better("Allocate, map and free 4 KiB", "allocate-and-free", "own_ns", 10)

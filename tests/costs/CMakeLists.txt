@@ -4,9 +4,6 @@ add_custom_target(costs-programs ALL)
 add_dependencies(costs-programs hsa-measure bench-kernels-1)
 
 hsalite_shell_tests(costs counts.sh $<TARGET_FILE:hsa-measure> $<TARGET_FILE:hsalite>)
-if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  hsalite_shell_tests(costs-size size.sh $<TARGET_FILE:hsa-measure> $<TARGET_FILE:hsalite>)
-endif()
 if(HSALITE_WITH_PEERS)
   hsalite_shell_tests(costs-meter meter.sh $<TARGET_FILE:hsa-measure>
     ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1)

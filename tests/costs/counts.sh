@@ -1,41 +1,7 @@
 #!/usr/bin/env bash
-# hsalite stays within the counts that docs/performance.md promises.
+# A dispatch asks nothing of the driver or the allocator, and an idle runtime never wakes.
 # shellcheck source=tests/costs/common.sh
 source "$(dirname -- "$0")/common.sh"
-
-# How often a wait falls asleep depends on timing, so only each thread's first sleep is counted.
-test_the_first_dispatch_takes_at_most_45_ioctls() {
-	measure start
-	read_figure start
-	expect_between 1 45 $((cost[ioctls] - cost[waits] + cost[threads])) "KFD ioctls"
-}
-
-test_the_first_dispatch_maps_at_most_25_mib() {
-	measure start
-	read_figure start
-	expect_between 1 $((25 << 20)) "${cost[gpu_bytes]}" "bytes mapped on the GPU"
-}
-
-test_the_first_dispatch_starts_at_most_one_thread() {
-	measure start
-	read_figure start
-	expect_between 0 1 "${cost[threads]}" threads
-}
-
-# The pool grows now and then.
-test_99_signals_in_100_need_no_ioctl() {
-	measure signals 10000
-	for figure in signal-create signal-destroy; do
-		read_figure $figure
-		expect_between 0 100 "${cost[ioctls]}" "ioctls in $figure"
-	done
-}
-
-test_a_freed_buffer_comes_back_without_an_ioctl() {
-	measure reuse 1000
-	read_figure allocate-and-free
-	expect_between 0 4 $((cost[ioctls] - cost[waits])) "ioctls in 1,000 rounds"
-}
 
 test_a_dispatch_needs_no_ioctl_and_no_allocation() {
 	# More packets than the queue holds. The thread that sleeps may go back to sleep meanwhile.

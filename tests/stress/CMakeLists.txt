@@ -6,7 +6,6 @@ hsalite_test_kernel(stress-buffered kernels/talk.hip OPTIONS -mprintf-kind=buffe
 
 add_library(stress-support OBJECT trial.c work.c)
 target_link_libraries(stress-support PUBLIC test-support)
-target_compile_options(stress-support PRIVATE -fno-omit-frame-pointer)
 add_dependencies(stress-support kernel-stress-plain kernel-stress-talk kernel-stress-buffered)
 
 set(two_gpus --gpu <target> --gpu <target>)
@@ -25,8 +24,6 @@ hsalite_test_program(stress-failures
   sweep.c standard_paths.c launch_paths.c inject.c ledger.c stand_ins.c ${copy}
   LIBRARIES stress-support test-support ${copy} PkgConfig::STATIC_NEEDS)
 target_include_directories(stress-failures PRIVATE ${PROJECT_SOURCE_DIR}) # for kfd/abi.h
-target_compile_options(stress-failures PRIVATE -fno-omit-frame-pointer)
-target_compile_definitions(stress-failures PRIVATE WALKS_FRAME_POINTERS=$<CONFIG:Release>)
 hsalite_gpu_test(stress-failures COMMAND $<TARGET_FILE:stress-failures>
   TARGETS gfx1102 SIMULATOR ${two_gpus} NO_PROFILES)
 # The paths that differ with an old driver and without PCIe atomics.

@@ -13,7 +13,6 @@
 
 #define MAX_POINTS 4096
 #define MAX_FRAMES 32
-#define MAX_FRAME_SIZE 65536
 
 struct points {
 	uint64_t hashes[MAX_POINTS];
@@ -99,27 +98,6 @@ static bool insert(struct points *points, uint64_t hash)
 	return true;
 }
 
-/* A release build of the library has frame pointers, and few unwind tables. Others have the tables.
- */
-static int trace_stack(void **frames)
-{
-	struct frame {
-		const struct frame *outer;
-		void *return_address;
-	};
-	int depth = 0;
-
-	if (!WALKS_FRAME_POINTERS)
-		return backtrace(frames, MAX_FRAMES);
-	for (const struct frame *frame = __builtin_frame_address(0); depth < MAX_FRAMES;
-	     frame = frame->outer) {
-		frames[depth++] = frame->return_address;
-		if ((uintptr_t)frame->outer - (uintptr_t)frame - 1 > MAX_FRAME_SIZE)
-			break;
-	}
-	return depth;
-}
-
 static bool is_at_untried_point(enum call_kind kind)
 {
 	/* The second turn of a loop has the first one's work to undo. One sweep of those will do.
@@ -127,7 +105,7 @@ static bool is_at_untried_point(enum call_kind kind)
 	unsigned visits = record->failures_last || kind == CALL_RELEASE ? 1 : 2;
 	uint64_t hash = 0;
 
-	record->depth = trace_stack(record->frames);
+	record->depth = backtrace(record->frames, MAX_FRAMES);
 	for (int i = 0; i < record->depth; i++)
 		hash = (hash + (uintptr_t)record->frames[i]) * 0x100000001b3; /* FNV's prime */
 	for (unsigned visit = 0; visit < visits; visit++)
