@@ -1,18 +1,25 @@
 add_library(hsalite-runtime OBJECT
-  agent.c agent_info.c api.c buffer_cache.c cache.c error.c executable.c fault.c init.c isa.c legacy_code_object.c
-  loader_extension.c memory.c name_list.c part_metadata.c pointer_info.c pool.c profiling.c queue.c
-  queue_control.c
-  queue_error.c queue_submit.c reader.c registry.c scratch.c service.c settings.c signal.c signal_group.c
-  signal_value.c status.c symbol.c system.c thread.c trap.c unimplemented.c wait.c worker.c
-  blit/async_copy.c blit/blit.c blit/copy.c blit/images.c blit/sdma.c blit/sdma_ring.c
-  debug/breakpoints.c debug/control.c debug/displace.c debug/events.c debug/link_map.c
-  debug/places.c debug/session.c debug/state.c debug/stops.c debug/uri.c debug/watchpoints.c
-  debug/waves.c
-  hostcall/atomics.c hostcall/buffered.c hostcall/format.c hostcall/heap.c hostcall/hidden.c
-  hostcall/hostcall.c hostcall/printf.c hostcall/records.c hostcall/services.c
+  base/api.c base/error.c base/log.c base/name_list.c base/registry.c base/settings.c base/status.c
+  base/thread.c
+  agent/agent.c agent/isa.c agent/pool.c agent/trap_handler.c
+  memory/buffer_cache.c memory/memory.c memory/pointer_info.c
+  signal/group.c signal/service_thread.c signal/signal.c signal/value.c signal/wait.c
+  signal/worker.c
+  queue/control.c queue/failure.c queue/fault.c queue/profiling.c queue/queue.c queue/scratch.c
+  queue/submit.c
+  copy/async_copy.c copy/blit.c copy/copy.c copy/kernel_code.c copy/sdma.c copy/sdma_ring.c
+  code/executable.c code/legacy.c code/link_map.c code/loader_extension.c code/metadata.c
+  code/places.c code/reader.c code/symbol.c code/uri.c
+  hostcall/buffered.c hostcall/format.c hostcall/heap.c hostcall/hostcall.c
+  hostcall/kernarg_hidden.c hostcall/printf.c hostcall/records.c hostcall/refusal.c
+  hostcall/services.c
+  system/agent_info.c system/caches.c system/init.c system/system.c system/unimplemented.c
   launch/gpu.c launch/kernarg.c launch/launch.c launch/module.c
-  observe/log.c observe/packets.c observe/timeline.c
-  report/kernels.c report/page.c report/report.c report/wave.c)
+  inspect/report.c inspect/report_kernels.c inspect/report_page.c inspect/report_wave.c
+  inspect/waves.c
+  observe/packets.c observe/timeline.c
+  debug/breakpoints.c debug/control.c debug/displace.c debug/events.c debug/session.c debug/state.c
+  debug/stops.c debug/watchpoints.c)
 target_include_directories(hsalite-runtime PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(hsalite-runtime PRIVATE HSALITE_VERSION="${PROJECT_VERSION}")
 

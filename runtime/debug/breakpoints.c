@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "runtime/blit/blit.h"
+#include "runtime/copy/blit.h"
 #include "runtime/debug/session.h"
 
 /* One place of one breakpoint. Several may have the same address. */

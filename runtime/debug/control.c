@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/debug/session.h"
-#include "runtime/wait.h"
+#include "runtime/signal/wait.h"
 
 /* How soon a step looks whether its wave has ended. The time doubles, as each look is a save. */
 #define FIRST_LOOK_NS 2000000

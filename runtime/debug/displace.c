@@ -3,7 +3,7 @@
  * miss it, so the wave single-steps a copy of the instruction elsewhere, and is then moved back.
  * That needs no decoder: the PC shows how long the instruction was, or where it branched to.
  */
-#include "runtime/blit/blit.h"
+#include "runtime/copy/blit.h"
 #include "runtime/debug/session.h"
 
 #define SLOTS 4096 /* what a note can say; slot 0 has the s_endpgm */

@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "runtime/debug/session.h"
-#include "runtime/system.h"
-#include "runtime/wait.h"
+#include "runtime/signal/wait.h"
+#include "runtime/system/system.h"
 
 static struct event **end = &debugger.events;
 

@@ -7,9 +7,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/base/thread.h"
 #include "runtime/debug/hooks.h"
-#include "runtime/thread.h"
-#include "runtime/worker.h"
+#include "runtime/signal/worker.h"
 
 #define RETRY_MS 50
 

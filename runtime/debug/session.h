@@ -10,9 +10,9 @@
 #define HSALITE_RUNTIME_DEBUG_SESSION_H
 
 #include "kfd/debug.h"
-#include "runtime/api.h"
-#include "runtime/debug/places.h"
-#include "runtime/debug/waves.h"
+#include "runtime/base/api.h"
+#include "runtime/code/places.h"
+#include "runtime/inspect/waves.h"
 
 /* What we know of a wave. It lives in the wave's ttmp4 and ttmp5, since records move. */
 struct note {

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "runtime/blit/blit.h"
+#include "runtime/copy/blit.h"
 #include "runtime/debug/session.h"
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 
 #define TTMPS 16
 

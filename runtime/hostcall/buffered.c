@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "runtime/api.h"
-#include "runtime/memory.h"
+#include "runtime/base/api.h"
+#include "runtime/memory/memory.h"
 
 /*
  * A record that does not fit is dropped without a trace. So the kernel is told of more room than

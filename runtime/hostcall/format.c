@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/api.h"
+#include "runtime/base/api.h"
 
 #define WORD_SIZE sizeof(uint64_t)
 #define MAX_VECTOR_ELEMENTS 16

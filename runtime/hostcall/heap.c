@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "runtime/api.h"
-#include "runtime/blit/blit.h"
-#include "runtime/memory.h"
+#include "runtime/base/api.h"
+#include "runtime/copy/blit.h"
+#include "runtime/memory/memory.h"
 
 #define STATE_SIZE ((size_t)128 << 10) /* as in HIP; all zeros is an empty heap */
 

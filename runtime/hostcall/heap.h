@@ -5,8 +5,8 @@
 #ifndef HSALITE_RUNTIME_HOSTCALL_HEAP_H
 #define HSALITE_RUNTIME_HOSTCALL_HEAP_H
 
-#include "runtime/agent.h"
-#include "runtime/registry.h"
+#include "runtime/agent/agent.h"
+#include "runtime/base/registry.h"
 
 struct heap {
 	struct agent *gpu;

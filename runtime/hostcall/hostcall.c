@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "runtime/api.h"
+#include "runtime/base/api.h"
 #include "runtime/hostcall/abi.h"
 #include "runtime/hostcall/printf.h"
-#include "runtime/worker.h"
+#include "runtime/signal/worker.h"
 
 struct hostcall {
 	struct kfd_buffer buffer;

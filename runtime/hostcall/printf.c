@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/api.h"
+#include "runtime/base/api.h"
 
 /* Word 0 of a fragment (device-libs, ockl/src/services.cl). */
 #define BEGINS_MESSAGE 1U

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/api.h"
+#include "runtime/base/api.h"
 #include "runtime/hostcall/buffered.h"
 
 /* A HIP record's first word. The rest of it is the record's length. */

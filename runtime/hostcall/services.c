@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/api.h"
+#include "runtime/base/api.h"
+#include "runtime/base/settings.h"
 #include "runtime/hostcall/buffered.h"
 #include "runtime/hostcall/hostcall.h"
-#include "runtime/memory.h"
-#include "runtime/settings.h"
+#include "runtime/memory/memory.h"
 
 #define FIRST_USER_SERVICE 16
 

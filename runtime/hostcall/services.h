@@ -8,11 +8,11 @@
 #include <hsalite/services.h>
 
 #include "loader/metadata.h"
-#include "runtime/executable.h"
+#include "runtime/code/executable.h"
 #include "runtime/hostcall/abi.h"
 #include "runtime/hostcall/format.h"
 #include "runtime/hostcall/heap.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 struct hsalite_services {
 	struct agent *gpu;

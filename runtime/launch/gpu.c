@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "kfd/debug.h"
-#include "runtime/api.h"
+#include "runtime/base/api.h"
 #include "runtime/launch/launcher.h"
-#include "runtime/memory.h"
-#include "runtime/worker.h"
+#include "runtime/memory/memory.h"
+#include "runtime/signal/worker.h"
 
 static hsa_status_t create(uint32_t index, hsalite_gpu **result)
 {

@@ -1,5 +1,5 @@
 /* Checks the caller's arguments against what the kernel takes, and lays them out for it. */
-#include "runtime/api.h"
+#include "runtime/base/api.h"
 #include "runtime/launch/launcher.h"
 
 #define MAX_KERNARG_SIZE ((size_t)1 << 20) /* HIP allows 4 KiB */

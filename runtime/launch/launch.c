@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "runtime/api.h"
+#include "runtime/base/api.h"
 #include "runtime/launch/launcher.h"
 
 #define DEFAULT_STACK_SIZE 1024 /* as in HIP */

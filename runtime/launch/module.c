@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "loader/bundle.h"
-#include "runtime/api.h"
+#include "runtime/base/api.h"
+#include "runtime/base/name_list.h"
 #include "runtime/launch/launcher.h"
-#include "runtime/name_list.h"
 
 /* GCC writes metadata that gives the size of the arguments and does not list them. */
 static const struct kernel_metadata *description_of(const hsalite_module *module,

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "runtime/api.h"
-#include "runtime/debug/places.h"
+#include "runtime/base/api.h"
+#include "runtime/code/places.h"
 #include "runtime/observe/timeline.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 /* No other type of packet has the address of a kernel descriptor in that place. */
 static bool find_name(const hsa_kernel_dispatch_packet_t *packet, struct escaped *name)

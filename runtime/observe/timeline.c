@@ -9,8 +9,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "runtime/api.h"
-#include "runtime/profiling.h"
+#include "runtime/base/api.h"
+#include "runtime/queue/profiling.h"
 
 #define CLOSING "\n]\n"
 #define FIRST_GPU_TRACK (1 << 22) /* beyond every thread id (Linux, PID_MAX_LIMIT) */

@@ -5,10 +5,10 @@
 #ifndef HSALITE_RUNTIME_OBSERVE_TIMELINE_H
 #define HSALITE_RUNTIME_OBSERVE_TIMELINE_H
 
-#include "runtime/agent.h"
-#include "runtime/observe/log.h"
-#include "runtime/signal.h"
-#include "runtime/system.h"
+#include "runtime/agent/agent.h"
+#include "runtime/base/log.h"
+#include "runtime/signal/signal.h"
+#include "runtime/system/system.h"
 
 /* Something that takes time. The text must be printable ASCII, as escape() makes it. */
 struct activity {

@@ -19,7 +19,7 @@ rows_from_source() {
 		END {
 			for (i = 0; i < count; i++)
 				print "| " order[i] " |" substr(names[order[i]], 2) " |"
-		}' "$repository/runtime/unimplemented.c"
+		}' "$repository/runtime/system/unimplemented.c"
 }
 
 # rows_under HEADING: the body of that section's table.
@@ -43,7 +43,7 @@ test_each_unimplemented_function_fails_and_says_so_once() {
 }
 
 test_the_page_lists_exactly_the_environment_variables() {
-	grep -oE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' "$repository/runtime/settings.c" | tr -d '"' |
+	grep -oE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' "$repository/runtime/base/settings.c" | tr -d '"' |
 		sort -u >expected
 	rows_under 'Environment variables' | sed -E 's/^\| `([A-Z_]*[A-Z]).*/\1/' | sort -u |
 		diff - expected

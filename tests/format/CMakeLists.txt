@@ -1,6 +1,6 @@
 # A kernel's printf against the host's: the formatter alone, and then compiled calls on the GPU.
 
-add_library(format-parts OBJECT ${PROJECT_SOURCE_DIR}/runtime/error.c
+add_library(format-parts OBJECT ${PROJECT_SOURCE_DIR}/runtime/base/error.c
   ${PROJECT_SOURCE_DIR}/runtime/hostcall/format.c)
 target_include_directories(format-parts PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 

@@ -123,7 +123,7 @@ test_fetch_content_builds_the_library_alone_with_gcc_alone() {
 		basename sed uname
 	PATH=$PWD/path CC=gcc CMAKE_C_COMPILER_LAUNCHER='' build_client \
 		"-DHSALITE_URL=file://$1/origin.git" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF
-	expect_output runtime/init.c
+	expect_output runtime/system/init.c
 	expect_no_output -Werror -Wall clang llvm hsalite-src/{sim,tests,tools}/ libhsalite.a
 	run_samples "$1/prefix" build
 }

@@ -1,4 +1,4 @@
-add_library(test-blit-images OBJECT ${PROJECT_SOURCE_DIR}/runtime/blit/images.c)
+add_library(test-blit-images OBJECT ${PROJECT_SOURCE_DIR}/runtime/copy/kernel_code.c)
 target_include_directories(test-blit-images PUBLIC ${PROJECT_SOURCE_DIR})
 
 hsalite_host_test(trap/arrays-are-current

@@ -1,6 +1,6 @@
 /* The blit kernels on the simulator's shader core, against memcpy and a plain loop. */
 #include "isa/dispatch.h"
-#include "runtime/blit/kernels.h"
+#include "runtime/copy/kernels.h"
 #include "support/test.h"
 
 #include <semaphore.h>

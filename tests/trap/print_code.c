@@ -1,6 +1,6 @@
 /* print-code NAME prints a handler, or the code of a blit image, as llvm-mc --disassemble reads it.
  */
-#include "runtime/blit/kernels.h"
+#include "runtime/copy/kernels.h"
 #include "trap/handlers.h"
 
 #include <stdio.h>

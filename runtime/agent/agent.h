@@ -1,0 +1,103 @@
+/*
+ * Agents: the CPU sockets and the visible GPUs, in the order in which the API lists them.
+ *
+ * They are made by hsa_init and live until hsa_shut_down. The members above `lock` never change;
+ * the others say what guards them.
+ */
+#ifndef HSALITE_RUNTIME_AGENT_AGENT_H
+#define HSALITE_RUNTIME_AGENT_AGENT_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "kfd/memory.h"
+#include "kfd/product.h"
+#include "loader/target.h"
+#include "runtime/agent/pool.h"
+#include "runtime/base/error.h"
+
+/* The same on every supported GPU. */
+#define MAX_GROUP_SIZE 1024
+#define MAX_FBARRIERS 32
+
+struct agent {
+	const struct kfd_node *node;
+	char label[64]; /* "GPU 0 (gfx1102, 0000:03:00.0)", for messages */
+	struct pool pools[4];
+	size_t pool_count;
+
+	/* A CPU has none of the rest, apart from the product, the caches and the links. */
+	const struct kfd_device *device;
+	struct target_id target;
+	struct agent *nearest_cpu;
+	struct kfd_link host_link; /* towards the CPU: the direction that atomics take */
+
+	pthread_mutex_t lock; /* guards what is made on first need, down to the clocks */
+	bool has_product;
+	struct kfd_product product;
+	struct kfd_cache *caches;
+	size_t cache_count;
+	struct kfd_link *links;
+	size_t link_count;
+	char cache_names[4][80]; /* by level */
+	struct kfd_buffer flush_registers;
+	struct kfd_buffer trap_handler;
+	struct kfd_clocks first_clocks, last_clocks;
+
+	pthread_mutex_t blit_lock; /* guards the blitter, and is held for a whole operation */
+	struct blitter *blitter;
+	pthread_mutex_t sdma_lock; /* guards the making of the two queues */
+	bool has_tried_sdma;
+	struct sdma *sdma[2];
+
+	atomic_bool claims_coherence; /* only remembered, for hsa_amd_coherency_get_type */
+
+	/* After a memory fault or a reset, no queue of this process runs on the GPU again. */
+	_Atomic hsa_status_t
+		loss_status; /* success until then; its store releases the next three */
+	char loss[MESSAGE_SIZE];
+	hsa_amd_event_t loss_event;
+	bool is_loss_reported;	   /* by the waits of launch.h, which was the GPU's only user */
+	atomic_uint client_queues; /* made with hsa_queue_create */
+	atomic_uint launchers;	   /* open hsalite_gpu objects */
+};
+
+hsa_status_t agents_create(void);
+void agents_destroy(void);
+
+size_t agent_count(void);
+struct agent *agent_at(size_t index);
+/* These return NULL if there is none. */
+struct agent *gpu_at(size_t index);
+struct agent *agent_from_handle(hsa_agent_t handle);
+struct agent *gpu_from_handle(hsa_agent_t handle);
+
+kfd_device_set visible_devices(void);
+/* The driver wants a GPU's name even for host memory, and a mask may have hidden them all. */
+const struct kfd_device *any_device(void);
+bool is_xnack_on(void);
+
+/* These read the slow facts on first need. */
+hsa_status_t agent_read_product(struct agent *agent);
+hsa_status_t agent_read_caches(struct agent *agent);
+/* Gives NULL if there is no link. */
+hsa_status_t agent_find_link(struct agent *from, const struct agent *to,
+			     const struct kfd_link **link);
+
+static inline hsa_agent_t agent_handle(const struct agent *agent)
+{
+	return (hsa_agent_t){ (uintptr_t)agent };
+}
+
+static inline const struct gpu_family *family_of(const struct agent *gpu)
+{
+	return gpu->device->model->family;
+}
+
+/* Signals and the hostcall buffer are made of 64-bit words, so the 32-bit kind is of no use. */
+static inline bool has_host_atomics(const struct agent *gpu)
+{
+	return gpu->host_link.has_atomics_64;
+}
+
+#endif

@@ -1,0 +1,188 @@
+/* The API's view of target ids, and of the wavefronts that each has. */
+#include "runtime/agent/isa.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/agent/agent.h"
+#include "runtime/base/api.h"
+
+struct isa {
+	struct isa *next;
+	struct target_id target;
+	char name[80];
+	uint32_t wavefront_size; /* the default; its address is the wavefront's handle */
+};
+
+static struct isa *isas;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* From gfx10 on, a name has four digits: "gfx1102" and "gfx11-generic", against "gfx906". */
+static uint32_t default_wavefront_size(const struct processor *processor)
+{
+	return processor->name[strlen("gfx")] == '1' ? 32 : 64;
+}
+
+hsa_status_t isa_of_target(const struct target_id *target, hsa_isa_t *handle)
+{
+	struct isa wanted = { NULL, *target, "", default_wavefront_size(target->processor) };
+	struct isa **link = &isas;
+
+	snprintf(wanted.name, sizeof(wanted.name), TARGET_ISA_PREFIX "%s",
+		 target_name(target).text);
+	pthread_mutex_lock(&lock);
+	while (*link && strcmp((*link)->name, wanted.name) != 0)
+		link = &(*link)->next;
+	if (!*link) {
+		*link = malloc(sizeof(wanted));
+		if (*link)
+			**link = wanted;
+	}
+	handle->handle = (uintptr_t)*link;
+	pthread_mutex_unlock(&lock);
+	return handle->handle ? HSA_STATUS_SUCCESS : fail_for_memory("name an ISA");
+}
+
+static const struct isa *isa_from_handle(hsa_isa_t handle)
+{
+	pthread_mutex_lock(&lock);
+	const struct isa *isa = isas;
+
+	while (isa && (uintptr_t)isa != handle.handle)
+		isa = isa->next;
+	pthread_mutex_unlock(&lock);
+	return isa;
+}
+
+hsa_status_t hsa_isa_from_name(const char *name, hsa_isa_t *isa)
+{
+	struct loader_error error;
+	struct target_id target;
+
+	REQUIRE_INIT();
+	REQUIRE(name != NULL && isa != NULL);
+	if (!target_parse(name, &target, &error))
+		return fail(HSA_STATUS_ERROR_INVALID_ISA_NAME, "hsa_isa_from_name: %s",
+			    error.message);
+	return isa_of_target(&target, isa);
+}
+
+/* A GPU lists one ISA, although generic code runs on it too: HIP 6 gives up on a GPU with two. */
+hsa_status_t hsa_agent_iterate_isas(hsa_agent_t handle,
+				    hsa_status_t (*callback)(hsa_isa_t isa, void *data), void *data)
+{
+	const struct agent *agent = agent_from_handle(handle);
+	hsa_isa_t isa;
+
+	REQUIRE_HANDLE(agent, AGENT);
+	REQUIRE(callback != NULL);
+	if (!agent->device)
+		return HSA_STATUS_SUCCESS;
+	TRY(isa_of_target(&agent->target, &isa));
+	return callback(isa, data);
+}
+
+hsa_status_t hsa_isa_get_info_alt(hsa_isa_t handle, hsa_isa_info_t attribute, void *value)
+{
+	const struct isa *isa = isa_from_handle(handle);
+
+	REQUIRE_HANDLE(isa, ISA);
+	REQUIRE(value != NULL);
+	switch (attribute) {
+	case HSA_ISA_INFO_NAME_LENGTH: /* with the NUL: rocminfo allocates no more than this */
+		return ANSWER(value, uint32_t, (uint32_t)strlen(isa->name) + 1);
+	case HSA_ISA_INFO_NAME:
+		return answer_bytes(value, isa->name, strlen(isa->name) + 1);
+	case HSA_ISA_INFO_CALL_CONVENTION_COUNT:
+		return ANSWER(value, uint32_t, 1);
+	/* These two are deprecated, and ROCr gives the same figures for every GPU. */
+	case HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONT_SIZE:
+		return ANSWER(value, uint32_t, 64);
+	case HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONTS_PER_COMPUTE_UNIT:
+		return ANSWER(value, uint32_t, 40);
+	case HSA_ISA_INFO_MACHINE_MODELS:
+		return ANSWER(value, bool[2], [HSA_MACHINE_MODEL_LARGE] = true);
+	case HSA_ISA_INFO_PROFILES:
+		return ANSWER(value, bool[2], [HSA_PROFILE_BASE] = true);
+	case HSA_ISA_INFO_DEFAULT_FLOAT_ROUNDING_MODES:
+	case HSA_ISA_INFO_BASE_PROFILE_DEFAULT_FLOAT_ROUNDING_MODES:
+		return ANSWER(value, bool[3], [HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR] = true);
+	case HSA_ISA_INFO_FAST_F16_OPERATION:
+		return ANSWER(value, bool, true);
+	case HSA_ISA_INFO_WORKGROUP_MAX_DIM:
+		return ANSWER(value, uint16_t[3], MAX_GROUP_SIZE, MAX_GROUP_SIZE, MAX_GROUP_SIZE);
+	case HSA_ISA_INFO_WORKGROUP_MAX_SIZE:
+		return ANSWER(value, uint32_t, MAX_GROUP_SIZE);
+	case HSA_ISA_INFO_GRID_MAX_DIM:
+		return ANSWER(value, hsa_dim3_t, UINT32_MAX, UINT32_MAX, UINT32_MAX);
+	case HSA_ISA_INFO_GRID_MAX_SIZE:
+		return ANSWER(value, uint64_t, UINT64_MAX);
+	case HSA_ISA_INFO_FBARRIER_MAX_SIZE:
+		return ANSWER(value, uint32_t, MAX_FBARRIERS);
+	default:
+		return UNKNOWN_ATTRIBUTE(attribute);
+	}
+}
+
+hsa_status_t hsa_isa_get_info(hsa_isa_t isa, hsa_isa_info_t attribute, uint32_t index, void *value)
+{
+	REQUIRE_HANDLE(isa_from_handle(isa), ISA);
+	if (index != 0)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_INDEX,
+			"hsa_isa_get_info: an ISA has one call convention, so the index must be 0");
+	return hsa_isa_get_info_alt(isa, attribute, value);
+}
+
+hsa_status_t hsa_isa_get_exception_policies(hsa_isa_t isa, hsa_profile_t profile, uint16_t *mask)
+{
+	REQUIRE_HANDLE(isa_from_handle(isa), ISA);
+	REQUIRE(mask != NULL && profile <= HSA_PROFILE_FULL);
+	return ANSWER(mask, uint16_t, 0);
+}
+
+hsa_status_t hsa_isa_get_round_method(hsa_isa_t isa, hsa_fp_type_t fp_type,
+				      hsa_flush_mode_t flush_mode, hsa_round_method_t *round_method)
+{
+	REQUIRE_HANDLE(isa_from_handle(isa), ISA);
+	REQUIRE(is_power_of_two(fp_type) && fp_type <= HSA_FP_TYPE_64);
+	REQUIRE(flush_mode == HSA_FLUSH_MODE_FTZ || flush_mode == HSA_FLUSH_MODE_NON_FTZ);
+	REQUIRE(round_method != NULL);
+	*round_method = HSA_ROUND_METHOD_SINGLE;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_isa_compatible(hsa_isa_t code_object_isa, hsa_isa_t agent_isa, bool *result)
+{
+	const struct isa *code = isa_from_handle(code_object_isa),
+			 *gpu = isa_from_handle(agent_isa);
+	struct loader_error error;
+
+	REQUIRE_HANDLE(code && gpu, ISA);
+	REQUIRE(result != NULL);
+	*result = target_runs_on(&code->target, &gpu->target, &error);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_isa_iterate_wavefronts(hsa_isa_t handle,
+					hsa_status_t (*callback)(hsa_wavefront_t wavefront,
+								 void *data),
+					void *data)
+{
+	const struct isa *isa = isa_from_handle(handle);
+
+	REQUIRE_HANDLE(isa, ISA);
+	REQUIRE(callback != NULL);
+	return callback((hsa_wavefront_t){ (uintptr_t)&isa->wavefront_size }, data);
+}
+
+hsa_status_t hsa_wavefront_get_info(hsa_wavefront_t wavefront, hsa_wavefront_info_t attribute,
+				    void *value)
+{
+	hsa_isa_t owner = { wavefront.handle - offsetof(struct isa, wavefront_size) };
+	const struct isa *isa = isa_from_handle(owner);
+
+	REQUIRE_HANDLE(isa, WAVEFRONT);
+	REQUIRE(attribute == HSA_WAVEFRONT_INFO_SIZE && value != NULL);
+	return ANSWER(value, uint32_t, isa->wavefront_size);
+}

@@ -1,0 +1,22 @@
+/* Lists names for as long as there is room, and counts the rest. */
+#include "runtime/base/name_list.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "loader/error.h"
+
+#define ROOM_FOR_THE_COUNT 40
+
+void name_list_add(struct name_list *list, const char *name, size_t length)
+{
+	struct escaped safe = escape_bytes(name, length);
+	size_t room = sizeof(list->text) - list->length;
+	char *end = list->text + list->length;
+
+	if (list->count++ == list->shown && strlen(safe.text) + ROOM_FOR_THE_COUNT < room)
+		list->length +=
+			(size_t)snprintf(end, room, "%s%s", list->shown++ ? ", " : "", safe.text);
+	else
+		snprintf(end, room, " and %zu more", list->count - list->shown);
+}

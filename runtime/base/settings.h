@@ -1,0 +1,47 @@
+/*
+ * The environment variables, read at each hsa_init under its lock and constant until the next.
+ * Spaces and quotes around a value are ignored, and a value that makes no sense is reported.
+ */
+#ifndef HSALITE_RUNTIME_BASE_SETTINGS_H
+#define HSALITE_RUNTIME_BASE_SETTINGS_H
+
+#include "kfd/device.h"
+#include "loader/error.h"
+
+#define MAX_PRINTF_SIZE ((size_t)1 << 30)
+
+enum log_level {
+	LOG_OFF,
+	LOG_STEPS,
+	LOG_IOCTLS
+};
+
+struct settings {
+	enum log_level log_level;  /* HSALITE_LOG */
+	const char *trace_file;	   /* HSALITE_TRACE, or NULL */
+	bool cache_buffers;	   /* HSALITE_BUFFER_CACHE */
+	bool use_sdma;		   /* HSA_ENABLE_SDMA */
+	bool use_interrupts;	   /* HSA_ENABLE_INTERRUPT */
+	bool show_fine_vram;	   /* HSA_FORCE_FINE_GRAIN_PCIE */
+	bool warn_of_host_calls;   /* HSALITE_HOSTCALL_WARNING */
+	bool force_host_calls;	   /* HSALITE_FORCE_HOSTCALL */
+	size_t printf_size;	   /* HSALITE_PRINTF_BUFFER */
+	const char *strict_report; /* HSALITE_STRICT: the file that gets the refusals, or NULL */
+	int xnack;		   /* HSA_XNACK: 0, 1, or -1 to leave it to the driver */
+};
+
+extern struct settings settings;
+
+void settings_read(void);
+
+/* The version that a GPU is to pass for: its own, or that of HSA_OVERRIDE_GFX_VERSION. */
+uint32_t settings_gpu_version(const struct kfd_device *device);
+
+/*
+ * Applies ROCR_VISIBLE_DEVICES: writes the positions in `gpus` of the chosen ones, in the order
+ * asked for, and returns how many there are. `why_not` then tells why the others are left out.
+ */
+size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, size_t *chosen,
+			    struct escaped *why_not);
+
+#endif

@@ -1,0 +1,217 @@
+/* Runs the copy and fill kernels, and the instruction-cache flush. */
+#include "runtime/copy/blit.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/api.h"
+#include "runtime/copy/kernels.h"
+#include "runtime/queue/queue.h"
+#include "runtime/signal/wait.h"
+
+#define STAGING_SIZE ((size_t)1 << 20)
+#define GROUPS_PER_CU 8 /* enough waves to hide the latency of memory */
+
+/* AMD's vendor packet that runs a buffer of PM4 commands (ROCr, AqlQueue::ExecutePM4). */
+#define VENDOR_FORMAT_PM4 1
+#define PM4_INDIRECT_BUFFER 0xc0023f00
+#define PM4_BUFFER_IS_VALID (1U << 23)
+#define PM4_WORDS_LEFT_IN_PACKET 10
+
+static const struct blit_kernels *const kernels[] = {
+	[GPU_GFX9] = &blit_kernels_gfx9,
+	[GPU_GFX90A] = &blit_kernels_gfx90a,
+	[GPU_GFX94X] = &blit_kernels_gfx942,
+	[GPU_GFX11] = &blit_kernels_gfx11,
+};
+
+/* Everything that the GPU reads for us, in one buffer of host memory. */
+struct shared {
+	char staging[STAGING_SIZE];
+	alignas(64) union {
+		struct blit_copy_args copy;
+		struct blit_fill_args fill;
+	} arguments;
+	alignas(64) uint32_t pm4[8];
+	alignas(BLIT_IMAGE_ALIGNMENT) char image[];
+};
+
+struct blitter {
+	struct agent *gpu;
+	const struct blit_kernels *kernels;
+	struct queue *queue;
+	struct signal *completion;
+	struct kfd_buffer buffer;
+	struct shared *shared;
+};
+
+static hsa_status_t run(struct blitter *blitter, union aql_packet *packet)
+{
+	TRY(queue_check(blitter->queue));
+	packet->dispatch.completion_signal = signal_handle(blitter->completion);
+	signal_store(blitter->completion, 1);
+	TRY(queue_submit(blitter->queue, packet));
+	return queue_wait(blitter->queue, blitter->completion, WAIT_FOREVER);
+}
+
+static hsa_status_t flush_code(struct blitter *blitter)
+{
+	uint64_t commands = (uintptr_t)blitter->shared->pm4;
+	union aql_packet packet = { .words = {
+					    HSA_PACKET_TYPE_VENDOR_SPECIFIC | VENDOR_FORMAT_PM4
+										      << 16,
+					    PM4_INDIRECT_BUFFER,
+					    (uint32_t)commands,
+					    (uint32_t)(commands >> 32),
+					    family_of(blitter->gpu)->code_flush_words |
+						    PM4_BUFFER_IS_VALID,
+					    PM4_WORDS_LEFT_IN_PACKET,
+				    } };
+
+	return run(blitter, &packet);
+}
+
+static uint32_t grid_for(const struct blitter *blitter, size_t size)
+{
+	uint64_t groups = size / (BLIT_GROUP_SIZE * BLIT_STEP_BYTES) + 1;
+
+	return (uint32_t)smaller(groups, blitter->gpu->node->cus * GROUPS_PER_CU) * BLIT_GROUP_SIZE;
+}
+
+static hsa_status_t run_kernel(struct blitter *blitter, uint32_t descriptor_offset, uint32_t grid)
+{
+	union aql_packet packet = { .dispatch = {
+					    .header =
+						    ORDERED_HEADER(HSA_PACKET_TYPE_KERNEL_DISPATCH),
+					    .setup = 1
+						     << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
+					    .workgroup_size_x = BLIT_GROUP_SIZE,
+					    .workgroup_size_y = 1,
+					    .workgroup_size_z = 1,
+					    .grid_size_x = grid,
+					    .grid_size_y = 1,
+					    .grid_size_z = 1,
+					    .kernel_object = (uintptr_t)blitter->shared->image +
+							     descriptor_offset,
+					    .kernarg_address = &blitter->shared->arguments,
+				    } };
+
+	return run(blitter, &packet);
+}
+
+static hsa_status_t copy(struct blitter *blitter, void *destination, const void *source,
+			 size_t size)
+{
+	uint32_t grid = grid_for(blitter, size);
+
+	blitter->shared->arguments.copy =
+		(struct blit_copy_args){ (uintptr_t)destination, (uintptr_t)source, size, grid };
+	return run_kernel(blitter, blitter->kernels->copy_offset, grid);
+}
+
+static hsa_status_t start(struct agent *gpu)
+{
+	struct blitter *blitter = gpu->blitter = calloc(1, sizeof(*blitter));
+
+	if (!blitter)
+		return fail_for_memory("prepare a copy");
+	blitter->gpu = gpu;
+	blitter->kernels = kernels[family_of(gpu)->generation];
+	if (kfd_buffer_create_on(&blitter->buffer, gpu->device,
+				 sizeof(struct shared) + blitter->kernels->size, KFD_SHARED_MEMORY))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot prepare a copy on %s: %s",
+			    gpu->label, kfd_error());
+	blitter->shared = blitter->buffer.address;
+	memcpy(blitter->shared->image, blitter->kernels->image, blitter->kernels->size);
+	memcpy(blitter->shared->pm4, family_of(gpu)->code_flush, sizeof(blitter->shared->pm4));
+
+	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &blitter->completion));
+	TRY(queue_create_for_blits(gpu, &blitter->queue));
+	/* The kernels and the trap handler may lie where other code once was. */
+	return flush_code(blitter);
+}
+
+void blit_stop(struct agent *gpu)
+{
+	if (!gpu->blitter)
+		return;
+	queue_destroy(gpu->blitter->queue);
+	signal_release(gpu->blitter->completion);
+	kfd_buffer_destroy(&gpu->blitter->buffer);
+	free(gpu->blitter);
+	gpu->blitter = NULL;
+}
+
+/* On success the caller holds the lock, and gives it back with finish(). */
+static hsa_status_t begin(struct agent *gpu)
+{
+	pthread_mutex_lock(&gpu->blit_lock);
+	hsa_status_t status = gpu->blitter ? HSA_STATUS_SUCCESS : start(gpu);
+
+	if (status != HSA_STATUS_SUCCESS) {
+		blit_stop(gpu);
+		pthread_mutex_unlock(&gpu->blit_lock);
+	}
+	return status;
+}
+
+static hsa_status_t finish(struct agent *gpu, hsa_status_t status)
+{
+	pthread_mutex_unlock(&gpu->blit_lock);
+	return status;
+}
+
+hsa_status_t blit_copy(struct agent *gpu, void *destination, const void *source, size_t size)
+{
+	TRY(begin(gpu));
+	return finish(gpu, copy(gpu->blitter, destination, source, size));
+}
+
+hsa_status_t blit_fill(struct agent *gpu, void *destination, uint32_t pattern, size_t count)
+{
+	TRY(begin(gpu));
+
+	struct blitter *blitter = gpu->blitter;
+	uint32_t grid = grid_for(blitter, count * sizeof(pattern));
+
+	blitter->shared->arguments.fill =
+		(struct blit_fill_args){ (uintptr_t)destination, count, pattern, grid };
+	return finish(gpu, run_kernel(blitter, blitter->kernels->fill_offset, grid));
+}
+
+/* Staging works for any host memory. Locking it instead would fail for a read-only page. */
+static hsa_status_t copy_staged(struct agent *gpu, char *destination, const char *source,
+				size_t size, bool is_from_host)
+{
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+
+	TRY(begin(gpu));
+	for (size_t done = 0; done < size && status == HSA_STATUS_SUCCESS; done += STAGING_SIZE) {
+		char *staging = gpu->blitter->shared->staging;
+		size_t part = smaller(size - done, STAGING_SIZE);
+
+		if (is_from_host) {
+			memcpy(staging, source + done, part);
+			status = copy(gpu->blitter, destination + done, staging, part);
+		} else {
+			status = copy(gpu->blitter, staging, source + done, part);
+			memcpy(destination + done, staging, part);
+		}
+	}
+	return finish(gpu, status);
+}
+
+hsa_status_t blit_write(struct agent *gpu, void *destination, const void *host, size_t size)
+{
+	return copy_staged(gpu, destination, host, size, true);
+}
+
+hsa_status_t blit_read(struct agent *gpu, void *host, const void *source, size_t size)
+{
+	return copy_staged(gpu, host, source, size, false);
+}
+
+hsa_status_t blit_flush_code(struct agent *gpu)
+{
+	TRY(begin(gpu));
+	return finish(gpu, flush_code(gpu->blitter));
+}

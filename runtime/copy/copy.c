@@ -1,0 +1,138 @@
+/* Copies and fills that block: they choose between the CPU and a GPU from the addresses. */
+#include "runtime/copy/copy.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/base/api.h"
+#include "runtime/copy/blit.h"
+
+#define RELAY_SIZE ((size_t)1 << 20)
+
+/* Between two GPUs of which neither has been given access to the other's buffer. */
+static hsa_status_t relay(const struct location *to, const struct location *from, size_t size)
+{
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+	void *buffer = malloc(RELAY_SIZE);
+
+	if (!buffer)
+		return fail_for_memory("copy between two GPUs");
+	for (size_t done = 0; done < size && status == HSA_STATUS_SUCCESS; done += RELAY_SIZE) {
+		size_t part = smaller(size - done, RELAY_SIZE);
+
+		status = blit_read(from->vram_of, buffer, from->on_gpus + done, part);
+		if (status == HSA_STATUS_SUCCESS)
+			status = blit_write(to->vram_of, to->on_gpus + done, buffer, part);
+	}
+	free(buffer);
+	return status;
+}
+
+static hsa_status_t copy_row(const struct location *to, const struct location *from, size_t size)
+{
+	if (!to->vram_of && !from->vram_of) {
+		memmove(to->on_host, from->on_host, size);
+		return HSA_STATUS_SUCCESS;
+	}
+	if (to->vram_of && can_reach(to->vram_of, from))
+		return blit_copy(to->vram_of, to->on_gpus, from->on_gpus, size);
+	if (from->vram_of && can_reach(from->vram_of, to))
+		return blit_copy(from->vram_of, to->on_gpus, from->on_gpus, size);
+	if (!from->vram_of)
+		return blit_write(to->vram_of, to->on_gpus, from->on_host, size);
+	if (!to->vram_of)
+		return blit_read(from->vram_of, to->on_host, from->on_gpus, size);
+	return relay(to, from, size);
+}
+
+static struct location row_at(const struct copy_side *side, size_t row, size_t slice)
+{
+	struct location at = side->at;
+
+	if (!at.vram_of)
+		at.on_host += copy_offset(side, row, slice);
+	if (at.on_gpus)
+		at.on_gpus += copy_offset(side, row, slice);
+	return at;
+}
+
+static const char *place_of(const struct location *at)
+{
+	return at->vram_of ? at->vram_of->label : "the host";
+}
+
+struct activity copy_describe(const struct copy *copy, const char *means)
+{
+	const struct location *to = &copy->to.at, *from = &copy->from.at;
+	struct activity activity = { .kind = "copy" };
+
+	snprintf(activity.name.text, sizeof(activity.name.text), "%s to %s",
+		 from->vram_of ? "GPU" : "host", to->vram_of ? "GPU" : "host");
+	snprintf(activity.detail, sizeof(activity.detail), "%zu bytes from %s to %s, by %s",
+		 copy->width * copy->rows * copy->slices, place_of(from), place_of(to), means);
+	return activity;
+}
+
+hsa_status_t copy_now(const struct copy *copy)
+{
+	uint64_t start = timeline_now();
+
+	for (size_t slice = 0; slice < copy->slices; slice++)
+		for (size_t row = 0; row < copy->rows; row++) {
+			struct location to = row_at(&copy->to, row, slice);
+			struct location from = row_at(&copy->from, row, slice);
+
+			TRY(copy_row(&to, &from, copy->width));
+		}
+	if (is_observed()) {
+		bool uses_gpu = copy->to.at.vram_of || copy->from.at.vram_of;
+		struct activity activity = copy_describe(copy, uses_gpu ? "a kernel" : "the CPU");
+
+		timeline_add(&activity, start);
+	}
+	return HSA_STATUS_SUCCESS;
+}
+
+/*
+ * A blocking copy needs no lock, so a lock that holds a host address may be another thread's, and
+ * end during the copy. The bytes are staged, unless the caller passed the GPUs' address for them.
+ */
+static hsa_status_t locate_unlocked(const void *address, size_t size, struct location *location)
+{
+	TRY(memory_locate(address, size, location));
+	if (location->on_gpus != address)
+		location->mapped_on = 0;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size)
+{
+	struct copy copy = { .width = size, .rows = 1, .slices = 1 };
+
+	REQUIRE_INIT();
+	REQUIRE(dst != NULL && src != NULL);
+	TRY(locate_unlocked(dst, size, &copy.to.at));
+	TRY(locate_unlocked(src, size, &copy.from.at));
+	return size ? copy_now(&copy) : HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_fill(void *ptr, uint32_t value, size_t count)
+{
+	struct location at;
+
+	REQUIRE_INIT();
+	REQUIRE(ptr != NULL && (uintptr_t)ptr % 4 == 0 && count <= SIZE_MAX / 4);
+	if (count == 0)
+		return HSA_STATUS_SUCCESS;
+	if (memory_locate(ptr, count * sizeof(value), &at) != HSA_STATUS_SUCCESS || !at.on_gpus)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ALLOCATION,
+			"cannot fill %zu words at %p: they must lie within memory that the runtime "
+			"has allocated or locked",
+			count, ptr);
+	if (at.vram_of)
+		return blit_fill(at.vram_of, at.on_gpus, value, count);
+	for (size_t i = 0; i < count; i++)
+		memcpy(at.on_host + i * sizeof(value), &value, sizeof(value));
+	return HSA_STATUS_SUCCESS;
+}

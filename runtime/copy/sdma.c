@@ -1,0 +1,282 @@
+/*
+ * A copy as SDMA packets: wait for the dependencies, make the caches agree, copy, and tell the
+ * host. The packet formats are from ROCr's sdma_registers.h.
+ */
+#include "runtime/copy/sdma.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/api.h"
+#include "runtime/base/settings.h"
+#include "runtime/copy/sdma_ring.h"
+#include "runtime/queue/fault.h"
+#include "runtime/queue/profiling.h"
+#include "runtime/signal/service_thread.h"
+#include "runtime/signal/wait.h"
+
+#define OP_COPY_LINEAR 0x00000001
+#define OP_COPY_WINDOW 0x00000401
+#define OP_FENCE 0x00000005
+#define OP_INTERRUPT 0x00000006
+#define OP_POLL_REGISTER 0x00000008
+#define OP_POLL_MEMORY_UNTIL_EQUAL 0xb0000008
+#define OP_ATOMIC_ADD_64 0x5e00000a
+#define OP_TIMESTAMP 0x0000020d
+#define OP_CACHE_CONTROL 0x00000111
+
+#define POLL_FOREVER 0x0fff0004
+#define HDP_FLUSH_REGISTER 0x80000000
+#define CACHES_WRITE_BACK_AND_INVALIDATE 0xc3c00000
+#define CACHES_WRITE_BACK 0x80400000
+
+/* A window is measured in elements of 1 to 16 bytes. */
+#define WINDOW_ELEMENT_SHIFT 29
+#define WINDOW_MAX_ELEMENT 16
+#define WINDOW_MAX_SIDE (1U << 14)
+#define WINDOW_MAX_PITCH (1U << 19)
+#define WINDOW_PITCH_SHIFT 13
+
+/* A copy whose signal the host has to decrement. */
+struct pending {
+	struct pending *next;
+	uint32_t number;
+	struct signal *completion;
+};
+
+struct sdma {
+	pthread_mutex_t ring_lock; /* guards the ring and the numbering */
+	struct sdma_ring ring;
+	uint32_t last_number;
+
+	struct watch watch;
+	pthread_mutex_t list_lock; /* the service thread takes it, so it is never held for long */
+	struct pending *oldest, *newest;
+};
+
+static void write_fence(struct sdma_ring *ring, const volatile void *address, uint32_t value)
+{
+	SDMA_WRITE(ring, OP_FENCE | family_of(ring->gpu)->sdma_fence_flags, SDMA_ADDRESS(address),
+		   value);
+}
+
+/* The driver heeds an interrupt only if the event's mailbox has been written. */
+static void write_wake_up(struct sdma_ring *ring, const struct kfd_event *event)
+{
+	write_fence(ring, event->mailbox, event->id);
+	SDMA_WRITE(ring, OP_INTERRUPT, event->id);
+}
+
+/* The engine polls 32 bits at a time. The high half goes first, since a signal counts down. */
+static void write_wait(struct sdma_ring *ring, hsa_signal_t signal)
+{
+	uint64_t value = signal.handle + offsetof(amd_signal_t, value);
+
+	SDMA_WRITE(ring, OP_POLL_MEMORY_UNTIL_EQUAL, SDMA_ADDRESS(value + 4), 0, UINT32_MAX,
+		   POLL_FOREVER);
+	SDMA_WRITE(ring, OP_POLL_MEMORY_UNTIL_EQUAL, SDMA_ADDRESS(value), 0, UINT32_MAX,
+		   POLL_FOREVER);
+}
+
+static void write_cache_control(struct sdma_ring *ring, uint32_t action)
+{
+	if (family_of(ring->gpu)->sdma_controls_caches)
+		SDMA_WRITE(ring, OP_CACHE_CONTROL, 0, action, 0, 0);
+}
+
+static void write_row(struct sdma_ring *ring, const char *to, const char *from, size_t size)
+{
+	uint32_t most = family_of(ring->gpu)->sdma_max_copy;
+
+	for (size_t done = 0; done < size; done += most)
+		SDMA_WRITE(ring, OP_COPY_LINEAR, (uint32_t)smaller(size - done, most) - 1, 0,
+			   SDMA_ADDRESS(from + done), SDMA_ADDRESS(to + done));
+}
+
+/* One side of a window: a base that is a multiple of 4, the rest as an offset, and the pitch. */
+#define WINDOW_SIDE(start, pitch, element)                                                    \
+	SDMA_ADDRESS((uintptr_t)(start) & ~(uintptr_t)3), (uintptr_t)(start) % 4 / (element), \
+		(uint32_t)((pitch) / (element) - 1) << WINDOW_PITCH_SHIFT, 0
+
+/* Copies many rows with one packet, and returns how many; or 0 if they do not suit its fields. */
+static size_t write_window(struct sdma_ring *ring, const struct copy *copy, const char *to,
+			   const char *from, size_t rows)
+{
+	size_t to_pitch = copy->to.row_pitch, from_pitch = copy->from.row_pitch;
+	size_t sizes =
+		to_pitch | from_pitch | copy->width | (uintptr_t)to % 4 | (uintptr_t)from % 4;
+	uint32_t order = (uint32_t)__builtin_ctzl(sizes | WINDOW_MAX_ELEMENT),
+		 element = 1U << order;
+
+	if (rows == 1 || copy->width / element > WINDOW_MAX_SIDE ||
+	    larger(to_pitch, from_pitch) / element > WINDOW_MAX_PITCH)
+		return 0;
+	rows = smaller(rows, WINDOW_MAX_SIDE);
+	SDMA_WRITE(ring, OP_COPY_WINDOW | order << WINDOW_ELEMENT_SHIFT,
+		   WINDOW_SIDE(from, from_pitch, element), WINDOW_SIDE(to, to_pitch, element),
+		   (uint32_t)((copy->width / element - 1) | (rows - 1) << 16), 0);
+	return rows;
+}
+
+static void write_box(struct sdma_ring *ring, const struct copy *copy)
+{
+	for (size_t slice = 0; slice < copy->slices; slice++)
+		for (size_t row = 0; row < copy->rows;) {
+			const char *to = copy->to.at.on_gpus + copy_offset(&copy->to, row, slice);
+			const char *from =
+				copy->from.at.on_gpus + copy_offset(&copy->from, row, slice);
+			size_t rows = write_window(ring, copy, to, from, copy->rows - row);
+
+			if (!rows)
+				write_row(ring, to, from, copy->width);
+			row += rows ? rows : 1;
+		}
+}
+
+static void write_copy(struct sdma_ring *ring, const struct copy *copy,
+		       const struct copy_order *order)
+{
+
+	bool is_timed = profiling_times_copies();
+
+	for (uint32_t i = 0; i < order->after_count; i++)
+		write_wait(ring, order->after[i]);
+	if (is_timed) {
+		order->completion->copy_timer = ring->gpu;
+		SDMA_WRITE(ring, OP_TIMESTAMP, SDMA_ADDRESS(&order->completion->copy_start));
+	}
+	/*
+	 * The CPU's stores to VRAM may still sit in the host data path, which XGMI does not have.
+	 */
+	if (ring->gpu->host_link.type != KFD_LINK_XGMI)
+		SDMA_WRITE(ring, OP_POLL_REGISTER, 0, HDP_FLUSH_REGISTER, 0, 0, 0);
+	write_cache_control(ring, CACHES_WRITE_BACK_AND_INVALIDATE);
+	write_box(ring, copy);
+	write_cache_control(ring, CACHES_WRITE_BACK);
+	if (is_timed)
+		SDMA_WRITE(ring, OP_TIMESTAMP, SDMA_ADDRESS(&order->completion->copy_end));
+}
+
+static void complete_on_gpu(struct sdma_ring *ring, struct signal *completion)
+{
+	SDMA_WRITE(ring, OP_ATOMIC_ADD_64, SDMA_ADDRESS(&completion->abi.value), UINT32_MAX,
+		   UINT32_MAX, 0, 0, 0);
+	if (completion->abi.event_mailbox_ptr)
+		write_wake_up(ring, &completion->event->driver);
+}
+
+/*
+ * Without PCIe atomics the engine cannot decrement. Storing the lower value would lose counts when
+ * copies share a signal, so it stores the copy's number, and the service thread decrements.
+ */
+static void complete_on_host(struct sdma *sdma, struct pending *pending, struct signal *completion)
+{
+	*pending = (struct pending){ NULL, ++sdma->last_number, completion };
+	signal_retain(completion);
+	pthread_mutex_lock(&sdma->list_lock);
+	*(sdma->oldest ? &sdma->newest->next : &sdma->oldest) = pending;
+	sdma->newest = pending;
+	pthread_mutex_unlock(&sdma->list_lock);
+	write_fence(&sdma->ring, &sdma->ring.control->fence, sdma->last_number);
+	write_wake_up(&sdma->ring, wait_service_event());
+}
+
+static void serve(struct watch *watch)
+{
+	struct sdma *sdma = CONTAINER_OF(watch, struct sdma, watch);
+	uint32_t reached = __atomic_load_n(&sdma->ring.control->fence, __ATOMIC_ACQUIRE);
+
+	pthread_mutex_lock(&sdma->list_lock);
+	for (struct pending *done; (done = sdma->oldest) && (int32_t)(reached - done->number) >= 0;
+	     free(done)) {
+		sdma->oldest = done->next;
+		signal_decrement(done->completion);
+		signal_release(done->completion);
+	}
+	pthread_mutex_unlock(&sdma->list_lock);
+}
+
+static void observe(const struct sdma *sdma, const struct copy *copy, struct signal *completion)
+{
+	uint64_t now = timeline_now();
+	struct activity activity = copy_describe(copy, "a copy engine");
+	struct gpu_track track = { sdma->ring.gpu, sdma,
+				   copy->from.at.vram_of ? "copies out" : "copies in",
+				   &completion->copy_start, &completion->copy_end };
+
+	timeline_add(&activity, now);
+	timeline_follow(&activity, &track, completion);
+}
+
+hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct copy_order *order)
+{
+	TRY(fault_check(sdma->ring.gpu));
+
+	bool needs_host = !has_host_atomics(sdma->ring.gpu);
+	struct pending *pending = needs_host ? malloc(sizeof(*pending)) : NULL;
+
+	if (needs_host && !pending)
+		return fail_for_memory("start a copy");
+
+	if (is_observed())
+		observe(sdma, copy, order->completion);
+
+	pthread_mutex_lock(&sdma->ring_lock);
+	write_copy(&sdma->ring, copy, order);
+	if (pending)
+		complete_on_host(sdma, pending, order->completion);
+	else
+		complete_on_gpu(&sdma->ring, order->completion);
+	sdma_ring_submit(&sdma->ring);
+	pthread_mutex_unlock(&sdma->ring_lock);
+	return HSA_STATUS_SUCCESS;
+}
+
+static void destroy(struct sdma *sdma)
+{
+	if (!sdma)
+		return;
+	service_unwatch(&sdma->watch);
+	kfd_queue_destroy(&sdma->ring.hardware);
+	for (struct pending *pending; (pending = sdma->oldest); free(pending))
+		sdma->oldest = pending->next;
+	free(sdma);
+}
+
+static struct sdma *create(struct agent *gpu)
+{
+	struct sdma *sdma = calloc(1, sizeof(*sdma));
+
+	if (!sdma)
+		return NULL;
+	pthread_mutex_init(&sdma->ring_lock, NULL);
+	pthread_mutex_init(&sdma->list_lock, NULL);
+	if (sdma_ring_start(&sdma->ring, gpu) == 0 &&
+	    service_watch(&sdma->watch, serve) == HSA_STATUS_SUCCESS)
+		return sdma;
+	destroy(sdma);
+	return NULL;
+}
+
+/*
+ * The driver deals queues out to the engines in turn. Making both at once puts copies out of the
+ * GPU on the second engine, which is where gfx90a needs them (ROCr, amd_gpu_agent.cpp).
+ */
+struct sdma *sdma_for(struct agent *gpu, enum sdma_direction direction)
+{
+	pthread_mutex_lock(&gpu->sdma_lock);
+	if (!gpu->has_tried_sdma && settings.use_sdma && gpu->node->sdma_engines) {
+		gpu->sdma[SDMA_IN] = create(gpu);
+		gpu->sdma[SDMA_OUT] = gpu->sdma[SDMA_IN] ? create(gpu) : NULL;
+		narrate("%s the two copy queues on %s",
+			gpu->sdma[SDMA_OUT] ? "created" : "could not create", gpu->label);
+	}
+	gpu->has_tried_sdma = true;
+	pthread_mutex_unlock(&gpu->sdma_lock);
+	return gpu->sdma[direction];
+}
+
+void sdma_stop(struct agent *gpu)
+{
+	destroy(gpu->sdma[SDMA_IN]);
+	destroy(gpu->sdma[SDMA_OUT]);
+}

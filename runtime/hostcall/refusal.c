@@ -1,0 +1,83 @@
+/* Words the refusal and the warning. */
+#include "runtime/hostcall/refusal.h"
+
+#include <stdio.h>
+
+#include "runtime/base/api.h"
+#include "runtime/base/name_list.h"
+#include "runtime/base/settings.h"
+
+#define HOST_CALLS \
+	"host calls (printf, assert or malloc), which need PCIe atomics, and the link to this GPU has none"
+#define REMEDY \
+	"Rebuild with -mprintf-kind=buffered and -DNDEBUG, or run `hsalite doctor` to find the port that blocks them"
+
+#define SHARED_SLOT \
+	"has both buffered printf and host calls (assert or malloc), and before V5 a code object has one argument for the two. Rebuild with -mcode-object-version=5 or -DNDEBUG"
+
+static bool hides_host_calls(const struct part *code, const struct kernel_metadata *kernel)
+{
+	return kernel->may_hide_host_calls && code->has_host_calls;
+}
+
+hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_metadata *kernel)
+{
+	if (hides_host_calls(code, kernel))
+		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "its file " SHARED_SLOT);
+	/* Every -O0 kernel lists the buffer, and any with an indirect call, so ask the code. */
+	if (has_host_atomics(code->agent) || !kernel->lists_hostcall_buffer ||
+	    !code->has_host_calls)
+		return HSA_STATUS_SUCCESS;
+	return fail(HSALITE_STATUS_NO_PCIE_ATOMICS, "the kernel makes " HOST_CALLS ". " REMEDY
+						    ". If only its neighbours in the file make "
+						    "them, HSALITE_FORCE_HOSTCALL=1 runs it");
+}
+
+/* HIP ignores a failed load too, so `hsalite exec --strict` learns of it through this file. */
+static hsa_status_t refuse_strictly(void)
+{
+	FILE *report = fopen(settings.strict_report, "ae");
+
+	if (report) {
+		fprintf(report, "%s\n", hsalite_last_error());
+		fclose(report);
+	}
+	return HSALITE_STATUS_NO_PCIE_ATOMICS;
+}
+
+hsa_status_t atomics_check_object(struct part *code)
+{
+	struct name_list names = { 0 }, hiding = { 0 };
+
+	if (has_host_atomics(code->agent) ||
+	    (!settings.warn_of_host_calls && !settings.strict_report))
+		return HSA_STATUS_SUCCESS;
+	/* The HSA API itself needs no metadata, so an object whose note is damaged still loads. */
+	if (part_read_metadata(code) != HSA_STATUS_SUCCESS)
+		return HSA_STATUS_SUCCESS;
+	for (size_t i = 0; i < code->metadata->kernel_count; i++) {
+		const struct kernel_metadata *kernel = &code->metadata->kernels[i];
+
+		if (kernel->lists_hostcall_buffer)
+			name_list_add(&names, kernel->name, strlen(kernel->name));
+		else if (hides_host_calls(code, kernel))
+			name_list_add(&hiding, kernel->name, strlen(kernel->name));
+	}
+	if (hiding.count)
+		say("on %s, a host call will crash or hang %s. The code " SHARED_SLOT,
+		    code->agent->label, hiding.text);
+	if (!names.count)
+		return HSA_STATUS_SUCCESS;
+
+	set_last_error(
+		"on %s, HIP will not run %s, and will not say so. %s", code->agent->label,
+		names.text,
+		code->has_host_calls
+			? "The code makes " HOST_CALLS ". " REMEDY
+			: "The code makes no host calls, but the compiler could not prove that, so HIP "
+			  "asks for PCIe atomics, and the link to this GPU has none. Rebuild with -O2 "
+			  "and without indirect calls");
+	say("%s%s", hsalite_last_error(),
+	    settings.strict_report ? "" : ". HSALITE_HOSTCALL_WARNING=0 turns this warning off");
+	return settings.strict_report ? refuse_strictly() : HSA_STATUS_SUCCESS;
+}

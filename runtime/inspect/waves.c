@@ -1,0 +1,151 @@
+/* Puts saved waves into the terms of the runtime: queues, packets and scratch. */
+#include "runtime/inspect/waves.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/api.h"
+
+struct collection {
+	struct wave_list *list;
+	struct queue *queue;
+	uint32_t xcc;
+	bool lacks_memory;
+};
+
+static bool append(const struct saved_wave *saved, void *context)
+{
+	struct collection *collection = context;
+	struct wave_list *list = collection->list;
+
+	if (list->count == list->capacity) {
+		size_t capacity = larger(2 * list->capacity, 64);
+		struct wave *items = reallocarray(list->items, capacity, sizeof(*items));
+
+		collection->lacks_memory = !items;
+		if (!items)
+			return false;
+		*list = (struct wave_list){ items, list->count, capacity };
+	}
+	list->items[list->count++] = (struct wave){ *saved, collection->queue, collection->xcc };
+	return true;
+}
+
+hsa_status_t waves_collect(struct queue *queue, struct wave_list *list)
+{
+	const struct kfd_node *node = queue->gpu->node;
+	struct collection collection = { list, queue, 0, false };
+	size_t part_size = queue->hardware.save_part_size, count_before = list->count;
+
+	for (; collection.xcc < node->xccs; collection.xcc++) {
+		char *part = (char *)queue->hardware.save_area.address + collection.xcc * part_size;
+
+		if (saved_waves_visit(save_format_of(node->version), part, part_size, append,
+				      &collection))
+			continue;
+		list->count = count_before;
+		if (collection.lacks_memory)
+			return fail_for_memory("list the waves");
+		return fail(
+			HSA_STATUS_ERROR,
+			"cannot list the waves on %s: the save area is damaged. Look for a wild "
+			"store, and see `sudo dmesg`",
+			queue->gpu->label);
+	}
+	return HSA_STATUS_SUCCESS;
+}
+
+static bool has_bit(uint32_t word, unsigned position)
+{
+	return word >> position & 1;
+}
+
+hsalite_stop_reason wave_reason(const struct wave *wave)
+{
+	const struct saved_wave *saved = &wave->saved;
+	uint32_t raised = *saved->trap_status, trap_id = saved_wave_trap_id(saved);
+	uint32_t math_enables =
+		*saved->mode >> MODE_MATH_ENABLES_SHIFT & ((1U << MODE_MATH_ENABLES_WIDTH) - 1);
+
+	if (has_bit(raised, TRAPSTS_XNACK_ERROR))
+		return HSALITE_STOP_MEMORY_FAULT;
+	if (has_bit(raised, TRAPSTS_MEM_VIOL))
+		return HSALITE_STOP_APERTURE_VIOLATION;
+	if (has_bit(raised, TRAPSTS_ILLEGAL_INST))
+		return HSALITE_STOP_ILLEGAL_INSTRUCTION;
+	if (raised & math_enables)
+		return HSALITE_STOP_MATH_ERROR;
+	/* Where traps are off, the compiler's own code follows __builtin_trap() with this halt. */
+	if (trap_id == TRAP_ID_ABORT || has_bit(*saved->status, STATUS_FATAL_HALT))
+		return HSALITE_STOP_ABORT;
+	if (!saved_wave_is_stopped(saved))
+		return HSALITE_STOP_NONE;
+	if (trap_id)
+		return trap_id == TRAP_ID_BREAKPOINT ? HSALITE_STOP_BREAKPOINT : HSALITE_STOP_TRAP;
+	if (raised & TRAPSTS_WATCH_MASK && has_bit(*saved->mode, MODE_WATCH_ENABLE))
+		return HSALITE_STOP_WATCHPOINT;
+	return HSALITE_STOP_STEP;
+}
+
+const char *hsalite_stop_reason_text(hsalite_stop_reason reason)
+{
+	static const char *const texts[] = {
+		[HSALITE_STOP_NONE] = "running",
+		[HSALITE_STOP_BREAKPOINT] = "breakpoint",
+		[HSALITE_STOP_STEP] = "step",
+		[HSALITE_STOP_WATCHPOINT] = "watchpoint",
+		[HSALITE_STOP_TRAP] = "debug trap",
+		[HSALITE_STOP_ABORT] = "trap or failed assert",
+		[HSALITE_STOP_MATH_ERROR] = "arithmetic exception",
+		[HSALITE_STOP_ILLEGAL_INSTRUCTION] = "illegal instruction",
+		[HSALITE_STOP_MEMORY_FAULT] = "memory fault",
+		[HSALITE_STOP_APERTURE_VIOLATION] = "address outside every aperture",
+	};
+
+	return reason < ARRAY_SIZE(texts) ? texts[reason] : "unknown reason";
+}
+
+uint64_t wave_pc(const struct wave *wave)
+{
+	bool has_aborted = saved_wave_trap_id(&wave->saved) == TRAP_ID_ABORT;
+
+	return saved_wave_pc(&wave->saved) - (has_aborted ? TRAP_SIZE : 0);
+}
+
+const hsa_kernel_dispatch_packet_t *wave_describe(const struct wave *wave, bool is_debugged,
+						  hsalite_debug_wave *info)
+{
+	const struct saved_wave *saved = &wave->saved;
+	const struct queue *queue = wave->queue;
+	const hsa_queue_t *ring = &queue->abi->hsa_queue;
+	uint64_t last = hsa_queue_load_write_index_scacquire(ring) - 1;
+	uint32_t slot = saved_wave_ring_slot(saved);
+
+	*info = (hsalite_debug_wave){
+		.size = sizeof(*info),
+		.reason = wave_reason(wave),
+		.pc = wave_pc(wave),
+		.exec = saved->lanes == 32 ? saved->exec[0] : read_pair(saved->exec),
+		.gpu = agent_handle(queue->gpu),
+		.queue = ring,
+		.lanes = saved->lanes,
+		.sgprs = saved->sgpr_count,
+		.vgprs = saved->vgpr_count,
+		.agprs = saved->agpr_count,
+		.lds_size = saved->lds_size,
+		.scratch_size = saved->has_scratch ? queue->scratch.wave_size / saved->lanes : 0,
+	};
+	if (slot >= ring->size ||
+	    !(is_debugged || queue->gpu->node->debug_properties & KFD_ALWAYS_RECORDS_LAUNCHES))
+		return NULL;
+	info->knows_dispatch = true;
+	info->dispatch = last - (last - slot) % ring->size;
+	memcpy(info->group, &saved->ttmps[TTMP_GROUP_ID], sizeof(info->group));
+	info->index_in_group = saved->ttmps[11] & ((1U << TTMP11_WAVE_IN_GROUP_WIDTH) - 1);
+	return &queue_slot(queue, slot)->dispatch;
+}
+
+char *wave_scratch(const struct wave *wave)
+{
+	return scratch_of_wave(wave->queue, wave->xcc, wave->saved.engine,
+			       wave->saved.scratch_slot);
+}

@@ -1,0 +1,58 @@
+/*
+ * The program's allocations, and the host memory that it has locked for GPUs. Each is a whole
+ * driver buffer, so access rights and faults are exact. Any thread may call anything.
+ */
+#ifndef HSALITE_RUNTIME_MEMORY_MEMORY_H
+#define HSALITE_RUNTIME_MEMORY_MEMORY_H
+
+#include "runtime/agent/agent.h"
+#include "runtime/base/registry.h"
+
+/* VRAM is always mapped on its owner too. */
+hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
+			     kfd_device_set map_on, void **address);
+
+/* Like that, for the owner alone, with the end of the bytes up against the guard page. */
+hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void **address);
+
+/* Takes NULL too. */
+hsa_status_t memory_free(void *address);
+
+extern struct allocation *_Atomic overexposed;
+void memory_enforce_access_now(void);
+
+/* Call it before a GPU gets new work. Afterwards each GPU can reach only what it is allowed to. */
+static inline void memory_enforce_access(void)
+{
+	if (overexposed)
+		memory_enforce_access_now();
+}
+
+/* How each side reaches some bytes. */
+struct location {
+	char *on_host;		  /* NULL for VRAM */
+	char *on_gpus;		  /* NULL for ordinary host memory, which no GPU can reach */
+	kfd_device_set mapped_on; /* the GPUs for which on_gpus holds */
+	struct agent *vram_of;
+};
+
+/* Fails if the bytes begin in an allocation and run past its last page. */
+hsa_status_t memory_locate(const void *address, size_t size, struct location *location);
+
+static inline bool can_reach(const struct agent *gpu, const struct location *location)
+{
+	return location->mapped_on & gpu->device->bit;
+}
+
+/* The allocations that have to do with a page. Where there is none, the size is 0. */
+struct neighbours {
+	struct range holder; /* has some of the page; if so, the others mean nothing */
+	struct range below, above;
+	struct range freed; /* the last that had some of it, among those freed lately */
+};
+
+struct neighbours memory_neighbours(uintptr_t page);
+
+void memory_free_all(void);
+
+#endif

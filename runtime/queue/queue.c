@@ -1,0 +1,277 @@
+/* Creates and destroys queues. */
+#include "runtime/queue/queue.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime/agent/trap_handler.h"
+#include "runtime/base/api.h"
+#include "runtime/base/log.h"
+#include "runtime/debug/hooks.h"
+#include "runtime/queue/fault.h"
+#include "runtime/queue/profiling.h"
+#include "runtime/signal/wait.h"
+#include "runtime/signal/worker.h"
+
+static struct registry queues = REGISTRY_INIT;
+
+struct queue *queue_from_handle(const hsa_queue_t *handle)
+{
+	return registry_find(&queues, (uintptr_t)handle);
+}
+
+/* What the API shows of any queue. A zeroed slot would be a vendor packet, not an empty one. */
+static hsa_status_t lay_out_ring(struct queue *queue, uint32_t packets, hsa_signal_t doorbell)
+{
+	static _Atomic uint64_t next_id;
+	union aql_packet *ring = queue->hardware.ring.address;
+
+	for (uint32_t i = 0; i < packets; i++)
+		ring[i].dispatch.header = HSA_PACKET_TYPE_INVALID;
+	queue->abi = queue->hardware.control.address;
+	queue->abi->hsa_queue = (hsa_queue_t){
+		.type = HSA_QUEUE_TYPE_MULTI,
+		.features = HSA_QUEUE_FEATURE_KERNEL_DISPATCH,
+		.base_address = ring,
+		.doorbell_signal = doorbell,
+		.size = packets,
+		.id = next_id++,
+	};
+	queue->abi->queue_properties = AMD_QUEUE_PROPERTIES_IS_PTR64;
+	if (!registry_add(&queues, &queue->handle, queue->abi, 1))
+		return fail_for_memory("create a queue");
+	return HSA_STATUS_SUCCESS;
+}
+
+/* The driver is told only where the two indices are. The firmware finds the rest from there. */
+static void describe_to_firmware(struct queue *queue)
+{
+	const struct kfd_device *device = queue->gpu->device;
+	amd_queue_t *abi = queue->abi;
+
+	abi->read_dispatch_id_field_base_byte_offset = offsetof(amd_queue_t, read_dispatch_id);
+	abi->group_segment_aperture_base_hi = (uint32_t)(device->lds_aperture >> 32);
+	abi->private_segment_aperture_base_hi = (uint32_t)(device->scratch_aperture >> 32);
+	abi->max_cu_id = device->node->cus - 1;
+	abi->max_wave_id = device->node->waves_per_cu - 1;
+	abi->queue_inactive_signal = signal_handle(queue->stop_reason);
+	abi->scratch_last_used_index = UINT64_MAX;
+	abi->alt_scratch_last_used_index = UINT64_MAX;
+	scratch_describe(queue);
+}
+
+static hsa_status_t fail_in_driver(const struct queue *queue, int error)
+{
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot create a queue on %s: %s%s",
+		    queue->gpu->label, kfd_error(),
+		    error == -ENOSPC || error == -ENOMEM ? ". Destroy some queues first" : "");
+}
+
+static hsa_status_t start(struct queue *queue, uint32_t packets)
+{
+	size_t ring_size = larger(packets * sizeof(union aql_packet), kfd_page_size());
+
+	TRY(fault_check(queue->gpu));
+	TRY(trap_handler_install(queue->gpu));
+	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->doorbell));
+	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->stop_reason));
+	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->exceptions));
+	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->failure));
+
+	int error =
+		kfd_queue_allocate(&queue->hardware, queue->gpu->device, KFD_QUEUE_AQL, ring_size);
+
+	if (error)
+		return fail_in_driver(queue, error);
+	TRY(lay_out_ring(queue, (uint32_t)(ring_size / sizeof(union aql_packet)),
+			 signal_handle(queue->doorbell)));
+	describe_to_firmware(queue);
+	TRY(profiling_time_dispatches(queue, false));
+
+	struct kfd_queue_setup setup = {
+		.read_pointer = &queue->abi->read_dispatch_id,
+		.write_pointer = &queue->abi->write_dispatch_id,
+		.priority = queue->priority,
+		.error_word = &queue->exceptions->abi.value,
+		.error_event = wait_service_event(),
+	};
+
+	error = kfd_queue_start(&queue->hardware, &setup);
+	if (error)
+		return fail_in_driver(queue, error);
+	queue->doorbell->abi.kind = AMD_SIGNAL_KIND_DOORBELL;
+	queue->doorbell->abi.hardware_doorbell_ptr = queue->hardware.doorbell;
+	queue->doorbell->abi.queue_ptr = queue->abi;
+	narrate("created queue %" PRIu64 " on %s%s: %u packets at %p, a save area of %zu KiB",
+		queue->abi->hsa_queue.id, queue->gpu->label,
+		queue->is_for_blits ? " for copies and code" : "", queue->abi->hsa_queue.size,
+		queue->hardware.ring.address, queue->hardware.save_area.size >> 10);
+	if (!queue->is_for_blits)
+		debug_add_queue(queue);
+	TRY(service_watch(&queue->watch, queue_serve));
+	/*
+	 * If the GPU was lost meanwhile, the service thread has failed its queues without this one.
+	 */
+	return fault_check(queue->gpu);
+}
+
+/* The ring is host memory that every GPU can reach, as all of HSA's host regions are. */
+static hsa_status_t start_soft(struct queue *queue, uint32_t packets, hsa_signal_t doorbell)
+{
+	struct kfd_buffer_request request = {
+		.device = any_device(),
+		.size = sizeof(amd_queue_t),
+		.flags = KFD_SHARED_MEMORY,
+		.map_on = visible_devices(),
+	};
+	int error = kfd_buffer_create(&queue->hardware.control, &request);
+
+	request.size = packets * sizeof(union aql_packet);
+	if (error || kfd_buffer_create(&queue->hardware.ring, &request))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot create a soft queue: %s",
+			    kfd_error());
+	return lay_out_ring(queue, packets, doorbell);
+}
+
+/* The model gives the members that the caller chooses. A soft queue is given its doorbell. */
+static hsa_status_t create(const struct queue *model, uint32_t packets, hsa_signal_t doorbell,
+			   struct queue **result)
+{
+	struct queue *queue = malloc(sizeof(*queue));
+
+	if (!queue)
+		return fail_for_memory("create a queue");
+	*queue = *model;
+	queue->priority = KFD_PRIORITY_NORMAL;
+	pthread_mutex_init(&queue->lock, NULL);
+	if (queue->is_clients)
+		queue->gpu->client_queues++;
+
+	hsa_status_t status =
+		queue->gpu ? start(queue, packets) : start_soft(queue, packets, doorbell);
+
+	if (status == HSA_STATUS_SUCCESS)
+		*result = queue;
+	else
+		queue_destroy(queue);
+	return status;
+}
+
+hsa_status_t queue_create(struct agent *gpu, uint32_t packets, struct queue **queue)
+{
+	return create(&(struct queue){ .gpu = gpu }, packets, signal_handle(NULL), queue);
+}
+
+hsa_status_t queue_create_for_blits(struct agent *gpu, struct queue **queue)
+{
+	return create(&(struct queue){ .gpu = gpu, .is_for_blits = true }, QUEUE_MIN_PACKETS,
+		      signal_handle(NULL), queue);
+}
+
+void queue_destroy(struct queue *queue)
+{
+	if (!queue)
+		return;
+	if (queue->abi)
+		narrate("destroying queue %" PRIu64, queue->abi->hsa_queue.id);
+	debug_remove_queue(queue);
+	service_unwatch(&queue->watch);
+	worker_cancel(CALLBACK_WORKER, queue);
+	registry_remove(&queues, &queue->handle);
+	kfd_queue_destroy(&queue->hardware);
+	scratch_free(&queue->scratch);
+	signal_release(queue->doorbell);
+	signal_release(queue->stop_reason);
+	signal_release(queue->exceptions);
+	signal_release(queue->failure);
+	if (queue->is_clients)
+		queue->gpu->client_queues--;
+	free(queue);
+}
+
+void queues_disarm_in_child(void)
+{
+	for (struct watch *watch = service_watches(); watch; watch = watch->next) {
+		struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
+
+		if (watch->check != queue_serve ||
+		    mmap(queue->abi, sizeof(*queue->abi), PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+			continue;
+		queue->abi->hsa_queue = (hsa_queue_t){
+			.base_address = queue->hardware.ring.address,
+			.size = (uint32_t)(queue->hardware.ring.size / sizeof(union aql_packet)),
+			.doorbell_signal = signal_handle(queue->doorbell),
+		};
+	}
+}
+
+void queues_destroy_all(void)
+{
+	for (struct queue *queue; (queue = registry_any(&queues));)
+		queue_destroy(queue);
+}
+
+/* The two segment sizes are hints. Scratch grows when a dispatch needs it. */
+hsa_status_t
+hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
+		 void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data), void *data,
+		 uint32_t private_segment_size, uint32_t group_segment_size, hsa_queue_t **result)
+{
+	struct queue model = { .gpu = agent_from_handle(agent),
+			       .is_clients = true,
+			       .callback = callback,
+			       .callback_data = data };
+	struct queue *queue;
+
+	(void)private_segment_size;
+	(void)group_segment_size;
+	REQUIRE_HANDLE(model.gpu, AGENT);
+	REQUIRE(result != NULL && type <= HSA_QUEUE_TYPE_COOPERATIVE);
+	REQUIRE(is_power_of_two(size) && size >= QUEUE_MIN_PACKETS);
+	if (!model.gpu->device || type == HSA_QUEUE_TYPE_COOPERATIVE)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_QUEUE_CREATION,
+			"cannot create that queue on %s: only GPUs have queues, and hsalite has no "
+			"cooperative ones",
+			model.gpu->label);
+	if (size > QUEUE_MAX_PACKETS)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			    "cannot create a queue of %u packets on %s: ask for at most %d", size,
+			    model.gpu->label, QUEUE_MAX_PACKETS);
+	TRY(create(&model, size, signal_handle(NULL), &queue));
+	*result = &queue->abi->hsa_queue;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_soft_queue_create(hsa_region_t region, uint32_t size, hsa_queue_type32_t type,
+				   uint32_t features, hsa_signal_t doorbell_signal,
+				   hsa_queue_t **result)
+{
+	struct queue *queue;
+
+	REQUIRE_INIT();
+	REQUIRE(region.handle != 0 && doorbell_signal.handle != 0 && result != NULL);
+	REQUIRE(is_power_of_two(size) && type <= HSA_QUEUE_TYPE_SINGLE && features != 0);
+	REQUIRE_HANDLE(pool_from_handle(region.handle), REGION);
+	REQUIRE_HANDLE(signal_from_handle(doorbell_signal), SIGNAL);
+	TRY(create(&(struct queue){ 0 }, size, doorbell_signal, &queue));
+	queue->abi->hsa_queue.type = type;
+	queue->abi->hsa_queue.features = features;
+	*result = &queue->abi->hsa_queue;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_queue_destroy(hsa_queue_t *handle)
+{
+	struct queue *queue = queue_from_handle(handle);
+
+	REQUIRE_INIT();
+	REQUIRE(handle != NULL);
+	/* The queue that launch.h hands out is not the program's to destroy. */
+	REQUIRE_HANDLE(queue && (queue->is_clients || !queue->gpu), QUEUE);
+	queue_destroy(queue);
+	return HSA_STATUS_SUCCESS;
+}

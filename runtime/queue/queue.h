@@ -1,0 +1,110 @@
+/*
+ * AQL queues: the ring of packets that a GPU's command processor reads, and its amd_queue_t.
+ *
+ * Any number of threads may submit to a queue. The service thread grows its scratch and reports
+ * its failure. `lock` serialises the calls to the driver.
+ */
+#ifndef HSALITE_RUNTIME_QUEUE_QUEUE_H
+#define HSALITE_RUNTIME_QUEUE_QUEUE_H
+
+#include "kfd/queue.h"
+#include "runtime/agent/agent.h"
+#include "runtime/base/registry.h"
+#include "runtime/queue/scratch.h"
+#include "runtime/signal/service_thread.h"
+#include "runtime/signal/signal.h"
+
+#define QUEUE_MIN_PACKETS 64
+#define QUEUE_MAX_PACKETS 131072
+#define MAX_CU_MASK_WORDS 16
+
+union aql_packet {
+	uint32_t words[16];
+	hsa_kernel_dispatch_packet_t dispatch;
+};
+
+/* Waits for all earlier packets, and shares all memory with the host before and after. */
+#define ORDERED_HEADER(type)                                                 \
+	((type) << HSA_PACKET_HEADER_TYPE | 1 << HSA_PACKET_HEADER_BARRIER | \
+	 HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE | \
+	 HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE)
+
+struct queue {
+	struct range handle;
+	amd_queue_t *abi;  /* in the control page; its address is the handle */
+	struct agent *gpu; /* NULL for a soft queue, which has only its two buffers */
+	struct signal *doorbell;
+
+	pthread_mutex_t lock;
+	struct kfd_queue hardware;
+	enum kfd_priority priority;
+	uint32_t disabled_cus[MAX_CU_MASK_WORDS];
+
+	uint64_t observed; /* the packets before this index are in the log and the timeline */
+
+	/* The service thread's. */
+	struct watch watch;
+	struct signal *stop_reason; /* where the command processor says why it has stopped */
+	struct signal *exceptions;  /* where the driver collects what waves and packets raise */
+	struct scratch scratch;
+
+	/*
+	 * The debug session's, under its lock. Its own copies need the one queue that it leaves be.
+	 */
+	bool is_for_blits;
+	struct queue *next_debugged;
+	bool is_held, is_suspending, is_suspended, has_listed_waves;
+	atomic_bool was_detached; /* read by the service thread */
+	uint64_t unforwarded;	  /* exceptions that the runtime is about to be told of */
+
+	/* 0, or the status with which the queue failed. The store releases the message. */
+	struct signal *failure;
+	char message[MESSAGE_SIZE];
+
+	/*
+	 * The program hears of a failure through the callback. Our own queues' waits watch for it.
+	 */
+	bool is_clients;
+	bool is_untold; /* it has failed, and the callback is not on its way yet */
+	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
+	void *callback_data;
+};
+
+static inline union aql_packet *queue_slot(const struct queue *queue, uint64_t index)
+{
+	const hsa_queue_t *ring = &queue->abi->hsa_queue;
+
+	return (union aql_packet *)ring->base_address + (index & (ring->size - 1));
+}
+
+/* These make a queue for the runtime's own use. */
+hsa_status_t queue_create_for_blits(struct agent *gpu, struct queue **queue);
+hsa_status_t queue_create(struct agent *gpu, uint32_t packets, struct queue **queue);
+/* Takes NULL too. */
+void queue_destroy(struct queue *queue);
+void queues_destroy_all(void);
+
+/* After a fork: gives each queue a page that no GPU reads, for the calls that cannot fail. */
+void queues_disarm_in_child(void);
+
+/* Returns NULL unless it is a live queue. */
+struct queue *queue_from_handle(const hsa_queue_t *handle);
+
+/* Fails, with the queue's message, once the queue has failed. */
+hsa_status_t queue_check(const struct queue *queue);
+
+/* Waits for a free slot, writes the packet and rings the doorbell. */
+hsa_status_t queue_submit(struct queue *queue, const union aql_packet *packet);
+
+/* Waits until a completion signal is 0, the queue has failed, or the time is over. */
+hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, uint64_t timeout);
+
+/*
+ * An exception of our own, beyond the driver's codes. Set it in `exceptions`, and wake the service.
+ */
+#define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
+
+/* The service thread's check. */
+void queue_serve(struct watch *watch);
+
+#endif

@@ -1,0 +1,130 @@
+/* The service thread's loop. */
+#include "runtime/signal/service_thread.h"
+
+#include <unistd.h>
+
+#include "runtime/base/api.h"
+#include "runtime/base/thread.h"
+#include "runtime/queue/fault.h"
+#include "runtime/signal/wait.h"
+
+#define RETRY_MS 10
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_t thread;
+static bool is_started, must_stop;
+static struct watch *watches;
+/* Once the thread runs, these are its own. */
+static struct kfd_event memory_event, reset_event;
+static bool must_retry;
+
+/* A fault's event stays set for good, so the next fault, on another GPU, needs a new one. */
+static void renew(struct kfd_event *event, enum kfd_event_type type)
+{
+	struct kfd_event spent = *event;
+
+	*event = (struct kfd_event){ 0 };
+	kfd_event_create(event, type);
+	kfd_event_destroy(&spent);
+}
+
+/*
+ * As the only sleeper on its event it needs no age: a firing that it misses leaves the event set.
+ */
+static void sleep_until_news(void)
+{
+	uint32_t own = wait_service_event()->id;
+	struct kfd_wait_entry entries[] = {
+		{ .id = memory_event.id ? memory_event.id : own },
+		{ .id = reset_event.id ? reset_event.id : own },
+		{ .id = own },
+	};
+
+	if (kfd_event_wait(entries, ARRAY_SIZE(entries), must_retry ? RETRY_MS : KFD_WAIT_FOREVER))
+		usleep(RETRY_MS * 1000);
+	must_retry = false;
+	if (entries[0].fault.gpu_id) {
+		renew(&memory_event, KFD_EVENT_MEMORY);
+		pthread_mutex_lock(&lock);
+		fault_report_memory(&entries[0].fault);
+		pthread_mutex_unlock(&lock);
+	}
+	if (entries[1].reset.gpu_id) {
+		renew(&reset_event, KFD_EVENT_RESET);
+		fault_report_reset(&entries[1].reset);
+	}
+}
+
+static void *serve(void *unused)
+{
+	for (bool is_over = false; !is_over;) {
+		sleep_until_news();
+		pthread_mutex_lock(&lock);
+		for (struct watch *watch = watches; watch; watch = watch->next)
+			watch->check(watch);
+		is_over = must_stop;
+		pthread_mutex_unlock(&lock);
+	}
+	return unused;
+}
+
+/* Without a memory event, a process whose GPU faults simply hangs. */
+static hsa_status_t start(void)
+{
+	if ((!memory_event.id && kfd_event_create(&memory_event, KFD_EVENT_MEMORY)) ||
+	    (!reset_event.id && kfd_event_create(&reset_event, KFD_EVENT_RESET)))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot listen for GPU faults: %s",
+			    kfd_error());
+	TRY(thread_start(&thread, "hsa-service", serve, NULL));
+	is_started = true;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t service_watch(struct watch *watch, void (*check)(struct watch *watch))
+{
+	pthread_mutex_lock(&lock);
+	hsa_status_t status = is_started ? HSA_STATUS_SUCCESS : start();
+
+	if (status == HSA_STATUS_SUCCESS) {
+		*watch = (struct watch){ watches, check };
+		watches = watch;
+	}
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+void service_unwatch(struct watch *watch)
+{
+	struct watch **link = &watches;
+
+	pthread_mutex_lock(&lock);
+	while (*link && *link != watch)
+		link = &(*link)->next;
+	if (*link)
+		*link = watch->next;
+	pthread_mutex_unlock(&lock);
+}
+
+void service_retry(void)
+{
+	must_retry = true;
+}
+
+struct watch *service_watches(void)
+{
+	return watches;
+}
+
+void service_stop(void)
+{
+	pthread_mutex_lock(&lock);
+	must_stop = true;
+	pthread_mutex_unlock(&lock);
+	if (is_started) {
+		kfd_event_set(wait_service_event());
+		pthread_join(thread, NULL);
+	}
+	kfd_event_destroy(&memory_event);
+	kfd_event_destroy(&reset_event);
+	is_started = must_stop = false;
+}

@@ -1,0 +1,183 @@
+/* Makes signals, out of slabs that are mapped on every GPU, so that most take no ioctl. */
+#include "runtime/signal/signal.h"
+
+#include "runtime/agent/agent.h"
+#include "runtime/base/api.h"
+#include "runtime/base/settings.h"
+#include "runtime/signal/wait.h"
+
+/* Each slab is twice as large as the last, so a few hold any number and a search is short. */
+#define FIRST_SLAB_SIZE ((size_t)16 << 10)
+#define MAX_SLABS 24
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct kfd_buffer slabs[MAX_SLABS];
+static atomic_size_t slab_count; /* its store releases the new slab to signal_from_handle() */
+static struct signal *unused, *unused_end; /* the rest of the newest slab */
+static struct signal *freed;
+
+static hsa_status_t add_slab(void)
+{
+	struct kfd_buffer_request request = {
+		.device = any_device(),
+		.size = FIRST_SLAB_SIZE << slab_count,
+		.flags = KFD_SHARED_MEMORY,
+		.map_on = visible_devices(),
+	};
+
+	if (slab_count == MAX_SLABS)
+		return fail_for_memory("create a signal");
+
+	struct kfd_buffer *slab = &slabs[slab_count];
+
+	if (kfd_buffer_create(slab, &request))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot create a signal: %s",
+			    kfd_error());
+	unused = slab->address;
+	unused_end = unused + slab->size / sizeof(*unused);
+	slab_count++;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t take_slot(struct signal **slot)
+{
+	if (freed) {
+		*slot = freed;
+		freed = freed->next_free;
+		return HSA_STATUS_SUCCESS;
+	}
+	if (unused == unused_end)
+		TRY(add_slab());
+	*slot = unused++;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **result)
+{
+	struct wake_event *event;
+	struct signal *signal = NULL;
+
+	TRY(wait_choose_event(use, &event));
+	pthread_mutex_lock(&lock);
+	hsa_status_t status = take_slot(&signal);
+
+	pthread_mutex_unlock(&lock);
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
+
+	/* The mailbox is fixed now: attaching one at the first wait would race with the GPU. */
+	signal->abi = (amd_signal_t){
+		.kind = AMD_SIGNAL_KIND_USER,
+		.value = value,
+		.event_mailbox_ptr = (uintptr_t)event->driver.mailbox,
+		.event_id = event->driver.id,
+	};
+	signal->event = event;
+	signal->is_polled = false;
+	atomic_init(&signal->copy_timer, NULL);
+	atomic_init(&signal->references, 1);
+	*result = signal;
+	return HSA_STATUS_SUCCESS;
+}
+
+void signal_retain(struct signal *signal)
+{
+	signal->references++;
+}
+
+void signal_release(struct signal *signal)
+{
+	if (!signal || --signal->references > 0)
+		return;
+	pthread_mutex_lock(&lock);
+	signal->next_free = freed;
+	freed = signal;
+	pthread_mutex_unlock(&lock);
+}
+
+struct signal *signal_from_handle(hsa_signal_t handle)
+{
+	struct signal *signal = (struct signal *)handle.handle;
+
+	for (size_t i = runtime_is_open() ? slab_count : 0; i--;) {
+		uint64_t offset = handle.handle - (uintptr_t)slabs[i].address;
+
+		if (offset < slabs[i].size)
+			return offset % sizeof(*signal) == 0 && signal->references ? signal : NULL;
+	}
+	return NULL;
+}
+
+void signals_destroy_all(void)
+{
+	while (slab_count)
+		kfd_buffer_destroy(&slabs[--slab_count]);
+	unused = unused_end = freed = NULL;
+}
+
+static hsa_status_t check_consumers(const hsa_agent_t *consumers, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		for (uint32_t j = 0; j < i; j++)
+			if (consumers[i].handle == consumers[j].handle)
+				return fail(
+					HSA_STATUS_ERROR_INVALID_ARGUMENT,
+					"cannot create a signal: consumers %u and %u are the same "
+					"agent. List each once",
+					j, i);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_signal_create(hsa_signal_value_t initial_value, uint32_t num_consumers,
+				   const hsa_agent_t *consumers, uint64_t attributes,
+				   hsa_signal_t *handle)
+{
+	struct signal *signal;
+
+	REQUIRE_INIT();
+	REQUIRE(handle != NULL && (consumers != NULL || num_consumers == 0));
+	TRY(check_consumers(consumers, num_consumers));
+	TRY(signal_create(initial_value, SIGNAL_FOR_PROGRAM, &signal));
+	/* ROCr gives these no event, so programs change them with plain stores. */
+	signal->is_polled = !settings.use_interrupts ||
+			    (attributes & (HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC));
+	if (!settings.use_interrupts)
+		signal->abi.event_mailbox_ptr = 0;
+	atomic_store_explicit(&signal->is_public, true, memory_order_relaxed);
+	*handle = signal_handle(signal);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_signal_create(hsa_signal_value_t initial_value, uint32_t num_consumers,
+			       const hsa_agent_t *consumers, hsa_signal_t *signal)
+{
+	return hsa_amd_signal_create(initial_value, num_consumers, consumers, 0, signal);
+}
+
+/* A handler or a copy that still needs the signal keeps it alive. */
+hsa_status_t hsa_signal_destroy(hsa_signal_t handle)
+{
+	struct signal *signal = signal_from_handle(handle);
+
+	REQUIRE_INIT();
+	REQUIRE(handle.handle != 0);
+	REQUIRE_HANDLE(signal && atomic_exchange(&signal->is_public, false), SIGNAL);
+	signal_release(signal);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t handle,
+					  volatile hsa_signal_value_t **value_ptr)
+{
+	struct signal *signal = signal_from_handle(handle);
+
+	REQUIRE_HANDLE(signal, SIGNAL);
+	REQUIRE(value_ptr != NULL);
+	if (!signal->is_polled)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			"hsa_amd_signal_value_pointer: a store through the pointer would not wake "
+			"this signal's waiters. Create it with HSA_AMD_SIGNAL_AMD_GPU_ONLY");
+	*value_ptr = &signal->abi.value;
+	return HSA_STATUS_SUCCESS;
+}
