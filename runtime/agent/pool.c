@@ -204,16 +204,22 @@ static hsa_amd_link_info_type_t link_type(const struct kfd_link *link)
 	}
 }
 
-static hsa_status_t answer_link(const struct kfd_link *link, void *value)
+/* Member by member, since a copy of a whole struct would hand out its padding too. */
+static hsa_status_t answer_link(const struct kfd_link *link, hsa_amd_memory_pool_link_info_t *info)
 {
+	memset(info, 0, sizeof(*info));
 	if (!link)
-		return ANSWER(value, hsa_amd_memory_pool_link_info_t, 0);
-	return ANSWER(
-		value, hsa_amd_memory_pool_link_info_t, .min_latency = link->min_latency,
-		.max_latency = link->max_latency, .min_bandwidth = link->min_bandwidth,
-		.max_bandwidth = link->max_bandwidth, .atomic_support_32bit = link->has_atomics_32,
-		.atomic_support_64bit = link->has_atomics_64, .coherent_support = link->is_coherent,
-		.link_type = link_type(link), .numa_distance = link->weight);
+		return HSA_STATUS_SUCCESS;
+	info->min_latency = link->min_latency;
+	info->max_latency = link->max_latency;
+	info->min_bandwidth = link->min_bandwidth;
+	info->max_bandwidth = link->max_bandwidth;
+	info->atomic_support_32bit = link->has_atomics_32;
+	info->atomic_support_64bit = link->has_atomics_64;
+	info->coherent_support = link->is_coherent;
+	info->link_type = link_type(link);
+	info->numa_distance = link->weight;
+	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent_handle,
