@@ -1,8 +1,7 @@
 # Which tests run in a build with HSALITE_SANITIZER. They get the label "sanitized", and a suite
 # that has none is not built there.
 #
-# Both marks take a regular expression for the names of tests. A mark may stand anywhere in a suite's
-# CMakeLists.txt, and holds for that folder and those below it.
+# A mark may stand anywhere in a suite's CMakeLists.txt. Testing.cmake says what a PATTERN is.
 
 # hsalite_threaded_tests(PATTERN): these tests also run under ThreadSanitizer.
 function(hsalite_threaded_tests pattern)
@@ -14,32 +13,19 @@ endfunction()
 function(hsalite_unsanitized_tests pattern reason)
   set_property(DIRECTORY APPEND PROPERTY HSALITE_UNSANITIZED "${pattern}")
   if(HSALITE_SANITIZER STREQUAL "address")
-    message(NOTICE "No sanitizer runs the tests ${pattern}: ${reason}")
+    _hsalite_suite_prefix(prefix)
+    message(NOTICE "No sanitizer runs the tests in ${prefix} that match '${pattern}': ${reason}")
   endif()
-endfunction()
-
-# Those of the tests that have a mark of this kind, in this folder or above.
-function(_hsalite_tests_marked result kind tests)
-  set(marked)
-  set(folder ${CMAKE_CURRENT_SOURCE_DIR})
-  while(folder)
-    get_directory_property(patterns DIRECTORY ${folder} HSALITE_${kind})
-    foreach(pattern IN LISTS patterns)
-      set(matches "${tests}")
-      list(FILTER matches INCLUDE REGEX "${pattern}")
-      list(APPEND marked ${matches})
-    endforeach()
-    get_directory_property(folder DIRECTORY ${folder} PARENT_DIRECTORY)
-  endwhile()
-  set(${result} "${marked}" PARENT_SCOPE)
 endfunction()
 
 function(_hsalite_label_sanitized_tests)
   get_directory_property(tests TESTS)
   if(HSALITE_SANITIZER STREQUAL "thread")
-    _hsalite_tests_marked(tests THREADED "${tests}")
+    get_directory_property(patterns HSALITE_THREADED)
+    _hsalite_tests_matching(tests "${patterns}")
   endif()
-  _hsalite_tests_marked(unfit UNSANITIZED "${tests}")
+  get_directory_property(patterns HSALITE_UNSANITIZED)
+  _hsalite_tests_matching(unfit "${patterns}")
   list(REMOVE_ITEM tests ${unfit})
   if(tests)
     set_property(TEST ${tests} APPEND PROPERTY LABELS sanitized)

@@ -1,4 +1,7 @@
 # How a test program, a test kernel and a test are declared, and the matrix that a GPU test runs on.
+#
+# ctest knows a test by its folder and its NAME: the test `core` of tests/hsa/api is hsa/api/core.
+# A PATTERN is a regular expression for this suite's tests, by their names without the folder.
 
 # The matrix. A target is a simulated GPU, and a profile is one way to make it harder to use.
 set(HSALITE_MAIN_TARGETS gfx906 gfx1102)
@@ -22,6 +25,7 @@ set(HSALITE_HARDWARE_PROFILE hardware CACHE STRING
 option(HSALITE_MAY_RESET_GPU "Let the level hardware have tests that fault, trap or debug" OFF)
 set(HSALITE_KERNELS_FROM "" CACHE PATH "A finished build, whose test kernels serve this one too")
 
+set(HSALITE_TEST_ROOT ${CMAKE_CURRENT_SOURCE_DIR})
 set(HSALITE_KERNEL_DIR ${PROJECT_BINARY_DIR}/tests/kernels)
 set(HSALITE_BIN ${PROJECT_BINARY_DIR}/bin)
 set(HSALITE_WITH_PEERS OFF)
@@ -53,7 +57,7 @@ function(hsalite_test_program name)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA Threads::Threads m ${arg_LIBRARIES})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  set_target_properties(${prefix}${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
 # hsalite_test_kernel(NAME SOURCE [TARGETS TARGET...] [OPTIONS OPTION...] [DEPENDS FILE...]):
@@ -81,12 +85,49 @@ function(hsalite_test_kernel name source)
   add_dependencies(test-kernels kernel-${name})
 endfunction()
 
+# What stands before the name of each test in this folder.
+function(_hsalite_suite_prefix result)
+  file(RELATIVE_PATH folder ${HSALITE_TEST_ROOT} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder)
+    string(APPEND folder /)
+  endif()
+  set(${result} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# The whole names of this folder's tests so far that match any of the patterns.
+function(_hsalite_tests_matching result patterns)
+  _hsalite_suite_prefix(prefix)
+  string(LENGTH "${prefix}" length)
+  get_directory_property(tests TESTS)
+  set(matches)
+  foreach(test IN LISTS tests)
+    string(SUBSTRING ${test} ${length} -1 name)
+    foreach(pattern IN LISTS patterns)
+      if(name MATCHES "${pattern}")
+        list(APPEND matches ${test})
+        break()
+      endif()
+    endforeach()
+  endforeach()
+  set(${result} "${matches}" PARENT_SCOPE)
+endfunction()
+
+# hsalite_test_properties(PATTERN PROPERTY VALUE...): sets ctest's properties of earlier tests.
+function(hsalite_test_properties pattern)
+  _hsalite_tests_matching(tests "${pattern}")
+  if(NOT tests)
+    message(FATAL_ERROR "No test of this suite matches ${pattern}")
+  endif()
+  set_tests_properties(${tests} PROPERTIES ${ARGN})
+endfunction()
+
 # hsalite_host_test(NAME COMMAND ARG...): a test that needs no GPU, or starts its own simulator.
 function(hsalite_host_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" COMMAND)
   _hsalite_prepare_for_sanitizer(arg_COMMAND)
-  add_test(NAME ${name} COMMAND ${arg_COMMAND})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300
+  _hsalite_suite_prefix(prefix)
+  add_test(NAME ${prefix}${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(${prefix}${name} PROPERTIES TIMEOUT 300
     ENVIRONMENT "HSALITE_TEST_BIN=${HSALITE_BIN};HSALITE_TEST_KERNELS=${HSALITE_KERNEL_DIR}")
 endfunction()
 
@@ -173,23 +214,25 @@ endfunction()
 function(hsalite_gpu_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PROFILES;UNSAFE_ON_HARDWARE;SIMULATOR_ONLY" ""
     "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR;NOT_IN")
+  _hsalite_suite_prefix(prefix)
   if(HSALITE_TEST_LEVEL STREQUAL "hardware")
     set(target ${HSALITE_HARDWARE_TARGET})
+    set(test ${prefix}${name}/${target})
     if(arg_SIMULATOR_ONLY OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS)
        OR (arg_UNSAFE_ON_HARDWARE AND NOT HSALITE_MAY_RESET_GPU))
       return()
     endif()
     foreach(profile IN LISTS arg_NOT_IN)
       if(HSALITE_HARDWARE_PROFILE MATCHES ",${profile}")
-        message(NOTICE "The test ${name} is left out: this machine is like the profile ${profile}")
+        message(NOTICE "${prefix}${name} is left out: this machine is like the profile ${profile}")
         return()
       endif()
     endforeach()
     hsalite_host_test(${name}/${target} COMMAND env ${arg_ENVIRONMENT}
       HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${HSALITE_HARDWARE_PROFILE} ${arg_COMMAND})
-    set_tests_properties(${name}/${target} PROPERTIES LABELS hardware)
+    set_tests_properties(${test} PROPERTIES LABELS hardware)
     if(NOT arg_UNSAFE_ON_HARDWARE)
-      set_tests_properties(${name}/${target} PROPERTIES COST 1) # ctest starts with the costliest
+      set_tests_properties(${test} PROPERTIES COST 1) # ctest starts with the costliest
     endif()
     return()
   endif()
@@ -216,7 +259,7 @@ function(hsalite_gpu_test name)
 endfunction()
 
 # hsalite_shell_tests(NAME SCRIPT [ARG...]): one host test for each function test_* in a script that
-# uses tests/shell.sh. The caller gets the tests' names in NAME_tests.
+# uses tests/shell.sh.
 function(hsalite_shell_tests name script)
   cmake_path(ABSOLUTE_PATH script)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
@@ -225,6 +268,4 @@ function(hsalite_shell_tests name script)
   foreach(case IN LISTS cases)
     hsalite_host_test(${name}/${case} COMMAND bash ${script} ${case} ${ARGN})
   endforeach()
-  list(TRANSFORM cases PREPEND ${name}/)
-  set(${name}_tests ${cases} PARENT_SCOPE)
 endfunction()

@@ -1,10 +1,10 @@
-# The benchmark of host-side costs. `run` builds the target bench-host; tests/costs uses a part.
+# The benchmark of host-side costs. `run` builds the target bench-host; tests/hsalite/overhead uses a part.
 
 # It links no runtime, and exports its wrappers so that the runtime which it opens calls them.
 add_executable(hsa-measure client.c heap.c measures.c meter.c wrappers.c)
 target_include_directories(hsa-measure PRIVATE ${PROJECT_SOURCE_DIR}/include)
 # <linux/kfd_ioctl.h> wants a drm/drm.h, which distributions install under another name.
-target_include_directories(hsa-measure SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/tests/sim-driver/include)
+target_include_directories(hsa-measure SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/tests/sim/driver/include)
 target_compile_definitions(hsa-measure PRIVATE KERNEL_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(hsa-measure PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(hsa-measure PROPERTIES ENABLE_EXPORTS ON

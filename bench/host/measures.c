@@ -1,6 +1,6 @@
 /*
  * hsa-measure takes one measure of one HSA runtime, in a fresh process, and prints a line of totals
- * for each figure. `run` repeats it and makes the table; tests/costs checks the counts.
+ * for each figure. `run` repeats it and makes the table; tests/hsalite/overhead checks the counts.
  */
 #include "client.h"
 #include "meter.h"

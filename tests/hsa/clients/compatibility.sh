@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# docs/compatibility.md against the runtime. The arguments are call-by-name and our library.
+# shellcheck disable=SC2016 # the backquotes are Markdown's
+# shellcheck source=tests/shell.sh
+source "$(dirname -- "$0")/../../shell.sh"
+
+page=$repository/docs/compatibility.md
+
+# Prints the rows that the page must have, one for each feature.
+rows_from_source() {
+	awk -F '[(,"]' '
+		/^UNIMPLEMENTED\(/ {
+			split($0, quoted, "\"")
+			feature = quoted[2]
+			if (!(feature in names))
+				order[count++] = feature
+			names[feature] = names[feature] ", `" $2 "`"
+		}
+		END {
+			for (i = 0; i < count; i++)
+				print "| " order[i] " |" substr(names[order[i]], 2) " |"
+		}' "$repository/runtime/system/unimplemented.c"
+}
+
+# rows_under HEADING: the body of that section's table.
+rows_under() {
+	sed -n "/^## $1\$/,/^## /p" "$page" | grep '^|' | tail -n +3
+}
+
+test_the_page_lists_exactly_the_unimplemented_functions() {
+	rows_from_source >expected
+	grep -q hsa_ext_image_create expected
+	rows_under 'Functions that are not implemented' | diff - expected ||
+		failed "$page must have the rows marked > in place of those marked <"
+}
+
+test_each_unimplemented_function_fails_and_says_so_once() {
+	local names
+	mapfile -t names < <(rows_under 'Functions that are not implemented' | grep -oE 'hsa_\w+')
+	"$1" "$2" "${names[@]}" >statuses 2>messages
+	printf '%s 0x1f03 0x1f03\n' "${names[@]}" | diff - statuses
+	printf 'hsalite: %s is not implemented\n' "${names[@]}" | diff - <(cut -d : -f 1,2 messages)
+}
+
+test_the_page_lists_exactly_the_environment_variables() {
+	grep -oE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' "$repository/runtime/base/settings.c" | tr -d '"' |
+		sort -u >expected
+	rows_under 'Environment variables' | sed -E 's/^\| `([A-Z_]*[A-Z]).*/\1/' | sort -u |
+		diff - expected
+}
+
+run_case "$@"

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# The benchmark's arithmetic and verdicts, on samples whose results can be worked out on paper.
+# shellcheck source=tests/shell.sh
+source "$(dirname -- "$0")/../../shell.sh"
+
+# samples RUNTIME FIGURE OPERATIONS DRIVER_NS OWN_NS...
+samples() {
+	local own
+	for own in "${@:5}"; do
+		echo "$1 $2 operations=$3 driver_ns=$4 own_ns=$own resident_bytes=$(($3 * 64))"
+	done >>samples
+}
+
+make_tables() {
+	expect_status 0 awk -f "$repository/bench/host/tables.awk" samples
+}
+
+test_a_row_has_medians_spread_and_ratio() {
+	samples rocr signal-create 10 0 90000 8000 12000 10000 1000
+	samples hsalite signal-create 10 0 1000 1000 1000
+	make_tables
+	expect_output "| Create a fresh signal | 1 µs ±20% | 100 ns | 10× | 5× | met |"
+	expect_no_output "Pointer info"
+}
+
+test_a_target_that_is_not_reached_is_missed() {
+	samples rocr signal-create 1 0 499
+	samples hsalite signal-create 1 0 100
+	samples rocr signal-load 1 0 10 11 12
+	samples hsalite signal-load 1 0 20 21 22
+	make_tables
+	expect_output "| 4.99× | 5× | **missed** |" "| 0.52× | no slower | **missed** |"
+}
+
+test_a_target_that_the_driver_would_spoil_says_so() {
+	samples rocr init 1 200 1000
+	samples hsalite init 1 200 100
+	make_tables
+	expect_output "| 10× | 10× | met; 4.00× with the driver |"
+}
+
+test_quadratic_growth_and_a_failed_run_are_missed() {
+	samples hsalite signal-create@10000 10000 0 1000000
+	samples hsalite signal-create@100000 100000 0 10000000
+	samples hsalite allocate@10000 10000 0 1000000
+	samples hsalite allocate@100000 100000 0 100000000
+	samples hsalite free@10000 10000 0 1000000
+	make_tables
+	expect_output "1 ms → 10 ms (10×) | 625 KiB → 6.1 MiB (10×) | linear |" \
+		"1 ms → 100 ms (100×) | 625 KiB → 6.1 MiB (10×) | **missed** |" \
+		"| Free them | 10000 | failed | | **missed** |"
+}
+
+run_case "$@"

@@ -1,0 +1,52 @@
+# The library under stress: calls that fail, many threads, calls from callbacks, and a GPU reset.
+
+hsalite_test_kernel(stress-plain kernels/plain.hip)
+hsalite_test_kernel(stress-talk kernels/talk.hip)
+hsalite_test_kernel(stress-buffered kernels/talk.hip OPTIONS -mprintf-kind=buffered -DBUFFERED)
+
+add_library(stress-support OBJECT trial.c work.c)
+target_link_libraries(stress-support PUBLIC test-support)
+add_dependencies(stress-support kernel-stress-plain kernel-stress-talk kernel-stress-buffered)
+
+set(two_gpus --gpu <target> --gpu <target>)
+
+# A copy of the static library that calls the functions of stand_ins.c in place of the real ones.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS stand_ins.c)
+file(STRINGS stand_ins.c renames REGEX "^STAND_IN")
+list(TRANSFORM renames REPLACE "^[^,]*, ([a-z0-9_]+).*" "--redefine-sym=\\1=stand_in_\\1")
+set(archive ${PROJECT_BINARY_DIR}/lib/libhsalite.a)
+set(copy ${CMAKE_CURRENT_BINARY_DIR}/libhsalite-failing.a)
+add_custom_command(OUTPUT ${copy} DEPENDS hsalite-static ${archive} stand_ins.c VERBATIM
+  COMMAND ${CMAKE_OBJCOPY} ${renames} ${archive} ${copy})
+
+pkg_check_modules(STATIC_NEEDS REQUIRED IMPORTED_TARGET libelf libdrm_amdgpu)
+hsalite_test_program(stress-failures
+  sweep.c standard_paths.c launch_paths.c inject.c ledger.c stand_ins.c ${copy}
+  LIBRARIES stress-support test-support ${copy} PkgConfig::STATIC_NEEDS)
+target_include_directories(stress-failures PRIVATE ${PROJECT_SOURCE_DIR}) # for kfd/abi.h
+hsalite_gpu_test(failures COMMAND $<TARGET_FILE:stress-failures>
+  TARGETS gfx1102 SIMULATOR ${two_gpus} NO_PROFILES)
+# The paths that differ with an old driver and without PCIe atomics.
+hsalite_gpu_test(failures/old-machine
+  COMMAND $<TARGET_FILE:stress-failures> start handlers async buffered
+  TARGETS gfx906 SIMULATOR ${two_gpus} --linux 6.1 --no-pcie-atomics --small-bar NO_PROFILES)
+# With junk in its registers, a wave that the debugger sends astray faults.
+hsalite_gpu_test(failures/chaos COMMAND $<TARGET_FILE:stress-failures> debugger
+  TARGETS gfx906 SIMULATOR ${two_gpus} --chaos 11 NO_PROFILES)
+hsalite_unsanitized_tests("^failures/(old-machine|chaos)"
+  "the run on gfx1102 has nearly the same paths")
+
+hsalite_test_program(stress-threads threads.c LIBRARIES stress-support test-support hsalite)
+hsalite_gpu_test(threads COMMAND $<TARGET_FILE:stress-threads> 1)
+hsalite_gpu_test(threads/chaos COMMAND $<TARGET_FILE:stress-threads> 2
+  SIMULATOR --chaos 1 NO_PROFILES)
+
+hsalite_test_program(stress-callbacks callbacks.c callers.c
+  LIBRARIES stress-support test-support hsalite)
+hsalite_gpu_test(callbacks COMMAND $<TARGET_FILE:stress-callbacks>
+  TARGETS gfx1102 SIMULATOR ${two_gpus} NO_PROFILES)
+
+hsalite_test_program(stress-reset reset.c LIBRARIES stress-support test-support hsalite)
+hsalite_gpu_test(reset COMMAND $<TARGET_FILE:stress-reset> SIMULATOR ${two_gpus})
+
+hsalite_threaded_tests("^(threads|callbacks|reset)")

@@ -1,0 +1,32 @@
+# The course in samples/: each page's commands are run, and must print what the page shows.
+
+hsalite_unsanitized_tests(. "they run clang and Python inside the simulator")
+hsalite_shell_tests(pages pages.sh)
+
+# What a lesson cannot do without. Its page says so.
+set(needs_atomics 00-hello 09-printf)
+set(needs_debug_mode 10-traps 11-debugger)
+
+function(lesson_tests page)
+  cmake_path(GET page PARENT_PATH folder)
+  cmake_path(GET folder FILENAME lesson)
+  set(check ${CMAKE_CURRENT_SOURCE_DIR}/check-page ${PROJECT_BINARY_DIR})
+
+  if(lesson IN_LIST needs_atomics)
+    set(caution NOT_IN no-pcie-atomics)
+  elseif(lesson IN_LIST needs_debug_mode)
+    set(caution NOT_IN linux-6.1 UNSAFE_ON_HARDWARE)
+  endif()
+  hsalite_gpu_test(${lesson} COMMAND ${check} any-gpu ${page} ${caution})
+
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  file(STRINGS ${page} named_gpus REGEX "^\\$ .*(hsalite-sim|--gpu)")
+  if(named_gpus)
+    hsalite_host_test(${lesson}/named-gpus COMMAND ${check} named-gpu ${page})
+  endif()
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/*/README.md)
+foreach(page IN LISTS pages)
+  lesson_tests(${page})
+endforeach()

@@ -1,0 +1,9 @@
+hsalite_shell_tests(setup setup.sh)
+hsalite_shell_tests(steps steps.sh)
+hsalite_shell_tests(matrix matrix.sh)
+
+if(HSALITE_WITH_PEERS)
+  hsalite_shell_tests(lint lint.sh)
+endif()
+
+hsalite_unsanitized_tests(. "they are about the scripts and the build")

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Which runs hsalite_gpu_test makes at each level, for the project in matrix/.
+# shellcheck source=tests/shell.sh
+source "$(dirname -- "$0")/../../shell.sh"
+
+# configure LEVEL [OPTION...]: leaves the tests' commands in $output and their names in ./names.
+configure() {
+	expect_status 0 cmake -S "$repository/tests/project/scripts/matrix" -B build -G Ninja \
+		"-DHSALITE_TEST_LEVEL=$1" "-DHSALITE_PEERS=$PWD" "${@:2}"
+	output=$(ctest --test-dir build --show-only --verbose | tr -d '"')
+	sed -n 's/^ *Test *#[0-9]*: //p' <<<"$output" >names
+}
+
+test_plain_runs_the_main_or_named_targets_in_the_default_profile() {
+	configure plain
+	expect_equal "$(xargs <names)" \
+		'usual/a usual/b traps/a traps/b slow/a slow/b pair/a pair/b machine/c narrow/b wrong/c'
+	expect_output 'sim --gpu b -- env NAME=value HSALITE_TEST_TARGET=b HSALITE_TEST_PROFILE=default' \
+		'sim --gpu a --gpu a -- ' 'sim --machine name -- '
+}
+
+test_all_adds_a_sample_that_reaches_every_target_and_profile() {
+	configure all
+	(($(wc -l <names) <= 11 + 6 * 2))
+	expect_output '--gpu c' '--linux 6.1' --small-bar --no-pcie-atomics --chaos
+}
+
+test_full_runs_every_target_in_every_profile_and_fifty_seeds() {
+	configure full
+	expect_equal "$(grep -c ^usual/ names)" $((3 * 4 + 50))
+	expect_equal "$(grep -c ^usual/c/chaos/ names)" 17
+	expect_equal "$(grep -c ^traps/ names) $(grep -c ^traps/./linux names)" "$((3 * 3 + 50)) 0"
+	expect_equal "$(grep ^slow/ names | xargs)" 'slow/a slow/b slow/c'
+	expect_output '--gpu c --chaos 50 -- ' '--machine name --small-bar -- ' \
+		'HSALITE_TEST_TARGET=a HSALITE_TEST_PROFILE=no-pcie-atomics'
+}
+
+test_hardware_runs_only_safe_tests_and_no_simulator() {
+	configure hardware -DHSALITE_HARDWARE_TARGET=c
+	expect_equal "$(xargs <names)" 'usual/c slow/c'
+	expect_output 'Labels: hardware'
+	expect_no_output hsalite-sim
+}
+
+test_hardware_runs_unsafe_tests_only_with_consent_and_last() {
+	configure hardware -DHSALITE_HARDWARE_TARGET=c -DHSALITE_MAY_RESET_GPU=ON
+	expect_status 8 ctest --test-dir build --label-regex hardware # there is no such program
+	expect_equal "$(sed -n 's/^ *Start *[0-9]*: //p' <<<"$output" | xargs)" 'usual/c slow/c traps/c'
+}
+
+test_hardware_leaves_out_a_test_that_needs_what_the_machine_lacks() {
+	configure hardware -DHSALITE_HARDWARE_TARGET=c -DHSALITE_MAY_RESET_GPU=ON \
+		-DHSALITE_HARDWARE_PROFILE=hardware,no-pcie-atomics,linux-6.1
+	expect_equal "$(xargs <names)" 'usual/c slow/c'
+	expect_output HSALITE_TEST_PROFILE=hardware,no-pcie-atomics,linux-6.1
+}
+
+# expect_sanitized SANITIZER NAMES: the names are without their targets and profiles.
+expect_sanitized() {
+	configure plain "-DHSALITE_SANITIZER=$1"
+	expect_output "support/sanitized $1 " --small-bar --chaos
+	output=$(ctest --test-dir build --show-only --label-regex sanitized)
+	expect_equal "$(sed -n 's/^ *Test *#[0-9]*: \([a-z]*\).*/\1/p' <<<"$output" | uniq | xargs)" "$2"
+}
+
+test_address_sanitizer_runs_all_but_the_unfit_tests() {
+	expect_sanitized address 'usual traps pair machine narrow wrong'
+}
+
+test_thread_sanitizer_runs_the_threaded_tests_that_are_fit() {
+	expect_sanitized thread 'usual pair'
+}
+
+run_case "$@"

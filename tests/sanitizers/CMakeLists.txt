@@ -1,8 +1,0 @@
-# That a sanitizer build can fail.
-if(NOT HSALITE_SANITIZER)
-  return()
-endif()
-
-hsalite_test_program(sanitizers-bugs bugs.c LIBRARIES hsalite)
-hsalite_shell_tests(sanitizers reports.sh $<TARGET_FILE:sanitizers-bugs>)
-hsalite_threaded_tests(.)

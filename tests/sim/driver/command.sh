@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# The hsalite-sim command: its options, its exit status and the program's environment.
+# shellcheck disable=SC2016 # the inner shells expand their own variables
+# shellcheck source=tests/sim/driver/simulator.sh
+source "$(dirname -- "$0")/simulator.sh"
+
+test_help_has_an_example_and_the_targets() {
+	expect_status 0 "$sim" --help
+	expect_output Example: 'gfx900 gfx906 gfx908 gfx90a gfx942 gfx1100 gfx1101 gfx1102'
+}
+
+# misused TEXT OPTION...
+misused() {
+	expect_status 2 "$sim" "${@:2}"
+	expect_output 'hsalite-sim: ' "$1"
+}
+
+test_wrong_usage_is_named() {
+	misused 'no program to run' --log
+	misused '--fast is not an option' --fast -- true
+	misused '--gpu needs a value' --gpu
+	misused "no target 'gfx1'; choose from gfx900" --gpu gfx1 -- true
+	misused 'choose from 6.1 6.12' --linux 5.4 -- true
+	misused "not '-1'" --chaos -1 -- true
+	misused "not '0'" --threads 0 -- true
+	misused 'exclude each other' --gpu gfx906 --machine radeon-pro-vii -- true
+	misused 'nor one of radeon-pro-vii' --machine absent -- true
+	misused "the machine's GPUs are 0 to 0" --deny gpu1 -- true
+	misused 'cannot write statistics to no/file' --stats no/file -- true
+}
+
+test_the_exit_status_is_the_programs() {
+	expect_status 0 "$sim" -- true
+	expect_status 42 "$sim" -- sh -c 'exit 42'
+	expect_status 143 "$sim" -- sh -c 'kill $$'
+	expect_status 127 "$sim" -- no-such-program
+	touch plain
+	expect_status 126 "$sim" -- ./plain
+}
+
+test_a_failing_chaos_run_prints_its_seed() {
+	expect_status 0 "$sim" --chaos 9 -- true
+	expect_equal "$output" ''
+	expect_status 1 "$sim" --chaos 9 -- false
+	expect_output '--chaos 9'
+}
+
+test_a_fully_static_program_is_refused() {
+	echo 'int main(void) { return 0; }' >main.c
+	"$1" -static main.c -o static
+	expect_status 126 "$sim" -- ./static
+	expect_output 'fully static'
+}
+
+test_children_stay_simulated_and_a_preload_is_kept() {
+	LD_PRELOAD=libm.so.6 expect_status 0 "$sim" -- sh -c 'sh -c "test -c /dev/kfd && cat /proc/self/maps"'
+	expect_output /libm.so.6 /libhsalite-sim.so
+}
+
+test_a_signal_reaches_the_program_and_nothing_is_left_behind() {
+	mkdir temporary
+	TMPDIR=$PWD/temporary expect_status 7 "$sim" -- \
+		sh -c 'test -d "$TMPDIR"/* && trap "exit 7" TERM && kill $PPID && while :; do :; done'
+	expect_equal "$(ls temporary)" ''
+}
+
+test_a_moved_copy_finds_its_library() {
+	mkdir -p 'a place/bin' 'a place/lib/hsalite'
+	cp "$sim" 'a place/bin'
+	expect_status 126 'a place/bin/hsalite-sim' -- true
+	expect_output 'cannot find' libhsalite-sim.so
+	cp "$HSALITE_TEST_BIN/../lib/hsalite/libhsalite-sim.so" 'a place/lib/hsalite'
+	expect_status 0 'a place/bin/hsalite-sim' -- sh -c 'test -c /dev/kfd && cat /proc/self/maps'
+	expect_output 'a place/lib/hsalite/libhsalite-sim.so'
+}
+
+run_case "$@"

@@ -1,0 +1,114 @@
+#!/usr/bin/env bash
+# The machines that the options describe: named, copied from sysfs, and with access denied.
+# shellcheck source=tests/sim/driver/simulator.sh
+source "$(dirname -- "$0")/simulator.sh"
+
+nodes=/sys/class/kfd/kfd/topology/nodes
+
+# has_gpus LIST OPTION...
+has_gpus() {
+	works list_gpus "${@:2}"
+	expect_equal "$output" "$1"
+}
+
+# refused DIRECTORY TEXT
+refused() {
+	expect_status 2 "$sim" --machine "$1" -- true
+	expect_output "cannot use the topology in $1" "$2"
+}
+
+test_the_default_is_one_gfx1102_and_gpus_can_be_added() {
+	has_gpus '110002 with 32 units;'
+	has_gpus '80003 with 36 units;90010 with 104 units;' --gpu gfx803 --gpu gfx90a
+}
+
+test_devices_can_be_denied() {
+	local denial
+	for denial in 'ENOENT No such file' 'EACCES Permission denied' 'EPERM Operation not'; do
+		expect_status 1 "$sim" --deny "kfd=${denial%% *}" -- "$client" list_gpus
+		expect_output "/dev/kfd: ${denial#* }"
+		expect_status 1 "$sim" --gpu gfx906 --gpu gfx906 --deny "render1=${denial%% *}" -- \
+			"$client" list_gpus
+		expect_output "/dev/dri/renderD129: ${denial#* }"
+	done
+	has_gpus '110002 with 32 units;' --gpu gfx906 --gpu gfx1102 --deny gpu0
+}
+
+test_options_show_in_the_links_and_the_bank() {
+	local files=("$nodes"/1/{io_links,mem_banks}/0/properties "$nodes/0/properties")
+	expect_status 0 "$sim" -- cat "${files[@]}"
+	expect_output $'flags 1\nheap_type 1' 'io_links_count 1'
+	expect_status 0 "$sim" --no-pcie-atomics --small-bar -- cat "${files[@]}"
+	expect_output $'flags 13\nheap_type 2' 'io_links_count 0'
+}
+
+# Prints the AtomicOps bits, 6 to 8, of DevCap2. The capability's place is in byte 0x34.
+atomic_bits() {
+	"$sim" "${@:2}" -- cat "/sys/bus/pci/devices/$1/config" >config
+	local at=$(($(od -An -tu1 -j52 -N1 config) + 0x24))
+	echo $(($(od -An -tu2 -j$at -N2 config) >> 6 & 7))
+}
+
+test_the_root_port_is_what_lacks_atomics() {
+	local machine=(--machine rx7600xt-x2-no-atomics)
+	expect_status 0 "$sim" "${machine[@]}" -- readlink /sys/bus/pci/devices/0000:06:00.0
+	expect_output /0000:00:03.0/0000:04:00.0/0000:05:00.0/0000:06:00.0
+	expect_equal "$(atomic_bits 0000:00:03.0 "${machine[@]}")" 0
+	expect_equal "$(atomic_bits 0000:04:00.0 "${machine[@]}")" 1
+	expect_equal "$(atomic_bits 0000:06:00.0 "${machine[@]}")" 6
+	expect_equal "$(atomic_bits 0000:00:02.0)" 6
+}
+
+test_a_copy_of_a_topology_replays_it() {
+	"$sim" --gpu gfx942 --gpu gfx1100 --no-pcie-atomics --small-bar -- cp -r "$nodes" .
+	mkdir again
+	"$sim" --machine . -- cp -r "$nodes" again
+	diff -r nodes again/nodes
+	works run_on_every_gpu --machine .
+}
+
+# node NUMBER LINE...
+node() {
+	mkdir -p "copy/nodes/$1"
+	printf '%s\n' "${@:2}" >"copy/nodes/$1/properties"
+}
+
+test_defaults_complete_a_partial_copy() {
+	node 5 'simd_count 240' 'gfx_target_version 90006' 'drm_render_minor 0' 'novelty 12' '?!'
+	works run_on_every_gpu --machine copy
+	expect_status 0 "$sim" --machine copy -- cat $nodes/1/properties
+	expect_output 'novelty 12' 'drm_render_minor 128'
+}
+
+test_a_copy_is_refused_for_what_it_lacks() {
+	mkdir copy
+	refused copy 'lacks a nodes/N/properties'
+	node 1 'simd_count 64' 'device_id 4660'
+	refused copy 'lacks gfx_target_version, and device 0x1234'
+	node 1 'simd_count 64' 'gfx_target_version 120001'
+	refused copy 'gfx1201 is not among the targets'
+	node 1 'simd_count 64' 'gfx_target_version 110002' 'simd_per_cu 0'
+	refused copy 'node 1 has simd_per_cu 0'
+	node 1 'simd_count 64' 'gfx_target_version 110002' 'drm_render_minor 130'
+	node 2 'simd_count 64' 'gfx_target_version 110002' 'drm_render_minor 130'
+	refused copy 'a render node of its own'
+}
+
+test_published_topologies_work_or_are_refused_by_name() {
+	local folder=$repository/../shared/topologies
+	if [[ ! -d $folder ]]; then
+		echo "Skipped: there are no published topologies in $folder."
+		exit 77
+	fi
+	has_gpus '90006 with 60 units;110002 with 28 units;100302 with 32 units;' \
+		--machine "$folder/gfx906-gfx1102-gfx1032"
+	has_gpus "$(printf '90010 with 104 units;%.0s' {1..8})" --machine "$folder/gfx90a-8x-xgmi"
+	works run_on_every_gpu --machine "$folder/gfx942-mi300x-xgmi"
+	works run_on_every_gpu --machine "$folder/gfx900-old-kernel"
+	works run_on_every_gpu --machine "$folder/gfx1100"
+	refused "$folder/gfx950" 'gfx950 is not among'
+	refused "$folder/gfx1201" 'gfx1201 is not among'
+	refused "$folder/gfx902-apu-old-kernel" 'is an APU'
+}
+
+run_case "$@"

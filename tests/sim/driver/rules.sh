@@ -1,0 +1,215 @@
+#!/usr/bin/env bash
+# Every rule of docs/simulator.md: a client that breaks it is caught, and its correct twin is not.
+# shellcheck source=tests/sim/driver/simulator.sh
+source "$(dirname -- "$0")/simulator.sh"
+
+# punished SCENARIO TEXT [OPTION...]: the mistake comes back to the client, which prints TEXT.
+punished() {
+	works "$1" "${@:3}"
+	expect_status 1 "$sim" --log "${@:3}" -- "$client" "$1" wrong
+	expect_output "client: $2"
+	expect_no_output hsalite-sim:
+}
+
+# reported RULE SCENARIO TEXT [OPTION...]: likewise, and the log names the rule.
+reported() {
+	punished "${@:2}"
+	expect_output "sim: rule $1 (" 'On real hardware'
+}
+
+# broken RULE SCENARIO TEXT [OPTION...]: the simulator ends the run, and its report has TEXT.
+broken() {
+	works "$2" "${@:4}"
+	expect_status 125 "$sim" "${@:4}" -- "$client" "$2" wrong
+	expect_output "hsalite-sim: rule $1 (" "$3" 'On real hardware'
+}
+
+gfx9=(--gpu gfx906)
+two=(--gpu gfx1102 --gpu gfx1102)
+hasty=(--patience 1000)
+
+test_01_an_ordinary_host_pointer_faults() {
+	reported 1 host_pointer 'memory fault, not present, on GPU 0'
+	expect_output 'queue 0 on GPU 0 writes 0x'
+}
+
+test_02_a_signal_mapped_on_another_gpu_faults() {
+	reported 2 signal_of_another_gpu 'memory fault, not present, on GPU 1' "${two[@]}"
+}
+
+test_03_stores_need_writable_and_fetches_executable() {
+	reported 3 read_only_result 'memory fault, read-only, on'
+	reported 3 code_not_executable 'memory fault on' "${gfx9[@]}"
+	reported 3 ring_not_executable 'memory fault on'
+}
+
+test_04_queue_buffers_from_a_pool_are_refused() {
+	reported 4 ring_from_a_pool 'CREATE_QUEUE: Invalid argument'
+	reported 4 pointers_in_a_large_buffer 'CREATE_QUEUE: Invalid argument' "${gfx9[@]}"
+	# Linux 6.1 does not look.
+	expect_status 0 "$sim" --linux 6.1 -- "$client" ring_from_a_pool wrong
+}
+
+test_05_the_save_area_has_the_kernels_size_and_is_written() {
+	local target
+	for target in gfx900 gfx906 gfx942 gfx1100 gfx1102; do
+		reported 5 no_debugger_memory 'CREATE_QUEUE: Invalid argument' --gpu $target
+	done
+	reported 5 short_save_area 'CREATE_QUEUE: Invalid argument'
+	broken 5 short_save_area 'needs 0xaa4000' --linux 6.1
+	punished data_in_the_save_area 'that the word is kept' --vary junk
+}
+
+test_06_gfx11_wants_its_own_gtt_for_the_write_pointer() {
+	reported 6 write_pointer_in_user_memory 'CREATE_QUEUE: Operation not permitted'
+	reported 6 write_pointer_of_another_gpu 'CREATE_QUEUE: Invalid argument' "${two[@]}"
+	expect_status 0 "$sim" "${gfx9[@]}" -- "$client" write_pointer_in_user_memory wrong
+}
+
+test_07_a_ring_is_mapped_once_and_sized_in_bytes() {
+	reported 7 doubly_mapped_ring 'CREATE_QUEUE: Invalid argument'
+	broken 7 ring_size_in_packets 'queue 0 has 64 packets'
+}
+
+test_08_a_zeroed_slot_is_fetched_early() {
+	reported 8 zeroed_ring 'queue error 0x100' --vary early-fetch
+	expect_output 'queue 0, packet 0: its header is zero'
+}
+
+test_09_a_missing_or_wrong_doorbell_is_caught() {
+	broken 9 no_doorbell 'covers packet 0' "${hasty[@]}"
+	broken 9 doorbell_past_the_packet 'rung with 1 at a write index of 1'
+	broken 9 wrapped_doorbell 'covers packet 64' "${hasty[@]}"
+	broken 9 doorbell_by_queue_id 'but doorbell 0 was rung' "${hasty[@]}"
+	reported 9 one_page_of_doorbells 'mmap: Invalid argument'
+}
+
+test_10_unset_queue_fields_are_caught() {
+	broken 10 no_way_to_the_fields read_dispatch_id_field_base_byte_offset
+	broken 10 no_apertures private_segment_aperture_base_hi
+}
+
+test_11_the_read_index_passes_a_running_kernel() {
+	reported 11 read_index_as_completion 'the result is 0, not 7'
+}
+
+test_12_dispatches_without_the_barrier_bit_overtake() {
+	reported 12 no_barrier_bit 'the last value is 1, not 2' --vary reorder
+}
+
+test_13_cached_memory_needs_fences_and_holds_no_signal() {
+	reported 13 agent_scope_release 'the result is 0, not 7' --vary write-back
+	punished no_acquire 'the sum is 102, not 201' --vary write-back
+	broken 13 cached_signal 'lacks the COHERENT flag'
+}
+
+test_14_new_code_needs_its_familys_flush() {
+	broken 14 no_code_flush 'queue 0, packet 1: the code at 0x' "${gfx9[@]}"
+	broken 14 no_code_flush 'no ACQUIRE_MEM followed'
+	broken 14 code_flush_of_gfx9 'has 7 dwords, and gfx1102 takes 8'
+}
+
+test_15_a_small_bar_keeps_the_cpu_out_of_vram() {
+	reported 15 public_vram 'ALLOC_MEMORY_OF_GPU: Invalid argument' --small-bar
+	broken 15 private_vram_for_the_cpu "GPU 0's VRAM at 0x" --small-bar
+}
+
+test_16_code_written_to_vram_needs_an_hdp_flush() {
+	broken 16 code_in_vram 'queue 0, packet 0: the CPU wrote the kernel at 0x'
+}
+
+test_17_a_buffer_is_mapped_through_the_acquired_file() {
+	reported 17 buffer_through_kfd 'mmap: No such device'
+	reported 17 buffer_through_a_second_file 'mmap: Permission denied'
+}
+
+test_18_teardown_out_of_order_is_refused() {
+	reported 18 free_while_mapped 'FREE_MEMORY_OF_GPU: Device or resource busy'
+	reported 18 unmap_under_a_queue 'UNMAP_MEMORY_FROM_GPU: Device or resource busy'
+	reported 18 overlapping_addresses 'MAP_MEMORY_TO_GPU: Invalid argument'
+}
+
+test_19_calls_are_interrupted_and_resume_at_n_success() {
+	reported 19 interrupted_map 'MAP_MEMORY_TO_GPU: Interrupted' --vary eintr "${two[@]}"
+	reported 19 stale_progress 'memory fault'
+}
+
+test_20_driver_state_cannot_be_set_up_twice() {
+	reported 20 second_render_node 'ACQUIRE_VM: Device or resource busy'
+	reported 20 second_event_page 'CREATE_EVENT: Invalid argument'
+	reported 20 freed_event_page 'FREE_MEMORY_OF_GPU: Operation not permitted'
+}
+
+test_21_a_child_starts_anew_and_unmapped_user_memory_faults() {
+	export TSAN_OPTIONS=${TSAN_OPTIONS:-}:die_after_fork=0 # the child starts threads
+	reported 21 parents_state 'ALLOC_MEMORY_OF_GPU: Bad file descriptor'
+	reported 21 parents_render_node 'ACQUIRE_VM: Invalid argument'
+	reported 21 vanished_user_memory 'memory fault, not present'
+}
+
+test_22_setup_comes_before_queues_and_depends_on_the_version() {
+	reported 22 runtime_enabled_late 'RUNTIME_ENABLE: File exists'
+	reported 22 xnack_set_late 'SET_XNACK_MODE: Device or resource busy'
+	reported 22 new_kernel_assumed 'RUNTIME_ENABLE: Invalid argument' --linux 6.1
+	punished event_age_assumed 'the second wait is 1' --linux 6.1
+}
+
+test_23_wakeups_are_lost_and_come_without_cause() {
+	punished second_waiter 'the second wait is 1'
+	reported 23 interrupt_without_the_mailbox 'the wait is 1'
+	reported 23 wakeup_as_completion 'a wake-up came with no packet' --vary wakeups
+}
+
+test_24_events_run_out_and_a_timeout_returns_0() {
+	reported 24 an_event_for_every_signal 'CREATE_EVENT: No space left'
+	reported 24 timeout_as_success 'the result of a call that returned 0 is 1'
+}
+
+test_25_scratch_must_come_in_the_familys_encoding_and_be_mapped() {
+	broken 25 nobody_gives_scratch 'code 0x400 on queue_inactive_signal' "${hasty[@]}"
+	broken 25 scratch_of_gfx11 'where gfx906 wants' "${gfx9[@]}"
+	local target
+	for target in gfx906 gfx942 gfx1102; do
+		broken 25 scratch_not_all_mapped 'is not mapped and writable' --gpu $target
+	done
+}
+
+test_26_the_read_index_lags_behind_the_packet_that_needs_scratch() {
+	broken 26 scratch_packet_at_the_read_index 'packet 1: a wave needs' --vary stale-index
+}
+
+test_27_faults_arrive_only_through_events() {
+	broken 27 fault_without_an_event 'no memory event is there to tell'
+	broken 27 bad_packet_without_a_listener 'packet 0: its kernel object is null'
+	punished trap_without_a_handler 'the store after the trap is 7' "${gfx9[@]}"
+	punished trap_without_a_handler 'the store after the trap is 7'
+}
+
+test_28_atomics_on_host_memory_need_pcie_atomics() {
+	broken 28 atomics_from_the_reverse_link 'an atomic packet aims at 0x' --no-pcie-atomics
+	broken 28 shader_atomic_on_the_host 'makes an atomic access to 0x' --no-pcie-atomics
+	reported 28 signal_shared_with_the_host 'that no update was lost' \
+		--no-pcie-atomics --vary wakeups
+	local scenario
+	for scenario in atomics_from_the_reverse_link shader_atomic_on_the_host \
+		signal_shared_with_the_host; do
+		expect_status 0 "$sim" --vary wakeups -- "$client" $scenario wrong
+	done
+}
+
+test_29_sdma_packets_fit_their_fields_and_their_ring() {
+	broken 29 long_copy 'does not fit the 22 bits' "${gfx9[@]}"
+	expect_status 0 "$sim" -- "$client" long_copy wrong
+	broken 29 packet_across_the_end 'byte 4088: a fence packet of 16 bytes runs past the end'
+	broken 29 short_submission 'gfx900 needs 256' --gpu gfx900
+	broken 29 cache_control_everywhere 'gfx906 has no cache-control packet' "${gfx9[@]}"
+	works cache_control_everywhere
+}
+
+test_30_ids_are_hashes_nodes_are_hidden_and_ticks_are_not_nanoseconds() {
+	reported 30 index_as_gpu_id 'ALLOC_MEMORY_OF_GPU: Invalid argument'
+	punished hidden_node 'properties: Operation not permitted' "${two[@]}" --deny gpu0
+	punished ticks_as_nanoseconds "the GPU's clock runs at 0.1 times"
+}
+
+run_case "$@"

@@ -1,0 +1,27 @@
+# The shader core by itself: rig.c stands in for the driver, so no simulator or runtime is started.
+add_library(isa-rig STATIC rig.c rig_code.c rig_debugger.c)
+target_link_libraries(isa-rig PUBLIC sim-isa test-support)
+set_target_properties(isa-rig PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+foreach(name compiled decode exceptions instructions random_code rules saves scheduling)
+  hsalite_test_program(isa-${name} ${name}.c LIBRARIES isa-rig)
+  hsalite_host_test(${name} COMMAND isa-${name})
+endforeach()
+hsalite_host_test(compiled/chaos COMMAND isa-compiled 1)
+
+# compiled.c has the same list.
+function(isa_build name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TARGETS;OPTIONS")
+  hsalite_test_kernel(isa-${name} kernels/compiled.c DEPENDS kernels/work.h
+    TARGETS ${arg_TARGETS} OPTIONS -nogpulib ${arg_OPTIONS})
+  add_dependencies(isa-compiled kernel-isa-${name})
+endfunction()
+isa_build(O2 TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx1100 gfx1101 gfx1102)
+isa_build(O0 TARGETS gfx906 gfx942 gfx1102 OPTIONS -O0)
+isa_build(wave64 TARGETS gfx1100 OPTIONS -mwavefrontsize64)
+isa_build(preload TARGETS gfx90a gfx942 OPTIONS -mllvm -amdgpu-kernarg-preload-count=2)
+hsalite_test_kernel(isa-spill kernels/spill.cl TARGETS gfx900 gfx908 gfx90a gfx942 gfx1101
+  OPTIONS -nogpulib)
+add_dependencies(isa-compiled kernel-isa-spill)
+
+hsalite_unsanitized_tests(. "they are about the simulator")

@@ -1,0 +1,302 @@
+/* What the core refuses, the rules that it enforces, and the options for teaching. One worker. */
+#include "sim/shader-core/rig.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "support/command.h"
+#include "support/environment.h"
+
+#define LOAD_V1 "v_mov_b32 v9, 0\n global_load_dword v1, v9, s[0:1]\n"
+#define LOAD_V2 "global_load_dword v2, v9, s[0:1]\n"
+#define WRITE_OWN_WORD "v_lshlrev_b32 v1, 2, v0\n ds_write_b32 v1, v0\n s_waitcnt 0\n"
+#define READ_OTHER_WAVE "v_xor_b32 v1, 256, v1\n ds_read_b32 v2, v1"
+
+struct verdict {
+	const char *target;
+	const char *text;
+	const char *message; /* a part of it; NULL if the kernel must finish */
+};
+
+static void configure(struct isa_options options)
+{
+	options.threads = 1;
+	isa_configure(&options);
+}
+
+static int reset_options(void **state)
+{
+	(void)state;
+	configure((struct isa_options){ 0 });
+	return 0;
+}
+
+static void check_verdicts(const struct verdict *verdicts, size_t count, uint16_t items)
+{
+	for (const struct verdict *verdict = verdicts; verdict < verdicts + count; verdict++) {
+		struct rig *rig = rig_open(verdict->target);
+		const struct rig_events events =
+			rig_run_assembly(rig, verdict->text, items, rig_allocate(rig, 4096));
+
+		if (verdict->message)
+			assert_contains(events.message, verdict->message);
+		else
+			assert_string_equal(events.message, "");
+		assert_int_equal(events.finished, !verdict->message);
+		rig_close(rig);
+	}
+}
+
+static void a_register_is_out_of_bounds_until_its_load_is_waited_for(void **state)
+{
+	static const struct verdict verdicts[] = {
+		{ "gfx906", LOAD_V1 "v_mov_b32 v3, v1", "it reads v1 before any s_waitcnt" },
+		{ "gfx906", LOAD_V1 "v_mov_b32 v1, 0", "it writes v1 before any s_waitcnt" },
+		{ "gfx906", LOAD_V1 "s_waitcnt lgkmcnt(0)\n v_mov_b32 v3, v1", "vmcnt(0)" },
+		{ "gfx906", LOAD_V1 LOAD_V2 "s_waitcnt vmcnt(1)\n v_mov_b32 v3, v1", NULL },
+		{ "gfx1102", LOAD_V1 LOAD_V2 "s_waitcnt vmcnt(1)\n v_mov_b32 v3, v2", "reads v2" },
+		/* A store counts behind a load on gfx9 only. */
+		{ "gfx906",
+		  LOAD_V1
+		  "global_store_dword v9, v0, s[0:1]\n s_waitcnt vmcnt(1)\n v_mov_b32 v3, v1",
+		  NULL },
+		{ "gfx1102",
+		  LOAD_V1
+		  "global_store_dword v9, v0, s[0:1]\n s_waitcnt vmcnt(1)\n v_mov_b32 v3, v1",
+		  "reads v1" },
+		/* Scalar loads return in any order, and those from LDS in order. */
+		{ "gfx906",
+		  "s_load_dword s8, s[0:1], 0\n s_load_dword s9, s[0:1], 0\n s_waitcnt lgkmcnt(1)\n s_mov_b32 s3, s8",
+		  "lgkmcnt(0)" },
+		{ "gfx906",
+		  "ds_read_b32 v1, v0\n ds_read_b32 v2, v0\n s_waitcnt lgkmcnt(1)\n v_mov_b32 v3, v1",
+		  NULL },
+		{ "gfx1102",
+		  "s_sendmsg_rtn_b32 s8, sendmsg(MSG_RTN_GET_DOORBELL)\n s_mov_b32 m0, s8",
+		  "reads s8" },
+	};
+
+	(void)state;
+	check_verdicts(verdicts, COUNT_OF(verdicts), 32);
+}
+
+static void what_is_not_simulated_is_refused_by_name_and_encoding(void **state)
+{
+	static const struct verdict verdicts[] = {
+		{ "gfx906", "image_load v0, v0, s[0:7] dmask:1",
+		  "image_load [f0000100 00000000] at 0x" },
+		{ "gfx1102", "exp mrt0 v0, v0, v0, v0", "exp [f800000f 00000000]" },
+		{ "gfx900", "v_interp_p1_f32 v0, v1, attr0.x", "v_interp_p1_f32 [d4000001]" },
+		{ "gfx906", "ds_gws_barrier v0 gds", "ds_gws_barrier [" },
+		{ "gfx906", "ds_read_b32 v1, v0 gds", "global data share" },
+		{ "gfx908", "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]", "v_mfma_f32_4x4x1f32 [" },
+	};
+
+	(void)state;
+	check_verdicts(verdicts, COUNT_OF(verdicts), 32);
+}
+
+static void mistakes_with_registers_are_caught(void **state)
+{
+	static const struct verdict verdicts[] = {
+		{ "gfx906", "v_mov_b32 v63, 0", NULL },
+		{ "gfx906", "v_mov_b32 v64, 0", "asks for only 64 VGPRs" },
+		{ "gfx906", ".long 0x7e022100 ; v_cvt_f64_f32 v[1:2], v0", NULL },
+		{ "gfx90a", ".long 0x7e022100", "start at an even one" },
+		{ "gfx906", "s_mov_b32 m0, 1\n s_sendmsg sendmsg(MSG_INTERRUPT)", "s_nop" },
+	};
+
+	(void)state;
+	check_verdicts(verdicts, COUNT_OF(verdicts), 32);
+}
+
+static void a_missing_barrier_is_a_race_only_if_races_are_looked_for(void **state)
+{
+	static const struct verdict verdicts[] = {
+		{ "gfx906", WRITE_OWN_WORD READ_OTHER_WAVE,
+		  "of LDS is written here and read by wave 0" },
+		{ "gfx906", WRITE_OWN_WORD "s_barrier\n" READ_OTHER_WAVE, NULL },
+		{ "gfx1102", "v_mov_b32 v1, 0\n ds_add_u32 v1, v0", NULL },
+		{ "gfx1102", "v_mov_b32 v1, 0\n ds_add_u32 v1, v0\n ds_load_b32 v2, v1",
+		  "a race: byte 0" },
+		{ "gfx1102", "ds_store_b8 v0, v0", NULL },
+	};
+
+	(void)state;
+	check_verdicts(&(struct verdict){ "gfx906", verdicts[0].text, NULL }, 1, 128);
+	configure((struct isa_options){ .races = true });
+	check_verdicts(verdicts, COUNT_OF(verdicts), 128);
+}
+
+static void an_endless_kernel_is_ended_with_the_place_of_each_wave(void **state)
+{
+	static const char text[] =
+		"v_readfirstlane_b32 s8, v0\n s_cmp_eq_u32 s8, 0\n s_cbranch_scc1 spin\n s_barrier\n spin: s_branch spin";
+	const struct verdict verdicts[] = {
+		{ "gfx906", text, "has not ended after 1000000 instructions" },
+		{ "gfx906", text, "wave 0 of group (0, 0, 0): running, pc 0x" },
+		{ "gfx906", text, "wave 1 of group (0, 0, 0): at a barrier" },
+		{ "gfx906", text, "(entry+0x10), exec ffffffffffffffff" },
+		{ "gfx906", "s_nop 0", NULL },
+	};
+
+	(void)state;
+	configure((struct isa_options){ .max_instructions = 1000000 });
+	check_verdicts(verdicts, COUNT_OF(verdicts), 128);
+}
+
+static void statistics_count_each_instruction_of_each_wave(void **state)
+{
+	const struct temporary path = write_temporary("");
+	const struct verdict loop = {
+		"gfx906",
+		"s_mov_b32 s8, 9\n again: v_nop\n s_sub_u32 s8, s8, 1\n s_cbranch_scc0 again", NULL
+	};
+
+	(void)state;
+	configure((struct isa_options){ .stats_path = path.path });
+	check_verdicts(&loop, 1, 130);
+
+	const struct file file = read_file(path.path);
+
+	unlink(path.path);
+	assert_contains(
+		file.bytes,
+		"\"grid\":[130,1,1],\"block\":[130,1,1],\"wave_size\":64,\"waves\":3,\"instructions\":96,");
+	assert_contains(file.bytes, "\"s_endpgm\":3,\"s_cbranch_scc0\":30,\"v_nop\":30}");
+	assert_contains(file.bytes,
+			"\"scalar_alu\":33,\"control\":33,\"scalar_memory\":0,\"vector_alu\":30,");
+	free(file.bytes);
+}
+
+static void statistics_that_cannot_be_written_fail_the_run(void **state)
+{
+	struct rig *rig = rig_open("gfx906");
+
+	(void)state;
+	configure((struct isa_options){ .stats_path = P_tmpdir });
+	assert_contains(rig_run_assembly(rig, "", 1, NULL).message,
+			"cannot write statistics to " P_tmpdir);
+	rig_close(rig);
+}
+
+static void the_trace_shows_one_wave_with_exec_and_what_changed(void **state)
+{
+	const struct temporary path = write_temporary("");
+	const struct verdict kernel = { "gfx1102", "s_mov_b32 exec_lo, 3\n v_add_nc_u32 v0, 1, v0",
+					NULL };
+	const int saved = dup(STDERR_FILENO);
+	const int output = open(path.path, O_WRONLY);
+
+	(void)state;
+	if (saved < 0 || output < 0)
+		fail_test("cannot redirect standard error");
+	configure((struct isa_options){ .trace = true, .trace_wave = 1 });
+	dup2(output, STDERR_FILENO);
+	check_verdicts(&kernel, 1, 96);
+	dup2(saved, STDERR_FILENO);
+	close(saved);
+	close(output);
+
+	const struct file file = read_file(path.path);
+
+	unlink(path.path);
+	assert_contains(file.bytes,
+			"exec=ffffffff s_mov_b32 [befe0083]\n    exec_lo  = 00000003\n");
+	assert_contains(
+		file.bytes,
+		"exec=00000003 v_add_nc_u32 [4a000081]\n    v0       = 00000021 00000022 00000022 ");
+	assert_non_null(strstr(file.bytes, "s_endpgm"));
+	assert_null(strstr(strstr(file.bytes, "s_endpgm"), "trace"));
+	free(file.bytes);
+}
+
+#define TICKET_WAVES 64
+
+/* Each wave draws tickets, and keeps the last one with what it found in a register and in LDS. */
+struct draw {
+	uint32_t counter;
+	uint32_t waves[TICKET_WAVES][3];
+};
+
+static struct draw draw_tickets(struct isa_options options)
+{
+	static const char text[] =
+		"s_mov_b32 exec_lo, 1\n v_mov_b32 v1, 0\n v_mov_b32 v2, 1\n s_mov_b32 s8, 3000\n"
+		"again: global_atomic_add_u32 v4, v1, v2, s[0:1] glc\n s_sub_u32 s8, s8, 1\n s_cbranch_scc0 again\n"
+		"v_mov_b32 v5, v40\n ds_load_b32 v6, v1\n v_lshrrev_b32 v0, 5, v0\n"
+		"v_lshl_add_u32 v0, s2, 2, v0\n v_mul_u32_u24 v0, 12, v0\n s_waitcnt 0\n"
+		"global_store_b96 v0, v[4:6], s[0:1] offset:4";
+	struct rig *rig = rig_open("gfx1102");
+	struct draw *shared = rig_allocate(rig, sizeof(*shared));
+
+	configure(options);
+	rig_run(rig, (struct rig_launch){ .kernel = rig_assemble_kernel(rig, text, 32),
+					  .grid = { 32 * TICKET_WAVES },
+					  .block = { 128 },
+					  .lds_bytes = 4,
+					  .arguments = shared });
+
+	const struct draw draw = *shared;
+
+	rig_close(rig);
+	assert_int_equal(draw.counter, 3001 * TICKET_WAVES);
+	return draw;
+}
+
+static unsigned count_differences(const struct draw *a, const struct draw *b, unsigned column)
+{
+	unsigned count = 0;
+
+	for (unsigned wave = 0; wave < TICKET_WAVES; wave++)
+		count += a->waves[wave][column] != b->waves[wave][column];
+	return count;
+}
+
+static void one_thread_repeats_the_order_of_waves(void **state)
+{
+	const struct draw first = draw_tickets((struct isa_options){ 0 });
+	const struct draw second = draw_tickets((struct isa_options){ 0 });
+
+	(void)state;
+	assert_int_equal(count_differences(&first, &second, 0), 0);
+}
+
+static void the_seed_of_chaos_decides_order_and_junk(void **state)
+{
+	const struct draw first =
+		draw_tickets((struct isa_options){ .chaos = true, .chaos_seed = 1 });
+	const struct draw again =
+		draw_tickets((struct isa_options){ .chaos = true, .chaos_seed = 1 });
+	const struct draw other =
+		draw_tickets((struct isa_options){ .chaos = true, .chaos_seed = 2 });
+
+	(void)state;
+	assert_memory_equal(&first, &again, sizeof(first));
+	for (unsigned column = 0; column < 3; column++)
+		assert_in_range(count_differences(&first, &other, column), TICKET_WAVES / 2,
+				TICKET_WAVES);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(a_register_is_out_of_bounds_until_its_load_is_waited_for,
+				       reset_options),
+		cmocka_unit_test_setup(what_is_not_simulated_is_refused_by_name_and_encoding,
+				       reset_options),
+		cmocka_unit_test_setup(mistakes_with_registers_are_caught, reset_options),
+		cmocka_unit_test_setup(a_missing_barrier_is_a_race_only_if_races_are_looked_for,
+				       reset_options),
+		cmocka_unit_test(an_endless_kernel_is_ended_with_the_place_of_each_wave),
+		cmocka_unit_test(statistics_count_each_instruction_of_each_wave),
+		cmocka_unit_test(statistics_that_cannot_be_written_fail_the_run),
+		cmocka_unit_test(the_trace_shows_one_wave_with_exec_and_what_changed),
+		cmocka_unit_test(one_thread_repeats_the_order_of_waves),
+		cmocka_unit_test(the_seed_of_chaos_decides_order_and_junk),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
