@@ -25,7 +25,7 @@ endif()
 
 find_package(Threads REQUIRED)
 
-foreach(folder kfd loader trap runtime)
+foreach(folder gpu kfd loader trap runtime)
   add_subdirectory(${folder})
 endforeach()
 

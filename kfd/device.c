@@ -10,9 +10,6 @@
 
 #include "kfd/sysfs.h"
 
-#define FIRST_VERSION_WITHOUT_XNACK 100100
-#define FIRST_VERSION_WITH_MES 110000
-
 static struct kfd_device devices[KFD_MAX_DEVICES];
 static size_t device_count;
 static bool is_runtime_enabled;
@@ -94,7 +91,7 @@ static int acquire(const struct kfd_node *node, const struct kfd_device **result
 
 	struct kfd_device device = {
 		.node = node,
-		.model = gpu_model_find(node->version),
+		.processor = supported_processor(node->version),
 		.bit = UINT64_C(1) << device_count,
 	};
 	int error = find_apertures(&device);
@@ -120,13 +117,12 @@ int kfd_device_acquire(const struct kfd_node *node, const struct kfd_device **de
 	if (node->read_error)
 		return kfd_fail(EPERM, "a device cgroup hides it from this process. "
 				       "Give the container its /dev/dri/renderD* file");
-	if (!gpu_model_find(node->version)) {
+	if (!supported_processor(node->version)) {
 		/* RUNTIME_ENABLE talks to the scheduler of each such GPU, which must be awake. */
-		if (node->version >= FIRST_VERSION_WITH_MES)
+		if (gpu_version_has_mes(node->version))
 			acquire(node, device);
-		return kfd_fail(ENOTSUP,
-				"hsalite supports gfx900 to gfx90c, gfx942, gfx1100 to "
-				"gfx1103 and gfx1150 to gfx1153. Use AMD's runtime for it");
+		return kfd_fail(ENOTSUP, "hsalite supports %s. Use AMD's runtime for it",
+				list_supported_processors().text);
 	}
 	if (!is_fully_described(node))
 		return kfd_fail(EINVAL, "the driver's topology lacks its compute units or its "
@@ -148,9 +144,8 @@ bool kfd_choose_xnack(int wanted)
 {
 	struct kfd_xnack_args args = { wanted };
 
-	/* One such GPU turns it off for the whole process (Linux, kfd_process_xnack_mode). */
 	for (size_t i = 0; i < device_count; i++)
-		if (devices[i].node->version >= FIRST_VERSION_WITHOUT_XNACK)
+		if (gpu_version_forbids_xnack(devices[i].node->version))
 			return false;
 
 	if (wanted >= 0 && kfd_call(SET_XNACK_MODE, &args) == 0)

@@ -7,8 +7,8 @@
 #ifndef HSALITE_KFD_DEVICE_H
 #define HSALITE_KFD_DEVICE_H
 
+#include "gpu/family.h"
 #include "kfd/driver.h"
-#include "kfd/gpu_table.h"
 #include "kfd/topology.h"
 
 #define KFD_MAX_DEVICES 64
@@ -18,7 +18,7 @@ typedef uint64_t kfd_device_set;
 
 struct kfd_device {
 	const struct kfd_node *node;
-	const struct gpu_model *model; /* NULL if it is held only to keep it awake */
+	const struct processor *processor; /* NULL if it is held only to keep it awake */
 	kfd_device_set bit;
 	int render_fd;
 	uint64_t lds_aperture, scratch_aperture; /* where flat addresses reach each */

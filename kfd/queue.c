@@ -5,7 +5,6 @@
 
 /* Linux, amdkfd/kfd_queue.c. */
 #define EOP_SIZE 4096
-#define OTHER_SAVED_BYTES_PER_CU (0x4000 + 0x10000 + 0x1000) /* SGPRs, LDS, hardware registers */
 #define CONTROL_STACK_SPARE 8
 #define DEBUGGER_BYTES_PER_WAVE 32
 #define DEBUGGER_ALIGNMENT 64
@@ -24,10 +23,10 @@ struct save_layout {
 static struct save_layout lay_out_save_area(const struct kfd_device *device)
 {
 	const struct kfd_node *node = device->node;
-	const struct gpu_family *family = device->model->family;
+	const struct save_area_sizes *sizes = device->processor->family->save_area;
 	uint32_t cus = node->cus / node->xccs;
-	uint32_t waves = cus * family->saved_waves_per_cu;
-	uint32_t engine_limit = node->engines * family->saved_waves_per_engine;
+	uint32_t waves = cus * sizes->waves_per_cu;
+	uint32_t engine_limit = node->engines * sizes->waves_per_engine;
 
 	if (engine_limit && engine_limit < waves)
 		waves = engine_limit;
@@ -41,8 +40,8 @@ static struct save_layout lay_out_save_area(const struct kfd_device *device)
 	if (layout.control_stack_size && layout.part_size)
 		return layout;
 
-	uint32_t stack = waves * family->control_bytes_per_wave + CONTROL_STACK_SPARE;
-	uint32_t state = cus * (device->model->vgpr_bytes_per_cu + OTHER_SAVED_BYTES_PER_CU);
+	uint32_t stack = waves * sizes->control_bytes_per_wave + CONTROL_STACK_SPARE;
+	uint32_t state = cus * (device->processor->vgpr_bytes_per_cu + sizes->other_bytes_per_cu);
 
 	layout.control_stack_size =
 		round_up(sizeof(struct kfd_save_header) + stack, kfd_page_size());
@@ -57,7 +56,7 @@ static int allocate_compute_buffers(struct kfd_queue *queue)
 	size_t size = ((size_t)layout.part_size + layout.debugger_size) * device->node->xccs;
 	int error = 0;
 
-	if (device->model->family->has_eop_buffer)
+	if (device->processor->family->has_eop_buffer)
 		error = kfd_buffer_create_on(&queue->eop, device, EOP_SIZE, KFD_ALLOC_VRAM);
 	if (error)
 		return error;

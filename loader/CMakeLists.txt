@@ -4,5 +4,4 @@ pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
 add_library(hsalite-loader OBJECT
   bundle.c code_object.c elf_file.c functions.c error.c host_calls.c identify.c metadata.c msgpack.c
   relocations.c symbols.c target.c)
-target_include_directories(hsalite-loader PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(hsalite-loader PUBLIC PkgConfig::LIBELF Threads::Threads)
+target_link_libraries(hsalite-loader PUBLIC hsalite-gpu PkgConfig::LIBELF Threads::Threads)

@@ -6,11 +6,6 @@
 
 #include "loader/internal.h"
 
-/* As llvm-mc encodes them. */
-#define SEND_INTERRUPT_BEFORE_GFX11 0xbf900001 /* s_sendmsg sendmsg(MSG_INTERRUPT) */
-#define SEND_INTERRUPT 0xbfb60001
-#define END_OF_SOFTWARE_TRAP 0xbefd006e /* s_mov_b32 m0, ttmp2 */
-
 static uint32_t word_at(const struct code_segment *segment, uint64_t at)
 {
 	uint32_t word = 0;
@@ -27,17 +22,16 @@ static uint32_t word_at(const struct code_segment *segment, uint64_t at)
  */
 bool code_object_may_call_host(const struct code_object *object)
 {
-	const char *name = object->target.processor->name;
-	bool is_from_gfx11 = !strncmp(name, "gfx11", 5) || !strncmp(name, "gfx12", 5);
-	uint32_t interrupt = is_from_gfx11 ? SEND_INTERRUPT : SEND_INTERRUPT_BEFORE_GFX11;
+	const struct gpu_isa *isa = object->target.processor->isa;
 
 	for (size_t i = 0; i < object->segment_count; i++) {
 		const struct code_segment *segment = &object->segments[i];
 
 		for (uint64_t at = -segment->offset % 4;
 		     segment->is_executable && at < segment->file_size; at += 4)
-			if (word_at(segment, at) == interrupt &&
-			    !(is_from_gfx11 && word_at(segment, at + 4) == END_OF_SOFTWARE_TRAP))
+			if (word_at(segment, at) == isa->send_interrupt &&
+			    (!isa->after_software_trap ||
+			     word_at(segment, at + 4) != isa->after_software_trap))
 				return true;
 	}
 	return false;

@@ -1,4 +1,4 @@
-/* The table of AMDGPU processors, and target ids as text, as ELF flags and against each other. */
+/* Target ids as text, as ELF flags and against each other. */
 #include <stdio.h>
 #include <string.h>
 
@@ -17,93 +17,11 @@ enum {
 
 /*
  * Generic code runs on a processor if its version is at least the one in which that processor
- * joined the family. All those below joined in the first.
+ * joined the family. All that we know joined in the first.
  */
 enum {
 	FIRST_GENERIC_VERSION = 1
 };
-
-/* From LLVM: BinaryFormat/ELF.h for the numbers, AMDGPUUsage.rst, "Processors", for the rest. */
-static const struct processor processors[] = {
-	/* name, generic, machine, has_xnack, has_sramecc */
-	{ "gfx600", NULL, 0x20, false, false },
-	{ "gfx601", NULL, 0x21, false, false },
-	{ "gfx602", NULL, 0x3a, false, false },
-	{ "gfx700", NULL, 0x22, false, false },
-	{ "gfx701", NULL, 0x23, false, false },
-	{ "gfx702", NULL, 0x24, false, false },
-	{ "gfx703", NULL, 0x25, false, false },
-	{ "gfx704", NULL, 0x26, false, false },
-	{ "gfx705", NULL, 0x3b, false, false },
-	{ "gfx801", NULL, 0x28, true, false },
-	{ "gfx802", NULL, 0x29, false, false },
-	{ "gfx803", NULL, 0x2a, false, false },
-	{ "gfx805", NULL, 0x3c, false, false },
-	{ "gfx810", NULL, 0x2b, true, false },
-	{ "gfx900", "gfx9-generic", 0x2c, true, false },
-	{ "gfx902", "gfx9-generic", 0x2d, true, false },
-	{ "gfx904", "gfx9-generic", 0x2e, true, false },
-	{ "gfx906", "gfx9-generic", 0x2f, true, true },
-	{ "gfx908", NULL, 0x30, true, true },
-	{ "gfx909", "gfx9-generic", 0x31, true, false },
-	{ "gfx90a", NULL, 0x3f, true, true },
-	{ "gfx90c", "gfx9-generic", 0x32, true, false },
-	{ "gfx940", NULL, 0x40, true, true },
-	{ "gfx941", NULL, 0x4b, true, true },
-	{ "gfx942", "gfx9-4-generic", 0x4c, true, true },
-	{ "gfx950", "gfx9-4-generic", 0x4f, true, true },
-	{ "gfx1010", "gfx10-1-generic", 0x33, true, false },
-	{ "gfx1011", "gfx10-1-generic", 0x34, true, false },
-	{ "gfx1012", "gfx10-1-generic", 0x35, true, false },
-	{ "gfx1013", "gfx10-1-generic", 0x42, true, false },
-	{ "gfx1030", "gfx10-3-generic", 0x36, false, false },
-	{ "gfx1031", "gfx10-3-generic", 0x37, false, false },
-	{ "gfx1032", "gfx10-3-generic", 0x38, false, false },
-	{ "gfx1033", "gfx10-3-generic", 0x39, false, false },
-	{ "gfx1034", "gfx10-3-generic", 0x3e, false, false },
-	{ "gfx1035", "gfx10-3-generic", 0x3d, false, false },
-	{ "gfx1036", "gfx10-3-generic", 0x45, false, false },
-	{ "gfx1100", "gfx11-generic", 0x41, false, false },
-	{ "gfx1101", "gfx11-generic", 0x46, false, false },
-	{ "gfx1102", "gfx11-generic", 0x47, false, false },
-	{ "gfx1103", "gfx11-generic", 0x44, false, false },
-	{ "gfx1150", "gfx11-generic", 0x43, false, false },
-	{ "gfx1151", "gfx11-generic", 0x4a, false, false },
-	{ "gfx1152", "gfx11-generic", 0x55, false, false },
-	{ "gfx1153", "gfx11-generic", 0x58, false, false },
-	{ "gfx1200", "gfx12-generic", 0x48, false, false },
-	{ "gfx1201", "gfx12-generic", 0x4e, false, false },
-	{ "gfx1250", "gfx12-5-generic", 0x49, true, true },
-	{ "gfx1251", "gfx12-5-generic", 0x5a, true, true },
-	{ "gfx9-generic", NULL, 0x51, true, false },
-	{ "gfx9-4-generic", NULL, 0x5f, true, true },
-	{ "gfx10-1-generic", NULL, 0x52, true, false },
-	{ "gfx10-3-generic", NULL, 0x53, false, false },
-	{ "gfx11-generic", NULL, 0x54, false, false },
-	{ "gfx12-generic", NULL, 0x59, false, false },
-	{ "gfx12-5-generic", NULL, 0x5b, true, true },
-};
-
-static const struct processor *find_by_name(const char *name, size_t length)
-{
-	for (size_t i = 0; i < COUNT_OF(processors); i++)
-		if (strncmp(processors[i].name, name, length) == 0 && !processors[i].name[length])
-			return &processors[i];
-	return NULL;
-}
-
-static const struct processor *find_by_machine(unsigned machine)
-{
-	for (size_t i = 0; i < COUNT_OF(processors); i++)
-		if (processors[i].machine == machine)
-			return &processors[i];
-	return NULL;
-}
-
-const struct processor *processor_find(const char *name)
-{
-	return find_by_name(name, strlen(name));
-}
 
 static bool is_generic(const struct processor *processor)
 {
@@ -157,7 +75,7 @@ static bool settle_features(struct target_id *target, struct loader_error *error
 bool target_from_elf_flags(uint32_t flags, unsigned version, struct target_id *target,
 			   struct loader_error *error)
 {
-	const struct processor *processor = find_by_machine(flags & FLAGS_MACHINE_MASK);
+	const struct processor *processor = processor_of_machine(flags & FLAGS_MACHINE_MASK);
 
 	if (!processor)
 		return REFUSE(error,
@@ -215,8 +133,11 @@ bool target_parse(const char *text, struct target_id *target, struct loader_erro
 
 	skip_prefix(&rest, TARGET_ISA_PREFIX);
 	size_t length = strcspn(rest, ":");
+	char name[sizeof(target->processor->name)] = "";
 
-	*target = (struct target_id){ .processor = find_by_name(rest, length) };
+	if (length < sizeof(name))
+		memcpy(name, rest, length);
+	*target = (struct target_id){ .processor = processor_find(name) };
 	if (!target->processor)
 		return FAIL(error, LOADER_INVALID_TARGET,
 			    "\"%s\" names no AMD GPU. A target looks like gfx1102 or gfx906:xnack-",

@@ -2,26 +2,18 @@
  * Target ids: the names of AMDGPU processors with their xnack and sramecc settings, such as
  * "gfx906:sramecc+:xnack-", and the rule for which code runs on which GPU.
  *
- * The tables are constant and the functions keep no state, so any thread may call anything.
+ * The functions keep no state, so any thread may call anything.
  */
 #ifndef HSALITE_LOADER_TARGET_H
 #define HSALITE_LOADER_TARGET_H
 
 #include <stdint.h>
 
+#include "gpu/processor.h"
 #include "loader/error.h"
 
 /* What the HSA API puts before a target id to make the name of an ISA. */
 #define TARGET_ISA_PREFIX "amdgcn-amd-amdhsa--"
-
-/* There is one of these per processor, so pointers to them may be compared. */
-struct processor {
-	char name[16];	     /* "gfx906", "gfx11-generic" */
-	const char *generic; /* the generic processor whose code also runs on this one, or NULL */
-	uint8_t machine;     /* the low byte of e_flags */
-	bool has_xnack;
-	bool has_sramecc;
-};
 
 /* The values are those of the two-bit fields in e_flags from V4 on (LLVM, AMDGPUUsage.rst). */
 enum target_feature {
@@ -41,9 +33,6 @@ struct target_id {
 struct target_name {
 	char text[48];
 };
-
-/* Returns NULL for a name that is no AMDGPU processor. */
-const struct processor *processor_find(const char *name);
 
 /* The target of a GPU in a given state. A feature that the processor lacks is ignored. */
 struct target_id target_of_gpu(const struct processor *processor, bool sramecc, bool xnack);

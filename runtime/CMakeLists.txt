@@ -7,7 +7,7 @@ add_library(hsalite-runtime OBJECT
   signal/worker.c
   queue/control.c queue/failure.c queue/fault.c queue/profiling.c queue/queue.c queue/scratch.c
   queue/submit.c
-  copy/async_copy.c copy/blit.c copy/copy.c copy/kernel_code.c copy/sdma.c copy/sdma_ring.c
+  copy/async_copy.c copy/blit.c copy/copy.c copy/sdma.c copy/sdma_ring.c
   code/executable.c code/legacy.c code/link_map.c code/loader_extension.c code/metadata.c
   code/places.c code/reader.c code/symbol.c code/uri.c
   hostcall/buffered.c hostcall/format.c hostcall/heap.c hostcall/hostcall.c
@@ -23,7 +23,7 @@ add_library(hsalite-runtime OBJECT
 target_include_directories(hsalite-runtime PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(hsalite-runtime PRIVATE HSALITE_VERSION="${PROJECT_VERSION}")
 
-set(parts hsalite-kfd hsalite-loader hsalite-trap hsalite-runtime)
+set(parts hsalite-gpu hsalite-kfd hsalite-loader hsalite-trap hsalite-runtime)
 foreach(part IN LISTS parts)
   # Nothing may replace one of our functions for our own calls, so the compiler may inline them.
   target_compile_options(${part} PRIVATE -fno-semantic-interposition)

@@ -1,3 +1,3 @@
-# handlers.c is generated from handler.S by scripts/generate-arrays, so no assembler is needed here.
-add_library(hsalite-trap OBJECT handlers.c saved_waves.c)
-target_include_directories(hsalite-trap PUBLIC ${PROJECT_SOURCE_DIR})
+# scripts/generate-arrays assembles handler.S into gpu/trap_code.c.
+add_library(hsalite-trap OBJECT saved_waves.c)
+target_link_libraries(hsalite-trap PUBLIC hsalite-gpu)

@@ -1,35 +1,16 @@
 /*
- * The fields of a wave's registers that the trap ABI uses. Only macros, so that assembly and C can
- * both include it. A field of one bit is named by its position, and a wider one has a _SHIFT and a
- * _WIDTH. docs/trap-abi.md shows them as tables.
+ * The layout of the trap temporaries that all families share, named as in gpu/registers.h. Only
+ * macros, so that assembly and C can both include it. docs/trap-abi.md shows them as tables.
  */
 #ifndef HSALITE_TRAP_REGISTERS_H
 #define HSALITE_TRAP_REGISTERS_H
 
-/* Hardware registers. Linux, amdkfd/cwsr_trap_handler_gfx9.asm and _gfx10.asm. */
-#define STATUS_HALT 13
-#define STATUS_SKIP_EXPORT 18
-#define STATUS_FATAL_HALT 23
+#include "gpu/registers.h"
 
-#define MODE_SINGLE_STEP 11
-#define MODE_MATH_ENABLES_SHIFT 12 /* one for each of the lowest bits of TRAPSTS */
-#define MODE_MATH_ENABLES_WIDTH 7
-#define MODE_WATCH_ENABLE 19
+/* The r_version of _amdgpu_r_debug that tells a debugger how our handlers use the ttmps. */
+#define TRAP_ABI_VERSION 10
 
-#define TRAPSTS_MEM_VIOL 8
-#define TRAPSTS_ILLEGAL_INST 11
-#define TRAPSTS_XNACK_ERROR 28
-#define TRAPSTS_WATCH_BITS { 7, 12, 13, 14 } /* one for each watchpoint */
-#define TRAPSTS_WATCH_MASK 0x7080
-#define TRAPSTS_GFX94X_HOST_TRAP 22
-#define TRAPSTS_GFX94X_PERF_SNAPSHOT 26
-#define TRAPSTS_GFX94X_STEP_MASK 0x3800000 /* wave start, wave end and single step */
-#define TRAPSTS_GFX11_STEP_MASK 0x160000
-
-#define IB_STS_REPLAY_SHIFT 15 /* FIRST_REPLAY and RCNT, the state of an XNACK replay */
-#define IB_STS_REPLAY_WIDTH 6
-
-/* What the hardware leaves in ttmp1. The same files. */
+/* What the hardware leaves in ttmp1. Linux, amdkfd/cwsr_trap_handler_gfx9.asm and _gfx10.asm. */
 #define TTMP1_PC_HIGH_WIDTH 16
 #define TTMP1_TRAP_ID_SHIFT 16
 #define TTMP1_TRAP_ID_WIDTH 8
@@ -43,7 +24,6 @@
 #define TTMP_GROUP_ID 8 /* the first of three registers */
 #define TTMP11_WAVE_IN_GROUP_WIDTH 6
 #define RING_SLOT_WIDTH 25 /* the lowest bits of ttmp6, except on gfx94x */
-#define TTMP11_GFX94X_RING_SLOT_SHIFT 6
 
 /* What a debugger reads in a stopped wave. ROCdbgapi, src/architecture.cpp. */
 #define TTMP6_TRAP_ID_SHIFT 25
@@ -52,7 +32,6 @@
 #define TTMP6_STOPPED 30
 #define TTMP6_NO_LAUNCH_DATA 31
 #define TTMP11_PARKED_PC_HIGH_SHIFT 7
-#define TTMP11_GFX94X_INITIALIZED 31
 
 /* The operand of s_trap. LLVM, AMDGPUUsage.rst, "Trap Handler ABI". */
 #define TRAP_SIZE 4 /* of the instruction, in bytes */

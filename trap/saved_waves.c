@@ -10,66 +10,31 @@
 #define STACK_PREAMBLE_WORDS 2
 #define IS_EVENT BIT(30)
 #define IS_SIZES BIT(31)
-#define GFX11_IS_WAVE32 BIT(24)
-#define LDS_GRANULE 512
 #define HARDWARE_WORDS 16
 #define TTMP_WORDS 16
-#define GFX9_GAP_WORDS 16
-#define GFX11_SGPR_SLOTS 128
 #define END_OF_VCC 108
-#define GFX9_SGPRS 102
+#define SGPR_GRANULE 16
+#define SHARED_VGPR_GRANULE 8
 
-struct field {
-	uint8_t shift, width;
+/* Where the hardware registers are, in words from M0. MODE's place differs. */
+enum {
+	PC_WORD = 1,
+	EXEC_WORD = 3,
+	STATUS_WORD = 5,
+	TRAPSTS_WORD = 6,
 };
 
-enum accumulators {
-	NO_AGPRS,
-	AS_MANY_AGPRS,
-	AGPRS_AFTER_VGPRS
-};
-
-struct save_format {
-	bool is_gfx11, is_gfx94x;
-	enum accumulators accumulators;
-	struct field lds, engine;
-	uint32_t step_mask; /* in TRAPSTS */
-};
-
-static const struct save_format gfx9 = { .lds = { 9, 9 }, .engine = { 11, 2 } };
-static const struct save_format gfx908 = { .accumulators = AS_MANY_AGPRS, { 9, 9 }, { 11, 3 } };
-static const struct save_format gfx90a = { .accumulators = AGPRS_AFTER_VGPRS, { 9, 8 }, { 9, 3 } };
-static const struct save_format gfx94x = {
-	.is_gfx94x = true, AGPRS_AFTER_VGPRS, { 9, 8 }, { 9, 2 }, TRAPSTS_GFX94X_STEP_MASK
-};
-static const struct save_format gfx11 = {
-	.is_gfx11 = true, .lds = { 10, 8 }, { 24, 3 }, TRAPSTS_GFX11_STEP_MASK
-};
-
-const struct save_format *save_format_of(uint32_t version)
-{
-	if (version >= 110000)
-		return &gfx11;
-	if (version >= 90400)
-		return &gfx94x;
-	if (version == 90010)
-		return &gfx90a;
-	return version == 90008 ? &gfx908 : &gfx9;
-}
-
-uint32_t encode_end(const struct save_format *format)
-{
-	return format->is_gfx11 ? 0xbfb00000 : 0xbf810000;
-}
-
-uint32_t encode_trap(const struct save_format *format, uint32_t id)
-{
-	return (format->is_gfx11 ? 0xbf900000 : 0xbf920000) | id;
-}
+/* In the word of sizes: the vector registers in granules, less one, and where the AGPRs begin. */
+static const struct bit_field vgpr_granules = { 0, 6 }, accum_offset = { 24, 6 };
 
 static uint32_t bits(uint32_t word, unsigned shift, unsigned width)
 {
 	return word >> shift & (BIT(width) - 1);
+}
+
+static uint32_t field_of(uint32_t word, struct bit_field field)
+{
+	return bits(word, field.shift, field.width);
 }
 
 struct walk {
@@ -89,14 +54,14 @@ static uint32_t *take(struct walk *walk, size_t words)
 
 static void count_vector_registers(struct saved_wave *wave, uint32_t sizes)
 {
-	uint32_t granules = bits(sizes, 0, 6) + 1;
+	uint32_t granules = field_of(sizes, vgpr_granules) + 1;
 
-	wave->lanes = wave->format->is_gfx11 && sizes & GFX11_IS_WAVE32 ? 32 : 64;
+	wave->lanes = field_of(sizes, wave->format->is_wave32) ? 32 : 64;
 	wave->vgpr_count = granules * (wave->lanes == 32 ? 8 : 4);
 	if (wave->format->accumulators == AS_MANY_AGPRS)
 		wave->agpr_count = wave->vgpr_count;
 	if (wave->format->accumulators == AGPRS_AFTER_VGPRS) {
-		wave->vgpr_count = 4 * (bits(sizes, 24, 6) + 1);
+		wave->vgpr_count = 4 * (field_of(sizes, accum_offset) + 1);
 		wave->agpr_count = 8 * granules - wave->vgpr_count;
 	}
 }
@@ -105,15 +70,15 @@ static void count_vector_registers(struct saved_wave *wave, uint32_t sizes)
 static bool read_record(struct walk *walk, uint32_t entry, struct saved_wave *wave)
 {
 	const struct save_format *format = wave->format;
-	bool is_gfx11 = format->is_gfx11, is_first = entry & BIT(is_gfx11 ? 12 : 17);
-	uint32_t slots = is_gfx11 ? GFX11_SGPR_SLOTS : 16 * bits(walk->sizes, 6, 3);
-	uint32_t shared_vgprs = is_gfx11 ? 8 * bits(walk->sizes, 26, 4) : 0;
+	uint32_t slots = format->fixed_sgpr_slots +
+			 SGPR_GRANULE * field_of(walk->sizes, format->sgpr_granules);
+	uint32_t shared_vgprs =
+		SHARED_VGPR_GRANULE * field_of(walk->sizes, format->shared_vgpr_granules);
 
 	count_vector_registers(wave, walk->sizes);
-	take(walk, is_gfx11 ? 0 : GFX9_GAP_WORDS);
-	if (is_first) {
-		walk->lds_size =
-			LDS_GRANULE * bits(walk->sizes, format->lds.shift, format->lds.width);
+	take(walk, format->gap_words);
+	if (field_of(entry, format->is_first_in_group)) {
+		walk->lds_size = format->lds_granule * field_of(walk->sizes, format->lds_granules);
 		walk->lds = (uint8_t *)take(walk, walk->lds_size / 4);
 	}
 	wave->lds = walk->lds;
@@ -127,18 +92,18 @@ static bool read_record(struct walk *walk, uint32_t entry, struct saved_wave *wa
 	if (!walk->top || !walk->lds || !slots)
 		return false;
 
-	wave->raw_pc = wave->m0 + 1;
-	wave->exec = wave->m0 + 3;
-	wave->status = wave->m0 + 5;
-	wave->trap_status = wave->m0 + 6;
-	wave->mode = wave->m0 + (is_gfx11 ? 8 : 9);
+	wave->raw_pc = wave->m0 + PC_WORD;
+	wave->exec = wave->m0 + EXEC_WORD;
+	wave->status = wave->m0 + STATUS_WORD;
+	wave->trap_status = wave->m0 + TRAPSTS_WORD;
+	wave->mode = wave->m0 + format->mode_word;
 	wave->sgpr_count = (slots < END_OF_VCC ? slots : END_OF_VCC) - 2;
 	wave->vcc = wave->sgprs + wave->sgpr_count;
-	if (!is_gfx11 && wave->sgpr_count > GFX9_SGPRS)
-		wave->sgpr_count = GFX9_SGPRS;
-	wave->has_scratch = entry & BIT(is_gfx11 ? 11 : 15);
-	wave->scratch_slot = bits(entry, 0, is_gfx11 ? 10 : 9);
-	wave->engine = bits(entry, format->engine.shift, format->engine.width);
+	if (wave->sgpr_count > format->max_sgprs)
+		wave->sgpr_count = format->max_sgprs;
+	wave->has_scratch = field_of(entry, format->has_scratch);
+	wave->scratch_slot = field_of(entry, format->scratch_slot);
+	wave->engine = field_of(entry, format->engine);
 	return true;
 }
 
@@ -163,7 +128,7 @@ bool saved_waves_visit(const struct save_format *format, void *part, size_t size
 			continue;
 		if (*entry & IS_SIZES) {
 			walk.sizes = *entry;
-			entry += format->is_gfx11; /* which has a second word */
+			entry += format->sizes_words - 1;
 		} else if (!read_record(&walk, *entry, &wave) || !visit(&wave, context)) {
 			return false;
 		}
@@ -171,9 +136,15 @@ bool saved_waves_visit(const struct save_format *format, void *part, size_t size
 	return walk.top == walk.bottom;
 }
 
+static const struct wave_registers *registers_of(const struct saved_wave *wave)
+{
+	return wave->format->registers;
+}
+
 bool saved_wave_is_stopped(const struct saved_wave *wave)
 {
-	return *wave->status & BIT(STATUS_SKIP_EXPORT) && wave->ttmps[6] & BIT(TTMP6_STOPPED);
+	return *wave->status & registers_of(wave)->status_skip_export &&
+	       wave->ttmps[6] & BIT(TTMP6_STOPPED);
 }
 
 uint32_t saved_wave_trap_id(const struct saved_wave *wave)
@@ -185,7 +156,7 @@ uint32_t saved_wave_trap_id(const struct saved_wave *wave)
 
 static bool is_parked(const struct saved_wave *wave)
 {
-	return saved_wave_is_stopped(wave) && !wave->format->is_gfx94x;
+	return saved_wave_is_stopped(wave) && registers_of(wave)->parks_pc;
 }
 
 uint64_t saved_wave_pc(const struct saved_wave *wave)
@@ -214,35 +185,94 @@ void saved_wave_set_pc(const struct saved_wave *wave, uint64_t pc)
 	}
 }
 
+static uint32_t all_watches(const struct wave_registers *registers)
+{
+	uint32_t mask = 0;
+
+	for (size_t i = 0; i < WAVE_WATCHES; i++)
+		mask |= registers->trapsts_watches[i];
+	return mask;
+}
+
+uint32_t saved_wave_stop_bits(const struct saved_wave *wave)
+{
+	return registers_of(wave)->status_halt | registers_of(wave)->status_skip_export;
+}
+
 void saved_wave_release(const struct saved_wave *wave)
 {
-	*wave->mode &= ~BIT(MODE_SINGLE_STEP);
-	*wave->trap_status &= ~(wave->format->step_mask | TRAPSTS_WATCH_MASK);
+	const struct wave_registers *registers = registers_of(wave);
+
+	*wave->mode &= ~registers->mode_single_step;
+	*wave->trap_status &= ~(registers->trapsts_steps | all_watches(registers));
 	if (!saved_wave_is_stopped(wave))
 		return;
 
 	uint64_t pc = saved_wave_pc(wave);
 
-	*wave->status &= ~(BIT(STATUS_SKIP_EXPORT) | BIT(STATUS_HALT));
-	*wave->status |= bits(wave->ttmps[6], TTMP6_WAS_HALTED, 1) << STATUS_HALT;
+	*wave->status &= ~saved_wave_stop_bits(wave);
+	if (wave->ttmps[6] & BIT(TTMP6_WAS_HALTED))
+		*wave->status |= registers->status_halt;
 	wave->ttmps[6] &= ~(BIT(TTMP6_STOPPED) | BIT(TTMP6_WAS_HALTED));
 	saved_wave_set_pc(wave, pc);
 }
 
+void saved_wave_set_stepping(const struct saved_wave *wave)
+{
+	*wave->mode |= registers_of(wave)->mode_single_step;
+}
+
+void saved_wave_set_watching(const struct saved_wave *wave, bool is_watching)
+{
+	uint32_t enable = registers_of(wave)->mode_watch_enable;
+
+	*wave->mode = is_watching ? *wave->mode | enable : *wave->mode & ~enable;
+}
+
+bool saved_wave_has_hit_watch(const struct saved_wave *wave, uint32_t watch)
+{
+	return *wave->trap_status & registers_of(wave)->trapsts_watches[watch % WAVE_WATCHES];
+}
+
+void saved_wave_clear_exceptions(const struct saved_wave *wave)
+{
+	*wave->status &= ~(registers_of(wave)->status_halt | registers_of(wave)->status_fatal_halt);
+	*wave->trap_status = 0;
+}
+
+struct wave_exceptions saved_wave_exceptions(const struct saved_wave *wave)
+{
+	const struct wave_registers *registers = registers_of(wave);
+	uint32_t raised = *wave->trap_status;
+
+	return (struct wave_exceptions){
+		.page_fault = raised & registers->trapsts_xnack_error,
+		.aperture_violation = raised & registers->trapsts_mem_viol,
+		.illegal_instruction = raised & registers->trapsts_illegal_inst,
+		.math_error = raised & field_of(*wave->mode, registers->mode_math_enables),
+		.watch = raised & all_watches(registers) &&
+			 *wave->mode & registers->mode_watch_enable,
+		.fatal_halt = *wave->status & registers->status_fatal_halt,
+	};
+}
+
 uint32_t saved_wave_ring_slot(const struct saved_wave *wave)
 {
-	return wave->format->is_gfx94x
-		       ? bits(wave->ttmps[11], TTMP11_GFX94X_RING_SLOT_SHIFT, RING_SLOT_WIDTH)
-		       : bits(wave->ttmps[6], 0, RING_SLOT_WIDTH);
+	const struct wave_registers *registers = registers_of(wave);
+
+	return bits(wave->ttmps[registers->ring_slot_ttmp], registers->ring_slot_shift,
+		    RING_SLOT_WIDTH);
 }
 
 uint32_t *saved_wave_debugger_words(const struct saved_wave *wave)
 {
+	uint32_t initialized = registers_of(wave)->ttmp11_initialized;
+
 	/* Setting the bit also keeps the handler from zeroing them at the wave's first stop. */
-	if (wave->format->is_gfx94x && !(wave->ttmps[11] & BIT(TTMP11_GFX94X_INITIALIZED))) {
+	if (initialized & ~wave->ttmps[11]) {
 		write_pair(&wave->ttmps[4], 0);
 		wave->ttmps[6] = 0;
-		wave->ttmps[11] |= BIT(TTMP11_GFX94X_INITIALIZED);
+		wave->ttmps[11] |= initialized;
 	}
 	return &wave->ttmps[4];
 }

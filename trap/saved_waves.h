@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "gpu/family.h"
 #include "trap/registers.h"
 
 struct saved_wave {
@@ -23,13 +24,6 @@ struct saved_wave {
 	bool has_scratch;
 	uint32_t engine, scratch_slot;
 };
-
-/* For a topology's gfx_target_version that hsalite supports. */
-const struct save_format *save_format_of(uint32_t version);
-
-/* The instruction s_endpgm, and s_trap with an operand. */
-uint32_t encode_end(const struct save_format *format);
-uint32_t encode_trap(const struct save_format *format, uint32_t id);
 
 /*
  * Visits the waves in one XCC's part of a save area, whose header the driver has filled in.
@@ -49,6 +43,28 @@ void saved_wave_set_pc(const struct saved_wave *wave, uint64_t pc);
 
 /* Undoes the handler's stop, if any, and cancels a single step and the watches that have hit. */
 void saved_wave_release(const struct saved_wave *wave);
+
+/* Has a wave that runs on stop again after one instruction. */
+void saved_wave_set_stepping(const struct saved_wave *wave);
+
+/* Whether an access to a watched address is to stop it, and whether that watch has been hit. */
+void saved_wave_set_watching(const struct saved_wave *wave, bool is_watching);
+bool saved_wave_has_hit_watch(const struct saved_wave *wave, uint32_t watch);
+
+/* Takes back every exception, and every halt that one has caused. */
+void saved_wave_clear_exceptions(const struct saved_wave *wave);
+
+/* The bits of STATUS that hold a stop. */
+uint32_t saved_wave_stop_bits(const struct saved_wave *wave);
+
+struct wave_exceptions {
+	bool page_fault, aperture_violation, illegal_instruction, math_error, watch;
+	bool fatal_halt; /* where traps are off, the compiler's code for __builtin_trap() ends in it
+			  */
+};
+
+/* Those that the wave has raised, and that are enabled. */
+struct wave_exceptions saved_wave_exceptions(const struct saved_wave *wave);
 
 /* The dispatch packet's slot in the ring, if the GPU recorded it at launch. */
 uint32_t saved_wave_ring_slot(const struct saved_wave *wave);

@@ -131,13 +131,12 @@ static hsa_status_t add_gpu(const struct kfd_device *device)
 {
 	struct agent *gpu = &agents[cpu_count + gpu_count];
 	const struct kfd_node *node = device->node;
-	struct gpu_name name = gpu_version_name(settings_gpu_version(device));
 
 	snprintf(gpu->label, sizeof(gpu->label), "GPU %u (%s)", (unsigned)gpu_count++,
 		 describe_gpu(node).text);
 	gpu->device = device;
-	gpu->target =
-		target_of_gpu(processor_find(name.text), node->capability & KFD_HAS_SRAMECC, xnack);
+	gpu->target = target_of_gpu(settings_processor(device), node->capability & KFD_HAS_SRAMECC,
+				    xnack);
 	visible |= device->bit;
 	add_agent(gpu, node);
 

@@ -91,7 +91,7 @@ static inline hsa_agent_t agent_handle(const struct agent *agent)
 
 static inline const struct gpu_family *family_of(const struct agent *gpu)
 {
-	return gpu->device->model->family;
+	return gpu->device->processor->family;
 }
 
 /* Signals and the hostcall buffer are made of 64-bit words, so the 32-bit kind is of no use. */

@@ -17,15 +17,9 @@ struct isa {
 static struct isa *isas;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* From gfx10 on, a name has four digits: "gfx1102" and "gfx11-generic", against "gfx906". */
-static uint32_t default_wavefront_size(const struct processor *processor)
-{
-	return processor->name[strlen("gfx")] == '1' ? 32 : 64;
-}
-
 hsa_status_t isa_of_target(const struct target_id *target, hsa_isa_t *handle)
 {
-	struct isa wanted = { NULL, *target, "", default_wavefront_size(target->processor) };
+	struct isa wanted = { NULL, *target, "", target->processor->isa->default_wave_size };
 	struct isa **link = &isas;
 
 	snprintf(wanted.name, sizeof(wanted.name), TARGET_ISA_PREFIX "%s",

@@ -4,18 +4,10 @@
 #include <string.h>
 
 #include "runtime/base/log.h"
-#include "trap/handlers.h"
-
-static const struct trap_handler *const handlers[] = {
-	[GPU_GFX9] = &trap_handler_gfx9,
-	[GPU_GFX90A] = &trap_handler_gfx9,
-	[GPU_GFX94X] = &trap_handler_gfx94x,
-	[GPU_GFX11] = &trap_handler_gfx11,
-};
 
 static int install(struct agent *gpu)
 {
-	const struct trap_handler *handler = handlers[family_of(gpu)->generation];
+	const struct trap_handler *handler = family_of(gpu)->trap_handler;
 	struct kfd_buffer *copy = &gpu->trap_handler;
 
 	/*

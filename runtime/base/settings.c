@@ -111,7 +111,7 @@ static uint32_t parse_version(const char *text)
 	return version;
 }
 
-uint32_t settings_gpu_version(const struct kfd_device *device)
+const struct processor *settings_processor(const struct kfd_device *device)
 {
 	const struct kfd_node *node = device->node;
 	char name[48];
@@ -122,10 +122,10 @@ uint32_t settings_gpu_version(const struct kfd_device *device)
 
 	struct value value = read_variable(name);
 	uint32_t version = parse_version(value.text);
-	const struct gpu_model *model = gpu_model_find(version);
+	const struct processor *wanted = supported_processor(version);
 
-	if (model && model->family == device->model->family)
-		return version;
+	if (wanted && wanted->isa == device->processor->isa)
+		return wanted;
 	if (version)
 		say("ignoring %s=%s for the %s of node %u: %s code cannot run on it. Unset it, or "
 		    "set it for one GPU with HSA_OVERRIDE_GFX_VERSION_<node>",
@@ -134,7 +134,7 @@ uint32_t settings_gpu_version(const struct kfd_device *device)
 	else if (value.text[0])
 		say("ignoring %s=%s: write three numbers with dots between them, such as 11.0.0",
 		    name, escape(value.text).text);
-	return node->version;
+	return device->processor;
 }
 
 /* An entry is an index, or the start of one GPU's UUID. Returns `count` for anything else. */

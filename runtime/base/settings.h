@@ -34,8 +34,8 @@ extern struct settings settings;
 
 void settings_read(void);
 
-/* The version that a GPU is to pass for: its own, or that of HSA_OVERRIDE_GFX_VERSION. */
-uint32_t settings_gpu_version(const struct kfd_device *device);
+/* The processor that a GPU is to pass for: its own, or that of HSA_OVERRIDE_GFX_VERSION. */
+const struct processor *settings_processor(const struct kfd_device *device);
 
 /*
  * Applies ROCR_VISIBLE_DEVICES: writes the positions in `gpus` of the chosen ones, in the order

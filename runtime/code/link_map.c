@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stddef.h>
 
-#include "trap/handlers.h"
+#include "trap/registers.h"
 
 struct r_debug _amdgpu_r_debug;
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "gpu/pm4.h"
 #include "runtime/base/api.h"
 #include "runtime/copy/kernels.h"
 #include "runtime/queue/queue.h"
@@ -12,17 +13,8 @@
 #define GROUPS_PER_CU 8 /* enough waves to hide the latency of memory */
 
 /* AMD's vendor packet that runs a buffer of PM4 commands (ROCr, AqlQueue::ExecutePM4). */
-#define VENDOR_FORMAT_PM4 1
-#define PM4_INDIRECT_BUFFER 0xc0023f00
-#define PM4_BUFFER_IS_VALID (1U << 23)
+#define VENDOR_FORMAT_PM4 (1 << 16)
 #define PM4_WORDS_LEFT_IN_PACKET 10
-
-static const struct blit_kernels *const kernels[] = {
-	[GPU_GFX9] = &blit_kernels_gfx9,
-	[GPU_GFX90A] = &blit_kernels_gfx90a,
-	[GPU_GFX94X] = &blit_kernels_gfx942,
-	[GPU_GFX11] = &blit_kernels_gfx11,
-};
 
 /* Everything that the GPU reads for us, in one buffer of host memory. */
 struct shared {
@@ -57,13 +49,13 @@ static hsa_status_t flush_code(struct blitter *blitter)
 {
 	uint64_t commands = (uintptr_t)blitter->shared->pm4;
 	union aql_packet packet = { .words = {
-					    HSA_PACKET_TYPE_VENDOR_SPECIFIC | VENDOR_FORMAT_PM4
-										      << 16,
-					    PM4_INDIRECT_BUFFER,
+					    HSA_PACKET_TYPE_VENDOR_SPECIFIC | VENDOR_FORMAT_PM4,
+					    PM4_HEADER(PM4_INDIRECT_BUFFER,
+						       PM4_INDIRECT_BUFFER_WORDS),
 					    (uint32_t)commands,
 					    (uint32_t)(commands >> 32),
-					    family_of(blitter->gpu)->code_flush_words |
-						    PM4_BUFFER_IS_VALID,
+					    family_of(blitter->gpu)->code_flush->word_count |
+						    PM4_IB_VALID,
 					    PM4_WORDS_LEFT_IN_PACKET,
 				    } };
 
@@ -115,14 +107,15 @@ static hsa_status_t start(struct agent *gpu)
 	if (!blitter)
 		return fail_for_memory("prepare a copy");
 	blitter->gpu = gpu;
-	blitter->kernels = kernels[family_of(gpu)->generation];
+	blitter->kernels = family_of(gpu)->blit_kernels;
 	if (kfd_buffer_create_on(&blitter->buffer, gpu->device,
 				 sizeof(struct shared) + blitter->kernels->size, KFD_SHARED_MEMORY))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot prepare a copy on %s: %s",
 			    gpu->label, kfd_error());
 	blitter->shared = blitter->buffer.address;
 	memcpy(blitter->shared->image, blitter->kernels->image, blitter->kernels->size);
-	memcpy(blitter->shared->pm4, family_of(gpu)->code_flush, sizeof(blitter->shared->pm4));
+	memcpy(blitter->shared->pm4, family_of(gpu)->code_flush->words,
+	       sizeof(blitter->shared->pm4));
 
 	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &blitter->completion));
 	TRY(queue_create_for_blits(gpu, &blitter->queue));

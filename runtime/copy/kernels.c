@@ -1,13 +1,13 @@
 /*
  * The copy and fill kernels. This is GPU code: scripts/generate-arrays compiles it into
- * kernel_code.c, which is what the library links.
+ * gpu/blit_code.c, which is what the library links.
  *
  * Both cut the destination into a head, a body of aligned 16-byte blocks, and a tail. Neighbouring
  * work-items take neighbouring blocks, so that a wave's accesses merge into whole cache lines. The
  * head and the tail are shorter than a group, and the first work-items take one element each.
  */
 #include "runtime/copy/kernels.h"
-#include "trap/registers.h"
+#include "gpu/registers.h"
 
 #define HW_REG_MODE 1
 #define HW_REG_OFFSET_SHIFT 6

@@ -14,20 +14,37 @@
 #include "runtime/signal/service_thread.h"
 #include "runtime/signal/wait.h"
 
-#define OP_COPY_LINEAR 0x00000001
-#define OP_COPY_WINDOW 0x00000401
-#define OP_FENCE 0x00000005
-#define OP_INTERRUPT 0x00000006
-#define OP_POLL_REGISTER 0x00000008
-#define OP_POLL_MEMORY_UNTIL_EQUAL 0xb0000008
-#define OP_ATOMIC_ADD_64 0x5e00000a
-#define OP_TIMESTAMP 0x0000020d
-#define OP_CACHE_CONTROL 0x00000111
+#define HEADER(op, sub_op) ((op) | (sub_op) << 8)
+#define OP_COPY_LINEAR HEADER(1, 0)
+#define OP_COPY_LINEAR_RECT HEADER(1, 4)
+#define OP_FENCE HEADER(5, 0)
+#define OP_TRAP HEADER(6, 0) /* interrupts the host */
+#define OP_POLL_REGMEM HEADER(8, 0)
+#define OP_ATOMIC HEADER(10, 0)
+#define OP_TIMESTAMP_GET_GLOBAL HEADER(13, 2)
+#define OP_USER_GCR HEADER(17, 1) /* controls the caches */
 
-#define POLL_FOREVER 0x0fff0004
-#define HDP_FLUSH_REGISTER 0x80000000
-#define CACHES_WRITE_BACK_AND_INVALIDATE 0xc3c00000
-#define CACHES_WRITE_BACK 0x80400000
+/* More bits of a header. */
+#define ATOMIC_ADD64 (47U << 25)
+#define POLL_UNTIL_EQUAL (3U << 28)
+#define POLL_MEMORY (1U << 31)
+
+/* The last word of a poll. */
+#define POLL_INTERVAL 4
+#define POLL_MOST_RETRIES (0xfffU << 16)
+
+/* The word that makes a poll of a register flush the host data path (HDP). */
+#define HDP_FLUSH 0x80000000
+
+/* The caches of a GCR packet: scalar, vector, L1 and L2. */
+#define GCR_GLK_WB (1U << 22)
+#define GCR_GLK_INV (1U << 23)
+#define GCR_GLV_INV (1U << 24)
+#define GCR_GL1_INV (1U << 25)
+#define GCR_GL2_INV (1U << 30)
+#define GCR_GL2_WB (1U << 31)
+#define CACHES_WRITE_BACK (GCR_GLK_WB | GCR_GL2_WB)
+#define CACHES_INVALIDATE (GCR_GLK_INV | GCR_GLV_INV | GCR_GL1_INV | GCR_GL2_INV)
 
 /* A window is measured in elements of 1 to 16 bytes. */
 #define WINDOW_ELEMENT_SHIFT 29
@@ -55,7 +72,7 @@ struct sdma {
 
 static void write_fence(struct sdma_ring *ring, const volatile void *address, uint32_t value)
 {
-	SDMA_WRITE(ring, OP_FENCE | family_of(ring->gpu)->sdma_fence_flags, SDMA_ADDRESS(address),
+	SDMA_WRITE(ring, OP_FENCE | family_of(ring->gpu)->sdma->fence_flags, SDMA_ADDRESS(address),
 		   value);
 }
 
@@ -63,7 +80,7 @@ static void write_fence(struct sdma_ring *ring, const volatile void *address, ui
 static void write_wake_up(struct sdma_ring *ring, const struct kfd_event *event)
 {
 	write_fence(ring, event->mailbox, event->id);
-	SDMA_WRITE(ring, OP_INTERRUPT, event->id);
+	SDMA_WRITE(ring, OP_TRAP, event->id);
 }
 
 /* The engine polls 32 bits at a time. The high half goes first, since a signal counts down. */
@@ -71,21 +88,21 @@ static void write_wait(struct sdma_ring *ring, hsa_signal_t signal)
 {
 	uint64_t value = signal.handle + offsetof(amd_signal_t, value);
 
-	SDMA_WRITE(ring, OP_POLL_MEMORY_UNTIL_EQUAL, SDMA_ADDRESS(value + 4), 0, UINT32_MAX,
-		   POLL_FOREVER);
-	SDMA_WRITE(ring, OP_POLL_MEMORY_UNTIL_EQUAL, SDMA_ADDRESS(value), 0, UINT32_MAX,
-		   POLL_FOREVER);
+	for (int half = 1; half >= 0; half--)
+		SDMA_WRITE(ring, OP_POLL_REGMEM | POLL_MEMORY | POLL_UNTIL_EQUAL,
+			   SDMA_ADDRESS(value + half * sizeof(uint32_t)), 0, UINT32_MAX,
+			   POLL_MOST_RETRIES | POLL_INTERVAL);
 }
 
 static void write_cache_control(struct sdma_ring *ring, uint32_t action)
 {
-	if (family_of(ring->gpu)->sdma_controls_caches)
-		SDMA_WRITE(ring, OP_CACHE_CONTROL, 0, action, 0, 0);
+	if (family_of(ring->gpu)->sdma->controls_caches)
+		SDMA_WRITE(ring, OP_USER_GCR, 0, action, 0, 0);
 }
 
 static void write_row(struct sdma_ring *ring, const char *to, const char *from, size_t size)
 {
-	uint32_t most = family_of(ring->gpu)->sdma_max_copy;
+	uint32_t most = family_of(ring->gpu)->sdma->max_copy;
 
 	for (size_t done = 0; done < size; done += most)
 		SDMA_WRITE(ring, OP_COPY_LINEAR, (uint32_t)smaller(size - done, most) - 1, 0,
@@ -111,7 +128,7 @@ static size_t write_window(struct sdma_ring *ring, const struct copy *copy, cons
 	    larger(to_pitch, from_pitch) / element > WINDOW_MAX_PITCH)
 		return 0;
 	rows = smaller(rows, WINDOW_MAX_SIDE);
-	SDMA_WRITE(ring, OP_COPY_WINDOW | order << WINDOW_ELEMENT_SHIFT,
+	SDMA_WRITE(ring, OP_COPY_LINEAR_RECT | order << WINDOW_ELEMENT_SHIFT,
 		   WINDOW_SIDE(from, from_pitch, element), WINDOW_SIDE(to, to_pitch, element),
 		   (uint32_t)((copy->width / element - 1) | (rows - 1) << 16), 0);
 	return rows;
@@ -142,23 +159,25 @@ static void write_copy(struct sdma_ring *ring, const struct copy *copy,
 		write_wait(ring, order->after[i]);
 	if (is_timed) {
 		order->completion->copy_timer = ring->gpu;
-		SDMA_WRITE(ring, OP_TIMESTAMP, SDMA_ADDRESS(&order->completion->copy_start));
+		SDMA_WRITE(ring, OP_TIMESTAMP_GET_GLOBAL,
+			   SDMA_ADDRESS(&order->completion->copy_start));
 	}
 	/*
 	 * The CPU's stores to VRAM may still sit in the host data path, which XGMI does not have.
 	 */
 	if (ring->gpu->host_link.type != KFD_LINK_XGMI)
-		SDMA_WRITE(ring, OP_POLL_REGISTER, 0, HDP_FLUSH_REGISTER, 0, 0, 0);
-	write_cache_control(ring, CACHES_WRITE_BACK_AND_INVALIDATE);
+		SDMA_WRITE(ring, OP_POLL_REGMEM, 0, HDP_FLUSH, 0, 0, 0);
+	write_cache_control(ring, CACHES_WRITE_BACK | CACHES_INVALIDATE);
 	write_box(ring, copy);
 	write_cache_control(ring, CACHES_WRITE_BACK);
 	if (is_timed)
-		SDMA_WRITE(ring, OP_TIMESTAMP, SDMA_ADDRESS(&order->completion->copy_end));
+		SDMA_WRITE(ring, OP_TIMESTAMP_GET_GLOBAL,
+			   SDMA_ADDRESS(&order->completion->copy_end));
 }
 
 static void complete_on_gpu(struct sdma_ring *ring, struct signal *completion)
 {
-	SDMA_WRITE(ring, OP_ATOMIC_ADD_64, SDMA_ADDRESS(&completion->abi.value), UINT32_MAX,
+	SDMA_WRITE(ring, OP_ATOMIC | ATOMIC_ADD64, SDMA_ADDRESS(&completion->abi.value), UINT32_MAX,
 		   UINT32_MAX, 0, 0, 0);
 	if (completion->abi.event_mailbox_ptr)
 		write_wake_up(ring, &completion->event->driver);

@@ -35,7 +35,7 @@ static void pad(struct sdma_ring *ring, size_t size)
 void sdma_ring_submit(struct sdma_ring *ring)
 {
 	uint64_t size = ring->written - ring->control->write_pointer;
-	uint32_t least = ring->gpu->device->model->sdma_min_submission;
+	uint32_t least = ring->gpu->device->processor->sdma_min_submission;
 
 	if (size == 0)
 		return;
@@ -51,7 +51,7 @@ static bool has_room(const struct sdma_ring *ring, size_t size)
 {
 	uint64_t read = __atomic_load_n(&ring->control->read_pointer, __ATOMIC_ACQUIRE);
 
-	return ring->written + size + 2 * ring->gpu->device->model->sdma_min_submission - read <
+	return ring->written + size + 2 * ring->gpu->device->processor->sdma_min_submission - read <
 	       RING_SIZE;
 }
 

@@ -45,11 +45,6 @@ static hsa_status_t put(const struct part *part, uint64_t address, const void *b
 	return blit_flush_code(part->agent);
 }
 
-static uint32_t trap_for(const struct part *part)
-{
-	return encode_trap(save_format_of(part->agent->node->version), TRAP_ID_BREAKPOINT);
-}
-
 hsa_status_t code_read(const struct part *part, uint64_t address, void *bytes, size_t size)
 {
 	TRY(blit_read(part->agent, bytes, (void *)address, size));
@@ -63,7 +58,7 @@ hsa_status_t code_read(const struct part *part, uint64_t address, void *bytes, s
 hsa_status_t code_write(const struct part *part, uint64_t address, const void *bytes, size_t size)
 {
 	uint8_t *copy = malloc(size);
-	uint32_t trap = trap_for(part);
+	uint32_t trap = breakpoint_instruction(part->agent);
 
 	if (!copy)
 		return fail_for_memory("write to code");
@@ -118,8 +113,10 @@ static hsa_status_t add_site(const struct part *part, uint64_t address, uint64_t
 	TRY(code_read(part, address, &model.hidden, sizeof(model.hidden)));
 
 	struct site *site = malloc(sizeof(*site));
-	hsa_status_t status = site ? put(part, address, &(uint32_t){ trap_for(part) }, TRAP_SIZE)
-				   : fail_for_memory("set a breakpoint");
+	hsa_status_t status =
+		site ? put(part, address, &(uint32_t){ breakpoint_instruction(part->agent) },
+			   TRAP_SIZE)
+		     : fail_for_memory("set a breakpoint");
 
 	if (!site || status != HSA_STATUS_SUCCESS) {
 		free(site);

@@ -112,7 +112,7 @@ void release_all(void)
 	while (debugger.steps)
 		step_forget(debugger.steps->wave);
 	for (size_t i = 0; i < debugger.waves.count; i++) {
-		*debugger.waves.items[i].saved.mode &= ~(1U << MODE_WATCH_ENABLE);
+		saved_wave_set_watching(&debugger.waves.items[i].saved, false);
 		let_go(&debugger.waves.items[i]);
 	}
 	hear_driver();
@@ -191,8 +191,7 @@ hsa_status_t hsalite_debug_kill(hsalite_debug *session, uint64_t id)
 	step_forget(id);
 	wave_release(wave, false);
 	saved_wave_set_pc(&wave->saved, end);
-	*wave->saved.status &= ~(1U << STATUS_HALT | 1U << STATUS_FATAL_HALT);
-	*wave->saved.trap_status = 0;
+	saved_wave_clear_exceptions(&wave->saved);
 	return HSA_STATUS_SUCCESS;
 }
 

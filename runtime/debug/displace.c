@@ -72,7 +72,7 @@ hsa_status_t displace(const struct wave *wave)
 	note.slot = slot;
 	set_note(wave, note);
 	saved_wave_set_pc(&wave->saved, (uintptr_t)words_of(slot));
-	*wave->saved.mode |= 1U << MODE_SINGLE_STEP;
+	saved_wave_set_stepping(&wave->saved);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -121,16 +121,18 @@ void displace_tidy(void)
 		slot_count = 1;
 }
 
-/* GPUs of both families may share the area, so each has a word of its own in the slot. */
+/* GPUs of several families may share the area, so each encoding takes a word of the slot. */
 hsa_status_t displace_find_end(const struct wave *wave, uint64_t *address)
 {
 	struct agent *gpu = wave->queue->gpu;
 
 	TRY(map_area(gpu));
 
-	uint32_t *word = words_of(0) + (family_of(gpu)->generation == GPU_GFX11);
+	uint32_t *word = words_of(0), end = family_of(gpu)->s_endpgm;
 
-	*word = encode_end(wave->saved.format);
+	while (*word && *word != end)
+		word++;
+	*word = end;
 	*address = (uintptr_t)word;
 	return blit_flush_code(gpu);
 }

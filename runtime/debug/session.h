@@ -68,6 +68,11 @@ static inline bool passes_breakpoint(hsalite_stop_reason reason)
 	return reason == HSALITE_STOP_BREAKPOINT || reason == HSALITE_STOP_STEP;
 }
 
+static inline uint32_t breakpoint_instruction(const struct agent *gpu)
+{
+	return family_of(gpu)->s_trap | TRAP_ID_BREAKPOINT;
+}
+
 /* A scalar control instruction with an offset of -1: the one kind that can leave the PC alone. */
 static inline bool may_branch_to_itself(uint32_t word)
 {

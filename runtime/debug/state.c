@@ -111,10 +111,11 @@ hsa_status_t hsalite_debug_read_register(hsalite_debug *session, uint64_t id, hs
 }
 
 /* The bits that hold a stop, a parked PC or our note. */
-static uint32_t bits_of_session(hsalite_register kind, uint32_t number)
+static uint32_t bits_of_session(const struct saved_wave *saved, hsalite_register kind,
+				uint32_t number)
 {
 	if (kind == HSALITE_REGISTER_STATUS)
-		return 1U << STATUS_HALT | 1U << STATUS_SKIP_EXPORT;
+		return saved_wave_stop_bits(saved);
 	if (kind != HSALITE_REGISTER_TTMP)
 		return 0;
 	return (number >= 4 && number <= 7) || number == 11 ? UINT32_MAX : 0;
@@ -130,7 +131,7 @@ hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
 	ENTER(session);
 	TRY(wave_find(id, &wave));
 	TRY(find_register(&wave->saved, kind, number, lane, &found));
-	if ((*found.words ^ value) & bits_of_session(kind, number))
+	if ((*found.words ^ value) & bits_of_session(&wave->saved, kind, number))
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			"cannot change ttmp4 to ttmp7, ttmp11, or HALT and SKIP_EXPORT in STATUS: "

@@ -100,7 +100,7 @@ static hsalite_stop_reason judge(const struct wave *wave)
 
 	if (reason == HSALITE_STOP_BREAKPOINT) {
 		/* The s_trap may be the program's own, or ours but removed since. */
-		if (code_word(trap) == encode_trap(saved->format, TRAP_ID_BREAKPOINT))
+		if (code_word(trap) == breakpoint_instruction(wave->queue->gpu))
 			return HSALITE_STOP_TRAP;
 		saved_wave_set_pc(saved, trap);
 		if (watchpoint_of(wave))
@@ -288,11 +288,11 @@ static hsa_status_t prepare_to_run(const struct wave *wave)
 	struct note note = note_of(wave);
 
 	if (has_watchpoints())
-		*saved->mode |= 1U << MODE_WATCH_ENABLE;
+		saved_wave_set_watching(saved, true);
 	if (note.reason)
 		return HSA_STATUS_SUCCESS;
 	if (step_find(note.id))
-		*saved->mode |= 1U << MODE_SINGLE_STEP;
+		saved_wave_set_stepping(saved);
 	if (note.must_pass && breakpoint_at(saved_wave_pc(saved)))
 		return displace(wave);
 	note.must_pass = false;

@@ -19,13 +19,11 @@ bool has_watchpoints(void)
 
 uint64_t watchpoint_of(const struct wave *wave)
 {
-	static const uint8_t bits[KFD_WATCHES] = TRAPSTS_WATCH_BITS;
-
 	for (const struct watchpoint *watch = watchpoints; watch < watchpoints + KFD_WATCHES;
 	     watch++)
 		for (size_t i = 0; i < watch->gpu_count; i++)
 			if (gpu_at(i) == wave->queue->gpu &&
-			    *wave->saved.trap_status >> bits[watch->ids[i] % KFD_WATCHES] & 1)
+			    saved_wave_has_hit_watch(&wave->saved, watch->ids[i]))
 				return watch->point;
 	return 0;
 }

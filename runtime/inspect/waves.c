@@ -39,7 +39,7 @@ hsa_status_t waves_collect(struct queue *queue, struct wave_list *list)
 	for (; collection.xcc < node->xccs; collection.xcc++) {
 		char *part = (char *)queue->hardware.save_area.address + collection.xcc * part_size;
 
-		if (saved_waves_visit(save_format_of(node->version), part, part_size, append,
+		if (saved_waves_visit(family_of(queue->gpu)->save_format, part, part_size, append,
 				      &collection))
 			continue;
 		list->count = count_before;
@@ -54,36 +54,27 @@ hsa_status_t waves_collect(struct queue *queue, struct wave_list *list)
 	return HSA_STATUS_SUCCESS;
 }
 
-static bool has_bit(uint32_t word, unsigned position)
-{
-	return word >> position & 1;
-}
-
 hsalite_stop_reason wave_reason(const struct wave *wave)
 {
 	const struct saved_wave *saved = &wave->saved;
-	uint32_t raised = *saved->trap_status, trap_id = saved_wave_trap_id(saved);
-	uint32_t math_enables =
-		*saved->mode >> MODE_MATH_ENABLES_SHIFT & ((1U << MODE_MATH_ENABLES_WIDTH) - 1);
+	struct wave_exceptions raised = saved_wave_exceptions(saved);
+	uint32_t trap_id = saved_wave_trap_id(saved);
 
-	if (has_bit(raised, TRAPSTS_XNACK_ERROR))
+	if (raised.page_fault)
 		return HSALITE_STOP_MEMORY_FAULT;
-	if (has_bit(raised, TRAPSTS_MEM_VIOL))
+	if (raised.aperture_violation)
 		return HSALITE_STOP_APERTURE_VIOLATION;
-	if (has_bit(raised, TRAPSTS_ILLEGAL_INST))
+	if (raised.illegal_instruction)
 		return HSALITE_STOP_ILLEGAL_INSTRUCTION;
-	if (raised & math_enables)
+	if (raised.math_error)
 		return HSALITE_STOP_MATH_ERROR;
-	/* Where traps are off, the compiler's own code follows __builtin_trap() with this halt. */
-	if (trap_id == TRAP_ID_ABORT || has_bit(*saved->status, STATUS_FATAL_HALT))
+	if (trap_id == TRAP_ID_ABORT || raised.fatal_halt)
 		return HSALITE_STOP_ABORT;
 	if (!saved_wave_is_stopped(saved))
 		return HSALITE_STOP_NONE;
 	if (trap_id)
 		return trap_id == TRAP_ID_BREAKPOINT ? HSALITE_STOP_BREAKPOINT : HSALITE_STOP_TRAP;
-	if (raised & TRAPSTS_WATCH_MASK && has_bit(*saved->mode, MODE_WATCH_ENABLE))
-		return HSALITE_STOP_WATCHPOINT;
-	return HSALITE_STOP_STEP;
+	return raised.watch ? HSALITE_STOP_WATCHPOINT : HSALITE_STOP_STEP;
 }
 
 const char *hsalite_stop_reason_text(hsalite_stop_reason reason)

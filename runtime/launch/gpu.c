@@ -259,7 +259,7 @@ static hsa_status_t fail_for_time(const hsalite_gpu *gpu)
 
 	if (!kfd_reports_exceptions())
 		hint = ". This driver does not report a wave that has trapped; Linux 6.5 and newer do, so try one of those";
-	else if (gpu->agent->device->model->runs_with_traps_off && !kfd_debug_is_enabled())
+	else if (gpu->agent->device->processor->runs_with_traps_off && !kfd_debug_is_enabled())
 		hint = ". This GPU does not report an illegal instruction or a corrupt pointer outside debug mode. Try the program under `hsalite debug`";
 	return fail(HSALITE_STATUS_TIMEOUT,
 		    "kernel %s has not finished on %s. Wait again, or close the GPU to end it%s",

@@ -64,6 +64,7 @@ static hsa_status_t size_packet(struct launch *launch)
 	const struct code_symbol *symbol = kernel->symbol;
 	const uint32_t *grid = launch->options.grid, *block = launch->options.block;
 	uint64_t stack = symbol->private_segment_size;
+	uint32_t most = family_of(kernel->module->gpu->agent)->scratch->max_wave_size;
 	uint16_t dimensions = 3;
 
 	while (dimensions > 1 && grid[dimensions - 1] == 1 && block[dimensions - 1] == 1)
@@ -74,12 +75,12 @@ static hsa_status_t size_packet(struct launch *launch)
 	 */
 	if (symbol->uses_dynamic_stack)
 		stack += launch->options.stack_size;
-	if (stack * symbol->wavefront_size > SCRATCH_MAX_WAVE_SIZE)
+	if (stack * symbol->wavefront_size > most)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "it needs %" PRIu64
-			    " bytes of scratch per lane, and the hardware allows %d. Move its "
+			    " bytes of scratch per lane, and the hardware allows %u. Move its "
 			    "large arrays off the stack",
-			    stack, SCRATCH_MAX_WAVE_SIZE / symbol->wavefront_size);
+			    stack, most / symbol->wavefront_size);
 	launch->packet = (hsa_kernel_dispatch_packet_t){
 		.header = ORDERED_HEADER(HSA_PACKET_TYPE_KERNEL_DISPATCH),
 		.setup = dimensions,

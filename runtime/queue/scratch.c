@@ -22,9 +22,14 @@ struct scratch_block {
 	struct kfd_buffer buffer;
 };
 
+static const struct scratch_format *format_of(const struct queue *queue)
+{
+	return family_of(queue->gpu)->scratch;
+}
+
 void scratch_describe(struct queue *queue)
 {
-	const struct gpu_family *family = family_of(queue->gpu);
+	const struct scratch_format *format = format_of(queue);
 	const struct kfd_node *node = queue->gpu->node;
 	const struct scratch *scratch = &queue->scratch;
 	uint64_t base = scratch->blocks ? (uintptr_t)scratch->blocks->buffer.address : 0;
@@ -33,14 +38,14 @@ void scratch_describe(struct queue *queue)
 		(uint32_t)smaller(scratch->waves_per_xcc, node->cus * node->scratch_slots_per_cu);
 	amd_queue_t *abi = queue->abi;
 
-	if (family->scratch_waves_per_engine)
+	if (format->counts_waves_per_engine)
 		waves /= node->engines;
-	abi->compute_tmpring_size = waves | scratch->wave_size / family->scratch_granule
+	abi->compute_tmpring_size = waves | scratch->wave_size / format->granule
 						    << TMPRING_WAVE_SIZE_SHIFT;
 	abi->scratch_resource_descriptor[0] = (uint32_t)base;
-	abi->scratch_resource_descriptor[1] = (uint32_t)(base >> 32) | family->scratch_swizzle;
+	abi->scratch_resource_descriptor[1] = (uint32_t)(base >> 32) | format->descriptor_word1;
 	abi->scratch_resource_descriptor[2] = bytes_per_xcc;
-	abi->scratch_resource_descriptor[3] = family->scratch_format;
+	abi->scratch_resource_descriptor[3] = format->descriptor_word3;
 	abi->scratch_backing_memory_location = base;
 	abi->scratch_backing_memory_byte_size = bytes_per_xcc;
 	abi->scratch_wave64_lane_byte_size = scratch->wave_size / 64;
@@ -52,7 +57,7 @@ char *scratch_of_wave(const struct queue *queue, uint32_t xcc, uint32_t engine, 
 	const struct scratch *scratch = &queue->scratch;
 	uint64_t per_engine = queue->abi->compute_tmpring_size & TMPRING_MAX_WAVES;
 
-	if (!family_of(queue->gpu)->scratch_waves_per_engine)
+	if (!format_of(queue)->counts_waves_per_engine)
 		per_engine /= node->engines / node->xccs;
 
 	uint64_t place = (uint64_t)xcc * scratch->waves_per_xcc + engine * per_engine + slot;
@@ -80,17 +85,18 @@ static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint
 	const hsa_queue_t *ring = &queue->abi->hsa_queue;
 	uint64_t first = hsa_queue_load_read_index_scacquire(ring);
 	uint64_t end = smaller(hsa_queue_load_write_index_scacquire(ring), first + ring->size);
+	uint32_t most = format_of(queue)->max_wave_size;
 
 	*largest = 0;
 	for (uint64_t index = first; index < end; index++) {
 		uint64_t need = need_of(queue, index, lanes);
 
-		if (need > SCRATCH_MAX_WAVE_SIZE && !*largest)
+		if (need > most && !*largest)
 			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 				    "a kernel wants %" PRIu64 " bytes of scratch per lane, and the "
 				    "hardware allows %u. Move its large arrays off the stack",
-				    need / lanes, SCRATCH_MAX_WAVE_SIZE / lanes);
-		if (need > queue->scratch.wave_size && need <= SCRATCH_MAX_WAVE_SIZE)
+				    need / lanes, most / lanes);
+		if (need > queue->scratch.wave_size && need <= most)
 			*largest = larger(*largest, need);
 	}
 	if (!*largest)
@@ -109,7 +115,7 @@ static hsa_status_t allocate(struct queue *queue, struct kfd_buffer *buffer, uin
 			     uint32_t lanes)
 {
 	const struct kfd_node *node = queue->gpu->node;
-	uint32_t wave_size = (uint32_t)round_up(need, family_of(queue->gpu)->scratch_granule);
+	uint32_t wave_size = (uint32_t)round_up(need, format_of(queue)->granule);
 	uint64_t least_waves = node->engines / node->xccs * node->scratch_slots_per_cu;
 	uint64_t least_bytes = least_waves * wave_size;
 	uint64_t budget =
@@ -140,7 +146,8 @@ hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
 	TRY(measure_need(queue, lanes, &need));
 
 	struct scratch_block *block = malloc(sizeof(*block));
-	uint64_t ample = larger(need, smaller(2 * scratch->wave_size, SCRATCH_MAX_WAVE_SIZE));
+	uint64_t ample =
+		larger(need, smaller(2 * scratch->wave_size, format_of(queue)->max_wave_size));
 
 	if (!block)
 		return fail_for_memory("grow the scratch");

@@ -8,9 +8,6 @@
 
 #include <hsa/hsa.h>
 
-/* What gfx9's 13-bit field can say, in units of 1 KiB; gfx11's is a little larger. */
-#define SCRATCH_MAX_WAVE_SIZE 8387584
-
 struct queue;
 
 /* All zeros is none. */

@@ -8,28 +8,6 @@
 #include "tools/inspect/inspect.h"
 #include "tools/report.h"
 
-enum trait {
-	PACKED_IDS = 1 << 0,	   /* the three work-item ids share v0 */
-	OWN_SCRATCH_BASE = 1 << 1, /* the hardware finds a wave's scratch, so no SGPR does */
-	IDS_IN_TTMP = 1 << 2,	   /* the work-group ids take no SGPRs */
-	ACCUMULATORS = 1 << 3,
-	RDNA = 1 << 4,
-};
-
-/* The first that a processor's name starts with is the one. */
-static const struct {
-	const char *prefix;
-	unsigned traits;
-} families[] = {
-	{ "gfx90a", PACKED_IDS | ACCUMULATORS },
-	{ "gfx94", PACKED_IDS | ACCUMULATORS | OWN_SCRATCH_BASE },
-	{ "gfx95", PACKED_IDS | ACCUMULATORS | OWN_SCRATCH_BASE },
-	{ "gfx9-4", PACKED_IDS | ACCUMULATORS | OWN_SCRATCH_BASE },
-	{ "gfx10", RDNA },
-	{ "gfx11", RDNA | PACKED_IDS | OWN_SCRATCH_BASE },
-	{ "gfx12", RDNA | PACKED_IDS | OWN_SCRATCH_BASE | IDS_IN_TTMP },
-};
-
 enum word {
 	RSRC1,
 	RSRC2,
@@ -54,9 +32,9 @@ static const struct field {
 	{ "dx10_clamp", RSRC1, 21, 1, 0 },
 	{ "ieee_mode", RSRC1, 23, 1, 0 },
 	{ "fp16_overflow", RSRC1, 26, 1, 0 },
-	{ "workgroup_processor_mode", RSRC1, 29, 1, RDNA },
-	{ "memory_ordered", RSRC1, 30, 1, RDNA },
-	{ "forward_progress", RSRC1, 31, 1, RDNA },
+	{ "workgroup_processor_mode", RSRC1, 29, 1, ISA_RDNA },
+	{ "memory_ordered", RSRC1, 30, 1, ISA_RDNA },
+	{ "forward_progress", RSRC1, 31, 1, ISA_RDNA },
 	{ "enable_private_segment", RSRC2, 0, 1, 0 },
 	{ "user_sgpr_count", RSRC2, 1, 5, 0 },
 	{ "system_sgpr_workgroup_id_x", RSRC2, 7, 1, 0 },
@@ -71,9 +49,9 @@ static const struct field {
 	{ "exception_fp_ieee_underflow", RSRC2, 28, 1, 0 },
 	{ "exception_fp_ieee_inexact", RSRC2, 29, 1, 0 },
 	{ "exception_int_div_zero", RSRC2, 30, 1, 0 },
-	{ "accum_granules_minus_1", RSRC3, 0, 6, ACCUMULATORS },
-	{ "tg_split", RSRC3, 16, 1, ACCUMULATORS },
-	{ "shared_vgpr_count", RSRC3, 0, 4, RDNA },
+	{ "accum_granules_minus_1", RSRC3, 0, 6, ISA_ACCUMULATORS },
+	{ "tg_split", RSRC3, 16, 1, ISA_ACCUMULATORS },
+	{ "shared_vgpr_count", RSRC3, 0, 4, ISA_RDNA },
 	{ "user_sgpr_private_segment_buffer", PROPERTIES, 0, 1, 0 },
 	{ "user_sgpr_dispatch_ptr", PROPERTIES, 1, 1, 0 },
 	{ "user_sgpr_queue_ptr", PROPERTIES, 2, 1, 0 },
@@ -81,7 +59,7 @@ static const struct field {
 	{ "user_sgpr_dispatch_id", PROPERTIES, 4, 1, 0 },
 	{ "user_sgpr_flat_scratch_init", PROPERTIES, 5, 1, 0 },
 	{ "user_sgpr_private_segment_size", PROPERTIES, 6, 1, 0 },
-	{ "wavefront_size32", PROPERTIES, 10, 1, RDNA },
+	{ "wavefront_size32", PROPERTIES, 10, 1, ISA_RDNA },
 	{ "uses_dynamic_stack", PROPERTIES, 11, 1, 0 },
 	{ "user_sgpr_kernarg_preload_length", PRELOAD, 0, 7, 0 },
 	{ "user_sgpr_kernarg_preload_offset", PRELOAD, 7, 9, 0 },
@@ -115,15 +93,6 @@ static const struct sgpr_value group_info = { "system_sgpr_workgroup_info", 1, "
 static const struct sgpr_value wave_offset = { "enable_private_segment", 1,
 					       "offset of the wave's scratch" };
 
-static unsigned traits_of(const struct code_object *object)
-{
-	for (size_t i = 0; i < COUNT_OF(families); i++)
-		if (!strncmp(object->target.processor->name, families[i].prefix,
-			     strlen(families[i].prefix)))
-			return families[i].traits;
-	return 0;
-}
-
 static uint32_t value_of(const struct kernel_descriptor *descriptor, const struct field *field)
 {
 	const uint32_t words[] = { descriptor->rsrc1, descriptor->rsrc2, descriptor->rsrc3,
@@ -144,7 +113,7 @@ static uint32_t value_named(const struct kernel_descriptor *descriptor, const ch
 void report_descriptor(const struct code_object *object, const struct code_symbol *kernel)
 {
 	struct kernel_descriptor descriptor = code_object_descriptor(object, kernel);
-	unsigned traits = traits_of(object);
+	unsigned traits = object->target.processor->isa->traits;
 
 	report_open_object("descriptor", "descriptor");
 	report_hex("address", "address", object->link_address + kernel->offset);
@@ -194,7 +163,7 @@ void report_initial_registers(const struct code_object *object, const struct cod
 {
 	static const char *const ttmps[] = { "ttmp9", "ttmp7 bits 15:0", "ttmp7 bits 31:16" };
 	struct kernel_descriptor descriptor = code_object_descriptor(object, kernel);
-	unsigned traits = traits_of(object), next = 0;
+	unsigned traits = object->target.processor->isa->traits, next = 0;
 
 	report_open_object("initial_registers", "registers at the start");
 	for (size_t i = 0; i < COUNT_OF(user_values); i++)
@@ -202,13 +171,14 @@ void report_initial_registers(const struct code_object *object, const struct cod
 	/* The compiler may pad the user SGPRs, so the rest starts where the descriptor says. */
 	next = value_named(&descriptor, "user_sgpr_count");
 	for (size_t i = 0; i < COUNT_OF(group_ids); i++)
-		if (!(traits & IDS_IN_TTMP))
+		if (!(traits & ISA_IDS_IN_TTMP))
 			next = report_sgprs(&descriptor, &group_ids[i], next);
 		else if (value_named(&descriptor, group_ids[i].field))
 			report_register(ttmps[i], group_ids[i].meaning);
 	next = report_sgprs(&descriptor, &group_info, next);
-	if (!(traits & OWN_SCRATCH_BASE))
+	if (!(traits & ISA_OWN_SCRATCH_BASE))
 		report_sgprs(&descriptor, &wave_offset, next);
-	report_item_ids(value_named(&descriptor, "system_vgpr_workitem_id"), traits & PACKED_IDS);
+	report_item_ids(value_named(&descriptor, "system_vgpr_workitem_id"),
+			traits & ISA_PACKED_IDS);
 	report_close();
 }

@@ -2,7 +2,7 @@
 #ifndef HSALITE_TESTS_FUZZ_INPUTS_H
 #define HSALITE_TESTS_FUZZ_INPUTS_H
 
-#include <stdint.h>
+#include "gpu/family.h"
 
 /* The first byte of a printf stream. */
 enum printf_input {
@@ -13,6 +13,11 @@ enum printf_input {
 
 /* Saved waves begin with a byte that is an index into this: one GPU for each format. */
 static const uint32_t saving_gpus[] = { 90006, 90008, 90010, 90402, 110002 };
+
+static inline const struct save_format *save_format_of(uint32_t version)
+{
+	return supported_processor(version)->family->save_format;
+}
 
 /* Then comes a save area, which begins like this (Linux, include/uapi/linux/kfd_ioctl.h). */
 struct save_area_header {

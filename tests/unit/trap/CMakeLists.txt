@@ -1,18 +1,15 @@
-add_library(test-blit-images OBJECT ${PROJECT_SOURCE_DIR}/runtime/copy/kernel_code.c)
-target_include_directories(test-blit-images PUBLIC ${PROJECT_SOURCE_DIR})
-
 hsalite_host_test(arrays-are-current
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/generate-arrays --check)
 
-hsalite_test_program(print-code print_code.c LIBRARIES hsalite-trap test-blit-images)
+hsalite_test_program(print-code print_code.c LIBRARIES hsalite-gpu)
 hsalite_host_test(disassembly
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/disassembly.sh $<TARGET_FILE:print-code>)
 
-hsalite_test_program(test-blit-kernels blit.c LIBRARIES test-blit-images sim-isa)
+hsalite_test_program(test-blit-kernels blit.c LIBRARIES hsalite-gpu sim-isa)
 hsalite_host_test(blit-kernels COMMAND test-blit-kernels)
 
 set(targets gfx906 gfx90a gfx942 gfx1102)
-hsalite_test_program(test-trap-handlers handlers.c machine.c model.c LIBRARIES hsalite-trap sim-isa)
+hsalite_test_program(test-trap-handlers handlers.c machine.c model.c LIBRARIES hsalite-gpu sim-isa)
 foreach(target IN LISTS targets)
   hsalite_host_test(model/${target} COMMAND test-trap-handlers ${target})
 endforeach()

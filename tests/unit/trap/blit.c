@@ -1,4 +1,5 @@
 /* The blit kernels on the simulator's shader core, against memcpy and a plain loop. */
+#include "gpu/programs.h"
 #include "isa/dispatch.h"
 #include "runtime/copy/kernels.h"
 #include "support/test.h"

@@ -5,8 +5,8 @@
 #ifndef TESTS_TRAP_MACHINE_H
 #define TESTS_TRAP_MACHINE_H
 
+#include "gpu/programs.h"
 #include "model.h"
-#include "trap/handlers.h"
 
 struct machine;
 

@@ -1,7 +1,6 @@
 /* print-code NAME prints a handler, or the code of a blit image, as llvm-mc --disassemble reads it.
  */
-#include "runtime/copy/kernels.h"
-#include "trap/handlers.h"
+#include "gpu/programs.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * Generated with LLVM 19 from trap/handler.S. Do not edit:
  * change that file, then run scripts/generate-arrays.
  */
-#include "trap/handlers.h"
+#include "gpu/programs.h"
 
 /* clang-format off */
 

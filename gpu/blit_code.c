@@ -2,7 +2,7 @@
  * Generated with LLVM 19 from runtime/copy/kernels.c. Do not edit:
  * change that file, then run scripts/generate-arrays.
  */
-#include "runtime/copy/kernels.h"
+#include "gpu/programs.h"
 
 /* clang-format off */
 

@@ -1,0 +1,81 @@
+/*
+ * The AMDGPU processors, one row each: all that LLVM can name, so that any file can be read and
+ * explained. Those that hsalite can drive have a family. Constant, so any thread may read it.
+ */
+#ifndef HSALITE_GPU_PROCESSOR_H
+#define HSALITE_GPU_PROCESSOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How waves start (LLVM, AMDGPUUsage.rst, "Initial Kernel Execution State"). */
+enum isa_trait {
+	ISA_PACKED_IDS = 1 << 0,       /* the three work-item ids share v0 */
+	ISA_OWN_SCRATCH_BASE = 1 << 1, /* the hardware finds a wave's scratch, so no SGPR does */
+	ISA_IDS_IN_TTMP = 1 << 2,      /* the work-group ids take no SGPRs */
+	ISA_ACCUMULATORS = 1 << 3,     /* a descriptor divides one file into VGPRs and AGPRs */
+	ISA_RDNA = 1 << 4,	       /* a descriptor chooses the wave size, and CU or WGP mode */
+};
+
+/* What a reader of code needs. Processors that share one start their waves alike. */
+struct gpu_isa {
+	unsigned traits;
+	uint32_t default_wave_size;
+	uint32_t send_interrupt; /* s_sendmsg sendmsg(MSG_INTERRUPT) */
+	/* The word after that where the compiler has made it for __builtin_trap(), or 0. */
+	uint32_t after_software_trap;
+};
+
+/* There is one of these per processor, so pointers to them may be compared. */
+struct processor {
+	char name[16];	     /* "gfx906", "gfx11-generic" */
+	const char *generic; /* the generic processor whose code also runs on this one, or NULL */
+	uint8_t machine;     /* the low byte of e_flags */
+	bool has_xnack;
+	bool has_sramecc;
+	const struct gpu_isa *isa;
+
+	const struct gpu_family *family; /* NULL if it is not supported; the rest is then 0 */
+	uint32_t vgpr_bytes_per_cu;	 /* Linux, amdkfd/kfd_queue.c */
+	uint32_t sdma_min_submission;	 /* bytes (ROCr, amd_blit_sdma.cpp) */
+	bool runs_with_traps_off;	 /* outside debug mode (Linux, amdkfd/kfd_debug.h) */
+};
+
+/* These return NULL if there is none. */
+const struct processor *processor_at(size_t index);
+const struct processor *processor_find(const char *name);
+const struct processor *processor_of_machine(unsigned machine);
+
+/* The rest is about a topology's gfx_target_version, such as 90010, which may be of any GPU. */
+
+/* Returns NULL unless it has a family. */
+const struct processor *supported_processor(uint32_t version);
+
+struct gpu_name {
+	char text[24];
+};
+
+/* "gfx90a" for 90010. */
+struct gpu_name gpu_version_name(uint32_t version);
+
+/* One such GPU turns XNACK off for the whole process (Linux, kfd_process_xnack_mode). */
+static inline bool gpu_version_forbids_xnack(uint32_t version)
+{
+	return version >= 100100;
+}
+
+/* Whether the MES firmware schedules its queues. */
+static inline bool gpu_version_has_mes(uint32_t version)
+{
+	return version >= 110000;
+}
+
+struct processor_list {
+	char text[256];
+};
+
+/* "gfx900 to gfx90c, gfx942 and gfx1100 to gfx1103", for a message. */
+struct processor_list list_supported_processors(void);
+
+#endif

@@ -1,0 +1,39 @@
+/*
+ * The machine code that the runtime itself runs on a GPU: the trap handlers, from trap/handler.S,
+ * and the copy and fill kernels, from runtime/copy/kernels.c. Any thread may read it.
+ */
+#ifndef HSALITE_GPU_PROGRAMS_H
+#define HSALITE_GPU_PROGRAMS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/*
+ * Position independent, and entered at its first byte. It reads no memory: register a TMA of 0.
+ * Start the copy on a page, so that instruction prefetch past its end finds mapped memory.
+ */
+struct trap_handler {
+	const uint32_t *code;
+	size_t size; /* bytes */
+};
+
+extern const struct trap_handler trap_handler_gfx9, trap_handler_gfx94x, trap_handler_gfx11;
+
+#define BLIT_IMAGE_ALIGNMENT 256
+
+/*
+ * Kernel descriptors followed by code, position independent, for xnack and sramecc on or off. Copy
+ * the image to GPU-executable memory at a multiple of BLIT_IMAGE_ALIGNMENT; that address plus an
+ * offset is a kernel_object.
+ */
+struct blit_kernels {
+	const void *image;
+	size_t size;
+	uint32_t copy_offset;
+	uint32_t fill_offset;
+};
+
+extern const struct blit_kernels blit_kernels_gfx9, blit_kernels_gfx90a, blit_kernels_gfx942,
+	blit_kernels_gfx11;
+
+#endif

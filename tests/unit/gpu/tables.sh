@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# The tables of processors and families. The argument is gpu-print-table.
+# shellcheck source=tests/shell.sh
+source "$(dirname -- "$0")/../../shell.sh"
+
+# C gives a member that an initialiser leaves out the value 0. Only a C++ compiler will name it.
+check_members() {
+	clang++-19 -x c++ -std=c++20 -fsyntax-only -Wno-everything "-I$repository" \
+		-Werror=missing-designated-field-initializers -Werror=missing-field-initializers "$1"
+}
+
+test_every_family_names_every_member() {
+	check_members "$repository/gpu/families.c"
+}
+
+test_a_member_that_is_left_out_is_found() {
+	local member
+	for member in pairs_cus trap_handler gap_words ring_slot_shift controls_caches; do
+		sed "0,/^\t\.$member = /{//d}" "$repository/gpu/families.c" >families.c
+		expect_status 1 check_members families.c
+		expect_output "missing field '$member'"
+	done
+}
+
+test_a_row_that_lacks_a_column_does_not_build() {
+	sed '/"gfx906"/s/, false }/ }/' "$repository/gpu/processors.c" >processors.c
+	expect_status 1 cc -fsyntax-only "-I$repository" processors.c
+	expect_output runs_with_traps_off
+}
+
+# assemble PROCESSOR INSTRUCTION: prints its one word.
+assemble() {
+	llvm-mc-19 -triple=amdgcn "-mcpu=$1" -show-encoding <<<"$2" |
+		sed -nE 's/.*\[0x(..),0x(..),0x(..),0x(..)\]/\4\3\2\1/p'
+}
+
+test_encodings_and_wave_sizes_are_those_of_llvm() {
+	local name wave_size end trap interrupt count=0
+	while read -r name wave_size end trap interrupt; do
+		[[ $name != gfx1153 ]] || continue # newer than LLVM 19
+		expect_equal "$end $trap $interrupt" "$(assemble "$name" \
+			$'s_endpgm\ns_trap 0\ns_sendmsg sendmsg(MSG_INTERRUPT)' | xargs)"
+		expect_equal "$wave_size" "$(clang-19 --target=amdgcn-amd-amdhsa "-mcpu=$name" \
+			-nogpulib -E -P - <<<__AMDGCN_WAVEFRONT_SIZE__)"
+		count=$((count + 1))
+	done < <("$1")
+	((count > 10)) || failed "only $count processors are supported"
+}
+
+run_case "$@"
