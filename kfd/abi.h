@@ -3,7 +3,7 @@
  * include/uapi/linux/kfd_ioctl.h). They are declared here because a distribution's copy of that
  * header is often older than its kernel. An older kernel ignores the fields that it lacks.
  *
- * Layouts only.
+ * Layouts only. Members have the kernel's names, so that one search finds both.
  */
 #ifndef HSALITE_KFD_ABI_H
 #define HSALITE_KFD_ABI_H
@@ -21,23 +21,23 @@ enum {
 };
 
 struct kfd_version_args {
-	uint32_t major, minor;
+	uint32_t major_version, minor_version;
 };
 
 struct kfd_aperture {
 	uint64_t lds_base, lds_limit;
 	uint64_t scratch_base, scratch_limit;
-	uint64_t memory_base, memory_limit;
+	uint64_t gpuvm_base, gpuvm_limit;
 	uint32_t gpu_id, pad;
 };
 
 struct kfd_apertures_args {
-	uint64_t array;
-	uint32_t count, pad;
+	uint64_t kfd_process_device_apertures_ptr;
+	uint32_t num_of_nodes, pad;
 };
 
 struct kfd_acquire_args {
-	uint32_t render_fd, gpu_id;
+	uint32_t drm_fd, gpu_id;
 };
 
 enum {
@@ -46,12 +46,12 @@ enum {
 };
 
 struct kfd_policy_args {
-	uint64_t alternate_base, alternate_size;
+	uint64_t alternate_aperture_base, alternate_aperture_size;
 	uint32_t gpu_id, default_policy, alternate_policy, pad;
 };
 
 struct kfd_xnack_args {
-	int32_t mode; /* negative to ask */
+	int32_t xnack_enabled; /* negative to ask */
 };
 
 enum {
@@ -60,21 +60,21 @@ enum {
 
 struct kfd_runtime_args {
 	uint64_t r_debug;
-	uint32_t mode, capabilities;
+	uint32_t mode_mask, capabilities_mask;
 };
 
 struct kfd_trap_args {
-	uint64_t code, memory;
+	uint64_t tba_addr, tma_addr;
 	uint32_t gpu_id, pad;
 };
 
 struct kfd_clock_args {
-	uint64_t gpu_ticks, cpu_ticks, boot_time_ns, boot_time_frequency;
+	uint64_t gpu_clock_counter, cpu_clock_counter, system_clock_counter, system_clock_freq;
 	uint32_t gpu_id, pad;
 };
 
 struct kfd_available_args {
-	uint64_t bytes;
+	uint64_t available;
 	uint32_t gpu_id, pad;
 };
 
@@ -94,7 +94,7 @@ struct kfd_available_args {
 #define KFD_ALLOC_WRITABLE (1U << 31)
 
 struct kfd_alloc_args {
-	uint64_t address, size, handle;
+	uint64_t va_addr, size, handle;
 	uint64_t mmap_offset; /* in: a USERPTR's host address; out: where to mmap the others */
 	uint32_t gpu_id, flags;
 };
@@ -104,8 +104,8 @@ struct kfd_free_args {
 };
 
 struct kfd_map_args {
-	uint64_t handle, gpu_ids;
-	uint32_t count, done;
+	uint64_t handle, device_ids_array_ptr;
+	uint32_t n_devices, n_success;
 };
 
 enum kfd_event_type {
@@ -119,8 +119,8 @@ enum {
 #define KFD_WAIT_FOREVER UINT32_MAX
 
 struct kfd_create_event_args {
-	uint64_t page_handle;
-	uint32_t trigger_data, type, auto_reset, node, id, slot;
+	uint64_t event_page_offset;
+	uint32_t event_trigger_data, event_type, auto_reset, node_id, event_id, event_slot_index;
 };
 
 /* For every ioctl that takes only the id of an event or a queue. */
@@ -136,9 +136,9 @@ enum kfd_memory_error {
 };
 
 struct kfd_memory_fault {
-	uint32_t not_present, read_only, no_execute, imprecise;
-	uint64_t address; /* of the page */
-	uint32_t gpu_id, error;
+	uint32_t NotPresent, ReadOnly, NoExecute, imprecise;
+	uint64_t va; /* of the page */
+	uint32_t gpu_id, ErrorType;
 };
 
 enum kfd_reset_cause {
@@ -147,22 +147,22 @@ enum kfd_reset_cause {
 };
 
 struct kfd_reset {
-	uint32_t type, cause, memory_lost, gpu_id;
+	uint32_t reset_type, reset_cause, memory_lost, gpu_id;
 };
 
 struct kfd_wait_entry {
 	union {
-		struct kfd_memory_fault fault;
-		struct kfd_reset reset;
-		uint64_t age; /* in: the last one seen, or 0; out: the present one */
+		struct kfd_memory_fault memory_exception_data;
+		struct kfd_reset hw_exception_data;
+		uint64_t last_event_age; /* in: the last one seen, or 0; out: the present one */
 	};
-	uint64_t extension;
-	uint32_t id, pad;
+	uint64_t kfd_event_data_ext;
+	uint32_t event_id, pad;
 };
 
 struct kfd_wait_args {
-	uint64_t entries;
-	uint32_t count, wait_for_all, timeout_ms, result;
+	uint64_t events_ptr;
+	uint32_t num_events, wait_for_all, timeout, wait_result;
 };
 
 enum kfd_queue_type {
@@ -171,29 +171,29 @@ enum kfd_queue_type {
 };
 
 struct kfd_create_queue_args {
-	uint64_t ring, write_pointer, read_pointer, doorbell_offset;
-	uint32_t ring_size, gpu_id, type, percentage, priority, id;
-	uint64_t eop, eop_size, save_area;
-	uint32_t save_area_size, control_stack_size, sdma_engine, pad;
+	uint64_t ring_base_address, write_pointer_address, read_pointer_address, doorbell_offset;
+	uint32_t ring_size, gpu_id, queue_type, queue_percentage, queue_priority, queue_id;
+	uint64_t eop_buffer_address, eop_buffer_size, ctx_save_restore_address;
+	uint32_t ctx_save_restore_size, ctl_stack_size, sdma_engine_id, pad;
 };
 
 struct kfd_update_queue_args {
-	uint64_t ring;
-	uint32_t id, ring_size, percentage, priority;
+	uint64_t ring_base_address;
+	uint32_t queue_id, ring_size, queue_percentage, queue_priority;
 };
 
 struct kfd_cu_mask_args {
-	uint32_t id, bit_count;
-	uint64_t mask;
+	uint32_t queue_id, num_cu_mask;
+	uint64_t cu_mask_ptr;
 };
 
 /* The start of each XCC's part of a queue's save area. */
 struct kfd_save_header {
 	uint32_t control_stack_offset, control_stack_size; /* these four are the driver's */
 	uint32_t wave_state_offset, wave_state_size;
-	uint32_t debugger_offset, debugger_size;
-	uint64_t error_word;
-	uint32_t error_event, pad;
+	uint32_t debug_offset, debug_size;
+	uint64_t err_payload_addr;
+	uint32_t err_event_id, reserved1;
 };
 
 static_assert(sizeof(struct kfd_aperture) == 56, "KFD ABI");

@@ -26,27 +26,27 @@ enum operation {
 
 struct runtime_info {
 	uint64_t r_debug;
-	uint32_t state, saves_ttmps;
+	uint32_t runtime_state, ttmp_setup;
 };
 
 struct debug_args {
 	uint32_t pid, operation;
 	union {
 		struct {
-			uint64_t subscribed, info;
-			uint32_t info_size, descriptor;
+			uint64_t exception_mask, rinfo_ptr;
+			uint32_t rinfo_size, dbg_fd;
 		} enable;
 		struct kfd_debug_event event;
 		struct {
-			uint32_t mode, enabled, needed;
+			uint32_t override_mode, enable_mask, support_request_mask;
 		} override;
 		struct {
-			uint64_t cleared, ids;
-			uint32_t count, grace_period;
+			uint64_t exception_mask, queue_array_ptr;
+			uint32_t num_queues, grace_period;
 		} suspend;
 		struct {
-			uint64_t ids;
-			uint32_t count;
+			uint64_t queue_array_ptr;
+			uint32_t num_queues;
 		} resume;
 		struct {
 			uint64_t address;
@@ -59,8 +59,8 @@ struct debug_args {
 };
 
 struct wave_state_args {
-	uint64_t save_area;
-	uint32_t control_stack_size, wave_state_size, queue_id, pad;
+	uint64_t ctl_stack_address;
+	uint32_t ctl_stack_used_size, save_area_used_size, queue_id, pad;
 };
 
 static_assert(sizeof(struct debug_args) == 32 && sizeof(struct wave_state_args) == 24, "KFD ABI");
@@ -107,11 +107,11 @@ int kfd_debug_enable(int descriptor)
 	if (error == -EALREADY)
 		return kfd_fail(EALREADY, "another debugger has this process. Detach that first");
 	is_enabled = !error;
-	if (error || info.state == RUNTIME_ACTIVE)
+	if (error || info.runtime_state == RUNTIME_ACTIVE)
 		return error;
 	/* The call succeeds even so. */
 	kfd_debug_disable();
-	if (info.state == RUNTIME_BUSY)
+	if (info.runtime_state == RUNTIME_BUSY)
 		return kfd_fail(EBUSY,
 				"a GPU is taken by the debugger of another process, or a "
 				"queue on gfx11 has a CU mask. End the one, or attach before "
@@ -159,7 +159,8 @@ static int check_queues(const uint32_t *ids, uint32_t count, const char *action)
 
 int kfd_debug_suspend(uint32_t *queue_ids, uint32_t count)
 {
-	struct debug_args args = { .suspend = { .ids = (uintptr_t)queue_ids, .count = count } };
+	struct debug_args args = { .suspend = { .queue_array_ptr = (uintptr_t)queue_ids,
+						.num_queues = count } };
 	int error = debug_call(SUSPEND_QUEUES, &args);
 
 	if (error)

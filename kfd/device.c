@@ -36,7 +36,7 @@ static int find_apertures(struct kfd_device *device)
 
 	int error = kfd_call(GET_PROCESS_APERTURES_NEW, &args);
 
-	for (uint32_t i = 0; !error && i < args.count; i++)
+	for (uint32_t i = 0; !error && i < args.num_of_nodes; i++)
 		if (list[i].gpu_id == device->node->gpu_id) {
 			device->lds_aperture = list[i].lds_base;
 			device->scratch_aperture = list[i].scratch_base;
@@ -150,8 +150,8 @@ bool kfd_choose_xnack(int wanted)
 
 	if (wanted >= 0 && kfd_call(SET_XNACK_MODE, &args) == 0)
 		return wanted;
-	args.mode = -1;
-	return kfd_call(SET_XNACK_MODE, &args) == 0 && args.mode > 0;
+	args.xnack_enabled = -1;
+	return kfd_call(SET_XNACK_MODE, &args) == 0 && args.xnack_enabled > 0;
 }
 
 /* Like ROCr, we leave the call out unless the firmware of every GPU understands it. */
@@ -194,7 +194,7 @@ bool kfd_has_cwsr(void)
 
 int kfd_set_trap_handler(const struct kfd_device *device, const void *code)
 {
-	struct kfd_trap_args args = { .code = (uintptr_t)code, .gpu_id = device->node->gpu_id };
+	struct kfd_trap_args args = { .tba_addr = (uintptr_t)code, .gpu_id = device->node->gpu_id };
 
 	return kfd_call(SET_TRAP_HANDLER, &args);
 }
@@ -204,7 +204,7 @@ int kfd_available_memory(const struct kfd_device *device, uint64_t *bytes)
 	struct kfd_available_args args = { .gpu_id = device->node->gpu_id };
 	int error = kfd_call(AVAILABLE_MEMORY, &args);
 
-	*bytes = args.bytes;
+	*bytes = args.available;
 	return error;
 }
 
@@ -213,6 +213,6 @@ int kfd_read_clocks(const struct kfd_device *device, struct kfd_clocks *clocks)
 	struct kfd_clock_args args = { .gpu_id = device->node->gpu_id };
 	int error = kfd_call(GET_CLOCK_COUNTERS, &args);
 
-	*clocks = (struct kfd_clocks){ args.gpu_ticks, args.boot_time_ns };
+	*clocks = (struct kfd_clocks){ args.gpu_clock_counter, args.system_clock_counter };
 	return error;
 }

@@ -96,12 +96,13 @@ static int check_version(void)
 
 	if (error)
 		return error;
-	if (version.major != 1 || version.minor < KFD_MINOR_OLDEST_SUPPORTED)
+	if (version.major_version != 1 || version.minor_version < KFD_MINOR_OLDEST_SUPPORTED)
 		return kfd_fail(ENOTSUP,
 				KFD_PATH " has interface %u.%u, and hsalite needs 1.%d or a later "
 					 "1.x. Use Linux 6.1 or newer",
-				version.major, version.minor, KFD_MINOR_OLDEST_SUPPORTED);
-	minor_version = version.minor;
+				version.major_version, version.minor_version,
+				KFD_MINOR_OLDEST_SUPPORTED);
+	minor_version = version.minor_version;
 	return 0;
 }
 

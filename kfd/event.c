@@ -23,13 +23,13 @@ int kfd_event_page_map(void)
 int kfd_event_create(struct kfd_event *event, enum kfd_event_type type)
 {
 	bool is_signal = type == KFD_EVENT_SIGNAL;
-	struct kfd_create_event_args args = { .type = type, .auto_reset = is_signal };
+	struct kfd_create_event_args args = { .event_type = type, .auto_reset = is_signal };
 
 	/*
 	 * Without this in the first call, the driver makes a page that no discrete GPU can reach.
 	 */
 	if (!is_page_registered)
-		args.page_handle = page.handle;
+		args.event_page_offset = page.handle;
 
 	int error = kfd_call(CREATE_EVENT, &args);
 
@@ -37,8 +37,8 @@ int kfd_event_create(struct kfd_event *event, enum kfd_event_type type)
 		return error;
 	if (!is_page_registered)
 		is_page_registered = true;
-	event->id = args.id;
-	event->mailbox = is_signal ? (uint64_t *)page.address + args.slot : NULL;
+	event->id = args.event_id;
+	event->mailbox = is_signal ? (uint64_t *)page.address + args.event_slot_index : NULL;
 	return 0;
 }
 
@@ -61,7 +61,7 @@ void kfd_event_set(const struct kfd_event *event)
 /* After EINTR the driver has put the remaining time into the arguments, so a retry keeps to it. */
 int kfd_event_wait(struct kfd_wait_entry *entries, uint32_t count, uint32_t timeout_ms)
 {
-	struct kfd_wait_args args = { (uintptr_t)entries, count, .timeout_ms = timeout_ms };
+	struct kfd_wait_args args = { (uintptr_t)entries, count, .timeout = timeout_ms };
 
 	return kfd_call(WAIT_EVENTS, &args);
 }

@@ -68,9 +68,9 @@ static void advise_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer
 	 * A fork makes inherited pages copy-on-write, and that stops all our queues for a while. So
 	 * a child gets blank pages instead, on which calls that cannot fail do no harm.
 	 */
-	if (!request->is_programs)
+	if (!request->is_inherited)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_WIPEONFORK);
-	if (request->is_programs && buffer->size >= KFD_LARGE_PAGE_SIZE)
+	if (request->is_inherited && buffer->size >= KFD_LARGE_PAGE_SIZE)
 		madvise(buffer->reservation, buffer->reservation_size, MADV_HUGEPAGE);
 
 	unsigned long numa_nodes = 0;
@@ -102,7 +102,7 @@ static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *
 {
 	bool is_userptr = request->flags & KFD_ALLOC_USERPTR;
 	struct kfd_alloc_args args = {
-		.address = (uintptr_t)buffer->address,
+		.va_addr = (uintptr_t)buffer->address,
 		.size = buffer->size,
 		.gpu_id = request->device->node->gpu_id,
 		.flags = request->flags | KFD_ALLOC_WRITABLE,
@@ -112,7 +112,7 @@ static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *
 		args.flags |= KFD_ALLOC_EXECUTABLE;
 	if (is_userptr)
 		args.mmap_offset =
-			request->host_pages ? (uintptr_t)request->host_pages : args.address;
+			request->host_pages ? (uintptr_t)request->host_pages : args.va_addr;
 	if (makes_host_pages(request))
 		advise_host_pages(buffer, request);
 
@@ -150,23 +150,24 @@ int kfd_buffer_create_on(struct kfd_buffer *buffer, const struct kfd_device *dev
 }
 
 /*
- * Maps the buffer on some devices, or unmaps it. The driver counts its progress in `done`, which
- * lets it resume after EINTR and tells us how far it got before a real failure.
+ * Maps the buffer on some devices, or unmaps it. The driver counts its progress in `n_success`,
+ * which lets it resume after EINTR and tells us how far it got before a real failure.
  */
 static int change_mapping(struct kfd_buffer *buffer, kfd_device_set devices, bool map)
 {
 	uint32_t ids[KFD_MAX_DEVICES];
-	struct kfd_map_args args = { .handle = buffer->handle, .gpu_ids = (uintptr_t)ids };
+	struct kfd_map_args args = { .handle = buffer->handle,
+				     .device_ids_array_ptr = (uintptr_t)ids };
 
 	if (!devices)
 		return 0;
 	for (kfd_device_set rest = devices; rest; rest &= rest - 1)
-		ids[args.count++] = kfd_first_device(rest)->node->gpu_id;
+		ids[args.n_devices++] = kfd_first_device(rest)->node->gpu_id;
 
 	int error =
 		map ? kfd_call(MAP_MEMORY_TO_GPU, &args) : kfd_call(UNMAP_MEMORY_FROM_GPU, &args);
 
-	for (uint32_t i = 0; i < args.done && devices; i++, devices &= devices - 1)
+	for (uint32_t i = 0; i < args.n_success && devices; i++, devices &= devices - 1)
 		buffer->mapped_on ^= kfd_first_device(devices)->bit;
 	return error;
 }

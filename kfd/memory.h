@@ -26,7 +26,7 @@ struct kfd_buffer_request {
 	/* For KFD_ALLOC_USERPTR. */
 	void *host_pages;	     /* existing ones, to get a second address for GPUs; or NULL */
 	const struct kfd_node *near; /* the CPU node whose memory to prefer, or NULL */
-	bool is_programs;	     /* a forked child inherits it, and it gets large pages */
+	bool is_inherited;	     /* a forked child inherits it, and it gets large pages */
 
 	uint64_t doorbell_offset; /* for KFD_ALLOC_DOORBELL */
 };

@@ -91,16 +91,16 @@ static void describe_save_area(struct kfd_queue *queue, const struct kfd_queue_s
 		void *part = (char *)queue->save_area.address + (size_t)i * layout.part_size;
 
 		*(struct kfd_save_header *)part = (struct kfd_save_header){
-			.debugger_offset = (xccs - i) * layout.part_size,
-			.debugger_size = xccs * layout.debugger_size,
-			.error_word = (uintptr_t)setup->error_word,
-			.error_event = setup->error_event->id,
+			.debug_offset = (xccs - i) * layout.part_size,
+			.debug_size = xccs * layout.debugger_size,
+			.err_payload_addr = (uintptr_t)setup->error_word,
+			.err_event_id = setup->error_event->id,
 		};
 	}
 	queue->save_part_size = layout.part_size;
-	args->save_area = (uintptr_t)queue->save_area.address;
-	args->save_area_size = layout.part_size;
-	args->control_stack_size = layout.control_stack_size;
+	args->ctx_save_restore_address = (uintptr_t)queue->save_area.address;
+	args->ctx_save_restore_size = layout.part_size;
+	args->ctl_stack_size = layout.control_stack_size;
 }
 
 /* The offset names the GPU's doorbell pages in its high bits, and our slot in the low ones. */
@@ -129,15 +129,15 @@ int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup
 {
 	struct kfd_create_queue_args args = {
 		.gpu_id = queue->device->node->gpu_id,
-		.type = queue->type,
-		.percentage = 100,
-		.priority = setup->priority,
-		.ring = (uintptr_t)queue->ring.address,
+		.queue_type = queue->type,
+		.queue_percentage = 100,
+		.queue_priority = setup->priority,
+		.ring_base_address = (uintptr_t)queue->ring.address,
 		.ring_size = (uint32_t)queue->ring.size,
-		.read_pointer = (uintptr_t)setup->read_pointer,
-		.write_pointer = (uintptr_t)setup->write_pointer,
-		.eop = (uintptr_t)queue->eop.address,
-		.eop_size = queue->eop.address ? EOP_SIZE : 0,
+		.read_pointer_address = (uintptr_t)setup->read_pointer,
+		.write_pointer_address = (uintptr_t)setup->write_pointer,
+		.eop_buffer_address = (uintptr_t)queue->eop.address,
+		.eop_buffer_size = queue->eop.address ? EOP_SIZE : 0,
 	};
 
 	if (queue->type == KFD_QUEUE_AQL)
@@ -150,8 +150,8 @@ int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup
 				"%s for a ring of %u bytes and a save area of %zu "
 				"(%u per XCC, with a control stack of %u)",
 				kfd_error(), args.ring_size, queue->save_area.size,
-				args.save_area_size, args.control_stack_size);
-	queue->id = args.id;
+				args.ctx_save_restore_size, args.ctl_stack_size);
+	queue->id = args.queue_id;
 	queue->is_started = true;
 	return find_doorbell(queue, args.doorbell_offset);
 }
@@ -159,11 +159,11 @@ int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup
 int kfd_queue_schedule(struct kfd_queue *queue, bool is_running, enum kfd_priority priority)
 {
 	struct kfd_update_queue_args args = {
-		.id = queue->id,
-		.ring = (uintptr_t)queue->ring.address,
+		.queue_id = queue->id,
+		.ring_base_address = (uintptr_t)queue->ring.address,
 		.ring_size = (uint32_t)queue->ring.size,
-		.percentage = is_running ? 100 : 0,
-		.priority = priority,
+		.queue_percentage = is_running ? 100 : 0,
+		.queue_priority = priority,
 	};
 
 	return kfd_call(UPDATE_QUEUE, &args);

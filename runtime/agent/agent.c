@@ -44,7 +44,7 @@ static const char *skip(const struct kfd_node *node, const char *why)
 
 	snprintf(text, sizeof(skipped->text), "skipping the GPU of node %u (%s): %s", node->number,
 		 node->read_error ? "unknown model" : describe_gpu(node).text, why);
-	narrate("%s", text);
+	log_step("%s", text);
 	return text;
 }
 
@@ -146,11 +146,11 @@ static hsa_status_t add_gpu(const struct kfd_device *device)
 	for (size_t i = 0; i < cpu_count; i++)
 		if (agents[i].node->number == gpu->host_link.to)
 			gpu->nearest_cpu = &agents[i];
-	narrate("%s runs %s code: %u CUs, %" PRIu64
-		" MiB of VRAM, a %s BAR, %s PCIe atomics, firmware %u",
-		gpu->label, target_name(&gpu->target).text, node->cus, node->memory_size >> 20,
-		node->has_large_bar ? "large" : "small", has_host_atomics(gpu) ? "with" : "no",
-		node->firmware);
+	log_step("%s runs %s code: %u CUs, %" PRIu64
+		 " MiB of VRAM, a %s BAR, %s PCIe atomics, firmware %u",
+		 gpu->label, target_name(&gpu->target).text, node->cus, node->memory_size >> 20,
+		 node->has_large_bar ? "large" : "small", has_host_atomics(gpu) ? "with" : "no",
+		 node->firmware);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -164,7 +164,7 @@ static hsa_status_t add_gpus(struct candidates *candidates)
 		if (candidates->devices[chosen[i]])
 			TRY(add_gpu(candidates->devices[chosen[i]]));
 		else
-			say("%s", candidates->reasons[chosen[i]]);
+			log_warning("%s", candidates->reasons[chosen[i]]);
 	}
 	for (size_t i = 0; i < candidates->count; i++) {
 		char why[2 * sizeof(why_not)];
@@ -192,11 +192,12 @@ hsa_status_t agents_create(void)
 	if (!first_device)
 		return fail_without_gpus();
 	if (candidates.surprise)
-		say("%s", candidates.surprise);
+		log_warning("%s", candidates.surprise);
 	xnack = kfd_choose_xnack(settings.xnack);
 	if (settings.xnack >= 0 && settings.xnack != xnack)
-		say_once("ignoring HSA_XNACK=%d: the driver cannot switch every GPU to that mode",
-			 settings.xnack);
+		log_warning_once(
+			"ignoring HSA_XNACK=%d: the driver cannot switch every GPU to that mode",
+			settings.xnack);
 	TRY(add_cpus());
 	return add_gpus(&candidates);
 }

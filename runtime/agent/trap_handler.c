@@ -15,7 +15,7 @@ static int install(struct agent *gpu)
 	 * ttmps.
 	 */
 	if (!kfd_has_cwsr()) {
-		say_once(
+		log_warning_once(
 			"installing no trap handler, because the driver runs with cwsr_enable=0 and ours builds on the driver's. Kernels run, but one that traps may hang or run on unreported, and none can be debugged. Take amdgpu.cwsr_enable=0 off the kernel's command line or out of /etc/modprobe.d, and reboot");
 		return 0;
 	}
@@ -29,7 +29,7 @@ static int install(struct agent *gpu)
 	if (error)
 		kfd_buffer_destroy(copy);
 	else
-		narrate("installed the trap handler on %s, at %p", gpu->label, copy->address);
+		log_step("installed the trap handler on %s, at %p", gpu->label, copy->address);
 	return error;
 }
 

@@ -75,7 +75,7 @@ static void call_sink(struct sink chosen, const char *message)
 	memcpy(last_error, error, sizeof(error));
 }
 
-void say(const char *format, ...)
+void log_warning(const char *format, ...)
 {
 	char message[MESSAGE_SIZE];
 	va_list args;

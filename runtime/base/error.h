@@ -1,6 +1,6 @@
 /*
  * How the runtime fails and warns. A failure leaves a message for the calling thread and returns a
- * status; only say() prints. Any thread may call anything, with any lock held.
+ * status; only log_warning() prints. Any thread may call anything, with any lock held.
  */
 #ifndef HSALITE_RUNTIME_BASE_ERROR_H
 #define HSALITE_RUNTIME_BASE_ERROR_H
@@ -23,17 +23,17 @@ __attribute__((format(printf, 1, 2), cold)) void set_last_error(const char *form
 
 hsa_status_t fail_to_load(const char *file, const struct loader_error *error);
 
-__attribute__((format(printf, 1, 2), cold)) void say(const char *format, ...);
+__attribute__((format(printf, 1, 2), cold)) void log_warning(const char *format, ...);
 
-/* Whether say() has called the program on this thread. The API then refuses every call. */
+/* Whether log_warning() has called the program on this thread. The API then refuses every call. */
 bool is_in_sink(void);
 
 /* Says it the first time that this line of the source is reached in the process. */
-#define say_once(...)                                                    \
+#define log_warning_once(...)                                            \
 	do {                                                             \
 		static bool said;                                        \
 		if (!__atomic_exchange_n(&said, true, __ATOMIC_RELAXED)) \
-			say(__VA_ARGS__);                                \
+			log_warning(__VA_ARGS__);                        \
 	} while (0)
 
 #endif

@@ -19,8 +19,8 @@ void log_line(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	say("[%9.3f ms, thread %d] %s", (double)(system_timestamp() - origin) / NS_PER_MS, gettid(),
-	    text);
+	log_warning("[%9.3f ms, thread %d] %s", (double)(system_timestamp() - origin) / NS_PER_MS,
+		    gettid(), text);
 }
 
 /* A call is logged before it is made, so that the last line names one that hangs. */
@@ -37,5 +37,5 @@ void log_start(void)
 	if (settings.log_level && !origin)
 		origin = system_timestamp();
 	kfd_observe_ioctls(settings.log_level ? log_ioctl : NULL);
-	narrate("hsalite %s starts in process %d", HSALITE_VERSION, getpid());
+	log_step("hsalite %s starts in process %d", HSALITE_VERSION, getpid());
 }

@@ -7,7 +7,7 @@
 
 #include "runtime/base/settings.h"
 
-#define narrate(...) (settings.log_level ? log_line(__VA_ARGS__) : (void)0)
+#define log_step(...) (settings.log_level ? log_line(__VA_ARGS__) : (void)0)
 __attribute__((format(printf, 1, 2), cold)) void log_line(const char *format, ...);
 
 /* Once the settings are read. */

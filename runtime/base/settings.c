@@ -26,7 +26,7 @@ static struct value trim(const char *text, size_t length)
 		text++;
 	while (length && strchr(PADDING, text[length - 1]))
 		length--;
-	snprintf(value.text, sizeof(value.text), "%.*s", (int)smaller(length, INT32_MAX), text);
+	snprintf(value.text, sizeof(value.text), "%.*s", (int)min(length, INT32_MAX), text);
 	return value;
 }
 
@@ -47,7 +47,7 @@ static int read_switch(const char *name, int fallback)
 		if (!strcasecmp(value.text, words[i]))
 			return (int)(i % 2);
 	if (value.text[0])
-		say("ignoring %s=%s: set it to 0 or 1", name, escape(value.text).text);
+		log_warning("ignoring %s=%s: set it to 0 or 1", name, escape(value.text).text);
 	return fallback;
 }
 
@@ -62,8 +62,8 @@ static size_t read_size(const char *name, size_t fallback, size_t most)
 	if (size > 0 && size <= most >> shift && (shift || !unit[0]))
 		return size << shift;
 	if (value.text[0])
-		say("ignoring %s=%s: give up to %zu bytes, such as 65536, 64K or 16M", name,
-		    escape(value.text).text, most);
+		log_warning("ignoring %s=%s: give up to %zu bytes, such as 65536, 64K or 16M", name,
+			    escape(value.text).text, most);
 	return fallback;
 }
 
@@ -127,13 +127,15 @@ const struct processor *settings_processor(const struct kfd_device *device)
 	if (wanted && wanted->isa == device->processor->isa)
 		return wanted;
 	if (version)
-		say("ignoring %s=%s for the %s of node %u: %s code cannot run on it. Unset it, or "
-		    "set it for one GPU with HSA_OVERRIDE_GFX_VERSION_<node>",
-		    name, value.text, gpu_version_name(node->version).text, node->number,
-		    gpu_version_name(version).text);
+		log_warning(
+			"ignoring %s=%s for the %s of node %u: %s code cannot run on it. Unset it, or "
+			"set it for one GPU with HSA_OVERRIDE_GFX_VERSION_<node>",
+			name, value.text, gpu_version_name(node->version).text, node->number,
+			gpu_version_name(version).text);
 	else if (value.text[0])
-		say("ignoring %s=%s: write three numbers with dots between them, such as 11.0.0",
-		    name, escape(value.text).text);
+		log_warning(
+			"ignoring %s=%s: write three numbers with dots between them, such as 11.0.0",
+			name, escape(value.text).text);
 	return device->processor;
 }
 
@@ -145,7 +147,7 @@ static size_t find_gpu(const char *entry, const struct kfd_node *const *gpus, si
 	size_t found = count, length = strlen(entry);
 
 	if (end != entry && !*end)
-		return smaller(index, count);
+		return min(index, count);
 	for (size_t i = 0; i < count && length > strlen("GPU-"); i++) {
 		snprintf(uuid, sizeof(uuid), "GPU-%016" PRIx64, gpus[i]->unique_id);
 		if (!gpus[i]->unique_id || strncasecmp(uuid, entry, length) != 0)
@@ -190,8 +192,9 @@ size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, si
 		rest += length;
 	}
 	if (mask && count && !taken)
-		say("ROCR_VISIBLE_DEVICES=\"%s\" hides every GPU, because it does not begin with an "
-		    "index below %zu or a GPU's UUID. Unset it to use them all",
-		    escape(mask).text, count);
+		log_warning(
+			"ROCR_VISIBLE_DEVICES=\"%s\" hides every GPU, because it does not begin with an "
+			"index below %zu or a GPU's UUID. Unset it to use them all",
+			escape(mask).text, count);
 	return taken;
 }

@@ -26,6 +26,6 @@ hsa_status_t thread_start(pthread_t *thread, const char *name, void *(*run)(void
 			    "cannot start the thread %s: %s. Check `ulimit -u`", name,
 			    strerror(error));
 	pthread_setname_np(*thread, name);
-	narrate("started the thread %s", name);
+	log_step("started the thread %s", name);
 	return HSA_STATUS_SUCCESS;
 }

@@ -234,7 +234,7 @@ static hsa_status_t place_image(struct part *part)
 	 * An allocation like the program's own, since copies to and from its variables must know
 	 * it. It is aligned to its size, up to the largest alignment that the loader allows.
 	 */
-	size_t size = larger(part->object->image_size, part->object->image_alignment);
+	size_t size = max(part->object->image_size, part->object->image_alignment);
 
 	if (memory_allocate(pool, size, 0, 0, (void **)&part->base) != HSA_STATUS_SUCCESS)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot load %s: %s", name,

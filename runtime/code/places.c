@@ -31,7 +31,7 @@ const struct code_symbol *kernel_at(const struct part *part, uint64_t kernel_obj
 /* Assembly often gives a function no size. */
 static bool holds(const struct code_function *function, const void *offset)
 {
-	return *(const uint64_t *)offset - function->offset < larger(function->size, 1);
+	return *(const uint64_t *)offset - function->offset < max(function->size, 1);
 }
 
 struct code_function function_at(const struct part *part, uint64_t address)

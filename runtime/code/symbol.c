@@ -145,7 +145,7 @@ static hsa_status_t variable_get_info(const struct code_symbol *variable, unsign
 	case HSA_CODE_SYMBOL_INFO_VARIABLE_ALIGNMENT:
 		return ANSWER(value, uint32_t, variable->alignment);
 	case HSA_CODE_SYMBOL_INFO_VARIABLE_SIZE:
-		return ANSWER(value, uint32_t, (uint32_t)smaller(variable->size, UINT32_MAX));
+		return ANSWER(value, uint32_t, (uint32_t)min(variable->size, UINT32_MAX));
 	case HSA_CODE_SYMBOL_INFO_VARIABLE_IS_CONST:
 		return ANSWER(value, bool, variable->is_const);
 	default:

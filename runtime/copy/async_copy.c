@@ -72,7 +72,7 @@ static bool advance(int64_t value, void *argument)
 		drop_slow_copy(slow);
 	}
 	if (status != HSA_STATUS_SUCCESS) {
-		say_once("an asynchronous copy has failed: %s", hsalite_last_error());
+		log_warning_once("an asynchronous copy has failed: %s", hsalite_last_error());
 		signal_store(completion, -1);
 	}
 	signal_release(completion);

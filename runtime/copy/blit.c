@@ -66,7 +66,7 @@ static uint32_t grid_for(const struct blitter *blitter, size_t size)
 {
 	uint64_t groups = size / (BLIT_GROUP_SIZE * BLIT_STEP_BYTES) + 1;
 
-	return (uint32_t)smaller(groups, blitter->gpu->node->cus * GROUPS_PER_CU) * BLIT_GROUP_SIZE;
+	return (uint32_t)min(groups, blitter->gpu->node->cus * GROUPS_PER_CU) * BLIT_GROUP_SIZE;
 }
 
 static hsa_status_t run_kernel(struct blitter *blitter, uint32_t descriptor_offset, uint32_t grid)
@@ -180,7 +180,7 @@ static hsa_status_t copy_staged(struct agent *gpu, char *destination, const char
 	TRY(begin(gpu));
 	for (size_t done = 0; done < size && status == HSA_STATUS_SUCCESS; done += STAGING_SIZE) {
 		char *staging = gpu->blitter->shared->staging;
-		size_t part = smaller(size - done, STAGING_SIZE);
+		size_t part = min(size - done, STAGING_SIZE);
 
 		if (is_from_host) {
 			memcpy(staging, source + done, part);

@@ -18,7 +18,7 @@ static hsa_status_t relay(const struct location *to, const struct location *from
 	if (!buffer)
 		return fail_for_memory("copy between two GPUs");
 	for (size_t done = 0; done < size && status == HSA_STATUS_SUCCESS; done += RELAY_SIZE) {
-		size_t part = smaller(size - done, RELAY_SIZE);
+		size_t part = min(size - done, RELAY_SIZE);
 
 		status = blit_read(from->vram_of, buffer, from->on_gpus + done, part);
 		if (status == HSA_STATUS_SUCCESS)

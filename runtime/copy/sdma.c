@@ -105,7 +105,7 @@ static void write_row(struct sdma_ring *ring, const char *to, const char *from, 
 	uint32_t most = family_of(ring->gpu)->sdma->max_copy;
 
 	for (size_t done = 0; done < size; done += most)
-		SDMA_WRITE(ring, OP_COPY_LINEAR, (uint32_t)smaller(size - done, most) - 1, 0,
+		SDMA_WRITE(ring, OP_COPY_LINEAR, (uint32_t)min(size - done, most) - 1, 0,
 			   SDMA_ADDRESS(from + done), SDMA_ADDRESS(to + done));
 }
 
@@ -125,9 +125,9 @@ static size_t write_window(struct sdma_ring *ring, const struct copy *copy, cons
 		 element = 1U << order;
 
 	if (rows == 1 || copy->width / element > WINDOW_MAX_SIDE ||
-	    larger(to_pitch, from_pitch) / element > WINDOW_MAX_PITCH)
+	    max(to_pitch, from_pitch) / element > WINDOW_MAX_PITCH)
 		return 0;
-	rows = smaller(rows, WINDOW_MAX_SIDE);
+	rows = min(rows, WINDOW_MAX_SIDE);
 	SDMA_WRITE(ring, OP_COPY_LINEAR_RECT | order << WINDOW_ELEMENT_SHIFT,
 		   WINDOW_SIDE(from, from_pitch, element), WINDOW_SIDE(to, to_pitch, element),
 		   (uint32_t)((copy->width / element - 1) | (rows - 1) << 16), 0);
@@ -286,8 +286,8 @@ struct sdma *sdma_for(struct agent *gpu, enum sdma_direction direction)
 	if (!gpu->has_tried_sdma && settings.use_sdma && gpu->node->sdma_engines) {
 		gpu->sdma[SDMA_IN] = create(gpu);
 		gpu->sdma[SDMA_OUT] = gpu->sdma[SDMA_IN] ? create(gpu) : NULL;
-		narrate("%s the two copy queues on %s",
-			gpu->sdma[SDMA_OUT] ? "created" : "could not create", gpu->label);
+		log_step("%s the two copy queues on %s",
+			 gpu->sdma[SDMA_OUT] ? "created" : "could not create", gpu->label);
 	}
 	gpu->has_tried_sdma = true;
 	pthread_mutex_unlock(&gpu->sdma_lock);

@@ -151,7 +151,7 @@ void breakpoints_add_code(const struct part *part)
 {
 	for (const struct wish *wish = wishes; wish; wish = wish->next)
 		if (grant(wish, part) != HSA_STATUS_SUCCESS)
-			say("%s", hsalite_last_error());
+			log_warning("%s", hsalite_last_error());
 }
 
 void breakpoints_forget_code(const struct part *part)

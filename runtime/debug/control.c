@@ -106,7 +106,7 @@ hsa_status_t hsalite_debug_resume(hsalite_debug *session)
 void release_all(void)
 {
 	if (hold_all() != HSA_STATUS_SUCCESS)
-		say("the debugger may leave waves stopped: %s", hsalite_last_error());
+		log_warning("the debugger may leave waves stopped: %s", hsalite_last_error());
 	breakpoints_remove(0);
 	watchpoints_remove(0);
 	while (debugger.steps)
@@ -115,7 +115,7 @@ void release_all(void)
 		saved_wave_set_watching(&debugger.waves.items[i].saved, false);
 		let_go(&debugger.waves.items[i]);
 	}
-	hear_driver();
+	poll_driver();
 	events_drop(NULL);
 	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
 		queue->is_held = queue->is_suspended = queue->has_listed_waves = false;
@@ -166,7 +166,7 @@ hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t id, uint64_t ti
 		TRY(wait_check());
 		unhold_all();
 		TRY(run_unheld());
-		if (!await_news(smaller(deadline, deadline_after(look))))
+		if (!await_event(min(deadline, deadline_after(look))))
 			look *= 2;
 		TRY(hold_all());
 		if (event_take_of_wave(id, event))

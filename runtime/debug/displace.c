@@ -56,7 +56,7 @@ static hsa_status_t find_slot(uint64_t pc, unsigned *slot)
 	uint32_t words[SLOT_SIZE / 4] = { 0 };
 
 	TRY(map_area(part->agent));
-	TRY(code_read(part, pc, words, smaller(left, SLOT_SIZE)));
+	TRY(code_read(part, pc, words, min(left, SLOT_SIZE)));
 	memcpy(words_of(*slot), words, SLOT_SIZE);
 	TRY(blit_flush_code(part->agent));
 	slots[slot_count++] = (struct slot){ pc, true };

@@ -12,7 +12,7 @@ static struct event **end = &debugger.events;
 void wake_waiters(void)
 {
 	eventfd_write(debugger.has_events, 1);
-	pthread_cond_broadcast(&debugger.has_news);
+	pthread_cond_broadcast(&debugger.has_changed);
 }
 
 hsa_status_t event_post(hsalite_debug_event public, const struct queue *queue)
@@ -24,7 +24,7 @@ hsa_status_t event_post(hsalite_debug_event public, const struct queue *queue)
 	struct event *event = malloc(sizeof(*event));
 
 	if (!event) {
-		say("a debug event is late or lost: the host is out of memory");
+		log_warning("a debug event is late or lost: the host is out of memory");
 		return fail_for_memory("keep a debug event");
 	}
 	*event = (struct event){ NULL, public, queue };
@@ -80,12 +80,12 @@ void events_drop(const struct queue *queue)
 			link = &(*link)->next;
 }
 
-bool await_news(uint64_t deadline)
+bool await_event(uint64_t deadline)
 {
 	struct timespec until = { (time_t)(deadline / NS_PER_SECOND),
 				  (long)(deadline % NS_PER_SECOND) };
 
-	return pthread_cond_clockwait(&debugger.has_news, &debugger.lock, CLOCK_MONOTONIC,
+	return pthread_cond_clockwait(&debugger.has_changed, &debugger.lock, CLOCK_MONOTONIC,
 				      &until) == 0;
 }
 
@@ -108,7 +108,7 @@ hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 
 			return ANSWER_SIZED(event, oldest);
 		}
-	} while (await_news(deadline));
+	} while (await_event(deadline));
 	if (!debugger.events) /* a failure has woken the waiters, and has passed */
 		eventfd_read(debugger.has_events, &(eventfd_t){ 0 });
 	return fail(HSALITE_STATUS_TIMEOUT, "no wave has stopped, and no code has come or gone");

@@ -14,7 +14,7 @@
 #define RETRY_MS 50
 
 struct hsalite_debug debugger = { .lock = PTHREAD_MUTEX_INITIALIZER,
-				  .has_news = PTHREAD_COND_INITIALIZER };
+				  .has_changed = PTHREAD_COND_INITIALIZER };
 
 /* Keeps an attach from overtaking the end of a detach. */
 static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,7 +43,7 @@ hsa_status_t answer_sized(void *result, const void *value, size_t size)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot fill in the result: pass a struct whose `size` is its sizeof");
 	return answer_bytes(room + 1, (const uint32_t *)value + 1,
-			    smaller(*room, size) - sizeof(*room));
+			    min(*room, size) - sizeof(*room));
 }
 
 /* Waves that pass a breakpoint need our help, whether or not the program waits for events. */
@@ -58,9 +58,9 @@ static void *listen_to_driver(void *unused)
 			continue;
 		pthread_mutex_lock(&debugger.lock);
 		is_attached = debugger.is_attached;
-		if (is_attached && (hear_driver() || debugger.is_behind) && catch_up() &&
+		if (is_attached && (poll_driver() || debugger.is_behind) && catch_up() &&
 		    !is_behind) {
-			say("%s", hsalite_last_error());
+			log_warning("%s", hsalite_last_error());
 			wake_waiters();
 		}
 		is_behind = debugger.is_behind;

@@ -48,7 +48,7 @@ struct hsalite_debug {
 	pthread_t thread;
 	int driver_pipe[2];
 	int has_events; /* an eventfd */
-	pthread_cond_t has_news;
+	pthread_cond_t has_changed;
 	struct event *events;
 	hsalite_debug_code_callback callback;
 	void *callback_data;
@@ -106,7 +106,7 @@ bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result);
 /* Drops those of a queue's waves, or with NULL all. */
 void events_drop(const struct queue *queue);
 /* Gives up the lock until there is news. Returns false once the deadline has passed. */
-bool await_news(uint64_t deadline);
+bool await_event(uint64_t deadline);
 
 /* stops.c */
 
@@ -114,7 +114,7 @@ struct note note_of(const struct wave *wave);
 void set_note(const struct wave *wave, struct note note);
 
 /* Returns whether the driver has told of a stopped wave or a fault. */
-bool hear_driver(void);
+bool poll_driver(void);
 /* Suspends every queue, and gives each wave that has stopped its event. An event holds them all. */
 hsa_status_t suspend_all(void);
 hsa_status_t hold_all(void);

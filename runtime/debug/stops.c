@@ -53,10 +53,10 @@ static void note_page_fault(uint32_t gpu_id)
 	}
 }
 
-bool hear_driver(void)
+bool poll_driver(void)
 {
 	struct kfd_debug_event event;
-	bool has_news = false;
+	bool has_changed = false;
 	int error;
 
 	while (!(error = kfd_debug_take_event(&event))) {
@@ -71,9 +71,9 @@ bool hear_driver(void)
 			note_page_fault(event.gpu_id);
 		else if (event.exceptions && !is_debugged(event.queue_id))
 			kfd_debug_forward(&event);
-		has_news |= event.exceptions != 0;
+		has_changed |= event.exceptions != 0;
 	}
-	return has_news || error != -EAGAIN; /* if the driver cannot tell us, the waves can */
+	return has_changed || error != -EAGAIN; /* if the driver cannot tell us, the waves can */
 }
 
 void wave_release(const struct wave *wave, bool must_pass)
@@ -254,7 +254,7 @@ hsa_status_t suspend_all(void)
 	struct wave_list *waves = &debugger.waves;
 	size_t count = 0;
 
-	hear_driver();
+	poll_driver();
 	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
 		count += can_suspend(queue);
 	if (count == 0 && !debugger.steps && !debugger.is_behind)

@@ -76,7 +76,7 @@ hsa_status_t buffered_print(hsalite_services *services, const struct metadata *f
 
 	TRY(read_back(&header, services->printf_buffer, sizeof(header)));
 
-	size_t used = services->printf_used = smaller(header.used, services->printf_capacity);
+	size_t used = services->printf_used = min(header.used, services->printf_capacity);
 	char *records = malloc(used + 1);
 	hsa_status_t status = records ? read_back(records, services->printf_buffer->records, used)
 				      : fail_for_memory("read the printf buffer");

@@ -277,7 +277,7 @@ static union value read_element(const char *bytes, size_t size, char letter)
 	union value value = { 0 };
 	float single;
 
-	memcpy(&value, bytes, smaller(size, sizeof(value)));
+	memcpy(&value, bytes, min(size, sizeof(value)));
 	memcpy(&single, &value, sizeof(single));
 	if (is_one_of(letter, FLOAT_LETTERS) && size < sizeof(double))
 		value.real = size == sizeof(float) ? single : from_half((uint16_t)value.integer);

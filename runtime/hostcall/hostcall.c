@@ -138,7 +138,7 @@ static hsa_status_t start(struct hostcall *hostcall, hsalite_services *services)
 {
 	struct agent *gpu = services->gpu;
 	/* A wave never checks for an empty free stack, so each that fits the GPU needs a packet. */
-	uint64_t count = larger((uint64_t)gpu->node->cus * gpu->node->waves_per_cu, 2);
+	uint64_t count = max((uint64_t)gpu->node->cus * gpu->node->waves_per_cu, 2);
 	size_t payloads_offset =
 		round_up(sizeof(struct hostcall_control) + count * sizeof(struct hostcall_header),
 			 sizeof(struct hostcall_payload));

@@ -51,8 +51,8 @@ static hsa_status_t check_whole_blocks(const struct kernel_metadata *kernel,
 	    !(grid[0] % block[0] || grid[1] % block[1] || grid[2] % block[2]))
 		return HSA_STATUS_SUCCESS;
 	for (unsigned i = 0; i < 3; i++) {
-		below[i] = larger(grid[i] - grid[i] % block[i], block[i]);
-		above[i] = smaller(round_up(grid[i], block[i]), UINT32_MAX / block[i] * block[i]);
+		below[i] = max(grid[i] - grid[i] % block[i], block[i]);
+		above[i] = min(round_up(grid[i], block[i]), UINT32_MAX / block[i] * block[i]);
 		if (above[i] > 1)
 			dimensions = i + 1;
 	}
@@ -141,7 +141,7 @@ hsa_status_t services_prepare(hsalite_services *services, struct part *code,
 		char *place = (char *)packet->kernarg_address + argument->offset;
 
 		memset(place, 0, argument->size);
-		memcpy(place, &value, smaller(argument->size, sizeof(value)));
+		memcpy(place, &value, min(argument->size, sizeof(value)));
 	}
 	pthread_mutex_unlock(&services->lock);
 	return status;

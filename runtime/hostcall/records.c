@@ -106,7 +106,7 @@ static size_t print_opencl_record(struct reading *reading, uint32_t word, const 
 
 	if (!entry || !take_field(&entry, &stated))
 		return 0;
-	while (count < smaller(stated, MAX_OPENCL_ARGUMENTS) && take_field(&entry, &sizes[count]))
+	while (count < min(stated, MAX_OPENCL_ARGUMENTS) && take_field(&entry, &sizes[count]))
 		size += sizes[count++];
 	if (size > room)
 		return 0;

@@ -64,8 +64,8 @@ hsa_status_t atomics_check_object(struct part *code)
 			name_list_add(&hiding, kernel->name, strlen(kernel->name));
 	}
 	if (hiding.count)
-		say("on %s, a host call will crash or hang %s. The code " SHARED_SLOT,
-		    code->agent->label, hiding.text);
+		log_warning("on %s, a host call will crash or hang %s. The code " SHARED_SLOT,
+			    code->agent->label, hiding.text);
 	if (!names.count)
 		return HSA_STATUS_SUCCESS;
 
@@ -77,7 +77,8 @@ hsa_status_t atomics_check_object(struct part *code)
 			: "The code makes no host calls, but the compiler could not prove that, so HIP "
 			  "asks for PCIe atomics, and the link to this GPU has none. Rebuild with -O2 "
 			  "and without indirect calls");
-	say("%s%s", hsalite_last_error(),
-	    settings.strict_report ? "" : ". HSALITE_HOSTCALL_WARNING=0 turns this warning off");
+	log_warning("%s%s", hsalite_last_error(),
+		    settings.strict_report ? ""
+					   : ". HSALITE_HOSTCALL_WARNING=0 turns this warning off");
 	return settings.strict_report ? refuse_strictly() : HSA_STATUS_SUCCESS;
 }

@@ -138,7 +138,7 @@ void services_print(hsalite_services *services, int stream, const struct text_bu
 	FILE *file = stream == STDERR_FILENO ? stderr : stdout;
 
 	if (status != HSA_STATUS_SUCCESS)
-		say_once("a kernel's printf is cut short: %s", hsalite_last_error());
+		log_warning_once("a kernel's printf is cut short: %s", hsalite_last_error());
 	pthread_mutex_lock(&services->settings_lock);
 	hsalite_output_callback *output = services->output;
 	void *data = services->output_data;

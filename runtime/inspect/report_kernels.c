@@ -117,13 +117,13 @@ static struct window open_window(const struct queue *queue, uint64_t behind)
 {
 	const hsa_queue_t *ring = &queue->abi->hsa_queue;
 	uint64_t read = hsa_queue_load_read_index_scacquire(ring);
-	uint64_t waiting = smaller(hsa_queue_load_write_index_scacquire(ring) - read, ring->size);
+	uint64_t waiting = min(hsa_queue_load_write_index_scacquire(ring) - read, ring->size);
 
 	return (struct window){
 		.queue = queue,
-		.first = read - smaller(smaller(behind, read), ring->size - waiting),
+		.first = read - min(min(behind, read), ring->size - waiting),
 		.read = read,
-		.end = read + smaller(waiting, WINDOW_AHEAD),
+		.end = read + min(waiting, WINDOW_AHEAD),
 		.written = read + waiting,
 	};
 }

@@ -18,7 +18,7 @@ static bool append(const struct saved_wave *saved, void *context)
 	struct wave_list *list = collection->list;
 
 	if (list->count == list->capacity) {
-		size_t capacity = larger(2 * list->capacity, 64);
+		size_t capacity = max(2 * list->capacity, 64);
 		struct wave *items = reallocarray(list->items, capacity, sizeof(*items));
 
 		collection->lacks_memory = !items;

@@ -8,7 +8,7 @@
 /* A value is aligned to the largest power of two that divides its size, as in a C struct. */
 static size_t natural_offset(size_t end_of_last, size_t size)
 {
-	return round_up(end_of_last, smaller(size & -size, MAX_NATURAL_ALIGNMENT));
+	return round_up(end_of_last, min(size & -size, MAX_NATURAL_ALIGNMENT));
 }
 
 static hsa_status_t measure_undescribed(const struct launch *launch, size_t *size)
@@ -22,7 +22,7 @@ static hsa_status_t measure_undescribed(const struct launch *launch, size_t *siz
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "the arguments take %zu bytes, and its descriptor says %u", end,
 			    stated);
-	*size = larger(end, stated);
+	*size = max(end, stated);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -78,8 +78,8 @@ static uint64_t reserve_lds(struct launch *launch, const struct kernel_argument 
 	uint64_t start = round_up(launch->packet.group_segment_size, wanted->pointee_alignment);
 	uint32_t size = 0;
 
-	memcpy(&size, value, smaller(wanted->size, sizeof(size)));
-	launch->packet.group_segment_size = (uint32_t)smaller(start + size, UINT32_MAX);
+	memcpy(&size, value, min(wanted->size, sizeof(size)));
+	launch->packet.group_segment_size = (uint32_t)min(start + size, UINT32_MAX);
 	return start;
 }
 
@@ -97,7 +97,7 @@ void kernarg_write(struct launch *launch, char *block, size_t size)
 		if (metadata && metadata->arguments[i].kind == ARGUMENT_DYNAMIC_SHARED_POINTER) {
 			uint64_t place = reserve_lds(launch, &metadata->arguments[i], given->value);
 
-			memcpy(block + offset, &place, smaller(given->size, sizeof(place)));
+			memcpy(block + offset, &place, min(given->size, sizeof(place)));
 		} else {
 			memcpy(block + offset, given->value, given->size);
 		}

@@ -18,7 +18,7 @@ static hsa_status_t read_options(struct launch *launch, const hsalite_launch_opt
 			"its options have a size of %u. Set it to sizeof(hsalite_launch_options)",
 			given->size);
 	if (given)
-		memcpy(options, given, smaller(given->size, sizeof(*options)));
+		memcpy(options, given, min(given->size, sizeof(*options)));
 	/* A program built with a later header may ask for what this version cannot do. */
 	for (size_t i = sizeof(*options); given && i < given->size; i++)
 		if (((const char *)given)[i])
@@ -42,9 +42,9 @@ static hsa_status_t check_block(const struct launch *launch)
 	uint64_t most = MAX_GROUP_SIZE, items = 1;
 
 	if (metadata && metadata->max_group_size)
-		most = smaller(most, metadata->max_group_size);
+		most = min(most, metadata->max_group_size);
 	for (int i = 0; i < 3; i++)
-		items *= smaller(block[i], MAX_GROUP_SIZE + 1);
+		items *= min(block[i], MAX_GROUP_SIZE + 1);
 	if (items > most)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ARGUMENT,
@@ -91,16 +91,16 @@ static hsa_status_t size_packet(struct launch *launch)
 		.grid_size_y = grid[1],
 		.grid_size_z = grid[2],
 		.private_segment_size = (uint32_t)stack,
-		.group_segment_size = (uint32_t)smaller((uint64_t)symbol->group_segment_size +
-								launch->options.lds_size,
-							UINT32_MAX),
+		.group_segment_size = (uint32_t)min((uint64_t)symbol->group_segment_size +
+							    launch->options.lds_size,
+						    UINT32_MAX),
 		.kernel_object = (uintptr_t)kernel->module->code->base + symbol->offset,
 	};
 	return HSA_STATUS_SUCCESS;
 }
 
 /* Leaves a flight with room for the arguments at the head of the spare ones. */
-static hsa_status_t prepare_flight(hsalite_gpu *gpu, size_t kernarg_size)
+static hsa_status_t prepare_slot(hsalite_gpu *gpu, size_t kernarg_size)
 {
 	struct flight **link = &gpu->spare;
 
@@ -128,7 +128,7 @@ static hsa_status_t prepare_flight(hsalite_gpu *gpu, size_t kernarg_size)
 }
 
 /* Submitting fails only if the queue has, and the next wait reports that. */
-static void take_off(hsalite_gpu *gpu, struct launch *launch)
+static void submit_launch(hsalite_gpu *gpu, struct launch *launch)
 {
 	struct flight *flight = gpu->spare;
 
@@ -152,9 +152,9 @@ static hsa_status_t wait_for_turn(hsalite_gpu *gpu, bool needs_printf_buffer)
 	uint64_t end;
 
 	do {
-		end = larger(gpu->launched + 1, MAX_LAUNCHES) - MAX_LAUNCHES;
+		end = max(gpu->launched + 1, MAX_LAUNCHES) - MAX_LAUNCHES;
 		if (needs_printf_buffer)
-			end = larger(end, gpu->last_printer);
+			end = max(end, gpu->last_printer);
 		TRY(gpu_finish_launches(gpu, end, HSALITE_FOREVER));
 	} while (gpu->launched - gpu->finished >= MAX_LAUNCHES ||
 		 (needs_printf_buffer && gpu->last_printer > gpu->finished));
@@ -182,7 +182,7 @@ static hsa_status_t submit(hsalite_gpu *gpu, struct launch *launch,
 
 	TRY(wait_for_turn(gpu, prints));
 	TRY(gpu_open_queue(gpu));
-	TRY(prepare_flight(gpu, kernarg_size));
+	TRY(prepare_slot(gpu, kernarg_size));
 	launch->packet.kernarg_address = gpu->spare->kernarg.address;
 	kernarg_write(launch, launch->packet.kernarg_address, kernarg_size);
 	if (launch->packet.group_segment_size > lds_limit)
@@ -191,7 +191,7 @@ static hsa_status_t submit(hsalite_gpu *gpu, struct launch *launch,
 			    launch->packet.group_segment_size, lds_limit);
 	TRY(services_prepare(gpu->services, kernel->module->code, kernel->metadata, gpu->queue,
 			     &launch->packet));
-	take_off(gpu, launch);
+	submit_launch(gpu, launch);
 	if (prints)
 		gpu->last_printer = gpu->launched;
 	return HSA_STATUS_SUCCESS;

@@ -348,8 +348,8 @@ hsa_status_t hsalite_module_write_variable(hsalite_module *module, const char *n
 }
 
 /* Writes as much as the caller's version of the struct has room for. */
-#define ANSWER_SIZED(info, answer)                                        \
-	((answer).size = (uint32_t)smaller((info)->size, sizeof(answer)), \
+#define ANSWER_SIZED(info, answer)                                    \
+	((answer).size = (uint32_t)min((info)->size, sizeof(answer)), \
 	 answer_bytes(info, &(answer), (answer).size))
 
 hsa_status_t hsalite_kernel_get_info(const hsalite_kernel *kernel, hsalite_kernel_info *info)

@@ -22,34 +22,34 @@ static size_t freed_count;
  * A buffer from the cache is still mapped on the GPUs of its last life. The program's next call is
  * most often to ask for just those, so they are taken away only before a GPU gets new work.
  */
-struct allocation *_Atomic overexposed;
+struct allocation *_Atomic over_mapped;
 
-static void close_overexposed(void)
+static void unmap_excess(void)
 {
-	if (overexposed)
-		kfd_buffer_map_on(&overexposed->buffer, overexposed->allowed);
-	overexposed = NULL;
+	if (over_mapped)
+		kfd_buffer_map_on(&over_mapped->buffer, over_mapped->allowed);
+	over_mapped = NULL;
 }
 
 void memory_enforce_access_now(void)
 {
 	pthread_mutex_lock(&memory_lock);
-	close_overexposed();
+	unmap_excess();
 	pthread_mutex_unlock(&memory_lock);
 }
 
-static void forget_exposure(const struct allocation *allocation)
+static void forget_excess(const struct allocation *allocation)
 {
-	if (overexposed == allocation)
-		atomic_store_explicit(&overexposed, NULL, memory_order_relaxed);
+	if (over_mapped == allocation)
+		atomic_store_explicit(&over_mapped, NULL, memory_order_relaxed);
 }
 
 static void retire(struct allocation *allocation)
 {
-	narrate("freeing %p", (void *)allocation->range.start);
+	log_step("freeing %p", (void *)allocation->range.start);
 	freed[freed_count++ % FREED_HISTORY] = bytes_asked_for(allocation);
 	registry_remove(&allocations, &allocation->range);
-	forget_exposure(allocation);
+	forget_excess(allocation);
 }
 
 static kfd_device_set owner_bit(const struct pool *pool)
@@ -111,8 +111,8 @@ static hsa_status_t create(const struct allocation *model, struct kfd_buffer_req
 		destroy(allocation);
 		return fail_for_memory("allocate memory");
 	}
-	narrate("%s %zu bytes on %s, at %p", request->host_pages ? "locked" : "allocated", size,
-		owner->label, (void *)allocation->range.start);
+	log_step("%s %zu bytes on %s, at %p", request->host_pages ? "locked" : "allocated", size,
+		 owner->label, (void *)allocation->range.start);
 	*result = allocation;
 	return HSA_STATUS_SUCCESS;
 }
@@ -127,7 +127,7 @@ static hsa_status_t allocate(const struct allocation *model, size_t size, uint32
 		.flags = flags,
 		.map_on = map_on | owner_bit(pool),
 		.near = has_several_cpus ? pool->owner->node : NULL,
-		.is_programs = true,
+		.is_inherited = true,
 	};
 	struct allocation *allocation;
 
@@ -138,8 +138,8 @@ static hsa_status_t allocate(const struct allocation *model, size_t size, uint32
 	TRY(create(model, &request, 0, &allocation));
 	if (allocation->buffer.mapped_on != allocation->allowed) {
 		pthread_mutex_lock(&memory_lock);
-		close_overexposed();
-		overexposed = allocation;
+		unmap_excess();
+		over_mapped = allocation;
 		pthread_mutex_unlock(&memory_lock);
 	}
 	*address = (char *)allocation->buffer.address + model->padding;
@@ -161,7 +161,7 @@ hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void 
 				    .padding =
 					    -round_up(size, GUARDED_ALIGNMENT) % kfd_page_size() };
 
-	return allocate(&model, larger(size, size + model.padding), pool->driver_flags, 0, address);
+	return allocate(&model, max(size, size + model.padding), pool->driver_flags, 0, address);
 }
 
 /* A region's host memory is open to every GPU at once; a pool's waits for allow_access. */
@@ -242,7 +242,7 @@ void memory_free_all(void)
 		destroy(allocation);
 	}
 	buffer_cache_empty();
-	overexposed = NULL;
+	over_mapped = NULL;
 	locked = NULL;
 	freed_count = 0;
 }
@@ -268,7 +268,7 @@ static hsa_status_t map_on(struct allocation *allocation, kfd_device_set devices
 	/* After a failure the program has at most what it had and what it asks for. */
 	allocation->allowed = allocation->buffer.mapped_on & (allocation->allowed | devices);
 	if (allocation->allowed == allocation->buffer.mapped_on)
-		forget_exposure(allocation);
+		forget_excess(allocation);
 	if (!error)
 		return HSA_STATUS_SUCCESS;
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
@@ -473,7 +473,7 @@ struct neighbours memory_neighbours(uintptr_t page)
 	near.above = without_padding(near.above);
 	if (touches_page(near.below, page))
 		near.holder = near.below;
-	for (size_t i = freed_count - smaller(freed_count, FREED_HISTORY); i < freed_count; i++)
+	for (size_t i = freed_count - min(freed_count, FREED_HISTORY); i < freed_count; i++)
 		if (touches_page(freed[i % FREED_HISTORY], page))
 			near.freed = freed[i % FREED_HISTORY];
 	pthread_mutex_unlock(&memory_lock);

@@ -18,13 +18,13 @@ hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void 
 /* Takes NULL too. */
 hsa_status_t memory_free(void *address);
 
-extern struct allocation *_Atomic overexposed;
+extern struct allocation *_Atomic over_mapped;
 void memory_enforce_access_now(void);
 
 /* Call it before a GPU gets new work. Afterwards each GPU can reach only what it is allowed to. */
 static inline void memory_enforce_access(void)
 {
-	if (overexposed)
+	if (over_mapped)
 		memory_enforce_access_now();
 }
 

@@ -53,7 +53,7 @@ hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
 	pthread_mutex_unlock(&memory_lock);
 
 	/* An older caller's structure is shorter. */
-	answer.size = (uint32_t)smaller(info->size, sizeof(answer));
+	answer.size = (uint32_t)min(info->size, sizeof(answer));
 	memcpy(info, &answer, answer.size);
 	if (!alloc || !num_agents_accessible || !accessible)
 		return HSA_STATUS_SUCCESS;

@@ -67,7 +67,7 @@ void observe_packets(const struct signal *doorbell)
 		return;
 	pthread_mutex_lock(&lock);
 	uint64_t end = hsa_queue_load_write_index_scacquire(ring);
-	uint64_t index = larger(queue->observed, end - smaller(end, ring->size));
+	uint64_t index = max(queue->observed, end - min(end, ring->size));
 
 	for (; index < end && is_written(ring, queue_slot(queue, index), index); index++)
 		observe(queue, &queue_slot(queue, index)->dispatch, index);

@@ -57,8 +57,9 @@ static void write_event(int track, const char *members)
 		return;
 	if (dprintf(file, "%s\n{\"pid\":%d,\"tid\":%d,%s}%s", has_events ? "," : "[", getpid(),
 		    track, members, can_seek ? CLOSING : "") < 0) {
-		say("the timeline ends early: cannot write to the file of HSALITE_TRACE: %s",
-		    strerror(errno));
+		log_warning(
+			"the timeline ends early: cannot write to the file of HSALITE_TRACE: %s",
+			strerror(errno));
 		close(file);
 		file = -1;
 	} else if (can_seek) {
@@ -135,7 +136,7 @@ void timeline_add(const struct activity *activity, uint64_t start)
 {
 	uint64_t end = system_timestamp();
 
-	narrate("%s %s: %s", activity->kind, activity->name.text, activity->detail);
+	log_step("%s %s: %s", activity->kind, activity->name.text, activity->detail);
 	pthread_mutex_lock(&lock);
 	collect(NULL, false);
 	write_span(gettid(), activity, start, end);
@@ -181,8 +182,8 @@ void timeline_start(void)
 		return;
 	file = open_unshared(settings.trace_file);
 	if (file < 0) {
-		say("ignoring HSALITE_TRACE=%s: %s. Name a file that you can write",
-		    escape(settings.trace_file).text, strerror(errno));
+		log_warning("ignoring HSALITE_TRACE=%s: %s. Name a file that you can write",
+			    escape(settings.trace_file).text, strerror(errno));
 		settings.trace_file = NULL;
 		return;
 	}

@@ -67,7 +67,7 @@ static uint32_t existing_cus(const struct agent *gpu, uint32_t word)
 
 	if (cus <= word * 32)
 		return 0;
-	return UINT32_MAX >> (32 - smaller(cus - word * 32, 32));
+	return UINT32_MAX >> (32 - min(cus - word * 32, 32));
 }
 
 /* No words at all mean every CU. */

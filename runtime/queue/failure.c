@@ -16,8 +16,18 @@
 #include "runtime/signal/worker.h"
 
 /* Bits of the inactive signal (ROCr, amd_aql_queue.cpp). */
-#define NEEDS_WAVE64_SCRATCH 0x1
-#define NEEDS_WAVE32_SCRATCH 0x400
+#define NEEDS_WAVE64_SCRATCH (1U << 0)
+#define BAD_DIMENSIONS (1U << 1)
+#define BAD_GROUP_SEGMENT (1U << 2)
+#define BAD_CODE (1U << 3)
+#define BAD_FORMAT (1U << 5)
+#define GROUP_TOO_LARGE (1U << 6)
+#define OUT_OF_VGPRS (1U << 7)
+#define BAD_VENDOR_FORMAT (1U << 8)
+#define NEEDS_WAVE32_SCRATCH (1U << 10)
+#define APERTURE_VIOLATION (1U << 29)
+#define ILLEGAL_INSTRUCTION (1U << 30)
+#define DEBUG_TRAP (1U << 31)
 
 /* When several are raised together, the first row that matches is reported. */
 static const struct cause {
@@ -26,33 +36,34 @@ static const struct cause {
 	enum culprit culprit;
 	const char *text;
 } causes[] = {
-	{ KFD_WAVE_ABORT, 0x80000000, HSA_STATUS_ERROR_EXCEPTION, CULPRIT_WAVE,
+	{ KFD_WAVE_ABORT, DEBUG_TRAP, HSA_STATUS_ERROR_EXCEPTION, CULPRIT_WAVE,
 	  "a wave trapped, through __builtin_trap(), abort() or a failed assert" },
 	{ KFD_WAVE_TRAP, 0, HSA_STATUS_ERROR_EXCEPTION, CULPRIT_WAVE,
 	  "a wave hit a breakpoint or an s_trap, and no debugger is attached" },
 	{ KFD_WAVE_MATH_ERROR, 0, HSA_STATUS_ERROR_EXCEPTION, CULPRIT_WAVE,
 	  "a wave raised an arithmetic exception that its MODE register enables" },
-	{ KFD_WAVE_ILLEGAL_INSTRUCTION, 0x40000000, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION,
+	{ KFD_WAVE_ILLEGAL_INSTRUCTION, ILLEGAL_INSTRUCTION, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION,
 	  CULPRIT_WAVE,
 	  "a wave met an illegal instruction. Check its function pointers, and that "
 	  "HSA_OVERRIDE_GFX_VERSION is not set" },
-	{ KFD_WAVE_APERTURE_VIOLATION, 0x20000000, HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION,
-	  CULPRIT_WAVE,
+	{ KFD_WAVE_APERTURE_VIOLATION, APERTURE_VIOLATION,
+	  HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, CULPRIT_WAVE,
 	  "a wave used an address outside every aperture. Look for a corrupt pointer" },
-	{ KFD_EXCEPTION(16), 0x2, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, CULPRIT_DISPATCH,
-	  "a packet has bad dimensions. Give 1 to 3, and no size of 0" },
-	{ KFD_EXCEPTION(17), 0x4, HSA_STATUS_ERROR_INVALID_ALLOCATION, CULPRIT_DISPATCH,
+	{ KFD_PACKET_DIM_INVALID, BAD_DIMENSIONS, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS,
+	  CULPRIT_DISPATCH, "a packet has bad dimensions. Give 1 to 3, and no size of 0" },
+	{ KFD_PACKET_GROUP_SEGMENT_SIZE_INVALID, BAD_GROUP_SEGMENT,
+	  HSA_STATUS_ERROR_INVALID_ALLOCATION, CULPRIT_DISPATCH,
 	  "a packet asks for more LDS than a work-group can have" },
-	{ KFD_EXCEPTION(18), 0x8, HSA_STATUS_ERROR_INVALID_CODE_OBJECT, CULPRIT_PACKET,
+	{ KFD_PACKET_CODE_INVALID, BAD_CODE, HSA_STATUS_ERROR_INVALID_CODE_OBJECT, CULPRIT_PACKET,
 	  "a packet's kernel_object is not the address of a kernel descriptor" },
-	{ KFD_EXCEPTION(20) | KFD_EXCEPTION(23), 0x20 | 0x100,
+	{ KFD_PACKET_UNSUPPORTED | KFD_PACKET_VENDOR_UNSUPPORTED, BAD_FORMAT | BAD_VENDOR_FORMAT,
 	  HSA_STATUS_ERROR_INVALID_PACKET_FORMAT, CULPRIT_PACKET,
 	  "a packet is of a type that the GPU does not know. Write the header last" },
-	{ KFD_EXCEPTION(21), 0x40, HSA_STATUS_ERROR_INVALID_ARGUMENT, CULPRIT_DISPATCH,
-	  "a packet's work-group has more than 1024 work-items" },
-	{ KFD_EXCEPTION(22), 0, HSA_STATUS_ERROR_INVALID_ISA, CULPRIT_DISPATCH,
+	{ KFD_PACKET_WORK_GROUP_SIZE_INVALID, GROUP_TOO_LARGE, HSA_STATUS_ERROR_INVALID_ARGUMENT,
+	  CULPRIT_DISPATCH, "a packet's work-group has more than 1024 work-items" },
+	{ KFD_PACKET_REGISTER_INVALID, 0, HSA_STATUS_ERROR_INVALID_ISA, CULPRIT_DISPATCH,
 	  "a work-group needs more registers than a CU has. Make it smaller" },
-	{ 0, 0x80, HSA_STATUS_ERROR_OUT_OF_REGISTERS, CULPRIT_DISPATCH,
+	{ 0, OUT_OF_VGPRS, HSA_STATUS_ERROR_OUT_OF_REGISTERS, CULPRIT_DISPATCH,
 	  "a work-group needs more registers than a CU has. Make it smaller" },
 	{ EXCEPTION_CORRUPT_HOSTCALL, 0, HSA_STATUS_ERROR, CULPRIT_WAVE,
 	  "a kernel overwrote its hostcall buffer, or sent a printf that has no end. Look for a wild store" },
@@ -80,7 +91,7 @@ static bool tell_client(int64_t unused, void *argument)
 	struct queue *queue = argument;
 
 	(void)unused;
-	say("%s", queue->message);
+	log_warning("%s", queue->message);
 	if (!queue->callback)
 		fault_abort();
 	queue->callback(queue_check(queue), &queue->abi->hsa_queue, queue->callback_data);
@@ -98,10 +109,10 @@ static void stop_with(struct queue *queue, hsa_status_t status, enum culprit cul
 	if (queue->hardware.is_started)
 		kfd_queue_schedule(&queue->hardware, false, queue->priority);
 	report_culprit(queue->message, queue, culprit);
-	narrate("%s", queue->message);
+	log_step("%s", queue->message);
 	signal_store(queue->failure, status);
 	pthread_mutex_unlock(&queue->lock);
-	queue->is_untold = queue->is_clients;
+	queue->owes_callback = queue->is_clients;
 }
 
 static void grow_scratch(struct queue *queue, uint32_t lanes)
@@ -142,7 +153,7 @@ static bool dismiss_if_stale(struct queue *queue, uint64_t exceptions)
 	return is_stale;
 }
 
-static void look_for_news(struct queue *queue)
+static void check_queue(struct queue *queue)
 {
 	/* A page fault also reaches the memory event, and only that has the address. */
 	uint64_t exceptions = (uint64_t)signal_load(queue->exceptions) & ~KFD_WAVE_MEMORY_VIOLATION;
@@ -171,9 +182,9 @@ void queue_serve(struct watch *watch)
 	struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
 	struct job job = { .run = tell_client, .argument = queue };
 
-	look_for_news(queue);
-	if (queue->is_untold && worker_add(CALLBACK_WORKER, &job) == HSA_STATUS_SUCCESS)
-		queue->is_untold = false;
-	if (queue->is_untold)
+	check_queue(queue);
+	if (queue->owes_callback && worker_add(CALLBACK_WORKER, &job) == HSA_STATUS_SUCCESS)
+		queue->owes_callback = false;
+	if (queue->owes_callback)
 		service_retry();
 }

@@ -42,7 +42,7 @@ void fault_handlers_forget(void)
 
 void fault_abort(void)
 {
-	say("nothing in the program handles this, so it is aborted");
+	log_warning("nothing in the program handles this, so it is aborted");
 	abort();
 }
 
@@ -76,7 +76,7 @@ static bool offer_to_program(int64_t unused, void *argument)
 	(void)unused;
 	/* A handler that was written for another runtime may abort without asking for the story. */
 	if (!is_handled)
-		say("%s", gpu->loss);
+		log_warning("%s", gpu->loss);
 	set_last_error("%s", gpu->loss);
 	for (const struct handler *handler = handlers; handler; handler = handler->next) {
 		is_handled |= handler->callback(&event, handler->data) == HSA_STATUS_SUCCESS;
@@ -93,13 +93,13 @@ static void lose(struct agent *gpu, hsa_status_t status, const hsa_amd_event_t *
 {
 	struct job job = { .run = offer_to_program, .argument = gpu };
 
-	narrate("%s", gpu->loss);
+	log_step("%s", gpu->loss);
 	gpu->loss_event = *event;
 	gpu->is_loss_reported = gpu->launchers && !gpu->client_queues;
 	gpu->loss_status = status;
 	lost_for_good |= gpu->device->bit;
 	if (worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS && !gpu->is_loss_reported) {
-		say("%s", gpu->loss);
+		log_warning("%s", gpu->loss);
 		fault_abort();
 	}
 }
@@ -115,25 +115,25 @@ static struct agent *find_gpu(uint32_t gpu_id)
 
 static uint32_t reasons_of(const struct kfd_memory_fault *fault)
 {
-	return (fault->not_present ? HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT : 0) |
-	       (fault->read_only ? HSA_AMD_MEMORY_FAULT_READ_ONLY : 0) |
-	       (fault->no_execute ? HSA_AMD_MEMORY_FAULT_NX : 0) |
+	return (fault->NotPresent ? HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT : 0) |
+	       (fault->ReadOnly ? HSA_AMD_MEMORY_FAULT_READ_ONLY : 0) |
+	       (fault->NoExecute ? HSA_AMD_MEMORY_FAULT_NX : 0) |
 	       (fault->imprecise ? HSA_AMD_MEMORY_FAULT_IMPRECISE : 0) |
-	       (fault->error == KFD_SRAM_ECC ? HSA_AMD_MEMORY_FAULT_SRAMECC : 0) |
-	       (fault->error == KFD_POISON_CONSUMED ? HSA_AMD_MEMORY_FAULT_DRAMECC : 0) |
-	       (fault->error == KFD_GPU_HANG ? HSA_AMD_MEMORY_FAULT_HANG : 0);
+	       (fault->ErrorType == KFD_SRAM_ECC ? HSA_AMD_MEMORY_FAULT_SRAMECC : 0) |
+	       (fault->ErrorType == KFD_POISON_CONSUMED ? HSA_AMD_MEMORY_FAULT_DRAMECC : 0) |
+	       (fault->ErrorType == KFD_GPU_HANG ? HSA_AMD_MEMORY_FAULT_HANG : 0);
 }
 
 /*
  * Every buffer of ours is writable and executable, so only a missing page can fault. The driver's
- * flags say less than their names: a store to a missing page sets `read_only`.
+ * flags say less than their names: a store to a missing page sets ReadOnly.
  */
 static void explain(struct agent *gpu, const struct kfd_memory_fault *fault)
 {
 	snprintf(gpu->loss, sizeof(gpu->loss), "%s had a memory fault in the page at 0x%" PRIx64,
-		 gpu->label, fault->address);
-	if (fault->error == KFD_NO_ECC_ERROR)
-		report_page(gpu->loss, fault->address & -kfd_page_size());
+		 gpu->label, fault->va);
+	if (fault->ErrorType == KFD_NO_ECC_ERROR)
+		report_page(gpu->loss, fault->va & -kfd_page_size());
 	else
 		report_add(gpu->loss, ". The hardware found corrupt data there; see `sudo dmesg`");
 	report_suspects(gpu->loss, gpu);
@@ -145,7 +145,7 @@ void fault_report_memory(const struct kfd_memory_fault *fault)
 	struct agent *gpu = find_gpu(fault->gpu_id);
 	hsa_amd_event_t event = {
 		.event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT,
-		.memory_fault = { agent_handle(gpu), fault->address, reasons_of(fault) },
+		.memory_fault = { agent_handle(gpu), fault->va, reasons_of(fault) },
 	};
 
 	if (!gpu || gpu->loss_status)
@@ -165,7 +165,7 @@ void fault_report_reset(const struct kfd_reset *reset)
 {
 	static char story[MESSAGE_SIZE];
 	struct agent *victim = find_gpu(reset->gpu_id), *chosen = NULL;
-	bool is_ecc = reset->cause == KFD_RESET_BY_ECC;
+	bool is_ecc = reset->reset_cause == KFD_RESET_BY_ECC;
 
 	if (wait_check() != HSA_STATUS_SUCCESS)
 		return;

@@ -64,7 +64,7 @@ static uint64_t along_the_line(const struct agent *gpu, uint64_t tick)
 {
 	const struct kfd_clocks *first = &gpu->first_clocks, *last = &gpu->last_clocks;
 	double ns_per_tick = (double)(last->host_ns - first->host_ns) /
-			     (double)larger(last->gpu_ticks - first->gpu_ticks, 1);
+			     (double)max(last->gpu_ticks - first->gpu_ticks, 1);
 
 	return last->host_ns -
 	       (uint64_t)(int64_t)((double)(int64_t)(last->gpu_ticks - tick) * ns_per_tick);

@@ -71,7 +71,7 @@ static hsa_status_t fail_in_driver(const struct queue *queue, int error)
 
 static hsa_status_t start(struct queue *queue, uint32_t packets)
 {
-	size_t ring_size = larger(packets * sizeof(union aql_packet), kfd_page_size());
+	size_t ring_size = max(packets * sizeof(union aql_packet), kfd_page_size());
 
 	TRY(fault_check(queue->gpu));
 	TRY(trap_handler_install(queue->gpu));
@@ -104,10 +104,10 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 	queue->doorbell->abi.kind = AMD_SIGNAL_KIND_DOORBELL;
 	queue->doorbell->abi.hardware_doorbell_ptr = queue->hardware.doorbell;
 	queue->doorbell->abi.queue_ptr = queue->abi;
-	narrate("created queue %" PRIu64 " on %s%s: %u packets at %p, a save area of %zu KiB",
-		queue->abi->hsa_queue.id, queue->gpu->label,
-		queue->is_for_blits ? " for copies and code" : "", queue->abi->hsa_queue.size,
-		queue->hardware.ring.address, queue->hardware.save_area.size >> 10);
+	log_step("created queue %" PRIu64 " on %s%s: %u packets at %p, a save area of %zu KiB",
+		 queue->abi->hsa_queue.id, queue->gpu->label,
+		 queue->is_for_blits ? " for copies and code" : "", queue->abi->hsa_queue.size,
+		 queue->hardware.ring.address, queue->hardware.save_area.size >> 10);
 	if (!queue->is_for_blits)
 		debug_add_queue(queue);
 	TRY(service_watch(&queue->watch, queue_serve));
@@ -175,7 +175,7 @@ void queue_destroy(struct queue *queue)
 	if (!queue)
 		return;
 	if (queue->abi)
-		narrate("destroying queue %" PRIu64, queue->abi->hsa_queue.id);
+		log_step("destroying queue %" PRIu64, queue->abi->hsa_queue.id);
 	debug_remove_queue(queue);
 	service_unwatch(&queue->watch);
 	worker_cancel(CALLBACK_WORKER, queue);

@@ -65,7 +65,7 @@ struct queue {
 	 * The program hears of a failure through the callback. Our own queues' waits watch for it.
 	 */
 	bool is_clients;
-	bool is_untold; /* it has failed, and the callback is not on its way yet */
+	bool owes_callback; /* it has failed, and the callback is not on its way yet */
 	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
 	void *callback_data;
 };

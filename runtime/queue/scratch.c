@@ -35,7 +35,7 @@ void scratch_describe(struct queue *queue)
 	uint64_t base = scratch->blocks ? (uintptr_t)scratch->blocks->buffer.address : 0;
 	uint32_t bytes_per_xcc = scratch->wave_size * scratch->waves_per_xcc;
 	uint32_t waves =
-		(uint32_t)smaller(scratch->waves_per_xcc, node->cus * node->scratch_slots_per_cu);
+		(uint32_t)min(scratch->waves_per_xcc, node->cus * node->scratch_slots_per_cu);
 	amd_queue_t *abi = queue->abi;
 
 	if (format->counts_waves_per_engine)
@@ -84,7 +84,7 @@ static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint
 {
 	const hsa_queue_t *ring = &queue->abi->hsa_queue;
 	uint64_t first = hsa_queue_load_read_index_scacquire(ring);
-	uint64_t end = smaller(hsa_queue_load_write_index_scacquire(ring), first + ring->size);
+	uint64_t end = min(hsa_queue_load_write_index_scacquire(ring), first + ring->size);
 	uint32_t most = format_of(queue)->max_wave_size;
 
 	*largest = 0;
@@ -97,7 +97,7 @@ static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint
 				    "hardware allows %u. Move its large arrays off the stack",
 				    need / lanes, most / lanes);
 		if (need > queue->scratch.wave_size && need <= most)
-			*largest = larger(*largest, need);
+			*largest = max(*largest, need);
 	}
 	if (!*largest)
 		return fail(
@@ -118,12 +118,11 @@ static hsa_status_t allocate(struct queue *queue, struct kfd_buffer *buffer, uin
 	uint32_t wave_size = (uint32_t)round_up(need, format_of(queue)->granule);
 	uint64_t least_waves = node->engines / node->xccs * node->scratch_slots_per_cu;
 	uint64_t least_bytes = least_waves * wave_size;
-	uint64_t budget =
-		smaller(node->memory_size / SHARE_OF_VRAM / node->xccs, MAX_BYTES_PER_XCC);
+	uint64_t budget = min(node->memory_size / SHARE_OF_VRAM / node->xccs, MAX_BYTES_PER_XCC);
 	uint64_t cus_per_engine = round_up(node->cus, node->engines) / node->engines;
 
-	cus_per_engine = smaller(cus_per_engine, TMPRING_MAX_WAVES / least_waves);
-	cus_per_engine = smaller(cus_per_engine, larger(budget / least_bytes, 1));
+	cus_per_engine = min(cus_per_engine, TMPRING_MAX_WAVES / least_waves);
+	cus_per_engine = min(cus_per_engine, max(budget / least_bytes, 1));
 	for (; cus_per_engine > 0; cus_per_engine /= 2) {
 		if (kfd_buffer_create_on(buffer, queue->gpu->device,
 					 least_bytes * cus_per_engine * node->xccs, KFD_ALLOC_VRAM))
@@ -146,8 +145,7 @@ hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
 	TRY(measure_need(queue, lanes, &need));
 
 	struct scratch_block *block = malloc(sizeof(*block));
-	uint64_t ample =
-		larger(need, smaller(2 * scratch->wave_size, format_of(queue)->max_wave_size));
+	uint64_t ample = max(need, min(2 * scratch->wave_size, format_of(queue)->max_wave_size));
 
 	if (!block)
 		return fail_for_memory("grow the scratch");
@@ -162,9 +160,9 @@ hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
 	}
 	block->replaced = scratch->blocks;
 	scratch->blocks = block;
-	narrate("gave queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %u waves",
-		queue->abi->hsa_queue.id, block->buffer.size >> 10, scratch->wave_size,
-		scratch->waves_per_xcc * queue->gpu->node->xccs);
+	log_step("gave queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %u waves",
+		 queue->abi->hsa_queue.id, block->buffer.size >> 10, scratch->wave_size,
+		 scratch->waves_per_xcc * queue->gpu->node->xccs);
 	scratch_describe(queue);
 	return HSA_STATUS_SUCCESS;
 }

@@ -16,7 +16,7 @@ struct signal_group {
 static struct registry groups = REGISTRY_INIT;
 
 /* What the caller lists, in HSA's three arrays. */
-struct wish_list {
+struct wait_list {
 	const hsa_signal_t *signals;
 	const hsa_signal_condition_t *tests;
 	const hsa_signal_value_t *operands;
@@ -24,7 +24,7 @@ struct wish_list {
 };
 
 /* The signal is NULL if that entry is none, which callers use to leave gaps. */
-static struct condition condition_at(const struct wish_list *list, uint32_t i)
+static struct condition condition_at(const struct wait_list *list, uint32_t i)
 {
 	return (struct condition){ signal_from_handle(list->signals[i]), list->tests[i],
 				   list->operands[i] };
@@ -33,7 +33,7 @@ static struct condition condition_at(const struct wish_list *list, uint32_t i)
 /*
  * The position is UINT32_MAX after a failure or the timeout, and if there is nothing to wait for.
  */
-static hsa_status_t wait_for_listed(const struct wish_list *list, uint64_t timeout,
+static hsa_status_t wait_for_listed(const struct wait_list *list, uint64_t timeout,
 				    hsa_wait_state_t state, uint32_t *position,
 				    hsa_signal_value_t *value)
 {
@@ -69,7 +69,7 @@ uint32_t hsa_amd_signal_wait_any(uint32_t signal_count, hsa_signal_t *signals,
 				 uint64_t timeout_hint, hsa_wait_state_t wait_hint,
 				 hsa_signal_value_t *satisfying_value)
 {
-	struct wish_list list = { signals, conds, values, signal_count };
+	struct wait_list list = { signals, conds, values, signal_count };
 	uint32_t position = UINT32_MAX;
 
 	if (signals && conds && values)
@@ -82,7 +82,7 @@ uint32_t hsa_amd_signal_wait_all(uint32_t signal_count, hsa_signal_t *signals,
 				 uint64_t timeout_hint, hsa_wait_state_t wait_hint,
 				 hsa_signal_value_t *satisfying_values)
 {
-	struct wish_list list = { signals, conds, values, signal_count };
+	struct wait_list list = { signals, conds, values, signal_count };
 	uint64_t deadline = deadline_after(timeout_hint);
 
 	if (!signals || !conds || !values)
@@ -156,7 +156,7 @@ hsa_status_t hsa_signal_group_wait_any_relaxed(hsa_signal_group_t signal_group,
 	REQUIRE_HANDLE(group, SIGNAL_GROUP);
 	REQUIRE(conditions != NULL && compare_values != NULL && signal != NULL && value != NULL);
 
-	struct wish_list list = { group->signals, conditions, compare_values, group->count };
+	struct wait_list list = { group->signals, conditions, compare_values, group->count };
 	uint32_t position;
 
 	TRY(wait_for_listed(&list, WAIT_FOREVER, wait_state_hint, &position, value));

@@ -31,34 +31,34 @@ static void renew(struct kfd_event *event, enum kfd_event_type type)
 /*
  * As the only sleeper on its event it needs no age: a firing that it misses leaves the event set.
  */
-static void sleep_until_news(void)
+static void sleep_until_woken(void)
 {
 	uint32_t own = wait_service_event()->id;
 	struct kfd_wait_entry entries[] = {
-		{ .id = memory_event.id ? memory_event.id : own },
-		{ .id = reset_event.id ? reset_event.id : own },
-		{ .id = own },
+		{ .event_id = memory_event.id ? memory_event.id : own },
+		{ .event_id = reset_event.id ? reset_event.id : own },
+		{ .event_id = own },
 	};
 
 	if (kfd_event_wait(entries, ARRAY_SIZE(entries), must_retry ? RETRY_MS : KFD_WAIT_FOREVER))
 		usleep(RETRY_MS * 1000);
 	must_retry = false;
-	if (entries[0].fault.gpu_id) {
+	if (entries[0].memory_exception_data.gpu_id) {
 		renew(&memory_event, KFD_EVENT_MEMORY);
 		pthread_mutex_lock(&lock);
-		fault_report_memory(&entries[0].fault);
+		fault_report_memory(&entries[0].memory_exception_data);
 		pthread_mutex_unlock(&lock);
 	}
-	if (entries[1].reset.gpu_id) {
+	if (entries[1].hw_exception_data.gpu_id) {
 		renew(&reset_event, KFD_EVENT_RESET);
-		fault_report_reset(&entries[1].reset);
+		fault_report_reset(&entries[1].hw_exception_data);
 	}
 }
 
 static void *serve(void *unused)
 {
 	for (bool is_over = false; !is_over;) {
-		sleep_until_news();
+		sleep_until_woken();
 		pthread_mutex_lock(&lock);
 		for (struct watch *watch = watches; watch; watch = watch->next)
 			watch->check(watch);

@@ -190,13 +190,14 @@ static void prepare_sleep(struct sleep *sleep, const struct condition *condition
 		is_listed[event - events] = true;
 		sleep->events[sleep->count] = event;
 		sleep->entries[sleep->count++] =
-			(struct kfd_wait_entry){ .id = event->driver.id, .age = event->age };
+			(struct kfd_wait_entry){ .event_id = event->driver.id,
+						 .last_event_age = event->age };
 	}
 }
 
 static void nap(uint64_t deadline)
 {
-	struct timespec length = as_timespec(smaller(time_until(deadline), NAP_NS));
+	struct timespec length = as_timespec(min(time_until(deadline), NAP_NS));
 
 	nanosleep(&length, NULL);
 }
@@ -204,14 +205,13 @@ static void nap(uint64_t deadline)
 static void sleep_in_driver(struct sleep *sleep, uint64_t deadline)
 {
 	uint64_t left = time_until(deadline);
-	uint64_t ms =
-		left == WAIT_FOREVER ? KFD_WAIT_FOREVER : smaller(left / NS_PER_MS, INT32_MAX);
+	uint64_t ms = left == WAIT_FOREVER ? KFD_WAIT_FOREVER : min(left / NS_PER_MS, INT32_MAX);
 
 	/* The driver counts whole milliseconds, so the last fraction of one is polled. */
 	if (ms == 0 || kfd_event_wait(sleep->entries, sleep->count, (uint32_t)ms) != 0)
 		nap(deadline);
 	for (uint32_t i = 0; i < sleep->count; i++)
-		sleep->events[i]->age = sleep->entries[i].age;
+		sleep->events[i]->age = sleep->entries[i].last_event_age;
 }
 
 static void sleep_in_turns(struct sleep *sleep, uint64_t deadline)
@@ -258,9 +258,9 @@ static bool is_over(struct wait *wait)
 static uint64_t next_look(const struct wait *wait, bool must_poll)
 {
 	uint64_t now = nanoseconds(CLOCK_MONOTONIC);
-	uint64_t pause = larger(smaller((now - wait->start) / POLL_DIVISOR, MAX_POLL_NS), NAP_NS);
+	uint64_t pause = max(min((now - wait->start) / POLL_DIVISOR, MAX_POLL_NS), NAP_NS);
 
-	return must_poll ? smaller(wait->deadline, now + pause) : wait->deadline;
+	return must_poll ? min(wait->deadline, now + pause) : wait->deadline;
 }
 
 static void sleep_until_over(struct wait *wait)
@@ -287,7 +287,7 @@ static size_t run_wait(struct wait *wait, uint64_t timeout, hsa_wait_state_t sta
 		return wait->found;
 
 	wait->start = nanoseconds(CLOCK_MONOTONIC);
-	wait->deadline = wait->start + smaller(timeout, WAIT_FOREVER - wait->start);
+	wait->deadline = wait->start + min(timeout, WAIT_FOREVER - wait->start);
 	while (!is_over(wait)) {
 		if (time_until(wait->start + SPIN_NS) > 0)
 			continue;

@@ -61,7 +61,7 @@ static void close_in_child(void)
 /* Takes a runtime that is only partly started too. */
 static void stop(void)
 {
-	narrate("hsalite shuts down");
+	log_step("hsalite shuts down");
 	timeline_stop();
 	for (size_t i = 0; gpu_at(i); i++) {
 		sdma_stop(gpu_at(i));
@@ -89,16 +89,16 @@ static hsa_status_t start(void)
 	timeline_start();
 	if (kfd_connect() || kfd_topology_read())
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
-	narrate("the driver has interface 1.%u and lists %zu nodes", kfd_minor_version(),
-		kfd_node_count());
+	log_step("the driver has interface 1.%u and lists %zu nodes", kfd_minor_version(),
+		 kfd_node_count());
 	if (!watches_forks)
 		watches_forks = pthread_atfork(NULL, NULL, close_in_child) == 0;
 
 	TRY(agents_create());
 	if (kfd_enable_runtime(link_map_start()) || kfd_event_page_map())
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
-	narrate("the driver %s on the exceptions of waves",
-		kfd_reports_exceptions() ? "passes" : "does not pass");
+	log_step("the driver %s on the exceptions of waves",
+		 kfd_reports_exceptions() ? "passes" : "does not pass");
 	return wait_start();
 }
 
@@ -130,7 +130,7 @@ hsa_status_t hsa_init(void)
 	hsa_status_t status = runtime_open();
 
 	if (status != HSA_STATUS_SUCCESS)
-		say("%s", hsalite_last_error());
+		log_warning("%s", hsalite_last_error());
 	return status;
 }
 

@@ -141,8 +141,7 @@ hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t v
 			"there is no table for version %u of extension %#x: hsalite has one, for "
 			"version 1 of AMD's loader extension",
 			version_major, extension);
-	return answer_bytes(table, &loader_extension,
-			    smaller(table_length, sizeof(loader_extension)));
+	return answer_bytes(table, &loader_extension, min(table_length, sizeof(loader_extension)));
 }
 
 hsa_status_t hsa_system_get_extension_table(uint16_t extension, uint16_t version_major,

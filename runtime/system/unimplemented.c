@@ -19,7 +19,7 @@ static hsa_status_t refuse(const char *name, const char *feature, bool *said)
 		       "program needs it",
 		       name, feature);
 	if (!__atomic_exchange_n(said, true, __ATOMIC_RELAXED))
-		say("%s", hsalite_last_error());
+		log_warning("%s", hsalite_last_error());
 	return HSALITE_STATUS_NOT_IMPLEMENTED;
 }
 

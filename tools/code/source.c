@@ -157,7 +157,7 @@ static bool set_to_call_site(struct source_line *line, Dwarf_Die *unit, Dwarf_Di
 }
 
 /* DWARF does not mark system headers, so they are known by where they are installed. */
-static bool is_toolchains(const char *path)
+static bool is_toolchain_file(const char *path)
 {
 	static const char *const folders[] = { "/usr/include/", "/include/hip/", "/include/c++/",
 					       "/lib/clang/", "/hsalite/cc/" };
@@ -181,7 +181,7 @@ bool source_line_at(const struct source *source, uint64_t address, struct source
 			set_line(line, &unit, dwarf_linesrc(row, NULL, NULL), (unsigned)number);
 	int count = find_scopes(&unit, address, &scopes);
 
-	for (int i = 0; i < count && (!is_found || is_toolchains(line->path)); i++)
+	for (int i = 0; i < count && (!is_found || is_toolchain_file(line->path)); i++)
 		is_found |= set_to_call_site(line, &unit, &scopes[i]);
 	free(scopes);
 	return is_found;

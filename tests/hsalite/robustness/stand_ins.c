@@ -309,11 +309,11 @@ STAND_IN(int, ioctl, int fd, unsigned long request, ...)
 		return result;
 	if (request == KFD_ALLOC_MEMORY_OF_GPU)
 		ledger_add_buffer(FIELD(arguments, alloc, handle),
-				  FIELD(arguments, alloc, address));
+				  FIELD(arguments, alloc, va_addr));
 	if (request == KFD_CREATE_EVENT)
-		ledger_add(DRIVER_EVENT, FIELD(arguments, create_event, id), 1);
+		ledger_add(DRIVER_EVENT, FIELD(arguments, create_event, event_id), 1);
 	if (request == KFD_CREATE_QUEUE)
-		ledger_add(DRIVER_QUEUE, FIELD(arguments, create_queue, id), 1);
+		ledger_add(DRIVER_QUEUE, FIELD(arguments, create_queue, queue_id), 1);
 	/* A queue that does not let go in time is destroyed even so (Linux, pqm_destroy_queue). */
 	if (request == KFD_DESTROY_QUEUE && must_fail(CALL_RELEASE, "DESTROY_QUEUE", ETIME))
 		return -1;
