@@ -68,7 +68,8 @@ test_the_descriptor_agrees_with_objdump() {
 test_the_descriptor_agrees_with_the_compilers_directives() {
 	local target
 	for target in gfx90a gfx942 gfx1102; do
-		hsalite-cc --gpu $target -nogpulib -S "$repository/tests/tools/command/kernels/tables.c" -o tables.s
+		hsalite-cc --gpu $target -nogpulib -S "$repository/tests/tools/command/kernels/tables.c" \
+			-o tables.s
 		hsalite-cc --gpu $target -Wl,-z,undefs tables.s -o tables.co
 		sed -n '/amdhsa_kernel busy/,/end_amdhsa_kernel/s/^\s*\.amdhsa_//p' tables.s >theirs.txt
 		expect_descriptor tables.co busy
