@@ -1,5 +1,5 @@
-# Turns lines of "RUNTIME FIGURE NAME=VALUE..." into the tables of docs/performance.md. The targets
-# are at the end of this file. A row without samples is left out.
+# Turns lines of "RUNTIME FIGURE NAME=VALUE..." into the tables of docs/performance.md. The rows
+# are listed at the end of this file. A row without samples is left out.
 
 {
 	round = ++rounds[$1, $2]
@@ -79,37 +79,15 @@ function row(cells,    rule) {
 	print "| " cells " |"
 }
 
-function side_by_side(title, figure, cost, target, verdict) {
-	row(title " | " cell("rocr", figure, cost) " | " cell("hsalite", figure, cost) " | " \
-	    times(ratio(figure, cost)) " | " target " | " verdict)
-}
-
-function quartiles_overlap(figure, cost) {
-	return quantile("hsalite", figure, cost, 0.25) <= quantile("rocr", figure, cost, 0.75)
-}
-
-function better(title, figure, cost, factor,    verdict) {
+function side_by_side(title, figure, cost) {
 	if (!rounds["hsalite", figure])
 		return
-	verdict = "**missed**"
-	if (ratio(figure, cost) >= factor)
-		verdict = "met"
-	else if (factor == 1 && quartiles_overlap(figure, cost))
-		verdict = "level"
-	if (verdict == "met" && cost == "own_ns" && ratio(figure, "whole_ns") < factor)
-		verdict = "met; " times(ratio(figure, "whole_ns")) " with the driver"
-	side_by_side(title, figure, cost, factor == 1 ? "no slower" : factor ? factor "×" : "none",
-		     factor ? verdict : "")
+	row(title " | " cell("rocr", figure, cost) " | " cell("hsalite", figure, cost) " | " \
+	    times(ratio(figure, cost)))
 	if (cost == "own_ns") {
 		timed_titles[++timed] = title
 		timed_figures[timed] = figure
 	}
-}
-
-function at_most(title, figure, cost, limit) {
-	if (rounds["hsalite", figure])
-		side_by_side(title, figure, cost, limit ? "at most " amount(limit, cost) : "0",
-			     median("hsalite", figure, cost) <= limit ? "met" : "**missed**")
 }
 
 function both(figure, cost) {
@@ -123,26 +101,22 @@ function details(title, figure) {
 	    both(figure, "sysfs_opens") " | " both(figure, "allocations"))
 }
 
-# Ten times the size may cost twice as much for each item, since it outgrows the CPU's caches.
-# A cost that grew with the square would be ten times as much.
-function growth(title, figure, usual, has_memory,    costs, n, i, small, large, cells, verdict) {
+# For ten times the size, a linear cost has a ratio near 10, and a quadratic one near 100.
+function growth(title, figure, usual, has_memory,    costs, n, i, small, large, cells) {
 	if (!rounds["hsalite", figure "@" usual])
 		return
 	if (!rounds["hsalite", figure "@" 10 * usual]) {
-		row(title " | " usual " | failed | | **missed**")
+		row(title " | " usual " | failed |")
 		return
 	}
-	verdict = "linear"
 	n = split(has_memory ? "own_ns resident_bytes" : "own_ns", costs, " ")
 	for (i = 1; i <= n; i++) {
 		small = for_all(figure "@" usual, costs[i], usual)
 		large = for_all(figure "@" 10 * usual, costs[i], 10 * usual)
 		cells = cells " | " amount(small, costs[i]) " → " amount(large, costs[i]) \
 			(small > 0 ? " (" times(large / small) ")" : "")
-		if (large > 20 * small)
-			verdict = "**missed**"
 	}
-	row(title " | " usual " → " 10 * usual cells (has_memory ? "" : " |") " | " verdict)
+	row(title " | " usual " → " 10 * usual cells (has_memory ? "" : " |"))
 }
 
 # A load is one operation, whatever its size.
@@ -151,36 +125,36 @@ function for_all(figure, cost, count) {
 }
 
 END {
-	heading("Measure | ROCr | hsalite | Ratio | Target | Result")
-	better("`dlopen` to the first completed dispatch", "start", "own_ns", 10)
-	at_most("KFD ioctls on that path", "start", "ioctls", 45)
-	at_most("GPU-mapped memory by then", "start", "gpu_bytes", 25 * 2 ^ 20)
-	better("Resident memory added by then", "start", "resident_bytes", 2)
-	at_most("The runtime's threads by then", "start", "threads", 1)
-	better("`dlopen` alone", "dlopen", "own_ns", 0)
-	better("`hsa_init` with five GPUs", "init", "own_ns", 10)
-	better("Load and freeze 2,000 kernels", "load", "own_ns", 3)
-	better("The same, and look every kernel up", "load-and-look-up", "own_ns", 0)
-	better("Look a kernel up again", "look-up", "own_ns", 1)
-	better("Create a fresh signal", "signal-create", "own_ns", 5)
-	better("Load a signal", "signal-load", "own_ns", 1)
-	better("Store to a signal", "signal-store", "own_ns", 1)
-	better("Allocate, map and free 4 KiB", "allocate-and-free", "own_ns", 10)
-	better("Allocate and map 4 KiB, with none to reuse", "allocate", "own_ns", 0)
-	better("Pointer info", "pointer-info", "own_ns", 1)
-	better("Dispatch and wait, the host's share", "dispatch", "own_ns", 1)
-	at_most("ioctls in a dispatch", "dispatch", "ioctls", 0)
-	at_most("Allocations in a dispatch", "dispatch", "allocations", 0)
-	better("Round trip through the simulator, elapsed", "round-trip", "wall_ns", 0)
-	at_most("Wake-ups in an idle second", "idle", "threads_switches", 0)
-	at_most("Stripped library", "library", "file_bytes", 256000)
+	heading("Measure | ROCr | hsalite | Ratio")
+	side_by_side("`dlopen` to the first completed dispatch", "start", "own_ns")
+	side_by_side("KFD ioctls on that path", "start", "ioctls")
+	side_by_side("GPU-mapped memory by then", "start", "gpu_bytes")
+	side_by_side("Resident memory added by then", "start", "resident_bytes")
+	side_by_side("The runtime's threads by then", "start", "threads")
+	side_by_side("`dlopen` alone", "dlopen", "own_ns")
+	side_by_side("`hsa_init` with five GPUs", "init", "own_ns")
+	side_by_side("Load and freeze 2,000 kernels", "load", "own_ns")
+	side_by_side("The same, and look every kernel up", "load-and-look-up", "own_ns")
+	side_by_side("Look a kernel up again", "look-up", "own_ns")
+	side_by_side("Create a fresh signal", "signal-create", "own_ns")
+	side_by_side("Load a signal", "signal-load", "own_ns")
+	side_by_side("Store to a signal", "signal-store", "own_ns")
+	side_by_side("Allocate, map and free 4 KiB", "allocate-and-free", "own_ns")
+	side_by_side("Allocate and map 4 KiB, with none to reuse", "allocate", "own_ns")
+	side_by_side("Pointer info", "pointer-info", "own_ns")
+	side_by_side("Dispatch and wait, the host's share", "dispatch", "own_ns")
+	side_by_side("ioctls in a dispatch", "dispatch", "ioctls")
+	side_by_side("Allocations in a dispatch", "dispatch", "allocations")
+	side_by_side("Round trip through the simulator, elapsed", "round-trip", "wall_ns")
+	side_by_side("Wake-ups in an idle second", "idle", "threads_switches")
+	side_by_side("Stripped library", "library", "file_bytes")
 
 	heading("ROCr / hsalite | Time with the simulated driver | Ratio | KFD ioctls | " \
 		"DRM ioctls | sysfs opens | Allocations")
 	for (t = 1; t <= timed; t++)
 		details(timed_titles[t], timed_figures[t])
 
-	heading("hsalite at ten times the size | Count | Time | Resident memory | Growth")
+	heading("hsalite at ten times the size | Count | Time | Resident memory")
 	growth("Load and freeze kernels", "load", 2000, 1)
 	growth("The same, and look every kernel up", "load-and-look-up", 2000, 1)
 	growth("Create signals", "signal-create", 10000, 1)

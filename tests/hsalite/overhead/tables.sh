@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The benchmark's arithmetic and verdicts, on samples whose results can be worked out on paper.
+# The benchmark's arithmetic, on samples whose results can be worked out on paper.
 # shellcheck source=tests/shell.sh
 source "$(dirname -- "$0")/../../shell.sh"
 
@@ -15,40 +15,49 @@ make_tables() {
 	expect_status 0 awk -f "$repository/bench/host/tables.awk" samples
 }
 
+expect_lines() {
+	local line
+	for line; do
+		grep -qxF -- "$line" <<<"$output" || failed "no line \"$line\" in: $output"
+	done
+}
+
 test_a_row_has_medians_spread_and_ratio() {
 	samples rocr signal-create 10 0 90000 8000 12000 10000 1000
 	samples hsalite signal-create 10 0 1000 1000 1000
 	make_tables
-	expect_output "| Create a fresh signal | 1 µs ±20% | 100 ns | 10× | 5× | met |"
+	expect_lines "| Measure | ROCr | hsalite | Ratio |" "| --- | --- | --- | --- |" \
+		"| Create a fresh signal | 1 µs ±20% | 100 ns | 10× |"
 	expect_no_output "Pointer info"
 }
 
-test_a_target_that_is_not_reached_is_missed() {
+test_a_small_ratio_has_two_decimals() {
 	samples rocr signal-create 1 0 499
 	samples hsalite signal-create 1 0 100
 	samples rocr signal-load 1 0 10 11 12
 	samples hsalite signal-load 1 0 20 21 22
 	make_tables
-	expect_output "| 4.99× | 5× | **missed** |" "| 0.52× | no slower | **missed** |"
+	expect_lines "| Create a fresh signal | 499 ns | 100 ns | 4.99× |" \
+		"| Load a signal | 11 ns ±5% | 21 ns ±2% | 0.52× |"
 }
 
-test_a_target_that_the_driver_would_spoil_says_so() {
+test_the_time_with_the_driver_has_a_ratio_of_its_own() {
 	samples rocr init 1 200 1000
 	samples hsalite init 1 200 100
 	make_tables
-	expect_output "| 10× | 10× | met; 4.00× with the driver |"
+	expect_output "| 1 µs | 100 ns | 10× |" "| 1.2 µs / 300 ns | 4.00× |"
 }
 
-test_quadratic_growth_and_a_failed_run_are_missed() {
+test_growth_has_its_ratios_and_shows_a_failed_run() {
 	samples hsalite signal-create@10000 10000 0 1000000
 	samples hsalite signal-create@100000 100000 0 10000000
 	samples hsalite allocate@10000 10000 0 1000000
 	samples hsalite allocate@100000 100000 0 100000000
 	samples hsalite free@10000 10000 0 1000000
 	make_tables
-	expect_output "1 ms → 10 ms (10×) | 625 KiB → 6.1 MiB (10×) | linear |" \
-		"1 ms → 100 ms (100×) | 625 KiB → 6.1 MiB (10×) | **missed** |" \
-		"| Free them | 10000 | failed | | **missed** |"
+	expect_output "1 ms → 10 ms (10×) | 625 KiB → 6.1 MiB (10×) |"$'\n' \
+		"1 ms → 100 ms (100×) | 625 KiB → 6.1 MiB (10×) |"$'\n'
+	expect_lines "| Free them | 10000 | failed | |"
 }
 
 run_case "$@"
