@@ -25,6 +25,34 @@ test_all_adds_a_sample_that_reaches_every_target_and_profile() {
 	expect_output '--gpu c' '--linux 6.1' --small-bar --no-pcie-atomics --chaos
 }
 
+test_a_new_test_is_named_by_its_folder_and_moves_no_other() {
+	configure all
+	mv names before
+	configure all -DWITH_SUITE=ON
+	grep -qx suite/usual/a names
+	diff before <(grep -v ^suite/ names)
+}
+
+# `printf usual | sha256sum` begins with 9053 01bf 736: the target, the profile and the seed.
+test_the_sample_comes_from_a_hash_of_the_name() {
+	configure all
+	expect_equal "$(grep ^usual/ names | xargs)" 'usual/a usual/b usual/a/no-pcie-atomics usual/b/chaos/1848'
+}
+
+# A hash promises no coverage, so this looks at the project's own tests.
+test_the_projects_sample_has_every_target_and_every_profile() {
+	local target profile
+	expect_status 0 cmake -S "$repository" -B build -G Ninja -DHSALITE_TESTS=ON \
+		-DHSALITE_TEST_LEVEL=all "-DHSALITE_PEERS=$PWD"
+	ctest --test-dir build --show-only >names 2>/dev/null
+	for target in gfx900 gfx906 gfx908 gfx90a gfx942 gfx1100 gfx1101 gfx1102; do
+		grep -qE "/$target/" names || failed "no sample has $target"
+	done
+	for profile in linux-6.1 small-bar no-pcie-atomics chaos; do
+		grep -qE "/gfx[0-9a-f]+/$profile" names || failed "no sample has $profile"
+	done
+}
+
 test_full_runs_every_target_in_every_profile_and_fifty_seeds() {
 	configure full
 	expect_equal "$(grep -c ^usual/ names)" $((3 * 4 + 50))

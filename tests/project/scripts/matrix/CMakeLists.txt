@@ -12,6 +12,10 @@ set(HSALITE_MAIN_TARGETS a b)
 set(HSALITE_TARGETS a b c)
 set(HSALITE_PROFILES default linux-6.1 small-bar no-pcie-atomics chaos)
 
+if(WITH_SUITE)
+  add_subdirectory(suite)
+endif()
+
 hsalite_threaded_tests("^(usual|slow)/")
 hsalite_gpu_test(usual COMMAND program ENVIRONMENT NAME=value)
 hsalite_gpu_test(traps COMMAND program UNSAFE_ON_HARDWARE NOT_IN linux-6.1)

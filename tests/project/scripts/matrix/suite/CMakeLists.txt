@@ -1,0 +1,1 @@
+hsalite_gpu_test(usual COMMAND program)
