@@ -50,6 +50,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 include(${CMAKE_CURRENT_LIST_DIR}/SanitizedTests.cmake)
 add_custom_target(test-kernels)
+add_custom_target(quick-tests)
+add_dependencies(quick-tests hsalite-command hsalite-sim)
 
 # hsalite_test_program(NAME SOURCE... [LIBRARIES LIBRARY...]): a cmocka program in build/tests.
 function(hsalite_test_program name)
@@ -119,6 +121,18 @@ function(hsalite_test_properties pattern)
     message(FATAL_ERROR "No test of this suite matches ${pattern}")
   endif()
   set_tests_properties(${tests} PROPERTIES ${ARGN})
+endfunction()
+
+# hsalite_quick_tests(PATTERN [TARGET...]): gives earlier tests the label "quick". Of the CMake
+# targets, scripts/test --quick builds only the library, the commands and those that are named here.
+function(hsalite_quick_tests pattern)
+  if(HSALITE_TEST_LEVEL STREQUAL "hardware")
+    return() # nothing may reach a real GPU before the ladder
+  endif()
+  hsalite_test_properties("${pattern}" LABELS quick)
+  if(ARGN)
+    add_dependencies(quick-tests ${ARGN})
+  endif()
 endfunction()
 
 # hsalite_host_test(NAME COMMAND ARG...): a test that needs no GPU, or starts its own simulator.

@@ -83,6 +83,8 @@ hsalite_gpu_test(amd/hsalite-without-sdma COMMAND $<TARGET_FILE:api-amd>
   ENVIRONMENT ${hsalite_environment} HSA_ENABLE_SDMA=0)
 
 hsalite_threaded_tests("^(standard|core|amd|lifecycle|fault|two-gpus)/")
+hsalite_quick_tests("^(standard|core|amd|lifecycle|fault)/hsalite/"
+  api-standard api-core api-amd api-lifecycle api-fault)
 
 # The two runtimes side by side
 

@@ -39,6 +39,7 @@ if("gfx942" IN_LIST HSALITE_TARGETS)
 endif()
 
 hsalite_threaded_tests("^(session|control|exceptions|two_gpus)/")
+hsalite_quick_tests("^(session|control|state)/gfx" debug-session debug-control debug-state)
 
 # The samples
 

@@ -24,3 +24,5 @@ endfunction()
 faults_tests(run run.sh "^test_([a-z0-9_]+).*" bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh)
 faults_tests(client client.c "^static void (an?_[a-z0-9_]+).*" $<TARGET_FILE:faults-client>)
 hsalite_threaded_tests("^client/")
+hsalite_quick_tests("^client/"
+  faults-client kernel-faults-plain kernel-faults-lines kernel-faults-lines-O0)

@@ -44,6 +44,8 @@ runtime_test(failures UNSAFE_ON_HARDWARE)
 runtime_test(no_queues TARGETS gfx1102 NO_PROFILES UNSAFE_ON_HARDWARE)
 runtime_test(refusal SIMULATOR --no-pcie-atomics NO_PROFILES)
 hsalite_threaded_tests("^(launch|services|failures|two_gpus)/")
+hsalite_quick_tests("^(launch|services|failures|refusal)/"
+  runtime-launch runtime-services runtime-failures runtime-refusal)
 
 hsalite_shell_tests(run run.sh)
 hsalite_shell_tests(files files.sh $<TARGET_FILE:tools-load-module>)

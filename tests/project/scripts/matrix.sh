@@ -83,6 +83,17 @@ test_hardware_leaves_out_a_test_that_needs_what_the_machine_lacks() {
 	expect_output HSALITE_TEST_PROFILE=hardware,no-pcie-atomics,linux-6.1
 }
 
+test_quick_has_the_marked_tests_and_builds_only_what_they_name() {
+	configure plain
+	output=$(ctest --test-dir build --show-only --label-regex '^quick$')
+	expect_equal "$(sed -n 's/^ *Test *#[0-9]*: //p' <<<"$output" | xargs)" 'usual/b pair/a pair/b'
+	expect_status 0 cmake --build build --target quick-tests
+	expect_equal "$(echo build/made-*)" build/made-for-quick
+
+	configure hardware -DHSALITE_HARDWARE_TARGET=b
+	expect_no_output quick
+}
+
 # expect_sanitized SANITIZER NAMES: the names are without their targets and profiles.
 expect_sanitized() {
 	configure plain "-DHSALITE_SANITIZER=$1"

@@ -26,6 +26,13 @@ mock_machine_with_sanitizers() {
 	done
 }
 
+test_quick_builds_and_runs_its_tier_on_the_simulator_and_keeps_the_compilers_flags() {
+	mock_machine
+	run 0 test --quick -- -R loader
+	expect_output -DHSALITE_TEST_LEVEL=plain '--target quick-tests' '--label-regex ^quick$' '-R loader'
+	expect_no_output '--target all' HSALITE_WERROR
+}
+
 test_hardware_climbs_the_ladder_before_the_safe_tests() {
 	mock_machine_with_gpu
 	run 0 test --hardware

@@ -8,6 +8,7 @@ foreach(name compiled decode exceptions instructions random_code rules saves sch
   hsalite_host_test(${name} COMMAND isa-${name})
 endforeach()
 hsalite_host_test(compiled/chaos COMMAND isa-compiled 1)
+hsalite_quick_tests("^(instructions|rules)$" isa-instructions isa-rules)
 
 # compiled.c has the same list.
 function(isa_build name)

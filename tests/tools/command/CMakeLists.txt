@@ -56,6 +56,8 @@ tools_gpu_test(every_version_prints_and_gets_hidden_arguments ${main} NO_PROFILE
 tools_gpu_test(values_and_buffers_reach_the_kernel)
 tools_gpu_test(the_samples_run)
 tools_gpu_test(doctor_and_bandwidth_succeed)
+hsalite_quick_tests("^(info/|exec/|inspect/kernels_|observe/the_|printf_gives_|values_|doctor_and_)"
+  tools-kernels tools-host-formats tools-stale-buffer sample-vector_add)
 
 if(HSALITE_WITH_PEERS)
   hsalite_shell_tests(observe-hip observe_hip.sh)

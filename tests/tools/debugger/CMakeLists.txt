@@ -19,6 +19,7 @@ debugger_gpu_test(a_trap_stops_at_its_line_and_then_fails_the_run)
 debugger_gpu_test(a_memory_fault_stops_once_and_then_fails_the_run)
 # Not the terminal's: ThreadSanitizer holds Ctrl-C back from a thread that waits in the driver.
 hsalite_threaded_tests("^a_(script|trap|memory_fault)_")
+hsalite_quick_tests("^a_script_" kernel-debugger)
 
 hsalite_test_program(debugger-leaves-early leaves_early.c LIBRARIES hsalite)
 foreach(name commands terminal)

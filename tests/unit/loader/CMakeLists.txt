@@ -53,6 +53,8 @@ foreach(name target symbols image metadata msgpack refusals bundle)
 endforeach()
 
 hsalite_threaded_tests("^symbols")
+hsalite_quick_tests("^(image|metadata|refusals|bundle)$"
+  loader-files loader-image loader-metadata loader-refusals loader-bundle)
 
 hsalite_test_program(loader-large test_large.c LIBRARIES test-support hsalite)
 hsalite_gpu_test(large COMMAND $<TARGET_FILE:loader-large>)

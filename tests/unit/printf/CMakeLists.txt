@@ -10,6 +10,7 @@ hsalite_host_test(format COMMAND test-format)
 hsalite_test_program(format-fragments fragments.c ${PROJECT_SOURCE_DIR}/runtime/hostcall/printf.c
   LIBRARIES format-parts)
 hsalite_host_test(fragments COMMAND format-fragments)
+hsalite_quick_tests("^(format|fragments)$" test-format format-fragments)
 
 hsalite_test_program(format-write-kernels write_kernels.c calls.c)
 hsalite_test_program(format-generated generated.c calls.c

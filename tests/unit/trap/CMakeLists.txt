@@ -13,6 +13,7 @@ hsalite_test_program(test-trap-handlers handlers.c machine.c model.c LIBRARIES h
 foreach(target IN LISTS targets)
   hsalite_host_test(model/${target} COMMAND test-trap-handlers ${target})
 endforeach()
+hsalite_quick_tests("^model/" test-trap-handlers)
 
 if(HSALITE_TEST_LEVEL STREQUAL "full")
   set(families gfx9 gfx94x gfx11)

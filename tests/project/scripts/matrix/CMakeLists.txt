@@ -1,4 +1,4 @@
-# A project with one test of each kind, on a matrix of its own. It is only ever configured.
+# A project with one test of each kind, on a matrix of its own. None of them is ever run.
 cmake_minimum_required(VERSION 3.25)
 project(matrix LANGUAGES NONE)
 enable_testing()
@@ -7,6 +7,10 @@ include(../../../../cmake/Testing.cmake)
 # ctest shows a test's command only if the program exists.
 file(WRITE ${HSALITE_BIN}/hsalite-sim "")
 file(CHMOD ${HSALITE_BIN}/hsalite-sim PERMISSIONS OWNER_EXECUTE)
+add_custom_target(hsalite-sim)
+add_custom_target(hsalite-command)
+add_custom_target(needed COMMAND touch made-for-quick)
+add_custom_target(unneeded ALL COMMAND touch made-for-all)
 
 set(HSALITE_MAIN_TARGETS a b)
 set(HSALITE_TARGETS a b c)
@@ -26,3 +30,4 @@ hsalite_gpu_test(narrow COMMAND program TARGETS b)
 hsalite_gpu_test(wrong COMMAND program TARGETS c NO_PROFILES SIMULATOR_ONLY)
 hsalite_threaded_tests("^pair/")
 hsalite_unsanitized_tests("^slow/" "they are slow")
+hsalite_quick_tests("^(usual/b|pair/)" needed)
