@@ -56,3 +56,5 @@ if(LIBEDIT_FOUND)
   target_link_libraries(hsalite-debugger PRIVATE PkgConfig::LIBEDIT)
   set_property(SOURCE debugger/input.c APPEND PROPERTY COMPILE_DEFINITIONS HAVE_LIBEDIT)
 endif()
+
+add_subdirectory(manual)
