@@ -31,6 +31,8 @@ test_packages=(
 	'bsdutils          has_program script'
 	'jq                has_program jq'
 	'python3           has_program python3'
+	'man-db            has_program lexgrog'
+	'bash-completion   has_library bash-completion'
 )
 
 lint_packages=(
