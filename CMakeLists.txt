@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(hsalite VERSION 0.1.0 LANGUAGES C
+project(hsalite VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A compact HSA runtime and code-object loader over Linux KFD")
 
 option(HSALITE_TESTS "Build the tests, which need cmocka and clang for AMDGPU" OFF)
+option(HSALITE_MINIMAL "Build only the library, and that without its parts" OFF)
 option(HSALITE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -25,12 +26,26 @@ endif()
 
 find_package(Threads REQUIRED)
 
-foreach(folder gpu kfd loader trap runtime)
+foreach(folder gpu kfd loader)
   add_subdirectory(${folder})
 endforeach()
+if(NOT HSALITE_MINIMAL)
+  add_subdirectory(trap)
+endif()
+add_subdirectory(runtime)
 
 # As a subproject, hsalite is the shared library and nothing else.
 if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+include(cmake/Install.cmake)
+
+if(HSALITE_MINIMAL)
+  if(HSALITE_TESTS)
+    message(FATAL_ERROR "HSALITE_MINIMAL leaves out the simulator and the commands, which the tests "
+      "need. Turn one of the two off: the tests of a whole build also try a minimal one.")
+  endif()
   return()
 endif()
 
@@ -38,7 +53,7 @@ foreach(folder sim tools/cc tools samples)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(bench/host EXCLUDE_FROM_ALL)
-include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
 
 if(HSALITE_TESTS)
   enable_testing()

@@ -96,16 +96,16 @@ int kfd_debug_enable(int descriptor)
 	if (kfd_minor_version() < KFD_MINOR_RUNTIME_ENABLE)
 		return kfd_fail(ENOTSUP,
 				"the driver has no debug interface: it is KFD 1.%u, and that came "
-				"with 1.%d. Use Linux 6.5 or newer",
+				"with 1.%d\nUse Linux 6.5 or newer",
 				kfd_minor_version(), KFD_MINOR_RUNTIME_ENABLE);
 	if (!kfd_reports_exceptions())
-		return kfd_fail(ENOTSUP, "the firmware of a GPU has no debug interface. Install a "
+		return kfd_fail(ENOTSUP, "the firmware of a GPU has no debug interface\nInstall a "
 					 "newer linux-firmware; `hsalite doctor` names the GPU");
 
 	int error = debug_call(ENABLE, &args);
 
 	if (error == -EALREADY)
-		return kfd_fail(EALREADY, "another debugger has this process. Detach that first");
+		return kfd_fail(EALREADY, "another debugger has this process\nDetach that first");
 	is_enabled = !error;
 	if (error || info.runtime_state == RUNTIME_ACTIVE)
 		return error;
@@ -114,7 +114,7 @@ int kfd_debug_enable(int descriptor)
 	if (info.runtime_state == RUNTIME_BUSY)
 		return kfd_fail(EBUSY,
 				"a GPU is taken by the debugger of another process, or a "
-				"queue on gfx11 has a CU mask. End the one, or attach before "
+				"queue on gfx11 has a CU mask\nEnd the one, or attach before "
 				"the other is set");
 	return kfd_fail(EIO, "the driver could not put the GPUs into debug mode; see `sudo dmesg`");
 }

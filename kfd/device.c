@@ -43,7 +43,7 @@ static int find_apertures(struct kfd_device *device)
 		}
 	free(list);
 	if (!error && !device->lds_aperture)
-		return kfd_fail(ENODEV, "the driver does not offer it to this process. "
+		return kfd_fail(ENODEV, "the driver does not offer it to this process\n"
 					"Check the container's device rules");
 	return error;
 }
@@ -62,7 +62,7 @@ static int acquire_address_space(struct kfd_device *device)
 	if (error == -EBUSY)
 		return kfd_fail(EBUSY,
 				"another runtime in this process, most likely AMD's, already holds "
-				"it. Start the program with `hsalite exec -- PROGRAM`, so that all "
+				"it\nStart the program with `hsalite exec -- PROGRAM`, so that all "
 				"of it uses hsalite");
 	return error;
 }
@@ -115,18 +115,18 @@ static bool is_fully_described(const struct kfd_node *node)
 int kfd_device_acquire(const struct kfd_node *node, const struct kfd_device **device)
 {
 	if (node->read_error)
-		return kfd_fail(EPERM, "a device cgroup hides it from this process. "
+		return kfd_fail(EPERM, "a device cgroup hides it from this process\n"
 				       "Give the container its /dev/dri/renderD* file");
 	if (!supported_processor(node->version)) {
 		/* RUNTIME_ENABLE talks to the scheduler of each such GPU, which must be awake. */
 		if (gpu_version_has_mes(node->version))
 			acquire(node, device);
-		return kfd_fail(ENOTSUP, "hsalite supports %s. Use AMD's runtime for it",
+		return kfd_fail(ENOTSUP, "hsalite supports %s\nUse AMD's runtime for it",
 				list_supported_processors().text);
 	}
 	if (!is_fully_described(node))
 		return kfd_fail(EINVAL, "the driver's topology lacks its compute units or its "
-					"memory. Use Linux 6.1 or newer");
+					"memory\nUse Linux 6.1 or newer");
 	return acquire(node, device);
 }
 

@@ -46,7 +46,7 @@ static int fail_for_permission(const char *path)
 	if (found)
 		name = found->gr_name;
 	return kfd_fail(EACCES,
-			"cannot open %s: %s. Join the group that owns it "
+			"cannot open %s: %s\nJoin the group that owns it "
 			"(sudo usermod -aG %s $USER) and log in again",
 			path, strerror(EACCES), name);
 }
@@ -65,7 +65,7 @@ int kfd_fail_to_open(const char *path, int error)
 			 "--device /dev/dri";
 	if (error == EMFILE || error == ENFILE)
 		remedy = "Close some files, or raise `ulimit -n`";
-	return kfd_fail(error, "cannot open %s: %s. %s", path, strerror(error), remedy);
+	return kfd_fail(error, "cannot open %s: %s\n%s", path, strerror(error), remedy);
 }
 
 void kfd_observe_ioctls(void (*observer)(const char *name, int error))
@@ -99,7 +99,7 @@ static int check_version(void)
 	if (version.major_version != 1 || version.minor_version < KFD_MINOR_OLDEST_SUPPORTED)
 		return kfd_fail(ENOTSUP,
 				KFD_PATH " has interface %u.%u, and hsalite needs 1.%d or a later "
-					 "1.x. Use Linux 6.1 or newer",
+					 "1.x\nUse Linux 6.1 or newer",
 				version.major_version, version.minor_version,
 				KFD_MINOR_OLDEST_SUPPORTED);
 	minor_version = version.minor_version;

@@ -37,7 +37,7 @@ __attribute__((format(printf, 1, 2), cold)) void kfd_set_error(const char *forma
 /* kfd_fail() for a device file that would not open: says why, and what to do. */
 int kfd_fail_to_open(const char *path, int error);
 
-/* The message of this thread's last failure: a clause without a full stop. */
+/* The message of this thread's last failure: a clause, and after a line break any remedy. */
 const char *kfd_error(void);
 
 size_t kfd_page_size(void);

@@ -146,7 +146,7 @@ int kfd_topology_read(void)
 
 	if (!error)
 		return 0;
-	error = kfd_fail(-error, "cannot read " NODES "/%zu: %s. Check that /sys is mounted",
+	error = kfd_fail(-error, "cannot read " NODES "/%zu: %s\nCheck that /sys is mounted",
 			 node_count, strerror(-error));
 	free(nodes);
 	nodes = NULL;

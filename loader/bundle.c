@@ -136,7 +136,7 @@ bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expande
 	*list = (struct bundle_list){ 0 };
 	if (file.size > BUNDLE_MAX_FILE_SIZE)
 		return REFUSE(error,
-			      "it has %zu bytes, over the limit of %" PRIu64 " GiB for any file. "
+			      "it has %zu bytes, over the limit of %" PRIu64 " GiB for any file\n"
 			      "Build it for fewer targets",
 			      file.size, BUNDLE_MAX_FILE_SIZE >> 30);
 	if (!starts_with_bundle(file) && !find_fat_binary(&file, error))
@@ -148,7 +148,7 @@ bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expande
 		if (is_compressed && !expand)
 			return REFUSE(error,
 				      "it holds a compressed offload bundle, which `hsalite run` "
-				      "opens and the library does not. Rebuild it without "
+				      "opens and the library does not\nRebuild it without "
 				      "--offload-compress");
 		if (is_compressed && !expand(context, &file, &plain, error))
 			return false;
@@ -160,7 +160,7 @@ bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expande
 	if (number && !list->count)
 		return REFUSE(error,
 			      "its offload bundle has no code for an AMD GPU that hsalite "
-			      "knows. Rebuild it with --offload-arch= and your GPU's target");
+			      "knows\nRebuild it with --offload-arch= and your GPU's target");
 	return true;
 }
 
@@ -186,7 +186,7 @@ static bool fail_for_target(const struct bundle_list *list, const struct target_
 						   i ? ", " : "",
 						   target_name(&list->entries[i].target).text);
 	return FAIL(error, LOADER_WRONG_GPU,
-		    "it has code for %s, and the GPU is %s. Rebuild it with --offload-arch=%s",
+		    "it has code for %s, and the GPU is %s\nRebuild it with --offload-arch=%s",
 		    names, target_name(gpu).text, gpu->processor->name);
 }
 

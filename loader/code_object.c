@@ -17,7 +17,7 @@ static bool add_segment(struct code_object *object, size_t index, const Elf64_Ph
 	if (object->segment_count == CODE_OBJECT_MAX_SEGMENTS)
 		return REFUSE(
 			error,
-			"it has more than %d segments. Link it with the default linker script",
+			"it has more than %d segments\nLink it with the default linker script",
 			CODE_OBJECT_MAX_SEGMENTS);
 	if (!range_fits(header->p_offset, header->p_filesz, object->size))
 		return TRUNCATED(error, object->size, "segment %zu", index);
@@ -28,7 +28,7 @@ static bool add_segment(struct code_object *object, size_t index, const Elf64_Ph
 		return DAMAGED(error, "segment %zu starts before the end of the one before", index);
 	if (header->p_align != 0 && !is_valid_alignment(header->p_align))
 		return REFUSE(error,
-			      "segment %zu asks for an alignment of %" PRIu64 ". "
+			      "segment %zu asks for an alignment of %" PRIu64 "\n"
 			      "Rebuild it with a power of two of at most %" PRIu64 " MiB",
 			      index, header->p_align, CODE_OBJECT_MAX_ALIGNMENT >> 20);
 
@@ -74,7 +74,7 @@ static bool read_segments(struct code_object *object, const struct elf_file *fil
 	if (object->image_size > CODE_OBJECT_MAX_IMAGE_SIZE)
 		return REFUSE(error,
 			      "its image needs %" PRIu64 " bytes, over the limit of %" PRIu64
-			      " GiB. Allocate large arrays at run time instead",
+			      " GiB\nAllocate large arrays at run time instead",
 			      object->image_size, CODE_OBJECT_MAX_IMAGE_SIZE >> 30);
 	return true;
 }
@@ -146,7 +146,7 @@ bool code_object_lay_out(const struct code_object *object, const struct code_pla
 	if (placement->load_address % object->image_alignment != 0)
 		return REFUSE(error,
 			      "the load address %#" PRIx64 " is not a multiple of %" PRIu64
-			      ". Allocate the image with that alignment",
+			      "\nAllocate the image with that alignment",
 			      placement->load_address, object->image_alignment);
 
 	for (size_t i = 0; i < object->segment_count; i++) {

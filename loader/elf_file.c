@@ -22,7 +22,7 @@ static bool check_section_table(const struct elf_file *file, struct loader_error
 
 	memcpy(&header, file->bytes, sizeof(header));
 	if (header.e_shoff == 0 || header.e_shnum == 0)
-		return REFUSE(error, "it has no section table. "
+		return REFUSE(error, "it has no section table\n"
 				     "Link it again, and strip it without --strip-sections");
 	if (header.e_shentsize != sizeof(Elf64_Shdr) ||
 	    (header.e_phnum && header.e_phentsize != sizeof(Elf64_Phdr)))

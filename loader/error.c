@@ -8,14 +8,28 @@
 void loader_set_error(struct loader_error *error, enum loader_reason reason, const char *format,
 		      ...)
 {
+	char lines[sizeof(error->message) - 1];
 	va_list arguments;
 
 	if (!error)
 		return;
 	error->reason = reason;
 	va_start(arguments, format);
-	vsnprintf(error->message, sizeof(error->message), format, arguments);
+	vsnprintf(lines, sizeof(lines), format, arguments);
 	va_end(arguments);
+
+	size_t length = error->problem_length = strcspn(lines, "\n");
+
+	memcpy(error->message, lines, length + 1);
+	if (lines[length])
+		stpcpy(stpcpy(error->message + length, ". "), lines + length + 1);
+}
+
+const char *loader_remedy(const struct loader_error *error)
+{
+	const char *rest = error->message + error->problem_length;
+
+	return rest[0] ? rest + strlen(". ") : rest;
 }
 
 struct escaped escape_bytes(const char *bytes, size_t length)

@@ -24,7 +24,15 @@ struct loader_error {
 	enum loader_reason reason;
 	/* One printable line without a final full stop, to follow "cannot load FILE: ". */
 	char message[768];
+	size_t problem_length; /* the rest is a full stop, a space, and what to do */
 };
+
+/* The end of the message that says what to do, or "". */
+const char *loader_remedy(const struct loader_error *error);
+
+/* A line break in the format parts the problem from what to do. */
+__attribute__((format(printf, 3, 4), cold)) void
+loader_set_error(struct loader_error *error, enum loader_reason reason, const char *format, ...);
 
 /* Text that is safe in a terminal or a log. */
 struct escaped {

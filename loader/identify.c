@@ -53,30 +53,30 @@ static bool refuse_other_format(struct span file, struct loader_error *error)
 {
 	for (size_t i = 0; i < COUNT_OF(other_formats); i++)
 		if (starts_with(file, other_formats[i].magic))
-			return REFUSE(error, "it is %s, not an AMD GPU code object. %s",
+			return REFUSE(error, "it is %s, not an AMD GPU code object\n%s",
 				      other_formats[i].what, other_formats[i].remedy);
 	if (looks_like_text(file))
 		return REFUSE(error, "it is text, such as source or assembly, not an AMD GPU code "
-				     "object. " BUILD_IT);
-	return REFUSE(error, "it is not an ELF file: it begins with \"%s\". " BUILD_IT,
+				     "object\n" BUILD_IT);
+	return REFUSE(error, "it is not an ELF file: it begins with \"%s\"\n" BUILD_IT,
 		      escape_bytes((const char *)file.bytes, file.size < 8 ? file.size : 8).text);
 }
 
 static bool check_machine(const Elf64_Ehdr *header, struct loader_error *error)
 {
 	if (header->e_machine == MACHINE_CUDA)
-		return REFUSE(error, "it is code for an NVIDIA GPU. " BUILD_IT);
+		return REFUSE(error, "it is code for an NVIDIA GPU\n" BUILD_IT);
 	if (header->e_machine != MACHINE_AMDGPU)
 		return REFUSE(
 			error,
 			"it is a host program, library or object (ELF machine %u), not an AMD "
-			"GPU code object. " BUILD_IT ", or run a program with `hsalite exec`",
+			"GPU code object\n" BUILD_IT ", or run a program with `hsalite exec`",
 			header->e_machine);
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
 	    header->e_ident[EI_OSABI] != OS_ABI_AMDHSA)
 		return REFUSE(error,
 			      "it is AMD GPU code for another runtime, such as Mesa or PAL (OS ABI "
-			      "%u). Rebuild it with --target=amdgcn-amd-amdhsa",
+			      "%u)\nRebuild it with --target=amdgcn-amd-amdhsa",
 			      header->e_ident[EI_OSABI]);
 	return true;
 }
@@ -86,15 +86,15 @@ static bool check_version_and_type(const Elf64_Ehdr *header, unsigned version,
 {
 	if (version < OLDEST_VERSION || version > NEWEST_VERSION)
 		return REFUSE(error,
-			      "it is a code object V%u, and only V%d to V%d can be loaded. "
+			      "it is a code object V%u, and only V%d to V%d can be loaded\n"
 			      "Rebuild it with -mcode-object-version=5",
 			      version, OLDEST_VERSION, NEWEST_VERSION);
 	if (header->e_type == ET_REL)
-		return REFUSE(error, "it is a relocatable object, as `clang -c` makes. "
+		return REFUSE(error, "it is a relocatable object, as `clang -c` makes\n"
 				     "Link it with `hsalite-cc FILE.o -o OUT`");
 	if (header->e_type != ET_DYN)
 		return REFUSE(error,
-			      "it is not a shared object (ELF type %u). Link it with -shared",
+			      "it is not a shared object (ELF type %u)\nLink it with -shared",
 			      header->e_type);
 	return true;
 }
@@ -104,7 +104,7 @@ bool code_object_check_size(size_t size, struct loader_error *error)
 	if (size <= CODE_OBJECT_MAX_FILE_SIZE)
 		return true;
 	return REFUSE(error,
-		      "it has %zu bytes, over the limit of %" PRIu64 " GiB for a code object. "
+		      "it has %zu bytes, over the limit of %" PRIu64 " GiB for a code object\n"
 		      "Split it into several",
 		      size, CODE_OBJECT_MAX_FILE_SIZE >> 30);
 }
@@ -113,7 +113,7 @@ bool identify_code_object(struct span file, Elf64_Ehdr *header, unsigned *versio
 			  struct loader_error *error)
 {
 	if (file.size == 0)
-		return REFUSE(error, "it is empty. " BUILD_IT);
+		return REFUSE(error, "it is empty\n" BUILD_IT);
 	if (!code_object_check_size(file.size, error))
 		return false;
 	if (memcmp(file.bytes, ELFMAG, file.size < SELFMAG ? file.size : SELFMAG) != 0)

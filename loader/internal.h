@@ -45,18 +45,15 @@ static inline void *make_room(void *array, size_t count, size_t element_size)
 
 /* error.c */
 
-__attribute__((format(printf, 3, 4))) void
-loader_set_error(struct loader_error *error, enum loader_reason reason, const char *format, ...);
-
 /* Each of these fills in the error and is false, so that a check can end in "return FAIL(...)". */
 #define FAIL(error, reason, ...) (loader_set_error(error, reason, __VA_ARGS__), false)
 #define REFUSE(error, ...) FAIL(error, LOADER_INVALID_OBJECT, __VA_ARGS__)
 #define DAMAGED(error, format, ...)                                                     \
-	REFUSE(error, "the code object is damaged: " format ". Build or copy it again", \
+	REFUSE(error, "the code object is damaged: " format "\nBuild or copy it again", \
 	       ##__VA_ARGS__)
 #define TRUNCATED(error, size, part, ...)                                                         \
 	REFUSE(error,                                                                             \
-	       "it is truncated: " part " does not fit in its %zu bytes. Build or copy it again", \
+	       "it is truncated: " part " does not fit in its %zu bytes\nBuild or copy it again", \
 	       ##__VA_ARGS__, size)
 #define NO_MEMORY(error) FAIL(error, LOADER_OUT_OF_MEMORY, "the host is out of memory")
 

@@ -248,7 +248,7 @@ static bool check_arguments(struct kernel_metadata *kernel, unsigned version,
 
 		if (problem)
 			return REFUSE(error,
-				      "in the metadata of kernel %s, argument %zu (%s) %s. "
+				      "in the metadata of kernel %s, argument %zu (%s) %s\n"
 				      "Correct the metadata, or build the file again",
 				      escape(kernel->name).text, i, argument_kind_name(kind),
 				      problem);

@@ -69,7 +69,7 @@ static bool read_relocation(const struct code_object *object, const struct elf_s
 		return true;
 	if (width_of(relocation->type) == 0)
 		return REFUSE(error,
-			      "relocation %zu has type %u, which only a linker can apply. "
+			      "relocation %zu has type %u, which only a linker can apply\n"
 			      "Link it with `ld.lld -shared`",
 			      index, relocation->type);
 	if (!code_object_segment_at(object, relocation->offset, width_of(relocation->type)))
@@ -115,7 +115,7 @@ static bool apply(const struct code_object *object, const struct relocation *rel
 		return true;
 	if (!find_base(object, relocation, placement, &value))
 		return FAIL(error, LOADER_UNDEFINED_SYMBOL,
-			    "relocation %zu needs the symbol %s, which is not defined. Link "
+			    "relocation %zu needs the symbol %s, which is not defined\nLink "
 			    "its definition in, or define it in the executable before loading",
 			    relocation->index, escape(relocation->name).text);
 	value += relocation->addend;
@@ -125,7 +125,7 @@ static bool apply(const struct code_object *object, const struct relocation *rel
 	if (relocation->type == RELOCATION_ABS32 && value > UINT32_MAX)
 		return REFUSE(error,
 			      "relocation %zu has 32 bits for the address %#" PRIx64
-			      ". Rebuild it with 64-bit pointers",
+			      "\nRebuild it with 64-bit pointers",
 			      relocation->index, value);
 	/* Host and GPU are little endian, so the first four bytes are the low half. */
 	memcpy(placement->image + relocation->offset, &value, width_of(relocation->type));
@@ -150,7 +150,7 @@ static bool find_table(const struct elf_file *file, size_t *table, struct loader
 			continue;
 		if (is_packed_relocations(section->sh_type))
 			return REFUSE(error,
-				      "section %zu holds packed relocations. "
+				      "section %zu holds packed relocations\n"
 				      "Link it without --pack-dyn-relocs and -z rel",
 				      i);
 		if (section->sh_type == SHT_RELA && *table)

@@ -99,7 +99,7 @@ static bool check_alignment(const struct code_symbol *kernel, const char *part, 
 	if (offset % alignment == 0)
 		return true;
 	return REFUSE(error,
-		      "the %s of kernel %s is not aligned to %u bytes. Put `.balign %u` before it",
+		      "the %s of kernel %s is not aligned to %u bytes\nPut `.balign %u` before it",
 		      part, escape(kernel->name).text, alignment, alignment);
 }
 
@@ -176,7 +176,7 @@ static bool add_symbol(struct code_object *object, struct loader_error *error)
 
 	if (*slot != 0)
 		return FAIL(error, LOADER_DUPLICATE_SYMBOL,
-			    "it defines %s twice. Rename one of them", escape(symbol->name).text);
+			    "it defines %s twice\nRename one of them", escape(symbol->name).text);
 	*slot = ++object->symbol_count;
 	return true;
 }
@@ -229,7 +229,7 @@ bool symbols_read(struct code_object *object, const struct elf_file *file,
 		if (name_bytes > CODE_OBJECT_MAX_NAME_BYTES)
 			return REFUSE(error,
 				      "its symbol names are over the limit of %" PRIu64
-				      " GiB. Split it into several code objects",
+				      " GiB\nSplit it into several code objects",
 				      CODE_OBJECT_MAX_NAME_BYTES >> 30);
 	}
 	return true;

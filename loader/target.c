@@ -68,7 +68,7 @@ static bool settle_features(struct target_id *target, struct loader_error *error
 		missing = "xnack";
 	else
 		return true;
-	return FAIL(error, LOADER_INVALID_TARGET, "%s is no target: %s has no %s. Leave that out",
+	return FAIL(error, LOADER_INVALID_TARGET, "%s is no target: %s has no %s\nLeave that out",
 		    target_name(target).text, target->processor->name, missing);
 }
 
@@ -79,7 +79,7 @@ bool target_from_elf_flags(uint32_t flags, unsigned version, struct target_id *t
 
 	if (!processor)
 		return REFUSE(error,
-			      "it is built for an unknown AMD GPU (machine 0x%02x). "
+			      "it is built for an unknown AMD GPU (machine 0x%02x)\n"
 			      "Rebuild it with -mcpu= and the name of your GPU",
 			      flags & FLAGS_MACHINE_MASK);
 	if (version == 3) {
@@ -140,7 +140,7 @@ bool target_parse(const char *text, struct target_id *target, struct loader_erro
 	*target = (struct target_id){ .processor = processor_find(name) };
 	if (!target->processor)
 		return FAIL(error, LOADER_INVALID_TARGET,
-			    "\"%s\" names no AMD GPU. A target looks like gfx1102 or gfx906:xnack-",
+			    "\"%s\" names no AMD GPU\nA target looks like gfx1102 or gfx906:xnack-",
 			    escape(text).text);
 	if (is_generic(target->processor))
 		target->generic_version = FIRST_GENERIC_VERSION;
@@ -148,7 +148,7 @@ bool target_parse(const char *text, struct target_id *target, struct loader_erro
 	for (rest += length; *rest;)
 		if (!parse_feature(&rest, target))
 			return FAIL(error, LOADER_INVALID_TARGET,
-				    "\"%s\" is no target. Only :sramecc and :xnack may follow the "
+				    "\"%s\" is no target\nOnly :sramecc and :xnack may follow the "
 				    "processor, once each and with + or -",
 				    escape(text).text);
 	return settle_features(target, error);
@@ -199,7 +199,7 @@ bool target_runs_on(const struct target_id *code, const struct target_id *gpu,
 	struct target_name wanted = target_name(gpu);
 
 	return FAIL(error, LOADER_WRONG_GPU,
-		    "it is built for %s: the code is for %s and the GPU is %s. "
+		    "it is built for %s: the code is for %s and the GPU is %s\n"
 		    "Rebuild it with `hsalite-cc --gpu %s`, or for HIP with --offload-arch=%s",
 		    mismatch, target_name(code).text, wanted.text, wanted.text, wanted.text);
 }

@@ -27,6 +27,9 @@ set_target_properties(hsalite-debugger PROPERTIES LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite
   INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
 
+install(TARGETS hsalite-command DESTINATION bin)
+install(TARGETS hsalite-debugger DESTINATION lib/hsalite)
+
 # For compressed offload bundles. Without one, the command says so when it meets such a file.
 add_library(hsalite-decompress OBJECT code/decompress.c)
 target_link_libraries(hsalite-decompress PRIVATE hsalite-loader)

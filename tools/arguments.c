@@ -450,16 +450,16 @@ bool arguments_check_margins(const struct arguments *arguments, const char *kern
 	return is_intact;
 }
 
-void arguments_explain(const struct arguments *arguments, const char *report)
+void arguments_explain(const struct arguments *arguments, const hsalite_failure *failure)
 {
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		const struct argument *argument = &arguments->items[i];
-		char *buffer = new_text("buffer at %#" PRIx64, argument->bits);
 
-		if (argument->path && strstr(report, buffer))
-			tell("the %s is argument %u, \"%s\"", buffer, i + 1,
-			     escape(argument->word).text);
-		free(buffer);
+		for (uint32_t j = 0; argument->path && j < failure->buffer_count; j++)
+			if (failure->buffers[j].address == argument->bits &&
+			    !failure->buffers[j].is_freed)
+				tell("the buffer at %#" PRIx64 " is argument %u, \"%s\"",
+				     argument->bits, i + 1, escape(argument->word).text);
 	}
 }
 

@@ -27,7 +27,7 @@ void arguments_place(struct arguments *arguments, hsalite_gpu *gpu);
 bool arguments_check_margins(const struct arguments *arguments, const char *kernel_name);
 
 /* Says which arguments the buffers in a fault report are. */
-void arguments_explain(const struct arguments *arguments, const char *report);
+void arguments_explain(const struct arguments *arguments, const hsalite_failure *failure);
 
 void arguments_save(const struct arguments *arguments);
 

@@ -48,6 +48,9 @@ PRINTF_LIKE(2) _Noreturn void quit(int status, const char *format, ...);
 /* Quits with the library's message unless the call has succeeded. */
 void check(hsa_status_t status);
 
+/* Why the library's last call has failed. The texts last until its next failure. */
+hsalite_failure library_failure(void);
+
 /* These quit when memory runs out. allocate() gives zeros. */
 void *allocate(size_t count, size_t size);
 void *resize(void *memory, size_t count, size_t size);

@@ -41,6 +41,14 @@ void check(hsa_status_t status)
 		quit(EXIT_FAILED, "%s", hsalite_last_error());
 }
 
+hsalite_failure library_failure(void)
+{
+	hsalite_failure failure = { .size = sizeof(failure) };
+
+	check(hsalite_last_failure(&failure));
+	return failure;
+}
+
 static void *need(void *memory)
 {
 	if (!memory)

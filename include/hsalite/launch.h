@@ -163,8 +163,6 @@ typedef struct {
 hsa_status_t hsalite_launch(hsalite_kernel *kernel, const hsalite_launch_options *options,
 			    const hsalite_argument *arguments, uint32_t argument_count);
 
-#define HSALITE_FOREVER UINT64_MAX
-
 /*
  * Waits, for at most so many nanoseconds, until the launches made so far have finished.
  *

@@ -16,11 +16,8 @@ static kfd_device_set visible;
 static const struct kfd_device *first_device;
 static bool xnack;
 
-struct reason {
-	char text[640];
-};
-
-static struct reason *skipped;
+/* Linux has room for 64 GPUs (amdgpu.h, MAX_GPU_INSTANCE), and each is left out at most once. */
+static struct failure skipped[KFD_MAX_DEVICES];
 static size_t skipped_count;
 
 struct gpu_label {
@@ -38,23 +35,34 @@ static struct gpu_label describe_gpu(const struct kfd_node *node)
 	return label;
 }
 
-static const char *skip(const struct kfd_node *node, const char *why)
+static const struct failure *skip_gpu(const struct kfd_node *node, const char *why)
 {
-	char *text = skipped[skipped_count++].text;
+	if (skipped_count < ARRAY_SIZE(skipped))
+		skipped_count++;
 
-	snprintf(text, sizeof(skipped->text), "skipping the GPU of node %u (%s): %s", node->number,
-		 node->read_error ? "unknown model" : describe_gpu(node).text, why);
-	log_step("%s", text);
-	return text;
+	struct failure *reason = &skipped[skipped_count - 1];
+
+	failure_set(reason, HSA_STATUS_ERROR_INVALID_AGENT, "skipping the GPU of node %u (%s): %s",
+		    node->number, node->read_error ? "unknown model" : describe_gpu(node).text,
+		    why);
+	reason->facts.cause = HSALITE_CAUSE_SKIPPED_GPU;
+	log_step("%s", reason->message);
+	return reason;
+}
+
+void skipped_gpus_forget(void)
+{
+	skipped_count = 0;
 }
 
 /* The GPUs that ROCR_VISIBLE_DEVICES counts. As in ROCr, an unsupported one takes an index. */
 struct candidates {
 	const struct kfd_node *nodes[KFD_MAX_DEVICES];
 	const struct kfd_device *devices[KFD_MAX_DEVICES]; /* NULL if unsupported */
-	const char *reasons[KFD_MAX_DEVICES];
+	const struct failure *reasons[KFD_MAX_DEVICES];
 	size_t count;
-	const char *surprise; /* why a GPU is missing that no container's rules have taken away */
+	/* A GPU that is there to be used, but cannot be: the user should hear of that unasked. */
+	const struct failure *unexpected;
 };
 
 /*
@@ -71,10 +79,10 @@ static void acquire_gpus(struct candidates *candidates)
 			continue;
 
 		int error = kfd_device_acquire(node, &device);
-		const char *reason = error ? skip(node, kfd_error()) : NULL;
+		const struct failure *reason = error ? skip_gpu(node, kfd_error()) : NULL;
 
 		if (error == -EACCES || error == -EBUSY)
-			candidates->surprise = reason;
+			candidates->unexpected = reason;
 
 		if (!error && !first_device)
 			first_device = device;
@@ -91,20 +99,21 @@ static hsa_status_t fail_without_gpus(void)
 	if (!skipped_count)
 		return fail(
 			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			"the driver lists no GPU. Look for its reason with `sudo dmesg | grep -i "
+			"the driver lists no GPU\nLook for its reason with `sudo dmesg | grep -i "
 			"kfd`: it leaves some cards out if their slot has no PCIe atomics");
-	set_last_error("no GPU can be used");
+
+	hsa_status_t status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "no GPU can be used");
+
 	for (size_t i = 0; i < skipped_count; i++)
-		set_last_error("%s; %s", hsalite_last_error(), skipped[i].text);
-	return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+		failure_add(last_failure(), "; %s", skipped[i].message);
+	last_failure()->facts.cause = HSALITE_CAUSE_NO_USABLE_GPU;
+	return status;
 }
 
 static void add_agent(struct agent *agent, const struct kfd_node *node)
 {
 	agent->node = node;
-	pthread_mutex_init(&agent->lock, NULL);
-	pthread_mutex_init(&agent->blit_lock, NULL);
-	pthread_mutex_init(&agent->sdma_lock, NULL);
+	lock_init(&agent->lock, LOCK_AGENT);
 	pools_create(agent);
 }
 
@@ -123,7 +132,7 @@ static hsa_status_t add_cpus(void)
 		return fail(
 			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			"the driver lists no CPU node apart from the GPU, which is how old kernels "
-			"describe an APU. Use Linux 6.6 or newer");
+			"describe an APU\nUse Linux 6.6 or newer");
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -132,7 +141,8 @@ static hsa_status_t add_gpu(const struct kfd_device *device)
 	struct agent *gpu = &agents[cpu_count + gpu_count];
 	const struct kfd_node *node = device->node;
 
-	snprintf(gpu->label, sizeof(gpu->label), "GPU %u (%s)", (unsigned)gpu_count++,
+	gpu->index = gpu_count++;
+	snprintf(gpu->label, sizeof(gpu->label), "GPU %u (%s)", (unsigned)gpu->index,
 		 describe_gpu(node).text);
 	gpu->device = device;
 	gpu->target = target_of_gpu(settings_processor(device), node->capability & KFD_HAS_SRAMECC,
@@ -164,7 +174,7 @@ static hsa_status_t add_gpus(struct candidates *candidates)
 		if (candidates->devices[chosen[i]])
 			TRY(add_gpu(candidates->devices[chosen[i]]));
 		else
-			log_warning("%s", candidates->reasons[chosen[i]]);
+			log_failure(HSALITE_LEVEL_WARNING, candidates->reasons[chosen[i]]);
 	}
 	for (size_t i = 0; i < candidates->count; i++) {
 		char why[2 * sizeof(why_not)];
@@ -172,9 +182,9 @@ static hsa_status_t add_gpus(struct candidates *candidates)
 		if (!candidates->devices[i] || visible & candidates->devices[i]->bit)
 			continue;
 		snprintf(why, sizeof(why),
-			 "ROCR_VISIBLE_DEVICES %s. Make it select index %zu, or unset the variable",
+			 "ROCR_VISIBLE_DEVICES %s\nMake it select index %zu, or unset the variable",
 			 why_not.text, i);
-		skip(candidates->nodes[i], why);
+		skip_gpu(candidates->nodes[i], why);
 	}
 	return HSA_STATUS_SUCCESS;
 }
@@ -184,18 +194,17 @@ hsa_status_t agents_create(void)
 	struct candidates candidates = { 0 };
 
 	agents = calloc(kfd_node_count(), sizeof(*agents));
-	skipped = calloc(kfd_node_count(), sizeof(*skipped));
-	if (!agents || !skipped)
+	if (!agents)
 		return fail_for_memory("start");
 
 	acquire_gpus(&candidates);
 	if (!first_device)
 		return fail_without_gpus();
-	if (candidates.surprise)
-		log_warning("%s", candidates.surprise);
+	if (candidates.unexpected)
+		log_failure(HSALITE_LEVEL_WARNING, candidates.unexpected);
 	xnack = kfd_choose_xnack(settings.xnack);
-	if (settings.xnack >= 0 && settings.xnack != xnack)
-		log_warning_once(
+	if (settings.xnack >= 0 && settings.xnack != xnack && FIRST_TIME())
+		log_warning(
 			"ignoring HSA_XNACK=%d: the driver cannot switch every GPU to that mode",
 			settings.xnack);
 	TRY(add_cpus());
@@ -211,10 +220,8 @@ void agents_destroy(void)
 		free(agents[i].links);
 	}
 	free(agents);
-	free(skipped);
 	agents = NULL;
-	skipped = NULL;
-	cpu_count = gpu_count = skipped_count = 0;
+	cpu_count = gpu_count = 0;
 	visible = 0;
 	first_device = NULL;
 }
@@ -250,17 +257,25 @@ struct agent *gpu_from_handle(hsa_agent_t handle)
 	return agent && agent->device ? agent : NULL;
 }
 
+struct agent *gpu_of_driver_id(uint32_t gpu_id)
+{
+	for (size_t i = 0; i < gpu_count; i++)
+		if (gpu_at(i)->node->gpu_id == gpu_id)
+			return gpu_at(i);
+	return NULL;
+}
+
 hsa_status_t agent_find_link(struct agent *from, const struct agent *to,
 			     const struct kfd_link **link)
 {
-	pthread_mutex_lock(&from->lock);
+	lock_acquire(&from->lock);
 	int error = from->links ? 0 : kfd_read_links(from->node, &from->links, &from->link_count);
 
 	if (error) {
 		free(from->links);
 		from->links = NULL;
 	}
-	pthread_mutex_unlock(&from->lock);
+	lock_release(&from->lock);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
 
@@ -289,7 +304,7 @@ bool is_xnack_on(void)
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t agent, void *data), void *data)
 {
 	REQUIRE_INIT();
-	REQUIRE(callback != NULL);
+	REQUIRE_POINTER(callback);
 	for (size_t i = 0; i < agent_count(); i++)
 		TRY(callback(agent_handle(&agents[i]), data));
 	return HSA_STATUS_SUCCESS;
@@ -297,5 +312,14 @@ hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t agent, void
 
 const char *hsalite_skipped_gpu(uint32_t index)
 {
-	return runtime_is_open() && index < skipped_count ? skipped[index].text : NULL;
+	return runtime_is_open() && index < skipped_count ? skipped[index].message : NULL;
+}
+
+hsa_status_t hsalite_skipped_gpu_failure(uint32_t index, hsalite_failure *failure)
+{
+	if (index >= skipped_count)
+		return fail(HSA_STATUS_ERROR_INVALID_INDEX,
+			    "there is no skipped GPU of index %u: hsa_init left out %zu", index,
+			    skipped_count);
+	return answer_failure(__func__, failure, &skipped[index]);
 }

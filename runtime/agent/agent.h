@@ -1,20 +1,19 @@
 /*
  * Agents: the CPU sockets and the visible GPUs, in the order in which the API lists them.
  *
- * They are made by hsa_init and live until hsa_shut_down. The members above `lock` never change;
- * the others say what guards them.
+ * They are made by hsa_init and live until hsa_shut_down. The members above `lock` never change.
  */
 #ifndef HSALITE_RUNTIME_AGENT_AGENT_H
 #define HSALITE_RUNTIME_AGENT_AGENT_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "kfd/memory.h"
 #include "kfd/product.h"
 #include "loader/target.h"
 #include "runtime/agent/pool.h"
-#include "runtime/base/error.h"
+#include "runtime/base/failure.h"
+#include "runtime/base/locks.h"
 
 /* The same on every supported GPU. */
 #define MAX_GROUP_SIZE 1024
@@ -28,11 +27,12 @@ struct agent {
 
 	/* A CPU has none of the rest, apart from the product, the caches and the links. */
 	const struct kfd_device *device;
+	size_t index; /* among the GPUs; other layers keep their own state for a GPU by it */
 	struct target_id target;
 	struct agent *nearest_cpu;
 	struct kfd_link host_link; /* towards the CPU: the direction that atomics take */
 
-	pthread_mutex_t lock; /* guards what is made on first need, down to the clocks */
+	struct lock lock; /* guards what follows, which is made on first need */
 	bool has_product;
 	struct kfd_product product;
 	struct kfd_cache *caches;
@@ -42,28 +42,15 @@ struct agent {
 	char cache_names[4][80]; /* by level */
 	struct kfd_buffer flush_registers;
 	struct kfd_buffer trap_handler;
-	struct kfd_clocks first_clocks, last_clocks;
-
-	pthread_mutex_t blit_lock; /* guards the blitter, and is held for a whole operation */
-	struct blitter *blitter;
-	pthread_mutex_t sdma_lock; /* guards the making of the two queues */
-	bool has_tried_sdma;
-	struct sdma *sdma[2];
 
 	atomic_bool claims_coherence; /* only remembered, for hsa_amd_coherency_get_type */
-
-	/* After a memory fault or a reset, no queue of this process runs on the GPU again. */
-	_Atomic hsa_status_t
-		loss_status; /* success until then; its store releases the next three */
-	char loss[MESSAGE_SIZE];
-	hsa_amd_event_t loss_event;
-	bool is_loss_reported;	   /* by the waits of launch.h, which was the GPU's only user */
-	atomic_uint client_queues; /* made with hsa_queue_create */
-	atomic_uint launchers;	   /* open hsalite_gpu objects */
 };
 
 hsa_status_t agents_create(void);
 void agents_destroy(void);
+
+/* The reasons for leaving GPUs out outlast the agents, since a start may fail for want of one. */
+void skipped_gpus_forget(void);
 
 size_t agent_count(void);
 struct agent *agent_at(size_t index);
@@ -71,15 +58,13 @@ struct agent *agent_at(size_t index);
 struct agent *gpu_at(size_t index);
 struct agent *agent_from_handle(hsa_agent_t handle);
 struct agent *gpu_from_handle(hsa_agent_t handle);
+struct agent *gpu_of_driver_id(uint32_t gpu_id);
 
 kfd_device_set visible_devices(void);
 /* The driver wants a GPU's name even for host memory, and a mask may have hidden them all. */
 const struct kfd_device *any_device(void);
 bool is_xnack_on(void);
 
-/* These read the slow facts on first need. */
-hsa_status_t agent_read_product(struct agent *agent);
-hsa_status_t agent_read_caches(struct agent *agent);
 /* Gives NULL if there is no link. */
 hsa_status_t agent_find_link(struct agent *from, const struct agent *to,
 			     const struct kfd_link **link);

@@ -6,6 +6,7 @@
 
 #include "runtime/agent/agent.h"
 #include "runtime/base/api.h"
+#include "runtime/base/locks.h"
 
 struct isa {
 	struct isa *next;
@@ -15,7 +16,7 @@ struct isa {
 };
 
 static struct isa *isas;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INIT(LOCK_ISAS);
 
 hsa_status_t isa_of_target(const struct target_id *target, hsa_isa_t *handle)
 {
@@ -24,7 +25,7 @@ hsa_status_t isa_of_target(const struct target_id *target, hsa_isa_t *handle)
 
 	snprintf(wanted.name, sizeof(wanted.name), TARGET_ISA_PREFIX "%s",
 		 target_name(target).text);
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	while (*link && strcmp((*link)->name, wanted.name) != 0)
 		link = &(*link)->next;
 	if (!*link) {
@@ -33,18 +34,18 @@ hsa_status_t isa_of_target(const struct target_id *target, hsa_isa_t *handle)
 			**link = wanted;
 	}
 	handle->handle = (uintptr_t)*link;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return handle->handle ? HSA_STATUS_SUCCESS : fail_for_memory("name an ISA");
 }
 
 static const struct isa *isa_from_handle(hsa_isa_t handle)
 {
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	const struct isa *isa = isas;
 
 	while (isa && (uintptr_t)isa != handle.handle)
 		isa = isa->next;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return isa;
 }
 
@@ -54,7 +55,8 @@ hsa_status_t hsa_isa_from_name(const char *name, hsa_isa_t *isa)
 	struct target_id target;
 
 	REQUIRE_INIT();
-	REQUIRE(name != NULL && isa != NULL);
+	REQUIRE_POINTER(name);
+	REQUIRE_POINTER(isa);
 	if (!target_parse(name, &target, &error))
 		return fail(HSA_STATUS_ERROR_INVALID_ISA_NAME, "hsa_isa_from_name: %s",
 			    error.message);
@@ -68,20 +70,21 @@ hsa_status_t hsa_agent_iterate_isas(hsa_agent_t handle,
 	const struct agent *agent = agent_from_handle(handle);
 	hsa_isa_t isa;
 
-	REQUIRE_HANDLE(agent, AGENT);
-	REQUIRE(callback != NULL);
+	REQUIRE_HANDLE(agent, AGENT, "agent");
+	REQUIRE_POINTER(callback);
 	if (!agent->device)
 		return HSA_STATUS_SUCCESS;
 	TRY(isa_of_target(&agent->target, &isa));
 	return callback(isa, data);
 }
 
-hsa_status_t hsa_isa_get_info_alt(hsa_isa_t handle, hsa_isa_info_t attribute, void *value)
+static hsa_status_t answer_of_isa(const char *caller, hsa_isa_t handle, hsa_isa_info_t attribute,
+				  void *value)
 {
 	const struct isa *isa = isa_from_handle(handle);
 
-	REQUIRE_HANDLE(isa, ISA);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE_FOR(caller, isa, ISA, "isa");
+	REQUIRE_FOR(caller, value, "value", NOT_NULL);
 	switch (attribute) {
 	case HSA_ISA_INFO_NAME_LENGTH: /* with the NUL: rocminfo allocates no more than this */
 		return ANSWER(value, uint32_t, (uint32_t)strlen(isa->name) + 1);
@@ -114,34 +117,42 @@ hsa_status_t hsa_isa_get_info_alt(hsa_isa_t handle, hsa_isa_info_t attribute, vo
 	case HSA_ISA_INFO_FBARRIER_MAX_SIZE:
 		return ANSWER(value, uint32_t, MAX_FBARRIERS);
 	default:
-		return UNKNOWN_ATTRIBUTE(attribute);
+		return refuse_attribute(caller, attribute);
 	}
+}
+
+hsa_status_t hsa_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void *value)
+{
+	return answer_of_isa(__func__, isa, attribute, value);
 }
 
 hsa_status_t hsa_isa_get_info(hsa_isa_t isa, hsa_isa_info_t attribute, uint32_t index, void *value)
 {
-	REQUIRE_HANDLE(isa_from_handle(isa), ISA);
+	REQUIRE_HANDLE(isa_from_handle(isa), ISA, "isa");
 	if (index != 0)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_INDEX,
 			"hsa_isa_get_info: an ISA has one call convention, so the index must be 0");
-	return hsa_isa_get_info_alt(isa, attribute, value);
+	return answer_of_isa(__func__, isa, attribute, value);
 }
 
 hsa_status_t hsa_isa_get_exception_policies(hsa_isa_t isa, hsa_profile_t profile, uint16_t *mask)
 {
-	REQUIRE_HANDLE(isa_from_handle(isa), ISA);
-	REQUIRE(mask != NULL && profile <= HSA_PROFILE_FULL);
+	REQUIRE_HANDLE(isa_from_handle(isa), ISA, "isa");
+	REQUIRE_POINTER(mask);
+	REQUIRE(profile <= HSA_PROFILE_FULL, "profile", "be one of the two profiles");
 	return ANSWER(mask, uint16_t, 0);
 }
 
 hsa_status_t hsa_isa_get_round_method(hsa_isa_t isa, hsa_fp_type_t fp_type,
 				      hsa_flush_mode_t flush_mode, hsa_round_method_t *round_method)
 {
-	REQUIRE_HANDLE(isa_from_handle(isa), ISA);
-	REQUIRE(is_power_of_two(fp_type) && fp_type <= HSA_FP_TYPE_64);
-	REQUIRE(flush_mode == HSA_FLUSH_MODE_FTZ || flush_mode == HSA_FLUSH_MODE_NON_FTZ);
-	REQUIRE(round_method != NULL);
+	REQUIRE_HANDLE(isa_from_handle(isa), ISA, "isa");
+	REQUIRE(is_power_of_two(fp_type) && fp_type <= HSA_FP_TYPE_64, "fp_type",
+		"be one of the three floating-point types");
+	REQUIRE(flush_mode == HSA_FLUSH_MODE_FTZ || flush_mode == HSA_FLUSH_MODE_NON_FTZ,
+		"flush_mode", "be one of the two flush modes");
+	REQUIRE_POINTER(round_method);
 	*round_method = HSA_ROUND_METHOD_SINGLE;
 	return HSA_STATUS_SUCCESS;
 }
@@ -152,8 +163,9 @@ hsa_status_t hsa_isa_compatible(hsa_isa_t code_object_isa, hsa_isa_t agent_isa, 
 			 *gpu = isa_from_handle(agent_isa);
 	struct loader_error error;
 
-	REQUIRE_HANDLE(code && gpu, ISA);
-	REQUIRE(result != NULL);
+	REQUIRE_HANDLE(code, ISA, "code_object_isa");
+	REQUIRE_HANDLE(gpu, ISA, "agent_isa");
+	REQUIRE_POINTER(result);
 	*result = target_runs_on(&code->target, &gpu->target, &error);
 	return HSA_STATUS_SUCCESS;
 }
@@ -165,8 +177,8 @@ hsa_status_t hsa_isa_iterate_wavefronts(hsa_isa_t handle,
 {
 	const struct isa *isa = isa_from_handle(handle);
 
-	REQUIRE_HANDLE(isa, ISA);
-	REQUIRE(callback != NULL);
+	REQUIRE_HANDLE(isa, ISA, "isa");
+	REQUIRE_POINTER(callback);
 	return callback((hsa_wavefront_t){ (uintptr_t)&isa->wavefront_size }, data);
 }
 
@@ -176,7 +188,8 @@ hsa_status_t hsa_wavefront_get_info(hsa_wavefront_t wavefront, hsa_wavefront_inf
 	hsa_isa_t owner = { wavefront.handle - offsetof(struct isa, wavefront_size) };
 	const struct isa *isa = isa_from_handle(owner);
 
-	REQUIRE_HANDLE(isa, WAVEFRONT);
-	REQUIRE(attribute == HSA_WAVEFRONT_INFO_SIZE && value != NULL);
+	REQUIRE_HANDLE(isa, WAVEFRONT, "wavefront");
+	REQUIRE(attribute == HSA_WAVEFRONT_INFO_SIZE, "attribute", "be HSA_WAVEFRONT_INFO_SIZE");
+	REQUIRE_POINTER(value);
 	return ANSWER(value, uint32_t, isa->wavefront_size);
 }

@@ -88,8 +88,8 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(hsa_agent_t handle,
 {
 	const struct agent *agent = agent_from_handle(handle);
 
-	REQUIRE_HANDLE(agent, AGENT);
-	REQUIRE(callback != NULL);
+	REQUIRE_HANDLE(agent, AGENT, "agent");
+	REQUIRE_POINTER(callback);
 	for (size_t i = 0; i < agent->pool_count; i++)
 		VISIT(callback((hsa_amd_memory_pool_t){ (uintptr_t)&agent->pools[i] }, data),
 		      agent_from_handle(handle));
@@ -103,8 +103,8 @@ hsa_status_t hsa_agent_iterate_regions(hsa_agent_t handle,
 {
 	const struct agent *agent = agent_from_handle(handle);
 
-	REQUIRE_HANDLE(agent, AGENT);
-	REQUIRE(callback != NULL);
+	REQUIRE_HANDLE(agent, AGENT, "agent");
+	REQUIRE_POINTER(callback);
 	for (size_t i = 0; agent->device && i < agent->pool_count; i++)
 		VISIT(callback((hsa_region_t){ (uintptr_t)&agent->pools[i] }, data),
 		      agent_from_handle(handle));
@@ -119,8 +119,8 @@ hsa_status_t hsa_region_get_info(hsa_region_t region, hsa_region_info_t attribut
 {
 	const struct pool *pool = pool_from_handle(region.handle);
 
-	REQUIRE_HANDLE(pool, REGION);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(pool, REGION, "region");
+	REQUIRE_POINTER(value);
 
 	const struct kfd_node *node = pool->owner->node;
 
@@ -159,8 +159,8 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t handle,
 	const struct pool *pool = pool_from_handle(handle.handle);
 	hsa_region_t region = { handle.handle };
 
-	REQUIRE_HANDLE(pool, MEMORY_POOL);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(pool, MEMORY_POOL, "memory_pool");
+	REQUIRE_POINTER(value);
 	switch (attribute) {
 	case HSA_AMD_MEMORY_POOL_INFO_SEGMENT:
 	case HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS:
@@ -179,7 +179,7 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t handle,
 	case HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL:
 		return ANSWER(value, bool, is_on_host(pool));
 	case HSA_AMD_MEMORY_POOL_INFO_LOCATION:
-		REQUIRE(!is_lds(pool));
+		REQUIRE(!is_lds(pool), "attribute", "not be the location, for a pool of LDS");
 		return ANSWER(value, uint32_t,
 			      is_on_host(pool) ? HSA_AMD_MEMORY_POOL_LOCATION_CPU
 					       : HSA_AMD_MEMORY_POOL_LOCATION_GPU);
@@ -231,9 +231,9 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent_handle,
 	const struct kfd_link *link;
 	const struct pool *pool = pool_from_handle(pool_handle.handle);
 
-	REQUIRE_HANDLE(agent, AGENT);
-	REQUIRE_HANDLE(pool, MEMORY_POOL);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(agent, AGENT, "agent");
+	REQUIRE_HANDLE(pool, MEMORY_POOL, "memory_pool");
+	REQUIRE_POINTER(value);
 
 	TRY(agent_find_link(agent, pool->owner, &link));
 

@@ -5,7 +5,7 @@
 
 #include "runtime/base/log.h"
 
-static int install(struct agent *gpu)
+static int install_handler(struct agent *gpu)
 {
 	const struct trap_handler *handler = family_of(gpu)->trap_handler;
 	struct kfd_buffer *copy = &gpu->trap_handler;
@@ -15,8 +15,13 @@ static int install(struct agent *gpu)
 	 * ttmps.
 	 */
 	if (!kfd_has_cwsr()) {
-		log_warning_once(
-			"installing no trap handler, because the driver runs with cwsr_enable=0 and ours builds on the driver's. Kernels run, but one that traps may hang or run on unreported, and none can be debugged. Take amdgpu.cwsr_enable=0 off the kernel's command line or out of /etc/modprobe.d, and reboot");
+		if (FIRST_TIME())
+			log_warning(
+				"installing no trap handler, because the driver runs with "
+				"cwsr_enable=0 and ours builds on the driver's. Kernels run, but "
+				"one that traps may hang or run on unreported, and none can be "
+				"debugged\nTake amdgpu.cwsr_enable=0 off the kernel's command line "
+				"or out of /etc/modprobe.d, and reboot");
 		return 0;
 	}
 
@@ -39,10 +44,10 @@ static int install(struct agent *gpu)
  */
 hsa_status_t trap_handler_install(struct agent *gpu)
 {
-	pthread_mutex_lock(&gpu->lock);
-	int error = gpu->trap_handler.address ? 0 : install(gpu);
+	lock_acquire(&gpu->lock);
+	int error = gpu->trap_handler.address ? 0 : install_handler(gpu);
 
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "cannot install the trap handler on %s: %s", gpu->label, kfd_error());

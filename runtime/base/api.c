@@ -1,36 +1,102 @@
-/* The refusals of the checks in api.h. There are hundreds of checks, so they share this code. */
+/* The refusals of the checks in api.h, and the structs that a program has asked for. */
 #include "runtime/base/api.h"
+
+#include "runtime/base/log.h"
+
+static hsa_status_t blame(hsa_status_t status, const char *function, const char *argument)
+{
+	hsalite_failure *facts = &last_failure()->facts;
+
+	facts->cause = argument ? HSALITE_CAUSE_ARGUMENT : HSALITE_CAUSE_OTHER;
+	facts->function = function;
+	facts->argument = argument;
+	return status;
+}
 
 hsa_status_t refuse_closed(const char *function)
 {
-	if (is_in_sink())
-		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
-			    "%s cannot be called from the message sink, which may hold any of the "
-			    "runtime's locks. Hand the work to another thread",
-			    function);
-	return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
-		    "%s needs a running runtime: call hsa_init first", function);
+	const char *problem =
+		is_in_sink() ? "cannot be called from the message sink, which may hold "
+			       "any of the runtime's locks\nHand the work to another thread"
+			     : "needs a running runtime: call hsa_init first";
+
+	return blame(fail(HSA_STATUS_ERROR_NOT_INITIALIZED, "%s %s", function, problem), function,
+		     NULL);
 }
 
-hsa_status_t refuse_arguments(const char *function, const char *condition)
+hsa_status_t refuse_argument(const char *function, const char *argument, const char *rule)
 {
-	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-		    "%s refuses its arguments: they must satisfy `%s`", function, condition);
+	return blame(fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			  "%s refuses its argument `%s`\nIt must %s", function, argument, rule),
+		     function, argument);
 }
 
-hsa_status_t refuse_handle(const char *function, hsa_status_t status)
+hsa_status_t refuse_handle(const char *function, const char *argument, hsa_status_t status)
 {
-	const char *meaning;
-
 	if (!runtime_is_open())
 		return refuse_closed(function);
-	hsa_status_string(status, &meaning);
-	return fail(status, "%s was given a wrong handle, or one that is destroyed (%s)", function,
-		    meaning);
+	return blame(fail(status,
+			  "%s refuses its argument `%s`: %s\nPass a handle of that kind which this "
+			  "runtime has given out, and which is not destroyed",
+			  function, argument, status_meaning(status)),
+		     function, argument);
 }
 
 hsa_status_t refuse_attribute(const char *function, unsigned attribute)
 {
-	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%s: this object has no attribute %#x",
-		    function, attribute);
+	return blame(fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			  "%s refuses its argument `attribute`: this object has no attribute %#x",
+			  function, attribute),
+		     function, "attribute");
+}
+
+hsa_status_t sized_struct_write(const char *function, const char *argument, void *theirs,
+				const void *ours, size_t our_size)
+{
+	uint32_t *size = theirs;
+
+	if (!size || *size < sizeof(*size))
+		return refuse_argument(function, argument, SIZED_STRUCT);
+	*size = (uint32_t)min(*size, our_size);
+	return answer_bytes(size + 1, (const uint32_t *)ours + 1, *size - sizeof(*size));
+}
+
+hsa_status_t sized_struct_read(const char *function, const char *argument, void *ours,
+			       size_t our_size, const void *theirs, size_t first_size,
+			       const char *type)
+{
+	uint32_t size = *(const uint32_t *)theirs;
+
+	if (size < first_size)
+		return blame(
+			fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			     "%s refuses its argument `%s`, whose size is %u\nSet it to sizeof(%s)",
+			     function, argument, size, type),
+			function, argument);
+	/* A program that was built with a later header may ask for what this version cannot do. */
+	for (size_t i = our_size; i < size; i++)
+		if (((const char *)theirs)[i])
+			return refuse_argument(function, argument,
+					       "set only the options that hsalite " HSALITE_VERSION
+					       " has. Upgrade for the rest");
+	return answer_bytes(ours, theirs, min(size, our_size));
+}
+
+hsa_status_t answer_failure(const char *function, hsalite_failure *result,
+			    const struct failure *failure)
+{
+	hsalite_failure answer = failure->facts;
+
+	answer.message = failure->message;
+	answer.problem = failure->problem;
+	answer.remedy = failure->remedy;
+	answer.kernel = failure->kernel.text;
+	answer.function = answer.function ? answer.function : "";
+	answer.argument = answer.argument ? answer.argument : "";
+	return sized_struct_write(function, "failure", result, &answer, sizeof(answer));
+}
+
+hsa_status_t hsalite_last_failure(hsalite_failure *failure)
+{
+	return answer_failure(__func__, failure, last_failure());
 }

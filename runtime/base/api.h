@@ -7,20 +7,24 @@
 
 #include <string.h>
 
-#include "runtime/base/error.h"
+#include "runtime/base/failure.h"
+#include "runtime/base/state.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
-/* hsa_init, for a caller that reports the failure itself. */
-hsa_status_t runtime_open(void);
+/* What a status means, without its name; NULL for a number that is no status. */
+const char *status_meaning(hsa_status_t status);
 
-/* Whether hsa_init is in force. To the message sink it never is. */
-bool runtime_is_open(void);
-
+/*
+ * A refusal names the public function that the program called, and the argument as that function's
+ * declaration in include/ has it. A rule follows "It must ", and has no name from our source in it.
+ */
 __attribute__((cold)) hsa_status_t refuse_closed(const char *function);
-__attribute__((cold)) hsa_status_t refuse_arguments(const char *function, const char *condition);
-__attribute__((cold)) hsa_status_t refuse_handle(const char *function, hsa_status_t status);
+__attribute__((cold)) hsa_status_t refuse_argument(const char *function, const char *argument,
+						   const char *rule);
+__attribute__((cold)) hsa_status_t refuse_handle(const char *function, const char *argument,
+						 hsa_status_t status);
 __attribute__((cold)) hsa_status_t refuse_attribute(const char *function, unsigned attribute);
 
 /* Tells the compiler and the linter that a refusal is never a success. */
@@ -37,13 +41,26 @@ static inline hsa_status_t as_failure(hsa_status_t status)
 			return as_failure(refusal); \
 	} while (0)
 
-#define REQUIRE_INIT() REFUSE_UNLESS(runtime_is_open(), refuse_closed(__func__))
-#define REQUIRE(condition) REFUSE_UNLESS(condition, refuse_arguments(__func__, #condition))
+/*
+ * The checks. A helper that serves several public functions is told which one has called it, and
+ * uses the _FOR forms. KIND is the end of an HSA_STATUS_ERROR_INVALID_ name.
+ */
+#define REQUIRE_INIT_FOR(caller) REFUSE_UNLESS(runtime_is_open(), refuse_closed(caller))
+#define REQUIRE_FOR(caller, condition, argument, rule) \
+	REFUSE_UNLESS(condition, refuse_argument(caller, argument, rule))
+#define REQUIRE_HANDLE_FOR(caller, object, KIND, argument) \
+	REFUSE_UNLESS(                                     \
+		runtime_is_open() && (object),             \
+		refuse_handle(caller, argument, (hsa_status_t)HSA_STATUS_ERROR_INVALID_##KIND))
 
-/* For the result of a look-up by handle. KIND is the end of an HSA_STATUS_ERROR_INVALID_ name. */
-#define REQUIRE_HANDLE(object, KIND)                 \
-	REFUSE_UNLESS(runtime_is_open() && (object), \
-		      refuse_handle(__func__, (hsa_status_t)HSA_STATUS_ERROR_INVALID_##KIND))
+#define NOT_NULL "not be NULL"
+#define NOT_ZERO "not be 0"
+#define SIZED_STRUCT "point to a struct whose member `size` is set to the struct's sizeof"
+
+#define REQUIRE_INIT() REQUIRE_INIT_FOR(__func__)
+#define REQUIRE(condition, argument, rule) REQUIRE_FOR(__func__, condition, argument, rule)
+#define REQUIRE_POINTER(argument) REQUIRE((argument) != NULL, #argument, NOT_NULL)
+#define REQUIRE_HANDLE(object, KIND, argument) REQUIRE_HANDLE_FOR(__func__, object, KIND, argument)
 
 /* Passes on the failure of a step that needs no undoing. */
 #define TRY(call)                                \
@@ -75,6 +92,23 @@ static inline hsa_status_t answer_bytes(void *value, const void *bytes, size_t s
 	answer_bytes(value, &(__typeof__(type)){ __VA_ARGS__ }, sizeof(type))
 
 #define UNKNOWN_ATTRIBUTE(attribute) as_failure(refuse_attribute(__func__, attribute))
+
+/*
+ * A public struct begins with its own size, so that a program with an older header has a shorter
+ * one. This writes as much as both have, and leaves that size in the program's.
+ */
+hsa_status_t sized_struct_write(const char *function, const char *argument, void *theirs,
+				const void *ours, size_t our_size);
+#define ANSWER_SIZED(theirs, ours) \
+	sized_struct_write(__func__, #theirs, theirs, &(ours), sizeof(ours))
+
+/* The other way. `ours` is all zeros, and theirs must have at least the type's first version. */
+hsa_status_t sized_struct_read(const char *function, const char *argument, void *ours,
+			       size_t our_size, const void *theirs, size_t first_size,
+			       const char *type);
+
+hsa_status_t answer_failure(const char *function, hsalite_failure *result,
+			    const struct failure *failure);
 
 static inline bool is_power_of_two(uint64_t value)
 {

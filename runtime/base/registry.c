@@ -15,10 +15,10 @@ static int compare(const void *left, const void *right)
 bool registry_add(struct registry *registry, struct range *range, const void *start, size_t size)
 {
 	*range = (struct range){ (uintptr_t)start, size };
-	pthread_mutex_lock(&registry->lock);
+	lock_acquire(&registry->lock);
 	bool is_added = tsearch(range, &registry->tree, compare);
 
-	pthread_mutex_unlock(&registry->lock);
+	lock_release(&registry->lock);
 	if (!is_added)
 		*range = (struct range){ 0 };
 	return is_added;
@@ -26,10 +26,10 @@ bool registry_add(struct registry *registry, struct range *range, const void *st
 
 void registry_remove(struct registry *registry, struct range *range)
 {
-	pthread_mutex_lock(&registry->lock);
+	lock_acquire(&registry->lock);
 	if (range->size)
 		tdelete(range, &registry->tree, compare);
-	pthread_mutex_unlock(&registry->lock);
+	lock_release(&registry->lock);
 	*range = (struct range){ 0 };
 }
 
@@ -43,10 +43,10 @@ void *registry_find(struct registry *registry, uintptr_t address)
 {
 	struct range key = { address, 1 };
 
-	pthread_mutex_lock(&registry->lock);
+	lock_acquire(&registry->lock);
 	void *range = range_of(tfind(&key, &registry->tree, compare));
 
-	pthread_mutex_unlock(&registry->lock);
+	lock_release(&registry->lock);
 	return range;
 }
 
@@ -70,16 +70,16 @@ void registry_find_around(struct registry *registry, uintptr_t address, struct r
 			  struct range *above)
 {
 	*below = *above = (struct range){ 0 };
-	pthread_mutex_lock(&registry->lock);
+	lock_acquire(&registry->lock);
 	tfind(&(struct probe){ address, below, above }, &registry->tree, close_in);
-	pthread_mutex_unlock(&registry->lock);
+	lock_release(&registry->lock);
 }
 
 void *registry_any(struct registry *registry)
 {
-	pthread_mutex_lock(&registry->lock);
+	lock_acquire(&registry->lock);
 	void *range = range_of(registry->tree);
 
-	pthread_mutex_unlock(&registry->lock);
+	lock_release(&registry->lock);
 	return range;
 }

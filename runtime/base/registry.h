@@ -2,15 +2,16 @@
  * A set of live objects, each known by a range of addresses. It turns a handle or a pointer from
  * the user into our object without following it, so that a wrong one is refused and not a crash.
  *
- * A registry has its own lock, which is taken last. It does not keep its objects alive.
+ * A registry has its own lock. It does not keep its objects alive.
  */
 #ifndef HSALITE_RUNTIME_BASE_REGISTRY_H
 #define HSALITE_RUNTIME_BASE_REGISTRY_H
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "runtime/base/locks.h"
 
 /* Make this an object's first member, and what the look-ups return is the object. */
 struct range {
@@ -19,11 +20,11 @@ struct range {
 };
 
 struct registry {
-	pthread_mutex_t lock;
+	struct lock lock;
 	void *tree;
 };
 
-#define REGISTRY_INIT { .lock = PTHREAD_MUTEX_INITIALIZER }
+#define REGISTRY_INIT { .lock = LOCK_INIT(LOCK_REGISTRY) }
 
 /* Sets the range, which must overlap no other. Returns false if the host is out of memory. */
 bool registry_add(struct registry *registry, struct range *range, const void *start, size_t size);

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/log.h"
 
 #define DEFAULT_PRINTF_SIZE ((size_t)4 << 20) /* as in HIP */
 #define PADDING " \t\r\n\"'"
@@ -128,7 +129,7 @@ const struct processor *settings_processor(const struct kfd_device *device)
 		return wanted;
 	if (version)
 		log_warning(
-			"ignoring %s=%s for the %s of node %u: %s code cannot run on it. Unset it, or "
+			"ignoring %s=%s for the %s of node %u: %s code cannot run on it\nUnset it, or "
 			"set it for one GPU with HSA_OVERRIDE_GFX_VERSION_<node>",
 			name, value.text, gpu_version_name(node->version).text, node->number,
 			gpu_version_name(version).text);
@@ -194,7 +195,7 @@ size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, si
 	if (mask && count && !taken)
 		log_warning(
 			"ROCR_VISIBLE_DEVICES=\"%s\" hides every GPU, because it does not begin with an "
-			"index below %zu or a GPU's UUID. Unset it to use them all",
+			"index below %zu or a GPU's UUID\nUnset it to use them all",
 			escape(mask).text, count);
 	return taken;
 }

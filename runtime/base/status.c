@@ -1,11 +1,12 @@
 /* hsa_status_string. Each text begins with the status's name, which is what people search for. */
 #include "runtime/base/api.h"
 
-#define STATUS(name, meaning) { name, #name ": " meaning }
+#define STATUS(name, meaning) { name, #name ": " meaning, sizeof(#name ": ") - 1 }
 
 static const struct {
 	unsigned status;
 	const char *text;
+	size_t meaning_offset;
 } statuses[] = {
 	STATUS(HSA_STATUS_SUCCESS, "it worked"),
 	STATUS(HSA_STATUS_INFO_BREAK, "a callback ended the iteration"),
@@ -55,10 +56,18 @@ static const struct {
 	STATUS(HSALITE_STATUS_NOT_IMPLEMENTED, "hsalite does not have this function"),
 };
 
+const char *status_meaning(hsa_status_t status)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(statuses); i++)
+		if (statuses[i].status == status)
+			return statuses[i].text + statuses[i].meaning_offset;
+	return NULL;
+}
+
 /* It works without hsa_init, so that a failure of that call can be printed too. */
 hsa_status_t hsa_status_string(hsa_status_t status, const char **status_string)
 {
-	REQUIRE(status_string != NULL);
+	REQUIRE_POINTER(status_string);
 	for (size_t i = 0; i < ARRAY_SIZE(statuses); i++)
 		if (statuses[i].status == status)
 			return ANSWER(status_string, const char *, statuses[i].text);

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <string.h>
 
-#include "runtime/base/error.h"
 #include "runtime/base/log.h"
 
 hsa_status_t thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
@@ -23,7 +22,7 @@ hsa_status_t thread_start(pthread_t *thread, const char *name, void *(*run)(void
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			    "cannot start the thread %s: %s. Check `ulimit -u`", name,
+			    "cannot start the thread %s: %s\nCheck `ulimit -u`", name,
 			    strerror(error));
 	pthread_setname_np(*thread, name);
 	log_step("started the thread %s", name);

@@ -16,7 +16,7 @@ struct legacy_object {
 static struct registry objects = REGISTRY_INIT;
 static struct registry symbol_tables = REGISTRY_INIT;
 
-static void destroy(struct legacy_object *legacy)
+static void legacy_destroy(struct legacy_object *legacy)
 {
 	registry_remove(&objects, &legacy->handle);
 	registry_remove(&symbol_tables, &legacy->symbol_handles);
@@ -50,8 +50,9 @@ hsa_status_t hsa_code_object_deserialize(void *serialized_code_object,
 {
 	(void)options;
 	REQUIRE_INIT();
-	REQUIRE(serialized_code_object != NULL && serialized_code_object_size > 0 &&
-		code_object != NULL);
+	REQUIRE_POINTER(serialized_code_object);
+	REQUIRE(serialized_code_object_size > 0, "serialized_code_object_size", NOT_ZERO);
+	REQUIRE_POINTER(code_object);
 
 	struct legacy_object *legacy = calloc(1, sizeof(*legacy));
 
@@ -64,7 +65,7 @@ hsa_status_t hsa_code_object_deserialize(void *serialized_code_object,
 	if (status == HSA_STATUS_SUCCESS)
 		code_object->handle = (uintptr_t)legacy;
 	else
-		destroy(legacy);
+		legacy_destroy(legacy);
 	return status;
 }
 
@@ -77,15 +78,17 @@ hsa_status_t hsa_code_object_serialize(
 	const struct legacy_object *legacy = registry_find(&objects, code_object.handle);
 
 	(void)options;
-	REQUIRE_HANDLE(legacy, CODE_OBJECT);
-	REQUIRE(alloc_callback && serialized_code_object && serialized_code_object_size);
+	REQUIRE_HANDLE(legacy, CODE_OBJECT, "code_object");
+	REQUIRE_POINTER(alloc_callback);
+	REQUIRE_POINTER(serialized_code_object);
+	REQUIRE_POINTER(serialized_code_object_size);
 
 	size_t size = *serialized_code_object_size = legacy->reader->size;
 
 	TRY(alloc_callback(size, callback_data, serialized_code_object));
 	/* The callback may have destroyed it. */
 	REQUIRE_HANDLE(registry_find(&objects, code_object.handle) && legacy->reader->size == size,
-		       CODE_OBJECT);
+		       CODE_OBJECT, "code_object");
 	return answer_bytes(*serialized_code_object, legacy->reader->bytes, size);
 }
 
@@ -93,15 +96,15 @@ hsa_status_t hsa_code_object_destroy(hsa_code_object_t code_object)
 {
 	struct legacy_object *legacy = registry_find(&objects, code_object.handle);
 
-	REQUIRE_HANDLE(legacy, CODE_OBJECT);
-	destroy(legacy);
+	REQUIRE_HANDLE(legacy, CODE_OBJECT, "code_object");
+	legacy_destroy(legacy);
 	return HSA_STATUS_SUCCESS;
 }
 
 void code_objects_destroy_all(void)
 {
 	for (struct legacy_object *legacy; (legacy = registry_any(&objects));)
-		destroy(legacy);
+		legacy_destroy(legacy);
 }
 
 hsa_status_t hsa_executable_load_code_object(hsa_executable_t handle, hsa_agent_t agent,
@@ -109,13 +112,13 @@ hsa_status_t hsa_executable_load_code_object(hsa_executable_t handle, hsa_agent_
 {
 	const struct legacy_object *legacy = registry_find(&objects, code_object.handle);
 	struct executable *executable = executable_from_handle(handle);
-	struct part *part;
+	struct loaded_code *code;
 
 	(void)options;
-	REQUIRE_HANDLE(executable, EXECUTABLE);
-	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
-	REQUIRE_HANDLE(legacy, CODE_OBJECT);
-	return executable_load(executable, agent_from_handle(agent), legacy->reader, &part);
+	REQUIRE_HANDLE(executable, EXECUTABLE, "executable");
+	REQUIRE_HANDLE(agent_from_handle(agent), AGENT, "agent");
+	REQUIRE_HANDLE(legacy, CODE_OBJECT, "code_object");
+	return executable_load(executable, agent_from_handle(agent), legacy->reader, &code);
 }
 
 hsa_status_t hsa_code_object_get_info(hsa_code_object_t code_object,
@@ -124,8 +127,8 @@ hsa_status_t hsa_code_object_get_info(hsa_code_object_t code_object,
 	const struct legacy_object *legacy = registry_find(&objects, code_object.handle);
 	char version[64] = "";
 
-	REQUIRE_HANDLE(legacy, CODE_OBJECT);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(legacy, CODE_OBJECT, "code_object");
+	REQUIRE_POINTER(value);
 	switch (attribute) {
 	case HSA_CODE_OBJECT_INFO_VERSION:
 		snprintf(version, sizeof(version), "%u.0", legacy->object->version);
@@ -145,31 +148,39 @@ hsa_status_t hsa_code_object_get_info(hsa_code_object_t code_object,
 	}
 }
 
-hsa_status_t hsa_code_object_get_symbol_from_name(hsa_code_object_t code_object,
-						  const char *module_name, const char *symbol_name,
-						  hsa_code_symbol_t *symbol)
+static hsa_status_t find_code_symbol(const char *caller, hsa_code_object_t code_object,
+				     const char *module_name, const char *symbol_name,
+				     hsa_code_symbol_t *symbol)
 {
 	const struct legacy_object *legacy = registry_find(&objects, code_object.handle);
 
-	REQUIRE_HANDLE(legacy, CODE_OBJECT);
-	REQUIRE(symbol_name != NULL && symbol != NULL);
+	REQUIRE_HANDLE_FOR(caller, legacy, CODE_OBJECT, "code_object");
+	REQUIRE_FOR(caller, symbol_name, "symbol_name", NOT_NULL);
+	REQUIRE_FOR(caller, symbol, "symbol", NOT_NULL);
 
 	const struct code_symbol *found = code_object_find(legacy->object, symbol_name);
 
 	if (!found || (module_name && module_name[0]))
 		return fail(
 			HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
-			"the code object has no symbol %s. A kernel's symbol is its name followed by "
+			"the code object has no symbol %s\nA kernel's symbol is its name followed by "
 			".kd, and is in no module",
 			escape(symbol_name).text);
 	symbol->handle = (uintptr_t)found;
 	return HSA_STATUS_SUCCESS;
 }
 
+hsa_status_t hsa_code_object_get_symbol_from_name(hsa_code_object_t code_object,
+						  const char *module_name, const char *symbol_name,
+						  hsa_code_symbol_t *symbol)
+{
+	return find_code_symbol(__func__, code_object, module_name, symbol_name, symbol);
+}
+
 hsa_status_t hsa_code_object_get_symbol(hsa_code_object_t code_object, const char *symbol_name,
 					hsa_code_symbol_t *symbol)
 {
-	return hsa_code_object_get_symbol_from_name(code_object, NULL, symbol_name, symbol);
+	return find_code_symbol(__func__, code_object, NULL, symbol_name, symbol);
 }
 
 hsa_status_t hsa_code_object_iterate_symbols(hsa_code_object_t code_object,
@@ -180,8 +191,8 @@ hsa_status_t hsa_code_object_iterate_symbols(hsa_code_object_t code_object,
 {
 	const struct legacy_object *legacy = registry_find(&objects, code_object.handle);
 
-	REQUIRE_HANDLE(legacy, CODE_OBJECT);
-	REQUIRE(callback != NULL);
+	REQUIRE_HANDLE(legacy, CODE_OBJECT, "code_object");
+	REQUIRE_POINTER(callback);
 	for (size_t i = 0; i < legacy->object->symbol_count; i++)
 		VISIT(callback(code_object,
 			       (hsa_code_symbol_t){ (uintptr_t)&legacy->object->symbols[i] }, data),
@@ -192,7 +203,9 @@ hsa_status_t hsa_code_object_iterate_symbols(hsa_code_object_t code_object,
 hsa_status_t hsa_code_symbol_get_info(hsa_code_symbol_t code_symbol,
 				      hsa_code_symbol_info_t attribute, void *value)
 {
-	REQUIRE_HANDLE(symbol_table_find(&symbol_tables, code_symbol.handle), CODE_SYMBOL);
-	REQUIRE(value != NULL);
-	return symbol_get_info((const struct code_symbol *)code_symbol.handle, attribute, value);
+	REQUIRE_HANDLE(symbol_table_find(&symbol_tables, code_symbol.handle), CODE_SYMBOL,
+		       "code_symbol");
+	REQUIRE_POINTER(value);
+	return symbol_get_info(__func__, (const struct code_symbol *)code_symbol.handle, attribute,
+			       value);
 }

@@ -1,14 +1,14 @@
 /* Changes the list in the steps that a debugger expects, calling r_brk before and after. */
 #include "runtime/code/link_map.h"
 
-#include <pthread.h>
 #include <stddef.h>
 
+#include "runtime/base/locks.h"
 #include "trap/registers.h"
 
 struct r_debug _amdgpu_r_debug;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INIT(LOCK_CODE);
 static struct link_map *last;
 
 /* A debugger puts a breakpoint here. The empty statement keeps the calls from being dropped. */
@@ -25,40 +25,39 @@ const struct r_debug *link_map_start(void)
 }
 
 /* The debugger ignores the list unless the state is RT_CONSISTENT, which this store releases. */
-static void announce(int state)
+static void set_state(int state)
 {
 	__atomic_store_n(&_amdgpu_r_debug.r_state, state, __ATOMIC_RELEASE);
 	tell_debugger();
 }
 
-void link_map_add(struct link_map *entry)
+uint64_t link_map_add(struct link_map *entry)
 {
-	pthread_mutex_lock(&lock);
-	announce(RT_ADD);
+	static uint64_t added;
+
+	set_state(RT_ADD);
 	entry->l_prev = last;
 	entry->l_next = NULL;
 	*(last ? &last->l_next : &_amdgpu_r_debug.r_map) = entry;
 	last = entry;
-	announce(RT_CONSISTENT);
-	pthread_mutex_unlock(&lock);
+	set_state(RT_CONSISTENT);
+	return ++added;
 }
 
 void link_map_remove(struct link_map *entry)
 {
-	pthread_mutex_lock(&lock);
-	announce(RT_DELETE);
+	set_state(RT_DELETE);
 	*(entry->l_prev ? &entry->l_prev->l_next : &_amdgpu_r_debug.r_map) = entry->l_next;
 	*(entry->l_next ? &entry->l_next->l_prev : &last) = entry->l_prev;
-	announce(RT_CONSISTENT);
-	pthread_mutex_unlock(&lock);
+	set_state(RT_CONSISTENT);
 }
 
 void link_map_lock(void)
 {
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 }
 
 void link_map_unlock(void)
 {
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }

@@ -1,17 +1,20 @@
 /* AMD's loader extension, through which profilers and HIP ask what is loaded where. */
+#include "runtime/code/loader_extension.h"
+
 #include <stdlib.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/cleanup.h"
 #include "runtime/code/executable.h"
-#include "runtime/system/system.h"
 
 hsa_status_t hsa_ven_amd_loader_query_host_address(const void *device_address,
 						   const void **host_address)
 {
-	const struct part *owner = part_of_image((uintptr_t)device_address);
+	const struct loaded_code *owner = code_at((uintptr_t)device_address);
 
 	REQUIRE_INIT();
-	REQUIRE(owner != NULL && host_address != NULL);
+	REQUIRE(owner, "device_address", "point into a loaded code object");
+	REQUIRE_POINTER(host_address);
 	*host_address =
 		(const char *)owner->host_image + ((const char *)device_address - owner->base);
 	return HSA_STATUS_SUCCESS;
@@ -20,27 +23,28 @@ hsa_status_t hsa_ven_amd_loader_query_host_address(const void *device_address,
 hsa_status_t hsa_ven_amd_loader_query_executable(const void *device_address,
 						 hsa_executable_t *executable)
 {
-	const struct part *owner = part_of_image((uintptr_t)device_address);
+	const struct loaded_code *owner = code_at((uintptr_t)device_address);
 
 	REQUIRE_INIT();
-	REQUIRE(owner != NULL && executable != NULL);
+	REQUIRE(owner, "device_address", "point into a loaded code object");
+	REQUIRE_POINTER(executable);
 	*executable = executable_handle(owner->executable);
 	return HSA_STATUS_SUCCESS;
 }
 
 /* A whole image counts as one segment. */
-static hsa_ven_amd_loader_segment_descriptor_t describe_segment(const struct part *part)
+static hsa_ven_amd_loader_segment_descriptor_t describe_segment(const struct loaded_code *code)
 {
 	return (hsa_ven_amd_loader_segment_descriptor_t){
-		.agent = agent_handle(part->agent),
-		.executable = executable_handle(part->executable),
+		.agent = agent_handle(code->agent),
+		.executable = executable_handle(code->executable),
 		.code_object_storage_type = HSA_VEN_AMD_LOADER_CODE_OBJECT_STORAGE_TYPE_MEMORY,
-		.code_object_storage_base = part->reader->origin,
-		.code_object_storage_size = part->reader->size,
+		.code_object_storage_base = code->reader->origin,
+		.code_object_storage_size = code->reader->size,
 		.code_object_storage_offset =
-			(size_t)(part->object->segments[0].bytes - part->object->bytes),
-		.segment_base = part->base,
-		.segment_size = part->object->image_size,
+			(size_t)(code->object->segments[0].bytes - code->object->bytes),
+		.segment_base = code->base,
+		.segment_size = code->object->image_size,
 	};
 }
 
@@ -51,19 +55,20 @@ hsa_status_t hsa_ven_amd_loader_query_segment_descriptors(
 	size_t count = 0;
 
 	REQUIRE_INIT();
-	REQUIRE(num_segment_descriptors != NULL);
-	REQUIRE((segment_descriptors != NULL) == (*num_segment_descriptors > 0));
-	pthread_mutex_lock(&executables_lock);
+	REQUIRE_POINTER(num_segment_descriptors);
+	REQUIRE((segment_descriptors != NULL) == (*num_segment_descriptors > 0),
+		"segment_descriptors", "be NULL if the count is 0, and only then");
+	lock_acquire(&executables_lock);
 	for (const struct executable *each = TAILQ_FIRST(&executables); each;
 	     each = TAILQ_NEXT(each, siblings))
-		for (const struct part *part = each->parts; part; part = part->next)
-			if (part->object && count++ < *num_segment_descriptors)
-				segment_descriptors[count - 1] = describe_segment(part);
-	pthread_mutex_unlock(&executables_lock);
+		for (const struct loaded_code *code = each->code; code; code = code->next)
+			if (count++ < *num_segment_descriptors)
+				segment_descriptors[count - 1] = describe_segment(code);
+	lock_release(&executables_lock);
 	if (segment_descriptors && count != *num_segment_descriptors)
 		return fail(
 			HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS,
-			"there are %zu loaded segments and room for %zu. Ask for the count again",
+			"there are %zu loaded segments and room for %zu\nAsk for the count again",
 			count, *num_segment_descriptors);
 	*num_segment_descriptors = count;
 	return HSA_STATUS_SUCCESS;
@@ -77,13 +82,14 @@ hsa_status_t hsa_ven_amd_loader_executable_iterate_loaded_code_objects(
 {
 	const struct executable *executable = executable_from_handle(handle);
 
-	REQUIRE_HANDLE(executable, EXECUTABLE);
-	REQUIRE(callback != NULL);
-	for (const struct part *part = executable->parts; part; part = part->next)
-		if (part->object)
-			VISIT(callback(handle, (hsa_loaded_code_object_t){ (uintptr_t)part->base },
-				       data),
-			      executable_has(handle, part));
+	REQUIRE_HANDLE(executable, EXECUTABLE, "executable");
+	REQUIRE_POINTER(callback);
+	for (const struct loaded_code *code = executable->code; code; code = code->next) {
+		hsa_loaded_code_object_t loaded = { (uintptr_t)code->base };
+
+		VISIT(callback(handle, loaded, data),
+		      code_at(loaded.handle) == code && code->executable == executable);
+	}
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -91,33 +97,34 @@ hsa_status_t hsa_ven_amd_loader_loaded_code_object_get_info(
 	hsa_loaded_code_object_t loaded_code_object,
 	hsa_ven_amd_loader_loaded_code_object_info_t attribute, void *value)
 {
-	const struct part *part = part_of_image(loaded_code_object.handle);
+	const struct loaded_code *code = code_at(loaded_code_object.handle);
 
-	REQUIRE_HANDLE(part && loaded_code_object.handle == (uintptr_t)part->base, CODE_OBJECT);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(code && loaded_code_object.handle == (uintptr_t)code->base, CODE_OBJECT,
+		       "loaded_code_object");
+	REQUIRE_POINTER(value);
 	switch (attribute) {
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_EXECUTABLE:
-		return ANSWER(value, uint64_t, executable_handle(part->executable).handle);
+		return ANSWER(value, uint64_t, executable_handle(code->executable).handle);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_KIND:
 		return ANSWER(value, uint32_t, HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_KIND_AGENT);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_AGENT:
-		return ANSWER(value, uint64_t, agent_handle(part->agent).handle);
+		return ANSWER(value, uint64_t, agent_handle(code->agent).handle);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_CODE_OBJECT_STORAGE_TYPE:
 		return ANSWER(value, uint32_t, HSA_VEN_AMD_LOADER_CODE_OBJECT_STORAGE_TYPE_MEMORY);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_CODE_OBJECT_STORAGE_MEMORY_BASE:
-		return ANSWER(value, uint64_t, (uintptr_t)part->reader->origin);
+		return ANSWER(value, uint64_t, (uintptr_t)code->reader->origin);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_CODE_OBJECT_STORAGE_MEMORY_SIZE:
-		return ANSWER(value, uint64_t, part->reader->size);
+		return ANSWER(value, uint64_t, code->reader->size);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_DELTA:
-		return ANSWER(value, uint64_t, (uintptr_t)part->base - part->object->link_address);
+		return ANSWER(value, uint64_t, (uintptr_t)code->base - code->object->link_address);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_BASE:
-		return ANSWER(value, uint64_t, (uintptr_t)part->base);
+		return ANSWER(value, uint64_t, (uintptr_t)code->base);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_SIZE:
-		return ANSWER(value, uint64_t, part->object->image_size);
+		return ANSWER(value, uint64_t, code->object->image_size);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_URI_LENGTH:
-		return ANSWER(value, uint32_t, (uint32_t)strlen(part->reader->uri));
+		return ANSWER(value, uint32_t, (uint32_t)strlen(code->reader->uri));
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_URI: /* callers leave no room for a NUL */
-		return answer_bytes(value, part->reader->uri, strlen(part->reader->uri));
+		return answer_bytes(value, code->reader->uri, strlen(code->reader->uri));
 	default:
 		return UNKNOWN_ATTRIBUTE(attribute);
 	}
@@ -127,29 +134,28 @@ hsa_status_t hsa_ven_amd_loader_loaded_code_object_get_info(
 hsa_status_t hsa_ven_amd_loader_iterate_executables(
 	hsa_status_t (*callback)(hsa_executable_t executable, void *data), void *data)
 {
-	hsa_status_t status = HSA_STATUS_SUCCESS;
 	size_t count = 0;
 
 	REQUIRE_INIT();
-	REQUIRE(callback != NULL);
-	pthread_mutex_lock(&executables_lock);
+	REQUIRE_POINTER(callback);
+	lock_acquire(&executables_lock);
 	for (const struct executable *each = TAILQ_FIRST(&executables); each;
 	     each = TAILQ_NEXT(each, siblings))
 		count++;
 
-	hsa_executable_t *list = calloc(count + 1, sizeof(*list)), *end = list;
+	CLEANUP(free_pointer) hsa_executable_t *list = calloc(count + 1, sizeof(*list));
+	hsa_executable_t *end = list;
 
 	for (const struct executable *each = TAILQ_FIRST(&executables); list && each;
 	     each = TAILQ_NEXT(each, siblings))
 		*end++ = executable_handle(each);
-	pthread_mutex_unlock(&executables_lock);
+	lock_release(&executables_lock);
 	if (!list)
 		return fail_for_memory("list the executables");
-	for (size_t i = 0; i < count && status == HSA_STATUS_SUCCESS; i++)
+	for (size_t i = 0; i < count; i++)
 		if (executable_from_handle(list[i]))
-			status = callback(list[i], data);
-	free(list);
-	return status;
+			TRY(callback(list[i], data));
+	return HSA_STATUS_SUCCESS;
 }
 
 const hsa_ven_amd_loader_1_03_pfn_t loader_extension = {

@@ -1,45 +1,50 @@
-/* Searches the list that debuggers read. Faults and stops are rare, so nothing is indexed. */
+/* From an address to the code object, the kernel and the function that are there. */
 #include "runtime/code/places.h"
 
 #include "runtime/base/api.h"
 
-const struct part *next_loaded(const struct part *previous)
+const struct loaded_code *next_uploaded_code(const struct loaded_code *previous)
 {
+	link_map_lock();
 	struct link_map *link = previous ? previous->link.l_next : _amdgpu_r_debug.r_map;
 
-	return link ? CONTAINER_OF(link, struct part, link) : NULL;
+	link_map_unlock();
+	return link ? CONTAINER_OF(link, struct loaded_code, link) : NULL;
 }
 
-const struct part *part_at(uint64_t address)
+const struct loaded_code *uploaded_code_at(uint64_t address)
 {
-	const struct part *part = next_loaded(NULL);
+	const struct loaded_code *code = code_at(address);
 
-	while (part && address - (uintptr_t)part->base >= part->object->image_size)
-		part = next_loaded(part);
-	return part;
+	return code && code->is_on_gpu ? code : NULL;
 }
 
-const struct code_symbol *kernel_at(const struct part *part, uint64_t kernel_object)
+const struct code_symbol *kernel_at(uint64_t kernel_object)
 {
-	for (size_t i = 0; part && i < part->symbol_count; i++)
-		if (part->symbols[i].kind == CODE_SYMBOL_KERNEL &&
-		    (uintptr_t)part->base + part->symbols[i].offset == kernel_object)
-			return &part->symbols[i];
+	const struct loaded_code *code = uploaded_code_at(kernel_object);
+
+	for (size_t i = 0; code && i < code->object->symbol_count; i++) {
+		const struct code_symbol *symbol = &code->object->symbols[i];
+
+		if (symbol->kind == CODE_SYMBOL_KERNEL &&
+		    (uintptr_t)code->base + symbol->offset == kernel_object)
+			return symbol;
+	}
 	return NULL;
 }
 
 /* Assembly often gives a function no size. */
-static bool holds(const struct code_function *function, const void *offset)
+static bool function_holds(const struct code_function *function, const void *offset)
 {
 	return *(const uint64_t *)offset - function->offset < max(function->size, 1);
 }
 
-struct code_function function_at(const struct part *part, uint64_t address)
+struct code_function function_at(const struct loaded_code *code, uint64_t address)
 {
-	uint64_t offset = address - (uintptr_t)part->base;
+	uint64_t offset = address - (uintptr_t)code->base;
 	struct code_function function;
 
-	if (code_object_find_function(part->object, holds, &offset, &function))
+	if (code_object_find_function(code->object, function_holds, &offset, &function))
 		return function;
-	return (struct code_function){ "", 0, part->object->image_size };
+	return (struct code_function){ "", 0, code->object->image_size };
 }

@@ -1,21 +1,21 @@
 /*
- * From a GPU address to the loaded code that is there. Any thread may call anything. What comes
- * back lives only as long as that code stays loaded, which link_map_lock() ensures.
+ * What is at an address in the code that GPUs can run. Any thread may call anything. What comes
+ * back lives as what code_at() gives does.
  */
 #ifndef HSALITE_RUNTIME_CODE_PLACES_H
 #define HSALITE_RUNTIME_CODE_PLACES_H
 
-#include "runtime/code/executable.h"
 #include "runtime/code/link_map.h"
+#include "runtime/code/loaded_code.h"
 
-/* The frozen code objects in the order of loading: the first for NULL, and NULL after the last. */
-const struct part *next_loaded(const struct part *previous);
+/* In the order of loading: the first for NULL, and NULL after the last. It locks the link map. */
+const struct loaded_code *next_uploaded_code(const struct loaded_code *previous);
 
 /* These return NULL if there is none. */
-const struct part *part_at(uint64_t address);
-const struct code_symbol *kernel_at(const struct part *part, uint64_t kernel_object);
+const struct loaded_code *uploaded_code_at(uint64_t address);
+const struct code_symbol *kernel_at(uint64_t kernel_object);
 
-/* The function that holds an address of the part; else one named "" that is the whole part. */
-struct code_function function_at(const struct part *part, uint64_t address);
+/* The function that holds an address of the code; else one named "" that is the whole image. */
+struct code_function function_at(const struct loaded_code *code, uint64_t address);
 
 #endif

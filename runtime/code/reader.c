@@ -62,13 +62,12 @@ void reader_release(struct reader *reader)
 		free_reader(reader);
 }
 
-static hsa_status_t create(const char *name, size_t size, struct reader **result)
+static hsa_status_t reader_create(const char *name, size_t size, struct reader **result)
 {
 	struct loader_error error;
 
 	if (!code_object_check_size(size, &error))
-		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "cannot load %s: %s",
-			    escape(name).text, error.message);
+		return as_failure(fail_to_load(escape(name).text, &error));
 
 	struct reader *reader = malloc(sizeof(*reader));
 	void *bytes = reader ? bulk_allocate(size) : NULL;
@@ -85,7 +84,7 @@ static hsa_status_t create(const char *name, size_t size, struct reader **result
 }
 
 /* Takes the URI, which is NULL if there was no memory for it. */
-static hsa_status_t finish(struct reader *reader, const void *origin, char *uri)
+static hsa_status_t reader_set_origin(struct reader *reader, const void *origin, char *uri)
 {
 	reader->origin = origin;
 	reader->uri = uri;
@@ -99,9 +98,9 @@ hsa_status_t reader_from_memory(const void *bytes, size_t size, struct reader **
 {
 	struct reader *reader;
 
-	TRY(create("the code object", size, &reader));
+	TRY(reader_create("the code object", size, &reader));
 	memcpy(reader->bytes, bytes, size);
-	TRY(finish(reader, bytes, uri_of_memory(bytes, size)));
+	TRY(reader_set_origin(reader, bytes, uri_of_memory(bytes, size)));
 	*result = reader;
 	return HSA_STATUS_SUCCESS;
 }
@@ -139,16 +138,16 @@ hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t 
 	if (fstat(fd, &file) != 0)
 		return fail_to_read(name, strerror(errno));
 	if (!S_ISREG(file.st_mode))
-		return fail_to_read(name, "it is not a regular file. Name a code object on disk");
+		return fail_to_read(name, "it is not a regular file\nName a code object on disk");
 	if (offset > (uint64_t)file.st_size || size > (uint64_t)file.st_size - offset)
 		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
 			    "cannot read %zu bytes at offset %" PRIu64 " of %s: it has only %lld",
 			    size, offset, escape(name).text, (long long)file.st_size);
 
-	bool is_part = offset || size;
+	bool is_excerpt = offset || size;
 	struct reader *reader;
 
-	TRY(create(name, size ? size : (uint64_t)file.st_size - offset, &reader));
+	TRY(reader_create(name, size ? size : (uint64_t)file.st_size - offset, &reader));
 
 	const char *problem = read_all(fd, offset, reader->bytes, reader->size);
 
@@ -159,8 +158,10 @@ hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t 
 	*result = reader;
 	/* A debugger cannot open a file that has been deleted, or that never had a name. */
 	if (!has_path || !file.st_nlink)
-		return finish(reader, reader->bytes, uri_of_memory(reader->bytes, reader->size));
-	return finish(reader, reader->bytes, uri_of_file(path, offset, is_part ? reader->size : 0));
+		return reader_set_origin(reader, reader->bytes,
+					 uri_of_memory(reader->bytes, reader->size));
+	return reader_set_origin(reader, reader->bytes,
+				 uri_of_file(path, offset, is_excerpt ? reader->size : 0));
 }
 
 struct reader *reader_from_handle(hsa_code_object_reader_t handle)
@@ -184,7 +185,9 @@ hsa_status_t hsa_code_object_reader_create_from_memory(const void *code_object, 
 	struct reader *reader;
 
 	REQUIRE_INIT();
-	REQUIRE(code_object != NULL && size > 0 && code_object_reader != NULL);
+	REQUIRE_POINTER(code_object);
+	REQUIRE(size > 0, "size", NOT_ZERO);
+	REQUIRE_POINTER(code_object_reader);
 	TRY(reader_from_memory(code_object, size, &reader));
 	return hand_out(reader, code_object_reader);
 }
@@ -201,7 +204,7 @@ hsa_status_t hsa_code_object_reader_create_from_file(hsa_file_t file,
 						     hsa_code_object_reader_t *code_object_reader)
 {
 	REQUIRE_INIT();
-	REQUIRE(code_object_reader != NULL);
+	REQUIRE_POINTER(code_object_reader);
 	return open_file(file, 0, 0, code_object_reader);
 }
 
@@ -209,14 +212,14 @@ hsa_status_t hsa_ven_amd_loader_code_object_reader_create_from_file_with_offset_
 	hsa_file_t file, size_t offset, size_t size, hsa_code_object_reader_t *code_object_reader)
 {
 	REQUIRE_INIT();
-	REQUIRE(code_object_reader != NULL);
+	REQUIRE_POINTER(code_object_reader);
 	if (size == 0)
 		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
-			    "cannot read a code object of 0 bytes. Give its size");
+			    "cannot read a code object of 0 bytes\nGive its size");
 	return open_file(file, offset, size, code_object_reader);
 }
 
-static void destroy(struct reader *reader)
+static void reader_destroy(struct reader *reader)
 {
 	registry_remove(&readers, &reader->handle);
 	reader_release(reader);
@@ -226,13 +229,13 @@ hsa_status_t hsa_code_object_reader_destroy(hsa_code_object_reader_t code_object
 {
 	struct reader *reader = reader_from_handle(code_object_reader);
 
-	REQUIRE_HANDLE(reader, CODE_OBJECT_READER);
-	destroy(reader);
+	REQUIRE_HANDLE(reader, CODE_OBJECT_READER, "code_object_reader");
+	reader_destroy(reader);
 	return HSA_STATUS_SUCCESS;
 }
 
 void readers_destroy_all(void)
 {
 	for (struct reader *reader; (reader = registry_any(&readers));)
-		destroy(reader);
+		reader_destroy(reader);
 }

@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-#include "runtime/base/error.h"
+#include "runtime/base/failure.h"
 #include "runtime/base/registry.h"
 
 /* From this size on, the faults on fresh pages cost more than all else in a load. */

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/log.h"
 #include "runtime/copy/sdma.h"
 #include "runtime/queue/profiling.h"
 #include "runtime/signal/worker.h"
-#include "runtime/system/system.h"
 
 struct slow_copy {
 	struct copy copy;
@@ -26,13 +26,13 @@ static void drop_slow_copy(struct slow_copy *slow)
 	free(slow);
 }
 
-static bool advance(int64_t value, void *argument);
+static bool advance_slow_copy(int64_t value, void *argument);
 
-/* Has the worker call advance() once the last dependency that is left has reached 0. */
-static hsa_status_t schedule(struct slow_copy *slow)
+/* Has the worker come back once the last dependency that is left has reached 0. */
+static hsa_status_t schedule_slow_copy(struct slow_copy *slow)
 {
 	struct signal *next = slow->after_count ? slow->after[slow->after_count - 1] : NULL;
-	struct job job = { { next, HSA_SIGNAL_CONDITION_EQ, 0 }, advance, slow, free };
+	struct job job = { { next, HSA_SIGNAL_CONDITION_EQ, 0 }, advance_slow_copy, slow, free };
 	hsa_status_t status = worker_add(COPY_WORKER, &job);
 
 	if (status != HSA_STATUS_SUCCESS)
@@ -40,7 +40,7 @@ static hsa_status_t schedule(struct slow_copy *slow)
 	return status;
 }
 
-static hsa_status_t complete(struct slow_copy *slow)
+static hsa_status_t complete_slow_copy(struct slow_copy *slow)
 {
 	uint64_t start = system_timestamp();
 
@@ -55,7 +55,7 @@ static hsa_status_t complete(struct slow_copy *slow)
 }
 
 /* The caller has long returned, so a failure shows as HSA has it: in a negative signal. */
-static bool advance(int64_t value, void *argument)
+static bool advance_slow_copy(int64_t value, void *argument)
 {
 	struct slow_copy *slow = argument;
 	struct signal *completion = slow->completion;
@@ -66,13 +66,15 @@ static bool advance(int64_t value, void *argument)
 	if (slow->after_count)
 		signal_release(slow->after[--slow->after_count]);
 	if (slow->after_count) {
-		status = schedule(slow);
+		status = schedule_slow_copy(slow);
 	} else {
-		status = complete(slow);
+		status = complete_slow_copy(slow);
 		drop_slow_copy(slow);
 	}
 	if (status != HSA_STATUS_SUCCESS) {
-		log_warning_once("an asynchronous copy has failed: %s", hsalite_last_error());
+		failure_prefix(last_failure(), "an asynchronous copy has failed: ");
+		if (FIRST_TIME())
+			log_failure(HSALITE_LEVEL_ERROR, last_failure());
 		signal_store(completion, -1);
 	}
 	signal_release(completion);
@@ -93,7 +95,7 @@ static hsa_status_t start_slow_copy(const struct copy *copy, const struct copy_o
 		slow->after[i] = signal_from_handle(order->after[i]);
 		signal_retain(slow->after[i]);
 	}
-	return schedule(slow);
+	return schedule_slow_copy(slow);
 }
 
 /*
@@ -126,13 +128,15 @@ static hsa_status_t locate_side(struct copy_side *side, const char *start, const
 	return memory_locate(start, size, &side->at);
 }
 
-static hsa_status_t start_copy(struct copy *copy, void *to, const void *from,
+static hsa_status_t start_copy(const char *caller, struct copy *copy, void *to, const void *from,
 			       const struct copy_order *order, bool insists_on_sdma)
 {
-	REQUIRE(order->after != NULL || order->after_count == 0);
-	REQUIRE_HANDLE(order->completion, SIGNAL);
+	REQUIRE_FOR(caller, order->after || order->after_count == 0, "dep_signals",
+		    "not be NULL if there are any");
+	REQUIRE_HANDLE_FOR(caller, order->completion, SIGNAL, "completion_signal");
 	for (uint32_t i = 0; i < order->after_count; i++)
-		REQUIRE_HANDLE(signal_from_handle(order->after[i]), SIGNAL);
+		REQUIRE_HANDLE_FOR(caller, signal_from_handle(order->after[i]), SIGNAL,
+				   "dep_signals");
 	/* As in ROCr, a copy of nothing leaves the signal alone. */
 	if (!copy->width || !copy->rows || !copy->slices)
 		return HSA_STATUS_SUCCESS;
@@ -146,7 +150,20 @@ static hsa_status_t start_copy(struct copy *copy, void *to, const void *from,
 	return engine ? sdma_copy(engine, copy, order) : start_slow_copy(copy, order);
 }
 
-/* The engine is a wish that we need not grant: each GPU has one queue for each direction. */
+static hsa_status_t start_linear_copy(const char *caller, void *dst, hsa_agent_t dst_agent,
+				      const void *src, hsa_agent_t src_agent, size_t size,
+				      const struct copy_order *order, bool insists_on_sdma)
+{
+	struct copy copy = { .width = size, .rows = 1, .slices = 1 };
+
+	REQUIRE_HANDLE_FOR(caller, agent_from_handle(dst_agent), AGENT, "dst_agent");
+	REQUIRE_HANDLE_FOR(caller, agent_from_handle(src_agent), AGENT, "src_agent");
+	REQUIRE_FOR(caller, dst, "dst", NOT_NULL);
+	REQUIRE_FOR(caller, src, "src", NOT_NULL);
+	return start_copy(caller, &copy, dst, src, order, insists_on_sdma);
+}
+
+/* The engine is a hint that we need not follow: each GPU has one queue for each direction. */
 hsa_status_t
 hsa_amd_memory_async_copy_on_engine(void *dst, hsa_agent_t dst_agent, const void *src,
 				    hsa_agent_t src_agent, size_t size, uint32_t num_dep_signals,
@@ -155,11 +172,11 @@ hsa_amd_memory_async_copy_on_engine(void *dst, hsa_agent_t dst_agent, const void
 {
 	struct copy_order order = { dep_signals, num_dep_signals,
 				    signal_from_handle(completion_signal) };
-	struct copy copy = { .width = size, .rows = 1, .slices = 1 };
 
-	REQUIRE_HANDLE(agent_from_handle(dst_agent) && agent_from_handle(src_agent), AGENT);
-	REQUIRE(dst != NULL && src != NULL && is_power_of_two(engine_id));
-	return start_copy(&copy, dst, src, &order, force_copy_on_sdma);
+	REQUIRE_INIT();
+	REQUIRE(is_power_of_two(engine_id), "engine_id", "be the bit of one engine");
+	return start_linear_copy(__func__, dst, dst_agent, src, src_agent, size, &order,
+				 force_copy_on_sdma);
 }
 
 hsa_status_t hsa_amd_memory_async_copy(void *dst, hsa_agent_t dst_agent, const void *src,
@@ -167,9 +184,10 @@ hsa_status_t hsa_amd_memory_async_copy(void *dst, hsa_agent_t dst_agent, const v
 				       const hsa_signal_t *dep_signals,
 				       hsa_signal_t completion_signal)
 {
-	return hsa_amd_memory_async_copy_on_engine(dst, dst_agent, src, src_agent, size,
-						   num_dep_signals, dep_signals, completion_signal,
-						   HSA_AMD_SDMA_ENGINE_0, false);
+	struct copy_order order = { dep_signals, num_dep_signals,
+				    signal_from_handle(completion_signal) };
+
+	return start_linear_copy(__func__, dst, dst_agent, src, src_agent, size, &order, false);
 }
 
 hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t dst_agent, hsa_agent_t src_agent,
@@ -178,16 +196,18 @@ hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t dst_agent, hsa_agent_
 	const struct agent *source = gpu_from_handle(src_agent);
 	const struct agent *gpu = source ? source : gpu_from_handle(dst_agent);
 
-	REQUIRE_HANDLE(agent_from_handle(dst_agent) && agent_from_handle(src_agent), AGENT);
-	REQUIRE_HANDLE(gpu && dst_agent.handle != src_agent.handle, AGENT);
-	REQUIRE(engine_ids_mask != NULL);
+	REQUIRE_HANDLE(agent_from_handle(dst_agent), AGENT, "dst_agent");
+	REQUIRE_HANDLE(agent_from_handle(src_agent), AGENT, "src_agent");
+	REQUIRE_HANDLE(gpu && dst_agent.handle != src_agent.handle, AGENT, "dst_agent");
+	REQUIRE_POINTER(engine_ids_mask);
 	*engine_ids_mask =
 		HSA_AMD_SDMA_ENGINE_0 | (gpu->node->sdma_engines > 1 ? HSA_AMD_SDMA_ENGINE_1 : 0);
 	return HSA_STATUS_SUCCESS;
 }
 
 /* A box must stay within its rows and its slices, which the API wants aligned as SDMA does. */
-static bool fits(const hsa_pitched_ptr_t *array, const hsa_dim3_t *offset, const hsa_dim3_t *range)
+static bool box_fits(const hsa_pitched_ptr_t *array, const hsa_dim3_t *offset,
+		     const hsa_dim3_t *range)
 {
 	if (((uintptr_t)array->base | array->pitch | array->slice) % 4)
 		return false;
@@ -196,6 +216,9 @@ static bool fits(const hsa_pitched_ptr_t *array, const hsa_dim3_t *offset, const
 	return array->slice ? (uint64_t)offset->y + range->y <= array->slice / array->pitch
 			    : range->z <= 1;
 }
+
+#define BOX_RULE \
+	"hold the whole range at its offset, with a base, a pitch and a slice that are multiples of 4"
 
 static char *corner_of(const hsa_pitched_ptr_t *array, const hsa_dim3_t *offset)
 {
@@ -213,9 +236,15 @@ hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *dst, const hsa_dim3_t *d
 	struct copy_order order = { dep_signals, num_dep_signals,
 				    signal_from_handle(completion_signal) };
 
-	REQUIRE_HANDLE(gpu_from_handle(copy_agent), AGENT);
-	REQUIRE(dst && dst_offset && src && src_offset && range && dir != hsaHostToHost);
-	REQUIRE(fits(dst, dst_offset, range) && fits(src, src_offset, range));
+	REQUIRE_HANDLE(gpu_from_handle(copy_agent), AGENT, "copy_agent");
+	REQUIRE_POINTER(dst);
+	REQUIRE_POINTER(dst_offset);
+	REQUIRE_POINTER(src);
+	REQUIRE_POINTER(src_offset);
+	REQUIRE_POINTER(range);
+	REQUIRE(dir != hsaHostToHost, "dir", "have a GPU on at least one side");
+	REQUIRE(box_fits(dst, dst_offset, range), "dst", BOX_RULE);
+	REQUIRE(box_fits(src, src_offset, range), "src", BOX_RULE);
 
 	struct copy copy = {
 		.to = { .row_pitch = dst->pitch, .slice_pitch = dst->slice },
@@ -225,6 +254,6 @@ hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *dst, const hsa_dim3_t *d
 		.slices = range->z,
 	};
 
-	return start_copy(&copy, corner_of(dst, dst_offset), corner_of(src, src_offset), &order,
-			  true);
+	return start_copy(__func__, &copy, corner_of(dst, dst_offset), corner_of(src, src_offset),
+			  &order, true);
 }

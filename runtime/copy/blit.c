@@ -1,8 +1,6 @@
 /* Runs the copy and fill kernels, and the instruction-cache flush. */
 #include "runtime/copy/blit.h"
 
-#include <stdlib.h>
-
 #include "gpu/pm4.h"
 #include "runtime/base/api.h"
 #include "runtime/copy/kernels.h"
@@ -27,16 +25,18 @@ struct shared {
 	alignas(BLIT_IMAGE_ALIGNMENT) char image[];
 };
 
-struct blitter {
+/* Without a queue, it has not been started. */
+static struct blitter {
+	struct lock lock; /* held for a whole operation */
 	struct agent *gpu;
 	const struct blit_kernels *kernels;
 	struct queue *queue;
 	struct signal *completion;
 	struct kfd_buffer buffer;
 	struct shared *shared;
-};
+} blitters[KFD_MAX_DEVICES] = { [0 ... KFD_MAX_DEVICES - 1] = { .lock = LOCK_INIT(LOCK_BLITTER) } };
 
-static hsa_status_t run(struct blitter *blitter, union aql_packet *packet)
+static hsa_status_t run_packet(struct blitter *blitter, union aql_packet *packet)
 {
 	TRY(queue_check(blitter->queue));
 	packet->dispatch.completion_signal = signal_handle(blitter->completion);
@@ -59,7 +59,7 @@ static hsa_status_t flush_code(struct blitter *blitter)
 					    PM4_WORDS_LEFT_IN_PACKET,
 				    } };
 
-	return run(blitter, &packet);
+	return run_packet(blitter, &packet);
 }
 
 static uint32_t grid_for(const struct blitter *blitter, size_t size)
@@ -87,11 +87,11 @@ static hsa_status_t run_kernel(struct blitter *blitter, uint32_t descriptor_offs
 					    .kernarg_address = &blitter->shared->arguments,
 				    } };
 
-	return run(blitter, &packet);
+	return run_packet(blitter, &packet);
 }
 
-static hsa_status_t copy(struct blitter *blitter, void *destination, const void *source,
-			 size_t size)
+static hsa_status_t run_copy(struct blitter *blitter, void *destination, const void *source,
+			     size_t size)
 {
 	uint32_t grid = grid_for(blitter, size);
 
@@ -100,12 +100,8 @@ static hsa_status_t copy(struct blitter *blitter, void *destination, const void 
 	return run_kernel(blitter, blitter->kernels->copy_offset, grid);
 }
 
-static hsa_status_t start(struct agent *gpu)
+static hsa_status_t blitter_start(struct blitter *blitter, struct agent *gpu)
 {
-	struct blitter *blitter = gpu->blitter = calloc(1, sizeof(*blitter));
-
-	if (!blitter)
-		return fail_for_memory("prepare a copy");
 	blitter->gpu = gpu;
 	blitter->kernels = family_of(gpu)->blit_kernels;
 	if (kfd_buffer_create_on(&blitter->buffer, gpu->device,
@@ -118,57 +114,62 @@ static hsa_status_t start(struct agent *gpu)
 	       sizeof(blitter->shared->pm4));
 
 	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &blitter->completion));
-	TRY(queue_create_for_blits(gpu, &blitter->queue));
+	TRY(queue_create(gpu, QUEUE_BLIT, QUEUE_MIN_PACKETS, &blitter->queue));
 	/* The kernels and the trap handler may lie where other code once was. */
 	return flush_code(blitter);
 }
 
 void blit_stop(struct agent *gpu)
 {
-	if (!gpu->blitter)
-		return;
-	queue_destroy(gpu->blitter->queue);
-	signal_release(gpu->blitter->completion);
-	kfd_buffer_destroy(&gpu->blitter->buffer);
-	free(gpu->blitter);
-	gpu->blitter = NULL;
+	struct blitter *blitter = &blitters[gpu->index];
+
+	queue_destroy(blitter->queue);
+	signal_release(blitter->completion);
+	kfd_buffer_destroy(&blitter->buffer);
+	blitter->queue = NULL;
+	blitter->completion = NULL;
 }
 
-/* On success the caller holds the lock, and gives it back with finish(). */
-static hsa_status_t begin(struct agent *gpu)
+/* On success the caller holds the lock, and gives it back with blitter_unlock(). */
+static hsa_status_t blitter_lock(struct agent *gpu, struct blitter **result)
 {
-	pthread_mutex_lock(&gpu->blit_lock);
-	hsa_status_t status = gpu->blitter ? HSA_STATUS_SUCCESS : start(gpu);
+	struct blitter *blitter = *result = &blitters[gpu->index];
+
+	lock_acquire(&blitter->lock);
+	hsa_status_t status = blitter->queue ? HSA_STATUS_SUCCESS : blitter_start(blitter, gpu);
 
 	if (status != HSA_STATUS_SUCCESS) {
 		blit_stop(gpu);
-		pthread_mutex_unlock(&gpu->blit_lock);
+		lock_release(&blitter->lock);
 	}
 	return status;
 }
 
-static hsa_status_t finish(struct agent *gpu, hsa_status_t status)
+static hsa_status_t blitter_unlock(struct blitter *blitter, hsa_status_t status)
 {
-	pthread_mutex_unlock(&gpu->blit_lock);
+	lock_release(&blitter->lock);
 	return status;
 }
 
 hsa_status_t blit_copy(struct agent *gpu, void *destination, const void *source, size_t size)
 {
-	TRY(begin(gpu));
-	return finish(gpu, copy(gpu->blitter, destination, source, size));
+	struct blitter *blitter;
+
+	TRY(blitter_lock(gpu, &blitter));
+	return blitter_unlock(blitter, run_copy(blitter, destination, source, size));
 }
 
 hsa_status_t blit_fill(struct agent *gpu, void *destination, uint32_t pattern, size_t count)
 {
-	TRY(begin(gpu));
+	struct blitter *blitter;
 
-	struct blitter *blitter = gpu->blitter;
+	TRY(blitter_lock(gpu, &blitter));
+
 	uint32_t grid = grid_for(blitter, count * sizeof(pattern));
 
 	blitter->shared->arguments.fill =
 		(struct blit_fill_args){ (uintptr_t)destination, count, pattern, grid };
-	return finish(gpu, run_kernel(blitter, blitter->kernels->fill_offset, grid));
+	return blitter_unlock(blitter, run_kernel(blitter, blitter->kernels->fill_offset, grid));
 }
 
 /* Staging works for any host memory. Locking it instead would fail for a read-only page. */
@@ -176,21 +177,22 @@ static hsa_status_t copy_staged(struct agent *gpu, char *destination, const char
 				size_t size, bool is_from_host)
 {
 	hsa_status_t status = HSA_STATUS_SUCCESS;
+	struct blitter *blitter;
 
-	TRY(begin(gpu));
+	TRY(blitter_lock(gpu, &blitter));
 	for (size_t done = 0; done < size && status == HSA_STATUS_SUCCESS; done += STAGING_SIZE) {
-		char *staging = gpu->blitter->shared->staging;
-		size_t part = min(size - done, STAGING_SIZE);
+		char *staging = blitter->shared->staging;
+		size_t piece = min(size - done, STAGING_SIZE);
 
 		if (is_from_host) {
-			memcpy(staging, source + done, part);
-			status = copy(gpu->blitter, destination + done, staging, part);
+			memcpy(staging, source + done, piece);
+			status = run_copy(blitter, destination + done, staging, piece);
 		} else {
-			status = copy(gpu->blitter, staging, source + done, part);
-			memcpy(destination + done, staging, part);
+			status = run_copy(blitter, staging, source + done, piece);
+			memcpy(destination + done, staging, piece);
 		}
 	}
-	return finish(gpu, status);
+	return blitter_unlock(blitter, status);
 }
 
 hsa_status_t blit_write(struct agent *gpu, void *destination, const void *host, size_t size)
@@ -205,6 +207,8 @@ hsa_status_t blit_read(struct agent *gpu, void *host, const void *source, size_t
 
 hsa_status_t blit_flush_code(struct agent *gpu)
 {
-	TRY(begin(gpu));
-	return finish(gpu, flush_code(gpu->blitter));
+	struct blitter *blitter;
+
+	TRY(blitter_lock(gpu, &blitter));
+	return blitter_unlock(blitter, flush_code(blitter));
 }

@@ -10,7 +10,8 @@
 #define RELAY_SIZE ((size_t)1 << 20)
 
 /* Between two GPUs of which neither has been given access to the other's buffer. */
-static hsa_status_t relay(const struct location *to, const struct location *from, size_t size)
+static hsa_status_t relay_through_host(const struct location *to, const struct location *from,
+				       size_t size)
 {
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 	void *buffer = malloc(RELAY_SIZE);
@@ -18,11 +19,11 @@ static hsa_status_t relay(const struct location *to, const struct location *from
 	if (!buffer)
 		return fail_for_memory("copy between two GPUs");
 	for (size_t done = 0; done < size && status == HSA_STATUS_SUCCESS; done += RELAY_SIZE) {
-		size_t part = min(size - done, RELAY_SIZE);
+		size_t piece = min(size - done, RELAY_SIZE);
 
-		status = blit_read(from->vram_of, buffer, from->on_gpus + done, part);
+		status = blit_read(from->vram_of, buffer, from->on_gpus + done, piece);
 		if (status == HSA_STATUS_SUCCESS)
-			status = blit_write(to->vram_of, to->on_gpus + done, buffer, part);
+			status = blit_write(to->vram_of, to->on_gpus + done, buffer, piece);
 	}
 	free(buffer);
 	return status;
@@ -42,7 +43,7 @@ static hsa_status_t copy_row(const struct location *to, const struct location *f
 		return blit_write(to->vram_of, to->on_gpus, from->on_host, size);
 	if (!to->vram_of)
 		return blit_read(from->vram_of, to->on_host, from->on_gpus, size);
-	return relay(to, from, size);
+	return relay_through_host(to, from, size);
 }
 
 static struct location row_at(const struct copy_side *side, size_t row, size_t slice)
@@ -75,7 +76,7 @@ struct activity copy_describe(const struct copy *copy, const char *means)
 
 hsa_status_t copy_now(const struct copy *copy)
 {
-	uint64_t start = timeline_now();
+	uint64_t start = activity_start();
 
 	for (size_t slice = 0; slice < copy->slices; slice++)
 		for (size_t row = 0; row < copy->rows; row++) {
@@ -88,7 +89,8 @@ hsa_status_t copy_now(const struct copy *copy)
 		bool uses_gpu = copy->to.at.vram_of || copy->from.at.vram_of;
 		struct activity activity = copy_describe(copy, uses_gpu ? "a kernel" : "the CPU");
 
-		timeline_add(&activity, start);
+		activity.start = start;
+		activity_report(&activity);
 	}
 	return HSA_STATUS_SUCCESS;
 }
@@ -110,7 +112,8 @@ hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size)
 	struct copy copy = { .width = size, .rows = 1, .slices = 1 };
 
 	REQUIRE_INIT();
-	REQUIRE(dst != NULL && src != NULL);
+	REQUIRE_POINTER(dst);
+	REQUIRE_POINTER(src);
 	TRY(locate_unlocked(dst, size, &copy.to.at));
 	TRY(locate_unlocked(src, size, &copy.from.at));
 	return size ? copy_now(&copy) : HSA_STATUS_SUCCESS;
@@ -121,7 +124,9 @@ hsa_status_t hsa_amd_memory_fill(void *ptr, uint32_t value, size_t count)
 	struct location at;
 
 	REQUIRE_INIT();
-	REQUIRE(ptr != NULL && (uintptr_t)ptr % 4 == 0 && count <= SIZE_MAX / 4);
+	REQUIRE_POINTER(ptr);
+	REQUIRE((uintptr_t)ptr % 4 == 0, "ptr", "be a multiple of 4");
+	REQUIRE(count <= SIZE_MAX / 4, "count", "be a number of words that fits in memory");
 	if (count == 0)
 		return HSA_STATUS_SUCCESS;
 	if (memory_locate(ptr, count * sizeof(value), &at) != HSA_STATUS_SUCCESS || !at.on_gpus)

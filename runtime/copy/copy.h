@@ -2,8 +2,8 @@
 #ifndef HSALITE_RUNTIME_COPY_COPY_H
 #define HSALITE_RUNTIME_COPY_COPY_H
 
+#include "runtime/base/activity.h"
 #include "runtime/memory/memory.h"
-#include "runtime/observe/timeline.h"
 #include "runtime/signal/signal.h"
 
 struct copy_side {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/copy/sdma_ring.h"
 #include "runtime/queue/fault.h"
@@ -61,14 +62,21 @@ struct pending {
 };
 
 struct sdma {
-	pthread_mutex_t ring_lock; /* guards the ring and the numbering */
+	struct lock ring_lock; /* guards the ring and the numbering */
 	struct sdma_ring ring;
 	uint32_t last_number;
 
 	struct watch watch;
-	pthread_mutex_t list_lock; /* the service thread takes it, so it is never held for long */
+	struct lock list_lock; /* the service thread takes it, so it is never held for long */
 	struct pending *oldest, *newest;
 };
+
+static struct copy_engines {
+	struct lock lock;
+	bool were_tried;
+	struct sdma *queues[2]; /* by direction */
+} engines_of[KFD_MAX_DEVICES] = { [0 ... KFD_MAX_DEVICES -
+				   1] = { .lock = LOCK_INIT(LOCK_SDMA_SETUP) } };
 
 static void write_fence(struct sdma_ring *ring, const volatile void *address, uint32_t value)
 {
@@ -152,7 +160,6 @@ static void write_box(struct sdma_ring *ring, const struct copy *copy)
 static void write_copy(struct sdma_ring *ring, const struct copy *copy,
 		       const struct copy_order *order)
 {
-
 	bool is_timed = profiling_times_copies();
 
 	for (uint32_t i = 0; i < order->after_count; i++)
@@ -191,39 +198,41 @@ static void complete_on_host(struct sdma *sdma, struct pending *pending, struct 
 {
 	*pending = (struct pending){ NULL, ++sdma->last_number, completion };
 	signal_retain(completion);
-	pthread_mutex_lock(&sdma->list_lock);
+	lock_acquire(&sdma->list_lock);
 	*(sdma->oldest ? &sdma->newest->next : &sdma->oldest) = pending;
 	sdma->newest = pending;
-	pthread_mutex_unlock(&sdma->list_lock);
+	lock_release(&sdma->list_lock);
 	write_fence(&sdma->ring, &sdma->ring.control->fence, sdma->last_number);
 	write_wake_up(&sdma->ring, wait_service_event());
 }
 
-static void serve(struct watch *watch)
+static void complete_pending_copies(struct watch *watch)
 {
 	struct sdma *sdma = CONTAINER_OF(watch, struct sdma, watch);
 	uint32_t reached = __atomic_load_n(&sdma->ring.control->fence, __ATOMIC_ACQUIRE);
 
-	pthread_mutex_lock(&sdma->list_lock);
+	lock_acquire(&sdma->list_lock);
 	for (struct pending *done; (done = sdma->oldest) && (int32_t)(reached - done->number) >= 0;
 	     free(done)) {
 		sdma->oldest = done->next;
 		signal_decrement(done->completion);
 		signal_release(done->completion);
 	}
-	pthread_mutex_unlock(&sdma->list_lock);
+	lock_release(&sdma->list_lock);
 }
 
-static void observe(const struct sdma *sdma, const struct copy *copy, struct signal *completion)
+static void report_copy(const struct sdma *sdma, const struct copy *copy, struct signal *completion)
 {
-	uint64_t now = timeline_now();
 	struct activity activity = copy_describe(copy, "a copy engine");
-	struct gpu_track track = { sdma->ring.gpu, sdma,
-				   copy->from.at.vram_of ? "copies out" : "copies in",
-				   &completion->copy_start, &completion->copy_end };
 
-	timeline_add(&activity, now);
-	timeline_follow(&activity, &track, completion);
+	activity.start = activity_start();
+	activity.gpu_work = (struct gpu_work){ sdma->ring.gpu,
+					       sdma,
+					       copy->from.at.vram_of ? "copies out" : "copies in",
+					       completion,
+					       &completion->copy_start,
+					       &completion->copy_end };
+	activity_report(&activity);
 }
 
 hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct copy_order *order)
@@ -237,20 +246,20 @@ hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct 
 		return fail_for_memory("start a copy");
 
 	if (is_observed())
-		observe(sdma, copy, order->completion);
+		report_copy(sdma, copy, order->completion);
 
-	pthread_mutex_lock(&sdma->ring_lock);
+	lock_acquire(&sdma->ring_lock);
 	write_copy(&sdma->ring, copy, order);
 	if (pending)
 		complete_on_host(sdma, pending, order->completion);
 	else
 		complete_on_gpu(&sdma->ring, order->completion);
 	sdma_ring_submit(&sdma->ring);
-	pthread_mutex_unlock(&sdma->ring_lock);
+	lock_release(&sdma->ring_lock);
 	return HSA_STATUS_SUCCESS;
 }
 
-static void destroy(struct sdma *sdma)
+static void sdma_destroy(struct sdma *sdma)
 {
 	if (!sdma)
 		return;
@@ -261,18 +270,18 @@ static void destroy(struct sdma *sdma)
 	free(sdma);
 }
 
-static struct sdma *create(struct agent *gpu)
+static struct sdma *sdma_create(struct agent *gpu)
 {
 	struct sdma *sdma = calloc(1, sizeof(*sdma));
 
 	if (!sdma)
 		return NULL;
-	pthread_mutex_init(&sdma->ring_lock, NULL);
-	pthread_mutex_init(&sdma->list_lock, NULL);
+	lock_init(&sdma->ring_lock, LOCK_SDMA_RING);
+	lock_init(&sdma->list_lock, LOCK_SDMA_PENDING);
 	if (sdma_ring_start(&sdma->ring, gpu) == 0 &&
-	    service_watch(&sdma->watch, serve) == HSA_STATUS_SUCCESS)
+	    service_watch(&sdma->watch, complete_pending_copies) == HSA_STATUS_SUCCESS)
 		return sdma;
-	destroy(sdma);
+	sdma_destroy(sdma);
 	return NULL;
 }
 
@@ -282,20 +291,27 @@ static struct sdma *create(struct agent *gpu)
  */
 struct sdma *sdma_for(struct agent *gpu, enum sdma_direction direction)
 {
-	pthread_mutex_lock(&gpu->sdma_lock);
-	if (!gpu->has_tried_sdma && settings.use_sdma && gpu->node->sdma_engines) {
-		gpu->sdma[SDMA_IN] = create(gpu);
-		gpu->sdma[SDMA_OUT] = gpu->sdma[SDMA_IN] ? create(gpu) : NULL;
+	struct copy_engines *engines = &engines_of[gpu->index];
+
+	lock_acquire(&engines->lock);
+	if (!engines->were_tried && settings.use_sdma && gpu->node->sdma_engines) {
+		engines->queues[SDMA_IN] = sdma_create(gpu);
+		engines->queues[SDMA_OUT] = engines->queues[SDMA_IN] ? sdma_create(gpu) : NULL;
 		log_step("%s the two copy queues on %s",
-			 gpu->sdma[SDMA_OUT] ? "created" : "could not create", gpu->label);
+			 engines->queues[SDMA_OUT] ? "created" : "could not create", gpu->label);
 	}
-	gpu->has_tried_sdma = true;
-	pthread_mutex_unlock(&gpu->sdma_lock);
-	return gpu->sdma[direction];
+	engines->were_tried = true;
+	lock_release(&engines->lock);
+	return engines->queues[direction];
 }
 
 void sdma_stop(struct agent *gpu)
 {
-	destroy(gpu->sdma[SDMA_IN]);
-	destroy(gpu->sdma[SDMA_OUT]);
+	struct copy_engines *engines = &engines_of[gpu->index];
+
+	for (size_t i = 0; i < ARRAY_SIZE(engines->queues); i++) {
+		sdma_destroy(engines->queues[i]);
+		engines->queues[i] = NULL;
+	}
+	engines->were_tried = false;
 }

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "runtime/base/api.h"
+#include "runtime/queue/fault.h"
 
 #define RING_SIZE ((size_t)1 << 20)
 
@@ -63,7 +64,7 @@ void sdma_ring_write(struct sdma_ring *ring, const uint32_t *words, size_t size)
 		before_end = RING_SIZE - ring->written % RING_SIZE;
 		if (has_room(ring, size > before_end ? before_end + size : size))
 			break;
-		if (ring->gpu->loss_status)
+		if (fault_of(ring->gpu))
 			return;
 		sdma_ring_submit(ring);
 		sched_yield();

@@ -10,16 +10,16 @@
 static struct site {
 	struct site *next;
 	uint64_t point, address;
-	const struct part *part;
+	const struct loaded_code *code;
 	uint32_t hidden; /* the word that belongs there */
 } *sites;
 
 /* A breakpoint by symbol, which gets a site in each code object that has the function. */
-static struct wish {
-	struct wish *next;
+static struct pending_breakpoint {
+	struct pending_breakpoint *next;
 	uint64_t point, offset;
 	char symbol[];
-} *wishes;
+} *pending_breakpoints;
 
 static struct site *site_at(uint64_t address)
 {
@@ -39,15 +39,16 @@ uint64_t breakpoint_at(uint64_t address)
 	return site ? site->point : 0;
 }
 
-static hsa_status_t put(const struct part *part, uint64_t address, const void *bytes, size_t size)
+static hsa_status_t put_code(const struct loaded_code *code, uint64_t address, const void *bytes,
+			     size_t size)
 {
-	TRY(blit_write(part->agent, (void *)address, bytes, size));
-	return blit_flush_code(part->agent);
+	TRY(blit_write(code->agent, (void *)address, bytes, size));
+	return blit_flush_code(code->agent);
 }
 
-hsa_status_t code_read(const struct part *part, uint64_t address, void *bytes, size_t size)
+hsa_status_t code_read(const struct loaded_code *code, uint64_t address, void *bytes, size_t size)
 {
-	TRY(blit_read(part->agent, bytes, (void *)address, size));
+	TRY(blit_read(code->agent, bytes, (void *)address, size));
 	for (const struct site *site = sites; site; site = site->next)
 		for (uint64_t i = 0, at = site->address - address; i < TRAP_SIZE; i++, at++)
 			if (at < size)
@@ -55,10 +56,11 @@ hsa_status_t code_read(const struct part *part, uint64_t address, void *bytes, s
 	return HSA_STATUS_SUCCESS;
 }
 
-hsa_status_t code_write(const struct part *part, uint64_t address, const void *bytes, size_t size)
+hsa_status_t code_write(const struct loaded_code *code, uint64_t address, const void *bytes,
+			size_t size)
 {
 	uint8_t *copy = malloc(size);
-	uint32_t trap = breakpoint_instruction(part->agent);
+	uint32_t trap = breakpoint_instruction(code->agent);
 
 	if (!copy)
 		return fail_for_memory("write to code");
@@ -71,7 +73,7 @@ hsa_status_t code_write(const struct part *part, uint64_t address, const void *b
 			}
 	displace_forget_code();
 
-	hsa_status_t status = put(part, address, copy, size);
+	hsa_status_t status = put_code(code, address, copy, size);
 
 	free(copy);
 	return status;
@@ -80,42 +82,42 @@ hsa_status_t code_write(const struct part *part, uint64_t address, const void *b
 uint32_t code_word(uint64_t address)
 {
 	const struct site *site = site_at(address);
-	const struct part *part = part_at(address);
+	const struct loaded_code *code = uploaded_code_at(address);
 	uint32_t word;
 
 	if (site)
 		return site->hidden;
-	return part && address % TRAP_SIZE == 0 && !code_read(part, address, &word, sizeof(word))
+	return code && address % TRAP_SIZE == 0 && !code_read(code, address, &word, sizeof(word))
 		       ? word
 		       : 0;
 }
 
-static bool is_code(const struct part *part, uint64_t address)
+static bool is_code(const struct loaded_code *code, uint64_t address)
 {
-	for (size_t i = 0; part && i < part->object->segment_count; i++) {
-		const struct code_segment *segment = &part->object->segments[i];
+	for (size_t i = 0; code && i < code->object->segment_count; i++) {
+		const struct code_segment *segment = &code->object->segments[i];
 
-		if (address - (uintptr_t)part->base - segment->offset < segment->size)
+		if (address - (uintptr_t)code->base - segment->offset < segment->size)
 			return segment->is_executable && address % TRAP_SIZE == 0;
 	}
 	return false;
 }
 
-static hsa_status_t add_site(const struct part *part, uint64_t address, uint64_t point)
+static hsa_status_t add_site(const struct loaded_code *code, uint64_t address, uint64_t point)
 {
-	struct site model = { sites, point, address, part, 0 };
+	struct site model = { sites, point, address, code, 0 };
 
-	if (!is_code(part, address))
+	if (!is_code(code, address))
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			    "cannot break at %#" PRIx64 ": no loaded instruction can begin there. "
+			    "cannot break at %#" PRIx64 ": no loaded instruction can begin there\n"
 			    "Give a multiple of 4 within the code",
 			    address);
-	TRY(code_read(part, address, &model.hidden, sizeof(model.hidden)));
+	TRY(code_read(code, address, &model.hidden, sizeof(model.hidden)));
 
 	struct site *site = malloc(sizeof(*site));
 	hsa_status_t status =
-		site ? put(part, address, &(uint32_t){ breakpoint_instruction(part->agent) },
-			   TRAP_SIZE)
+		site ? put_code(code, address, &(uint32_t){ breakpoint_instruction(code->agent) },
+				TRAP_SIZE)
 		     : fail_for_memory("set a breakpoint");
 
 	if (!site || status != HSA_STATUS_SUCCESS) {
@@ -132,32 +134,35 @@ static bool has_name(const struct code_function *function, const void *name)
 	return strcmp(function->name, name) == 0;
 }
 
-static hsa_status_t grant(const struct wish *wish, const struct part *part)
+static hsa_status_t resolve_pending(const struct pending_breakpoint *pending,
+				    const struct loaded_code *code)
 {
 	struct code_function function;
 
 	errno = 0;
-	if (!code_object_find_function(part->object, has_name, wish->symbol, &function))
+	if (!code_object_find_function(code->object, has_name, pending->symbol, &function))
 		return errno == ENOMEM ? fail_for_memory("set a breakpoint") : HSA_STATUS_SUCCESS;
-	if (function.size && wish->offset >= function.size)
+	if (function.size && pending->offset >= function.size)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot break at %s+%" PRIu64 ": the function has only %" PRIu64
 			    " bytes",
-			    escape(wish->symbol).text, wish->offset, function.size);
-	return add_site(part, (uintptr_t)part->base + function.offset + wish->offset, wish->point);
+			    escape(pending->symbol).text, pending->offset, function.size);
+	return add_site(code, (uintptr_t)code->base + function.offset + pending->offset,
+			pending->point);
 }
 
-void breakpoints_add_code(const struct part *part)
+void breakpoints_add_code(const struct loaded_code *code)
 {
-	for (const struct wish *wish = wishes; wish; wish = wish->next)
-		if (grant(wish, part) != HSA_STATUS_SUCCESS)
-			log_warning("%s", hsalite_last_error());
+	for (const struct pending_breakpoint *pending = pending_breakpoints; pending;
+	     pending = pending->next)
+		if (resolve_pending(pending, code) != HSA_STATUS_SUCCESS)
+			log_failure(HSALITE_LEVEL_WARNING, last_failure());
 }
 
-void breakpoints_forget_code(const struct part *part)
+void breakpoints_forget_code(const struct loaded_code *code)
 {
 	for (struct site **link = &sites, *site; (site = *link);) {
-		if (site->part != part) {
+		if (site->code != code) {
 			link = &site->next;
 			continue;
 		}
@@ -171,13 +176,14 @@ bool breakpoints_remove(uint64_t point)
 {
 	bool found = false;
 
-	for (struct wish **link = &wishes, *wish; (wish = *link);) {
-		if (point && wish->point != point) {
-			link = &wish->next;
+	for (struct pending_breakpoint **link = &pending_breakpoints, *pending;
+	     (pending = *link);) {
+		if (point && pending->point != point) {
+			link = &pending->next;
 			continue;
 		}
-		*link = wish->next;
-		free(wish);
+		*link = pending->next;
+		free(pending);
 		found = true;
 	}
 	for (struct site **link = &sites, *site; (site = *link);) {
@@ -188,7 +194,7 @@ bool breakpoints_remove(uint64_t point)
 		*link = site->next;
 		/* This fails only on a GPU that is lost, where the code no longer matters. */
 		if (!site_at(site->address))
-			put(site->part, site->address, &site->hidden, TRAP_SIZE);
+			put_code(site->code, site->address, &site->hidden, TRAP_SIZE);
 		free(site);
 		found = true;
 	}
@@ -198,8 +204,8 @@ bool breakpoints_remove(uint64_t point)
 hsa_status_t hsalite_debug_break_at(hsalite_debug *session, uint64_t address, uint64_t *point)
 {
 	ENTER(session);
-	REQUIRE(point != NULL);
-	TRY(add_site(part_at(address), address, debugger.last_point + 1));
+	REQUIRE_POINTER(point);
+	TRY(add_site(uploaded_code_at(address), address, debugger.last_point + 1));
 	*point = ++debugger.last_point;
 	return HSA_STATUS_SUCCESS;
 }
@@ -208,22 +214,25 @@ hsa_status_t hsalite_debug_break_at_symbol(hsalite_debug *session, const char *s
 					   uint64_t offset, uint64_t *point)
 {
 	ENTER(session);
-	REQUIRE(symbol != NULL && offset % TRAP_SIZE == 0 && point != NULL);
+	REQUIRE_POINTER(symbol);
+	REQUIRE(offset % TRAP_SIZE == 0, "offset", "be a multiple of 4");
+	REQUIRE_POINTER(point);
 
 	size_t size = strlen(symbol) + 1;
-	struct wish *wish = malloc(sizeof(*wish) + size);
+	struct pending_breakpoint *pending = malloc(sizeof(*pending) + size);
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 
-	if (!wish)
+	if (!pending)
 		return fail_for_memory("set a breakpoint");
-	*wish = (struct wish){ wishes, debugger.last_point + 1, offset };
-	memcpy(wish->symbol, symbol, size);
-	wishes = wish;
-	for (const struct part *part = NULL; !status && (part = next_loaded(part));)
-		status = grant(wish, part);
+	*pending =
+		(struct pending_breakpoint){ pending_breakpoints, debugger.last_point + 1, offset };
+	memcpy(pending->symbol, symbol, size);
+	pending_breakpoints = pending;
+	for (const struct loaded_code *code = NULL; !status && (code = next_uploaded_code(code));)
+		status = resolve_pending(pending, code);
 	if (status == HSA_STATUS_SUCCESS)
 		*point = ++debugger.last_point;
 	else
-		breakpoints_remove(wish->point);
+		breakpoints_remove(pending->point);
 	return status;
 }

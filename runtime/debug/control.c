@@ -29,8 +29,8 @@ void step_forget(uint64_t wave)
 
 static void unhold_all(void)
 {
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
-		queue->is_held = false;
+	FOR_EACH_RECORD(record)
+		record->is_held = false;
 }
 
 hsa_status_t hsalite_debug_stop(hsalite_debug *session, const hsa_queue_t *handle)
@@ -39,12 +39,10 @@ hsa_status_t hsalite_debug_stop(hsalite_debug *session, const hsa_queue_t *handl
 	if (!handle)
 		return hold_all();
 
-	struct queue *queue = debugger.queues;
+	struct debugged_queue *record = record_of(queue_from_handle(handle));
 
-	while (queue && &queue->abi->hsa_queue != handle)
-		queue = queue->next_debugged;
-	REQUIRE_HANDLE(queue, QUEUE);
-	queue->is_held = true;
+	REQUIRE_HANDLE(record, QUEUE, "queue");
+	record->is_held = true;
 	return catch_up();
 }
 
@@ -61,7 +59,7 @@ static uint64_t exception_of(hsalite_stop_reason reason)
 	return exceptions[reason];
 }
 
-static void let_go(const struct wave *wave)
+static void release_wave_or_forward(const struct wave *wave)
 {
 	struct note note = note_of(wave);
 	uint64_t exception = exception_of(note.reason);
@@ -69,7 +67,7 @@ static void let_go(const struct wave *wave)
 	if (!exception) {
 		wave_release(wave, passes_breakpoint(note.reason));
 	} else if (!note.is_forwarded) {
-		wave->queue->unforwarded |= exception;
+		record_of(wave->queue)->unforwarded |= exception;
 		note.is_forwarded = true;
 		set_note(wave, note);
 	}
@@ -78,11 +76,12 @@ static void let_go(const struct wave *wave)
 /* The runtime then reads the waves for its report, so we must have finished changing them. */
 static void forward_failures(void)
 {
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
-		if (queue->unforwarded)
+	FOR_EACH_RECORD(record) {
+		if (record->unforwarded)
 			kfd_debug_forward(&(struct kfd_debug_event){
-				queue->unforwarded, queue->gpu->node->gpu_id, queue->hardware.id });
-		queue->unforwarded = 0;
+				record->unforwarded, record->queue->gpu->node->gpu_id,
+				record->queue->hardware.id });
+		record->unforwarded = 0;
 	}
 	for (; debugger.faulted; debugger.faulted &= debugger.faulted - 1)
 		kfd_debug_forward(&(struct kfd_debug_event){
@@ -94,7 +93,7 @@ hsa_status_t hsalite_debug_resume(hsalite_debug *session)
 	ENTER(session);
 	for (size_t i = 0; i < debugger.waves.count; i++)
 		if (note_of(&debugger.waves.items[i]).is_taken)
-			let_go(&debugger.waves.items[i]);
+			release_wave_or_forward(&debugger.waves.items[i]);
 	unhold_all();
 
 	hsa_status_t status = run_unheld();
@@ -113,14 +112,11 @@ void release_all(void)
 		step_forget(debugger.steps->wave);
 	for (size_t i = 0; i < debugger.waves.count; i++) {
 		saved_wave_set_watching(&debugger.waves.items[i].saved, false);
-		let_go(&debugger.waves.items[i]);
+		release_wave_or_forward(&debugger.waves.items[i]);
 	}
 	poll_driver();
 	events_drop(NULL);
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
-		queue->is_held = queue->is_suspended = queue->has_listed_waves = false;
-		queue->was_detached = true;
-	}
+	records_mark_detached();
 	forward_failures();
 	kfd_debug_disable();
 
@@ -135,7 +131,7 @@ static hsa_status_t begin_step(const struct wave *wave, uint64_t id)
 	if (exception_of(reason))
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot step wave %" PRIu64
-			    ": its stop is fatal (%s). Resume, or kill it",
+			    ": its stop is fatal (%s)\nResume, or kill it",
 			    id, hsalite_stop_reason_text(reason));
 	if (step_find(id))
 		return HSA_STATUS_SUCCESS;
@@ -159,7 +155,7 @@ hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t id, uint64_t ti
 	struct wave *wave;
 
 	ENTER(session);
-	REQUIRE(event != NULL && event->size >= sizeof(event->size));
+	REQUIRE(event != NULL && event->size >= sizeof(event->size), "event", SIZED_STRUCT);
 	TRY(wave_find(id, &wave));
 	TRY(begin_step(wave, id));
 	do {

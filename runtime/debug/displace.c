@@ -42,7 +42,7 @@ static hsa_status_t map_area(const struct agent *gpu)
 
 static hsa_status_t find_slot(uint64_t pc, unsigned *slot)
 {
-	const struct part *part = part_at(pc);
+	const struct loaded_code *code = uploaded_code_at(pc);
 
 	for (*slot = 1; *slot < slot_count; ++*slot)
 		if (slots[*slot].origin == pc && slots[*slot].is_current)
@@ -50,15 +50,15 @@ static hsa_status_t find_slot(uint64_t pc, unsigned *slot)
 	if (slot_count == SLOTS)
 		return fail(
 			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			"cannot resume from so many different breakpoints at once. Remove some");
+			"cannot resume from so many different breakpoints at once\nRemove some");
 
-	uint64_t left = (uintptr_t)part->base + part->object->image_size - pc;
+	uint64_t left = (uintptr_t)code->base + code->object->image_size - pc;
 	uint32_t words[SLOT_SIZE / 4] = { 0 };
 
-	TRY(map_area(part->agent));
-	TRY(code_read(part, pc, words, min(left, SLOT_SIZE)));
+	TRY(map_area(code->agent));
+	TRY(code_read(code, pc, words, min(left, SLOT_SIZE)));
 	memcpy(words_of(*slot), words, SLOT_SIZE);
-	TRY(blit_flush_code(part->agent));
+	TRY(blit_flush_code(code->agent));
 	slots[slot_count++] = (struct slot){ pc, true };
 	return HSA_STATUS_SUCCESS;
 }

@@ -1,11 +1,10 @@
 /* The events that wait for the program, oldest first. */
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <time.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/debug/session.h"
 #include "runtime/signal/wait.h"
-#include "runtime/system/system.h"
 
 static struct event **end = &debugger.events;
 
@@ -34,7 +33,7 @@ hsa_status_t event_post(hsalite_debug_event public, const struct queue *queue)
 	return HSA_STATUS_SUCCESS;
 }
 
-static hsalite_debug_event take(struct event **link)
+static hsalite_debug_event take_event(struct event **link)
 {
 	struct event *event = *link;
 	hsalite_debug_event public = event->public;
@@ -62,10 +61,11 @@ bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result)
 		if ((*link)->public.wave != wave)
 			continue;
 
-		hsalite_debug_event event = take(link);
+		hsalite_debug_event event = take_event(link);
 
 		if (result)
-			ANSWER_SIZED(result, event);
+			sized_struct_write("hsalite_debug_step", "event", result, &event,
+					   sizeof(event));
 		return true;
 	}
 	return false;
@@ -75,17 +75,16 @@ void events_drop(const struct queue *queue)
 {
 	for (struct event **link = &debugger.events; *link;)
 		if (!queue || (*link)->queue == queue)
-			take(link);
+			take_event(link);
 		else
 			link = &(*link)->next;
 }
 
 bool await_event(uint64_t deadline)
 {
-	struct timespec until = { (time_t)(deadline / NS_PER_SECOND),
-				  (long)(deadline % NS_PER_SECOND) };
+	struct timespec until = as_timespec(deadline);
 
-	return pthread_cond_clockwait(&debugger.has_changed, &debugger.lock, CLOCK_MONOTONIC,
+	return pthread_cond_clockwait(&debugger.has_changed, &debugger.lock.mutex, CLOCK_MONOTONIC,
 				      &until) == 0;
 }
 
@@ -95,7 +94,7 @@ hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 	uint64_t deadline = deadline_after(timeout_ns);
 
 	ENTER(session);
-	REQUIRE(event != NULL && event->size >= sizeof(event->size));
+	REQUIRE(event != NULL && event->size >= sizeof(event->size), "event", SIZED_STRUCT);
 	do {
 		TRY(wait_check());
 		if (debugger.is_behind)
@@ -104,7 +103,7 @@ hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 		if (debugger.events && !debugger.events->public.code)
 			TRY(hold_all());
 		if (debugger.events) {
-			hsalite_debug_event oldest = take(&debugger.events);
+			hsalite_debug_event oldest = take_event(&debugger.events);
 
 			return ANSWER_SIZED(event, oldest);
 		}

@@ -1,4 +1,4 @@
-/* Attaching and detaching, and keeping track of the queues and the code. */
+/* Attaching and detaching, and telling the program of code. */
 #include "runtime/debug/session.h"
 
 #include <errno.h>
@@ -7,17 +7,18 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/base/events.h"
 #include "runtime/base/thread.h"
-#include "runtime/debug/hooks.h"
 #include "runtime/signal/worker.h"
+#include "runtime/system/init.h"
 
 #define RETRY_MS 50
 
-struct hsalite_debug debugger = { .lock = PTHREAD_MUTEX_INITIALIZER,
+struct hsalite_debug debugger = { .lock = LOCK_INIT(LOCK_DEBUGGER),
 				  .has_changed = PTHREAD_COND_INITIALIZER };
 
 /* Keeps an attach from overtaking the end of a detach. */
-static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock attach_lock = LOCK_INIT(LOCK_ATTACH);
 
 static _Thread_local unsigned code_callbacks; /* that this thread is in */
 
@@ -25,25 +26,13 @@ hsa_status_t session_check(const hsalite_debug *session, const char *function)
 {
 	if (session == &debugger && debugger.is_attached && runtime_is_open())
 		return HSA_STATUS_SUCCESS;
-	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-		    "%s needs a live session: call hsalite_debug_attach first", function);
+	return refuse_argument(function, "session",
+			       "be a live session: call hsalite_debug_attach first");
 }
 
-void session_unlock(const int *unused)
+void session_unlock(struct lock *const *lock)
 {
-	(void)unused;
-	pthread_mutex_unlock(&debugger.lock);
-}
-
-hsa_status_t answer_sized(void *result, const void *value, size_t size)
-{
-	uint32_t *room = result;
-
-	if (!room || *room < sizeof(*room))
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			    "cannot fill in the result: pass a struct whose `size` is its sizeof");
-	return answer_bytes(room + 1, (const uint32_t *)value + 1,
-			    min(*room, size) - sizeof(*room));
+	lock_release(*lock);
 }
 
 /* Waves that pass a breakpoint need our help, whether or not the program waits for events. */
@@ -56,15 +45,15 @@ static void *listen_to_driver(void *unused)
 		poll(&pipe, 1, is_behind ? RETRY_MS : -1);
 		while (read(pipe.fd, bytes, sizeof(bytes)) > 0)
 			continue;
-		pthread_mutex_lock(&debugger.lock);
+		lock_acquire(&debugger.lock);
 		is_attached = debugger.is_attached;
 		if (is_attached && (poll_driver() || debugger.is_behind) && catch_up() &&
 		    !is_behind) {
-			log_warning("%s", hsalite_last_error());
+			log_failure(HSALITE_LEVEL_ERROR, last_failure());
 			wake_waiters();
 		}
 		is_behind = debugger.is_behind;
-		pthread_mutex_unlock(&debugger.lock);
+		lock_release(&debugger.lock);
 	}
 	return unused;
 }
@@ -81,7 +70,8 @@ static hsa_status_t enter_debug_mode(void)
 	if (!kfd_has_cwsr())
 		return fail(
 			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			"cannot attach: the driver runs with cwsr_enable=0, so it cannot save waves. Reboot without amdgpu.cwsr_enable=0");
+			"cannot attach: the driver runs with cwsr_enable=0, so it cannot save waves\nReboot without amdgpu.cwsr_enable=0");
+	TRY(records_create());
 	if (kfd_debug_enable(debugger.driver_pipe[1]))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot attach: %s", kfd_error());
 
@@ -92,7 +82,7 @@ static hsa_status_t enter_debug_mode(void)
 	return status;
 }
 
-static hsa_status_t start(void)
+static hsa_status_t session_start(void)
 {
 	hsa_status_t status;
 
@@ -100,44 +90,47 @@ static hsa_status_t start(void)
 	debugger.has_events = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (debugger.has_events < 0 || pipe2(debugger.driver_pipe, O_CLOEXEC | O_NONBLOCK))
 		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			      "cannot attach: %s. Close some files, or raise `ulimit -n`",
+			      "cannot attach: %s\nClose some files, or raise `ulimit -n`",
 			      strerror(errno));
 	else
 		status = enter_debug_mode();
 	debugger.is_attached = status == HSA_STATUS_SUCCESS;
 	debugger.last_point = 0;
 	debugger.is_behind = false;
-	if (!debugger.is_attached)
+	if (!debugger.is_attached) {
+		records_destroy();
 		close_descriptors();
+	}
 	return status;
 }
 
 hsa_status_t hsalite_debug_attach(hsalite_debug **session)
 {
-	REQUIRE(session != NULL);
-	TRY(runtime_open());
-	pthread_mutex_lock(&attach_lock);
-	pthread_mutex_lock(&debugger.lock);
+	REQUIRE_POINTER(session);
+	TRY(runtime_open(__func__));
+	lock_acquire(&attach_lock);
+	lock_acquire(&debugger.lock);
 	hsa_status_t status = debugger.is_attached
 				      ? fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-					     "cannot attach: this process has a session already. "
+					     "cannot attach: this process has a session already\n"
 					     "Use that one, or detach it first")
-				      : start();
+				      : session_start();
 
-	pthread_mutex_unlock(&debugger.lock);
-	pthread_mutex_unlock(&attach_lock);
+	lock_release(&debugger.lock);
+	lock_release(&attach_lock);
 	if (status == HSA_STATUS_SUCCESS)
 		*session = &debugger;
 	else
-		hsa_shut_down();
+		runtime_release();
 	return status;
 }
 
-static hsa_status_t stop(hsalite_debug *session)
+static hsa_status_t session_stop(hsalite_debug *session)
 {
-	ENTER(session);
+	ENTER_FOR("hsalite_debug_detach", session);
 	debugger.is_attached = false;
 	release_all();
+	records_destroy();
 	debugger.callback = NULL;
 	return HSA_STATUS_SUCCESS;
 }
@@ -146,11 +139,12 @@ void hsalite_debug_detach(hsalite_debug *session)
 {
 	/* The session is what keeps the runtime open under the call that is telling of code. */
 	if (code_callbacks || is_in_sink()) {
-		set_last_error("cannot detach in the callback for code or in the message sink");
+		failure_set(last_failure(), HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
+			    "cannot detach in the callback for code or in the message sink");
 		return;
 	}
-	pthread_mutex_lock(&attach_lock);
-	bool was_attached = session && stop(session) == HSA_STATUS_SUCCESS;
+	lock_acquire(&attach_lock);
+	bool was_attached = session && session_stop(session) == HSA_STATUS_SUCCESS;
 
 	if (was_attached) {
 		/* Should the pipe be full, the thread wakes anyway. */
@@ -158,119 +152,96 @@ void hsalite_debug_detach(hsalite_debug *session)
 		pthread_join(debugger.thread, NULL);
 		close_descriptors();
 	}
-	pthread_mutex_unlock(&attach_lock);
+	lock_release(&attach_lock);
 	if (was_attached)
-		hsa_shut_down();
+		runtime_release();
 }
 
 static bool wake_for_reset(int64_t value, void *argument)
 {
 	(void)value;
 	(void)argument;
-	pthread_mutex_lock(&debugger.lock);
+	lock_acquire(&debugger.lock);
 	if (debugger.is_attached)
 		wake_waiters();
-	pthread_mutex_unlock(&debugger.lock);
+	lock_release(&debugger.lock);
 	return false;
 }
 
 /* Whoever has our lock may be waiting for the service thread, so a worker takes it instead. */
-void debug_hear_of_reset(void)
+static void wake_after_reset(void)
 {
 	if (kfd_debug_is_enabled())
 		worker_add(COPY_WORKER, &(struct job){ .run = wake_for_reset });
 }
 
-void debug_add_queue(struct queue *queue)
-{
-	pthread_mutex_lock(&debugger.lock);
-	queue->next_debugged = debugger.queues;
-	debugger.queues = queue;
-	pthread_mutex_unlock(&debugger.lock);
-}
-
-void debug_remove_queue(struct queue *queue)
-{
-	if (queue->is_for_blits)
-		return;
-	pthread_mutex_lock(&debugger.lock);
-	if (queue->is_suspended) {
-		/* Its waves are about to be ended, and should not get further first. */
-		pthread_mutex_lock(&queue->lock);
-		kfd_queue_schedule(&queue->hardware, false, queue->priority);
-		pthread_mutex_unlock(&queue->lock);
-		run_queue(queue);
-	}
-	if (debugger.is_attached)
-		events_drop(queue);
-	for (struct queue **link = &debugger.queues; *link; link = &(*link)->next_debugged)
-		if (*link == queue) {
-			*link = queue->next_debugged;
-			break;
-		}
-	pthread_mutex_unlock(&debugger.lock);
-}
-
-static hsalite_debug_code describe_code(const struct part *part)
+static hsalite_debug_code describe_code(const struct loaded_code *code)
 {
 	return (hsalite_debug_code){
 		.size = sizeof(hsalite_debug_code),
-		.id = part->debug_id,
-		.gpu = agent_handle(part->agent),
-		.address = (uintptr_t)part->base,
-		.length = part->object->image_size,
-		.load_delta = part->link.l_addr,
-		.uri = part->link.l_name,
-		.file = part->object->bytes,
-		.file_size = part->object->size,
+		.id = code->load_number,
+		.gpu = agent_handle(code->agent),
+		.address = (uintptr_t)code->base,
+		.length = code->object->image_size,
+		.load_delta = code->link.l_addr,
+		.uri = code->link.l_name,
+		.file = code->object->bytes,
+		.file_size = code->object->size,
 	};
 }
 
-/* Gives up the lock during the callback. */
-static void announce_code(const struct part *part, bool is_loaded)
+static void leave_callback(const unsigned *outer)
 {
-	hsalite_debug_code code = describe_code(part);
+	code_callbacks = *outer;
+}
+
+static void announce_code(const struct loaded_code *code, bool is_loaded)
+{
+	hsalite_debug_code described = describe_code(code);
+
+	lock_acquire(&debugger.lock);
 	hsalite_debug_code_callback callback = debugger.callback;
 	void *data = debugger.callback_data;
 
-	if (!debugger.is_attached)
-		return;
+	if (is_loaded)
+		breakpoints_add_code(code);
 	event_post((hsalite_debug_event){ .kind = is_loaded ? HSALITE_EVENT_CODE_LOADED
 							    : HSALITE_EVENT_CODE_UNLOADED,
-					  .gpu = code.gpu,
-					  .code = code.id },
+					  .gpu = described.gpu,
+					  .code = described.id },
 		   NULL);
-	pthread_mutex_unlock(&debugger.lock);
-	code_callbacks++;
+	lock_release(&debugger.lock);
+
+	CLEANUP(leave_callback) const unsigned outer = code_callbacks++;
+
 	if (callback)
-		callback(&code, is_loaded, data);
-	code_callbacks--;
-	pthread_mutex_lock(&debugger.lock);
+		callback(&described, is_loaded, data);
 }
 
-void debug_add_code(struct part *part)
+static void announce_load(const struct loaded_code *code)
 {
-	pthread_mutex_lock(&debugger.lock);
-	part->debug_id = ++debugger.last_code;
-	link_map_add(&part->link);
-	breakpoints_add_code(part);
-	announce_code(part, true);
-	pthread_mutex_unlock(&debugger.lock);
+	announce_code(code, true);
 }
 
-void debug_remove_code(struct part *part)
+static void announce_unload(const struct loaded_code *code)
 {
-	pthread_mutex_lock(&debugger.lock);
-	announce_code(part, false);
-	breakpoints_forget_code(part);
-	link_map_remove(&part->link);
-	pthread_mutex_unlock(&debugger.lock);
+	announce_code(code, false);
 }
+
+static void forget_code(const struct loaded_code *code)
+{
+	lock_acquire(&debugger.lock);
+	breakpoints_forget_code(code);
+	lock_release(&debugger.lock);
+}
+
+SUBSCRIBE(.code_loaded = announce_load, .code_unloading = announce_unload,
+	  .code_withdrawn = forget_code, .gpus_reset = wake_after_reset)
 
 static hsa_status_t set_callback(hsalite_debug *session, hsalite_debug_code_callback callback,
 				 void *data)
 {
-	ENTER(session);
+	ENTER_FOR("hsalite_debug_on_code", session);
 	debugger.callback = callback;
 	debugger.callback_data = data;
 	return HSA_STATUS_SUCCESS;
@@ -281,21 +252,22 @@ void hsalite_debug_on_code(hsalite_debug *session, hsalite_debug_code_callback c
 	set_callback(session, callback, data);
 }
 
-hsa_status_t hsalite_debug_code_at(hsalite_debug *session, uint32_t index, hsalite_debug_code *code)
+hsa_status_t hsalite_debug_code_at(hsalite_debug *session, uint32_t index,
+				   hsalite_debug_code *result)
 {
 	ENTER(session);
 
-	const struct part *part = next_loaded(NULL);
+	const struct loaded_code *code = next_uploaded_code(NULL);
 
-	for (uint32_t i = 0; part && i < index; i++)
-		part = next_loaded(part);
-	if (!part)
+	for (uint32_t i = 0; code && i < index; i++)
+		code = next_uploaded_code(code);
+	if (!code)
 		return fail(HSA_STATUS_ERROR_INVALID_INDEX, "there is no code object of index %u",
 			    index);
 
-	hsalite_debug_code found = describe_code(part);
+	hsalite_debug_code found = describe_code(code);
 
-	return ANSWER_SIZED(code, found);
+	return sized_struct_write(__func__, "code", result, &found, sizeof(found));
 }
 
 hsa_status_t hsalite_debug_locate(hsalite_debug *session, uint64_t address,
@@ -303,17 +275,17 @@ hsa_status_t hsalite_debug_locate(hsalite_debug *session, uint64_t address,
 {
 	ENTER(session);
 
-	const struct part *part = part_at(address);
+	const struct loaded_code *code = uploaded_code_at(address);
 
-	if (!part)
+	if (!code)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "no loaded code object holds %p",
 			    (void *)address);
 
-	struct code_function function = function_at(part, address);
-	hsalite_debug_place found = { .code = part->debug_id,
-				      .in_file = address - part->link.l_addr,
+	struct code_function function = function_at(code, address);
+	hsalite_debug_place found = { .code = code->load_number,
+				      .in_file = address - code->link.l_addr,
 				      .symbol = function.name,
-				      .offset = address - (uintptr_t)part->base - function.offset };
+				      .offset = address - (uintptr_t)code->base - function.offset };
 
 	return ANSWER_SIZED(place, found);
 }

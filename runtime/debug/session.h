@@ -1,6 +1,7 @@
 /*
  * What the files behind hsalite/debug.h share. A process has one session, and one lock guards all
- * of it: every function here wants that lock held. It also keeps queues and code objects alive.
+ * of it: every function here wants that lock held. It also keeps the queues of its records
+ * alive, and whatever code is found while it is held.
  *
  * A queue is *suspended* while the driver keeps it off its GPU, and *held* while the program wants
  * it so. The session suspends all queues whenever a wave has stopped, and if that concerns nobody,
@@ -11,6 +12,8 @@
 
 #include "kfd/debug.h"
 #include "runtime/base/api.h"
+#include "runtime/base/cleanup.h"
+#include "runtime/base/log.h"
 #include "runtime/code/places.h"
 #include "runtime/inspect/waves.h"
 
@@ -38,10 +41,20 @@ struct step {
 	hsa_agent_t gpu;
 };
 
+/* Our record of a queue. The blitters' have none, since our own copies need them to run. */
+struct debugged_queue {
+	struct debugged_queue *next;
+	struct queue *queue;
+	bool is_held, is_suspending, is_suspended, has_listed_waves;
+	uint64_t unforwarded; /* exceptions that the runtime is about to be told of */
+};
+
+#define FOR_EACH_RECORD(record) \
+	for (struct debugged_queue *record = debugger.queues; record; record = record->next)
+
 struct hsalite_debug {
-	pthread_mutex_t lock;
-	struct queue *queues; /* the program's; kept up without a session too */
-	uint64_t last_code;
+	struct lock lock;
+	struct debugged_queue *queues;
 	uint32_t last_wave;
 
 	bool is_attached;
@@ -82,18 +95,26 @@ static inline bool may_branch_to_itself(uint32_t word)
 /* session.c */
 
 hsa_status_t session_check(const hsalite_debug *session, const char *function);
-void session_unlock(const int *unused);
+void session_unlock(struct lock *const *lock);
 
 /* Opens an API function: takes the lock until the function returns, and checks the handle. */
-#define ENTER(session)                                                          \
-	REFUSE_UNLESS(!is_in_sink(), refuse_closed(__func__));                  \
-	__attribute__((cleanup(session_unlock), unused)) const int is_entered = \
-		pthread_mutex_lock(&debugger.lock);                             \
-	TRY(session_check(session, __func__))
+#define ENTER_FOR(caller, session)                                           \
+	REFUSE_UNLESS(!is_in_sink(), refuse_closed(caller));                 \
+	CLEANUP(session_unlock) struct lock *const entered = &debugger.lock; \
+	lock_acquire(entered);                                               \
+	TRY(session_check(session, caller))
+#define ENTER(session) ENTER_FOR(__func__, session)
 
-/* Copies a struct to a caller whose version of it may be shorter. */
-#define ANSWER_SIZED(result, value) answer_sized(result, &(value), sizeof(value))
-hsa_status_t answer_sized(void *result, const void *value, size_t size);
+/* queues.c */
+
+/* For an attach and a detach: makes a record for each queue that there is, and drops them all. */
+hsa_status_t records_create(void);
+void records_destroy(void);
+/* Before the driver leaves debug mode, after which a wave's interrupt may reach the runtime late.
+ */
+void records_mark_detached(void);
+/* Returns NULL for a queue that has none. */
+struct debugged_queue *record_of(const struct queue *queue);
 
 /* events.c */
 
@@ -105,7 +126,7 @@ void wake_waiters(void);
 bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result);
 /* Drops those of a queue's waves, or with NULL all. */
 void events_drop(const struct queue *queue);
-/* Gives up the lock until there is news. Returns false once the deadline has passed. */
+/* Gives up the lock until something has changed. Returns false once the deadline has passed. */
 bool await_event(uint64_t deadline);
 
 /* stops.c */
@@ -123,7 +144,7 @@ hsa_status_t run_unheld(void);
 /* Both: deals with the waves that have stopped. After a failure it can be called again. */
 hsa_status_t catch_up(void);
 /* Lets one queue run, with its waves as they are. */
-hsa_status_t run_queue(struct queue *queue);
+hsa_status_t run_queue(struct debugged_queue *record);
 
 /* Takes back a stop, so that the wave runs on with its queue. */
 void wave_release(const struct wave *wave, bool must_pass);
@@ -141,13 +162,14 @@ void release_all(void);
 
 /* The point of a breakpoint at the address, or 0. */
 uint64_t breakpoint_at(uint64_t address);
-/* These two hide the breakpoints. The bytes must lie in the part. */
-hsa_status_t code_read(const struct part *part, uint64_t address, void *bytes, size_t size);
-hsa_status_t code_write(const struct part *part, uint64_t address, const void *bytes, size_t size);
+/* These two hide the breakpoints. The bytes must lie in the code. */
+hsa_status_t code_read(const struct loaded_code *code, uint64_t address, void *bytes, size_t size);
+hsa_status_t code_write(const struct loaded_code *code, uint64_t address, const void *bytes,
+			size_t size);
 /* The first word of an instruction, or 0 if it cannot be read. */
 uint32_t code_word(uint64_t address);
-void breakpoints_add_code(const struct part *part);
-void breakpoints_forget_code(const struct part *part);
+void breakpoints_add_code(const struct loaded_code *code);
+void breakpoints_forget_code(const struct loaded_code *code);
 /* A point of 0 means all, here and for watchpoints. Returns whether there was one. */
 bool breakpoints_remove(uint64_t point);
 

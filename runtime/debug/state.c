@@ -8,13 +8,13 @@
 
 #define TTMPS 16
 
-static hsa_status_t describe(const struct wave *wave, hsalite_debug_wave *result)
+static hsa_status_t answer_wave(const char *caller, const struct wave *wave,
+				hsalite_debug_wave *result)
 {
 	struct note note = note_of(wave);
 	hsalite_debug_wave info;
 	const hsa_kernel_dispatch_packet_t *packet = wave_describe(wave, true, &info);
-	const struct part *part = packet ? part_at(packet->kernel_object) : NULL;
-	const struct code_symbol *kernel = part ? kernel_at(part, packet->kernel_object) : NULL;
+	const struct code_symbol *kernel = packet ? kernel_at(packet->kernel_object) : NULL;
 
 	info.id = note.id;
 	info.reason = note.reason;
@@ -23,8 +23,8 @@ static hsa_status_t describe(const struct wave *wave, hsalite_debug_wave *result
 	if (passes_breakpoint(note.reason))
 		info.point = breakpoint_at(info.pc);
 	if (kernel)
-		info.kernel_entry = (uintptr_t)part->base + kernel->entry_offset;
-	return ANSWER_SIZED(result, info);
+		info.kernel_entry = packet->kernel_object - kernel->offset + kernel->entry_offset;
+	return sized_struct_write(caller, "wave", result, &info, sizeof(info));
 }
 
 hsa_status_t hsalite_debug_wave_at(hsalite_debug *session, uint32_t index, hsalite_debug_wave *wave)
@@ -34,7 +34,7 @@ hsa_status_t hsalite_debug_wave_at(hsalite_debug *session, uint32_t index, hsali
 		return fail(HSA_STATUS_ERROR_INVALID_INDEX,
 			    "there is no wave of index %u: the stopped queues have %zu", index,
 			    debugger.waves.count);
-	return describe(&debugger.waves.items[index], wave);
+	return answer_wave(__func__, &debugger.waves.items[index], wave);
 }
 
 hsa_status_t hsalite_debug_find_wave(hsalite_debug *session, uint64_t id, hsalite_debug_wave *wave)
@@ -43,7 +43,7 @@ hsa_status_t hsalite_debug_find_wave(hsalite_debug *session, uint64_t id, hsalit
 
 	ENTER(session);
 	TRY(wave_find(id, &found));
-	return describe(found, wave);
+	return answer_wave(__func__, found, wave);
 }
 
 /* Registers */
@@ -100,7 +100,7 @@ hsa_status_t hsalite_debug_read_register(hsalite_debug *session, uint64_t id, hs
 	struct wave *wave;
 
 	ENTER(session);
-	REQUIRE(value != NULL);
+	REQUIRE_POINTER(value);
 	TRY(wave_find(id, &wave));
 	TRY(find_register(&wave->saved, kind, number, lane, &found));
 	if (kind == HSALITE_REGISTER_PC)
@@ -135,9 +135,10 @@ hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			"cannot change ttmp4 to ttmp7, ttmp11, or HALT and SKIP_EXPORT in STATUS: "
-			"they hold the wave's stop. Leave those bits as they are");
+			"they hold the wave's stop\nLeave those bits as they are");
 	if (kind == HSALITE_REGISTER_PC) {
-		REQUIRE(value % TRAP_SIZE == 0 && value >> 48 == 0);
+		REQUIRE(value % TRAP_SIZE == 0 && value >> 48 == 0, "value",
+			"be a multiple of 4 that fits in 48 bits, for the PC");
 		saved_wave_set_pc(&wave->saved,
 				  value + saved_wave_pc(&wave->saved) - wave_pc(wave));
 	} else if (found.count == 2) {
@@ -152,6 +153,7 @@ hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
 /* Memory */
 
 struct access {
+	const char *caller;
 	uint64_t address;
 	void *bytes; /* only read, for a write */
 	size_t size;
@@ -167,7 +169,7 @@ static hsa_status_t access_host(const struct access *access, void *memory)
 
 static hsa_status_t access_global(const struct access *access)
 {
-	const struct part *part = part_at(access->address);
+	const struct loaded_code *code = uploaded_code_at(access->address);
 	struct location at;
 
 	TRY(memory_locate((void *)access->address, access->size, &at));
@@ -179,10 +181,10 @@ static hsa_status_t access_global(const struct access *access)
 			    "cannot %s %#" PRIx64
 			    ": it is in nothing that the program has allocated, locked or loaded",
 			    access->is_write ? "write" : "read", access->address);
-	if (part)
+	if (code)
 		return access->is_write
-			       ? code_write(part, access->address, access->bytes, access->size)
-			       : code_read(part, access->address, access->bytes, access->size);
+			       ? code_write(code, access->address, access->bytes, access->size)
+			       : code_read(code, access->address, access->bytes, access->size);
 	if (!at.vram_of)
 		return access_host(access, at.on_host);
 	return access->is_write ? blit_write(at.vram_of, at.on_gpus, access->bytes, access->size)
@@ -205,7 +207,8 @@ static hsa_status_t access_scratch(const struct access *access, const struct wav
 	hsalite_debug_wave info;
 
 	wave_describe(wave, true, &info);
-	REQUIRE(lane < info.lanes);
+	REQUIRE_FOR(access->caller, lane < info.lanes, "lane",
+		    "be one of the wave's lanes, from 0 up");
 	TRY(check_range(access, info.scratch_size, "a lane's scratch"));
 
 	struct agent *gpu = wave->queue->gpu;
@@ -233,7 +236,9 @@ static hsa_status_t access_memory(const struct access *access, hsalite_address_s
 {
 	struct wave *wave;
 
-	REQUIRE(space <= HSALITE_SPACE_SCRATCH && access->bytes != NULL);
+	REQUIRE_FOR(access->caller, space <= HSALITE_SPACE_SCRATCH, "space",
+		    "be one of the three address spaces");
+	REQUIRE_FOR(access->caller, access->bytes, "bytes", NOT_NULL);
 	if (access->size == 0)
 		return HSA_STATUS_SUCCESS;
 	if (space == HSALITE_SPACE_GLOBAL)
@@ -250,7 +255,8 @@ hsa_status_t hsalite_debug_read_memory(hsalite_debug *session, hsalite_address_s
 				       size_t size)
 {
 	ENTER(session);
-	return access_memory(&(struct access){ address, bytes, size, false }, space, wave, lane);
+	return access_memory(&(struct access){ __func__, address, bytes, size, false }, space, wave,
+			     lane);
 }
 
 hsa_status_t hsalite_debug_write_memory(hsalite_debug *session, hsalite_address_space space,
@@ -258,6 +264,6 @@ hsa_status_t hsalite_debug_write_memory(hsalite_debug *session, hsalite_address_
 					const void *bytes, size_t size)
 {
 	ENTER(session);
-	return access_memory(&(struct access){ address, (void *)bytes, size, true }, space, wave,
-			     lane);
+	return access_memory(&(struct access){ __func__, address, (void *)bytes, size, true },
+			     space, wave, lane);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/debug/session.h"
+#include "runtime/queue/fault.h"
 
 #define NOTE_TAG 0x1db5
 
@@ -24,39 +25,35 @@ void set_note(const struct wave *wave, struct note note)
 
 static void hold_queues(void)
 {
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
-		queue->is_held = true;
+	FOR_EACH_RECORD(record)
+		record->is_held = true;
 }
 
 static bool is_debugged(uint32_t queue_id)
 {
-	const struct queue *queue = debugger.queues;
-
-	while (queue && queue->hardware.id != queue_id)
-		queue = queue->next_debugged;
-	return queue;
+	FOR_EACH_RECORD(record)
+		if (record->queue->hardware.id == queue_id)
+			return true;
+	return false;
 }
 
 static void note_page_fault(uint32_t gpu_id)
 {
-	for (size_t i = 0; gpu_at(i); i++) {
-		const struct agent *gpu = gpu_at(i);
+	const struct agent *gpu = gpu_of_driver_id(gpu_id);
 
-		if (gpu->node->gpu_id != gpu_id || debugger.faulted & gpu->device->bit ||
-		    gpu->loss_status)
-			continue;
-		debugger.faulted |= gpu->device->bit;
-		hold_queues();
-		event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_MEMORY_FAULT,
-						  .gpu = agent_handle(gpu) },
-			   NULL);
-	}
+	if (!gpu || debugger.faulted & gpu->device->bit || fault_of(gpu))
+		return;
+	debugger.faulted |= gpu->device->bit;
+	hold_queues();
+	event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_MEMORY_FAULT,
+					  .gpu = agent_handle(gpu) },
+		   NULL);
 }
 
 bool poll_driver(void)
 {
 	struct kfd_debug_event event;
-	bool has_changed = false;
+	bool has_events = false;
 	int error;
 
 	while (!(error = kfd_debug_take_event(&event))) {
@@ -71,9 +68,9 @@ bool poll_driver(void)
 			note_page_fault(event.gpu_id);
 		else if (event.exceptions && !is_debugged(event.queue_id))
 			kfd_debug_forward(&event);
-		has_changed |= event.exceptions != 0;
+		has_events |= event.exceptions != 0;
 	}
-	return has_changed || error != -EAGAIN; /* if the driver cannot tell us, the waves can */
+	return has_events || error != -EAGAIN; /* if the driver cannot tell us, the waves can */
 }
 
 void wave_release(const struct wave *wave, bool must_pass)
@@ -91,7 +88,7 @@ static bool has_not_moved(const struct wave *wave, uint64_t from)
 }
 
 /* The reason to give the program for a wave that the handler has stopped, if there is any. */
-static hsalite_stop_reason judge(const struct wave *wave)
+static hsalite_stop_reason judge_stop(const struct wave *wave)
 {
 	const struct saved_wave *saved = &wave->saved;
 	const struct step *step = step_find(note_of(wave).id);
@@ -115,7 +112,7 @@ static hsalite_stop_reason judge(const struct wave *wave)
 }
 
 /* After a failure the wave is as it was, so that the next look finds its stop again. */
-static hsa_status_t examine(const struct wave *wave)
+static hsa_status_t examine_wave(const struct wave *wave)
 {
 	displace_undo(wave);
 
@@ -127,7 +124,7 @@ static hsa_status_t examine(const struct wave *wave)
 	set_note(wave, note);
 	if (note.reason || !saved_wave_is_stopped(&wave->saved))
 		return HSA_STATUS_SUCCESS;
-	note.reason = judge(wave);
+	note.reason = judge_stop(wave);
 	if (!note.reason) {
 		wave_release(wave, note.must_pass);
 		return HSA_STATUS_SUCCESS;
@@ -181,7 +178,7 @@ static int compare_id(const void *id, const void *wave)
 	return (wanted > found) - (wanted < found);
 }
 
-static struct wave *look_up(uint64_t id)
+static struct wave *look_up_wave(uint64_t id)
 {
 	return debugger.waves.count ? bsearch(&id, debugger.waves.items, debugger.waves.count,
 					      sizeof(struct wave), compare_id)
@@ -190,8 +187,8 @@ static struct wave *look_up(uint64_t id)
 
 hsa_status_t wave_find(uint64_t id, struct wave **wave)
 {
-	*wave = look_up(id);
-	if (*wave && (*wave)->queue->is_held)
+	*wave = look_up_wave(id);
+	if (*wave && record_of((*wave)->queue)->is_held)
 		return HSA_STATUS_SUCCESS;
 	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 		    "there is no wave %" PRIu64
@@ -204,7 +201,7 @@ static void find_ended_steps(void)
 {
 	for (struct step *step = debugger.steps, *next; step; step = next) {
 		next = step->next;
-		if (look_up(step->wave))
+		if (look_up_wave(step->wave))
 			continue;
 		hold_queues();
 		event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_WAVE_ENDED,
@@ -216,34 +213,36 @@ static void find_ended_steps(void)
 }
 
 /* The waves of a queue that has failed will never run again, and are left out. */
-static bool can_suspend(const struct queue *queue)
+static bool can_suspend(const struct debugged_queue *record)
 {
-	return !queue->is_suspended && !signal_load(queue->failure);
+	return !record->is_suspended && !queue_has_failed(record->queue);
 }
 
-static hsa_status_t suspend(uint32_t *ids)
+static hsa_status_t suspend_queues(uint32_t *ids)
 {
 	uint32_t count = 0;
 
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
-		queue->is_suspending = can_suspend(queue);
-		if (queue->is_suspending)
-			ids[count++] = queue->hardware.id;
+	FOR_EACH_RECORD(record) {
+		record->is_suspending = can_suspend(record);
+		if (record->is_suspending)
+			ids[count++] = record->queue->hardware.id;
 	}
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 
 	if (count && kfd_debug_suspend(ids, count))
 		status = fail(HSA_STATUS_ERROR, "cannot stop the waves: %s", kfd_error());
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged) {
-		if (queue->is_suspending && *ids++ == queue->hardware.id)
-			queue->is_suspended = true;
-		if (queue->is_suspended && !queue->has_listed_waves &&
+	FOR_EACH_RECORD(record) {
+		struct queue *queue = record->queue;
+
+		if (record->is_suspending && *ids++ == queue->hardware.id)
+			record->is_suspended = true;
+		if (record->is_suspended && !record->has_listed_waves &&
 		    status == HSA_STATUS_SUCCESS) {
 			/* A fault's report has the driver rewrite the save area's header. */
-			pthread_mutex_lock(&queue->lock);
+			lock_acquire(&queue->lock);
 			status = waves_collect(queue, &debugger.waves);
-			pthread_mutex_unlock(&queue->lock);
-			queue->has_listed_waves = status == HSA_STATUS_SUCCESS;
+			lock_release(&queue->lock);
+			record->has_listed_waves = status == HSA_STATUS_SUCCESS;
 		}
 	}
 	return status;
@@ -255,19 +254,19 @@ hsa_status_t suspend_all(void)
 	size_t count = 0;
 
 	poll_driver();
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
-		count += can_suspend(queue);
+	FOR_EACH_RECORD(record)
+		count += can_suspend(record);
 	if (count == 0 && !debugger.steps && !debugger.is_behind)
 		return HSA_STATUS_SUCCESS;
 
 	uint32_t *ids = calloc(count + 1, sizeof(*ids));
-	hsa_status_t status = ids ? suspend(ids) : fail_for_memory("stop the waves");
+	hsa_status_t status = ids ? suspend_queues(ids) : fail_for_memory("stop the waves");
 
 	free(ids);
 	if (waves->count)
 		qsort(waves->items, waves->count, sizeof(*waves->items), compare_waves);
 	for (size_t i = 0; i < waves->count; i++)
-		if (examine(&waves->items[i]) != HSA_STATUS_SUCCESS)
+		if (examine_wave(&waves->items[i]) != HSA_STATUS_SUCCESS)
 			status = HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 	debugger.is_behind = status != HSA_STATUS_SUCCESS;
 	TRY(status);
@@ -300,8 +299,9 @@ static hsa_status_t prepare_to_run(const struct wave *wave)
 	return HSA_STATUS_SUCCESS;
 }
 
-hsa_status_t run_queue(struct queue *queue)
+hsa_status_t run_queue(struct debugged_queue *record)
 {
+	const struct queue *queue = record->queue;
 	struct wave_list *waves = &debugger.waves;
 	size_t kept = 0;
 
@@ -309,11 +309,11 @@ hsa_status_t run_queue(struct queue *queue)
 		if (waves->items[i].queue != queue)
 			waves->items[kept++] = waves->items[i];
 	waves->count = kept;
-	queue->has_listed_waves = false;
+	record->has_listed_waves = false;
 	if (kfd_debug_resume(queue->hardware.id))
 		return fail(HSA_STATUS_ERROR, "cannot resume on %s: %s", queue->gpu->label,
 			    kfd_error());
-	queue->is_suspended = false;
+	record->is_suspended = false;
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -324,11 +324,11 @@ hsa_status_t run_unheld(void)
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 
 	for (size_t i = 0; i < waves->count && status == HSA_STATUS_SUCCESS; i++)
-		if (!waves->items[i].queue->is_held)
+		if (!record_of(waves->items[i].queue)->is_held)
 			status = prepare_to_run(&waves->items[i]);
-	for (struct queue *queue = debugger.queues; queue; queue = queue->next_debugged)
-		if (queue->is_suspended && !queue->is_held && status == HSA_STATUS_SUCCESS)
-			status = run_queue(queue);
+	FOR_EACH_RECORD(record)
+		if (record->is_suspended && !record->is_held && status == HSA_STATUS_SUCCESS)
+			status = run_queue(record);
 	debugger.is_behind |= status != HSA_STATUS_SUCCESS;
 	return status;
 }

@@ -43,8 +43,8 @@ bool watchpoints_remove(uint64_t point)
 	return found;
 }
 
-static hsa_status_t arm(struct watchpoint *watch, uint64_t address, uint64_t size,
-			enum kfd_watch_mode mode)
+static hsa_status_t arm_watchpoint(struct watchpoint *watch, uint64_t address, uint64_t size,
+				   enum kfd_watch_mode mode)
 {
 	for (const struct agent *gpu; (gpu = gpu_at(watch->gpu_count)); watch->gpu_count++) {
 		uint64_t block = KFD_SMALLEST_WATCH(gpu->node->debug_properties);
@@ -55,7 +55,7 @@ static hsa_status_t arm(struct watchpoint *watch, uint64_t address, uint64_t siz
 			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 				    "cannot watch %" PRIu64 " bytes at %#" PRIx64
 				    ": they must lie in "
-				    "one aligned GiB. Watch fewer",
+				    "one aligned GiB\nWatch fewer",
 				    size, address);
 		if (kfd_debug_watch(gpu->device, address - address % block, block, mode,
 				    &watch->ids[watch->gpu_count]))
@@ -74,18 +74,20 @@ hsa_status_t hsalite_debug_watch(hsalite_debug *session, uint64_t address, uint6
 	struct watchpoint *watch = watchpoints;
 
 	ENTER(session);
-	REQUIRE(size > 0 && size <= KFD_LARGEST_WATCH && kind <= HSALITE_WATCH_ALL &&
-		point != NULL);
+	REQUIRE(size > 0, "size", NOT_ZERO);
+	REQUIRE(size <= KFD_LARGEST_WATCH, "size", "be at most 1 GiB");
+	REQUIRE(kind <= HSALITE_WATCH_ALL, "kind", "be one of the three kinds of watch");
+	REQUIRE_POINTER(point);
 	while (watch->point)
 		if (++watch == watchpoints + KFD_WATCHES)
 			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 				    "cannot watch %#" PRIx64
 				    ": the hardware's %d watchpoints are all "
-				    "in use. Remove one",
+				    "in use\nRemove one",
 				    address, KFD_WATCHES);
 	watch->point = debugger.last_point + 1;
 
-	hsa_status_t status = arm(watch, address, size, modes[kind]);
+	hsa_status_t status = arm_watchpoint(watch, address, size, modes[kind]);
 
 	if (status == HSA_STATUS_SUCCESS)
 		*point = ++debugger.last_point;

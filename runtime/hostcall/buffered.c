@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/cleanup.h"
 #include "runtime/memory/memory.h"
 
 /*
@@ -29,10 +30,11 @@ static hsa_status_t make_buffer(hsalite_services *services, size_t capacity)
 	void *buffer;
 
 	if (memory_allocate(pool, sizeof(struct printf_buffer) + capacity, 0, gpu->device->bit,
-			    &buffer) != HSA_STATUS_SUCCESS)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			    "there is no memory for its printf buffer: %s. Make that smaller",
-			    hsalite_last_error());
+			    &buffer) != HSA_STATUS_SUCCESS) {
+		failure_add(last_failure(), "\nMake the printf buffer smaller");
+		return fail_while(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+				  "there is no memory for its printf buffer: ");
+	}
 	memory_free(services->printf_buffer);
 	services->printf_buffer = buffer;
 	services->printf_capacity = services->printf_used = capacity;
@@ -46,7 +48,7 @@ hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata 
 	if (services->printing)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
-			"the printf buffer holds another dispatch's output. Wait for that one, and call "
+			"the printf buffer holds another dispatch's output\nWait for that one, and call "
 			"hsalite_services_finish");
 	if (services->printf_capacity != empty.capacity)
 		TRY(make_buffer(services, empty.capacity));
@@ -77,18 +79,17 @@ hsa_status_t buffered_print(hsalite_services *services, const struct metadata *f
 	TRY(read_back(&header, services->printf_buffer, sizeof(header)));
 
 	size_t used = services->printf_used = min(header.used, services->printf_capacity);
-	char *records = malloc(used + 1);
-	hsa_status_t status = records ? read_back(records, services->printf_buffer->records, used)
-				      : fail_for_memory("read the printf buffer");
+	CLEANUP(free_pointer) char *records = malloc(used + 1);
 
-	if (status == HSA_STATUS_SUCCESS)
-		status = buffered_print_records(services, formats, records, used);
-	free(records);
-	if (status == HSA_STATUS_SUCCESS && used > asked_for)
+	if (!records)
+		return fail_for_memory("read the printf buffer");
+	TRY(read_back(records, services->printf_buffer->records, used));
+	TRY(buffered_print_records(services, formats, records, used));
+	if (used > asked_for)
 		return fail(
 			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			"its printf buffer of %zu bytes overflowed, so lines may be missing. Print less, or "
+			"its printf buffer of %zu bytes overflowed, so lines may be missing\nPrint less, or "
 			"set HSALITE_PRINTF_BUFFER to more bytes",
 			asked_for);
-	return status;
+	return HSA_STATUS_SUCCESS;
 }

@@ -19,8 +19,8 @@
 #define MAX_FIELD 65536 /* of a width, and of a number's precision. C asks for at least 4095 */
 
 #define fail_to_format(...) fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
-#define MISSING_ARGUMENT "the format has more conversions than the call has arguments. Add them"
-#define ENDLESS_STRING "a string has no end. %%s needs a string argument and a constant format"
+#define MISSING_ARGUMENT "the format has more conversions than the call has arguments\nAdd them"
+#define ENDLESS_STRING "a string has no end\n%%s needs a string argument and a constant format"
 
 #define FLAGS "-+ #0'"
 #define INTEGER_LETTERS "diouxX"
@@ -129,7 +129,7 @@ static bool is_printable(const struct conversion *conversion, bool may_be_vector
 hsa_status_t text_append(struct text_buffer *text, const void *bytes, size_t size)
 {
 	if (size > MAX_TEXT_LENGTH - text->length)
-		return fail_to_format("one call prints more than 16 MiB. Split it");
+		return fail_to_format("one call prints more than 16 MiB\nSplit it");
 	if (text->length + size >= text->capacity) {
 		size_t capacity = 2 * (text->length + size) + WORD_SIZE;
 		char *data = realloc(text->data, capacity);
@@ -158,7 +158,7 @@ static hsa_status_t print_with_libc(struct text_buffer *text, const char *specif
 	va_end(values);
 	if (size < 0 && errno == EILSEQ)
 		return fail_to_format(
-			"the host's locale cannot encode a %%lc. Print UTF-8 with %%s");
+			"the host's locale cannot encode a %%lc\nPrint UTF-8 with %%s");
 	if (size < 0)
 		return fail_for_memory("hold its text");
 
@@ -193,7 +193,7 @@ static hsa_status_t print_value(struct text_buffer *text, const struct conversio
 	if (letter == 'n') /* it comes with an address on the GPU, and stores nothing */
 		return HSA_STATUS_SUCCESS;
 	if (width < -MAX_FIELD || width > MAX_FIELD || (precision > MAX_FIELD && letter != 's'))
-		return fail_to_format("a width or precision is above %d. Use a smaller one",
+		return fail_to_format("a width or precision is above %d\nUse a smaller one",
 				      MAX_FIELD);
 
 	if (is_one_of(letter, INTEGER_LETTERS))
@@ -289,7 +289,7 @@ static hsa_status_t print_sized(struct text_buffer *text, const struct conversio
 				struct arguments *arguments)
 {
 	int count = conversion->elements ? conversion->elements : 1;
-	struct arguments one;
+	struct arguments one = { 0 };
 
 	TRY(take_sized(arguments, &one));
 	if (conversion->letter == 's' && !memchr(one.next, 0, one.size))
@@ -310,8 +310,8 @@ static hsa_status_t print_sized(struct text_buffer *text, const struct conversio
 
 static hsa_status_t resolve_star(struct arguments *arguments, int *field)
 {
-	struct arguments one;
-	union value value;
+	struct arguments one = { 0 };
+	union value value = { 0 };
 
 	if (*field != STAR)
 		return HSA_STATUS_SUCCESS;
@@ -334,7 +334,7 @@ static hsa_status_t convert(struct text_buffer *text, const char **cursor,
 	parse_conversion(cursor, &conversion);
 	if (!is_printable(&conversion, arguments->sizes))
 		return fail_to_format(
-			"the format has an unknown conversion. Use those of C, without %%ls or %%1$d");
+			"the format has an unknown conversion\nUse those of C, without %%ls or %%1$d");
 	TRY(resolve_star(arguments, &conversion.width));
 	TRY(resolve_star(arguments, &conversion.precision));
 	if (conversion.letter == '%')

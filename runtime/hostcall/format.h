@@ -5,7 +5,7 @@
 #ifndef HSALITE_RUNTIME_HOSTCALL_FORMAT_H
 #define HSALITE_RUNTIME_HOSTCALL_FORMAT_H
 
-#include "runtime/base/error.h"
+#include "runtime/base/failure.h"
 
 /* The most that one printf may send, and the most text that it may produce. */
 #define MAX_TEXT_LENGTH ((size_t)16 << 20)

@@ -31,7 +31,7 @@ hsa_status_t heap_prepare(struct heap *heap)
 	return status;
 }
 
-static uint64_t allocate(struct heap *heap, uint64_t size)
+static uint64_t heap_allocate(struct heap *heap, uint64_t size)
 {
 	struct range *block = size ? malloc(sizeof(*block)) : NULL;
 	void *address = NULL;
@@ -46,7 +46,7 @@ static uint64_t allocate(struct heap *heap, uint64_t size)
 	return 0;
 }
 
-static void release(struct heap *heap, struct range *block)
+static void heap_release(struct heap *heap, struct range *block)
 {
 	void *address = (void *)block->start;
 
@@ -59,9 +59,9 @@ hsa_status_t heap_serve(struct heap *heap, uint64_t address, uint64_t size, uint
 {
 	struct range *block = registry_find(&heap->blocks, address);
 
-	*answer = address ? 0 : allocate(heap, size);
+	*answer = address ? 0 : heap_allocate(heap, size);
 	if (block)
-		release(heap, block);
+		heap_release(heap, block);
 	else if (address)
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
 			    "it freed %#" PRIx64
@@ -73,6 +73,6 @@ hsa_status_t heap_serve(struct heap *heap, uint64_t address, uint64_t size, uint
 void heap_free(struct heap *heap)
 {
 	for (struct range *block; (block = registry_any(&heap->blocks));)
-		release(heap, block);
+		heap_release(heap, block);
 	kfd_buffer_destroy(&heap->state);
 }

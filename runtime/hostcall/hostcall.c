@@ -16,7 +16,7 @@ struct hostcall {
 	/* Our own copy of the control block as it was laid out, since a kernel may overwrite it. */
 	struct hostcall_control layout;
 	uint64_t packet_count;
-	bool is_spoilt; /* hostcall_check() has found it overwritten */
+	bool is_corrupt; /* hostcall_check() has found it overwritten */
 
 	/* The worker's. */
 	struct printer printer;
@@ -116,7 +116,7 @@ static bool answer_doorbell(int64_t rings, void *argument)
 	return is_sound;
 }
 
-static void lay_out(struct hostcall *hostcall, size_t payloads_offset)
+static void lay_out_buffer(struct hostcall *hostcall, size_t payloads_offset)
 {
 	struct hostcall_control *control = hostcall->buffer.address;
 	struct hostcall_header *headers = (struct hostcall_header *)(control + 1);
@@ -134,7 +134,7 @@ static void lay_out(struct hostcall *hostcall, size_t payloads_offset)
 		headers[i].next = i == 1 ? control->index_mask + 1 : i - 1;
 }
 
-static hsa_status_t start(struct hostcall *hostcall, hsalite_services *services)
+static hsa_status_t hostcall_start(struct hostcall *hostcall, hsalite_services *services)
 {
 	struct agent *gpu = services->gpu;
 	/* A wave never checks for an empty free stack, so each that fits the GPU needs a packet. */
@@ -152,7 +152,7 @@ static hsa_status_t start(struct hostcall *hostcall, hsalite_services *services)
 			    "cannot make a hostcall buffer for %s: %s", gpu->label, kfd_error());
 	/* Rung already, if the worker has an old buffer to destroy. */
 	TRY(signal_create(hostcall->replaced != NULL, SIGNAL_FOR_WORKER, &hostcall->doorbell));
-	lay_out(hostcall, payloads_offset);
+	lay_out_buffer(hostcall, payloads_offset);
 
 	struct job job = {
 		{ hostcall->doorbell, HSA_SIGNAL_CONDITION_NE, 0 }, answer_doorbell, hostcall, NULL
@@ -168,7 +168,7 @@ static hsa_status_t start(struct hostcall *hostcall, hsalite_services *services)
 hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 {
 	if (services->hostcall && services->hostcall->exceptions == queue->exceptions &&
-	    !services->hostcall->is_spoilt)
+	    !services->hostcall->is_corrupt)
 		return HSA_STATUS_SUCCESS;
 
 	struct hostcall *hostcall = calloc(1, sizeof(*hostcall));
@@ -179,7 +179,7 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 	hostcall->exceptions = queue->exceptions;
 	signal_retain(hostcall->exceptions);
 
-	hsa_status_t status = start(hostcall, services);
+	hsa_status_t status = hostcall_start(hostcall, services);
 
 	if (status == HSA_STATUS_SUCCESS) {
 		services->hostcall = hostcall;
@@ -192,10 +192,10 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 
 hsa_status_t hostcall_check(struct hostcall *hostcall)
 {
-	if (!hostcall || hostcall->is_spoilt || is_intact(hostcall))
+	if (!hostcall || hostcall->is_corrupt || is_intact(hostcall))
 		return HSA_STATUS_SUCCESS;
-	hostcall->is_spoilt = true;
-	return fail(HSA_STATUS_ERROR, "it overwrote its hostcall buffer. Look for a wild store");
+	hostcall->is_corrupt = true;
+	return fail(HSA_STATUS_ERROR, "it overwrote its hostcall buffer\nLook for a wild store");
 }
 
 void hostcall_stop(struct hostcall *hostcall)

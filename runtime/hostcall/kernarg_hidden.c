@@ -8,7 +8,7 @@
 #include "runtime/hostcall/refusal.h"
 #include "runtime/hostcall/services.h"
 
-static bool lists(const struct kernel_metadata *kernel, enum argument_kind kind)
+static bool lists_argument(const struct kernel_metadata *kernel, enum argument_kind kind)
 {
 	for (size_t i = kernel->explicit_count; i < kernel->argument_count; i++)
 		if (kernel->arguments[i].kind == kind)
@@ -17,10 +17,10 @@ static bool lists(const struct kernel_metadata *kernel, enum argument_kind kind)
 }
 
 /* The compiler lists the buffer for kernels of an object without any printf too. */
-bool prints_into_buffer(const struct part *code, const struct kernel_metadata *kernel)
+bool prints_into_buffer(const struct loaded_code *code, const struct kernel_metadata *kernel)
 {
 	return kernel && code->metadata->printf_format_count &&
-	       lists(kernel, ARGUMENT_HIDDEN_PRINTF_BUFFER);
+	       lists_argument(kernel, ARGUMENT_HIDDEN_PRINTF_BUFFER);
 }
 
 struct grid_text {
@@ -61,23 +61,23 @@ static hsa_status_t check_whole_blocks(const struct kernel_metadata *kernel,
 
 	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 		    "it was compiled for whole blocks, and a grid of %s is not a multiple of the "
-		    "block, %s. Use a grid of %s%s%s, or rebuild with -fno-offload-uniform-block",
+		    "block, %s\nUse a grid of %s%s%s, or rebuild with -fno-offload-uniform-block",
 		    describe_grid(grid, dimensions).text, describe_grid(block, dimensions).text,
 		    describe_grid(below, dimensions).text, has_two ? " or " : "",
 		    has_two ? describe_grid(above, dimensions).text : "");
 }
 
-static hsa_status_t make_buffers(hsalite_services *services, const struct part *code,
+static hsa_status_t make_buffers(hsalite_services *services, const struct loaded_code *code,
 				 const struct kernel_metadata *kernel, struct queue *queue)
 {
 	/* Without atomics, only a kernel that is forced could have a use for these two. */
 	bool can_call = has_host_atomics(services->gpu) || services->is_forced;
 
 	if (!services->is_forced)
-		TRY(atomics_check_kernel(code, kernel));
+		TRY(check_host_calls(code, kernel));
 	if (can_call && kernel->lists_hostcall_buffer)
 		TRY(hostcall_attach(services, queue));
-	if (can_call && lists(kernel, ARGUMENT_HIDDEN_HEAP_V1))
+	if (can_call && lists_argument(kernel, ARGUMENT_HIDDEN_HEAP_V1))
 		TRY(heap_prepare(&services->heap));
 	return prints_into_buffer(code, kernel) ? buffered_prepare(services, code->metadata)
 						: HSA_STATUS_SUCCESS;
@@ -123,14 +123,14 @@ static uint64_t hidden_value(const hsalite_services *services, const struct code
 	}
 }
 
-hsa_status_t services_prepare(hsalite_services *services, struct part *code,
+hsa_status_t services_prepare(hsalite_services *services, struct loaded_code *code,
 			      const struct kernel_metadata *kernel, struct queue *queue,
 			      const hsa_kernel_dispatch_packet_t *packet)
 {
 	if (!kernel)
 		return HSA_STATUS_SUCCESS;
 	TRY(check_whole_blocks(kernel, packet));
-	pthread_mutex_lock(&services->lock);
+	lock_acquire(&services->lock);
 	hsa_status_t status = make_buffers(services, code, kernel, queue);
 
 	for (size_t i = kernel->explicit_count;
@@ -143,7 +143,7 @@ hsa_status_t services_prepare(hsalite_services *services, struct part *code,
 		memset(place, 0, argument->size);
 		memcpy(place, &value, min(argument->size, sizeof(value)));
 	}
-	pthread_mutex_unlock(&services->lock);
+	lock_release(&services->lock);
 	return status;
 }
 
@@ -152,21 +152,26 @@ hsa_status_t hsalite_services_prepare(hsalite_services *services, hsa_executable
 				      const hsa_kernel_dispatch_packet_t *packet)
 {
 	const struct code_symbol *symbol = (const struct code_symbol *)kernel.handle;
-	struct part *code = part_of_symbol(kernel.handle);
+	struct loaded_code *code = code_of_symbol(kernel.handle);
 	struct queue *queue = queue_from_handle(queue_handle);
 
-	REQUIRE_HANDLE(code && symbol->kind == CODE_SYMBOL_KERNEL, EXECUTABLE_SYMBOL);
-	REQUIRE_HANDLE(queue, QUEUE);
-	REQUIRE(services != NULL && code->agent == services->gpu && queue->gpu == services->gpu);
-	REQUIRE(packet != NULL && (packet->kernarg_address != NULL || symbol->kernarg_size == 0));
-	REQUIRE(packet->workgroup_size_x && packet->workgroup_size_y && packet->workgroup_size_z);
-	TRY(part_read_metadata(code));
+	REQUIRE_HANDLE(code && symbol->kind == CODE_SYMBOL_KERNEL, EXECUTABLE_SYMBOL, "kernel");
+	REQUIRE_HANDLE(queue, QUEUE, "queue");
+	REQUIRE_POINTER(services);
+	REQUIRE(code->agent == services->gpu, "kernel", "be loaded on the GPU of the services");
+	REQUIRE(queue->gpu == services->gpu, "queue", "be on the GPU of the services");
+	REQUIRE_POINTER(packet);
+	REQUIRE(packet->kernarg_address || symbol->kernarg_size == 0, "packet",
+		"have the address of the kernel's arguments");
+	REQUIRE(packet->workgroup_size_x && packet->workgroup_size_y && packet->workgroup_size_z,
+		"packet", "have no work-group size of 0");
+	TRY(code_read_metadata(code));
 
 	hsa_status_t status = services_prepare(
 		services, code, metadata_find(code->metadata, symbol), queue, packet);
 
 	if (status != HSA_STATUS_SUCCESS)
-		set_last_error("cannot launch %s on %s: %s", kernel_name(symbol).text,
-			       services->gpu->label, hsalite_last_error());
+		failure_prefix(last_failure(), "cannot launch %s on %s: ", kernel_name(symbol).text,
+			       services->gpu->label);
 	return status;
 }

@@ -62,7 +62,7 @@ static void close_message(struct printer *printer, struct message *message)
 }
 
 /* A mistake in a format is the kernel's to see, in printf's result, as it would be on the host. */
-static int64_t print(struct printer *printer, const struct message *message)
+static int64_t print_message(struct printer *printer, const struct message *message)
 {
 	const struct text_buffer *bytes = &message->bytes;
 	uint64_t stream;
@@ -103,7 +103,7 @@ bool printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCAL
 	text_append(&message->bytes, words + 1, size);
 
 	if (descriptor & ENDS_MESSAGE) {
-		*answer = print(printer, message);
+		*answer = print_message(printer, message);
 		close_message(printer, message);
 	} else {
 		/* The lane builds its next descriptor from this one. */

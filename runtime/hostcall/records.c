@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/cleanup.h"
 #include "runtime/hostcall/buffered.h"
 
 /* A HIP record's first word. The rest of it is the record's length. */
@@ -36,6 +37,11 @@ struct reading {
 	const struct metadata *formats;
 	struct text_buffer text;
 };
+
+static void end_reading(struct reading *reading)
+{
+	free(reading->text.data);
+}
 
 /* These two print the record that begins with `word`, and return its length; or 0 if it is none. */
 
@@ -111,14 +117,14 @@ static size_t print_opencl_record(struct reading *reading, uint32_t word, const 
 	if (size > room)
 		return 0;
 
-	char *format = unescape(entry);
+	CLEANUP(free_pointer) char *format = unescape(entry);
+
 	reading->text.length = 0;
 
 	hsa_status_t status = format ? format_opencl(&reading->text, format, rest, sizes, count)
 				     : fail_for_memory("hold its text");
 
 	services_print(reading->services, STDOUT_FILENO, &reading->text, status);
-	free(format);
 	return sizeof(word) + size;
 }
 
@@ -126,7 +132,7 @@ static size_t print_opencl_record(struct reading *reading, uint32_t word, const 
 hsa_status_t buffered_print_records(hsalite_services *services, const struct metadata *formats,
 				    const char *records, size_t used)
 {
-	struct reading reading = { .services = services, .formats = formats };
+	CLEANUP(end_reading) struct reading reading = { .services = services, .formats = formats };
 	bool is_hip =
 		!strncmp(formats->printf_formats[0], HIP_FORMAT_PREFIX, strlen(HIP_FORMAT_PREFIX));
 	size_t at = 0, length = sizeof(uint32_t);
@@ -141,10 +147,9 @@ hsa_status_t buffered_print_records(hsalite_services *services, const struct met
 				&reading, word, records + at + sizeof(word),
 				used - at - sizeof(word));
 	}
-	free(reading.text.data);
 	if (!length)
 		return fail(HSA_STATUS_ERROR,
-			    "its printf buffer is corrupt from byte %zu on. Look for a wild store",
+			    "its printf buffer is corrupt from byte %zu on\nLook for a wild store",
 			    at);
 	return HSA_STATUS_SUCCESS;
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/events.h"
+#include "runtime/base/log.h"
 #include "runtime/base/name_list.h"
 #include "runtime/base/settings.h"
 
@@ -13,14 +15,14 @@
 	"Rebuild with -mprintf-kind=buffered and -DNDEBUG, or run `hsalite doctor` to find the port that blocks them"
 
 #define SHARED_SLOT \
-	"has both buffered printf and host calls (assert or malloc), and before V5 a code object has one argument for the two. Rebuild with -mcode-object-version=5 or -DNDEBUG"
+	"has both buffered printf and host calls (assert or malloc), and before V5 a code object has one argument for the two\nRebuild with -mcode-object-version=5 or -DNDEBUG"
 
-static bool hides_host_calls(const struct part *code, const struct kernel_metadata *kernel)
+static bool hides_host_calls(const struct loaded_code *code, const struct kernel_metadata *kernel)
 {
 	return kernel->may_hide_host_calls && code->has_host_calls;
 }
 
-hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_metadata *kernel)
+hsa_status_t check_host_calls(const struct loaded_code *code, const struct kernel_metadata *kernel)
 {
 	if (hides_host_calls(code, kernel))
 		return fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "its file " SHARED_SLOT);
@@ -28,7 +30,7 @@ hsa_status_t atomics_check_kernel(const struct part *code, const struct kernel_m
 	if (has_host_atomics(code->agent) || !kernel->lists_hostcall_buffer ||
 	    !code->has_host_calls)
 		return HSA_STATUS_SUCCESS;
-	return fail(HSALITE_STATUS_NO_PCIE_ATOMICS, "the kernel makes " HOST_CALLS ". " REMEDY
+	return fail(HSALITE_STATUS_NO_PCIE_ATOMICS, "the kernel makes " HOST_CALLS "\n" REMEDY
 						    ". If only its neighbours in the file make "
 						    "them, HSALITE_FORCE_HOSTCALL=1 runs it");
 }
@@ -45,7 +47,11 @@ static hsa_status_t refuse_strictly(void)
 	return HSALITE_STATUS_NO_PCIE_ATOMICS;
 }
 
-hsa_status_t atomics_check_object(struct part *code)
+/*
+ * HIP drops the launch of such a kernel without a word and never tells us, so the freeze is the
+ * last chance to warn. It fails only in strict mode.
+ */
+static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 {
 	struct name_list names = { 0 }, hiding = { 0 };
 
@@ -53,7 +59,7 @@ hsa_status_t atomics_check_object(struct part *code)
 	    (!settings.warn_of_host_calls && !settings.strict_report))
 		return HSA_STATUS_SUCCESS;
 	/* The HSA API itself needs no metadata, so an object whose note is damaged still loads. */
-	if (part_read_metadata(code) != HSA_STATUS_SUCCESS)
+	if (code_read_metadata(code) != HSA_STATUS_SUCCESS)
 		return HSA_STATUS_SUCCESS;
 	for (size_t i = 0; i < code->metadata->kernel_count; i++) {
 		const struct kernel_metadata *kernel = &code->metadata->kernels[i];
@@ -69,16 +75,20 @@ hsa_status_t atomics_check_object(struct part *code)
 	if (!names.count)
 		return HSA_STATUS_SUCCESS;
 
-	set_last_error(
+	failure_set(
+		last_failure(), HSALITE_STATUS_NO_PCIE_ATOMICS,
 		"on %s, HIP will not run %s, and will not say so. %s", code->agent->label,
 		names.text,
 		code->has_host_calls
-			? "The code makes " HOST_CALLS ". " REMEDY
+			? "The code makes " HOST_CALLS "\n" REMEDY
 			: "The code makes no host calls, but the compiler could not prove that, so HIP "
-			  "asks for PCIe atomics, and the link to this GPU has none. Rebuild with -O2 "
+			  "asks for PCIe atomics, and the link to this GPU has none\nRebuild with -O2 "
 			  "and without indirect calls");
-	log_warning("%s%s", hsalite_last_error(),
-		    settings.strict_report ? ""
-					   : ". HSALITE_HOSTCALL_WARNING=0 turns this warning off");
+	if (!settings.strict_report)
+		failure_add(last_failure(), "\nHSALITE_HOSTCALL_WARNING=0 turns this warning off");
+	log_failure(settings.strict_report ? HSALITE_LEVEL_ERROR : HSALITE_LEVEL_WARNING,
+		    last_failure());
 	return settings.strict_report ? refuse_strictly() : HSA_STATUS_SUCCESS;
 }
+
+SUBSCRIBE(.program_freezing = warn_of_host_calls)

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/cleanup.h"
+#include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/hostcall/buffered.h"
 #include "runtime/hostcall/hostcall.h"
@@ -27,14 +29,14 @@ hsa_status_t hsalite_services_create(hsa_agent_t agent, hsalite_services **resul
 {
 	struct agent *gpu = gpu_from_handle(agent);
 
-	REQUIRE_HANDLE(gpu, AGENT);
-	REQUIRE(result != NULL);
-	TRY(runtime_open());
+	REQUIRE_HANDLE(gpu, AGENT, "gpu");
+	REQUIRE(result, "services", NOT_NULL);
+	TRY(runtime_retain(__func__));
 
 	hsalite_services *services = calloc(1, sizeof(*services));
 
 	if (!services) {
-		hsa_shut_down();
+		runtime_release();
 		return fail_for_memory("create the device services");
 	}
 	services->users = 1;
@@ -42,8 +44,8 @@ hsa_status_t hsalite_services_create(hsa_agent_t agent, hsalite_services **resul
 	services->printf_size = settings.printf_size;
 	services->is_forced = settings.force_host_calls;
 	heap_init(&services->heap, gpu);
-	pthread_mutex_init(&services->lock, NULL);
-	pthread_mutex_init(&services->settings_lock, NULL);
+	lock_init(&services->lock, LOCK_SERVICES);
+	lock_init(&services->settings_lock, LOCK_SERVICES_SETTINGS);
 	*result = services;
 	return HSA_STATUS_SUCCESS;
 }
@@ -59,7 +61,7 @@ void services_release(hsalite_services *services)
 	for (struct user_service *service; (service = services->user_services); free(service))
 		services->user_services = service->next;
 	free(services);
-	hsa_shut_down();
+	runtime_release();
 }
 
 void hsalite_services_destroy(hsalite_services *services)
@@ -75,60 +77,74 @@ void services_keep_failure(hsalite_services *services, hsa_status_t status)
 {
 	if (status == HSA_STATUS_SUCCESS)
 		return;
-	pthread_mutex_lock(&services->settings_lock);
-	if (services->failure == HSA_STATUS_SUCCESS) {
-		services->failure = status;
-		snprintf(services->message, sizeof(services->message), "%s", hsalite_last_error());
-	}
-	pthread_mutex_unlock(&services->settings_lock);
+	lock_acquire(&services->settings_lock);
+	failure_keep_first(&services->failure, status);
+	lock_release(&services->settings_lock);
 }
 
 hsa_status_t services_take_failure(hsalite_services *services)
 {
-	pthread_mutex_lock(&services->lock);
+	lock_acquire(&services->lock);
 	services_keep_failure(services, hostcall_check(services->hostcall));
-	pthread_mutex_unlock(&services->lock);
+	lock_release(&services->lock);
 
-	pthread_mutex_lock(&services->settings_lock);
-	hsa_status_t status = services->failure;
+	lock_acquire(&services->settings_lock);
+	hsa_status_t status = services->failure.facts.status;
 
-	if (status != HSA_STATUS_SUCCESS)
-		set_last_error("a kernel on %s was not served in full: %s", services->gpu->label,
-			       services->message);
-	services->failure = HSA_STATUS_SUCCESS;
-	pthread_mutex_unlock(&services->settings_lock);
+	if (status != HSA_STATUS_SUCCESS) {
+		fail_with(&services->failure);
+		failure_prefix(last_failure(),
+			       "a kernel on %s was not served in full: ", services->gpu->label);
+	}
+	services->failure.facts.status = HSA_STATUS_SUCCESS;
+	lock_release(&services->settings_lock);
 	return status;
+}
+
+static void end_drain(hsalite_services *const *draining)
+{
+	hsalite_services *services = *draining;
+
+	lock_acquire(&services->lock);
+	const struct metadata *formats = services->printing;
+
+	services->printing = NULL;
+	services->is_draining = false;
+	lock_release(&services->lock);
+	metadata_release(formats);
 }
 
 void services_drain(hsalite_services *services)
 {
-	pthread_mutex_lock(&services->lock);
+	lock_acquire(&services->lock);
 	const struct metadata *formats = services->is_draining ? NULL : services->printing;
 
 	services->is_draining |= formats != NULL;
-	pthread_mutex_unlock(&services->lock);
+	lock_release(&services->lock);
 	if (!formats)
 		return;
+
 	/* Nobody else touches the buffer until it is free, so no lock spans the callback. */
+	CLEANUP(end_drain) hsalite_services *const draining = services;
+
 	services_keep_failure(services, buffered_print(services, formats));
-	pthread_mutex_lock(&services->lock);
-	services->printing = NULL;
-	services->is_draining = false;
-	pthread_mutex_unlock(&services->lock);
-	metadata_release(formats);
+}
+
+static void release_held(hsalite_services *const *services)
+{
+	services_release(*services);
 }
 
 hsa_status_t hsalite_services_finish(hsalite_services *services)
 {
 	REQUIRE_INIT();
-	REQUIRE(services != NULL);
+	REQUIRE_POINTER(services);
+
+	CLEANUP(release_held) hsalite_services *const held = services;
+
 	services->users++;
 	services_drain(services);
-
-	hsa_status_t status = services_take_failure(services);
-
-	services_release(services);
-	return status;
+	return services_take_failure(services);
 }
 
 /* The text is flushed at once, since the wave may go on to trap or hang. */
@@ -137,13 +153,15 @@ void services_print(hsalite_services *services, int stream, const struct text_bu
 {
 	FILE *file = stream == STDERR_FILENO ? stderr : stdout;
 
-	if (status != HSA_STATUS_SUCCESS)
-		log_warning_once("a kernel's printf is cut short: %s", hsalite_last_error());
-	pthread_mutex_lock(&services->settings_lock);
+	if (status != HSA_STATUS_SUCCESS && FIRST_TIME()) {
+		failure_prefix(last_failure(), "a kernel's printf is cut short: ");
+		log_failure(HSALITE_LEVEL_WARNING, last_failure());
+	}
+	lock_acquire(&services->settings_lock);
 	hsalite_output_callback *output = services->output;
 	void *data = services->output_data;
 
-	pthread_mutex_unlock(&services->settings_lock);
+	lock_release(&services->settings_lock);
 	if (text->length && output)
 		output(data, stream, text->data, text->length);
 	else if (text->length && fwrite(text->data, 1, text->length, file))
@@ -156,22 +174,22 @@ hsa_status_t services_call(hsalite_services *services, uint32_t id,
 	if (id == HOSTCALL_MEMORY)
 		return heap_serve(&services->heap, request[0], request[1], &answer[0]);
 
-	pthread_mutex_lock(&services->settings_lock);
+	lock_acquire(&services->settings_lock);
 	const struct user_service *service = services->user_services;
 
-	pthread_mutex_unlock(&services->settings_lock);
+	lock_release(&services->settings_lock);
 	while (service && (service->id != id ||
 			   (service->function && (uintptr_t)service->function != request[0])))
 		service = service->next;
 	if (!service && id == HOSTCALL_FUNCTION)
 		return fail(HSA_STATUS_ERROR,
 			    "it called the host function at %#" PRIx64
-			    ". Allow that with hsalite_services_allow_function",
+			    "\nAllow that with hsalite_services_allow_function",
 			    request[0]);
 	if (!service)
 		return fail(
 			HSA_STATUS_ERROR,
-			"it called host service %u. Provide that with hsalite_services_register",
+			"it called host service %u\nProvide that with hsalite_services_register",
 			id);
 	if (service->function)
 		service->function(answer, request + 1);
@@ -188,17 +206,20 @@ static hsa_status_t add_service(hsalite_services *services, const struct user_se
 	if (!service)
 		return fail_for_memory("register a service");
 	*service = *model;
-	pthread_mutex_lock(&services->settings_lock);
+	lock_acquire(&services->settings_lock);
 	service->next = services->user_services;
 	services->user_services = service;
-	pthread_mutex_unlock(&services->settings_lock);
+	lock_release(&services->settings_lock);
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsalite_services_register(hsalite_services *services, uint32_t id,
 				       hsalite_service_callback *callback, void *data)
 {
-	REQUIRE(services != NULL && callback != NULL && id >= FIRST_USER_SERVICE);
+	REQUIRE_POINTER(services);
+	REQUIRE_POINTER(callback);
+	REQUIRE(id >= FIRST_USER_SERVICE, "id",
+		"be at least 16, since AMD's device library has the rest");
 	return add_service(services,
 			   &(struct user_service){ .id = id, .callback = callback, .data = data });
 }
@@ -206,7 +227,8 @@ hsa_status_t hsalite_services_register(hsalite_services *services, uint32_t id,
 hsa_status_t hsalite_services_allow_function(hsalite_services *services,
 					     hsalite_host_function *function)
 {
-	REQUIRE(services != NULL && function != NULL);
+	REQUIRE_POINTER(services);
+	REQUIRE_POINTER(function);
 	return add_service(services,
 			   &(struct user_service){ .id = HOSTCALL_FUNCTION, .function = function });
 }
@@ -214,24 +236,26 @@ hsa_status_t hsalite_services_allow_function(hsalite_services *services,
 hsa_status_t hsalite_services_set_output(hsalite_services *services,
 					 hsalite_output_callback *callback, void *data)
 {
-	REQUIRE(services != NULL);
-	pthread_mutex_lock(&services->settings_lock);
+	REQUIRE_POINTER(services);
+	lock_acquire(&services->settings_lock);
 	services->output = callback;
 	services->output_data = data;
-	pthread_mutex_unlock(&services->settings_lock);
+	lock_release(&services->settings_lock);
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsalite_services_set_printf_size(hsalite_services *services, size_t bytes)
 {
-	REQUIRE(services != NULL && bytes > 0 && bytes <= MAX_PRINTF_SIZE);
+	REQUIRE_POINTER(services);
+	REQUIRE(bytes > 0, "bytes", NOT_ZERO);
+	REQUIRE(bytes <= MAX_PRINTF_SIZE, "bytes", "be at most 1 GiB");
 	services->printf_size = bytes;
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsalite_services_force_host_calls(hsalite_services *services, bool is_forced)
 {
-	REQUIRE(services != NULL);
+	REQUIRE_POINTER(services);
 	services->is_forced = is_forced;
 	return HSA_STATUS_SUCCESS;
 }

@@ -8,7 +8,7 @@
 #include <hsalite/services.h>
 
 #include "loader/metadata.h"
-#include "runtime/code/executable.h"
+#include "runtime/code/loaded_code.h"
 #include "runtime/hostcall/abi.h"
 #include "runtime/hostcall/format.h"
 #include "runtime/hostcall/heap.h"
@@ -24,7 +24,7 @@ struct hsalite_services {
 	_Atomic size_t printf_size;
 	_Atomic bool is_forced;
 
-	pthread_mutex_t lock;
+	struct lock lock;
 	struct hostcall *hostcall; /* NULL until a kernel needs it */
 	struct printf_buffer *printf_buffer;
 	size_t printf_capacity, printf_used; /* of that buffer, and by its last dispatch */
@@ -32,21 +32,20 @@ struct hsalite_services {
 	const struct metadata *printing;
 	bool is_draining; /* a thread is printing them, with the lock dropped */
 
-	pthread_mutex_t settings_lock;
+	struct lock settings_lock;
 	hsalite_output_callback *output;
 	void *output_data;
 	struct user_service *user_services;
-	hsa_status_t failure; /* the first since the last finish */
-	char message[MESSAGE_SIZE];
+	struct failure failure; /* the first since the last finish */
 };
 
 /* hsalite_services_prepare for a kernel that is known to be live. The metadata may be NULL. */
-hsa_status_t services_prepare(hsalite_services *services, struct part *code,
+hsa_status_t services_prepare(hsalite_services *services, struct loaded_code *code,
 			      const struct kernel_metadata *kernel, struct queue *queue,
 			      const hsa_kernel_dispatch_packet_t *packet);
 
 /* Whether the kernel writes to the printf buffer, which holds one dispatch's output at a time. */
-bool prints_into_buffer(const struct part *code, const struct kernel_metadata *kernel);
+bool prints_into_buffer(const struct loaded_code *code, const struct kernel_metadata *kernel);
 
 /* For launch.h, whose dispatches end one by one: the two halves of hsalite_services_finish. */
 void services_drain(hsalite_services *services);
@@ -57,7 +56,7 @@ hsa_status_t services_take_failure(hsalite_services *services);
 /* Undoes `users++`. Services that a callback has destroyed go now, and maybe the runtime too. */
 void services_release(hsalite_services *services);
 
-/* Keeps hsalite_last_error() for the next finish, if the status is a failure and the first. */
+/* Keeps the last failure for the next finish, if the status is a failure and the first. */
 void services_keep_failure(hsalite_services *services, hsa_status_t status);
 
 /* Hands on one printf's text. The status is the formatter's, and a failure is a warning. */

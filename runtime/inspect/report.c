@@ -1,67 +1,65 @@
 /* Chooses the best evidence that there is of who caused a failure. */
 #include "runtime/inspect/report.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "runtime/base/events.h"
 
-#include "runtime/base/api.h"
-
-void report_add(char *message, const char *format, ...)
+static bool report_running(struct failure *failure, struct queue *queue)
 {
-	size_t length = strlen(message);
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(message + length, MESSAGE_SIZE - length, format, arguments);
-	va_end(arguments);
+	return report_kernels(failure, queue, PACKETS_RUNNING);
 }
 
-void report_culprit(char *message, struct queue *queue, enum culprit culprit)
+static bool report_last_started(struct failure *failure, struct queue *queue)
 {
-	if (culprit == CULPRIT_WAVE) {
-		if (!report_stopped_wave(message, queue))
-			report_kernels(message, queue, PACKETS_RUNNING);
-		return;
-	}
-	report_add(message, ". It is the packet at index %" PRIu64 ", or one soon after it",
-		   hsa_queue_load_read_index_scacquire(&queue->abi->hsa_queue));
-	if (culprit == CULPRIT_DISPATCH)
-		report_kernels(message, queue, PACKETS_WAITING);
-}
-
-static bool report_running(char *message, struct queue *queue)
-{
-	return report_kernels(message, queue, PACKETS_RUNNING);
-}
-
-static bool report_last_started(char *message, struct queue *queue)
-{
-	return report_kernels(message, queue, PACKETS_LAST_STARTED);
+	return report_kernels(failure, queue, PACKETS_LAST_STARTED);
 }
 
 /* A queue that had failed before is left out: its waves stopped for another reason. */
-static bool ask_each_queue(char *message, const struct agent *gpu,
-			   bool (*report)(char *message, struct queue *queue))
+static bool ask_each_queue(struct failure *failure, const struct agent *gpu,
+			   bool (*report)(struct failure *failure, struct queue *queue))
 {
 	bool has_answer = false;
 
-	for (struct watch *watch = service_watches(); watch; watch = watch->next) {
-		struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
-
-		if (watch->check != queue_serve || queue->gpu != gpu || signal_load(queue->failure))
+	FOR_EACH_QUEUE(queue) {
+		if (queue->gpu != gpu || queue_has_failed(queue))
 			continue;
-		pthread_mutex_lock(&queue->lock);
-		has_answer |= report(message, queue);
-		pthread_mutex_unlock(&queue->lock);
+		lock_acquire(&queue->lock);
+		has_answer |= report(failure, queue);
+		lock_release(&queue->lock);
 	}
 	return has_answer;
 }
 
-/* A store is not waited for, so its wave, and even its kernel, may have ended by now. */
-void report_suspects(char *message, const struct agent *gpu)
+/*
+ * A memory fault names no queue, and has taken them all off the GPU. A store is not waited for, so
+ * its wave, and even its kernel, may have ended by now.
+ */
+static void report_suspects(struct failure *failure, const struct agent *gpu)
 {
-	if (!ask_each_queue(message, gpu, report_stopped_wave) &&
-	    !ask_each_queue(message, gpu, report_running))
-		ask_each_queue(message, gpu, report_last_started);
+	if (!ask_each_queue(failure, gpu, report_stopped_wave) &&
+	    !ask_each_queue(failure, gpu, report_running))
+		ask_each_queue(failure, gpu, report_last_started);
 }
+
+static void explain_failure(struct failure *failure, const struct agent *gpu, struct queue *queue)
+{
+	switch (failure->facts.cause) {
+	case HSALITE_CAUSE_WAVE:
+		if (!report_stopped_wave(failure, queue))
+			report_running(failure, queue);
+		break;
+	case HSALITE_CAUSE_DISPATCH:
+		report_kernels(failure, queue, PACKETS_WAITING);
+		break;
+	case HSALITE_CAUSE_MEMORY_FAULT:
+		report_page(failure);
+		report_suspects(failure, gpu);
+		break;
+	case HSALITE_CAUSE_CORRUPT_MEMORY:
+		report_suspects(failure, gpu);
+		break;
+	default:
+		break;
+	}
+}
+
+SUBSCRIBE(.gpu_failed = explain_failure)

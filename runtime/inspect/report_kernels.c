@@ -33,9 +33,7 @@ static const hsa_kernel_dispatch_packet_t *packet_at(const struct window *window
 /* No other type of packet has the address of a kernel descriptor in that place. */
 static const struct code_symbol *kernel_of(const struct window *window, uint64_t index)
 {
-	uint64_t descriptor = packet_at(window, index)->kernel_object;
-
-	return kernel_at(part_at(descriptor), descriptor);
+	return kernel_at(packet_at(window, index)->kernel_object);
 }
 
 /* We reuse a signal only once it has served. A program may also share one among many packets. */
@@ -50,7 +48,7 @@ static enum progress progress_of(const struct window *window, uint64_t index)
 		return FINISHED;
 	for (uint64_t later = index + 1; later < window->written; later++)
 		if (packet_at(window, later)->completion_signal.handle == handle.handle)
-			return window->queue->is_clients ? UNKNOWN : FINISHED;
+			return window->queue->kind == QUEUE_PROGRAM ? UNKNOWN : FINISHED;
 	return UNFINISHED;
 }
 
@@ -128,7 +126,7 @@ static struct window open_window(const struct queue *queue, uint64_t behind)
 	};
 }
 
-bool report_kernels(char *message, const struct queue *queue, enum packet_choice choice)
+bool report_kernels(struct failure *failure, const struct queue *queue, enum packet_choice choice)
 {
 	static const char *const verbs[] = {
 		[PACKETS_RUNNING] = "was running",
@@ -144,14 +142,16 @@ bool report_kernels(char *message, const struct queue *queue, enum packet_choice
 	else
 		find_unfinished(&window);
 	for (const struct code_symbol *kernel; (kernel = take_likeliest(&window)); count++) {
+		if (!failure->kernel.text[0])
+			failure->kernel = kernel_name(kernel);
 		if (count == 0)
-			report_add(message, ". Queue %" PRIu64 " %s kernel ",
-				   queue->abi->hsa_queue.id, verbs[choice]);
+			failure_add(failure, ". Queue %" PRIu64 " %s kernel ", queue->id,
+				    verbs[choice]);
 		if (count < MAX_NAMES)
-			report_add(message, "%s%s", count ? " or " : "", kernel_name(kernel).text);
+			failure_add(failure, "%s%s", count ? " or " : "", kernel_name(kernel).text);
 	}
 	link_map_unlock();
 	if (count > MAX_NAMES)
-		report_add(message, " or %zu more", count - MAX_NAMES);
+		failure_add(failure, " or %zu more", count - MAX_NAMES);
 	return count > 0;
 }

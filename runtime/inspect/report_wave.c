@@ -1,6 +1,7 @@
 /* Finds the wave that caused a failure in its queue's save area, and says which and where it is. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "kfd/debug.h"
 #include "runtime/code/places.h"
@@ -8,7 +9,7 @@
 #include "runtime/inspect/waves.h"
 
 /* Without a debugger an s_trap is fatal too. With one, it may be a bystander's breakpoint. */
-static const struct wave *choose(const struct wave_list *waves, size_t *stopped)
+static const struct wave *choose_wave(const struct wave_list *waves, size_t *stopped)
 {
 	const struct wave *chosen = NULL;
 
@@ -29,38 +30,52 @@ static const struct wave *choose(const struct wave_list *waves, size_t *stopped)
 /* Nothing calls a kernel, so a PC inside one is surer than a packet that may be overwritten. */
 static const struct code_symbol *kernel_of(uint64_t pc, const hsa_kernel_dispatch_packet_t *packet)
 {
-	const struct part *part = part_at(pc);
-	uint64_t entry = part ? function_at(part, pc).offset : 0;
+	const struct loaded_code *code = uploaded_code_at(pc);
+	uint64_t entry = code ? function_at(code, pc).offset : 0;
 
-	for (size_t i = 0; part && i < part->symbol_count; i++)
-		if (part->symbols[i].kind == CODE_SYMBOL_KERNEL &&
-		    part->symbols[i].entry_offset == entry)
-			return &part->symbols[i];
-	return packet ? kernel_at(part_at(packet->kernel_object), packet->kernel_object) : NULL;
+	for (size_t i = 0; code && i < code->object->symbol_count; i++)
+		if (code->object->symbols[i].kind == CODE_SYMBOL_KERNEL &&
+		    code->object->symbols[i].entry_offset == entry)
+			return &code->object->symbols[i];
+	return packet ? kernel_at(packet->kernel_object) : NULL;
 }
 
-static void add_position(char *message, const hsalite_debug_wave *wave)
+static void add_position(struct failure *failure, const hsalite_debug_wave *wave)
 {
 	/* A wave runs on while its access, or its arithmetic, is under way. */
 	bool is_late = wave->reason == HSALITE_STOP_MEMORY_FAULT ||
 		       wave->reason == HSALITE_STOP_APERTURE_VIOLATION ||
 		       wave->reason == HSALITE_STOP_MATH_ERROR;
-	const struct part *part = part_at(wave->pc);
+	const struct loaded_code *code = uploaded_code_at(wave->pc);
 	struct code_function function = { .name = "" };
 
-	if (part)
-		function = function_at(part, wave->pc);
-	report_add(message, "%s %s ", hsalite_stop_reason_text(wave->reason),
-		   is_late ? "at or before" : "at");
-	if (part && function.name[0])
-		report_add(message, "%s+0x%" PRIx64, escape(function.name).text,
-			   wave->pc - (uintptr_t)part->base - function.offset);
+	if (code)
+		function = function_at(code, wave->pc);
+	failure_add(failure, "%s %s ", hsalite_stop_reason_text(wave->reason),
+		    is_late ? "at or before" : "at");
+	if (code && function.name[0])
+		failure_add(failure, "%s+0x%" PRIx64, escape(function.name).text,
+			    wave->pc - (uintptr_t)code->base - function.offset);
 	else
-		report_add(message, "0x%" PRIx64, wave->pc);
+		failure_add(failure, "0x%" PRIx64, wave->pc);
+}
+
+static void record_wave(struct failure *failure, const hsalite_debug_wave *wave,
+			const struct code_symbol *kernel)
+{
+	hsalite_failure *facts = &failure->facts;
+
+	if (kernel)
+		failure->kernel = kernel_name(kernel);
+	facts->pc = wave->pc;
+	facts->exec = wave->exec;
+	facts->knows_group = wave->knows_dispatch;
+	memcpy(facts->group, wave->group, sizeof(facts->group));
+	facts->index_in_group = wave->index_in_group;
 }
 
 /* Returns whether it could name the kernel. */
-static bool add_wave(char *message, const struct wave *wave)
+static bool add_wave(struct failure *failure, const struct wave *wave)
 {
 	hsalite_debug_wave info;
 	const hsa_kernel_dispatch_packet_t *packet =
@@ -69,19 +84,21 @@ static bool add_wave(char *message, const struct wave *wave)
 	link_map_lock();
 	const struct code_symbol *kernel = kernel_of(info.pc, packet);
 
-	report_add(message, ". On queue %" PRIu64, info.queue->id);
+	failure_add(failure, ". On queue %" PRIu64, info.queue->id);
 	if (kernel)
-		report_add(message, ", in kernel %s", kernel_name(kernel).text);
+		failure_add(failure, ", in kernel %s", kernel_name(kernel).text);
+	if (!failure->facts.pc)
+		record_wave(failure, &info, kernel);
 	if (info.knows_dispatch)
-		report_add(message, ", group (%u, %u, %u), wave %u", info.group[0], info.group[1],
-			   info.group[2], info.index_in_group);
-	report_add(message, ", active lanes 0x%" PRIx64 ": ", info.exec);
-	add_position(message, &info);
+		failure_add(failure, ", group (%u, %u, %u), wave %u", info.group[0], info.group[1],
+			    info.group[2], info.index_in_group);
+	failure_add(failure, ", active lanes 0x%" PRIx64 ": ", info.exec);
+	add_position(failure, &info);
 	link_map_unlock();
 	return kernel;
 }
 
-bool report_stopped_wave(char *message, struct queue *queue)
+bool report_stopped_wave(struct failure *failure, struct queue *queue)
 {
 	struct wave_list waves = { 0 };
 	const struct wave *wave = NULL;
@@ -89,15 +106,15 @@ bool report_stopped_wave(char *message, struct queue *queue)
 
 	if (queue->hardware.is_started && kfd_queue_describe_waves(&queue->hardware) == 0 &&
 	    waves_collect(queue, &waves) == HSA_STATUS_SUCCESS)
-		wave = choose(&waves, &stopped);
+		wave = choose_wave(&waves, &stopped);
 
-	bool lacks_kernel = wave && !add_wave(message, wave);
+	bool lacks_kernel = wave && !add_wave(failure, wave);
 
 	if (stopped > 1)
-		report_add(message, ". %zu more %s stopped", stopped - 1,
-			   stopped == 2 ? "wave has" : "waves have");
+		failure_add(failure, ". %zu more %s stopped", stopped - 1,
+			    stopped == 2 ? "wave has" : "waves have");
 	if (lacks_kernel)
-		report_kernels(message, queue, PACKETS_RUNNING);
+		report_kernels(failure, queue, PACKETS_RUNNING);
 	free(waves.items);
 	return stopped > 0;
 }

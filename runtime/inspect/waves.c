@@ -12,7 +12,7 @@ struct collection {
 	bool lacks_memory;
 };
 
-static bool append(const struct saved_wave *saved, void *context)
+static bool append_wave(const struct saved_wave *saved, void *context)
 {
 	struct collection *collection = context;
 	struct wave_list *list = collection->list;
@@ -34,20 +34,20 @@ hsa_status_t waves_collect(struct queue *queue, struct wave_list *list)
 {
 	const struct kfd_node *node = queue->gpu->node;
 	struct collection collection = { list, queue, 0, false };
-	size_t part_size = queue->hardware.save_part_size, count_before = list->count;
+	size_t area_size = queue->hardware.save_part_size, count_before = list->count;
 
 	for (; collection.xcc < node->xccs; collection.xcc++) {
-		char *part = (char *)queue->hardware.save_area.address + collection.xcc * part_size;
+		char *area = (char *)queue->hardware.save_area.address + collection.xcc * area_size;
 
-		if (saved_waves_visit(family_of(queue->gpu)->save_format, part, part_size, append,
-				      &collection))
+		if (saved_waves_visit(family_of(queue->gpu)->save_format, area, area_size,
+				      append_wave, &collection))
 			continue;
 		list->count = count_before;
 		if (collection.lacks_memory)
 			return fail_for_memory("list the waves");
 		return fail(
 			HSA_STATUS_ERROR,
-			"cannot list the waves on %s: the save area is damaged. Look for a wild "
+			"cannot list the waves on %s: the save area is damaged\nLook for a wild "
 			"store, and see `sudo dmesg`",
 			queue->gpu->label);
 	}

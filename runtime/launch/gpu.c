@@ -1,15 +1,17 @@
 /* Opens and closes a GPU, and follows its launches to their end. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "kfd/debug.h"
 #include "runtime/base/api.h"
 #include "runtime/launch/launcher.h"
 #include "runtime/memory/memory.h"
+#include "runtime/queue/fault.h"
+#include "runtime/queue/profiling.h"
 #include "runtime/signal/worker.h"
+#include "runtime/system/init.h"
 
-static hsa_status_t create(uint32_t index, hsalite_gpu **result)
+static hsa_status_t gpu_create(uint32_t index, hsalite_gpu **result)
 {
 	struct agent *agent = gpu_at(index);
 	size_t count = 0;
@@ -19,7 +21,7 @@ static hsa_status_t create(uint32_t index, hsalite_gpu **result)
 	if (!agent)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_INDEX,
-			"cannot open GPU %u: %zu can be used, and they count from 0. `hsalite info` "
+			"cannot open GPU %u: %zu can be used, and they count from 0\n`hsalite info` "
 			"lists them, and says why any are left out",
 			index, count);
 
@@ -37,44 +39,62 @@ static hsa_status_t create(uint32_t index, hsalite_gpu **result)
 	gpu->agent = agent;
 	gpu->users = 1;
 	pthread_cond_init(&gpu->is_drained, NULL);
-	pthread_mutex_init(&gpu->lock, NULL);
-	agent->launchers++;
+	lock_init(&gpu->lock, LOCK_LAUNCHER);
+	fault_count_launchers(agent, +1);
 	*result = gpu;
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsalite_gpu_open(uint32_t index, hsalite_gpu **gpu)
 {
-	REQUIRE(gpu != NULL);
+	REQUIRE_POINTER(gpu);
 	*gpu = NULL;
-	TRY(runtime_open());
+	TRY(runtime_open(__func__));
 
-	hsa_status_t status = create(index, gpu);
+	hsa_status_t status = gpu_create(index, gpu);
 
 	if (status != HSA_STATUS_SUCCESS)
-		hsa_shut_down();
+		runtime_release();
 	return status;
 }
 
+struct drain {
+	hsalite_gpu *gpu;
+	bool has_returned; /* an exception leaves the GPU's callers too, so it must end unlocked */
+};
+
+static void end_drain(const struct drain *drain)
+{
+	lock_acquire(&drain->gpu->lock);
+	drain->gpu->is_draining = false;
+	pthread_cond_broadcast(&drain->gpu->is_drained);
+	if (!drain->has_returned)
+		lock_release(&drain->gpu->lock);
+}
+
 /* The lock is dropped while buffered text is printed, since that may call the program. */
+static void print_buffered_text(hsalite_gpu *gpu)
+{
+	CLEANUP(end_drain) struct drain drain = { gpu, false };
+
+	gpu->is_draining = true;
+	gpu->drainer = pthread_self();
+	lock_release(&gpu->lock);
+	services_drain(gpu->services);
+	drain.has_returned = true;
+}
+
 static void retire_oldest(hsalite_gpu *gpu)
 {
-	struct flight *flight = gpu->oldest;
+	struct launch_slot *slot = gpu->oldest;
 
-	if (gpu->finished + 1 == gpu->last_printer) {
-		gpu->is_draining = true;
-		gpu->drainer = pthread_self();
-		pthread_mutex_unlock(&gpu->lock);
-		services_drain(gpu->services);
-		pthread_mutex_lock(&gpu->lock);
-		gpu->is_draining = false;
-		pthread_cond_broadcast(&gpu->is_drained);
-	}
+	if (gpu->finished + 1 == gpu->last_printer)
+		print_buffered_text(gpu);
 	gpu_keep_failure(gpu, services_take_failure(gpu->services));
-	gpu->oldest = flight->next;
+	gpu->oldest = slot->next;
 	gpu->finished++;
-	flight->next = gpu->spare;
-	gpu->spare = flight;
+	slot->next = gpu->spare;
+	gpu->spare = slot;
 }
 
 static void close_queue(hsalite_gpu *gpu)
@@ -85,34 +105,34 @@ static void close_queue(hsalite_gpu *gpu)
 		retire_oldest(gpu);
 }
 
-static void destroy(hsalite_gpu *gpu)
+static void gpu_destroy(hsalite_gpu *gpu)
 {
 	gpu->users = 1; /* so that a callback's calls do not destroy it again */
-	pthread_mutex_lock(&gpu->lock);
+	lock_acquire(&gpu->lock);
 	/* Destructors run only if nothing is being cut short. */
 	if (gpu_finish_launches(gpu, gpu->launched, 0) == HSA_STATUS_SUCCESS)
 		for (hsalite_module *module = gpu->modules; module; module = module->next)
 			module_run(module, KERNEL_FINI);
 	close_queue(gpu);
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
 
 	hsalite_services_destroy(gpu->services);
-	for (struct flight *flight; (flight = gpu->spare); free(flight)) {
-		gpu->spare = flight->next;
-		signal_release(flight->completion);
-		kfd_buffer_destroy(&flight->kernarg);
+	for (struct launch_slot *slot; (slot = gpu->spare); free(slot)) {
+		gpu->spare = slot->next;
+		signal_release(slot->completion);
+		kfd_buffer_destroy(&slot->kernarg);
 	}
 	for (hsalite_module *module; (module = gpu->modules); module_destroy(module))
 		gpu->modules = module->next;
-	gpu->agent->launchers--;
+	fault_count_launchers(gpu->agent, -1);
 	free(gpu);
-	hsa_shut_down();
+	runtime_release();
 }
 
 void gpu_release(hsalite_gpu *const *gpu)
 {
 	if (--(*gpu)->users == 0)
-		destroy(*gpu);
+		gpu_destroy(*gpu);
 }
 
 void hsalite_gpu_close(hsalite_gpu *gpu)
@@ -136,52 +156,53 @@ hsa_status_t gpu_open_queue(hsalite_gpu *gpu)
 	if (gpu->queue)
 		return HSA_STATUS_SUCCESS;
 	/* Twice the launches, since the read index may lag behind those that have finished. */
-	TRY(queue_create(gpu->agent, 2 * MAX_LAUNCHES, &gpu->queue));
-	return hsa_amd_profiling_set_profiler_enabled(&gpu->queue->abi->hsa_queue, gpu->is_timing);
+	TRY(queue_create(gpu->agent, QUEUE_LAUNCHER, 2 * MAX_LAUNCHES, &gpu->queue));
+	return profiling_time_dispatches(gpu->queue, gpu->is_timing);
 }
 
 hsa_status_t hsalite_gpu_queue(hsalite_gpu *gpu, hsa_queue_t **queue)
 {
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL && queue != NULL);
-	pthread_mutex_lock(&gpu->lock);
+	REQUIRE_POINTER(gpu);
+	REQUIRE_POINTER(queue);
+	lock_acquire(&gpu->lock);
 	hsa_status_t status = gpu_open_queue(gpu);
 
 	*queue = gpu->queue ? &gpu->queue->abi->hsa_queue : NULL;
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
 	return status;
 }
 
 hsa_status_t hsalite_gpu_time_launches(hsalite_gpu *gpu, bool is_timing)
 {
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL);
+	REQUIRE_POINTER(gpu);
 	HOLD(gpu);
-	pthread_mutex_lock(&gpu->lock);
+	lock_acquire(&gpu->lock);
 
 	hsa_status_t status = gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
 
 	if (status == HSA_STATUS_SUCCESS)
 		gpu->is_timing = is_timing;
 	if (status == HSA_STATUS_SUCCESS && gpu->queue)
-		status = hsa_amd_profiling_set_profiler_enabled(&gpu->queue->abi->hsa_queue,
-								is_timing);
-	pthread_mutex_unlock(&gpu->lock);
+		status = profiling_time_dispatches(gpu->queue, is_timing);
+	lock_release(&gpu->lock);
 	return status;
 }
 
 hsa_status_t hsalite_gpu_last_duration(hsalite_gpu *gpu, uint64_t *ns)
 {
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL && ns != NULL);
-	pthread_mutex_lock(&gpu->lock);
+	REQUIRE_POINTER(gpu);
+	REQUIRE_POINTER(ns);
+	lock_acquire(&gpu->lock);
 	hsa_amd_profiling_dispatch_time_t time = gpu->last_time;
 
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
 	if (!time.end)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
-			"no timed launch has finished on %s. Call hsalite_gpu_time_launches, launch, and wait",
+			"no timed launch has finished on %s\nCall hsalite_gpu_time_launches, launch, and wait",
 			gpu->agent->label);
 	*ns = time.end - time.start;
 	return HSA_STATUS_SUCCESS;
@@ -191,7 +212,10 @@ hsa_status_t hsalite_allocate(hsalite_gpu *gpu, hsalite_memory_kind kind, size_t
 			      void **address)
 {
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL && kind <= HSALITE_MEMORY_GUARDED && size > 0 && address != NULL);
+	REQUIRE_POINTER(gpu);
+	REQUIRE(kind <= HSALITE_MEMORY_GUARDED, "kind", "be one of the three kinds of memory");
+	REQUIRE(size > 0, "size", NOT_ZERO);
+	REQUIRE_POINTER(address);
 	if (kind == HSALITE_MEMORY_DEVICE)
 		return memory_allocate(&gpu->agent->pools[POOL_VRAM], size, 0, 0, address);
 	if (kind == HSALITE_MEMORY_GUARDED)
@@ -209,10 +233,7 @@ hsa_status_t hsalite_allocate(hsalite_gpu *gpu, hsalite_memory_kind kind, size_t
 
 hsa_status_t gpu_keep_failure(hsalite_gpu *gpu, hsa_status_t status)
 {
-	if (status != HSA_STATUS_SUCCESS && gpu->failure == HSA_STATUS_SUCCESS) {
-		gpu->failure = status;
-		snprintf(gpu->message, sizeof(gpu->message), "%s", hsalite_last_error());
-	}
+	failure_keep_first(&gpu->failure, status);
 	return status;
 }
 
@@ -222,21 +243,27 @@ static void blame_oldest(hsalite_gpu *gpu, hsa_status_t status)
 	uint64_t later = gpu->launched - gpu->finished - 1;
 
 	if (gpu->oldest)
-		set_last_error("kernel %s failed: %s",
-			       kernel_name(gpu->oldest->kernel->symbol).text, hsalite_last_error());
+		failure_prefix(last_failure(),
+			       "kernel %s failed: ", kernel_name(gpu->oldest->kernel->symbol).text);
+	if (gpu->oldest && !last_failure()->kernel.text[0])
+		last_failure()->kernel = kernel_name(gpu->oldest->kernel->symbol);
 	if (gpu->oldest && later)
-		set_last_error("%s. %" PRIu64 " later %s did not run", hsalite_last_error(), later,
-			       later == 1 ? "launch" : "launches");
+		failure_add(last_failure(), ". %" PRIu64 " later %s did not run", later,
+			    later == 1 ? "launch" : "launches");
 	gpu_keep_failure(gpu, status);
 }
 
-static void collect(hsalite_gpu *gpu)
+static void collect_launches(hsalite_gpu *gpu)
 {
 	while (gpu->is_draining)
-		pthread_cond_wait(&gpu->is_drained, &gpu->lock);
+		pthread_cond_wait(&gpu->is_drained, &gpu->lock.mutex);
+
+	/* An exception from the output callback may have cut close_queue() short. */
+	if (!gpu->queue)
+		close_queue(gpu);
 
 	/* Read first: whatever finished before the failure must not get the blame for it. */
-	bool has_failed = gpu->queue && signal_load(gpu->queue->failure);
+	bool has_failed = gpu->queue && queue_has_failed(gpu->queue);
 
 	while (gpu->oldest && signal_load(gpu->oldest->completion) < 1) {
 		if (gpu->is_timing)
@@ -247,7 +274,7 @@ static void collect(hsalite_gpu *gpu)
 	}
 	if (has_failed) {
 		blame_oldest(gpu, queue_check(gpu->queue));
-		gpu->has_broken_run = true;
+		gpu->has_lost_launches = true;
 		close_queue(gpu);
 	}
 }
@@ -260,28 +287,28 @@ static hsa_status_t fail_for_time(const hsalite_gpu *gpu)
 	if (!kfd_reports_exceptions())
 		hint = ". This driver does not report a wave that has trapped; Linux 6.5 and newer do, so try one of those";
 	else if (gpu->agent->device->processor->runs_with_traps_off && !kfd_debug_is_enabled())
-		hint = ". This GPU does not report an illegal instruction or a corrupt pointer outside debug mode. Try the program under `hsalite debug`";
+		hint = ". This GPU does not report an illegal instruction or a corrupt pointer outside debug mode\nTry the program under `hsalite debug`";
 	return fail(HSALITE_STATUS_TIMEOUT,
-		    "kernel %s has not finished on %s. Wait again, or close the GPU to end it%s",
+		    "kernel %s has not finished on %s\nWait again, or close the GPU to end it%s",
 		    kernel_name(gpu->oldest->kernel->symbol).text, gpu->agent->label, hint);
 }
 
 /* Another thread may retire the launch, or close the queue, while this one sleeps. */
-static void sleep_on(hsalite_gpu *gpu, struct flight *flight, uint64_t deadline)
+static void sleep_on_launch(hsalite_gpu *gpu, struct launch_slot *slot, uint64_t deadline)
 {
 	const struct condition ends[] = {
-		{ flight->completion, HSA_SIGNAL_CONDITION_LT, 1 },
-		{ gpu->queue->failure, HSA_SIGNAL_CONDITION_NE, 0 },
+		{ slot->completion, HSA_SIGNAL_CONDITION_LT, 1 },
+		{ gpu->queue->failed, HSA_SIGNAL_CONDITION_NE, 0 },
 	};
 	int64_t value;
 
 	signal_retain(ends[1].signal);
-	flight->sleepers++;
-	pthread_mutex_unlock(&gpu->lock);
+	slot->sleepers++;
+	lock_release(&gpu->lock);
 	wait_for_any(ends, ARRAY_SIZE(ends), time_until(deadline), HSA_WAIT_STATE_BLOCKED, &value);
 	signal_release(ends[1].signal);
-	pthread_mutex_lock(&gpu->lock);
-	flight->sleepers--;
+	lock_acquire(&gpu->lock);
+	slot->sleepers--;
 }
 
 hsa_status_t gpu_check_not_serving(void)
@@ -289,7 +316,7 @@ hsa_status_t gpu_check_not_serving(void)
 	if (worker_of_this_thread() == HOSTCALL_WORKER)
 		return fail(HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
 			    "cannot wait for kernels in a host call, since this thread is the one "
-			    "that serves them. Hand the work to another thread");
+			    "that serves them\nHand the work to another thread");
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -300,19 +327,19 @@ hsa_status_t gpu_finish_launches(hsalite_gpu *gpu, uint64_t end, uint64_t timeou
 	if (gpu->is_draining && pthread_equal(gpu->drainer, pthread_self()))
 		return fail(HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
 			    "cannot launch or wait on %s in the callback that has its buffered "
-			    "printf. Do it after the call that is printing",
+			    "printf\nDo it after the call that is printing",
 			    gpu->agent->label);
-	for (collect(gpu); gpu->finished < end; collect(gpu)) {
+	for (collect_launches(gpu); gpu->finished < end; collect_launches(gpu)) {
 		if (time_until(deadline) == 0)
 			return fail_for_time(gpu);
 		if (gpu->may_call_host)
 			TRY(gpu_check_not_serving());
 
-		struct flight *last = gpu->oldest;
+		struct launch_slot *last = gpu->oldest;
 
 		for (uint64_t i = gpu->finished + 1; i < end; i++)
 			last = last->next;
-		sleep_on(gpu, last, deadline);
+		sleep_on_launch(gpu, last, deadline);
 	}
 	return HSA_STATUS_SUCCESS;
 }
@@ -320,16 +347,16 @@ hsa_status_t gpu_finish_launches(hsalite_gpu *gpu, uint64_t end, uint64_t timeou
 hsa_status_t hsalite_wait(hsalite_gpu *gpu, uint64_t timeout_ns)
 {
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL);
+	REQUIRE_POINTER(gpu);
 	HOLD(gpu);
-	pthread_mutex_lock(&gpu->lock);
+	lock_acquire(&gpu->lock);
 	hsa_status_t status = gpu_finish_launches(gpu, gpu->launched, timeout_ns);
 
-	if (status == HSA_STATUS_SUCCESS && gpu->failure != HSA_STATUS_SUCCESS) {
-		status = fail(gpu->failure, "%s", gpu->message);
-		gpu->failure = HSA_STATUS_SUCCESS;
-		gpu->has_broken_run = false;
+	if (status == HSA_STATUS_SUCCESS && gpu->failure.facts.status != HSA_STATUS_SUCCESS) {
+		status = fail_with(&gpu->failure);
+		gpu->failure.facts.status = HSA_STATUS_SUCCESS;
+		gpu->has_lost_launches = false;
 	}
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
 	return status;
 }

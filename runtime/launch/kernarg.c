@@ -39,7 +39,7 @@ static hsa_status_t check_described(const struct launch *launch,
 		if (launch->arguments[i].size != wanted->size)
 			return fail(
 				HSA_STATUS_ERROR_INVALID_ARGUMENT,
-				"argument %u%s%s has %u bytes and was given %zu. Check its type",
+				"argument %u%s%s has %u bytes and was given %zu\nCheck its type",
 				i + 1, wanted->name[0] ? ", " : "", escape(wanted->name).text,
 				wanted->size, launch->arguments[i].size);
 	}
@@ -66,7 +66,7 @@ hsa_status_t kernarg_measure(const struct launch *launch, size_t *size)
 	if (*size > MAX_KERNARG_SIZE)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			"its arguments take %zu bytes, and the limit is %zu. Pass a pointer to them",
+			"its arguments take %zu bytes, and the limit is %zu\nPass a pointer to them",
 			*size, MAX_KERNARG_SIZE);
 	return HSA_STATUS_SUCCESS;
 }

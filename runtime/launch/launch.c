@@ -12,19 +12,10 @@ static hsa_status_t read_options(struct launch *launch, const hsalite_launch_opt
 {
 	hsalite_launch_options *options = &launch->options;
 
-	if (given && given->size < offsetof(hsalite_launch_options, lds_size))
-		return fail(
-			HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			"its options have a size of %u. Set it to sizeof(hsalite_launch_options)",
-			given->size);
 	if (given)
-		memcpy(options, given, min(given->size, sizeof(*options)));
-	/* A program built with a later header may ask for what this version cannot do. */
-	for (size_t i = sizeof(*options); given && i < given->size; i++)
-		if (((const char *)given)[i])
-			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-				    "it sets an option that hsalite " HSALITE_VERSION
-				    " does not have. Upgrade");
+		TRY(sized_struct_read("hsalite_launch", "options", options, sizeof(*options), given,
+				      offsetof(hsalite_launch_options, lds_size),
+				      "hsalite_launch_options"));
 	for (int i = 0; i < 3; i++) {
 		options->grid[i] += !options->grid[i];
 		options->block[i] += !options->block[i];
@@ -49,11 +40,11 @@ static hsa_status_t check_block(const struct launch *launch)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			"a block of %u x %u x %u is too large: the kernel takes at most %" PRIu64
-			" work-items in one. Use a smaller block",
+			" work-items in one\nUse a smaller block",
 			block[0], block[1], block[2], most);
 	if (required && required[0] && memcmp(required, block, 3 * sizeof(*block)) != 0)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			    "it was compiled for blocks of exactly %u x %u x %u. Use those",
+			    "it was compiled for blocks of exactly %u x %u x %u\nUse those",
 			    required[0], required[1], required[2]);
 	return HSA_STATUS_SUCCESS;
 }
@@ -78,7 +69,7 @@ static hsa_status_t size_packet(struct launch *launch)
 	if (stack * symbol->wavefront_size > most)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "it needs %" PRIu64
-			    " bytes of scratch per lane, and the hardware allows %u. Move its "
+			    " bytes of scratch per lane, and the hardware allows %u\nMove its "
 			    "large arrays off the stack",
 			    stack, most / symbol->wavefront_size);
 	launch->packet = (hsa_kernel_dispatch_packet_t){
@@ -99,28 +90,28 @@ static hsa_status_t size_packet(struct launch *launch)
 	return HSA_STATUS_SUCCESS;
 }
 
-/* Leaves a flight with room for the arguments at the head of the spare ones. */
+/* Leaves a slot with room for the arguments at the head of the spare ones. */
 static hsa_status_t prepare_slot(hsalite_gpu *gpu, size_t kernarg_size)
 {
-	struct flight **link = &gpu->spare;
+	struct launch_slot **link = &gpu->spare;
 
 	while (*link && (*link)->sleepers)
 		link = &(*link)->next;
 
-	struct flight *flight = *link ? *link : calloc(1, sizeof(*flight));
+	struct launch_slot *slot = *link ? *link : calloc(1, sizeof(*slot));
 
-	if (!flight)
+	if (!slot)
 		return fail_for_memory("keep track of it");
-	*link = flight->next;
-	flight->next = gpu->spare;
-	gpu->spare = flight;
+	*link = slot->next;
+	slot->next = gpu->spare;
+	gpu->spare = slot;
 
-	if (!flight->completion)
-		TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &flight->completion));
-	if (flight->kernarg.size >= kernarg_size + KERNARG_SLACK)
+	if (!slot->completion)
+		TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &slot->completion));
+	if (slot->kernarg.size >= kernarg_size + KERNARG_SLACK)
 		return HSA_STATUS_SUCCESS;
-	kfd_buffer_destroy(&flight->kernarg);
-	if (kfd_buffer_create_on(&flight->kernarg, gpu->agent->device, kernarg_size + KERNARG_SLACK,
+	kfd_buffer_destroy(&slot->kernarg);
+	if (kfd_buffer_create_on(&slot->kernarg, gpu->agent->device, kernarg_size + KERNARG_SLACK,
 				 KFD_SHARED_MEMORY))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "there is no memory for its arguments: %s", kfd_error());
@@ -130,17 +121,17 @@ static hsa_status_t prepare_slot(hsalite_gpu *gpu, size_t kernarg_size)
 /* Submitting fails only if the queue has, and the next wait reports that. */
 static void submit_launch(hsalite_gpu *gpu, struct launch *launch)
 {
-	struct flight *flight = gpu->spare;
+	struct launch_slot *slot = gpu->spare;
 
-	launch->packet.completion_signal = signal_handle(flight->completion);
+	launch->packet.completion_signal = signal_handle(slot->completion);
 	hsa_signal_silent_store_relaxed(launch->packet.completion_signal, 1);
 	queue_submit(gpu->queue, &(union aql_packet){ .dispatch = launch->packet });
 
-	gpu->spare = flight->next;
-	flight->next = NULL;
-	flight->kernel = launch->kernel;
-	*(gpu->oldest ? &gpu->newest->next : &gpu->oldest) = flight;
-	gpu->newest = flight;
+	gpu->spare = slot->next;
+	slot->next = NULL;
+	slot->kernel = launch->kernel;
+	*(gpu->oldest ? &gpu->newest->next : &gpu->oldest) = slot;
+	gpu->newest = slot;
 	gpu->launched++;
 	gpu->may_call_host |=
 		launch->kernel->metadata && launch->kernel->metadata->lists_hostcall_buffer;
@@ -158,23 +149,24 @@ static hsa_status_t wait_for_turn(hsalite_gpu *gpu, bool needs_printf_buffer)
 		TRY(gpu_finish_launches(gpu, end, HSALITE_FOREVER));
 	} while (gpu->launched - gpu->finished >= MAX_LAUNCHES ||
 		 (needs_printf_buffer && gpu->last_printer > gpu->finished));
-	if (gpu->has_broken_run)
-		return fail(
-			gpu->failure,
-			"an earlier launch has failed. hsalite_wait reports it, and then takes new ones. It is: %s",
-			gpu->message);
-	return HSA_STATUS_SUCCESS;
+	if (!gpu->has_lost_launches)
+		return HSA_STATUS_SUCCESS;
+	fail_with(&gpu->failure);
+	return fail_while(
+		gpu->failure.facts.status,
+		"an earlier launch has failed. hsalite_wait reports it, and then takes new ones. It is: ");
 }
 
-static hsa_status_t submit(hsalite_gpu *gpu, struct launch *launch,
-			   const hsalite_launch_options *options)
+static hsa_status_t check_and_submit(hsalite_gpu *gpu, struct launch *launch,
+				     const hsalite_launch_options *options)
 {
 	const struct hsalite_kernel *kernel = launch->kernel;
 	bool prints = prints_into_buffer(kernel->module->code, kernel->metadata);
 	uint32_t lds_limit = gpu->agent->node->lds_size;
 	size_t kernarg_size;
 
-	REQUIRE(launch->arguments != NULL || launch->argument_count == 0);
+	REQUIRE_FOR("hsalite_launch", launch->arguments || launch->argument_count == 0, "arguments",
+		    "not be NULL if there are any");
 	TRY(read_options(launch, options));
 	TRY(check_block(launch));
 	TRY(size_packet(launch));
@@ -187,7 +179,7 @@ static hsa_status_t submit(hsalite_gpu *gpu, struct launch *launch,
 	kernarg_write(launch, launch->packet.kernarg_address, kernarg_size);
 	if (launch->packet.group_segment_size > lds_limit)
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
-			    "it needs %u bytes of LDS, and a block can have %u. Ask for less",
+			    "it needs %u bytes of LDS, and a block can have %u\nAsk for less",
 			    launch->packet.group_segment_size, lds_limit);
 	TRY(services_prepare(gpu->services, kernel->module->code, kernel->metadata, gpu->queue,
 			     &launch->packet));
@@ -204,11 +196,12 @@ hsa_status_t gpu_launch(hsalite_kernel *kernel, const hsalite_launch_options *op
 				 .arguments = arguments,
 				 .argument_count = argument_count };
 	hsalite_gpu *gpu = kernel->module->gpu;
-	hsa_status_t status = submit(gpu, &launch, options);
+	hsa_status_t status = check_and_submit(gpu, &launch, options);
 
 	if (status != HSA_STATUS_SUCCESS)
-		set_last_error("cannot launch %s on %s: %s", kernel_name(kernel->symbol).text,
-			       gpu->agent->label, hsalite_last_error());
+		failure_prefix(last_failure(),
+			       "cannot launch %s on %s: ", kernel_name(kernel->symbol).text,
+			       gpu->agent->label);
 	return status;
 }
 
@@ -216,15 +209,15 @@ hsa_status_t hsalite_launch(hsalite_kernel *kernel, const hsalite_launch_options
 			    const hsalite_argument *arguments, uint32_t argument_count)
 {
 	REQUIRE_INIT();
-	REQUIRE(kernel != NULL);
+	REQUIRE_POINTER(kernel);
 
 	hsalite_gpu *gpu = kernel->module->gpu;
 
 	HOLD(gpu);
-	pthread_mutex_lock(&gpu->lock);
+	lock_acquire(&gpu->lock);
 	hsa_status_t status =
 		gpu_keep_failure(gpu, gpu_launch(kernel, options, arguments, argument_count));
 
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
 	return status;
 }

@@ -7,14 +7,16 @@
 
 #include <hsalite/launch.h>
 
+#include "runtime/base/cleanup.h"
+#include "runtime/code/executable.h"
 #include "runtime/hostcall/services.h"
 
 /* How many launches may be unfinished. One more waits for the oldest. */
 #define MAX_LAUNCHES 256
 
 /* What one launch needs until it has finished. It is then kept for another. */
-struct flight {
-	struct flight *next;
+struct launch_slot {
+	struct launch_slot *next;
 	const struct hsalite_kernel *kernel;
 	struct signal *completion;
 	unsigned sleepers; /* it is not reused until they have seen it end */
@@ -25,7 +27,7 @@ struct hsalite_gpu {
 	struct agent *agent;
 	atomic_uint users; /* the program until it closes it, and the calls that are under way */
 	atomic_bool is_closed;
-	pthread_mutex_t lock;
+	struct lock lock;
 	struct hsalite_module *modules;
 
 	hsalite_services *services;
@@ -34,7 +36,7 @@ struct hsalite_gpu {
 	bool is_timing;
 	hsa_amd_profiling_dispatch_time_t last_time;
 
-	struct flight *oldest, *newest, *spare;
+	struct launch_slot *oldest, *newest, *spare;
 	uint64_t launched, finished;
 	bool may_call_host;    /* some launch has had the hostcall buffer */
 	uint64_t last_printer; /* `launched` just after the last launch with buffered printf */
@@ -42,9 +44,9 @@ struct hsalite_gpu {
 	pthread_t drainer;
 	pthread_cond_t is_drained;
 
-	hsa_status_t failure; /* the first since the last wait */
-	char message[MESSAGE_SIZE];
-	bool has_broken_run; /* a kernel has died since then, and later ones may need its results */
+	struct failure failure; /* the first since the last wait */
+	bool has_lost_launches; /* a kernel has died since then, and later ones may need its results
+				 */
 };
 
 struct hsalite_kernel {
@@ -57,21 +59,21 @@ struct hsalite_kernel {
 struct hsalite_module {
 	struct hsalite_module *next;
 	struct hsalite_gpu *gpu;
-	hsa_executable_t executable;
-	struct part *code;
+	hsa_executable_t executable; /* a handle, since the program may destroy it */
+	struct loaded_code *code;
 	struct hsalite_kernel *kernels;
 	uint32_t kernel_count;
 };
 
 /* Opens a function that may call the program. If that closes the GPU, it lasts until we return. */
-#define HOLD(gpu)                                                              \
-	__attribute__((cleanup(gpu_release))) hsalite_gpu *const held = (gpu); \
+#define HOLD(gpu)                                             \
+	CLEANUP(gpu_release) hsalite_gpu *const held = (gpu); \
 	held->users++
 void gpu_release(hsalite_gpu *const *gpu);
 
 /* The rest is called with the GPU's lock held. */
 
-/* Keeps hsalite_last_error() for the next wait, unless a failure is kept already. */
+/* Keeps the last failure for the next wait, unless a failure is kept already. */
 hsa_status_t gpu_keep_failure(struct hsalite_gpu *gpu, hsa_status_t status);
 
 /*
@@ -91,7 +93,7 @@ hsa_status_t gpu_launch(struct hsalite_kernel *kernel, const hsalite_launch_opti
 /* Runs the module's init or fini kernels, and waits for them. */
 hsa_status_t module_run(struct hsalite_module *module, enum kernel_kind kind);
 
-/* It must have been taken off the GPU's list. */
+/* Takes NULL too. It must have been taken off the GPU's list. */
 void module_destroy(struct hsalite_module *module);
 
 /* What a launch turns into. The packet's sizes are set before the arguments are written. */

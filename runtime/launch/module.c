@@ -23,36 +23,34 @@ static const struct kernel_metadata *description_of(const hsalite_module *module
 
 static hsa_status_t list_kernels(hsalite_module *module)
 {
-	const struct part *code = module->code;
+	const struct loaded_code *code = module->code;
 
-	TRY(part_read_metadata(module->code));
-	module->kernels = calloc(code->symbol_count + 1, sizeof(*module->kernels));
+	TRY(code_read_metadata(module->code));
+	module->kernels = calloc(code->object->symbol_count + 1, sizeof(*module->kernels));
 	if (!module->kernels)
 		return fail_for_memory("load a code object");
-	for (const struct code_symbol *symbol = code->symbols;
-	     symbol < code->symbols + code->symbol_count; symbol++)
+	for (const struct code_symbol *symbol = code->object->symbols;
+	     symbol < code->object->symbols + code->object->symbol_count; symbol++)
 		if (symbol->kind == CODE_SYMBOL_KERNEL)
 			module->kernels[module->kernel_count++] =
 				(hsalite_kernel){ module, symbol, description_of(module, symbol) };
 	return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t fill(hsalite_module *module, struct reader *reader)
+static hsa_status_t fill_module(hsalite_module *module, struct reader *reader)
 {
-	TRY(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, NULL,
-				      &module->executable));
+	struct executable *executable;
 
-	struct executable *executable = executable_from_handle(module->executable);
-
-	executable->is_launchers = true;
+	TRY(executable_create(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, &executable));
+	module->executable = executable_handle(executable);
 	TRY(executable_load(executable, module->gpu->agent, reader, &module->code));
 	TRY(list_kernels(module));
-	TRY(hsa_executable_freeze(module->executable, NULL));
+	TRY(executable_freeze(executable, FROZEN_BY_LAUNCHER));
 
-	pthread_mutex_lock(&module->gpu->lock);
+	lock_acquire(&module->gpu->lock);
 	hsa_status_t status = module_run(module, KERNEL_INIT);
 
-	pthread_mutex_unlock(&module->gpu->lock);
+	lock_release(&module->gpu->lock);
 	return status;
 }
 
@@ -67,18 +65,24 @@ hsa_status_t module_run(hsalite_module *module, enum kernel_kind kind)
 		TRY(gpu_check_not_serving());
 		TRY(gpu_launch(kernel, NULL, NULL, 0));
 		gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER);
-		if (gpu->has_broken_run)
-			return fail(gpu->failure, "%s", gpu->message);
+		if (gpu->has_lost_launches)
+			return fail_with(&gpu->failure);
 	}
 	return HSA_STATUS_SUCCESS;
 }
 
 void module_destroy(hsalite_module *module)
 {
-	if (module->executable.handle)
-		hsa_executable_destroy(module->executable);
+	if (!module)
+		return;
+
+	struct executable *executable = executable_from_handle(module->executable);
+
+	/* The executable goes last, since that calls the debugger's callback, which may throw. */
 	free(module->kernels);
 	free(module);
+	if (executable)
+		executable_destroy(executable);
 }
 
 /*
@@ -102,7 +106,7 @@ static hsa_status_t find_in_bundle(const hsalite_gpu *gpu, const char *name, str
 		return fail(
 			HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
 			"cannot load %s: it has a code object for each of %zu source files, and a "
-			"module is one. Build it with -fgpu-rdc, or use `hsalite run`",
+			"module is one\nBuild it with -fgpu-rdc, or use `hsalite run`",
 			escape(name).text, list.count);
 	return HSA_STATUS_SUCCESS;
 }
@@ -127,27 +131,33 @@ static hsa_status_t read_file(const hsalite_gpu *gpu, int fd, const char *path,
 	return reader_from_file(fd, path, offset, size, reader);
 }
 
+struct loading {
+	struct reader *reader;
+	hsalite_module *module; /* until the GPU has it */
+};
+
+static void end_loading(const struct loading *loading)
+{
+	reader_release(loading->reader);
+	module_destroy(loading->module);
+}
+
 /* Takes the caller's reference to the reader. */
-static hsa_status_t load(hsalite_gpu *gpu, struct reader *reader, hsalite_module **result)
+static hsa_status_t load_module(hsalite_gpu *gpu, struct reader *reader, hsalite_module **result)
 {
 	HOLD(gpu);
-	hsalite_module *module = calloc(1, sizeof(*module));
+	CLEANUP(end_loading) struct loading loading = { reader, calloc(1, sizeof(hsalite_module)) };
+	hsalite_module *module = loading.module;
 
-	if (module)
-		module->gpu = gpu;
-
-	hsa_status_t status = module ? fill(module, reader) : fail_for_memory("load a code object");
-
-	reader_release(reader);
-	if (status != HSA_STATUS_SUCCESS) {
-		if (module)
-			module_destroy(module);
-		return status;
-	}
-	pthread_mutex_lock(&gpu->lock);
+	if (!module)
+		return fail_for_memory("load a code object");
+	module->gpu = gpu;
+	TRY(fill_module(module, reader));
+	lock_acquire(&gpu->lock);
 	module->next = gpu->modules;
 	gpu->modules = module;
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
+	loading.module = NULL;
 	*result = module;
 	return HSA_STATUS_SUCCESS;
 }
@@ -157,20 +167,22 @@ hsa_status_t hsalite_module_load_file(hsalite_gpu *gpu, const char *path, hsalit
 	struct reader *reader;
 
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL && path != NULL && module != NULL);
+	REQUIRE_POINTER(gpu);
+	REQUIRE_POINTER(path);
+	REQUIRE_POINTER(module);
 	*module = NULL;
 
 	/* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
 	int fd = (int)TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 
 	if (fd < 0)
-		return fail(HSA_STATUS_ERROR_INVALID_FILE, "cannot open %s: %s. Check the path",
+		return fail(HSA_STATUS_ERROR_INVALID_FILE, "cannot open %s: %s\nCheck the path",
 			    escape(path).text, strerror(errno));
 
 	hsa_status_t status = read_file(gpu, fd, path, &reader);
 
 	close(fd);
-	return status == HSA_STATUS_SUCCESS ? load(gpu, reader, module) : status;
+	return status == HSA_STATUS_SUCCESS ? load_module(gpu, reader, module) : status;
 }
 
 hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, size_t size,
@@ -180,13 +192,15 @@ hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, siz
 	size_t offset, entry_size;
 
 	REQUIRE_INIT();
-	REQUIRE(gpu != NULL && bytes != NULL && module != NULL);
+	REQUIRE_POINTER(gpu);
+	REQUIRE_POINTER(bytes);
+	REQUIRE_POINTER(module);
 	*module = NULL;
 	TRY(find_in_bundle(gpu, "the code object", (struct span){ bytes, size }, &offset,
 			   &entry_size));
 	TRY(reader_from_memory((const char *)bytes + offset, entry_size ? entry_size : size,
 			       &reader));
-	return load(gpu, reader, module);
+	return load_module(gpu, reader, module);
 }
 
 void hsalite_module_unload(hsalite_module *module)
@@ -198,19 +212,19 @@ void hsalite_module_unload(hsalite_module *module)
 	hsalite_module **link = &gpu->modules;
 
 	HOLD(gpu);
-	pthread_mutex_lock(&gpu->lock);
+	lock_acquire(&gpu->lock);
 	/*
 	 * A callback cannot wait for its own launch, so the module stays until the GPU is closed.
 	 */
 	if (gpu_finish_launches(gpu, gpu->launched, HSALITE_FOREVER) != HSA_STATUS_SUCCESS) {
-		pthread_mutex_unlock(&gpu->lock);
+		lock_release(&gpu->lock);
 		return;
 	}
 	gpu_keep_failure(gpu, module_run(module, KERNEL_FINI));
 	while (*link != module)
 		link = &(*link)->next;
 	*link = module->next;
-	pthread_mutex_unlock(&gpu->lock);
+	lock_release(&gpu->lock);
 	module_destroy(module);
 }
 
@@ -234,7 +248,7 @@ static hsa_status_t fail_to_find(const hsalite_module *module, const char *name)
 		    !strcmp(module->code->metadata->kernels[i].name, name))
 			return fail(
 				HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
-				"%s has a kernel %s but does not export it. Build it with hsalite-cc, or "
+				"%s has a kernel %s but does not export it\nBuild it with hsalite-cc, or "
 				"with -fvisibility=protected",
 				file, escape(name).text);
 	for (uint32_t i = 0; i < module->kernel_count; i++) {
@@ -246,7 +260,7 @@ static hsa_status_t fail_to_find(const hsalite_module *module, const char *name)
 		    escape(name).text, names.count ? "Its kernels: " : "It has no kernels at all",
 		    names.text,
 		    strstr(names.text, "_Z")
-			    ? ". Declare a C++ kernel extern \"C\" to keep its name plain"
+			    ? "\nDeclare a C++ kernel extern \"C\" to keep its name plain"
 			    : "");
 }
 
@@ -275,7 +289,9 @@ hsa_status_t hsalite_module_find_kernel(hsalite_module *module, const char *name
 	char *symbol_name;
 
 	REQUIRE_INIT();
-	REQUIRE(module != NULL && name != NULL && kernel != NULL);
+	REQUIRE_POINTER(module);
+	REQUIRE_POINTER(name);
+	REQUIRE_POINTER(kernel);
 	*kernel = NULL;
 	if (asprintf(&symbol_name, "%s.kd", name) < 0)
 		return fail_for_memory("find a kernel");
@@ -286,13 +302,10 @@ hsa_status_t hsalite_module_find_kernel(hsalite_module *module, const char *name
 	return *kernel ? HSA_STATUS_SUCCESS : fail_to_find(module, name);
 }
 
-hsa_status_t hsalite_module_find_variable(hsalite_module *module, const char *name, void **address,
-					  size_t *size)
+static hsa_status_t find_variable(const hsalite_module *module, const char *name, void **address,
+				  size_t *size)
 {
-	REQUIRE_INIT();
-	REQUIRE(module != NULL && name != NULL && address != NULL && size != NULL);
-
-	const struct part *code = module->code;
+	const struct loaded_code *code = module->code;
 	const struct code_symbol *symbol = code_object_find(code->object, name);
 	struct name_list names = { 0 };
 
@@ -301,12 +314,24 @@ hsa_status_t hsalite_module_find_variable(hsalite_module *module, const char *na
 		*size = symbol->size;
 		return HSA_STATUS_SUCCESS;
 	}
-	for (size_t i = 0; i < code->symbol_count; i++)
-		if (code->symbols[i].kind == CODE_SYMBOL_VARIABLE)
-			name_list_add(&names, code->symbols[i].name, code->symbols[i].name_length);
+	for (size_t i = 0; i < code->object->symbol_count; i++)
+		if (code->object->symbols[i].kind == CODE_SYMBOL_VARIABLE)
+			name_list_add(&names, code->object->symbols[i].name,
+				      code->object->symbols[i].name_length);
 	return fail(HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
 		    "%s exports no variable named %s. Its variables: %s", code->reader->name.text,
 		    escape(name).text, names.count ? names.text : "none");
+}
+
+hsa_status_t hsalite_module_find_variable(hsalite_module *module, const char *name, void **address,
+					  size_t *size)
+{
+	REQUIRE_INIT();
+	REQUIRE_POINTER(module);
+	REQUIRE_POINTER(name);
+	REQUIRE_POINTER(address);
+	REQUIRE_POINTER(size);
+	return find_variable(module, name, address, size);
 }
 
 /* Finds the variable, and lets earlier launches finish with it. */
@@ -315,7 +340,7 @@ static hsa_status_t reach_variable(hsalite_module *module, const char *name, siz
 {
 	size_t room;
 
-	TRY(hsalite_module_find_variable(module, name, address, &room));
+	TRY(find_variable(module, name, address, &room));
 	if (size > room)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot copy %zu bytes of the variable %s: it has %zu", size,
@@ -329,7 +354,9 @@ hsa_status_t hsalite_module_read_variable(hsalite_module *module, const char *na
 	void *address;
 
 	REQUIRE_INIT();
-	REQUIRE(module != NULL);
+	REQUIRE_POINTER(module);
+	REQUIRE_POINTER(name);
+	REQUIRE_POINTER(value);
 	HOLD(module->gpu);
 	TRY(reach_variable(module, name, size, &address));
 	return hsa_memory_copy(value, address, size);
@@ -341,20 +368,17 @@ hsa_status_t hsalite_module_write_variable(hsalite_module *module, const char *n
 	void *address;
 
 	REQUIRE_INIT();
-	REQUIRE(module != NULL);
+	REQUIRE_POINTER(module);
+	REQUIRE_POINTER(name);
+	REQUIRE_POINTER(value);
 	HOLD(module->gpu);
 	TRY(reach_variable(module, name, size, &address));
 	return hsa_memory_copy(address, value, size);
 }
 
-/* Writes as much as the caller's version of the struct has room for. */
-#define ANSWER_SIZED(info, answer)                                    \
-	((answer).size = (uint32_t)min((info)->size, sizeof(answer)), \
-	 answer_bytes(info, &(answer), (answer).size))
-
 hsa_status_t hsalite_kernel_get_info(const hsalite_kernel *kernel, hsalite_kernel_info *info)
 {
-	REQUIRE(kernel != NULL && info != NULL && info->size > sizeof(info->size));
+	REQUIRE_POINTER(kernel);
 
 	const struct kernel_metadata *metadata = kernel->metadata;
 	hsalite_kernel_info answer = {
@@ -387,11 +411,11 @@ static hsalite_argument_kind public_kind(enum argument_kind kind)
 hsa_status_t hsalite_kernel_get_argument(const hsalite_kernel *kernel, uint32_t index,
 					 hsalite_argument_info *info)
 {
-	REQUIRE(kernel != NULL && info != NULL && info->size > sizeof(info->size));
+	REQUIRE_POINTER(kernel);
 	if (!kernel->metadata || index >= kernel->metadata->explicit_count)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_INDEX,
-			"%s describes no argument %u. Ask hsalite_kernel_get_info how many it has",
+			"%s describes no argument %u\nAsk hsalite_kernel_get_info how many it has",
 			kernel_name(kernel->symbol).text, index);
 
 	const struct kernel_argument *argument = &kernel->metadata->arguments[index];

@@ -20,7 +20,7 @@ struct allocation {
 };
 
 /* Guards the contents of every allocation, and is held for the rest of this file. */
-extern pthread_mutex_t memory_lock;
+extern struct lock memory_lock;
 
 /* Finds what holds so many bytes at an address of either kind, and how far into it that is. */
 struct allocation *allocation_find(const void *address, size_t size, size_t *offset);

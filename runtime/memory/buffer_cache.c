@@ -1,15 +1,15 @@
 /* Keeps freed buffers, up to a number and a total size. The oldest go first. */
 #include "runtime/memory/buffer_cache.h"
 
-#include <pthread.h>
 #include <string.h>
 
+#include "runtime/base/locks.h"
 #include "runtime/base/settings.h"
 
 #define MAX_BUFFERS 64
 #define MAX_TOTAL_SIZE ((size_t)16 << 20)
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INIT(LOCK_BUFFER_CACHE);
 static struct entry {
 	const struct pool *pool;
 	uint32_t flags;
@@ -48,12 +48,12 @@ void buffer_cache_put(const struct pool *pool, uint32_t flags, struct kfd_buffer
 		kfd_buffer_destroy(buffer);
 		return;
 	}
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	while (count == MAX_BUFFERS || total_size + buffer->size > MAX_TOTAL_SIZE)
 		destroy_oldest();
 	entries[count++] = (struct entry){ pool, flags, *buffer };
 	total_size += buffer->size;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 bool buffer_cache_take(const struct pool *pool, uint32_t flags, size_t size,
@@ -62,14 +62,14 @@ bool buffer_cache_take(const struct pool *pool, uint32_t flags, size_t size,
 	size_t whole_pages = round_up(size, kfd_page_size());
 	bool is_found = false;
 
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	for (size_t i = count; i-- && !is_found;) {
 		is_found = entries[i].pool == pool && entries[i].flags == flags &&
 			   entries[i].buffer.size == whole_pages;
 		if (is_found)
 			*buffer = take_entry(i);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (is_found && !(flags & KFD_ALLOC_VRAM))
 		memset(buffer->address, 0, buffer->size);
 	return is_found;
@@ -77,11 +77,11 @@ bool buffer_cache_take(const struct pool *pool, uint32_t flags, size_t size,
 
 bool buffer_cache_empty(void)
 {
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	bool had_any = count > 0;
 
 	while (count > 0)
 		destroy_oldest();
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return had_any;
 }

@@ -12,7 +12,7 @@
 #define GUARDED_ALIGNMENT 4 /* what a scalar load needs */
 #define FREED_HISTORY 256
 
-pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
+struct lock memory_lock = LOCK_INIT(LOCK_MEMORY);
 static struct registry allocations = REGISTRY_INIT;
 static struct allocation *locked;
 static struct range freed[FREED_HISTORY]; /* a ring, for fault reports */
@@ -33,9 +33,9 @@ static void unmap_excess(void)
 
 void memory_enforce_access_now(void)
 {
-	pthread_mutex_lock(&memory_lock);
+	lock_acquire(&memory_lock);
 	unmap_excess();
-	pthread_mutex_unlock(&memory_lock);
+	lock_release(&memory_lock);
 }
 
 static void forget_excess(const struct allocation *allocation)
@@ -44,7 +44,7 @@ static void forget_excess(const struct allocation *allocation)
 		atomic_store_explicit(&over_mapped, NULL, memory_order_relaxed);
 }
 
-static void retire(struct allocation *allocation)
+static void allocation_retire(struct allocation *allocation)
 {
 	log_step("freeing %p", (void *)allocation->range.start);
 	freed[freed_count++ % FREED_HISTORY] = bytes_asked_for(allocation);
@@ -57,7 +57,7 @@ static kfd_device_set owner_bit(const struct pool *pool)
 	return pool->owner->device ? pool->owner->device->bit : 0;
 }
 
-static void destroy(struct allocation *allocation)
+static void allocation_destroy(struct allocation *allocation)
 {
 	if (allocation->reusable_flags)
 		buffer_cache_put(allocation->pool, allocation->reusable_flags, &allocation->buffer);
@@ -86,8 +86,9 @@ static int get_buffer(struct allocation *allocation, const struct kfd_buffer_req
 /*
  * The model gives the members that the caller chooses. The range begins `offset` into the buffer.
  */
-static hsa_status_t create(const struct allocation *model, struct kfd_buffer_request *request,
-			   size_t offset, struct allocation **result)
+static hsa_status_t allocation_create(const struct allocation *model,
+				      struct kfd_buffer_request *request, size_t offset,
+				      struct allocation **result)
 {
 	const struct agent *owner = model->pool->owner;
 	struct allocation *allocation = malloc(sizeof(*allocation));
@@ -100,7 +101,7 @@ static hsa_status_t create(const struct allocation *model, struct kfd_buffer_req
 	request->device = owner->device ? owner->device : any_device();
 	if (get_buffer(allocation, request)) {
 		free(allocation);
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot %s %zu bytes on %s: %s. %s",
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot %s %zu bytes on %s: %s\n%s",
 			    request->host_pages ? "lock" : "allocate", size, owner->label,
 			    kfd_error(),
 			    request->host_pages ? "The range must be mapped and writable"
@@ -108,7 +109,7 @@ static hsa_status_t create(const struct allocation *model, struct kfd_buffer_req
 	}
 	if (!registry_add(&allocations, &allocation->range,
 			  (char *)allocation->buffer.address + offset, size)) {
-		destroy(allocation);
+		allocation_destroy(allocation);
 		return fail_for_memory("allocate memory");
 	}
 	log_step("%s %zu bytes on %s, at %p", request->host_pages ? "locked" : "allocated", size,
@@ -117,8 +118,8 @@ static hsa_status_t create(const struct allocation *model, struct kfd_buffer_req
 	return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t allocate(const struct allocation *model, size_t size, uint32_t flags,
-			     kfd_device_set map_on, void **address)
+static hsa_status_t allocate_in_pool(const struct allocation *model, size_t size, uint32_t flags,
+				     kfd_device_set map_on, void **address)
 {
 	const struct pool *pool = model->pool;
 	bool has_several_cpus = agent_count() > 1 && !agent_at(1)->device;
@@ -135,12 +136,12 @@ static hsa_status_t allocate(const struct allocation *model, size_t size, uint32
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION,
 			    "cannot allocate %zu bytes on %s: the pool allows at most %zu", size,
 			    pool->owner->label, pool_largest_allocation(pool));
-	TRY(create(model, &request, 0, &allocation));
+	TRY(allocation_create(model, &request, 0, &allocation));
 	if (allocation->buffer.mapped_on != allocation->allowed) {
-		pthread_mutex_lock(&memory_lock);
+		lock_acquire(&memory_lock);
 		unmap_excess();
 		over_mapped = allocation;
-		pthread_mutex_unlock(&memory_lock);
+		lock_release(&memory_lock);
 	}
 	*address = (char *)allocation->buffer.address + model->padding;
 	return HSA_STATUS_SUCCESS;
@@ -152,7 +153,7 @@ hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more
 	struct allocation model = { .pool = pool,
 				    .reusable_flags = pool->driver_flags | more_driver_flags };
 
-	return allocate(&model, size, model.reusable_flags, map_on, address);
+	return allocate_in_pool(&model, size, model.reusable_flags, map_on, address);
 }
 
 hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void **address)
@@ -161,7 +162,8 @@ hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void 
 				    .padding =
 					    -round_up(size, GUARDED_ALIGNMENT) % kfd_page_size() };
 
-	return allocate(&model, max(size, size + model.padding), pool->driver_flags, 0, address);
+	return allocate_in_pool(&model, max(size, size + model.padding), pool->driver_flags, 0,
+				address);
 }
 
 /* A region's host memory is open to every GPU at once; a pool's waits for allow_access. */
@@ -169,8 +171,9 @@ hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr)
 {
 	const struct pool *pool = pool_from_handle(region.handle);
 
-	REQUIRE_HANDLE(pool, REGION);
-	REQUIRE(size > 0 && ptr != NULL);
+	REQUIRE_HANDLE(pool, REGION, "region");
+	REQUIRE(size > 0, "size", NOT_ZERO);
+	REQUIRE_POINTER(ptr);
 	return memory_allocate(pool, size, 0, pool->owner->device ? 0 : visible_devices(), ptr);
 }
 
@@ -180,8 +183,9 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
 	const struct pool *pool = pool_from_handle(memory_pool.handle);
 	uint32_t more = 0;
 
-	REQUIRE_HANDLE(pool, MEMORY_POOL);
-	REQUIRE(size > 0 && ptr != NULL);
+	REQUIRE_HANDLE(pool, MEMORY_POOL, "memory_pool");
+	REQUIRE(size > 0, "size", NOT_ZERO);
+	REQUIRE_POINTER(ptr);
 	if (flags & HSA_AMD_MEMORY_POOL_PCIE_FLAG)
 		more |= KFD_ALLOC_COHERENT;
 	if ((flags & HSA_AMD_MEMORY_POOL_CONTIGUOUS_FLAG) && pool->owner->device &&
@@ -210,17 +214,17 @@ hsa_status_t memory_free(void *ptr)
 	if (!ptr)
 		return HSA_STATUS_SUCCESS;
 
-	pthread_mutex_lock(&memory_lock);
+	lock_acquire(&memory_lock);
 	struct allocation *allocation = find_start(ptr);
 
 	if (allocation && allocation->locked_address)
 		allocation = NULL;
 	if (allocation)
-		retire(allocation);
-	pthread_mutex_unlock(&memory_lock);
+		allocation_retire(allocation);
+	lock_release(&memory_lock);
 	if (!allocation)
 		return fail_as_unknown("free", ptr);
-	destroy(allocation);
+	allocation_destroy(allocation);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -232,14 +236,15 @@ hsa_status_t hsa_memory_free(void *ptr)
 
 hsa_status_t hsa_amd_memory_pool_free(void *ptr)
 {
-	return hsa_memory_free(ptr);
+	REQUIRE_INIT();
+	return memory_free(ptr);
 }
 
 void memory_free_all(void)
 {
 	for (struct allocation *allocation; (allocation = registry_any(&allocations));) {
 		registry_remove(&allocations, &allocation->range);
-		destroy(allocation);
+		allocation_destroy(allocation);
 	}
 	buffer_cache_empty();
 	over_mapped = NULL;
@@ -247,21 +252,20 @@ void memory_free_all(void)
 	freed_count = 0;
 }
 
-static hsa_status_t devices_of(const hsa_agent_t *agents, size_t count, kfd_device_set *devices)
+static hsa_status_t devices_of(const char *caller, const hsa_agent_t *agents, size_t count,
+			       kfd_device_set *devices)
 {
 	*devices = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct agent *agent = agent_from_handle(agents[i]);
 
-		if (!agent)
-			return fail(HSA_STATUS_ERROR_INVALID_AGENT,
-				    "entry %zu of the list of agents is no agent", i);
+		REQUIRE_HANDLE_FOR(caller, agent, AGENT, "agents");
 		*devices |= agent->device ? agent->device->bit : 0;
 	}
 	return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t map_on(struct allocation *allocation, kfd_device_set devices)
+static hsa_status_t allocation_map_on(struct allocation *allocation, kfd_device_set devices)
 {
 	int error = kfd_buffer_map_on(&allocation->buffer, devices | owner_bit(allocation->pool));
 
@@ -272,7 +276,7 @@ static hsa_status_t map_on(struct allocation *allocation, kfd_device_set devices
 	if (!error)
 		return HSA_STATUS_SUCCESS;
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-		    "cannot open %p on %s to the GPUs listed: %s. Ask "
+		    "cannot open %p on %s to the GPUs listed: %s\nAsk "
 		    "HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS which can reach it",
 		    allocation->buffer.address, allocation->pool->owner->label, kfd_error());
 }
@@ -284,15 +288,18 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t 
 	kfd_device_set devices;
 
 	REQUIRE_INIT();
-	REQUIRE(num_agents > 0 && agents != NULL && flags == NULL && ptr != NULL);
-	TRY(devices_of(agents, num_agents, &devices));
+	REQUIRE(num_agents > 0, "num_agents", NOT_ZERO);
+	REQUIRE_POINTER(agents);
+	REQUIRE(flags == NULL, "flags", "be NULL");
+	REQUIRE_POINTER(ptr);
+	TRY(devices_of(__func__, agents, num_agents, &devices));
 
-	pthread_mutex_lock(&memory_lock);
+	lock_acquire(&memory_lock);
 	struct allocation *allocation = find_start(ptr);
-	hsa_status_t status =
-		allocation ? map_on(allocation, devices) : fail_as_unknown("allow access to", ptr);
+	hsa_status_t status = allocation ? allocation_map_on(allocation, devices)
+					 : fail_as_unknown("allow access to", ptr);
 
-	pthread_mutex_unlock(&memory_lock);
+	lock_release(&memory_lock);
 	return status;
 }
 
@@ -317,9 +324,9 @@ static hsa_status_t lock_pages(char *address, size_t size, const struct pool *po
 			fitting = each;
 	}
 	if (fitting) {
-		TRY(map_on(fitting, fitting->allowed | devices));
+		TRY(allocation_map_on(fitting, fitting->allowed | devices));
 	} else {
-		TRY(create(&model, &request, offset, &fitting));
+		TRY(allocation_create(&model, &request, offset, &fitting));
 		fitting->next_locked = locked;
 		locked = fitting;
 	}
@@ -329,35 +336,45 @@ static hsa_status_t lock_pages(char *address, size_t size, const struct pool *po
 	return HSA_STATUS_SUCCESS;
 }
 
+static hsa_status_t lock_for_program(const char *caller, void *host_ptr, size_t size,
+				     const hsa_agent_t *agents, int num_agent,
+				     const struct pool *pool, void **agent_ptr)
+{
+	kfd_device_set devices = visible_devices();
+
+	REQUIRE_FOR(caller, (uintptr_t)host_ptr >= kfd_page_size(), "host_ptr", NOT_NULL);
+	REQUIRE_FOR(caller, agent_ptr, "agent_ptr", NOT_NULL);
+	REQUIRE_FOR(caller, size > 0 && size <= UINTPTR_MAX - (uintptr_t)host_ptr, "size",
+		    "be above 0, and end within the address space");
+	REQUIRE_FOR(caller, agents ? num_agent > 0 : num_agent == 0, "num_agent",
+		    "be the length of `agents`, or 0 if that is NULL");
+	if (agents)
+		TRY(devices_of(caller, agents, (size_t)num_agent, &devices));
+
+	lock_acquire(&memory_lock);
+	hsa_status_t status = lock_pages(host_ptr, size, pool, devices, agent_ptr);
+
+	lock_release(&memory_lock);
+	return status;
+}
+
 hsa_status_t hsa_amd_memory_lock_to_pool(void *host_ptr, size_t size, hsa_agent_t *agents,
 					 int num_agent, hsa_amd_memory_pool_t pool, uint32_t flags,
 					 void **agent_ptr)
 {
 	const struct pool *host_pool = pool_from_handle(pool.handle);
-	kfd_device_set devices = visible_devices();
 
-	REQUIRE_HANDLE(host_pool && !host_pool->owner->device, MEMORY_POOL);
-	REQUIRE((uintptr_t)host_ptr >= kfd_page_size() && agent_ptr != NULL && flags == 0);
-	REQUIRE(size > 0 && size <= UINTPTR_MAX - (uintptr_t)host_ptr);
-	REQUIRE(agents ? num_agent > 0 : num_agent == 0);
-	if (agents)
-		TRY(devices_of(agents, (size_t)num_agent, &devices));
-
-	pthread_mutex_lock(&memory_lock);
-	hsa_status_t status = lock_pages(host_ptr, size, host_pool, devices, agent_ptr);
-
-	pthread_mutex_unlock(&memory_lock);
-	return status;
+	REQUIRE_HANDLE(host_pool && !host_pool->owner->device, MEMORY_POOL, "pool");
+	REQUIRE(flags == 0, "flags", "be 0");
+	return lock_for_program(__func__, host_ptr, size, agents, num_agent, host_pool, agent_ptr);
 }
 
 hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agents, int num_agent,
 				 void **agent_ptr)
 {
 	REQUIRE_INIT();
-
-	hsa_amd_memory_pool_t pool = { (uintptr_t)&agent_at(0)->pools[POOL_HOST_COARSE] };
-
-	return hsa_amd_memory_lock_to_pool(host_ptr, size, agents, num_agent, pool, 0, agent_ptr);
+	return lock_for_program(__func__, host_ptr, size, agents, num_agent,
+				&agent_at(0)->pools[POOL_HOST_COARSE], agent_ptr);
 }
 
 /*
@@ -370,7 +387,7 @@ hsa_status_t hsa_amd_memory_unlock(void *host_ptr)
 	struct allocation *unused = NULL;
 
 	REQUIRE_INIT();
-	pthread_mutex_lock(&memory_lock);
+	lock_acquire(&memory_lock);
 	const struct allocation *alias = find_start(host_ptr);
 	const char *address = alias && alias->locked_address ? alias->locked_address : host_ptr;
 
@@ -380,12 +397,12 @@ hsa_status_t hsa_amd_memory_unlock(void *host_ptr)
 			continue;
 		}
 		*link = each->next_locked;
-		retire(each);
+		allocation_retire(each);
 		each->next_locked = unused;
 		unused = each;
 	}
-	pthread_mutex_unlock(&memory_lock);
-	for (struct allocation *each; (each = unused); destroy(each))
+	lock_release(&memory_lock);
+	for (struct allocation *each; (each = unused); allocation_destroy(each))
 		unused = each->next_locked;
 	return HSA_STATUS_SUCCESS;
 }
@@ -426,7 +443,7 @@ hsa_status_t memory_locate(const void *address, size_t size, struct location *lo
 	size_t offset, room = SIZE_MAX;
 
 	*location = (struct location){ .on_host = (char *)address };
-	pthread_mutex_lock(&memory_lock);
+	lock_acquire(&memory_lock);
 	const struct allocation *found = allocation_find(address, size, &offset);
 
 	if (found) {
@@ -443,7 +460,7 @@ hsa_status_t memory_locate(const void *address, size_t size, struct location *lo
 		if (location->on_gpus != address && has_rival(found, address, size))
 			location->mapped_on = 0;
 	}
-	pthread_mutex_unlock(&memory_lock);
+	lock_release(&memory_lock);
 	if (size > room)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot use %zu bytes at %p: the allocation ends after %zu of them",
@@ -467,7 +484,7 @@ struct neighbours memory_neighbours(uintptr_t page)
 {
 	struct neighbours near = { 0 };
 
-	pthread_mutex_lock(&memory_lock);
+	lock_acquire(&memory_lock);
 	registry_find_around(&allocations, page + kfd_page_size() - 1, &near.below, &near.above);
 	near.below = without_padding(near.below);
 	near.above = without_padding(near.above);
@@ -476,23 +493,24 @@ struct neighbours memory_neighbours(uintptr_t page)
 	for (size_t i = freed_count - min(freed_count, FREED_HISTORY); i < freed_count; i++)
 		if (touches_page(freed[i % FREED_HISTORY], page))
 			near.freed = freed[i % FREED_HISTORY];
-	pthread_mutex_unlock(&memory_lock);
+	lock_release(&memory_lock);
 	return near;
 }
 
 /* The last three are hints in HSA, and there is nothing for a discrete GPU to do with them. */
 hsa_status_t hsa_memory_assign_agent(void *ptr, hsa_agent_t agent, hsa_access_permission_t access)
 {
-	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
-	REQUIRE(ptr != NULL);
-	REQUIRE(access >= HSA_ACCESS_PERMISSION_RO && access <= HSA_ACCESS_PERMISSION_RW);
+	REQUIRE_HANDLE(agent_from_handle(agent), AGENT, "agent");
+	REQUIRE_POINTER(ptr);
+	REQUIRE(access >= HSA_ACCESS_PERMISSION_RO && access <= HSA_ACCESS_PERMISSION_RW, "access",
+		"be read-only, write-only or read-write");
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_memory_register(void *ptr, size_t size)
 {
 	REQUIRE_INIT();
-	REQUIRE(size > 0 || ptr == NULL);
+	REQUIRE(size > 0 || ptr == NULL, "size", "not be 0, unless `ptr` is NULL");
 	return HSA_STATUS_SUCCESS;
 }
 

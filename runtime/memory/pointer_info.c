@@ -2,7 +2,7 @@
 #include "runtime/base/api.h"
 #include "runtime/memory/allocation.h"
 
-static hsa_amd_pointer_info_t describe(const struct allocation *allocation)
+static hsa_amd_pointer_info_t describe_allocation(const struct allocation *allocation)
 {
 	uint32_t grain = allocation->pool->grain;
 
@@ -42,19 +42,17 @@ hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
 	size_t offset;
 
 	REQUIRE_INIT();
-	REQUIRE(ptr != NULL && info != NULL && info->size > 0);
-	pthread_mutex_lock(&memory_lock);
+	REQUIRE_POINTER(ptr);
+	lock_acquire(&memory_lock);
 	const struct allocation *allocation = allocation_find(ptr, 1, &offset);
 
 	if (allocation) {
-		answer = describe(allocation);
+		answer = describe_allocation(allocation);
 		devices = allocation->allowed;
 	}
-	pthread_mutex_unlock(&memory_lock);
+	lock_release(&memory_lock);
 
-	/* An older caller's structure is shorter. */
-	answer.size = (uint32_t)min(info->size, sizeof(answer));
-	memcpy(info, &answer, answer.size);
+	TRY(ANSWER_SIZED(info, answer));
 	if (!alloc || !num_agents_accessible || !accessible)
 		return HSA_STATUS_SUCCESS;
 	return list_gpus(devices, alloc, num_agents_accessible, accessible);
@@ -65,12 +63,12 @@ hsa_status_t hsa_amd_pointer_info_set_userdata(const void *ptr, void *userdata)
 	size_t offset;
 
 	REQUIRE_INIT();
-	pthread_mutex_lock(&memory_lock);
+	lock_acquire(&memory_lock);
 	struct allocation *allocation = allocation_find(ptr, 1, &offset);
 
 	if (allocation)
 		allocation->user_data = userdata;
-	pthread_mutex_unlock(&memory_lock);
-	REQUIRE(allocation != NULL);
+	lock_release(&memory_lock);
+	REQUIRE(allocation, "ptr", "point into memory that the runtime has allocated or locked");
 	return HSA_STATUS_SUCCESS;
 }

@@ -4,18 +4,29 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "runtime/base/activity.h"
 #include "runtime/base/api.h"
+#include "runtime/base/events.h"
 #include "runtime/code/places.h"
-#include "runtime/observe/timeline.h"
 #include "runtime/queue/queue.h"
+
+/* How far a queue's ring has been read. */
+struct cursor {
+	struct range ring; /* the queue's handle */
+	struct queue *queue;
+	uint64_t index;
+};
+
+static struct registry cursors = REGISTRY_INIT;
+static struct lock lock = LOCK_INIT(LOCK_PACKETS);
 
 /* No other type of packet has the address of a kernel descriptor in that place. */
 static bool find_name(const hsa_kernel_dispatch_packet_t *packet, struct escaped *name)
 {
 	link_map_lock();
-	const struct code_symbol *kernel =
-		kernel_at(part_at(packet->kernel_object), packet->kernel_object);
+	const struct code_symbol *kernel = kernel_at(packet->kernel_object);
 
 	if (kernel)
 		*name = kernel_name(kernel);
@@ -23,16 +34,16 @@ static bool find_name(const hsa_kernel_dispatch_packet_t *packet, struct escaped
 	return kernel;
 }
 
-static void observe(struct queue *queue, const hsa_kernel_dispatch_packet_t *packet, uint64_t index)
+static void report_dispatch(struct queue *queue, const hsa_kernel_dispatch_packet_t *packet,
+			    uint64_t index)
 {
 	struct signal *completion = signal_from_handle(packet->completion_signal);
-	struct activity launch = { .kind = "launch" };
-	uint64_t now = timeline_now();
+	struct activity launch = { .kind = "launch", .start = activity_start() };
 	char queue_name[32];
 
 	if (!find_name(packet, &launch.name))
 		return;
-	snprintf(queue_name, sizeof(queue_name), "queue %" PRIu64, queue->abi->hsa_queue.id);
+	snprintf(queue_name, sizeof(queue_name), "queue %" PRIu64, queue->id);
 	snprintf(launch.detail, sizeof(launch.detail),
 		 "packet %" PRIu64
 		 " of %s, grid %u x %u x %u, block %u x %u x %u, %u bytes of LDS, "
@@ -40,13 +51,14 @@ static void observe(struct queue *queue, const hsa_kernel_dispatch_packet_t *pac
 		 index, queue_name, packet->grid_size_x, packet->grid_size_y, packet->grid_size_z,
 		 packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z,
 		 packet->group_segment_size, packet->private_segment_size);
-	timeline_add(&launch, now);
 	if (completion)
-		timeline_follow(&launch,
-				&(struct gpu_track){ queue->gpu, queue, queue_name,
+		launch.gpu_work = (struct gpu_work){ queue->gpu,
+						     queue,
+						     queue_name,
+						     completion,
 						     &completion->abi.start_ts,
-						     &completion->abi.end_ts },
-				completion);
+						     &completion->abi.end_ts };
+	activity_report(&launch);
 }
 
 /* The GPU takes the header from a packet that it has read, and leaves the rest. */
@@ -57,20 +69,49 @@ static bool is_written(const hsa_queue_t *ring, const union aql_packet *slot, ui
 	return type != HSA_PACKET_TYPE_INVALID || index < hsa_queue_load_read_index_scacquire(ring);
 }
 
-void observe_packets(const struct signal *doorbell)
+static void read_new_packets(const hsa_queue_t *ring)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	const hsa_queue_t *ring = &doorbell->abi.queue_ptr->hsa_queue;
-	struct queue *queue = queue_from_handle(ring);
-
-	if (!queue || queue->is_for_blits)
-		return;
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
+	struct cursor *cursor = registry_find(&cursors, (uintptr_t)ring);
 	uint64_t end = hsa_queue_load_write_index_scacquire(ring);
-	uint64_t index = max(queue->observed, end - min(end, ring->size));
 
-	for (; index < end && is_written(ring, queue_slot(queue, index), index); index++)
-		observe(queue, &queue_slot(queue, index)->dispatch, index);
-	queue->observed = index;
-	pthread_mutex_unlock(&lock);
+	if (cursor)
+		cursor->index = max(cursor->index, end - min(end, ring->size));
+	for (; cursor && cursor->index < end; cursor->index++) {
+		const union aql_packet *slot = queue_slot(cursor->queue, cursor->index);
+
+		if (!is_written(ring, slot, cursor->index))
+			break;
+		report_dispatch(cursor->queue, &slot->dispatch, cursor->index);
+	}
+	lock_release(&lock);
 }
+
+static hsa_status_t add_cursor(struct queue *queue)
+{
+	if (!is_observed() || queue->kind == QUEUE_BLIT)
+		return HSA_STATUS_SUCCESS;
+
+	struct cursor *cursor = calloc(1, sizeof(*cursor));
+
+	if (!cursor || !registry_add(&cursors, &cursor->ring, queue->abi, 1)) {
+		free(cursor);
+		return fail_for_memory("create a queue");
+	}
+	cursor->queue = queue;
+	return HSA_STATUS_SUCCESS;
+}
+
+static void remove_cursor(struct queue *queue)
+{
+	lock_acquire(&lock);
+	struct cursor *cursor = registry_find(&cursors, (uintptr_t)queue->abi);
+
+	if (cursor)
+		registry_remove(&cursors, &cursor->ring);
+	lock_release(&lock);
+	free(cursor);
+}
+
+SUBSCRIBE(.queue_started = add_cursor, .queue_stopping = remove_cursor,
+	  .doorbell_ringing = read_new_packets)

@@ -1,6 +1,7 @@
-/* Writes the timeline's file, and collects the times that GPUs leave in completion signals. */
-#include "runtime/observe/timeline.h"
-
+/*
+ * HSALITE_TRACE: writes a timeline in Chrome's trace format, and collects the times that GPUs leave
+ * in completion signals. The file is valid JSON after every event, so it survives an abort.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,8 +10,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "runtime/agent/gpu_clock.h"
+#include "runtime/base/activity.h"
 #include "runtime/base/api.h"
-#include "runtime/queue/profiling.h"
+#include "runtime/base/events.h"
+#include "runtime/base/log.h"
+#include "runtime/signal/signal.h"
 
 #define CLOSING "\n]\n"
 #define FIRST_GPU_TRACK (1 << 22) /* beyond every thread id (Linux, PID_MAX_LIMIT) */
@@ -20,13 +25,11 @@
 struct followed {
 	struct followed *next;
 	struct activity activity;
-	struct gpu_track track;
-	struct signal *completion;
 	uint64_t stale_end_tick;
 	int track_id;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INIT(LOCK_TIMELINE);
 static int file = -1; /* stays open, so that a second hsa_init adds to it */
 static bool has_events, can_seek;
 static struct followed *followed;
@@ -90,16 +93,16 @@ static void write_span(int track, const struct activity *activity, uint64_t star
 	write_event(track, members);
 }
 
-static int find_gpu_track(const struct gpu_track *track)
+static int find_gpu_track(const struct gpu_work *work)
 {
 	char name[128];
 	int i = 0;
 
-	while (i < MAX_GPU_TRACKS - 1 && gpu_tracks[i] && gpu_tracks[i] != track->queue)
+	while (i < MAX_GPU_TRACKS - 1 && gpu_tracks[i] && gpu_tracks[i] != work->queue)
 		i++;
 	if (!gpu_tracks[i]) {
-		gpu_tracks[i] = track->queue;
-		snprintf(name, sizeof(name), "%s, %s", track->gpu->label, track->name);
+		gpu_tracks[i] = work->queue;
+		snprintf(name, sizeof(name), "%s, %s", work->gpu->label, work->queue_name);
 		write_name(FIRST_GPU_TRACK + i, "thread_name", name);
 	}
 	return FIRST_GPU_TRACK + i;
@@ -107,18 +110,20 @@ static int find_gpu_track(const struct gpu_track *track)
 
 static void write_gpu_span(const struct followed *work)
 {
-	uint64_t start = *work->track.start_tick, end = *work->track.end_tick;
+	uint64_t start = *work->activity.gpu_work.start_tick,
+		 end = *work->activity.gpu_work.end_tick;
 
 	if (end != work->stale_end_tick && start <= end &&
-	    profiling_convert(work->track.gpu, &start, &end) == HSA_STATUS_SUCCESS)
+	    gpu_clock_convert(work->activity.gpu_work.gpu, &start, &end) == HSA_STATUS_SUCCESS)
 		write_span(work->track_id, &work->activity, start, end);
 }
 
 /* Work is over if its signal says so, or is being used for the next. */
-static void collect(const struct signal *reused, bool drops_the_rest)
+static void collect_finished(const struct signal *reused, bool drops_the_rest)
 {
 	for (struct followed **link = &followed, *work; (work = *link);) {
-		bool is_over = work->completion == reused || signal_load(work->completion) < 1;
+		bool is_over = work->activity.gpu_work.completion == reused ||
+			       signal_load(work->activity.gpu_work.completion) < 1;
 
 		if (is_over)
 			write_gpu_span(work);
@@ -127,40 +132,41 @@ static void collect(const struct signal *reused, bool drops_the_rest)
 			continue;
 		}
 		*link = work->next;
-		signal_release(work->completion);
+		signal_release(work->activity.gpu_work.completion);
 		free(work);
 	}
 }
 
-void timeline_add(const struct activity *activity, uint64_t start)
+/* A signal that counts several jobs holds the times of any one of them, so it is not followed. */
+static void follow_work(const struct activity *activity)
 {
-	uint64_t end = system_timestamp();
+	const struct gpu_work *work = &activity->gpu_work;
 
-	log_step("%s %s: %s", activity->kind, activity->name.text, activity->detail);
-	pthread_mutex_lock(&lock);
-	collect(NULL, false);
-	write_span(gettid(), activity, start, end);
-	pthread_mutex_unlock(&lock);
+	if (!work->completion || signal_load(work->completion) != 1)
+		return;
+	collect_finished(work->completion, false);
+
+	struct followed *entry = malloc(sizeof(*entry));
+
+	if (!entry)
+		return;
+	*entry = (struct followed){ followed, *activity, *work->end_tick, find_gpu_track(work) };
+	signal_retain(work->completion);
+	followed = entry;
 }
 
-/* A signal that counts several jobs holds the times of any one of them, so it is not followed. */
-void timeline_follow(const struct activity *activity, const struct gpu_track *track,
-		     struct signal *completion)
+static void timeline_add(const struct activity *activity)
 {
-	if (!settings.trace_file || signal_load(completion) != 1)
+	if (!settings.trace_file)
 		return;
 
-	struct followed *work = malloc(sizeof(*work));
+	uint64_t end = system_timestamp();
 
-	pthread_mutex_lock(&lock);
-	collect(completion, false);
-	if (work) {
-		*work = (struct followed){ followed,   *activity,	 *track,
-					   completion, *track->end_tick, find_gpu_track(track) };
-		signal_retain(completion);
-		followed = work;
-	}
-	pthread_mutex_unlock(&lock);
+	lock_acquire(&lock);
+	collect_finished(NULL, false);
+	write_span(gettid(), activity, activity->start, end);
+	follow_work(activity);
+	lock_release(&lock);
 }
 
 /* Child processes inherit the variable. One that finds the file in use writes beside it. */
@@ -176,13 +182,13 @@ static int open_unshared(const char *path)
 	return open(own_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 }
 
-void timeline_start(void)
+static void timeline_start(void)
 {
 	if (!settings.trace_file || has_events)
 		return;
 	file = open_unshared(settings.trace_file);
 	if (file < 0) {
-		log_warning("ignoring HSALITE_TRACE=%s: %s. Name a file that you can write",
+		log_warning("ignoring HSALITE_TRACE=%s: %s\nName a file that you can write",
 			    escape(settings.trace_file).text, strerror(errno));
 		settings.trace_file = NULL;
 		return;
@@ -191,12 +197,12 @@ void timeline_start(void)
 	write_name(getpid(), "process_name", escape(program_invocation_short_name).text);
 }
 
-void timeline_stop(void)
+static void timeline_stop(void)
 {
-	pthread_mutex_lock(&lock);
-	collect(NULL, true);
+	lock_acquire(&lock);
+	collect_finished(NULL, true);
 	memset(gpu_tracks, 0, sizeof(gpu_tracks));
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 /* Most programs never call hsa_shut_down. */
@@ -205,3 +211,6 @@ __attribute__((destructor)) static void collect_at_exit(void)
 	if (runtime_is_open())
 		timeline_stop();
 }
+
+SUBSCRIBE(.runtime_starting = timeline_start, .runtime_stopping = timeline_stop,
+	  .activity_reported = timeline_add)

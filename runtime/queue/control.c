@@ -1,6 +1,5 @@
 /* Changes how a live queue is scheduled: its priority, its CUs, or no longer at all. */
 #include "runtime/base/api.h"
-#include "runtime/debug/hooks.h"
 #include "runtime/queue/queue.h"
 
 #define EVEN_BITS 0x55555555U
@@ -10,23 +9,23 @@ hsa_status_t hsa_queue_inactivate(hsa_queue_t *handle)
 	struct queue *queue = queue_from_handle(handle);
 
 	REQUIRE_INIT();
-	REQUIRE(handle != NULL);
-	REQUIRE_HANDLE(queue, QUEUE);
-	debug_remove_queue(queue);
-	pthread_mutex_lock(&queue->lock);
+	REQUIRE(handle, "queue", NOT_NULL);
+	REQUIRE_HANDLE(queue, QUEUE, "queue");
+	queue_announce_stop(queue);
+	lock_acquire(&queue->lock);
 	kfd_queue_stop(&queue->hardware);
-	pthread_mutex_unlock(&queue->lock);
+	lock_release(&queue->lock);
 	return HSA_STATUS_SUCCESS;
 }
 
 /* With the lock held. Rescheduling a queue that has failed would let it run on. */
 static hsa_status_t check_running(const struct queue *queue)
 {
-	if (queue->hardware.is_started && !signal_load(queue->failure))
+	if (queue->hardware.is_started && !queue_has_failed(queue))
 		return HSA_STATUS_SUCCESS;
 	return fail(
 		HSA_STATUS_ERROR_INVALID_QUEUE,
-		"cannot change a queue that is soft, inactivated or has failed. Create a new one");
+		"cannot change a queue that is soft, inactivated or has failed\nCreate a new one");
 }
 
 static hsa_status_t fail_to_change(const struct queue *queue, const char *what)
@@ -51,12 +50,14 @@ hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t *handle, hsa_amd_queue_prior
 	struct queue *queue = queue_from_handle(handle);
 
 	REQUIRE_INIT();
-	REQUIRE(handle != NULL && priority <= HSA_AMD_QUEUE_PRIORITY_HIGH);
-	REQUIRE_HANDLE(queue, QUEUE);
-	pthread_mutex_lock(&queue->lock);
+	REQUIRE(handle, "queue", NOT_NULL);
+	REQUIRE(priority <= HSA_AMD_QUEUE_PRIORITY_HIGH, "priority",
+		"be one of the three priorities");
+	REQUIRE_HANDLE(queue, QUEUE, "queue");
+	lock_acquire(&queue->lock);
 	hsa_status_t status = set_priority(queue, levels[priority]);
 
-	pthread_mutex_unlock(&queue->lock);
+	lock_release(&queue->lock);
 	return status;
 }
 
@@ -99,12 +100,14 @@ hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *handle, uint32_t num_c
 {
 	struct queue *queue = queue_from_handle(handle);
 
-	REQUIRE_HANDLE(queue, QUEUE);
-	REQUIRE(num_cu_mask_count % 32 == 0 && (cu_mask != NULL || num_cu_mask_count == 0));
-	pthread_mutex_lock(&queue->lock);
+	REQUIRE_HANDLE(queue, QUEUE, "queue");
+	REQUIRE(num_cu_mask_count % 32 == 0, "num_cu_mask_count", "be a multiple of 32");
+	REQUIRE(cu_mask != NULL || num_cu_mask_count == 0, "cu_mask",
+		"not be NULL, unless the count is 0");
+	lock_acquire(&queue->lock);
 	hsa_status_t status = set_mask(queue, cu_mask, num_cu_mask_count / 32);
 
-	pthread_mutex_unlock(&queue->lock);
+	lock_release(&queue->lock);
 	return status;
 }
 
@@ -113,15 +116,17 @@ hsa_status_t hsa_amd_queue_cu_get_mask(const hsa_queue_t *handle, uint32_t num_c
 {
 	struct queue *queue = queue_from_handle(handle);
 
-	REQUIRE_HANDLE(queue && queue->gpu, QUEUE);
-	REQUIRE(num_cu_mask_count > 0 && num_cu_mask_count % 32 == 0 && cu_mask != NULL);
-	pthread_mutex_lock(&queue->lock);
+	REQUIRE_HANDLE(queue && queue->gpu, QUEUE, "queue");
+	REQUIRE(num_cu_mask_count > 0, "num_cu_mask_count", NOT_ZERO);
+	REQUIRE(num_cu_mask_count % 32 == 0, "num_cu_mask_count", "be a multiple of 32");
+	REQUIRE_POINTER(cu_mask);
+	lock_acquire(&queue->lock);
 	for (uint32_t i = 0; i < num_cu_mask_count / 32; i++) {
 		uint32_t all = existing_cus(queue->gpu, i);
 
 		cu_mask[i] = all ? all & ~queue->disabled_cus[i] : 0;
 	}
-	pthread_mutex_unlock(&queue->lock);
+	lock_release(&queue->lock);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -130,8 +135,8 @@ hsa_status_t hsa_amd_queue_get_info(hsa_queue_t *handle, hsa_queue_info_attribut
 {
 	const struct queue *queue = queue_from_handle(handle);
 
-	REQUIRE_HANDLE(queue && queue->gpu, QUEUE);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(queue && queue->gpu, QUEUE, "queue");
+	REQUIRE_POINTER(value);
 	switch (attribute) {
 	case HSA_AMD_QUEUE_INFO_AGENT:
 		return ANSWER(value, uint64_t, agent_handle(queue->gpu).handle);

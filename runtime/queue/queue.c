@@ -8,18 +8,23 @@
 
 #include "runtime/agent/trap_handler.h"
 #include "runtime/base/api.h"
+#include "runtime/base/events.h"
 #include "runtime/base/log.h"
-#include "runtime/debug/hooks.h"
 #include "runtime/queue/fault.h"
 #include "runtime/queue/profiling.h"
+#include "runtime/signal/service_thread.h"
 #include "runtime/signal/wait.h"
 #include "runtime/signal/worker.h"
 
-static struct registry queues = REGISTRY_INIT;
+struct queue_list queues = LIST_HEAD_INITIALIZER(queues);
+struct lock queues_lock = LOCK_INIT(LOCK_QUEUE_LIST);
+
+static struct registry handles = REGISTRY_INIT;
+static struct watch queues_watch;
 
 struct queue *queue_from_handle(const hsa_queue_t *handle)
 {
-	return registry_find(&queues, (uintptr_t)handle);
+	return registry_find(&handles, (uintptr_t)handle);
 }
 
 /* What the API shows of any queue. A zeroed slot would be a vendor packet, not an empty one. */
@@ -30,6 +35,7 @@ static hsa_status_t lay_out_ring(struct queue *queue, uint32_t packets, hsa_sign
 
 	for (uint32_t i = 0; i < packets; i++)
 		ring[i].dispatch.header = HSA_PACKET_TYPE_INVALID;
+	queue->id = next_id++;
 	queue->abi = queue->hardware.control.address;
 	queue->abi->hsa_queue = (hsa_queue_t){
 		.type = HSA_QUEUE_TYPE_MULTI,
@@ -37,10 +43,10 @@ static hsa_status_t lay_out_ring(struct queue *queue, uint32_t packets, hsa_sign
 		.base_address = ring,
 		.doorbell_signal = doorbell,
 		.size = packets,
-		.id = next_id++,
+		.id = queue->id,
 	};
 	queue->abi->queue_properties = AMD_QUEUE_PROPERTIES_IS_PTR64;
-	if (!registry_add(&queues, &queue->handle, queue->abi, 1))
+	if (!registry_add(&handles, &queue->handle, queue->abi, 1))
 		return fail_for_memory("create a queue");
 	return HSA_STATUS_SUCCESS;
 }
@@ -66,10 +72,19 @@ static hsa_status_t fail_in_driver(const struct queue *queue, int error)
 {
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot create a queue on %s: %s%s",
 		    queue->gpu->label, kfd_error(),
-		    error == -ENOSPC || error == -ENOMEM ? ". Destroy some queues first" : "");
+		    error == -ENOSPC || error == -ENOMEM ? "\nDestroy some queues first" : "");
 }
 
-static hsa_status_t start(struct queue *queue, uint32_t packets)
+static void serve_queues(struct watch *watch)
+{
+	(void)watch;
+	lock_acquire(&queues_lock);
+	FOR_EACH_QUEUE(queue)
+		queue_serve(queue);
+	lock_release(&queues_lock);
+}
+
+static hsa_status_t queue_start(struct queue *queue, uint32_t packets)
 {
 	size_t ring_size = max(packets * sizeof(union aql_packet), kfd_page_size());
 
@@ -78,7 +93,7 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->doorbell));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->stop_reason));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->exceptions));
-	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->failure));
+	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->failed));
 
 	int error =
 		kfd_queue_allocate(&queue->hardware, queue->gpu->device, KFD_QUEUE_AQL, ring_size);
@@ -105,12 +120,15 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 	queue->doorbell->abi.hardware_doorbell_ptr = queue->hardware.doorbell;
 	queue->doorbell->abi.queue_ptr = queue->abi;
 	log_step("created queue %" PRIu64 " on %s%s: %u packets at %p, a save area of %zu KiB",
-		 queue->abi->hsa_queue.id, queue->gpu->label,
-		 queue->is_for_blits ? " for copies and code" : "", queue->abi->hsa_queue.size,
-		 queue->hardware.ring.address, queue->hardware.save_area.size >> 10);
-	if (!queue->is_for_blits)
-		debug_add_queue(queue);
-	TRY(service_watch(&queue->watch, queue_serve));
+		 queue->id, queue->gpu->label,
+		 queue->kind == QUEUE_BLIT ? " for copies and code" : "",
+		 queue->abi->hsa_queue.size, queue->hardware.ring.address,
+		 queue->hardware.save_area.size >> 10);
+	TRY(service_watch(&queues_watch, serve_queues));
+	lock_acquire(&queues_lock);
+	LIST_INSERT_HEAD(&queues, queue, siblings);
+	lock_release(&queues_lock);
+	TRY_ANNOUNCE(queue_started, queue);
 	/*
 	 * If the GPU was lost meanwhile, the service thread has failed its queues without this one.
 	 */
@@ -118,7 +136,7 @@ static hsa_status_t start(struct queue *queue, uint32_t packets)
 }
 
 /* The ring is host memory that every GPU can reach, as all of HSA's host regions are. */
-static hsa_status_t start_soft(struct queue *queue, uint32_t packets, hsa_signal_t doorbell)
+static hsa_status_t queue_start_soft(struct queue *queue, uint32_t packets, hsa_signal_t doorbell)
 {
 	struct kfd_buffer_request request = {
 		.device = any_device(),
@@ -136,8 +154,8 @@ static hsa_status_t start_soft(struct queue *queue, uint32_t packets, hsa_signal
 }
 
 /* The model gives the members that the caller chooses. A soft queue is given its doorbell. */
-static hsa_status_t create(const struct queue *model, uint32_t packets, hsa_signal_t doorbell,
-			   struct queue **result)
+static hsa_status_t queue_create_like(const struct queue *model, uint32_t packets,
+				      hsa_signal_t doorbell, struct queue **result)
 {
 	struct queue *queue = malloc(sizeof(*queue));
 
@@ -145,12 +163,10 @@ static hsa_status_t create(const struct queue *model, uint32_t packets, hsa_sign
 		return fail_for_memory("create a queue");
 	*queue = *model;
 	queue->priority = KFD_PRIORITY_NORMAL;
-	pthread_mutex_init(&queue->lock, NULL);
-	if (queue->is_clients)
-		queue->gpu->client_queues++;
+	lock_init(&queue->lock, LOCK_QUEUE);
 
-	hsa_status_t status =
-		queue->gpu ? start(queue, packets) : start_soft(queue, packets, doorbell);
+	hsa_status_t status = queue->gpu ? queue_start(queue, packets)
+					 : queue_start_soft(queue, packets, doorbell);
 
 	if (status == HSA_STATUS_SUCCESS)
 		*result = queue;
@@ -159,15 +175,17 @@ static hsa_status_t create(const struct queue *model, uint32_t packets, hsa_sign
 	return status;
 }
 
-hsa_status_t queue_create(struct agent *gpu, uint32_t packets, struct queue **queue)
+hsa_status_t queue_create(struct agent *gpu, enum queue_kind kind, uint32_t packets,
+			  struct queue **queue)
 {
-	return create(&(struct queue){ .gpu = gpu }, packets, signal_handle(NULL), queue);
+	return queue_create_like(&(struct queue){ .kind = kind, .gpu = gpu }, packets,
+				 signal_handle(NULL), queue);
 }
 
-hsa_status_t queue_create_for_blits(struct agent *gpu, struct queue **queue)
+void queue_announce_stop(struct queue *queue)
 {
-	return create(&(struct queue){ .gpu = gpu, .is_for_blits = true }, QUEUE_MIN_PACKETS,
-		      signal_handle(NULL), queue);
+	queue->is_stopping = true;
+	ANNOUNCE(queue_stopping, queue);
 }
 
 void queue_destroy(struct queue *queue)
@@ -175,29 +193,27 @@ void queue_destroy(struct queue *queue)
 	if (!queue)
 		return;
 	if (queue->abi)
-		log_step("destroying queue %" PRIu64, queue->abi->hsa_queue.id);
-	debug_remove_queue(queue);
-	service_unwatch(&queue->watch);
+		log_step("destroying queue %" PRIu64, queue->id);
+	queue_announce_stop(queue);
+	lock_acquire(&queues_lock);
+	if (queue->siblings.le_prev)
+		LIST_REMOVE(queue, siblings);
+	lock_release(&queues_lock);
 	worker_cancel(CALLBACK_WORKER, queue);
-	registry_remove(&queues, &queue->handle);
+	registry_remove(&handles, &queue->handle);
 	kfd_queue_destroy(&queue->hardware);
 	scratch_free(&queue->scratch);
 	signal_release(queue->doorbell);
 	signal_release(queue->stop_reason);
 	signal_release(queue->exceptions);
-	signal_release(queue->failure);
-	if (queue->is_clients)
-		queue->gpu->client_queues--;
+	signal_release(queue->failed);
 	free(queue);
 }
 
 void queues_disarm_in_child(void)
 {
-	for (struct watch *watch = service_watches(); watch; watch = watch->next) {
-		struct queue *queue = CONTAINER_OF(watch, struct queue, watch);
-
-		if (watch->check != queue_serve ||
-		    mmap(queue->abi, sizeof(*queue->abi), PROT_READ | PROT_WRITE,
+	FOR_EACH_QUEUE(queue) {
+		if (mmap(queue->abi, sizeof(*queue->abi), PROT_READ | PROT_WRITE,
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
 			continue;
 		queue->abi->hsa_queue = (hsa_queue_t){
@@ -210,8 +226,9 @@ void queues_disarm_in_child(void)
 
 void queues_destroy_all(void)
 {
-	for (struct queue *queue; (queue = registry_any(&queues));)
+	for (struct queue *queue; (queue = registry_any(&handles));)
 		queue_destroy(queue);
+	service_unwatch(&queues_watch);
 }
 
 /* The two segment sizes are hints. Scratch grows when a dispatch needs it. */
@@ -221,16 +238,18 @@ hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
 		 uint32_t private_segment_size, uint32_t group_segment_size, hsa_queue_t **result)
 {
 	struct queue model = { .gpu = agent_from_handle(agent),
-			       .is_clients = true,
+			       .kind = QUEUE_PROGRAM,
 			       .callback = callback,
 			       .callback_data = data };
 	struct queue *queue;
 
 	(void)private_segment_size;
 	(void)group_segment_size;
-	REQUIRE_HANDLE(model.gpu, AGENT);
-	REQUIRE(result != NULL && type <= HSA_QUEUE_TYPE_COOPERATIVE);
-	REQUIRE(is_power_of_two(size) && size >= QUEUE_MIN_PACKETS);
+	REQUIRE_HANDLE(model.gpu, AGENT, "agent");
+	REQUIRE(result, "queue", NOT_NULL);
+	REQUIRE(type <= HSA_QUEUE_TYPE_COOPERATIVE, "type", "be one of the three types of queue");
+	REQUIRE(is_power_of_two(size) && size >= QUEUE_MIN_PACKETS, "size",
+		"be a power of two, and at least 64");
 	if (!model.gpu->device || type == HSA_QUEUE_TYPE_COOPERATIVE)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_QUEUE_CREATION,
@@ -241,7 +260,7 @@ hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "cannot create a queue of %u packets on %s: ask for at most %d", size,
 			    model.gpu->label, QUEUE_MAX_PACKETS);
-	TRY(create(&model, size, signal_handle(NULL), &queue));
+	TRY(queue_create_like(&model, size, signal_handle(NULL), &queue));
 	*result = &queue->abi->hsa_queue;
 	return HSA_STATUS_SUCCESS;
 }
@@ -253,11 +272,16 @@ hsa_status_t hsa_soft_queue_create(hsa_region_t region, uint32_t size, hsa_queue
 	struct queue *queue;
 
 	REQUIRE_INIT();
-	REQUIRE(region.handle != 0 && doorbell_signal.handle != 0 && result != NULL);
-	REQUIRE(is_power_of_two(size) && type <= HSA_QUEUE_TYPE_SINGLE && features != 0);
-	REQUIRE_HANDLE(pool_from_handle(region.handle), REGION);
-	REQUIRE_HANDLE(signal_from_handle(doorbell_signal), SIGNAL);
-	TRY(create(&(struct queue){ 0 }, size, doorbell_signal, &queue));
+	REQUIRE(region.handle != 0, "region", NOT_ZERO);
+	REQUIRE(doorbell_signal.handle != 0, "doorbell_signal", NOT_ZERO);
+	REQUIRE(result, "queue", NOT_NULL);
+	REQUIRE(is_power_of_two(size), "size", "be a power of two");
+	REQUIRE(type <= HSA_QUEUE_TYPE_SINGLE, "type", "be for one producer, or for several");
+	REQUIRE(features != 0, "features", NOT_ZERO);
+	REQUIRE_HANDLE(pool_from_handle(region.handle), REGION, "region");
+	REQUIRE_HANDLE(signal_from_handle(doorbell_signal), SIGNAL, "doorbell_signal");
+	TRY(queue_create_like(&(struct queue){ .kind = QUEUE_SOFT }, size, doorbell_signal,
+			      &queue));
 	queue->abi->hsa_queue.type = type;
 	queue->abi->hsa_queue.features = features;
 	*result = &queue->abi->hsa_queue;
@@ -269,9 +293,10 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t *handle)
 	struct queue *queue = queue_from_handle(handle);
 
 	REQUIRE_INIT();
-	REQUIRE(handle != NULL);
+	REQUIRE(handle, "queue", NOT_NULL);
 	/* The queue that launch.h hands out is not the program's to destroy. */
-	REQUIRE_HANDLE(queue && (queue->is_clients || !queue->gpu), QUEUE);
+	REQUIRE_HANDLE(queue && (queue->kind == QUEUE_PROGRAM || queue->kind == QUEUE_SOFT), QUEUE,
+		       "queue");
 	queue_destroy(queue);
 	return HSA_STATUS_SUCCESS;
 }

@@ -7,11 +7,12 @@
 #ifndef HSALITE_RUNTIME_QUEUE_QUEUE_H
 #define HSALITE_RUNTIME_QUEUE_QUEUE_H
 
+#include <sys/queue.h>
+
 #include "kfd/queue.h"
 #include "runtime/agent/agent.h"
 #include "runtime/base/registry.h"
 #include "runtime/queue/scratch.h"
-#include "runtime/signal/service_thread.h"
 #include "runtime/signal/signal.h"
 
 #define QUEUE_MIN_PACKETS 64
@@ -29,46 +30,54 @@ union aql_packet {
 	 HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE | \
 	 HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE)
 
+enum queue_kind {
+	QUEUE_PROGRAM,	/* from hsa_queue_create */
+	QUEUE_SOFT,	/* from hsa_soft_queue_create: it has its two buffers, and no GPU */
+	QUEUE_LAUNCHER, /* behind an hsalite_gpu */
+	QUEUE_BLIT,	/* the runtime's own, for copies and code */
+};
+
 struct queue {
 	struct range handle;
+	enum queue_kind kind;
+	uint64_t id;	   /* counts up; the program can overwrite the copy in `abi` */
 	amd_queue_t *abi;  /* in the control page; its address is the handle */
-	struct agent *gpu; /* NULL for a soft queue, which has only its two buffers */
+	struct agent *gpu; /* NULL for a soft queue */
 	struct signal *doorbell;
+	LIST_ENTRY(queue) siblings;
+	atomic_bool is_stopping; /* it has been inactivated, or is being destroyed */
 
-	pthread_mutex_t lock;
+	struct lock lock;
 	struct kfd_queue hardware;
 	enum kfd_priority priority;
 	uint32_t disabled_cus[MAX_CU_MASK_WORDS];
 
-	uint64_t observed; /* the packets before this index are in the log and the timeline */
-
 	/* The service thread's. */
-	struct watch watch;
 	struct signal *stop_reason; /* where the command processor says why it has stopped */
 	struct signal *exceptions;  /* where the driver collects what waves and packets raise */
 	struct scratch scratch;
 
-	/*
-	 * The debug session's, under its lock. Its own copies need the one queue that it leaves be.
-	 */
-	bool is_for_blits;
-	struct queue *next_debugged;
-	bool is_held, is_suspending, is_suspended, has_listed_waves;
-	atomic_bool was_detached; /* read by the service thread */
-	uint64_t unforwarded;	  /* exceptions that the runtime is about to be told of */
+	/* 0, or the status with which the queue failed. The store releases `failure`. */
+	struct signal *failed;
+	struct failure failure;
 
-	/* 0, or the status with which the queue failed. The store releases the message. */
-	struct signal *failure;
-	char message[MESSAGE_SIZE];
-
-	/*
-	 * The program hears of a failure through the callback. Our own queues' waits watch for it.
-	 */
-	bool is_clients;
-	bool owes_callback; /* it has failed, and the callback is not on its way yet */
+	/* A program's queue tells of its failure through a callback. Waits on ours watch for it. */
 	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
 	void *callback_data;
+	bool owes_callback; /* it has failed, and the callback is not on its way yet */
 };
+
+/* Every queue that a GPU has, the newest first. The lock keeps them alive. */
+extern LIST_HEAD(queue_list, queue) queues;
+extern struct lock queues_lock;
+
+#define FOR_EACH_QUEUE(queue) \
+	for (struct queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, siblings))
+
+static inline bool queue_has_failed(const struct queue *queue)
+{
+	return signal_load(queue->failed);
+}
 
 static inline union aql_packet *queue_slot(const struct queue *queue, uint64_t index)
 {
@@ -77,9 +86,13 @@ static inline union aql_packet *queue_slot(const struct queue *queue, uint64_t i
 	return (union aql_packet *)ring->base_address + (index & (ring->size - 1));
 }
 
-/* These make a queue for the runtime's own use. */
-hsa_status_t queue_create_for_blits(struct agent *gpu, struct queue **queue);
-hsa_status_t queue_create(struct agent *gpu, uint32_t packets, struct queue **queue);
+/* For the runtime's own use. */
+hsa_status_t queue_create(struct agent *gpu, enum queue_kind kind, uint32_t packets,
+			  struct queue **queue);
+
+/* Tells the subscribers that the queue is about to leave its GPU for good. */
+void queue_announce_stop(struct queue *queue);
+
 /* Takes NULL too. */
 void queue_destroy(struct queue *queue);
 void queues_destroy_all(void);
@@ -104,7 +117,7 @@ hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, ui
  */
 #define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
 
-/* The service thread's check. */
-void queue_serve(struct watch *watch);
+/* For the service thread, with the list locked: grows scratch, and reports a failure. */
+void queue_serve(struct queue *queue);
 
 #endif

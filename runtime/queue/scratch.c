@@ -94,7 +94,7 @@ static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint
 		if (need > most && !*largest)
 			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 				    "a kernel wants %" PRIu64 " bytes of scratch per lane, and the "
-				    "hardware allows %u. Move its large arrays off the stack",
+				    "hardware allows %u\nMove its large arrays off the stack",
 				    need / lanes, most / lanes);
 		if (need > queue->scratch.wave_size && need <= most)
 			*largest = max(*largest, need);
@@ -102,7 +102,7 @@ static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint
 	if (!*largest)
 		return fail(
 			HSA_STATUS_ERROR,
-			"the GPU asks for scratch, but no packet in the ring needs more. Leave a "
+			"the GPU asks for scratch, but no packet in the ring needs more\nLeave a "
 			"packet alone until the read index has passed it");
 	return HSA_STATUS_SUCCESS;
 }
@@ -111,8 +111,8 @@ static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint
  * The hardware deals the slots out evenly among the shader engines. The least that will do is one
  * CU's worth on each, which holds the largest work-group.
  */
-static hsa_status_t allocate(struct queue *queue, struct kfd_buffer *buffer, uint64_t need,
-			     uint32_t lanes)
+static hsa_status_t allocate_block(struct queue *queue, struct kfd_buffer *buffer, uint64_t need,
+				   uint32_t lanes)
 {
 	const struct kfd_node *node = queue->gpu->node;
 	uint32_t wave_size = (uint32_t)round_up(need, format_of(queue)->granule);
@@ -133,7 +133,7 @@ static hsa_status_t allocate(struct queue *queue, struct kfd_buffer *buffer, uin
 	}
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 		    "a kernel wants %" PRIu64 " bytes of scratch per lane, and so at least %" PRIu64
-		    " MiB of VRAM, but %s. Free some VRAM, or move its large arrays off the stack",
+		    " MiB of VRAM, but %s\nFree some VRAM, or move its large arrays off the stack",
 		    need / lanes, least_bytes * node->xccs >> 20, kfd_error());
 }
 
@@ -150,18 +150,18 @@ hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
 	if (!block)
 		return fail_for_memory("grow the scratch");
 
-	hsa_status_t status = allocate(queue, &block->buffer, ample, lanes);
+	hsa_status_t status = allocate_block(queue, &block->buffer, ample, lanes);
 
 	if (status != HSA_STATUS_SUCCESS && need < ample)
-		status = allocate(queue, &block->buffer, need, lanes);
+		status = allocate_block(queue, &block->buffer, need, lanes);
 	if (status != HSA_STATUS_SUCCESS) {
 		free(block);
 		return status;
 	}
 	block->replaced = scratch->blocks;
 	scratch->blocks = block;
-	log_step("gave queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %u waves",
-		 queue->abi->hsa_queue.id, block->buffer.size >> 10, scratch->wave_size,
+	log_step("gave queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %u waves", queue->id,
+		 block->buffer.size >> 10, scratch->wave_size,
 		 scratch->waves_per_xcc * queue->gpu->node->xccs);
 	scratch_describe(queue);
 	return HSA_STATUS_SUCCESS;

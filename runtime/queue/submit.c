@@ -45,7 +45,7 @@ hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, ui
 {
 	const struct condition ends[] = {
 		{ completion, HSA_SIGNAL_CONDITION_LT, 1 },
-		{ queue->failure, HSA_SIGNAL_CONDITION_NE, 0 },
+		{ queue->failed, HSA_SIGNAL_CONDITION_NE, 0 },
 	};
 	int64_t value;
 	size_t end = wait_for_any(ends, ARRAY_SIZE(ends), timeout, HSA_WAIT_STATE_BLOCKED, &value);

@@ -3,7 +3,6 @@
 
 #include "runtime/agent/agent.h"
 #include "runtime/base/api.h"
-#include "runtime/base/orderings.h"
 #include "runtime/base/registry.h"
 #include "runtime/signal/wait.h"
 
@@ -105,12 +104,15 @@ hsa_status_t hsa_signal_group_create(uint32_t num_signals, const hsa_signal_t *s
 				     hsa_signal_group_t *signal_group)
 {
 	REQUIRE_INIT();
-	REQUIRE(num_signals > 0 && signals != NULL && signal_group != NULL);
-	REQUIRE(consumers != NULL || num_consumers == 0);
+	REQUIRE(num_signals > 0, "num_signals", NOT_ZERO);
+	REQUIRE_POINTER(signals);
+	REQUIRE_POINTER(signal_group);
+	REQUIRE(consumers != NULL || num_consumers == 0, "consumers",
+		"not be NULL if there are any");
 	for (uint32_t i = 0; i < num_signals; i++)
-		REQUIRE_HANDLE(signal_from_handle(signals[i]), SIGNAL);
+		REQUIRE_HANDLE(signal_from_handle(signals[i]), SIGNAL, "signals");
 	for (uint32_t i = 0; i < num_consumers; i++)
-		REQUIRE_HANDLE(agent_from_handle(consumers[i]), AGENT);
+		REQUIRE_HANDLE(agent_from_handle(consumers[i]), AGENT, "consumers");
 
 	struct signal_group *group = malloc(sizeof(*group) + num_signals * sizeof(*signals));
 
@@ -124,7 +126,7 @@ hsa_status_t hsa_signal_group_create(uint32_t num_signals, const hsa_signal_t *s
 	return HSA_STATUS_SUCCESS;
 }
 
-static void destroy(struct signal_group *group)
+static void group_destroy(struct signal_group *group)
 {
 	registry_remove(&groups, &group->handle);
 	free(group);
@@ -134,15 +136,38 @@ hsa_status_t hsa_signal_group_destroy(hsa_signal_group_t signal_group)
 {
 	struct signal_group *group = registry_find(&groups, signal_group.handle);
 
-	REQUIRE_HANDLE(group, SIGNAL_GROUP);
-	destroy(group);
+	REQUIRE_HANDLE(group, SIGNAL_GROUP, "signal_group");
+	group_destroy(group);
 	return HSA_STATUS_SUCCESS;
 }
 
 void signal_groups_destroy_all(void)
 {
 	for (struct signal_group *group; (group = registry_any(&groups));)
-		destroy(group);
+		group_destroy(group);
+}
+
+static hsa_status_t wait_for_group(const char *caller, hsa_signal_group_t signal_group,
+				   const hsa_signal_condition_t *conditions,
+				   const hsa_signal_value_t *compare_values,
+				   hsa_wait_state_t wait_state_hint, hsa_signal_t *signal,
+				   hsa_signal_value_t *value)
+{
+	const struct signal_group *group = registry_find(&groups, signal_group.handle);
+
+	REQUIRE_HANDLE_FOR(caller, group, SIGNAL_GROUP, "signal_group");
+	REQUIRE_FOR(caller, conditions, "conditions", NOT_NULL);
+	REQUIRE_FOR(caller, compare_values, "compare_values", NOT_NULL);
+	REQUIRE_FOR(caller, signal, "signal", NOT_NULL);
+	REQUIRE_FOR(caller, value, "value", NOT_NULL);
+
+	struct wait_list list = { group->signals, conditions, compare_values, group->count };
+	uint32_t position;
+
+	TRY(wait_for_listed(&list, WAIT_FOREVER, wait_state_hint, &position, value));
+	REQUIRE_HANDLE_FOR(caller, position < group->count, SIGNAL, "signal_group");
+	*signal = group->signals[position];
+	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_signal_group_wait_any_relaxed(hsa_signal_group_t signal_group,
@@ -151,17 +176,16 @@ hsa_status_t hsa_signal_group_wait_any_relaxed(hsa_signal_group_t signal_group,
 					       hsa_wait_state_t wait_state_hint,
 					       hsa_signal_t *signal, hsa_signal_value_t *value)
 {
-	const struct signal_group *group = registry_find(&groups, signal_group.handle);
-
-	REQUIRE_HANDLE(group, SIGNAL_GROUP);
-	REQUIRE(conditions != NULL && compare_values != NULL && signal != NULL && value != NULL);
-
-	struct wait_list list = { group->signals, conditions, compare_values, group->count };
-	uint32_t position;
-
-	TRY(wait_for_listed(&list, WAIT_FOREVER, wait_state_hint, &position, value));
-	REQUIRE_HANDLE(position < group->count, SIGNAL);
-	*signal = group->signals[position];
-	return HSA_STATUS_SUCCESS;
+	return wait_for_group(__func__, signal_group, conditions, compare_values, wait_state_hint,
+			      signal, value);
 }
-ALSO_NAMED(hsa_signal_group_wait_any, scacquire);
+
+hsa_status_t hsa_signal_group_wait_any_scacquire(hsa_signal_group_t signal_group,
+						 const hsa_signal_condition_t *conditions,
+						 const hsa_signal_value_t *compare_values,
+						 hsa_wait_state_t wait_state_hint,
+						 hsa_signal_t *signal, hsa_signal_value_t *value)
+{
+	return wait_for_group(__func__, signal_group, conditions, compare_values, wait_state_hint,
+			      signal, value);
+}

@@ -4,22 +4,23 @@
 #include <unistd.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/thread.h"
-#include "runtime/queue/fault.h"
 #include "runtime/signal/wait.h"
 
 #define RETRY_MS 10
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INIT(LOCK_SERVICE_THREAD);
 static pthread_t thread;
 static bool is_started, must_stop;
 static struct watch *watches;
+static const struct fault_listener *fault_listener;
 /* Once the thread runs, these are its own. */
 static struct kfd_event memory_event, reset_event;
 static bool must_retry;
 
 /* A fault's event stays set for good, so the next fault, on another GPU, needs a new one. */
-static void renew(struct kfd_event *event, enum kfd_event_type type)
+static void renew_event(struct kfd_event *event, enum kfd_event_type type)
 {
 	struct kfd_event spent = *event;
 
@@ -44,52 +45,50 @@ static void sleep_until_woken(void)
 		usleep(RETRY_MS * 1000);
 	must_retry = false;
 	if (entries[0].memory_exception_data.gpu_id) {
-		renew(&memory_event, KFD_EVENT_MEMORY);
-		pthread_mutex_lock(&lock);
-		fault_report_memory(&entries[0].memory_exception_data);
-		pthread_mutex_unlock(&lock);
+		renew_event(&memory_event, KFD_EVENT_MEMORY);
+		fault_listener->memory_fault(&entries[0].memory_exception_data);
 	}
 	if (entries[1].hw_exception_data.gpu_id) {
-		renew(&reset_event, KFD_EVENT_RESET);
-		fault_report_reset(&entries[1].hw_exception_data);
+		renew_event(&reset_event, KFD_EVENT_RESET);
+		fault_listener->reset(&entries[1].hw_exception_data);
 	}
 }
 
-static void *serve(void *unused)
+static void *service_main(void *unused)
 {
 	for (bool is_over = false; !is_over;) {
 		sleep_until_woken();
-		pthread_mutex_lock(&lock);
+		lock_acquire(&lock);
 		for (struct watch *watch = watches; watch; watch = watch->next)
 			watch->check(watch);
 		is_over = must_stop;
-		pthread_mutex_unlock(&lock);
+		lock_release(&lock);
 	}
 	return unused;
 }
 
 /* Without a memory event, a process whose GPU faults simply hangs. */
-static hsa_status_t start(void)
+static hsa_status_t service_start(void)
 {
 	if ((!memory_event.id && kfd_event_create(&memory_event, KFD_EVENT_MEMORY)) ||
 	    (!reset_event.id && kfd_event_create(&reset_event, KFD_EVENT_RESET)))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot listen for GPU faults: %s",
 			    kfd_error());
-	TRY(thread_start(&thread, "hsa-service", serve, NULL));
+	TRY(thread_start(&thread, "hsa-service", service_main, NULL));
 	is_started = true;
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t service_watch(struct watch *watch, void (*check)(struct watch *watch))
 {
-	pthread_mutex_lock(&lock);
-	hsa_status_t status = is_started ? HSA_STATUS_SUCCESS : start();
+	lock_acquire(&lock);
+	hsa_status_t status = is_started ? HSA_STATUS_SUCCESS : service_start();
 
-	if (status == HSA_STATUS_SUCCESS) {
+	if (status == HSA_STATUS_SUCCESS && !watch->check) {
 		*watch = (struct watch){ watches, check };
 		watches = watch;
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	return status;
 }
 
@@ -97,12 +96,13 @@ void service_unwatch(struct watch *watch)
 {
 	struct watch **link = &watches;
 
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	while (*link && *link != watch)
 		link = &(*link)->next;
 	if (*link)
 		*link = watch->next;
-	pthread_mutex_unlock(&lock);
+	watch->check = NULL;
+	lock_release(&lock);
 }
 
 void service_retry(void)
@@ -110,16 +110,16 @@ void service_retry(void)
 	must_retry = true;
 }
 
-struct watch *service_watches(void)
+void service_set_fault_listener(const struct fault_listener *listener)
 {
-	return watches;
+	fault_listener = listener;
 }
 
 void service_stop(void)
 {
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	must_stop = true;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (is_started) {
 		kfd_event_set(wait_service_event());
 		pthread_join(thread, NULL);

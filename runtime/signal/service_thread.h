@@ -1,5 +1,5 @@
 /*
- * The service thread. It sleeps until the driver has news for the runtime itself: a queue that
+ * The service thread. It sleeps until the driver has an event for the runtime itself: a queue that
  * wants scratch or has failed, a finished copy, a memory fault, a reset. It never runs the
  * program's code, so the program cannot hold it up. It starts with the first watch.
  *
@@ -10,22 +10,31 @@
 
 #include <hsa/hsa.h>
 
+#include "kfd/abi.h"
+
 /* A member of whatever is watched. Its owner has the GPU fire wait_service_event(). */
 struct watch {
 	struct watch *next;
-	void (*check)(struct watch *watch); /* called after every wake-up, news or not */
+	void (*check)(struct watch *watch); /* called after every wake-up, whatever it was for */
 };
 
+/* Does nothing for one that is watched already. */
 hsa_status_t service_watch(struct watch *watch, void (*check)(struct watch *watch));
 
 /* Takes one that is not watched too. Afterwards its check is not running. */
 void service_unwatch(struct watch *watch);
 
-/* For a check that could not finish: has them all run again soon, even without news. */
+/* For a check that could not finish: has them all run again soon, even without an event. */
 void service_retry(void);
 
-/* The first of them all. Only for the service thread, while it holds its lock. */
-struct watch *service_watches(void);
+/* These are called with no lock held, and the watches are checked after them. */
+struct fault_listener {
+	void (*memory_fault)(const struct kfd_memory_fault *fault);
+	void (*reset)(const struct kfd_reset *reset);
+};
+
+/* Before the first watch. */
+void service_set_fault_listener(const struct fault_listener *listener);
 
 void service_stop(void);
 

@@ -10,7 +10,7 @@
 #define FIRST_SLAB_SIZE ((size_t)16 << 10)
 #define MAX_SLABS 24
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INIT(LOCK_SIGNAL_SLABS);
 static struct kfd_buffer slabs[MAX_SLABS];
 static atomic_size_t slab_count; /* its store releases the new slab to signal_from_handle() */
 static struct signal *unused, *unused_end; /* the rest of the newest slab */
@@ -58,10 +58,10 @@ hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **r
 	struct signal *signal = NULL;
 
 	TRY(wait_choose_event(use, &event));
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	hsa_status_t status = take_slot(&signal);
 
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 
@@ -89,10 +89,10 @@ void signal_release(struct signal *signal)
 {
 	if (!signal || --signal->references > 0)
 		return;
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	signal->next_free = freed;
 	freed = signal;
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 struct signal *signal_from_handle(hsa_signal_t handle)
@@ -115,28 +115,27 @@ void signals_destroy_all(void)
 	unused = unused_end = freed = NULL;
 }
 
-static hsa_status_t check_consumers(const hsa_agent_t *consumers, uint32_t count)
+static bool has_repeats(const hsa_agent_t *agents, uint32_t count)
 {
 	for (uint32_t i = 0; i < count; i++)
 		for (uint32_t j = 0; j < i; j++)
-			if (consumers[i].handle == consumers[j].handle)
-				return fail(
-					HSA_STATUS_ERROR_INVALID_ARGUMENT,
-					"cannot create a signal: consumers %u and %u are the same "
-					"agent. List each once",
-					j, i);
-	return HSA_STATUS_SUCCESS;
+			if (agents[i].handle == agents[j].handle)
+				return true;
+	return false;
 }
 
-hsa_status_t hsa_amd_signal_create(hsa_signal_value_t initial_value, uint32_t num_consumers,
-				   const hsa_agent_t *consumers, uint64_t attributes,
-				   hsa_signal_t *handle)
+static hsa_status_t create_for_program(const char *caller, hsa_signal_value_t initial_value,
+				       uint32_t num_consumers, const hsa_agent_t *consumers,
+				       uint64_t attributes, hsa_signal_t *handle)
 {
 	struct signal *signal;
 
-	REQUIRE_INIT();
-	REQUIRE(handle != NULL && (consumers != NULL || num_consumers == 0));
-	TRY(check_consumers(consumers, num_consumers));
+	REQUIRE_INIT_FOR(caller);
+	REQUIRE_FOR(caller, handle, "signal", NOT_NULL);
+	REQUIRE_FOR(caller, consumers || num_consumers == 0, "consumers",
+		    "not be NULL if there are any");
+	REQUIRE_FOR(caller, !has_repeats(consumers, num_consumers), "consumers",
+		    "list each agent once");
 	TRY(signal_create(initial_value, SIGNAL_FOR_PROGRAM, &signal));
 	/* ROCr gives these no event, so programs change them with plain stores. */
 	signal->is_polled = !settings.use_interrupts ||
@@ -148,10 +147,18 @@ hsa_status_t hsa_amd_signal_create(hsa_signal_value_t initial_value, uint32_t nu
 	return HSA_STATUS_SUCCESS;
 }
 
+hsa_status_t hsa_amd_signal_create(hsa_signal_value_t initial_value, uint32_t num_consumers,
+				   const hsa_agent_t *consumers, uint64_t attributes,
+				   hsa_signal_t *signal)
+{
+	return create_for_program(__func__, initial_value, num_consumers, consumers, attributes,
+				  signal);
+}
+
 hsa_status_t hsa_signal_create(hsa_signal_value_t initial_value, uint32_t num_consumers,
 			       const hsa_agent_t *consumers, hsa_signal_t *signal)
 {
-	return hsa_amd_signal_create(initial_value, num_consumers, consumers, 0, signal);
+	return create_for_program(__func__, initial_value, num_consumers, consumers, 0, signal);
 }
 
 /* A handler or a copy that still needs the signal keeps it alive. */
@@ -160,8 +167,8 @@ hsa_status_t hsa_signal_destroy(hsa_signal_t handle)
 	struct signal *signal = signal_from_handle(handle);
 
 	REQUIRE_INIT();
-	REQUIRE(handle.handle != 0);
-	REQUIRE_HANDLE(signal && atomic_exchange(&signal->is_public, false), SIGNAL);
+	REQUIRE(handle.handle != 0, "signal", NOT_ZERO);
+	REQUIRE_HANDLE(signal && atomic_exchange(&signal->is_public, false), SIGNAL, "signal");
 	signal_release(signal);
 	return HSA_STATUS_SUCCESS;
 }
@@ -171,13 +178,10 @@ hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t handle,
 {
 	struct signal *signal = signal_from_handle(handle);
 
-	REQUIRE_HANDLE(signal, SIGNAL);
-	REQUIRE(value_ptr != NULL);
-	if (!signal->is_polled)
-		return fail(
-			HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			"hsa_amd_signal_value_pointer: a store through the pointer would not wake "
-			"this signal's waiters. Create it with HSA_AMD_SIGNAL_AMD_GPU_ONLY");
+	REQUIRE_HANDLE(signal, SIGNAL, "signal");
+	REQUIRE_POINTER(value_ptr);
+	/* A store through the pointer wakes nobody. */
+	REQUIRE(signal->is_polled, "signal", "have been created with HSA_AMD_SIGNAL_AMD_GPU_ONLY");
 	*value_ptr = &signal->abi.value;
 	return HSA_STATUS_SUCCESS;
 }

@@ -1,8 +1,9 @@
 /* Reads and changes the values of signals. These are hot paths, so they trust their handles. */
 #include "kfd/queue.h"
+#include "runtime/base/activity.h"
+#include "runtime/base/events.h"
 #include "runtime/base/orderings.h"
 #include "runtime/memory/memory.h"
-#include "runtime/observe/timeline.h"
 #include "runtime/signal/signal.h"
 #include "runtime/signal/wait.h"
 
@@ -24,7 +25,7 @@ static inline void wake_sleepers(const struct signal *signal)
 static void ring_doorbell(const struct signal *doorbell, uint64_t index)
 {
 	if (is_observed())
-		observe_packets(doorbell);
+		ANNOUNCE(doorbell_ringing, &doorbell->abi.queue_ptr->hsa_queue);
 	memory_enforce_access();
 	kfd_ring_doorbell(doorbell->abi.hardware_doorbell_ptr, index);
 }

@@ -8,11 +8,11 @@
  */
 #include "runtime/signal/wait.h"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include "runtime/base/api.h"
-#include "runtime/system/system.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/locks.h"
 
 #define SPIN_NS 200000 /* longer than a short kernel, and a few times what a wake-up takes */
 #define NAP_NS 200000
@@ -30,9 +30,9 @@ enum {
 };
 
 static struct wake_event events[EVENT_COUNT];
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lock lock = LOCK_INIT(LOCK_WAIT_EVENTS);
 
-static const char *_Atomic reset_story;
+static const struct failure *_Atomic reset;
 
 /* For drivers without ages. The lock guards these too. */
 static pthread_cond_t turn_is_over = PTHREAD_COND_INITIALIZER;
@@ -50,13 +50,13 @@ static hsa_status_t open_event(struct wake_event *event)
 
 	if (event->exists)
 		return HSA_STATUS_SUCCESS;
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	if (!event->exists) {
 		error = kfd_event_create(&event->driver, KFD_EVENT_SIGNAL);
 		event->age = 1;
 		event->exists = !error;
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot create an event: %s",
 			    kfd_error());
@@ -74,7 +74,7 @@ void wait_stop(void)
 		kfd_event_destroy(&events[i].driver);
 		events[i].exists = false;
 	}
-	reset_story = NULL;
+	reset = NULL;
 }
 
 const struct kfd_event *wait_service_event(void)
@@ -103,9 +103,9 @@ hsa_status_t wait_choose_event(enum signal_use use, struct wake_event **event)
 	return open_event(*event);
 }
 
-void wait_give_up(const char *story)
+void wait_give_up(const struct failure *failure)
 {
-	reset_story = story;
+	reset = failure;
 	for (size_t i = WORKER_EVENT; i < EVENT_COUNT; i++)
 		if (events[i].exists)
 			kfd_event_set(&events[i].driver);
@@ -113,9 +113,9 @@ void wait_give_up(const char *story)
 
 hsa_status_t wait_check(void)
 {
-	const char *story = reset_story;
+	const struct failure *failure = reset;
 
-	return story ? fail(HSA_STATUS_ERROR_FATAL, "%s", story) : HSA_STATUS_SUCCESS;
+	return failure ? fail_with(failure) : HSA_STATUS_SUCCESS;
 }
 
 uint64_t deadline_after(uint64_t timeout)
@@ -133,11 +133,6 @@ uint64_t time_until(uint64_t deadline)
 	uint64_t now = nanoseconds(CLOCK_MONOTONIC);
 
 	return deadline > now ? deadline - now : 0;
-}
-
-static struct timespec as_timespec(uint64_t ns)
-{
-	return (struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
 }
 
 bool condition_holds(const struct condition *condition, int64_t *value)
@@ -218,19 +213,19 @@ static void sleep_in_turns(struct sleep *sleep, uint64_t deadline)
 {
 	struct timespec end = as_timespec(deadline);
 
-	pthread_mutex_lock(&lock);
+	lock_acquire(&lock);
 	if (turn == sleep->turn && has_sleeper) {
-		pthread_cond_clockwait(&turn_is_over, &lock, CLOCK_MONOTONIC, &end);
+		pthread_cond_clockwait(&turn_is_over, &lock.mutex, CLOCK_MONOTONIC, &end);
 	} else if (turn == sleep->turn) {
 		has_sleeper = true;
-		pthread_mutex_unlock(&lock);
+		lock_release(&lock);
 		sleep_in_driver(sleep, deadline);
-		pthread_mutex_lock(&lock);
+		lock_acquire(&lock);
 		has_sleeper = false;
 		turn++;
 		pthread_cond_broadcast(&turn_is_over);
 	}
-	pthread_mutex_unlock(&lock);
+	lock_release(&lock);
 }
 
 /* Pairs with wake_sleepers(). */

@@ -9,6 +9,7 @@
 #define HSALITE_RUNTIME_SIGNAL_WAIT_H
 
 #include "kfd/event.h"
+#include "runtime/base/failure.h"
 #include "runtime/signal/signal.h"
 
 #define WAIT_FOREVER UINT64_MAX
@@ -46,10 +47,13 @@ size_t wait_for_any(const struct condition *conditions, size_t count, uint64_t t
 size_t wait_for_program(const struct condition *conditions, size_t count, uint64_t timeout,
 			hsa_wait_state_t state, int64_t *value);
 
-/* A GPU has been reset. Any signal may be one that it was to change, so no wait is sure to end. */
-void wait_give_up(const char *story);
+/*
+ * A GPU has been reset. Any signal may be one that it was to change, so no wait is sure to end. The
+ * failure must last until wait_stop().
+ */
+void wait_give_up(const struct failure *failure);
 
-/* Fails, with that story, from then on. */
+/* Fails with that failure, from then on. */
 hsa_status_t wait_check(void);
 
 /* The moment on CLOCK_MONOTONIC at which a timeout ends, and the way back. */

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/thread.h"
-#include "runtime/system/system.h"
 
 /* Only the worker's own thread takes an entry off the list, so it may sleep on their signals. */
 struct entry {
@@ -15,15 +16,15 @@ struct entry {
 };
 
 static struct worker {
-	pthread_mutex_t lock;
+	struct lock lock;
 	pthread_cond_t job_is_over;
 	pthread_t thread;
-	struct signal *news; /* not 0 when the list has changed; NULL until the thread starts */
+	struct signal *changed; /* not 0 when the list has changed; NULL until the thread starts */
 	bool must_stop;
 	struct entry *first, *last, *running;
 	size_t count;
 } workers[WORKER_COUNT] = {
-	[0 ... WORKER_COUNT - 1] = { .lock = PTHREAD_MUTEX_INITIALIZER,
+	[0 ... WORKER_COUNT - 1] = { .lock = LOCK_INIT(LOCK_WORKER),
 				     .job_is_over = PTHREAD_COND_INITIALIZER },
 };
 
@@ -35,7 +36,7 @@ enum worker_name worker_of_this_thread(void)
 	return this_worker ? (enum worker_name)(this_worker - workers) : WORKER_COUNT;
 }
 
-static void append(struct worker *worker, struct entry *entry)
+static void append_entry(struct worker *worker, struct entry *entry)
 {
 	entry->next = NULL;
 	*(worker->first ? &worker->last->next : &worker->first) = entry;
@@ -43,7 +44,7 @@ static void append(struct worker *worker, struct entry *entry)
 	worker->count++;
 }
 
-static void drop(struct entry *entry)
+static void drop_entry(struct entry *entry)
 {
 	signal_release(entry->job.when.signal);
 	free(entry);
@@ -74,7 +75,7 @@ static struct entry *take_due_entry(struct worker *worker, int64_t *value)
 /* Called and left with the lock held. Without memory for the whole list, it polls. */
 static void sleep_until_due(struct worker *worker)
 {
-	struct condition news = { worker->news, HSA_SIGNAL_CONDITION_NE, 0 };
+	struct condition changed = { worker->changed, HSA_SIGNAL_CONDITION_NE, 0 };
 	struct condition *all = calloc(worker->count + 1, sizeof(*all));
 	size_t count = 0;
 	int64_t value;
@@ -82,20 +83,20 @@ static void sleep_until_due(struct worker *worker)
 	for (const struct entry *entry = worker->first; all && entry; entry = entry->next)
 		all[count++] = entry->job.when;
 	if (all)
-		all[count] = news;
-	signal_store(worker->news, 0);
-	pthread_mutex_unlock(&worker->lock);
-	wait_for_any(all ? all : &news, count + 1, all ? WAIT_FOREVER : NS_PER_MS,
+		all[count] = changed;
+	signal_store(worker->changed, 0);
+	lock_release(&worker->lock);
+	wait_for_any(all ? all : &changed, count + 1, all ? WAIT_FOREVER : NS_PER_MS,
 		     HSA_WAIT_STATE_BLOCKED, &value);
 	free(all);
-	pthread_mutex_lock(&worker->lock);
+	lock_acquire(&worker->lock);
 }
 
 /* A job that stays goes to the back, so that one that is always due cannot starve the others. */
 static void run_entry(struct worker *worker, struct entry *entry, int64_t value)
 {
 	worker->running = entry;
-	pthread_mutex_unlock(&worker->lock);
+	lock_release(&worker->lock);
 
 	bool stays = entry->job.run(value, entry->job.argument);
 
@@ -103,49 +104,50 @@ static void run_entry(struct worker *worker, struct entry *entry, int64_t value)
 		free(entry);
 		pthread_exit(NULL);
 	}
-	pthread_mutex_lock(&worker->lock);
+	lock_acquire(&worker->lock);
 	worker->running = NULL;
 	pthread_cond_broadcast(&worker->job_is_over);
 	if (stays && entry->job.when.signal)
-		append(worker, entry);
+		append_entry(worker, entry);
 	else
-		drop(entry);
+		drop_entry(entry);
 }
 
-static void *work(void *argument)
+static void *worker_main(void *argument)
 {
 	struct worker *worker = argument;
 	int64_t value;
 
 	this_worker = worker;
-	pthread_mutex_lock(&worker->lock);
+	lock_acquire(&worker->lock);
 	while (!worker->must_stop) {
 		struct entry *entry = take_due_entry(worker, &value);
 
 		if (!entry)
 			sleep_until_due(worker);
 		else if (entry->is_cancelled)
-			drop(entry);
+			drop_entry(entry);
 		else
 			run_entry(worker, entry, value);
 	}
-	pthread_mutex_unlock(&worker->lock);
+	lock_release(&worker->lock);
 	return NULL;
 }
 
-static hsa_status_t start(struct worker *worker)
+static hsa_status_t worker_start(struct worker *worker)
 {
 	static const char *const names[] = { "hsa-callbacks", "hsa-copies", "hsa-hostcalls" };
 
 	if (worker->must_stop)
 		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED, "the runtime is shutting down");
-	TRY(signal_create(0, SIGNAL_FOR_WORKER, &worker->news));
+	TRY(signal_create(0, SIGNAL_FOR_WORKER, &worker->changed));
 
-	hsa_status_t status = thread_start(&worker->thread, names[worker - workers], work, worker);
+	hsa_status_t status =
+		thread_start(&worker->thread, names[worker - workers], worker_main, worker);
 
 	if (status != HSA_STATUS_SUCCESS) {
-		signal_release(worker->news);
-		worker->news = NULL;
+		signal_release(worker->changed);
+		worker->changed = NULL;
 	}
 	return status;
 }
@@ -161,16 +163,16 @@ hsa_status_t worker_add(enum worker_name name, const struct job *job)
 	if (job->when.signal)
 		signal_retain(job->when.signal);
 
-	pthread_mutex_lock(&worker->lock);
-	hsa_status_t status = worker->news ? HSA_STATUS_SUCCESS : start(worker);
+	lock_acquire(&worker->lock);
+	hsa_status_t status = worker->changed ? HSA_STATUS_SUCCESS : worker_start(worker);
 
 	if (status == HSA_STATUS_SUCCESS) {
-		append(worker, entry);
-		signal_store(worker->news, 1);
+		append_entry(worker, entry);
+		signal_store(worker->changed, 1);
 	} else {
-		drop(entry);
+		drop_entry(entry);
 	}
-	pthread_mutex_unlock(&worker->lock);
+	lock_release(&worker->lock);
 	return status;
 }
 
@@ -178,30 +180,30 @@ void worker_cancel(enum worker_name name, const void *argument)
 {
 	struct worker *worker = &workers[name];
 
-	pthread_mutex_lock(&worker->lock);
+	lock_acquire(&worker->lock);
 	for (struct entry *entry = worker->first; entry; entry = entry->next)
 		if (entry->job.argument == argument) {
 			entry->is_cancelled = true;
-			signal_store(worker->news, 1);
+			signal_store(worker->changed, 1);
 		}
 	while (worker->running && worker->running->job.argument == argument) {
 		worker->running->is_cancelled = true;
 		if (worker == this_worker)
 			break;
-		pthread_cond_wait(&worker->job_is_over, &worker->lock);
+		pthread_cond_wait(&worker->job_is_over, &worker->lock.mutex);
 	}
-	pthread_mutex_unlock(&worker->lock);
+	lock_release(&worker->lock);
 }
 
-static void stop(struct worker *worker)
+static void worker_stop(struct worker *worker)
 {
-	pthread_mutex_lock(&worker->lock);
-	bool is_started = worker->news;
+	lock_acquire(&worker->lock);
+	bool is_started = worker->changed;
 
 	worker->must_stop = true;
 	if (is_started)
-		signal_store(worker->news, 1);
-	pthread_mutex_unlock(&worker->lock);
+		signal_store(worker->changed, 1);
+	lock_release(&worker->lock);
 
 	if (worker == this_worker) {
 		pthread_detach(worker->thread);
@@ -213,7 +215,7 @@ static void stop(struct worker *worker)
 }
 
 /* The signals go with their slabs. */
-static void clear(struct worker *worker)
+static void worker_clear(struct worker *worker)
 {
 	for (struct entry *entry; (entry = worker->first);) {
 		worker->first = entry->next;
@@ -221,7 +223,7 @@ static void clear(struct worker *worker)
 			entry->job.discard(entry->job.argument);
 		free(entry);
 	}
-	worker->news = NULL;
+	worker->changed = NULL;
 	worker->running = NULL;
 	worker->count = 0;
 	worker->must_stop = false;
@@ -230,13 +232,13 @@ static void clear(struct worker *worker)
 void workers_stop(void)
 {
 	for (size_t i = 0; i < WORKER_COUNT; i++)
-		stop(&workers[i]);
+		worker_stop(&workers[i]);
 }
 
 void workers_clear(void)
 {
 	for (size_t i = 0; i < WORKER_COUNT; i++)
-		clear(&workers[i]);
+		worker_clear(&workers[i]);
 }
 
 hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t handle, hsa_signal_condition_t cond,
@@ -245,8 +247,9 @@ hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t handle, hsa_signal_condit
 {
 	struct job job = { { signal_from_handle(handle), cond, value }, handler, arg, NULL };
 
-	REQUIRE_HANDLE(job.when.signal, SIGNAL);
-	REQUIRE(handler != NULL && cond <= HSA_SIGNAL_CONDITION_GTE);
+	REQUIRE_HANDLE(job.when.signal, SIGNAL, "signal");
+	REQUIRE_POINTER(handler);
+	REQUIRE(cond <= HSA_SIGNAL_CONDITION_GTE, "cond", "be one of the four conditions");
 	return worker_add(CALLBACK_WORKER, &job);
 }
 
@@ -268,7 +271,7 @@ static bool make_call(int64_t value, void *argument)
 hsa_status_t hsa_amd_async_function(void (*callback)(void *arg), void *arg)
 {
 	REQUIRE_INIT();
-	REQUIRE(callback != NULL);
+	REQUIRE_POINTER(callback);
 
 	struct call *call = malloc(sizeof(*call));
 

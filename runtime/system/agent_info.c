@@ -6,6 +6,7 @@
 #include "runtime/agent/agent.h"
 #include "runtime/agent/isa.h"
 #include "runtime/base/api.h"
+#include "runtime/base/clock.h"
 #include "runtime/memory/buffer_cache.h"
 #include "runtime/queue/queue.h"
 #include "runtime/system/system.h"
@@ -18,13 +19,13 @@ hsa_status_t agent_read_product(struct agent *agent)
 {
 	int error = 0;
 
-	pthread_mutex_lock(&agent->lock);
+	lock_acquire(&agent->lock);
 	if (!agent->has_product && agent->device)
 		error = kfd_read_gpu_product(agent->node, &agent->product);
 	else if (!agent->has_product)
 		error = kfd_read_cpu_product(&agent->product);
 	agent->has_product = !error;
-	pthread_mutex_unlock(&agent->lock);
+	lock_release(&agent->lock);
 	if (error)
 		return fail(HSA_STATUS_ERROR, "cannot identify %s: %s", agent->label, kfd_error());
 	return HSA_STATUS_SUCCESS;
@@ -94,14 +95,14 @@ static hsa_status_t answer_from_caches(struct agent *agent, unsigned attribute, 
  */
 static hsa_status_t answer_flush_registers(struct agent *agent, void *value)
 {
-	pthread_mutex_lock(&agent->lock);
+	lock_acquire(&agent->lock);
 	if (agent->device && !agent->flush_registers.address)
 		kfd_buffer_create_on(&agent->flush_registers, agent->device, kfd_page_size(),
 				     KFD_ALLOC_REGISTERS | KFD_ALLOC_COHERENT);
 
 	uint32_t *registers = agent->flush_registers.address;
 
-	pthread_mutex_unlock(&agent->lock);
+	lock_release(&agent->lock);
 	return ANSWER(value, hsa_amd_hdp_flush_t, registers, registers ? registers + 1 : NULL);
 }
 
@@ -132,8 +133,7 @@ static hsa_status_t answer_of_gpu_only(const struct agent *agent, unsigned attri
 	case HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT:
 		return ANSWER(value, uint32_t, node->cus);
 	default:
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			    "hsa_agent_get_info: %s has no attribute %#x", agent->label, attribute);
+		return refuse_attribute("hsa_agent_get_info", attribute);
 	}
 }
 
@@ -224,8 +224,8 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t attribute, 
 {
 	struct agent *agent = agent_from_handle(handle);
 
-	REQUIRE_HANDLE(agent, AGENT);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(agent, AGENT, "agent");
+	REQUIRE_POINTER(value);
 
 	bool is_gpu = agent->device;
 	uint16_t group_size = is_gpu ? MAX_GROUP_SIZE : 0;
@@ -291,8 +291,9 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t attribute, 
 hsa_status_t hsa_agent_get_exception_policies(hsa_agent_t agent, hsa_profile_t profile,
 					      uint16_t *mask)
 {
-	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
-	REQUIRE(mask != NULL && profile <= HSA_PROFILE_FULL);
+	REQUIRE_HANDLE(agent_from_handle(agent), AGENT, "agent");
+	REQUIRE_POINTER(mask);
+	REQUIRE(profile <= HSA_PROFILE_FULL, "profile", "be one of the two profiles");
 	return ANSWER(mask, uint16_t, 0);
 }
 
@@ -301,8 +302,9 @@ hsa_status_t hsa_amd_coherency_set_type(hsa_agent_t agent, hsa_amd_coherency_typ
 {
 	struct agent *gpu = gpu_from_handle(agent);
 
-	REQUIRE_HANDLE(gpu, AGENT);
-	REQUIRE(type <= HSA_AMD_COHERENCY_TYPE_NONCOHERENT);
+	REQUIRE_HANDLE(gpu, AGENT, "agent");
+	REQUIRE(type <= HSA_AMD_COHERENCY_TYPE_NONCOHERENT, "type",
+		"be one of the two coherency types");
 	gpu->claims_coherence = type == HSA_AMD_COHERENCY_TYPE_COHERENT;
 	return HSA_STATUS_SUCCESS;
 }
@@ -311,8 +313,8 @@ hsa_status_t hsa_amd_coherency_get_type(hsa_agent_t agent, hsa_amd_coherency_typ
 {
 	struct agent *gpu = gpu_from_handle(agent);
 
-	REQUIRE_HANDLE(gpu, AGENT);
-	REQUIRE(type != NULL);
+	REQUIRE_HANDLE(gpu, AGENT, "agent");
+	REQUIRE_POINTER(type);
 	*type = gpu->claims_coherence ? HSA_AMD_COHERENCY_TYPE_COHERENT
 				      : HSA_AMD_COHERENCY_TYPE_NONCOHERENT;
 	return HSA_STATUS_SUCCESS;

@@ -6,6 +6,7 @@
 
 #include "runtime/agent/agent.h"
 #include "runtime/base/api.h"
+#include "runtime/system/system.h"
 
 hsa_status_t agent_read_caches(struct agent *agent)
 {
@@ -13,7 +14,7 @@ hsa_status_t agent_read_caches(struct agent *agent)
 	size_t count;
 	int error = 0;
 
-	pthread_mutex_lock(&agent->lock);
+	lock_acquire(&agent->lock);
 	if (!agent->caches)
 		error = agent->device ? kfd_read_gpu_caches(agent->node, &caches, &count)
 				      : kfd_read_cpu_caches(agent->node, &caches, &count);
@@ -21,7 +22,7 @@ hsa_status_t agent_read_caches(struct agent *agent)
 		agent->caches = caches;
 		agent->cache_count = count;
 	}
-	pthread_mutex_unlock(&agent->lock);
+	lock_release(&agent->lock);
 	if (!error)
 		return HSA_STATUS_SUCCESS;
 	free(caches);
@@ -35,13 +36,13 @@ static struct agent *owner_of(hsa_cache_t cache)
 	for (size_t i = 0; runtime_is_open() && i < agent_count() && !owner; i++) {
 		struct agent *agent = agent_at(i);
 
-		pthread_mutex_lock(&agent->lock);
+		lock_acquire(&agent->lock);
 		uint64_t offset = cache.handle - (uintptr_t)agent->caches;
 
 		if (offset % sizeof(struct kfd_cache) == 0 &&
 		    offset / sizeof(struct kfd_cache) < agent->cache_count)
 			owner = agent;
-		pthread_mutex_unlock(&agent->lock);
+		lock_release(&agent->lock);
 	}
 	return owner;
 }
@@ -52,8 +53,8 @@ hsa_status_t hsa_agent_iterate_caches(hsa_agent_t handle,
 {
 	struct agent *agent = agent_from_handle(handle);
 
-	REQUIRE_HANDLE(agent, AGENT);
-	REQUIRE(callback != NULL);
+	REQUIRE_HANDLE(agent, AGENT, "agent");
+	REQUIRE_POINTER(callback);
 	TRY(agent_read_caches(agent));
 	for (size_t i = 0; i < agent->cache_count; i++)
 		VISIT(callback((hsa_cache_t){ (uintptr_t)&agent->caches[i] }, data),
@@ -68,10 +69,10 @@ static hsa_status_t find_name(struct agent *owner, const struct kfd_cache *cache
 	char owner_name[64];
 
 	TRY(hsa_agent_get_info(agent_handle(owner), HSA_AGENT_INFO_NAME, owner_name));
-	pthread_mutex_lock(&owner->lock);
+	lock_acquire(&owner->lock);
 	if (!text[0])
 		snprintf(text, sizeof(owner->cache_names[0]), "%s L%u", owner_name, cache->level);
-	pthread_mutex_unlock(&owner->lock);
+	lock_release(&owner->lock);
 	*name = text;
 	return HSA_STATUS_SUCCESS;
 }
@@ -85,8 +86,8 @@ hsa_status_t hsa_cache_get_info(hsa_cache_t handle, hsa_cache_info_t attribute, 
 	struct agent *owner = owner_of(handle);
 	const char *name;
 
-	REQUIRE_HANDLE(owner, CACHE);
-	REQUIRE(value != NULL);
+	REQUIRE_HANDLE(owner, CACHE, "cache");
+	REQUIRE_POINTER(value);
 	TRY(find_name(owner, cache, &name));
 	switch (attribute) {
 	case HSA_CACHE_INFO_NAME_LENGTH:

@@ -1,16 +1,16 @@
-/* hsa_init and hsa_shut_down: the order in which the parts start and stop. */
-#include <pthread.h>
-#include <stdatomic.h>
+/* hsa_init and hsa_shut_down: the order in which the layers start and stop. */
+#include "runtime/system/init.h"
 
 #include "runtime/agent/agent.h"
+#include "runtime/agent/gpu_clock.h"
 #include "runtime/base/api.h"
-#include "runtime/base/settings.h"
+#include "runtime/base/events.h"
+#include "runtime/base/log.h"
 #include "runtime/code/executable.h"
 #include "runtime/code/link_map.h"
 #include "runtime/copy/blit.h"
 #include "runtime/copy/sdma.h"
 #include "runtime/memory/memory.h"
-#include "runtime/observe/timeline.h"
 #include "runtime/queue/fault.h"
 #include "runtime/queue/profiling.h"
 #include "runtime/queue/queue.h"
@@ -18,51 +18,58 @@
 #include "runtime/signal/wait.h"
 #include "runtime/signal/worker.h"
 
-#define FORKED                                                                                 \
-	"cannot use a GPU in a process that was forked after hsa_init. Fork before the first " \
-	"hsa_init, or exec a new program in the child"
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int references;
-static bool is_stopping; /* the last hsa_shut_down has dropped the lock to wait for the workers */
-static pthread_cond_t has_stopped = PTHREAD_COND_INITIALIZER;
-static bool watches_forks, is_forked;
-
-bool runtime_is_open(void)
-{
-	return atomic_load_explicit(&references, memory_order_acquire) > 0 && !is_in_sink();
-}
-
-/* Lets a shut-down that is under way finish. That waits for the workers, so they cannot. */
-static hsa_status_t take_lock(void)
-{
-	pthread_mutex_lock(&lock);
-	if (is_stopping && worker_of_this_thread() != WORKER_COUNT) {
-		pthread_mutex_unlock(&lock);
-		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
-			    "the runtime is shutting down, and waits for this callback to return");
-	}
-	while (is_stopping)
-		pthread_cond_wait(&has_stopped, &lock);
-	return HSA_STATUS_SUCCESS;
-}
-
 /* A child has none of our threads, queues or doorbells, and the driver refuses its ioctls. */
 static void close_in_child(void)
 {
-	if (references) {
-		queues_disarm_in_child();
-		wait_give_up(FORKED);
-	}
-	is_forked = true;
-	references = 0;
+	static struct failure forked;
+
+	if (!runtime_close_in_child())
+		return;
+	queues_disarm_in_child();
+	failure_set(&forked, HSA_STATUS_ERROR_FATAL, FORKED_MESSAGE);
+	wait_give_up(&forked);
 }
 
-/* Takes a runtime that is only partly started too. */
-static void stop(void)
+static void check_trace_is_written(void)
+{
+	FOR_EACH_SUBSCRIBER(activity_reported)
+		return;
+	log_warning(
+		"ignoring HSALITE_TRACE: this build of hsalite has no timeline\nBuild it without "
+		"-DHSALITE_MINIMAL=ON");
+	settings.trace_file = NULL;
+}
+
+static hsa_status_t runtime_start(void)
+{
+	static bool watches_forks;
+
+	settings_read();
+	log_start();
+	if (settings.trace_file)
+		check_trace_is_written();
+	ANNOUNCE(runtime_starting);
+	skipped_gpus_forget();
+	if (kfd_connect() || kfd_topology_read())
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
+	log_step("the driver has interface 1.%u and lists %zu nodes", kfd_minor_version(),
+		 kfd_node_count());
+	if (!watches_forks)
+		watches_forks = pthread_atfork(NULL, NULL, close_in_child) == 0;
+
+	TRY(agents_create());
+	if (kfd_enable_runtime(link_map_start()) || kfd_event_page_map())
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
+	log_step("the driver %s on the exceptions of waves",
+		 kfd_reports_exceptions() ? "passes" : "does not pass");
+	faults_start();
+	return wait_start();
+}
+
+static void runtime_stop(void)
 {
 	log_step("hsalite shuts down");
-	timeline_stop();
+	ANNOUNCE(runtime_stopping);
 	for (size_t i = 0; gpu_at(i); i++) {
 		sdma_stop(gpu_at(i));
 		blit_stop(gpu_at(i));
@@ -77,82 +84,39 @@ static void stop(void)
 	memory_free_all();
 	signals_destroy_all();
 	wait_stop();
-	fault_handlers_forget();
+	faults_stop();
 	profiling_stop();
+	gpu_clocks_forget();
 	agents_destroy();
 }
 
-static hsa_status_t start(void)
+static bool is_on_worker(void)
 {
-	settings_read();
-	log_start();
-	timeline_start();
-	if (kfd_connect() || kfd_topology_read())
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%s", kfd_error());
-	log_step("the driver has interface 1.%u and lists %zu nodes", kfd_minor_version(),
-		 kfd_node_count());
-	if (!watches_forks)
-		watches_forks = pthread_atfork(NULL, NULL, close_in_child) == 0;
-
-	TRY(agents_create());
-	if (kfd_enable_runtime(link_map_start()) || kfd_event_page_map())
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
-	log_step("the driver %s on the exceptions of waves",
-		 kfd_reports_exceptions() ? "passes" : "does not pass");
-	return wait_start();
+	return worker_of_this_thread() != WORKER_COUNT;
 }
 
-hsa_status_t runtime_open(void)
+hsa_status_t runtime_open(const char *caller)
 {
-	hsa_status_t status = HSA_STATUS_SUCCESS;
+	static const struct runtime_steps steps = { runtime_start, workers_stop, is_on_worker,
+						    runtime_stop };
 
-	if (is_forked)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, FORKED);
-	REFUSE_UNLESS(!is_in_sink(), refuse_closed("hsa_init"));
-
-	TRY(take_lock());
-	if (references == INT32_MAX)
-		status = fail(HSA_STATUS_ERROR_REFCOUNT_OVERFLOW,
-			      "hsa_init was called 2^31 times more than hsa_shut_down");
-	else if (references == 0)
-		status = start();
-	if (status == HSA_STATUS_SUCCESS)
-		references++;
-	else if (references == 0)
-		stop();
-	pthread_mutex_unlock(&lock);
-	return status;
+	return runtime_open_with(&steps, caller);
 }
 
 /* HIP and OpenMP reduce any failure here to "no device", so the reason has to come from us. */
 hsa_status_t hsa_init(void)
 {
-	hsa_status_t status = runtime_open();
+	hsa_status_t status = runtime_open(__func__);
 
 	if (status != HSA_STATUS_SUCCESS)
-		log_warning("%s", hsalite_last_error());
+		log_failure(HSALITE_LEVEL_ERROR, last_failure());
 	return status;
 }
 
 hsa_status_t hsa_shut_down(void)
 {
 	REQUIRE_INIT();
-	TRY(take_lock());
-	if (references == 1) {
-		/* The runtime stays open for a callback that is under way. */
-		is_stopping = true;
-		pthread_mutex_unlock(&lock);
-		workers_stop();
-		pthread_mutex_lock(&lock);
-		references = 0;
-		stop();
-		is_stopping = false;
-		pthread_cond_broadcast(&has_stopped);
-	} else if (references > 1) {
-		references--;
-	}
-	pthread_mutex_unlock(&lock);
-	return HSA_STATUS_SUCCESS;
+	return runtime_release();
 }
 
 const char *hsalite_version(void)

@@ -3,6 +3,8 @@
 
 #include "runtime/agent/agent.h"
 #include "runtime/base/api.h"
+#include "runtime/base/clock.h"
+#include "runtime/code/loader_extension.h"
 
 #define LOADER_MINOR 3
 
@@ -41,7 +43,7 @@ hsa_status_t answer_extensions(void *value)
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 {
 	REQUIRE_INIT();
-	REQUIRE(value != NULL);
+	REQUIRE_POINTER(value);
 	switch (attribute) {
 	case HSA_SYSTEM_INFO_VERSION_MAJOR: /* 1.1, as ROCr says for the same set of functions */
 	case HSA_SYSTEM_INFO_VERSION_MINOR:
@@ -77,64 +79,74 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 	}
 }
 
+#define KNOWN_EXTENSION "be the id of an extension"
+
 hsa_status_t hsa_extension_get_name(uint16_t extension, const char **name)
 {
 	const struct extension *known = find_extension(extension);
 
 	REQUIRE_INIT();
-	REQUIRE(known != NULL && name != NULL);
+	REQUIRE(known, "extension", KNOWN_EXTENSION);
+	REQUIRE_POINTER(name);
 	*name = known->name;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Gives the newest minor version, if the extension is there. With an agent, only a GPU has any. */
+static hsa_status_t ask_extension(const char *caller, uint16_t extension, const hsa_agent_t *agent,
+				  uint16_t major, uint16_t *minor, bool *result)
+{
+	const struct extension *known = find_extension(extension);
+
+	REQUIRE_HANDLE_FOR(caller, !agent || agent_from_handle(*agent), AGENT, "agent");
+	REQUIRE_FOR(caller, known, "extension", KNOWN_EXTENSION);
+	REQUIRE_FOR(caller, minor, "version_minor", NOT_NULL);
+	REQUIRE_FOR(caller, result, "result", NOT_NULL);
+	*result = known->is_present && major == 1 && (!agent || gpu_from_handle(*agent));
+	if (*result)
+		*minor = known->minor;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t ask_version(const char *caller, uint16_t extension, const hsa_agent_t *agent,
+				uint16_t major, uint16_t minor, bool *result)
+{
+	uint16_t newest = 0;
+
+	TRY(ask_extension(caller, extension, agent, major, &newest, result));
+	*result = *result && minor <= newest;
 	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_system_major_extension_supported(uint16_t extension, uint16_t version_major,
 						  uint16_t *version_minor, bool *result)
 {
-	const struct extension *known = find_extension(extension);
-
-	REQUIRE_INIT();
-	REQUIRE(known != NULL && version_minor != NULL && result != NULL);
-	*result = known->is_present && version_major == 1;
-	if (*result)
-		*version_minor = known->minor;
-	return HSA_STATUS_SUCCESS;
+	return ask_extension(__func__, extension, NULL, version_major, version_minor, result);
 }
 
 hsa_status_t hsa_system_extension_supported(uint16_t extension, uint16_t version_major,
 					    uint16_t version_minor, bool *result)
 {
-	uint16_t newest = 0;
-
-	TRY(hsa_system_major_extension_supported(extension, version_major, &newest, result));
-	*result = *result && version_minor <= newest;
-	return HSA_STATUS_SUCCESS;
+	return ask_version(__func__, extension, NULL, version_major, version_minor, result);
 }
 
 hsa_status_t hsa_agent_major_extension_supported(uint16_t extension, hsa_agent_t agent,
 						 uint16_t version_major, uint16_t *version_minor,
 						 bool *result)
 {
-	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
-	TRY(hsa_system_major_extension_supported(extension, version_major, version_minor, result));
-	*result = *result && gpu_from_handle(agent);
-	return HSA_STATUS_SUCCESS;
+	return ask_extension(__func__, extension, &agent, version_major, version_minor, result);
 }
 
 hsa_status_t hsa_agent_extension_supported(uint16_t extension, hsa_agent_t agent,
 					   uint16_t version_major, uint16_t version_minor,
 					   bool *result)
 {
-	REQUIRE_HANDLE(agent_from_handle(agent), AGENT);
-	TRY(hsa_system_extension_supported(extension, version_major, version_minor, result));
-	*result = *result && gpu_from_handle(agent);
-	return HSA_STATUS_SUCCESS;
+	return ask_version(__func__, extension, &agent, version_major, version_minor, result);
 }
 
-hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t version_major,
-						  size_t table_length, void *table)
+static hsa_status_t copy_table(uint16_t extension, uint16_t version_major, size_t table_length,
+			       void *table)
 {
-	REQUIRE_INIT();
-	REQUIRE(table != NULL && table_length > 0);
 	if (extension != HSA_EXTENSION_AMD_LOADER || version_major != 1)
 		return fail(
 			HSA_STATUS_ERROR,
@@ -142,6 +154,15 @@ hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t v
 			"version 1 of AMD's loader extension",
 			version_major, extension);
 	return answer_bytes(table, &loader_extension, min(table_length, sizeof(loader_extension)));
+}
+
+hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t version_major,
+						  size_t table_length, void *table)
+{
+	REQUIRE_INIT();
+	REQUIRE_POINTER(table);
+	REQUIRE(table_length > 0, "table_length", NOT_ZERO);
+	return copy_table(extension, version_major, table_length, table);
 }
 
 hsa_status_t hsa_system_get_extension_table(uint16_t extension, uint16_t version_major,
@@ -155,7 +176,7 @@ hsa_status_t hsa_system_get_extension_table(uint16_t extension, uint16_t version
 	};
 
 	REQUIRE_INIT();
-	REQUIRE(version_minor <= LOADER_MINOR);
-	return hsa_system_get_major_extension_table(extension, version_major,
-						    lengths[version_minor], table);
+	REQUIRE(version_minor <= LOADER_MINOR, "version_minor", "be at most 3");
+	REQUIRE_POINTER(table);
+	return copy_table(extension, version_major, lengths[version_minor], table);
 }

@@ -1,7 +1,6 @@
 /* Compressed bundles, as `clang --offload-compress` makes them (clang, ClangOffloadBundler.rst). */
 #include "tools/code/decompress.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef HAVE_ZLIB
@@ -62,15 +61,7 @@ static const struct method {
 	decompressor *decompress;
 } methods[] = { { "zlib", with_zlib }, { "zstd", with_zstd } };
 
-PRINTF_LIKE(2) static void refuse(struct loader_error *error, const char *format, ...)
-{
-	va_list arguments;
-
-	error->reason = LOADER_INVALID_OBJECT;
-	va_start(arguments, format);
-	vsnprintf(error->message, sizeof(error->message), format, arguments);
-	va_end(arguments);
-}
+#define refuse(error, ...) loader_set_error(error, LOADER_INVALID_OBJECT, __VA_ARGS__)
 
 static bool refuse_as_damaged(struct loader_error *error)
 {

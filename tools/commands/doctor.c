@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "tools/report.h"
@@ -25,30 +24,35 @@ static const char help[] =
 	"Example:\n"
 	"  hsalite-sim --machine rx7600xt-x2-no-atomics -- hsalite doctor\n";
 
-/* How the library starts the reason for each GPU that it leaves out. */
-#define SKIPPING "skipping the GPU"
-
-/* What hsa_init says on the way. Its failure, and the skipped GPUs, are asked for afterwards. */
+/* What hsa_init warns of. Its failure, and the skipped GPUs, are asked for afterwards. */
 static void hear_warning(const char *message, void *unused)
 {
+	hsalite_failure warning = { .size = sizeof(warning) };
+	hsalite_level level;
+
+	(void)message;
 	(void)unused;
-	if (strcmp(message, hsalite_last_error()) != 0 && !strstr(message, SKIPPING))
-		find(WARNING, "runtime", "%s", message);
+	check(hsalite_message_details(&level, &warning));
+	if (level == HSALITE_LEVEL_WARNING && warning.cause != HSALITE_CAUSE_SKIPPED_GPU)
+		find_failure(WARNING, "runtime", &warning);
 }
 
-/* A start that fails for want of a GPU gives all the reasons in one line. */
-static void examine_failed_start(const char *message)
+static void examine_skipped_gpus(enum level level)
 {
-	const char *reason = strstr(message, "; " SKIPPING);
+	hsalite_failure reason = { .size = sizeof(reason) };
 
-	if (!reason)
-		find(PROBLEM, "runtime", "%s", message);
-	for (const char *next; reason; reason = next) {
-		reason += strlen("; ");
-		next = strstr(reason, "; " SKIPPING);
-		find(PROBLEM, "gpus", "%.*s",
-		     (int)(next ? (size_t)(next - reason) : strlen(reason)), reason);
-	}
+	for (uint32_t i = 0; hsalite_skipped_gpu_failure(i, &reason) == HSA_STATUS_SUCCESS; i++)
+		find_failure(level, "gpus", &reason);
+}
+
+static void examine_failed_start(void)
+{
+	hsalite_failure failure = library_failure();
+
+	if (failure.cause == HSALITE_CAUSE_NO_USABLE_GPU)
+		examine_skipped_gpus(PROBLEM);
+	else
+		find_failure(PROBLEM, "runtime", &failure);
 }
 
 static void examine_gpu(const struct gpu *gpu, size_t index)
@@ -62,13 +66,13 @@ static void examine_gpu(const struct gpu *gpu, size_t index)
 	else
 		find(NOTE, "bar",
 		     "%s has a small BAR: the CPU reaches its VRAM only through copies, and other GPUs "
-		     "not at all over PCIe. Turn on Above 4G Decoding and Resizable BAR in the BIOS",
+		     "not at all over PCIe\nTurn on Above 4G Decoding and Resizable BAR in the BIOS",
 		     label);
 	if (gpu->has_host_atomics)
 		find(FINE, "atomics", "%s has PCIe atomics", label);
 	else
 		find(WARNING, "atomics",
-		     "%s has no PCIe atomics, which a kernel's printf, assert and malloc need: %s. Until "
+		     "%s has no PCIe atomics, which a kernel's printf, assert and malloc need: %s\nUntil "
 		     "then, build with -mprintf-kind=buffered and -DNDEBUG",
 		     label, find_atomics_blocker(gpu->address.text).text);
 	examine_debug_support(label, gpu_number(gpu, HSA_AMD_AGENT_INFO_DRIVER_NODE_ID));
@@ -82,14 +86,13 @@ static size_t examine_gpus(void)
 
 	hsalite_set_message_sink(hear_warning, NULL);
 	if (hsa_init() != HSA_STATUS_SUCCESS) {
-		examine_failed_start(hsalite_last_error());
+		examine_failed_start();
 		return 0;
 	}
 
 	struct gpu *gpus = list_gpus(&count);
 
-	for (uint32_t i = 0; hsalite_skipped_gpu(i); i++)
-		find(count ? WARNING : PROBLEM, "gpus", "%s", hsalite_skipped_gpu(i));
+	examine_skipped_gpus(count ? WARNING : PROBLEM);
 	for (size_t i = 0; i < count; i++)
 		examine_gpu(&gpus[i], i);
 	free(gpus);
@@ -149,7 +152,7 @@ static int doctor(char **words)
 	if (!as_json)
 		findings_show_as_text();
 
-	/* The narration would pass for warnings here, so only the launches have it, for the log. */
+	/* Only the launches are logged, and into the report. */
 	unsetenv("HSALITE_LOG");
 	unsetenv("HSALITE_TRACE");
 

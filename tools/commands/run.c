@@ -124,8 +124,10 @@ static void tell_failure(hsa_status_t status, const struct request *request, boo
 			   "instruction on gfx1100 to gfx1103 unless the kernel is built with -g";
 
 	if (status != HSALITE_STATUS_TIMEOUT) {
-		tell("%s", hsalite_last_error());
-		arguments_explain(&request->arguments, hsalite_last_error());
+		hsalite_failure failure = library_failure();
+
+		tell("%s", failure.message);
+		arguments_explain(&request->arguments, &failure);
 		return;
 	}
 	tell("ending kernel %s, which has not finished in %g s. Raise --timeout, or look for an "

@@ -18,10 +18,11 @@ enum level {
 void findings_show_as_text(void);
 
 /*
- * Adds a finding in the form of the library's messages: what is so, then ". ", then what to do.
- * Only one that is FINE has no second part. The caller escapes what it puts in.
+ * Adds a finding: what is so and then, after a line break, what to do. Only one that is FINE has no
+ * second line. The caller escapes what it puts in.
  */
 PRINTF_LIKE(3) void find(enum level level, const char *topic, const char *format, ...);
+void find_failure(enum level level, const char *topic, const hsalite_failure *failure);
 
 void findings_print(FILE *stream);
 void findings_report(void);
@@ -42,7 +43,8 @@ void examine_debug_support(const char *label, uint32_t node);
 
 struct pci_verdict {
 	bool is_blocked;
-	char text[512]; /* what blocks atomics, or why that is not known; then ". " and a remedy */
+	char text[512]; /* what blocks atomics, or why that is not known; then a line break and a
+			   remedy */
 };
 
 struct pci_verdict find_atomics_blocker(const char *address);

@@ -14,7 +14,7 @@ static struct finding {
 	enum level level;
 	const char *topic;
 	char *text;
-	const char *remedy; /* within the same allocation; NULL if all is fine */
+	char *remedy; /* NULL if all is fine */
 } *findings;
 static size_t count;
 static bool is_shown;
@@ -32,19 +32,27 @@ static void print_finding(FILE *stream, const struct finding *finding)
 	fflush(stream);
 }
 
-static const char *split_off_remedy(char *text)
+/* Each further line is a further sentence. */
+static char *join_remedies(char *lines)
 {
-	char *stop = strstr(text, ". ");
+	if (!lines || !lines[0])
+		return new_text(
+			"Look for the driver's account with `sudo dmesg | grep -iE 'amdgpu|kfd'`");
 
-	if (!stop)
-		return "Look for the driver's account with `sudo dmesg | grep -iE 'amdgpu|kfd'`";
-	*stop = '\0';
-	return stop + 2;
+	char *remedy = new_text("%s", strsep(&lines, "\n"));
+
+	while (lines) {
+		char *longer = new_text("%s. %s", remedy, strsep(&lines, "\n"));
+
+		free(remedy);
+		remedy = longer;
+	}
+	return remedy;
 }
 
 void find(enum level level, const char *topic, const char *format, ...)
 {
-	char text[4096];
+	char text[4096], *lines = text;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -54,11 +62,16 @@ void find(enum level level, const char *topic, const char *format, ...)
 
 	struct finding *finding = &findings[count++];
 
-	*finding = (struct finding){ level, topic, new_text("%s", text), NULL };
+	*finding = (struct finding){ level, topic, new_text("%s", strsep(&lines, "\n")), NULL };
 	if (level != FINE)
-		finding->remedy = split_off_remedy(finding->text);
+		finding->remedy = join_remedies(lines);
 	if (is_shown)
 		print_finding(stdout, finding);
+}
+
+void find_failure(enum level level, const char *topic, const hsalite_failure *failure)
+{
+	find(level, topic, "%s\n%s", failure->problem, failure->remedy);
 }
 
 void findings_print(FILE *stream)
@@ -84,8 +97,10 @@ void findings_report(void)
 
 void findings_free(void)
 {
-	while (count)
-		free(findings[--count].text);
+	for (; count; count--) {
+		free(findings[count - 1].text);
+		free(findings[count - 1].remedy);
+	}
 	free(findings);
 	findings = NULL;
 }

@@ -18,17 +18,27 @@
 #define POLL_MICROSECONDS 2000
 #define TIME_TO_DIE_NS 2000000000
 
-/* The child prints each step before it takes it, and any failure, so its last line is the news. */
+/* The child prints each step before it takes it, so its last line says where it is. */
 static void announce(const char *line)
 {
 	puts(line);
 	fflush(stdout);
 }
 
+/* A child that fails ends with these two lines. The second may be empty. */
+static void announce_failure(const char *problem, const char *remedy)
+{
+	announce(problem);
+	announce(remedy);
+}
+
 static bool succeeds(hsa_status_t status)
 {
-	if (status != HSA_STATUS_SUCCESS)
-		announce(hsalite_last_error());
+	if (status != HSA_STATUS_SUCCESS) {
+		hsalite_failure failure = library_failure();
+
+		announce_failure(failure.problem, failure.remedy);
+	}
 	return status == HSA_STATUS_SUCCESS;
 }
 
@@ -52,7 +62,7 @@ static bool fill_and_copy(hsalite_gpu *gpu)
 		return false;
 	for (size_t i = 0; i < WORDS; i++)
 		if (result[i] != PATTERN) {
-			announce("the kernels ran, and their result is wrong");
+			announce_failure("the kernels ran, and their result is wrong", "");
 			return false;
 		}
 	announce("closing the GPU");
@@ -101,17 +111,20 @@ static bool ends_within(pid_t child, uint64_t timeout_ns, int *status)
 	return false;
 }
 
-static const char *last_line(char *text)
+/* Cuts the last line off the text. */
+static const char *take_last_line(char *text)
 {
 	size_t length = strlen(text);
 
-	if (!length)
-		return "starting";
-	text[length - 1] = '\0';
+	if (length && text[length - 1] == '\n')
+		text[length - 1] = '\0';
 
-	const char *end_of_previous = strrchr(text, '\n');
+	char *end_of_previous = strrchr(text, '\n');
 
-	return end_of_previous ? end_of_previous + 1 : text;
+	if (!end_of_previous)
+		return length ? text : "starting";
+	*end_of_previous = '\0';
+	return end_of_previous + 1;
 }
 
 struct attempt {
@@ -148,21 +161,22 @@ void log_failed_start(uint64_t timeout_ns, int log_fd)
 bool examine_launch(size_t index, uint64_t timeout_ns, int log_fd)
 {
 	struct attempt attempt = attempt_launch(index, timeout_ns, log_fd);
-	const char *news = last_line(attempt.steps);
+	const char *last = take_last_line(attempt.steps);
 	int status = attempt.status;
 
 	if (!attempt.is_in_time)
 		find(PROBLEM, "launch",
-		     "GPU %zu was still %s after %g s. Look for a hang or a reset with `sudo dmesg | "
+		     "GPU %zu was still %s after %g s\nLook for a hang or a reset with `sudo dmesg | "
 		     "grep amdgpu`, or raise --timeout",
-		     index, news, (double)timeout_ns / 1e9);
+		     index, last, (double)timeout_ns / 1e9);
 	else if (WIFSIGNALED(status))
 		find(PROBLEM, "launch",
-		     "the test of GPU %zu died (%s) while %s. See its messages with `hsalite doctor "
+		     "the test of GPU %zu died (%s) while %s\nSee its messages with `hsalite doctor "
 		     "--launch %zu`",
-		     index, strsignal(WTERMSIG(status)), news, index);
+		     index, strsignal(WTERMSIG(status)), last, index);
 	else if (status != 0)
-		find(PROBLEM, "launch", "GPU %zu cannot run kernels: %s", index, news);
+		find(PROBLEM, "launch", "GPU %zu cannot run kernels: %s\n%s", index,
+		     take_last_line(attempt.steps), last);
 	else
 		find(FINE, "launch", "GPU %zu has run two kernels, and their result is right",
 		     index);

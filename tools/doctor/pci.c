@@ -68,23 +68,23 @@ static bool judge(const char *path, const char *name, struct pci_verdict *verdic
 
 	if (!port.is_readable)
 		strcpy(verdict->text,
-		       "only root can read which port blocks them. Run `sudo hsalite "
+		       "only root can read which port blocks them\nRun `sudo hsalite "
 		       "doctor`");
 	else if (!port.is_express)
-		blame(verdict, "bridge", name, "is plain PCI, which has none. " MOVE_CARD);
+		blame(verdict, "bridge", name, "is plain PCI, which has none\n" MOVE_CARD);
 	else if (is_root && (port.capabilities & COMPLETER) != COMPLETER)
-		blame(verdict, "root port", name, "cannot complete them. " MOVE_CARD);
+		blame(verdict, "root port", name, "cannot complete them\n" MOVE_CARD);
 	else if (is_root)
 		strcpy(verdict->text,
 		       "every port on the way supports them, yet the driver has not "
-		       "enabled them. Look for its reason with `sudo dmesg | grep -i "
+		       "enabled them\nLook for its reason with `sudo dmesg | grep -i "
 		       "atomic`");
 	else if (!(port.capabilities & PCI_EXP_DEVCAP2_ATOMIC_ROUTE))
-		blame(verdict, "switch port", name, "does not route them. " MOVE_CARD);
+		blame(verdict, "switch port", name, "does not route them\n" MOVE_CARD);
 	else if (port.type == PCI_EXP_TYPE_UPSTREAM &&
 		 port.control & PCI_EXP_DEVCTL2_ATOMIC_EGRESS_BLOCK)
 		blame(verdict, "switch port", name,
-		      "is set to block them. Look for a BIOS setting named AtomicOp egress blocking");
+		      "is set to block them\nLook for a BIOS setting named AtomicOp egress blocking");
 	else
 		return false;
 	return true;
@@ -104,7 +104,7 @@ static const char *go_up(char *path)
 struct pci_verdict find_atomics_blocker(const char *address)
 {
 	struct pci_verdict verdict = {
-		.text = "no root port is visible above it, as in a virtual machine. Attach it to a "
+		.text = "no root port is visible above it, as in a virtual machine\nAttach it to a "
 			"PCIe root port that has atomics",
 	};
 	char *link = new_text(PCI_DEVICES "/%s", address);

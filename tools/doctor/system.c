@@ -40,7 +40,7 @@ void examine_versions(void)
 	     escape(system.release).text, escape(system.machine).text);
 	if (is_simulated())
 		find(NOTE, "versions",
-		     "the driver and the GPUs are simulated. Run it without hsalite-sim to examine "
+		     "the driver and the GPUs are simulated\nRun it without hsalite-sim to examine "
 		     "this machine's own");
 }
 
@@ -50,7 +50,7 @@ static void examine_module(void)
 
 	if (access(MODULE, F_OK) != 0)
 		find(WARNING, "driver",
-		     "the amdgpu driver is not loaded. If the machine has an AMD GPU, run `sudo "
+		     "the amdgpu driver is not loaded\nIf the machine has an AMD GPU, run `sudo "
 		     "modprobe amdgpu`, and take any nomodeset off the kernel's command line");
 	else if (sysfs_read(&file, MODULE "/version") == 0) /* only AMD's own package has one */
 		find(FINE, "driver", "AMD's amdgpu driver %s is loaded",
@@ -60,7 +60,7 @@ static void examine_module(void)
 	if (!kfd_has_cwsr())
 		find(WARNING, "driver",
 		     "the driver does not save and restore waves, so there is no trap handler and no "
-		     "debugging. Take amdgpu.cwsr_enable=0 off the kernel's command line, or out of "
+		     "debugging\nTake amdgpu.cwsr_enable=0 off the kernel's command line, or out of "
 		     "/etc/modprobe.d");
 }
 
@@ -77,12 +77,12 @@ static void examine_groups(void)
 	for (char **member = group ? group->gr_mem : NULL; member && *member; member++)
 		if (!strcmp(*member, user->pw_name))
 			find(NOTE, "permissions",
-			     "you are in the group %s, but this session is older than that. Log out "
+			     "you are in the group %s, but this session is older than that\nLog out "
 			     "and in again",
 			     escape(group->gr_name).text);
 	if (!group)
 		find(NOTE, "permissions",
-		     KFD_PATH " belongs to group %u, which has no name here. Start the container "
+		     KFD_PATH " belongs to group %u, which has no name here\nStart the container "
 			      "with --group-add %u",
 		     file.st_gid, file.st_gid);
 }
@@ -100,7 +100,7 @@ bool examine_driver(void)
 	}
 	if (error)
 		find(PROBLEM, error == -EACCES || error == -EPERM ? "permissions" : "driver",
-		     "%s%s", kfd_error(), error == -ENOENT ? ". " SIMULATOR_HINT : "");
+		     "%s%s", kfd_error(), error == -ENOENT ? "\n" SIMULATOR_HINT : "");
 	if (error == -EACCES)
 		examine_groups();
 	return !error;
@@ -113,16 +113,16 @@ void examine_limits(void)
 
 	if (access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0)
 		find(NOTE, "limits",
-		     "this is a container, which sees only the GPUs that it was given. Start it with "
+		     "this is a container, which sees only the GPUs that it was given\nStart it with "
 		     "--device /dev/kfd --device /dev/dri to give it all");
 	if ((sysfs_read(&file, "/sys/fs/cgroup/memory.max") == 0) && file.text[0] != 'm')
 		find(NOTE, "limits",
-		     "a cgroup limits memory to %s, and host buffers for the GPU count. Raise it if "
+		     "a cgroup limits memory to %s, and host buffers for the GPU count\nRaise it if "
 		     "large allocations fail (docker run --memory)",
 		     size_text(strtoull(file.text, NULL, 10)).text);
 	if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
 		find(WARNING, "limits",
-		     "the address space is limited to %s, and VRAM takes addresses too. Run `ulimit -v "
+		     "the address space is limited to %s, and VRAM takes addresses too\nRun `ulimit -v "
 		     "unlimited`",
 		     size_text(limit.rlim_cur).text);
 }
@@ -158,7 +158,7 @@ void examine_variables(void)
 			if (strncmp(*entry, variables[i].prefix, strlen(variables[i].prefix)) != 0)
 				continue;
 			find(variables[i].level, "variables",
-			     "%s %s. Unless you mean it, run `unset %s`", escape(*entry).text,
+			     "%s %s\nUnless you mean it, run `unset %s`", escape(*entry).text,
 			     variables[i].effect, escape_bytes(*entry, strcspn(*entry, "=")).text);
 			is_any_set = true;
 			break;
@@ -211,7 +211,7 @@ static void examine_unlisted_card(const char *address)
 
 	if (strcmp(name.text, "amdgpu") != 0)
 		find(WARNING, "gpus",
-		     "the AMD GPU at %s is bound to %s. Give it to amdgpu; `sudo dmesg | grep amdgpu` "
+		     "the AMD GPU at %s is bound to %s\nGive it to amdgpu; `sudo dmesg | grep amdgpu` "
 		     "tells of missing firmware",
 		     address, name.text);
 	else if (verdict.is_blocked)
@@ -221,7 +221,7 @@ static void examine_unlisted_card(const char *address)
 		     address, verdict.text);
 	else
 		find(WARNING, "gpus",
-		     "the driver does not offer the GPU at %s. Look for its reason with `sudo dmesg | "
+		     "the driver does not offer the GPU at %s\nLook for its reason with `sudo dmesg | "
 		     "grep -i kfd`",
 		     address);
 }
@@ -249,15 +249,15 @@ void examine_debug_support(const char *label, uint32_t node)
 	if (kfd_minor_version() < KFD_MINOR_WITH_DEBUGGER)
 		find(NOTE, "debugging",
 		     "%s: this driver has no interface for debuggers, and does not report a wave that "
-		     "traps. Use Linux 6.5 or newer",
+		     "traps\nUse Linux 6.5 or newer",
 		     label);
 	else if (!(capability & KFD_HAS_TRAP_DEBUG))
 		find(NOTE, "debugging",
-		     "%s: the driver offers no debugging on it. Debug on the simulator instead",
+		     "%s: the driver offers no debugging on it\nDebug on the simulator instead",
 		     label);
 	else if (!(capability & KFD_HAS_DEBUG_FIRMWARE))
 		find(NOTE, "debugging",
-		     "%s: its firmware is too old for debugging. Update the distribution's firmware "
+		     "%s: its firmware is too old for debugging\nUpdate the distribution's firmware "
 		     "package",
 		     label);
 	else

@@ -6,32 +6,14 @@ source "$(dirname -- "$0")/../../shell.sh"
 
 page=$repository/docs/compatibility.md
 
-# Prints the rows that the page must have, one for each feature.
-rows_from_source() {
-	awk -F '[(,"]' '
-		/^UNIMPLEMENTED\(/ {
-			split($0, quoted, "\"")
-			feature = quoted[2]
-			if (!(feature in names))
-				order[count++] = feature
-			names[feature] = names[feature] ", `" $2 "`"
-		}
-		END {
-			for (i = 0; i < count; i++)
-				print "| " order[i] " |" substr(names[order[i]], 2) " |"
-		}' "$repository/runtime/system/unimplemented.c"
-}
-
 # rows_under HEADING: the body of that section's table.
 rows_under() {
 	sed -n "/^## $1\$/,/^## /p" "$page" | grep '^|' | tail -n +3
 }
 
 test_the_page_lists_exactly_the_unimplemented_functions() {
-	rows_from_source >expected
-	grep -q hsa_ext_image_create expected
-	rows_under 'Functions that are not implemented' | diff - expected ||
-		failed "$page must have the rows marked > in place of those marked <"
+	grep -q hsa_ext_image_create <(rows_under 'Functions that are not implemented')
+	"$repository/scripts/generate-unimplemented" --check
 }
 
 test_each_unimplemented_function_fails_and_says_so_once() {

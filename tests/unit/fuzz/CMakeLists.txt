@@ -14,7 +14,8 @@ hsalite_test_kernel(fuzz-print-opencl kernels/print.cl TARGETS gfx1102)
 hsalite_test_kernel(fuzz-trap kernels/trap.cl TARGETS gfx906 gfx908 gfx90a gfx942 gfx1102
   OPTIONS -nogpulib)
 
-hsalite_test_program(fuzz-capture capture.c LIBRARIES fuzz-library)
+# Nothing calls a part, which subscribes by itself, so this takes every object.
+hsalite_test_program(fuzz-capture capture.c LIBRARIES ${parts})
 target_link_options(fuzz-capture PRIVATE
   LINKER:--wrap=printer_take_fragment,--wrap=buffered_print_records,--wrap=saved_waves_visit)
 

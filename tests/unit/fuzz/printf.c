@@ -77,7 +77,7 @@ static bool check_buffer(hsalite_services *services, const uint8_t *bytes, size_
 
 bool fuzz_target(const uint8_t *bytes, size_t size)
 {
-	hsalite_services services = { .settings_lock = PTHREAD_MUTEX_INITIALIZER,
+	hsalite_services services = { .settings_lock = LOCK_INIT(LOCK_SERVICES_SETTINGS),
 				      .output = check_output };
 
 	hsalite_set_message_sink(check_warning, NULL);

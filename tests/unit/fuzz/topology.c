@@ -12,9 +12,17 @@
 
 #define sysfs_read read_from_input
 #include "kfd/topology.c" /* NOLINT(bugprone-suspicious-include): see above */
+#include "runtime/base/failure.h"
 
 /* A count of 65,536 absent links is fine, but would take all the time. */
 #define MAX_READS 500
+
+/* As the runtime passes it on. */
+static void check_failure(void)
+{
+	failure_set(last_failure(), HSA_STATUS_ERROR, "%s", kfd_error());
+	check_message(hsalite_last_error());
+}
 
 static const char *input;
 static size_t input_size, read_count;
@@ -53,7 +61,7 @@ static bool check_result(int error)
 {
 	PROMISE(error <= 0);
 	if (error)
-		check_message(kfd_error());
+		check_failure();
 	return !error;
 }
 

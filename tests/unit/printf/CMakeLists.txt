@@ -1,7 +1,7 @@
 # A kernel's printf against the host's: the formatter alone, and then compiled calls on the GPU.
 
-add_library(format-parts OBJECT ${PROJECT_SOURCE_DIR}/runtime/base/error.c
-  ${PROJECT_SOURCE_DIR}/runtime/hostcall/format.c)
+add_library(format-parts OBJECT ${PROJECT_SOURCE_DIR}/runtime/base/failure.c
+  ${PROJECT_SOURCE_DIR}/runtime/hostcall/format.c ${PROJECT_SOURCE_DIR}/loader/error.c)
 target_include_directories(format-parts PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 hsalite_test_program(test-format format.c calls.c LIBRARIES format-parts test-support)

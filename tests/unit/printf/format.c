@@ -189,7 +189,7 @@ static void garbage_gives_text_or_a_known_error(void **state)
 		for (size_t byte = 0; byte < format_size; byte++)
 			bytes[byte] = PICK(alphabet);
 
-		set_last_error("none");
+		failure_set(last_failure(), HSA_STATUS_SUCCESS, "none");
 		if (run(&message) < 0)
 			assert_string_not_equal(hsalite_last_error(), "none");
 		else

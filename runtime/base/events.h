@@ -1,0 +1,84 @@
+/*
+ * What the core announces. A layer that wants to hear of something subscribes, so the layer that
+ * announces it need not know who listens, and a part can be left out of the build.
+ *
+ * Subscribers join before main, and the list never changes. A subscriber runs on the announcing
+ * thread; each event says which locks may be held then.
+ */
+#ifndef HSALITE_RUNTIME_BASE_EVENTS_H
+#define HSALITE_RUNTIME_BASE_EVENTS_H
+
+#include <hsa/hsa.h>
+
+struct activity;
+struct agent;
+struct failure;
+struct loaded_code;
+struct queue;
+
+/* Any member may be NULL. Where one returns a status, a failure fails what was announced. */
+struct subscriber {
+	struct subscriber *next;
+
+	/* Under LOCK_RUNTIME: once the settings are read, and before anything is destroyed. */
+	void (*runtime_starting)(void);
+	void (*runtime_stopping)(void);
+
+	/*
+	 * A queue is on its GPU, or is about to leave it for good. The second may come twice, or
+	 * without the first. A blitter's lock is held for its own queue, and none below that.
+	 */
+	hsa_status_t (*queue_started)(struct queue *queue);
+	void (*queue_stopping)(struct queue *queue);
+
+	/* These two come only while is_observed(), under any lock above LOCK_PACKETS. */
+	void (*doorbell_ringing)(const hsa_queue_t *ring);
+	void (*activity_reported)(const struct activity *activity);
+
+	/*
+	 * With no lock held. The program freezes code through the standard API; code is on its GPU;
+	 * it is about to go; it can no longer be found, and is freed when this returns.
+	 */
+	hsa_status_t (*program_freezing)(struct loaded_code *code);
+	void (*code_loaded)(const struct loaded_code *code);
+	void (*code_unloading)(const struct loaded_code *code);
+	void (*code_withdrawn)(const struct loaded_code *code);
+
+	/* The rest come from the service thread, the first two under LOCK_QUEUE_LIST. */
+
+	/* Before a queue fails for its waves' exceptions. Setting the flag lets it run on. */
+	void (*exceptions_raised)(struct queue *queue, uint64_t exceptions, bool *are_dismissed);
+	/* May add to the failure. The queue is locked and off its GPU; NULL for a memory fault. */
+	void (*gpu_failed)(struct failure *failure, const struct agent *gpu, struct queue *queue);
+	void (*gpus_reset)(void);
+};
+
+extern struct subscriber *subscribers;
+
+/* At file scope, with the members. The priority puts it before a program's own constructors. */
+#define SUBSCRIBE(...)                                                \
+	static struct subscriber subscriber = { __VA_ARGS__ };        \
+	__attribute__((constructor(101))) static void subscribe(void) \
+	{                                                             \
+		subscriber.next = subscribers;                        \
+		subscribers = &subscriber;                            \
+	}
+
+#define FOR_EACH_SUBSCRIBER(event)                                                 \
+	for (const struct subscriber *each = subscribers; each; each = each->next) \
+		if (each->event)
+
+#define ANNOUNCE(event, ...)                      \
+	do {                                      \
+		FOR_EACH_SUBSCRIBER(event)        \
+			each->event(__VA_ARGS__); \
+	} while (0)
+
+/* Returns the first failure from the function that uses it. */
+#define TRY_ANNOUNCE(event, ...)                       \
+	do {                                           \
+		FOR_EACH_SUBSCRIBER(event)             \
+			TRY(each->event(__VA_ARGS__)); \
+	} while (0)
+
+#endif
