@@ -25,7 +25,7 @@ static const char help[] =
 	"                        or a copy of a machine's /sys/class/kfd/kfd/topology\n"
 	"  --no-pcie-atomics     the links from the GPUs to the host carry no atomics\n"
 	"  --small-bar           the CPU cannot reach VRAM\n"
-	"  --linux 6.1|6.12      the kernel whose driver is simulated (6.12)\n"
+	"  --linux 6.1|6.12|7.3  the kernel whose driver is simulated (6.12)\n"
 	"  --64k-pages           the host's pages have 64 KiB, as on some arm64 and POWER systems\n"
 	"  --no-cwsr             the driver has cwsr_enable=0: no wave saving, no handler of its own\n"
 	"  --deny WHAT           kfd=ERROR or renderN=ERROR: opening /dev/kfd, or the render node\n"
@@ -57,7 +57,9 @@ struct word {
 	int value;
 };
 
-static const struct word kernels[] = { { "6.1", LINUX_6_1 }, { "6.12", LINUX_6_12 }, { 0 } };
+static const struct word kernels[] = {
+	{ "6.1", LINUX_6_1 }, { "6.12", LINUX_6_12 }, { "7.3", LINUX_7_3 }, { 0 }
+};
 static const struct word errors[] = {
 	{ "ENOENT", ENOENT }, { "EACCES", EACCES }, { "EPERM", EPERM }, { 0 }
 };
@@ -312,6 +314,8 @@ static void build_machine(const struct request *request)
 		topology_drop_atomics(topology);
 	if (request->machine->kfd_minor == LINUX_6_1)
 		topology_age_to_linux_6_1(topology);
+	if (request->machine->kfd_minor == LINUX_7_3)
+		topology_advance_to_linux_7_3(topology);
 	topology_finish(topology, request->machine);
 }
 

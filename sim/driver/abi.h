@@ -44,7 +44,8 @@ struct create_queue_args {
 	uint64_t ring, write_pointer, read_pointer, doorbell_offset;
 	uint32_t ring_size, gpu_id, type, percentage, priority, queue_id;
 	uint64_t eop, eop_size, save_area;
-	uint32_t save_size, stack_size, sdma_engine, pad;
+	uint32_t save_size, stack_size, sdma_engine;
+	uint32_t metadata_size; /* padding before ABI 1.22 */
 };
 static_assert(sizeof(struct create_queue_args) == 96, "kfd_ioctl_create_queue_args");
 

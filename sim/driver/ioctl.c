@@ -15,6 +15,7 @@
 #include <sys/ioctl.h>
 
 #define LAST_IN_LINUX_6_1 0x23
+#define LAST_IN_LINUX_6_12 0x26
 #define SVM_NUMBER 0x20
 #define MOST_FIELDS 12
 
@@ -122,6 +123,8 @@ static const struct call calls[] = { [0x06] = { .name = "GET_PROCESS_APERTURES" 
 				     [0x1f] = { .name = "SMI_EVENTS" },
 				     [0x22] = { .name = "CRIU_OP" },
 				     [0x24] = { .name = "EXPORT_DMABUF" },
+				     [0x27] = { .name = "CREATE_PROCESS" },
+				     [0x28] = { .name = "PROFILER" },
 				     CALLS(ROW) };
 
 static char *print_alloc_flags(char *text, uint32_t flags)
@@ -202,7 +205,7 @@ int kfd_ioctl(const struct file *file, unsigned long request, void *argument)
 
 	if (is_linux_6_1() && number > LAST_IN_LINUX_6_1)
 		return refuse(EINVAL, RULE_SETUP_ORDER, "Linux 6.1 has no ioctl 0x%zx", number);
-	if (!call || !call->name)
+	if (!call || !call->name || (number > LAST_IN_LINUX_6_12 && !is_linux_7_3()))
 		return refuse(ENOTTY, NO_RULE, "there is no ioctl 0x%zx", number);
 	if (file->process != process)
 		return refuse(EBADF, RULE_FORK, "%s comes through the parent's /dev/kfd",

@@ -1,7 +1,7 @@
 /*
  * What the kernel demands of a new queue's buffers (Linux 6.12, amdkfd/kfd_queue.c, and
- * init_user_queue in kfd_process_queue_manager.c). Sizes must be equal, as in 6.12.0; later stable
- * kernels also take larger ones. Linux 6.1 checks only the write pointer on gfx11.
+ * init_user_queue in kfd_process_queue_manager.c). Sizes must be equal, as in 6.12.0; Linux 7.3
+ * also takes a larger save area or EOP buffer. Linux 6.1 checks only the write pointer on gfx11.
  */
 #include "driver/memory.h"
 #include "driver/queues.h"
@@ -85,15 +85,16 @@ static void use_save_area(const struct queue *queue, uint64_t offset)
 static int hold_save_area(struct queue *queue, const struct create_queue_args *args)
 {
 	const struct gpu *gpu = queue->device->gpu;
-	uint64_t total = whole_pages((uint64_t)(gpu->save_bytes + gpu->debug_bytes) * gpu->xccs);
+	uint64_t wanted = is_linux_7_3() && args->save_size > gpu->save_bytes ? args->save_size
+									      : gpu->save_bytes;
+	uint64_t total = whole_pages((wanted + gpu->debug_bytes) * gpu->xccs);
 	int error = 0;
 
 	if (is_linux_6_1() && !run_machine()->no_cwsr && args->save_size < gpu->save_bytes)
 		rule_broken(RULE_SAVE_AREA,
 			    "the save area at " HEX " has 0x%x bytes, and needs 0x%x",
 			    args->save_area, args->save_size, gpu->save_bytes);
-	if (!is_linux_6_1() &&
-	    (args->stack_size != gpu->stack_bytes || args->save_size != gpu->save_bytes))
+	if (!is_linux_6_1() && (args->stack_size != gpu->stack_bytes || args->save_size != wanted))
 		return refuse(
 			EINVAL, RULE_SAVE_AREA,
 			"ctl_stack_size 0x%x and ctx_save_restore_size 0x%x must be 0x%x and 0x%x",
@@ -110,19 +111,21 @@ static int hold_save_area(struct queue *queue, const struct create_queue_args *a
 
 static int hold_compute_buffers(struct queue *queue, const struct create_queue_args *args)
 {
+	uint64_t wanted = is_linux_7_3() && args->eop_size > EOP_BYTES ? args->eop_size : EOP_BYTES;
 	int error = 0;
 
-	if (args->eop && args->eop_size != EOP_BYTES && !is_linux_6_1())
+	if (args->eop && args->eop_size != wanted && !is_linux_6_1())
 		return refuse(EINVAL, RULE_QUEUE_BUFFERS, "the EOP buffer takes %d bytes",
 			      EOP_BYTES);
 	if (args->eop)
-		error = hold(queue, HELD_EOP, args->eop, whole_pages(EOP_BYTES));
+		error = hold(queue, HELD_EOP, args->eop, whole_pages(wanted));
 	return error ? error : hold_save_area(queue, args);
 }
 
 int queue_hold_new_ring(struct queue *queue, uint64_t ring, uint64_t bytes)
 {
-	int error = hold(queue, HELD_RING, ring, bytes);
+	uint64_t size = is_linux_7_3() ? whole_pages(bytes + queue->metadata_bytes) : bytes;
+	int error = hold(queue, HELD_RING, ring, size);
 
 	if (!error && ring % RING_ALIGNMENT)
 		rule_broken(RULE_QUEUE_BUFFERS, "the ring at " HEX " is not aligned to %d bytes",

@@ -120,6 +120,11 @@ int create_queue(struct create_queue_args *args)
 
 	if (error)
 		return error;
+	if (is_linux_7_3() && (args->metadata_size & (args->metadata_size - 1)))
+		return refuse(EINVAL, RULE_RING_SIZE, "metadata_ring_size %u is not a power of two",
+			      args->metadata_size);
+	if (args->type == QUEUE_AQL && is_linux_7_3())
+		draft.metadata_bytes = args->metadata_size;
 	if (args->type > (is_linux_6_1() ? QUEUE_SDMA_XGMI : QUEUE_SDMA_BY_ENGINE))
 		return refuse(KERNEL_ENOTSUPP, RULE_SETUP_ORDER, "queue type %u is unknown",
 			      args->type);

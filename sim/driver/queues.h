@@ -18,7 +18,8 @@ struct queue {
 	struct device *device;
 	unsigned doorbell_id;
 	uint64_t ring, ring_bytes, write_pointer, read_pointer, save_area;
-	uint32_t save_bytes; /* of one XCC */
+	uint32_t save_bytes;	 /* of one XCC */
+	uint32_t metadata_bytes; /* after the ring; no simulated GPU reads them */
 	unsigned percentage;
 	bool on_xgmi_engine, has_cu_mask, uses_gws;
 	bool suspended;	     /* by the debugger */
@@ -40,6 +41,12 @@ struct queue {
 static inline bool queue_is_active(const struct queue *queue)
 {
 	return queue->percentage && queue->ring && !queue->suspended && !queue->device->faulted;
+}
+
+/* How far apart the XCCs' parts of the save area lie. */
+static inline uint32_t save_stride(const struct queue *queue)
+{
+	return is_linux_7_3() ? queue->save_bytes : queue->device->gpu->save_bytes;
 }
 
 /* queues.c. Destroying drops the driver lock while it waits for a debugger. */

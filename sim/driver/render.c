@@ -18,7 +18,7 @@ static int copy_name(char *to, __kernel_size_t *capacity, const char *name)
 static int get_drm_version(struct drm_version *version)
 {
 	version->version_major = 3;
-	version->version_minor = is_linux_6_1() ? 49 : 61;
+	version->version_minor = is_linux_6_1() ? 49 : is_linux_7_3() ? 64 : 61;
 	version->version_patchlevel = 0;
 	if (copy_name(version->name, &version->name_len, "amdgpu") ||
 	    copy_name(version->date, &version->date_len, "20150101") ||

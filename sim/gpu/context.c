@@ -23,7 +23,7 @@ static uint8_t *kernel_stack(const struct queue *queue, unsigned xcc)
 static uint8_t *reach_area(const struct queue *queue)
 {
 	const struct gpu *gpu = queue->device->gpu;
-	uint64_t end = queue->save_area + (uint64_t)gpu->save_bytes * gpu->xccs;
+	uint64_t end = queue->save_area + (uint64_t)save_stride(queue) * gpu->xccs;
 	uint8_t *start = NULL;
 	struct reach reach;
 
@@ -46,14 +46,14 @@ static void locate_areas(const struct queue *queue)
 	const struct gpu *gpu = queue->device->gpu;
 	uint8_t *part = reach_area(queue);
 
-	for (unsigned xcc = 0; xcc < gpu->xccs; xcc++, part += gpu->save_bytes) {
+	for (unsigned xcc = 0; xcc < gpu->xccs; xcc++, part += save_stride(queue)) {
 		struct isa_save_area *area = &queue->saved[xcc];
 		bool in_kernel = queue->device->target->family->stack_in_kernel;
 
 		area->stack_end = (in_kernel ? kernel_stack(queue, xcc) : part) + gpu->stack_bytes;
 		area->stack_room = gpu->stack_bytes - sizeof(struct save_header);
 		area->data = part + gpu->stack_bytes;
-		area->data_room = gpu->save_bytes - gpu->stack_bytes;
+		area->data_room = save_stride(queue) - gpu->stack_bytes;
 	}
 }
 
@@ -122,7 +122,7 @@ int context_publish(const struct queue *queue, uint64_t area)
 	const struct gpu *gpu = queue->device->gpu;
 	int error = 0;
 
-	for (unsigned xcc = 0; !error && xcc < gpu->xccs; xcc++, area += gpu->save_bytes) {
+	for (unsigned xcc = 0; !error && xcc < gpu->xccs; xcc++, area += save_stride(queue)) {
 		struct save_extent extent = extent_of(queue, xcc);
 
 		if (!is_linux_6_1())

@@ -38,6 +38,7 @@
 enum kfd_minor {
 	LINUX_6_1 = 11,
 	LINUX_6_12 = 17,
+	LINUX_7_3 = 23,
 };
 
 /* Things that hardware may do, but that the simulator does only when asked. */

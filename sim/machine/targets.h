@@ -50,12 +50,13 @@ struct target {
 	unsigned clock_khz; /* of the constant-rate counter */
 	unsigned sdma_count_bits;
 	unsigned sdma_least_submission;
-	bool barrier_value;	    /* the firmware knows that vendor packet */
-	bool switches_xnack;	    /* a process may turn retries on */
-	bool traps_off;		    /* outside debug mode (kfd_dbg_has_cwsr_workaround) */
-	bool debugs_per_process;    /* kfd_dbg_is_per_vmid_supported */
-	bool traps_at_wave_ends;    /* a debugger may ask for traps at a wave's start and end */
-	bool never_caches_system;   /* gmc_v9_0_get_coherence_flags */
+	bool barrier_value;	  /* the firmware knows that vendor packet */
+	bool switches_xnack;	  /* a process may turn retries on */
+	bool traps_off;		  /* outside debug mode (kfd_dbg_has_cwsr_workaround) */
+	bool debugs_per_process;  /* kfd_dbg_is_per_vmid_supported */
+	bool traps_at_wave_ends;  /* a debugger may ask for traps at a wave's start and end */
+	bool resets_queues;	  /* one at a time, in Linux 7.3 (kfd_topology_set_capabilities) */
+	bool never_caches_system; /* gmc_v9_0_get_coherence_flags */
 	uint32_t old_device_ids[2]; /* first and last; old kernels give no gfx_target_version */
 
 	/* The card that stands for the target. */

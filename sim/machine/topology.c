@@ -21,6 +21,7 @@ enum {
 	AMD_VENDOR = 0x1002,
 	FIRST_RENDER_MINOR = 128,
 };
+#define CAPABILITY_QUEUE_RESET 0x80000000U
 #define FIRST_SIMD_ID 0x80001000U
 
 struct pair {
@@ -323,13 +324,45 @@ void topology_age_to_linux_6_1(struct topology *topology)
 	}
 }
 
+/* The driver recommends engines only where a link has one in the other direction. */
+static void recommend_host_engines(struct topology *topology, unsigned gpu)
+{
+	struct node *node = &topology->nodes[gpu];
+	uint64_t mask = (1ULL << property(&node->properties, "num_sdma_engines")) - 1;
+
+	for (unsigned to = 0; to < topology->node_count; to++) {
+		struct link *out = &node->links[to], *in = &topology->nodes[to].links[gpu];
+
+		if (topology->nodes[to].target || !out->exists || out->indirect || !in->exists ||
+		    property(&out->properties, "recommended_sdma_engine_id_mask"))
+			continue;
+		property_set(&out->properties, "recommended_sdma_engine_id_mask", mask);
+		property_set(&in->properties, "recommended_sdma_engine_id_mask", mask);
+	}
+}
+
+void topology_advance_to_linux_7_3(struct topology *topology)
+{
+	for (unsigned n = 0; n < topology->node_count; n++) {
+		struct node *node = &topology->nodes[n];
+		struct properties *properties = &node->properties;
+
+		if (!node->target)
+			continue;
+		recommend_host_engines(topology, n);
+		if (node->target->resets_queues)
+			property_set(properties, "capability",
+				     property(properties, "capability") | CAPABILITY_QUEUE_RESET);
+	}
+}
+
 static uint32_t round_up(uint32_t bytes, uint32_t unit)
 {
 	return (bytes + unit - 1) / unit * unit;
 }
 
 /* Linux, kfd_queue_ctx_save_restore_size. A topology that states the sizes is believed. */
-static void size_save_area(struct gpu *gpu, const struct node *node, uint32_t page)
+static void size_save_area(struct gpu *gpu, const struct node *node, const struct machine *machine)
 {
 	enum {
 		HEADER = 40,
@@ -339,6 +372,8 @@ static void size_save_area(struct gpu *gpu, const struct node *node, uint32_t pa
 		HWREGS = 0x1000
 	};
 	const struct family *family = node->target->family;
+	uint32_t page = host_page_of(machine);
+	uint32_t stack_unit = machine->kfd_minor == LINUX_7_3 ? PAGE : page;
 	unsigned units = gpu->compute_units / gpu->xccs;
 	unsigned waves = units * family->saved_waves_per_unit;
 	unsigned limit = gpu->engines / gpu->xccs * family->saved_waves_per_engine;
@@ -351,10 +386,10 @@ static void size_save_area(struct gpu *gpu, const struct node *node, uint32_t pa
 	if (gpu->stack_bytes && gpu->save_bytes)
 		return;
 	gpu->stack_bytes =
-		round_up(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR, page);
-	gpu->save_bytes =
-		gpu->stack_bytes +
-		round_up(units * (node->target->vgpr_bytes_per_unit + SGPRS + LDS + HWREGS), page);
+		round_up(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR, stack_unit);
+	gpu->save_bytes = round_up(gpu->stack_bytes + units * (node->target->vgpr_bytes_per_unit +
+							       SGPRS + LDS + HWREGS),
+				   page);
 }
 
 static uint64_t peers_of(const struct topology *topology, const struct node *node)
@@ -426,7 +461,11 @@ void topology_finish(struct topology *topology, struct machine *machine)
 			struct gpu *gpu = &machine->gpus[machine->gpu_count++];
 
 			describe_gpu(gpu, topology, node);
-			size_save_area(gpu, node, host_page_of(machine));
+			size_save_area(gpu, node, machine);
+			if (machine->kfd_minor == LINUX_7_3) {
+				property_set(&node->properties, "cwsr_size", gpu->save_bytes);
+				property_set(&node->properties, "ctl_stack_size", gpu->stack_bytes);
+			}
 		} else {
 			machine->system_bytes += property(&node->bank, "size_in_bytes");
 		}

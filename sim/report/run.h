@@ -25,6 +25,11 @@ static inline bool is_linux_6_1(void)
 	return run_machine()->kfd_minor == LINUX_6_1;
 }
 
+static inline bool is_linux_7_3(void)
+{
+	return run_machine()->kfd_minor == LINUX_7_3;
+}
+
 /* Bits that look random, and are the same for the same counter and seed. */
 uint64_t scramble(uint64_t counter);
 

@@ -5,7 +5,7 @@ source "$(dirname -- "$0")/simulator.sh"
 
 test_different_gpus_run_side_by_side_in_every_profile() {
 	local profile gpus=(--gpu gfx900 --gpu gfx906 --gpu gfx942 --gpu gfx1100 --gpu gfx1102)
-	for profile in --small-bar --no-pcie-atomics --linux=6.1 --chaos={1..5}; do
+	for profile in --small-bar --no-pcie-atomics --linux={6.1,7.3} --chaos={1..5}; do
 		works run_on_every_gpu "${gpus[@]}" "$profile"
 	done
 }
@@ -137,6 +137,23 @@ test_a_rule_broken_by_a_child_fails_the_run() {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	expect_status 125 "$sim" --chaos 77 -- sh -c '"$0" cached_signal wrong; exit 0' "$client"
 	expect_output 'hsalite-sim: rule 13' '--chaos 77'
+}
+
+test_each_kernel_has_its_version() {
+	works print_the_drivers_version
+	expect_equal "$output" 1.17
+	works print_the_drivers_version --linux 7.3
+	expect_equal "$output" 1.23
+}
+
+test_linux_7_3_takes_larger_queue_buffers_and_reads_the_padding() {
+	works larger_queue_buffers --linux 7.3
+	expect_status 1 "$sim" -- "$client" larger_queue_buffers
+	expect_output 'CREATE_QUEUE: Invalid argument'
+	works junk_in_the_padding --linux 7.3
+	expect_status 0 "$sim" -- "$client" junk_in_the_padding wrong
+	expect_status 1 "$sim" --linux 7.3 -- "$client" junk_in_the_padding wrong
+	expect_output 'CREATE_QUEUE: Invalid argument'
 }
 
 run_case "$@"

@@ -111,4 +111,14 @@ test_published_topologies_work_or_are_refused_by_name() {
 	refused "$folder/gfx902-apu-old-kernel" 'is an APU'
 }
 
+# The sizes and the mask are those of a real MI300X.
+test_linux_7_3_states_the_save_area_and_recommends_engines() {
+	local files=("$nodes"/1/{.,io_links/0}/properties)
+	expect_status 0 "$sim" --gpu gfx942 --linux 7.3 -- cat "${files[@]}"
+	expect_output $'cwsr_size 23203840\n' $'ctl_stack_size 12288\n' $'engine_id_mask 3\n' \
+		"capability $((0xac77a280))"
+	expect_status 0 "$sim" --gpu gfx942 -- cat "${files[@]}"
+	expect_no_output cwsr_size
+}
+
 run_case "$@"

@@ -141,3 +141,34 @@ SCENARIO(a_hundred_thousand_buffers)
 	}
 	expect(new_buffer(GPU0, PAGE, FINE).handle, buffers[0].handle, "the next handle");
 }
+
+SCENARIO(print_the_drivers_version)
+{
+	struct kfd_ioctl_get_version_args version = { 0 };
+
+	CALL(GET_VERSION, &version);
+	printf("%u.%u\n", version.major_version, version.minor_version);
+}
+
+SCENARIO(larger_queue_buffers)
+{
+	struct queue queue = plan_queue(GPU0);
+
+	queue.args.ctx_save_restore_size += PAGE;
+	queue.save_area = new_buffer(GPU0, queue.save_area.size + PAGE, FINE);
+	queue.args.ctx_save_restore_address = (uintptr_t)queue.save_area.at;
+	queue.args.eop_buffer_size = 2 * PAGE;
+	queue.args.eop_buffer_address = (uintptr_t)new_buffer(GPU0, 2 * PAGE, VRAM | ANY_USE).at;
+	create_queue(&queue);
+	prove_queue_works(&queue);
+}
+
+SCENARIO(junk_in_the_padding)
+{
+	struct queue queue = plan_queue(GPU0);
+	struct long_queue_args args = { .older_fields = { 0 } };
+
+	args.start = queue.args;
+	args.metadata_ring_size = wrong ? PAGE : 0;
+	require(try_call(LONG_CREATE_QUEUE, &args), "CREATE_QUEUE");
+}

@@ -57,6 +57,18 @@ struct runtime_enable {
 };
 #define RUNTIME_ENABLE _IOWR('K', 0x25, struct runtime_enable)
 
+/* Likewise (Linux 7.3). The last two fields lie over the start's own, where the header has them. */
+struct long_queue_args {
+	union {
+		struct kfd_ioctl_create_queue_args start;
+		struct {
+			uint64_t older_fields[11];
+			uint32_t sdma_engine_id, metadata_ring_size;
+		};
+	};
+};
+#define LONG_CREATE_QUEUE _IOWR('K', 0x02, struct long_queue_args)
+
 struct gpu {
 	unsigned node;
 	uint32_t id, version, render_minor;
