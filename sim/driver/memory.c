@@ -13,6 +13,7 @@
 #define KINDS (ALLOC_VRAM | ALLOC_GTT | ALLOC_USERPTR | ALLOC_DOORBELL | ALLOC_MMIO)
 #define JUNK_BYTES (256 * 1024ULL) /* more would undo the sparseness */
 #define PAGE_TABLE_RESERVE (8ULL << 20)
+#define VRAM_BLOCK (2ULL << 20) /* VRAM_AVAILABLITY_ALIGN */
 
 /* An mmap offset is a name, as in DRM. This one holds the GPU and the handle. */
 #define OFFSET_GPU_SHIFT 40
@@ -63,11 +64,17 @@ static void give_handle(struct buffer *buffer)
 	buffer->handle = (uint64_t)device->gpu->gpu_id << 32 | slot;
 }
 
-static uint64_t vram_left(const struct device *device)
+static uint64_t vram_left(const struct device *device, uint64_t used)
 {
-	uint64_t taken = device->vram_used + PAGE_TABLE_RESERVE;
+	uint64_t taken = used + PAGE_TABLE_RESERVE;
 
 	return device->gpu->vram_bytes > taken ? device->gpu->vram_bytes - taken : 0;
+}
+
+static uint64_t reported_size(const struct buffer *buffer)
+{
+	return buffer->kind == ALLOC_VRAM ? (buffer->own.size + VRAM_BLOCK - 1) & ~(VRAM_BLOCK - 1)
+					  : 0;
 }
 
 static uint64_t *account_of(const struct buffer *buffer)
@@ -109,7 +116,7 @@ static int take_pages(struct buffer *buffer, const struct alloc_args *args)
 {
 	uint64_t size = whole_pages(args->flags & ALLOC_AQL_QUEUE ? args->size / 2 : args->size);
 	uint64_t left = buffer->kind == ALLOC_VRAM
-				? vram_left(buffer->owner)
+				? vram_left(buffer->owner, buffer->owner->vram_used)
 				: run_machine()->system_bytes - process->system_used;
 	int error = 0;
 
@@ -129,6 +136,7 @@ static int take_pages(struct buffer *buffer, const struct alloc_args *args)
 		fill_with_junk(buffer->own.view, size < JUNK_BYTES ? size : JUNK_BYTES);
 	buffer->memory = &buffer->own;
 	*account_of(buffer) += size;
+	buffer->owner->vram_reported += reported_size(buffer);
 	return 0;
 }
 
@@ -178,6 +186,7 @@ int free_memory(struct free_args *args)
 			      "the buffer at " HEX " is still mapped on GPU %d", buffer->address,
 			      __builtin_ctzll(buffer->mapped_on));
 	*account_of(buffer) -= buffer->own.size;
+	buffer->owner->vram_reported -= reported_size(buffer);
 	host_untrack(&buffer->own);
 	if (buffer->own.view)
 		backing_release(&buffer->own);
@@ -307,6 +316,6 @@ int available_memory(struct gpu_value_args *args)
 
 	if (!device)
 		return -EINVAL;
-	args->value = vram_left(device) & ~((2ULL << 20) - 1);
+	args->value = vram_left(device, device->vram_reported) & ~(VRAM_BLOCK - 1);
 	return 0;
 }

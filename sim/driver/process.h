@@ -42,6 +42,7 @@ struct device {
 	struct ranges free_slots;
 	struct ranges hdp_watched; /* of struct buffer, by handle */
 	uint64_t vram_used;
+	uint64_t vram_reported;	  /* as used: each buffer counts in whole blocks */
 	struct ranges page_table; /* of struct mapping */
 	struct memory doorbells, hdp_registers;
 

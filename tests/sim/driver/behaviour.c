@@ -219,6 +219,32 @@ SCENARIO(svm_range)
 	expect(*queue.result, 7, "the copy");
 }
 
+static uint64_t free_vram(void)
+{
+	struct kfd_ioctl_get_available_memory_args args = { .gpu_id = GPU0->id };
+
+	CALL(AVAILABLE_MEMORY, &args);
+	return args.available;
+}
+
+SCENARIO(free_vram_in_blocks)
+{
+	uint64_t before = free_vram();
+	struct buffer odd = allocate_at(GPU0, NULL, 2 * MIB + PAGE, VRAM);
+
+	expect(before - free_vram(), 4 * MIB, "the cost of a page over 2 MiB");
+	free_buffer(odd);
+	allocate_at(GPU0, NULL, PAGE, GTT);
+	expect(free_vram(), before, "what is free with no VRAM in use");
+	for (unsigned i = 0; i < 1000; i++)
+		allocate_at(GPU0, NULL, PAGE, VRAM);
+	expect(before - free_vram(), 2000 * MIB, "the cost of 1,000 pages");
+	for (unsigned i = 0; i < 8000; i++)
+		allocate_at(GPU0, NULL, PAGE, VRAM);
+	expect(free_vram(), 0, "what is free of 16 GiB with 9,000 pages in use");
+	allocate_at(GPU0, NULL, 15000 * MIB, VRAM);
+}
+
 SCENARIO(sparse_vram)
 {
 	const size_t size = 23UL << 30;

@@ -156,4 +156,8 @@ test_linux_7_3_takes_larger_queue_buffers_and_reads_the_padding() {
 	expect_output 'CREATE_QUEUE: Invalid argument'
 }
 
+test_free_vram_counts_each_buffer_in_blocks_of_2_mib_but_allocation_does_not() {
+	works free_vram_in_blocks
+}
+
 run_case "$@"
