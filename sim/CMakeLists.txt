@@ -9,8 +9,8 @@ set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_executable(hsalite-sim
   command/main.c command/options.c command/program.c
-  machine/capture.c machine/named.c machine/pci.c machine/sysfs.c machine/topology.c
-  machine/tree.c)
+  machine/capture.c machine/hive.c machine/named.c machine/pci.c machine/sysfs.c
+  machine/topology.c machine/tree.c)
 target_link_libraries(hsalite-sim PRIVATE sim-targets)
 
 add_library(sim-preload MODULE
@@ -18,7 +18,7 @@ add_library(sim-preload MODULE
   driver/backing.c driver/debug.c driver/debug_control.c driver/debug_events.c
   driver/events.c driver/files.c driver/host.c driver/interrupts.c driver/ioctl.c
   driver/memory.c driver/process.c driver/queue_buffers.c
-  driver/queues.c driver/ranges.c driver/render.c driver/svm.c
+  driver/queues.c driver/ranges.c driver/render.c driver/sdma_engines.c driver/svm.c
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
   report/report.c report/run.c)

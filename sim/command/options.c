@@ -13,6 +13,7 @@
 
 #define DEFAULT_TARGET "gfx1102"
 #define DEFAULT_PATIENCE_MS 10000
+#define MOST_SDMA_QUEUES 128 /* KFD_MAX_SDMA_QUEUES */
 #define MACHINE_NAMES "radeon-pro-vii, rx7600xt-x2-no-atomics, rx7900xtx-x5"
 
 static const char help[] =
@@ -23,11 +24,13 @@ static const char help[] =
 	"  --gpu TARGET          add a GPU; may be repeated\n"
 	"  --machine NAME|DIR    " MACHINE_NAMES ",\n"
 	"                        or a copy of a machine's /sys/class/kfd/kfd/topology\n"
+	"  --hive                xGMI links all the GPUs with each other\n"
 	"  --no-pcie-atomics     the links from the GPUs to the host carry no atomics\n"
 	"  --small-bar           the CPU cannot reach VRAM\n"
 	"  --linux 6.1|6.12|7.3  the kernel whose driver is simulated (6.12)\n"
 	"  --64k-pages           the host's pages have 64 KiB, as on some arm64 and POWER systems\n"
 	"  --no-cwsr             the driver has cwsr_enable=0: no wave saving, no handler of its own\n"
+	"  --held-sdma N         another process holds N host-facing SDMA queues of each GPU\n"
 	"  --deny WHAT           kfd=ERROR or renderN=ERROR: opening /dev/kfd, or the render node\n"
 	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
 	"                        gpuN: a device cgroup hides GPU N\n"
@@ -80,7 +83,7 @@ struct request {
 	struct topology *topology;
 	struct machine *machine;
 	const char *machine_name;
-	bool no_atomics, small_bar;
+	bool hive, no_atomics, small_bar;
 	unsigned gpus_named; /* one more than the highest GPU in a --deny */
 };
 
@@ -196,11 +199,13 @@ static void start_stats(struct machine *machine, const char *path)
 static const struct option options[] = {
 	{ "gpu", required_argument, NULL, 'g' },
 	{ "machine", required_argument, NULL, 'm' },
+	{ "hive", no_argument, NULL, 'x' },
 	{ "no-pcie-atomics", no_argument, NULL, 'a' },
 	{ "small-bar", no_argument, NULL, 'b' },
 	{ "linux", required_argument, NULL, 'k' },
 	{ "64k-pages", no_argument, NULL, 'P' },
 	{ "no-cwsr", no_argument, NULL, 'w' },
+	{ "held-sdma", required_argument, NULL, 'H' },
 	{ "deny", required_argument, NULL, 'd' },
 	{ "chaos", required_argument, NULL, 'c' },
 	{ "vary", required_argument, NULL, 'v' },
@@ -227,6 +232,9 @@ static void apply(struct request *request, int option, char *text)
 	case 'm':
 		request->machine_name = text;
 		break;
+	case 'x':
+		request->hive = true;
+		break;
 	case 'a':
 		request->no_atomics = true;
 		break;
@@ -244,6 +252,9 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'n':
 		machine->skip_kernels = true;
+		break;
+	case 'H':
+		machine->held_sdma_queues = parse_number("--held-sdma", text, 0, MOST_SDMA_QUEUES);
 		break;
 	case 'd':
 		deny(request, text);
@@ -308,6 +319,8 @@ static void build_machine(const struct request *request)
 		quit(EXIT_USAGE, "--deny names GPU %u, but the machine's GPUs are 0 to %u",
 		     request->gpus_named - 1, topology->gpu_count - 1);
 	topology_link(topology);
+	if (request->hive && !topology_join_hive(topology))
+		exit(EXIT_USAGE);
 	if (request->small_bar)
 		topology_shrink_bars(topology);
 	if (request->no_atomics)

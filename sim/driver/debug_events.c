@@ -165,7 +165,7 @@ int debug_queue_snapshot(struct debug_args *args)
 		return refuse(EINVAL, NO_RULE, "the snapshot's entries have no size");
 	args->snapshot.entry_size = smaller(asked.snapshot.entry_size, sizeof(struct queue_entry));
 	FOR_EACH_QUEUE(queue) {
-		uint32_t sdma_type = queue->on_xgmi_engine ? QUEUE_SDMA_XGMI : QUEUE_SDMA;
+		uint32_t sdma_type = is_on_xgmi_engine(queue) ? QUEUE_SDMA_XGMI : QUEUE_SDMA;
 		const struct queue_entry entry = {
 			.exceptions = queue->exceptions,
 			.ring = queue->ring,

@@ -46,8 +46,8 @@ struct device {
 	struct ranges page_table; /* of struct mapping */
 	struct memory doorbells, hdp_registers;
 
-	unsigned queue_count, sdma_queue_counts[2]; /* ordinary and XGMI */
-	bool faulted;				    /* its queues are off the GPU for good */
+	unsigned queue_count;
+	bool faulted; /* its queues are off the GPU for good */
 
 	uint64_t exceptions;	      /* raised for the debugger */
 	struct fault_data kept_fault; /* the first in debug mode; none if its gpu_id is 0 */

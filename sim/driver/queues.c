@@ -55,21 +55,10 @@ static int check_room(struct queue *queue, const struct create_queue_args *args)
 {
 	const struct device *device = queue->device;
 	const struct gpu *gpu = device->gpu;
-	bool by_engine = args->type == QUEUE_SDMA_BY_ENGINE;
 
 	if (device->queue_count >= (gpu->xccs > 1 ? 255 : 127) || queue->id == MAX_QUEUES)
 		return refuse(ENOSPC, NO_RULE, "the process has too many queues");
-	if (args->type == QUEUE_AQL)
-		return 0;
-	if (by_engine && args->sdma_engine >= gpu->sdma_engines + gpu->sdma_xgmi_engines)
-		return refuse(EINVAL, RULE_SDMA, "there is no SDMA engine %u", args->sdma_engine);
-	queue->on_xgmi_engine =
-		by_engine ? args->sdma_engine >= gpu->sdma_engines : args->type == QUEUE_SDMA_XGMI;
-	if (device->sdma_queue_counts[queue->on_xgmi_engine] >=
-	    (queue->on_xgmi_engine ? gpu->sdma_xgmi_engines : gpu->sdma_engines) *
-		    gpu->sdma_queues_per_engine)
-		return refuse(ENOMEM, NO_RULE, "GPU %u has no SDMA queue left", device->index);
-	return 0;
+	return args->type == QUEUE_AQL ? 0 : sdma_take_engine(queue, args);
 }
 
 /* Scattered over both pages, so that no program gets by with guessing. */
@@ -93,7 +82,8 @@ static void start_queue(struct queue *queue, struct create_queue_args *args)
 		queue->aql = aql_create(queue);
 	} else {
 		queue->sdma = sdma_create();
-		device->sdma_queue_counts[queue->on_xgmi_engine]++;
+		LOG("queue %u is on SDMA engine %u of GPU %u", queue->id, queue->sdma_engine,
+		    device->index);
 	}
 	device->queue_count++;
 	process->queues[queue->id] = queue;
@@ -182,8 +172,6 @@ int destroy_queue(struct id_args *args)
 	cache_write_back(device);
 	if (--device->queue_count == 0)
 		code_invalidate(device);
-	if (queue->sdma)
-		device->sdma_queue_counts[queue->on_xgmi_engine]--;
 	queue_release_buffers(queue);
 	process->queues[queue->id] = NULL;
 	free(queue->saved);

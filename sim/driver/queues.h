@@ -21,7 +21,8 @@ struct queue {
 	uint32_t save_bytes;	 /* of one XCC */
 	uint32_t metadata_bytes; /* after the ring; no simulated GPU reads them */
 	unsigned percentage;
-	bool on_xgmi_engine, has_cu_mask, uses_gws;
+	unsigned sdma_engine, sdma_slot; /* the slot is the queue's number on its engine */
+	bool has_cu_mask, uses_gws;
 	bool suspended;	     /* by the debugger */
 	bool stalled;	     /* for good: its packet processor has faulted */
 	bool dying;	     /* DESTROY_QUEUE waits for the debugger to resume it */
@@ -41,6 +42,11 @@ struct queue {
 static inline bool queue_is_active(const struct queue *queue)
 {
 	return queue->percentage && queue->ring && !queue->suspended && !queue->device->faulted;
+}
+
+static inline bool is_on_xgmi_engine(const struct queue *queue)
+{
+	return queue->sdma_engine >= queue->device->gpu->sdma_engines;
 }
 
 /* How far apart the XCCs' parts of the save area lie. */
@@ -65,6 +71,9 @@ int destroy_queue(struct id_args *args);
 int update_queue(struct update_queue_args *args);
 int set_cu_mask(struct cu_mask_args *args);
 int alloc_queue_gws(struct gws_args *args);
+
+/* sdma_engines.c: gives a new SDMA queue its engine. */
+int sdma_take_engine(struct queue *queue, const struct create_queue_args *args);
 
 /* queue_buffers.c: checks a queue's buffers, and holds their mappings in place. */
 int queue_hold_buffers(struct queue *queue, const struct create_queue_args *args);

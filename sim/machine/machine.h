@@ -66,7 +66,8 @@ struct gpu {
 	unsigned sdma_engines, sdma_xgmi_engines, sdma_queues_per_engine;
 	uint32_t save_bytes, stack_bytes, debug_bytes; /* of one XCC's context save area */
 	uint64_t vram_bytes;
-	uint64_t peers; /* bit N: it can map the VRAM of GPU N */
+	uint64_t peers;	     /* bit N: it can map the VRAM of GPU N */
+	uint64_t xgmi_peers; /* bit N: copies to and from GPU N belong on an xGMI engine */
 	bool large_bar;
 	bool pcie_atomics;
 	bool hidden;	  /* by the device cgroup */
@@ -75,9 +76,10 @@ struct gpu {
 
 struct machine {
 	enum kfd_minor kfd_minor;
-	int kfd_error;	  /* what opening /dev/kfd gives */
-	bool large_pages; /* the host's have LARGE_HOST_PAGE bytes */
-	bool no_cwsr;	  /* the module parameter cwsr_enable is 0 */
+	int kfd_error;		   /* what opening /dev/kfd gives */
+	bool large_pages;	   /* the host's have LARGE_HOST_PAGE bytes */
+	bool no_cwsr;		   /* the module parameter cwsr_enable is 0 */
+	unsigned held_sdma_queues; /* on each GPU, by another process */
 	unsigned node_count, gpu_count;
 	uint64_t system_bytes;
 	struct gpu gpus[MAX_GPUS];

@@ -212,7 +212,7 @@ static bool has_large_bar(const struct node *node)
 	return property(&node->bank, "heap_type") == HEAP_PUBLIC;
 }
 
-static void add_pcie_link(struct topology *topology, unsigned from, unsigned to)
+struct link *topology_new_link(struct topology *topology, unsigned from, unsigned to)
 {
 	bool to_gpu = topology->nodes[to].target;
 	bool indirect = to_gpu && topology->nodes[from].target;
@@ -233,11 +233,17 @@ static void add_pcie_link(struct topology *topology, unsigned from, unsigned to)
 	};
 	struct link *link = &topology->nodes[from].links[to];
 
-	if (link->exists || (to_gpu && !has_large_bar(&topology->nodes[to])))
-		return;
 	link->exists = true;
 	link->indirect = indirect;
 	set_all(&link->properties, pairs, COUNT(pairs));
+	return link;
+}
+
+static void add_pcie_link(struct topology *topology, unsigned from, unsigned to)
+{
+	if (!topology->nodes[from].links[to].exists &&
+	    (!topology->nodes[to].target || has_large_bar(&topology->nodes[to])))
+		topology_new_link(topology, from, to);
 }
 
 static const struct link *link_to_cpu(const struct topology *topology, const struct node *node)
@@ -392,22 +398,31 @@ static void size_save_area(struct gpu *gpu, const struct node *node, const struc
 				   page);
 }
 
-static uint64_t peers_of(const struct topology *topology, const struct node *node)
+/* AMD's runtime lets a link's recommendation of a host-facing engine stand. */
+static bool needs_xgmi_engine(const struct gpu *gpu, const struct link *link)
 {
-	uint64_t peers = 0, hive = property(&node->properties, "hive_id");
+	uint64_t recommended = property(&link->properties, "recommended_sdma_engine_id_mask");
+
+	return gpu->sdma_xgmi_engines && !(recommended & ((1ULL << gpu->sdma_engines) - 1));
+}
+
+static void find_peers(struct gpu *gpu, const struct topology *topology, const struct node *node)
+{
+	uint64_t hive = property(&node->properties, "hive_id");
 	unsigned index = 0;
 
 	for (unsigned n = 0; n < topology->node_count; n++) {
 		const struct node *other = &topology->nodes[n];
+		bool in_hive = hive && hive == property(&other->properties, "hive_id");
 
 		if (!other->target)
 			continue;
-		if (other == node || node->links[n].exists ||
-		    (hive && hive == property(&other->properties, "hive_id")))
-			peers |= 1ULL << index;
+		if (other == node || node->links[n].exists || in_hive)
+			gpu->peers |= 1ULL << index;
+		if (other != node && in_hive && needs_xgmi_engine(gpu, &node->links[n]))
+			gpu->xgmi_peers |= 1ULL << index;
 		index++;
 	}
-	return peers;
 }
 
 static void describe_gpu(struct gpu *gpu, const struct topology *topology, const struct node *node)
@@ -438,7 +453,7 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 	gpu->sdma_xgmi_engines = property(properties, "num_sdma_xgmi_engines");
 	gpu->sdma_queues_per_engine = property(properties, "num_sdma_queues_per_engine");
 	gpu->vram_bytes = property(&node->bank, "size_in_bytes");
-	gpu->peers = peers_of(topology, node);
+	find_peers(gpu, topology, node);
 	gpu->large_bar = has_large_bar(node);
 	gpu->pcie_atomics =
 		!(property(&link_to_cpu(topology, node)->properties, "flags") & LINK_NO_ATOMICS);

@@ -62,6 +62,9 @@ void property_set(struct properties *properties, const char *key, uint64_t value
 struct node *topology_add_cpu(struct topology *topology);
 struct node *topology_add_gpu(struct topology *topology, const struct target *target);
 
+/* Makes the link from one node to another anew, as one over PCIe. */
+struct link *topology_new_link(struct topology *topology, unsigned from, unsigned to);
+
 /* Links every GPU that has no link to a CPU with the first CPU, and with the other such GPUs. */
 void topology_link(struct topology *topology);
 
@@ -72,6 +75,9 @@ void topology_advance_to_linux_7_3(struct topology *topology);
 
 /* Brings the counts up to date, and gives the machine the facts that the driver works from. */
 void topology_finish(struct topology *topology, struct machine *machine);
+
+/* hive.c: links all GPUs with each other by xGMI. */
+bool topology_join_hive(struct topology *topology);
 
 /* named.c: one of the real machines. False, with nothing printed, for an unknown name. */
 bool topology_of_name(struct topology *topology, const char *name);

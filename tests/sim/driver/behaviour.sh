@@ -160,4 +160,21 @@ test_free_vram_counts_each_buffer_in_blocks_of_2_mib_but_allocation_does_not() {
 	works free_vram_in_blocks
 }
 
+# deals ENGINES OPTION...
+deals() {
+	works queues_of_every_type --gpu gfx90a --log "${@:2}"
+	expect_equal "$(sed -n 's/.* is on SDMA engine \([0-9]*\) .*/\1/p' <<<"$output" | xargs)" "$1"
+}
+
+test_an_sdma_queue_gets_the_lowest_number_that_no_process_holds() {
+	deals '0 1 2 3 4 0'
+	deals '1 0 2 3 4 1' --held-sdma 1
+}
+
+test_each_sdma_engine_has_its_own_few_queues() {
+	works engines_run_out --gpu gfx900
+	expect_status 1 "$sim" --gpu gfx900 --held-sdma 1 -- "$client" engines_run_out
+	expect_output 'CREATE_QUEUE: Cannot allocate memory'
+}
+
 run_case "$@"

@@ -23,6 +23,9 @@ test_wrong_usage_is_named() {
 	misused 'choose from 6.1 6.12' --linux 5.4 -- true
 	misused "not '-1'" --chaos -1 -- true
 	misused "not '0'" --threads 0 -- true
+	misused 'the machine has 1' --gpu gfx90a --hive -- true
+	misused 'GPU 0, a gfx1100, which has no xGMI' --gpu=gfx1100{,} --hive -- true
+	misused 'GPU 1, a gfx942, which is unlike GPU 0' --gpu=gfx{90a,942} --hive -- true
 	misused 'exclude each other' --gpu gfx906 --machine radeon-pro-vii -- true
 	misused 'nor one of radeon-pro-vii' --machine absent -- true
 	misused "the machine's GPUs are 0 to 0" --deny gpu1 -- true

@@ -121,4 +121,17 @@ test_linux_7_3_states_the_save_area_and_recommends_engines() {
 	expect_no_output cwsr_size
 }
 
+# recommends MASKS NODE OPTION...: of that node's xGMI links.
+recommends() {
+	expect_status 0 "$sim" --hive "${@:3}" -- sh -c "cat $nodes/$2/io_links/[1-9]/properties"
+	expect_output 'type 11'
+	expect_equal "$(sed -n 's/.*engine_id_mask //p' <<<"$output" | xargs)" "$1"
+}
+
+# The masks are those of real machines with gfx90a and with eight MI300X.
+test_the_links_of_a_hive_recommend_xgmi_engines() {
+	recommends '28 28' 1 --gpu=gfx90a{,,}
+	recommends '16384 4 1024 256 16 64 4096' 2 --gpu=gfx942{,,,,,,,}
+}
+
 run_case "$@"

@@ -162,6 +162,7 @@ struct queue plan_queue(struct gpu *gpu);
 void use_ring(struct queue *queue, struct buffer ring);
 void use_fields(struct queue *queue, struct buffer page);
 void create_queue(struct queue *queue);
+void find_doorbell(struct queue *queue);
 struct queue new_queue(struct gpu *gpu);
 void destroy_queue(struct queue *queue);
 void set_percentage(const struct queue *queue, uint32_t percentage);
@@ -199,6 +200,10 @@ void give_scratch(struct queue *queue, uint32_t version, uint32_t lane_bytes, si
 #define SDMA_FENCE(address, value) 0x5, HALVES(address), (value)
 #define SDMA_DECREMENT(address) 0x5e00000a, HALVES(address), UINT32_MAX, UINT32_MAX, 0, 0, 0
 
+#define SDMA_BY_ENGINE 4 /* the queue type */
+
+/* Returns the errno. Only the type SDMA_BY_ENGINE heeds the engine. */
+int try_sdma_queue(struct queue *queue, struct gpu *gpu, uint32_t type, uint32_t engine);
 struct queue new_sdma_queue(struct gpu *gpu);
 void sdma_write(struct queue *queue, const uint32_t *dwords, size_t size);
 #define SDMA_WRITE(queue, ...) \

@@ -11,7 +11,7 @@ bool wrong;
 static struct {
 	const char *name;
 	void (*body)(void);
-} scenarios[128];
+} scenarios[256];
 static unsigned scenario_count;
 
 void add_scenario(const char *name, void (*body)(void))

@@ -74,13 +74,11 @@ struct queue plan_queue(struct gpu *gpu)
 	return queue;
 }
 
-void create_queue(struct queue *queue)
+void find_doorbell(struct queue *queue)
 {
 	struct gpu *gpu = queue->gpu;
-	uint64_t offset;
+	uint64_t offset = queue->args.doorbell_offset % DOORBELL_BYTES;
 
-	CALL(CREATE_QUEUE, &queue->args);
-	offset = queue->args.doorbell_offset % DOORBELL_BYTES;
 	if (!gpu->doorbells) {
 		gpu->doorbells = reserve(DOORBELL_BYTES);
 		map_for_cpu((struct buffer){ gpu->doorbells, DOORBELL_BYTES, 0,
@@ -88,6 +86,12 @@ void create_queue(struct queue *queue)
 			    self.kfd);
 	}
 	queue->doorbell = gpu->doorbells + offset / sizeof(uint64_t);
+}
+
+void create_queue(struct queue *queue)
+{
+	CALL(CREATE_QUEUE, &queue->args);
+	find_doorbell(queue);
 }
 
 struct queue new_queue(struct gpu *gpu)

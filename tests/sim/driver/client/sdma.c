@@ -1,21 +1,36 @@
 /* SDMA queues, with a ring of one page. The two pointers borrow the fields of an amd_queue_t. */
 #include "client.h"
 
-struct queue new_sdma_queue(struct gpu *gpu)
+int try_sdma_queue(struct queue *queue, struct gpu *gpu, uint32_t type, uint32_t engine)
 {
-	struct queue queue = {
+	struct long_queue_args args = { .older_fields = { 0 } };
+	int error;
+
+	*queue = (struct queue){
 		.gpu = gpu,
 		.args = { .gpu_id = gpu->id,
-			  .queue_type = KFD_IOC_QUEUE_TYPE_SDMA,
+			  .queue_type = type,
 			  .ring_size = PAGE,
 			  .queue_percentage = 100 },
 		.ring = new_buffer(gpu, PAGE, FINE),
 		.result = new_buffer(gpu, PAGE, FINE).at,
 	};
+	queue->args.ring_base_address = (uintptr_t)queue->ring.at;
+	use_fields(queue, new_buffer(gpu, PAGE, FINE));
+	args.start = queue->args;
+	args.sdma_engine_id = engine;
+	error = try_call(LONG_CREATE_QUEUE, &args);
+	queue->args = args.start;
+	if (!error)
+		find_doorbell(queue);
+	return error;
+}
 
-	queue.args.ring_base_address = (uintptr_t)queue.ring.at;
-	use_fields(&queue, new_buffer(gpu, PAGE, FINE));
-	create_queue(&queue);
+struct queue new_sdma_queue(struct gpu *gpu)
+{
+	struct queue queue;
+
+	require(try_sdma_queue(&queue, gpu, KFD_IOC_QUEUE_TYPE_SDMA, 0), "CREATE_QUEUE");
 	return queue;
 }
 
