@@ -87,6 +87,48 @@ static uint64_t count_in(const struct queue *queue, uint32_t dword, unsigned wid
 	return dword;
 }
 
+/* The GPU in whose VRAM the address lies, or NULL. */
+static const struct device *vram_owner(const struct queue *queue, uint64_t address)
+{
+	struct reach reach;
+
+	if (!vm_translate(queue->device, address, ISA_READ, &reach) || reach.in_system)
+		return NULL;
+	return reach.mapping->buffer->owner;
+}
+
+/*
+ * AMD's runtime also copies within the GPU on this engine, if told to. Under Linux 6.1 no runtime
+ * can choose its engine.
+ */
+static void check_sdma0(const struct queue *queue, uint64_t to, uint64_t from)
+{
+	const struct device *device = queue->device, *source;
+
+	if (!device->target->sdma0_uploads_only || queue->sdma_engine != 0 || is_linux_6_1())
+		return;
+	source = vram_owner(queue, from);
+	if (source && (source != device || vram_owner(queue, to) != device))
+		rule_broken(RULE_SDMA0,
+			    AT_BYTE "engine 0 of GPU %u copies from the VRAM of GPU %u to " HEX,
+			    BYTE_OF(queue), device->index, source->index, to);
+}
+
+static void check_peer_copy(const struct queue *queue, uint64_t to, uint64_t from)
+{
+	const struct device *device = queue->device, *source, *target;
+
+	if (!device->gpu->xgmi_peers || is_on_xgmi_engine(queue))
+		return;
+	source = vram_owner(queue, from);
+	target = vram_owner(queue, to);
+	if (source && target && (source == device || target == device) &&
+	    (device->gpu->xgmi_peers & (device_bit(source) | device_bit(target))))
+		rule_broken(RULE_XGMI_ENGINE,
+			    AT_BYTE "engine %u, which faces the host, copies from GPU %u to GPU %u",
+			    BYTE_OF(queue), queue->sdma_engine, source->index, target->index);
+}
+
 /* Each of these says whether its packet is done. If not, it gets another go on the next turn. */
 
 static bool copy_linear(struct queue *queue, const uint32_t *packet)
@@ -94,6 +136,8 @@ static bool copy_linear(struct queue *queue, const uint32_t *packet)
 	uint64_t size = count_in(queue, packet[1], queue->device->target->sdma_count_bits) + 1;
 	uint64_t done = queue->sdma->progress, step = smaller(size - done, queue->sdma->budget);
 
+	check_sdma0(queue, address_in(packet + 5), address_in(packet + 3));
+	check_peer_copy(queue, address_in(packet + 5), address_in(packet + 3));
 	if (!move(queue, address_in(packet + 5) + done, address_in(packet + 3) + done, step))
 		return false;
 	queue->sdma->progress += step;
@@ -116,6 +160,8 @@ static bool copy_window(struct queue *queue, const uint32_t *packet)
 	uint64_t width = bits(packet[11], 0, 14) + 1ULL, height = bits(packet[11], 16, 14) + 1ULL;
 	uint64_t rows = height * (bits(packet[12], 0, 11) + 1), *row = &queue->sdma->progress;
 
+	/* AMD's runtime sends windows between peers down a host-facing engine, so those pass. */
+	check_sdma0(queue, address_in(packet + 6), address_in(packet + 1));
 	for (; *row < rows && queue->sdma->budget; ++*row)
 		if (!move(queue, row_address(packet + 6, *row % height, *row / height, element),
 			  row_address(packet + 1, *row % height, *row / height, element),

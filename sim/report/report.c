@@ -68,6 +68,10 @@ static const struct {
 			"the engine copies the wrong bytes or hangs" },
 	[RULE_TOPOLOGY] = { "a gpu_id is a hash, and a node may be unreadable",
 			    "the kernel refuses the call" },
+	[RULE_SDMA0] = { "SDMA engine 0 of gfx90a is for copies from the host",
+			 "other copies there meet a RAS defect, so ask for engine 1 by its number" },
+	[RULE_XGMI_ENGINE] = { "copies within a hive belong on an xGMI engine",
+			       "this is slow at best, so use a queue of type 3 or the link's engine" },
 };
 
 /* One write, so that the lines of different threads and processes do not mix. */

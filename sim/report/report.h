@@ -43,6 +43,8 @@ enum rule {
 	RULE_ATOMICS,
 	RULE_SDMA,
 	RULE_TOPOLOGY,
+	RULE_SDMA0,
+	RULE_XGMI_ENGINE,
 };
 
 #define TEXT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))

@@ -212,4 +212,19 @@ test_30_ids_are_hashes_nodes_are_hidden_and_ticks_are_not_nanoseconds() {
 	punished ticks_as_nanoseconds "the GPU's clock runs at 0.1 times"
 }
 
+test_31_sdma0_of_gfx90a_takes_no_copy_out_of_the_gpu() {
+	local scenario=engines_by_order_of_creation
+	broken 31 $scenario 'engine 0 of GPU 0 copies from the VRAM' --gpu gfx90a --held-sdma 1
+	expect_status 0 "$sim" --gpu gfx90a -- "$client" $scenario wrong
+	expect_status 0 "$sim" --gpu gfx908 --held-sdma 1 -- "$client" $scenario wrong
+	expect_status 0 "$sim" --gpu gfx90a --held-sdma 1 --linux 6.1 -- "$client" $scenario wrong
+}
+
+test_32_copies_within_a_hive_take_an_xgmi_engine_if_there_is_one() {
+	local scenario=peer_copy_on_a_host_engine
+	broken 32 $scenario 'copies from GPU 0 to GPU 1' --gpu=gfx942{,} --hive
+	expect_status 0 "$sim" --gpu=gfx942{,} -- "$client" $scenario wrong
+	expect_status 0 "$sim" --gpu=gfx906{,} --hive -- "$client" $scenario wrong
+}
+
 run_case "$@"

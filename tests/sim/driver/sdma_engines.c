@@ -39,3 +39,34 @@ SCENARIO(engines_run_out)
 	queue_on(ANY_HOST_ENGINE, 0);
 	expect(try_sdma_queue(&queue, GPU0, ANY_HOST_ENGINE, 0), ENOMEM, "a fifth queue's error");
 }
+
+static void copy_word(struct queue *queue, void *to, const void *from)
+{
+	SDMA_WRITE(queue, SDMA_COPY(to, from, 4));
+	sdma_finish(queue);
+}
+
+SCENARIO(engines_by_order_of_creation)
+{
+	struct queue up = queue_on(wrong ? ANY_HOST_ENGINE : SDMA_BY_ENGINE, 0);
+	struct queue down = queue_on(wrong ? ANY_HOST_ENGINE : SDMA_BY_ENGINE, 1);
+	uint32_t *vram = new_buffer(GPU0, PAGE, VRAM | ANY_USE).at;
+
+	*up.result = 7;
+	copy_word(&up, vram, up.result);
+	copy_word(&up, vram + 1, vram);
+	copy_word(&down, down.result, vram + 1);
+	expect(*down.result, 7, "the copy");
+}
+
+SCENARIO(peer_copy_on_a_host_engine)
+{
+	struct queue queue = queue_on(wrong ? ANY_HOST_ENGINE : ANY_XGMI_ENGINE, 0);
+	uint32_t *own = new_buffer(GPU0, PAGE, VRAM | PUBLIC | ANY_USE).at;
+	struct buffer peers = new_buffer(GPU1, PAGE, VRAM | PUBLIC | ANY_USE);
+
+	map_on(peers, GPU0);
+	*own = 7;
+	copy_word(&queue, peers.at, own);
+	expect(*(uint32_t *)peers.at, 7, "the copy");
+}
