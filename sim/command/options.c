@@ -37,7 +37,7 @@ static const char help[] =
 	"Finding mistakes:\n"
 	"  --chaos SEED          vary what the hardware may vary\n"
 	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
-	"                        reorder, write-back, eintr, wakeups, junk\n"
+	"                        reorder, write-back, eintr, wakeups, junk, early-poll\n"
 	"  --patience MS         how long a queue may wait for a doorbell or for scratch (10000)\n"
 	"  --races               report LDS races across a missing barrier\n"
 	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"
@@ -75,6 +75,7 @@ static const struct word variations[] = {
 	{ "eintr", VARY_EINTR },
 	{ "wakeups", VARY_WAKEUPS },
 	{ "junk", VARY_JUNK },
+	{ "early-poll", VARY_EARLY_POLL },
 	{ 0 },
 };
 
@@ -165,8 +166,8 @@ static void deny(struct request *request, char *text)
 }
 
 /*
- * Some variations hide each other's mistakes, so a seed turns on three in four. The stale index is
- * never among them: AMD's runtime 6.3 does not survive it.
+ * Some variations hide each other's mistakes, so a seed turns on three in four. Those after
+ * VARY_JUNK are left out: AMD's runtime 6.3 does not survive them, or they are only suspected.
  */
 static void choose_chaos(struct machine *machine, uint64_t seed)
 {

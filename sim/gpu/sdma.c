@@ -225,7 +225,14 @@ static bool poll_word(struct queue *queue, const uint32_t *packet)
 	if (!word)
 		return false;
 	value = *word & packet[4];
-	return holds[bits(packet[0], 28, 3)] >> ((value >= packet[3]) + (value > packet[3])) & 1;
+	if (holds[bits(packet[0], 28, 3)] >> ((value >= packet[3]) + (value > packet[3])) & 1)
+		return true;
+	if (!varies(VARY_EARLY_POLL) || !queue->device->target->sdma_polls_end_early)
+		return false;
+	/* Every time, so that a test cannot pass by luck. */
+	explain(RULE_EARLY_POLL, AT_BYTE "the poll of " HEX " ends while it reads 0x%x",
+		BYTE_OF(queue), address_in(packet + 1), value);
+	return true;
 }
 
 static bool atomic_add(struct queue *queue, const uint32_t *packet)

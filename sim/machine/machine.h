@@ -51,6 +51,7 @@ enum variation {
 	VARY_WAKEUPS = 1 << 5,
 	VARY_JUNK = 1 << 6,
 	VARY_STALE_INDEX = 1 << 7,
+	VARY_EARLY_POLL = 1 << 8,
 };
 
 struct gpu {

@@ -50,7 +50,8 @@ struct target {
 	unsigned clock_khz; /* of the constant-rate counter */
 	unsigned sdma_count_bits;
 	unsigned sdma_least_submission;
-	bool sdma0_uploads_only; /* for a RAS defect (ROCr, amd_gpu_agent.cpp) */
+	bool sdma0_uploads_only;   /* for a RAS defect (ROCr, amd_gpu_agent.cpp) */
+	bool sdma_polls_end_early; /* now and then (ROCr, amd_blit_sdma.cpp) */
 	bool has_xgmi;
 	bool barrier_value;	  /* the firmware knows that vendor packet */
 	bool switches_xnack;	  /* a process may turn retries on */

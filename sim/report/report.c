@@ -72,6 +72,8 @@ static const struct {
 			 "other copies there meet a RAS defect, so ask for engine 1 by its number" },
 	[RULE_XGMI_ENGINE] = { "copies within a hive belong on an xGMI engine",
 			       "this is slow at best, so use a queue of type 3 or the link's engine" },
+	[RULE_EARLY_POLL] = { "an SDMA poll may end early on gfx9 before gfx90a",
+			      "a rare copy starts before its dependency is met, so wait on the host" },
 };
 
 /* One write, so that the lines of different threads and processes do not mix. */

@@ -45,6 +45,7 @@ enum rule {
 	RULE_TOPOLOGY,
 	RULE_SDMA0,
 	RULE_XGMI_ENGINE,
+	RULE_EARLY_POLL,
 };
 
 #define TEXT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))

@@ -62,3 +62,22 @@ SCENARIO(cache_control_everywhere)
 		SDMA_WRITE(&queue, 0x111, 0, 0xc3c00000, 0, 0);
 	sdma_finish(&queue);
 }
+
+SCENARIO(dependency_left_to_a_poll)
+{
+	struct queue queue = new_sdma_queue(GPU0);
+	amd_signal_t *ready = new_signal(GPU0, FINE), *done = new_signal(GPU0, FINE);
+
+	if (wrong) {
+		SDMA_WRITE(&queue, SDMA_AWAIT_ZERO(&ready->value), SDMA_FENCE(&done->value, 0));
+		sdma_pad(&queue, 256);
+		__atomic_store_n(&queue.fields->write_dispatch_id, queue.written, __ATOMIC_RELEASE);
+		ring(&queue, queue.written);
+		wait_event(done->event_id, NULL, 300);
+	}
+	expect(__atomic_load_n(&done->value, __ATOMIC_ACQUIRE), 1, "the signal of waiting work");
+	__atomic_store_n(&ready->value, 0, __ATOMIC_RELEASE);
+	SDMA_WRITE(&queue, SDMA_FENCE(&done->value, 0));
+	sdma_pad(&queue, 256);
+	sdma_finish(&queue);
+}

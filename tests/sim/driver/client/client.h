@@ -198,6 +198,7 @@ void give_scratch(struct queue *queue, uint32_t version, uint32_t lane_bytes, si
 #define HALVES(address) (uint32_t)(uintptr_t)(address), (uint32_t)((uintptr_t)(address) >> 32)
 #define SDMA_COPY(to, from, size) 0x1, (size) - 1, 0, HALVES(from), HALVES(to)
 #define SDMA_FENCE(address, value) 0x5, HALVES(address), (value)
+#define SDMA_AWAIT_ZERO(address) 0xb0000008, HALVES(address), 0, UINT32_MAX, 0x0fff0004
 #define SDMA_DECREMENT(address) 0x5e00000a, HALVES(address), UINT32_MAX, UINT32_MAX, 0, 0, 0
 
 #define SDMA_BY_ENGINE 4 /* the queue type */
