@@ -37,7 +37,7 @@ static const char help[] =
 	"Finding mistakes:\n"
 	"  --chaos SEED          vary what the hardware may vary\n"
 	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
-	"                        reorder, write-back, eintr, wakeups, junk, early-poll\n"
+	"                        reorder, write-back, eintr, wakeups, junk, early-poll, repeat-scratch\n"
 	"  --patience MS         how long a queue may wait for a doorbell or for scratch (10000)\n"
 	"  --races               report LDS races across a missing barrier\n"
 	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"
@@ -76,6 +76,7 @@ static const struct word variations[] = {
 	{ "wakeups", VARY_WAKEUPS },
 	{ "junk", VARY_JUNK },
 	{ "early-poll", VARY_EARLY_POLL },
+	{ "repeat-scratch", VARY_REPEAT_SCRATCH },
 	{ 0 },
 };
 

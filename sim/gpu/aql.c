@@ -279,6 +279,7 @@ static void begin(struct queue *queue, const struct packet *packet)
 	queue->aql->start_ticks = device_ticks(queue->device);
 	queue->aql->dependencies_met = 0;
 	queue->aql->scratch_requests = 0;
+	queue->aql->scratch_repeated = false;
 	LOG(AT_PACKET "%s%s, acquire %s, release %s, signal " HEX, PACKET_OF(queue),
 	    packet->type <= PACKET_OR ? types[packet->type] : "unknown",
 	    packet->barrier ? ", barrier bit" : "", scopes[packet->acquire],

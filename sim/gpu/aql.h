@@ -47,6 +47,7 @@ struct aql {
 	} scratch;
 	uint64_t scratch_since;
 	unsigned scratch_requests;
+	bool scratch_repeated;
 
 	unsigned in_flight;
 	struct flight flights[MOST_IN_FLIGHT];

@@ -54,6 +54,19 @@ static void ask(struct queue *queue, uint64_t needed, uint32_t offered, bool wav
 	tell(queue, wave32 ? NEED_WAVE32 : NEED_WAVE64);
 }
 
+/* As after a preemption during the handshake, or from a second command processor. */
+static bool repeats_request(struct queue *queue)
+{
+	struct aql *aql = queue->aql;
+
+	if (!varies(VARY_REPEAT_SCRATCH) || !aql->scratch_requests || aql->scratch_repeated)
+		return false;
+	aql->scratch_repeated = true;
+	explain(RULE_SCRATCH_REPEAT, AT_PACKET "it has enough scratch, and asks again",
+		PACKET_OF(queue));
+	return true;
+}
+
 static void check_descriptor(const struct queue *queue, const struct isa_scratch *scratch)
 {
 	const struct family *family = queue->device->target->family;
@@ -124,7 +137,7 @@ bool scratch_provide(struct queue *queue, const struct packet *packet,
 	if (queue->aql->in_flight &&
 	    (flight->returns_scratch || needed > wave_bytes_of(queue, tmpring)))
 		return false;
-	if (needed > wave_bytes_of(queue, tmpring)) {
+	if (needed > wave_bytes_of(queue, tmpring) || repeats_request(queue)) {
 		ask(queue, needed, wave_bytes_of(queue, tmpring), wave32);
 		return false;
 	}

@@ -52,6 +52,7 @@ enum variation {
 	VARY_JUNK = 1 << 6,
 	VARY_STALE_INDEX = 1 << 7,
 	VARY_EARLY_POLL = 1 << 8,
+	VARY_REPEAT_SCRATCH = 1 << 9,
 };
 
 struct gpu {

@@ -74,6 +74,8 @@ static const struct {
 			       "this is slow at best, so use a queue of type 3 or the link's engine" },
 	[RULE_EARLY_POLL] = { "an SDMA poll may end early on gfx9 before gfx90a",
 			      "a rare copy starts before its dependency is met, so wait on the host" },
+	[RULE_SCRATCH_REPEAT] = { "a request for scratch may come twice",
+				  "the queue waits until it is answered again" },
 };
 
 /* One write, so that the lines of different threads and processes do not mix. */

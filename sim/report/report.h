@@ -46,6 +46,7 @@ enum rule {
 	RULE_SDMA0,
 	RULE_XGMI_ENGINE,
 	RULE_EARLY_POLL,
+	RULE_SCRATCH_REPEAT,
 };
 
 #define TEXT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))

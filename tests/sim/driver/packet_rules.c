@@ -157,6 +157,24 @@ SCENARIO(scratch_packet_at_the_read_index)
 	expect(*queue.result, 1001, "the result");
 }
 
+SCENARIO(one_request_expected)
+{
+	struct queue queue = new_queue(GPU0);
+	hsa_kernel_dispatch_packet_t packet = stack_user(&queue);
+	amd_signal_t *signal = submit(&queue, &packet);
+
+	await_scratch_request(&queue, scratch_code());
+	give_scratch(&queue, GPU0->version, packet.private_segment_size, 0);
+	await_scratch_request(&queue, scratch_code());
+	if (wrong)
+		give_up("scratch is asked for twice");
+	__atomic_store_n(&queue.inactive->value, 0, __ATOMIC_RELEASE);
+	await(&queue, signal);
+	/* A packet that has not asked does not ask again. */
+	packet = stack_user(&queue);
+	run(&queue, &packet);
+}
+
 SCENARIO(fault_without_an_event)
 {
 	struct queue queue = new_queue(GPU0);

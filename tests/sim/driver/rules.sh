@@ -236,4 +236,8 @@ test_33_an_sdma_poll_ends_early_on_older_gfx9() {
 	expect_status 0 "$sim" "${gfx9[@]}" --chaos 1 -- "$client" $scenario wrong
 }
 
+test_34_a_request_for_scratch_comes_twice() {
+	reported 34 one_request_expected 'scratch is asked for twice' --vary repeat-scratch
+}
+
 run_case "$@"
