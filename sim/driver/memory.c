@@ -4,6 +4,7 @@
  */
 #include "driver/memory.h"
 
+#include "gpu/aql.h"
 #include "gpu/caches.h"
 #include "gpu/code.h"
 #include "gpu/cores.h"
@@ -253,6 +254,7 @@ static int unmap_from(struct device *device, struct buffer *buffer)
 		if (((struct mapping *)r->item)->queue_count)
 			return refuse(EBUSY, RULE_TEARDOWN, "a queue still uses the buffer at " HEX,
 				      buffer->address);
+	scratch_unmapped(device, buffer->address, end_of(buffer));
 	for (; range; range = ranges_find(&device->page_table, buffer->address, end_of(buffer))) {
 		struct mapping *mapping = range->item;
 

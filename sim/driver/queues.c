@@ -194,6 +194,8 @@ int update_queue(struct update_queue_args *args)
 	queue->ring_bytes = args->ring_size;
 	queue->percentage = args->percentage & 0xff;
 	queue->unrung_since = 0;
+	if (queue->aql)
+		scratch_reconnect(queue);
 	contexts_follow_queues();
 	return 0;
 }

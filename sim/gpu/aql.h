@@ -24,6 +24,7 @@ struct flight {
 	uint64_t held_until, start_ticks;
 	bool reads_its_slot; /* so the read index must not pass it */
 	bool returns_scratch;
+	bool lost_scratch; /* it was unmapped */
 };
 
 struct aql {
@@ -48,6 +49,10 @@ struct aql {
 	uint64_t scratch_since;
 	unsigned scratch_requests;
 	bool scratch_repeated;
+
+	/* The firmware's copy of the scratch fields. It has none while wave_bytes is 0. */
+	struct isa_scratch kept_scratch;
+	bool kept_scratch_lost;
 
 	unsigned in_flight;
 	struct flight flights[MOST_IN_FLIGHT];
@@ -75,6 +80,10 @@ bool scratch_provide(struct queue *queue, const struct packet *packet,
 		     const struct kernel_descriptor *kernel, struct flight *flight);
 void scratch_return(struct queue *queue);
 bool scratch_is_settled(struct queue *queue);
+
+/* The driver tells of these, on any thread: UPDATE_QUEUE, and addresses that a GPU loses. */
+void scratch_reconnect(struct queue *queue);
+void scratch_unmapped(const struct device *device, uint64_t start, uint64_t end);
 
 /* pm4.c */
 bool pm4_run(struct queue *queue, const struct packet *packet);

@@ -2,9 +2,15 @@
  * The scratch protocol. When a dispatch needs more scratch than its queue offers, the command
  * processor stops and says so on the queue's inactive signal. The runtime fills in the queue's
  * scratch fields and clears the signal. Codes and fields are those of ROCr's amd_aql_queue.cpp.
+ *
+ * The firmware works from a copy of those fields, as that file says, and so a runtime cannot take
+ * scratch away by changing them. The copy ends with a request, with the return of single-use
+ * scratch, and when the queue is connected anew.
  */
 #include "gpu/aql.h"
 #include "gpu/vm.h"
+
+#include <string.h>
 
 enum {
 	NEED_WAVE64 = 0x001,
@@ -35,6 +41,7 @@ static void tell(struct queue *queue, uint64_t code)
 			    PACKET_OF(queue));
 	queue->aql->scratch = code == FINISHED_ONCE ? SCRATCH_RETURNED : SCRATCH_ASKED;
 	queue->aql->scratch_since = 0;
+	queue->aql->kept_scratch.wave_bytes = 0;
 	signal_store(queue, signal, code);
 }
 
@@ -84,9 +91,14 @@ static void check_descriptor(const struct queue *queue, const struct isa_scratch
 			family->scratch_format);
 }
 
+static uint64_t end_of(const struct isa_scratch *scratch)
+{
+	return scratch->base + (uint64_t)scratch->wave_count * scratch->wave_bytes;
+}
+
 static void check_mapped(const struct queue *queue, const struct isa_scratch *scratch)
 {
-	uint64_t end = scratch->base + (uint64_t)scratch->wave_count * scratch->wave_bytes;
+	uint64_t end = end_of(scratch);
 	struct reach reach;
 
 	for (uint64_t at = scratch->base; at < end; at += reach_left(&reach, at))
@@ -115,6 +127,23 @@ static void decode(const struct queue *queue, uint32_t tmpring, struct isa_scrat
 	check_mapped(queue, scratch);
 }
 
+/* Memory that is back at the same address, and still offered, does no harm. */
+static void use_kept_scratch(const struct queue *queue, struct isa_scratch *scratch)
+{
+	const struct aql *aql = queue->aql;
+	bool still_offered = memcmp(scratch->descriptor, aql->kept_scratch.descriptor,
+				    sizeof(scratch->descriptor)) == 0;
+
+	*scratch = aql->kept_scratch;
+	if (aql->kept_scratch_lost && !still_offered)
+		rule_broken(RULE_SCRATCH_IN_USE,
+			    AT_PACKET "the firmware still knows the scratch at " HEX
+				      ", which was unmapped",
+			    PACKET_OF(queue), scratch->base);
+	if (aql->kept_scratch_lost)
+		check_mapped(queue, scratch);
+}
+
 bool scratch_provide(struct queue *queue, const struct packet *packet,
 		     const struct kernel_descriptor *kernel, struct flight *flight)
 {
@@ -133,15 +162,22 @@ bool scratch_provide(struct queue *queue, const struct packet *packet,
 	if (!needed)
 		return true;
 	flight->returns_scratch = aql_field(queue, QUEUE_PROPERTIES) & QUEUE_SCRATCH_ONCE;
+	if (flight->returns_scratch && queue->aql->in_flight)
+		return false;
+	if (needed <= queue->aql->kept_scratch.wave_bytes) {
+		use_kept_scratch(queue, &flight->launch.scratch);
+		return true;
+	}
 	/* The runtime hands the old block on at once, so its waves must be gone. */
-	if (queue->aql->in_flight &&
-	    (flight->returns_scratch || needed > wave_bytes_of(queue, tmpring)))
+	if (needed > wave_bytes_of(queue, tmpring) && queue->aql->in_flight)
 		return false;
 	if (needed > wave_bytes_of(queue, tmpring) || repeats_request(queue)) {
 		ask(queue, needed, wave_bytes_of(queue, tmpring), wave32);
 		return false;
 	}
 	decode(queue, tmpring, &flight->launch.scratch);
+	queue->aql->kept_scratch = flight->launch.scratch;
+	queue->aql->kept_scratch_lost = false;
 	return true;
 }
 
@@ -174,4 +210,44 @@ bool scratch_is_settled(struct queue *queue)
 				      "answer for %u ms",
 			    PACKET_OF(queue), (uint64_t)value, run_machine()->patience_ms);
 	return false;
+}
+
+/* Waves that are off the GPU come to harm only if they return. */
+static void check_waves(const struct queue *queue)
+{
+	const struct flight *flights = queue->aql->flights;
+
+	if (!queue_is_active(queue))
+		return;
+	for (const struct flight *f = flights; f < flights + MOST_IN_FLIGHT; f++)
+		if (f->state != FLIGHT_NONE && f->lost_scratch && !f->finished)
+			rule_broken(RULE_SCRATCH_IN_USE,
+				    AT_PACKET "its waves have not ended, and their scratch at " HEX
+					      " is unmapped",
+				    queue->id, f->launch.dispatch_id, f->launch.scratch.base);
+}
+
+void scratch_reconnect(struct queue *queue)
+{
+	queue->aql->kept_scratch.wave_bytes = 0;
+	check_waves(queue);
+}
+
+static bool overlaps(const struct isa_scratch *scratch, uint64_t start, uint64_t end)
+{
+	return scratch->wave_bytes && scratch->base < end && start < end_of(scratch);
+}
+
+void scratch_unmapped(const struct device *device, uint64_t start, uint64_t end)
+{
+	FOR_EACH_QUEUE(queue) {
+		struct aql *aql = queue->aql;
+
+		if (!aql || queue->device != device)
+			continue;
+		aql->kept_scratch_lost |= overlaps(&aql->kept_scratch, start, end);
+		for (struct flight *f = aql->flights; f < aql->flights + MOST_IN_FLIGHT; f++)
+			f->lost_scratch |= overlaps(&f->launch.scratch, start, end);
+		check_waves(queue);
+	}
 }

@@ -76,6 +76,9 @@ static const struct {
 			      "a rare copy starts before its dependency is met, so wait on the host" },
 	[RULE_SCRATCH_REPEAT] = { "a request for scratch may come twice",
 				  "the queue waits until it is answered again" },
+	[RULE_SCRATCH_IN_USE] = { "scratch stays until the firmware lets go of it",
+				  "waves fault or overwrite other data, so free scratch at a request, "
+				  "at code 0x200, or after UPDATE_QUEUE with no wave left" },
 };
 
 /* One write, so that the lines of different threads and processes do not mix. */

@@ -47,6 +47,7 @@ enum rule {
 	RULE_XGMI_ENGINE,
 	RULE_EARLY_POLL,
 	RULE_SCRATCH_REPEAT,
+	RULE_SCRATCH_IN_USE,
 };
 
 #define TEXT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))

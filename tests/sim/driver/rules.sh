@@ -240,4 +240,13 @@ test_34_a_request_for_scratch_comes_twice() {
 	reported 34 one_request_expected 'scratch is asked for twice' --vary repeat-scratch
 }
 
+test_35_scratch_is_freed_only_when_the_firmware_has_let_go_of_it() {
+	local scenario
+	for scenario in scratch_freed_before_the_request scratch_freed_under_saved_waves \
+		single_use_scratch_freed_at_the_read_index; do
+		broken 35 $scenario 'packet 0: its waves have not ended' "${gfx9[@]}"
+	done
+	broken 35 scratch_taken_from_an_idle_queue 'packet 1: the firmware still knows' "${gfx9[@]}"
+}
+
 run_case "$@"

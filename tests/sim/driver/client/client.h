@@ -144,7 +144,7 @@ uint64_t find_symbol(struct code code, const char *name);
 struct queue {
 	struct gpu *gpu;
 	struct kfd_ioctl_create_queue_args args;
-	struct buffer ring, save_area;
+	struct buffer ring, save_area, scratch;
 	amd_queue_t *fields;
 	amd_signal_t *inactive;
 	uint64_t *doorbell;

@@ -251,7 +251,8 @@ void give_scratch(struct queue *queue, uint32_t version, uint32_t lane_bytes, si
 	const uint32_t descriptor[4] = { HALVES(base) | (is_gfx11 ? 1U << 30 : 1U << 31),
 					 size / gpu->xccs, is_gfx11 ? 0x20814fac : 0x00ea4fac };
 
-	map_on(allocate_at(gpu, base, size + PAGE - missing_bytes, VRAM | WRITABLE), gpu);
+	queue->scratch = allocate_at(gpu, base, size + PAGE - missing_bytes, VRAM | WRITABLE);
+	map_on(queue->scratch, gpu);
 	memcpy(queue->fields->scratch_resource_descriptor, descriptor, sizeof(descriptor));
 	queue->fields->compute_tmpring_size =
 		granules << 12 | waves / (is_gfx11 ? gpu->engines : gpu->xccs);
