@@ -3,6 +3,7 @@
  * at the program's own address, so that ThreadSanitizer pairs the atomics of both sides. This file
  * keeps those addresses true while the program maps and unmaps, and notices user memory that goes.
  */
+#include "driver/areas.h"
 #include "driver/files.h"
 #include "driver/memory.h"
 #include "gpu/cores.h"
@@ -43,6 +44,29 @@ bool host_allows(uint64_t address, uint64_t size, bool write)
 	       page_allows(address + size - 1, write);
 }
 
+/* The driver faults every page in for writing (Linux, mm/hmm.c), whatever the buffer's flags. */
+int host_pin_error(uint64_t address, uint64_t size)
+{
+	bool allowed = host_allows(address, size, true);
+	int error = allowed ? 0 : EFAULT;
+	struct area area;
+	FILE *areas;
+
+	if (allowed ? size <= 2 * PAGE : !host_is_mapped(address, size))
+		return error;
+	areas = areas_open();
+	if (!areas)
+		return error;
+	while (areas_next(areas, address, address + size, &area)) {
+		if (area.protection != READ_WRITE) {
+			error = area.protection == PROT_READ ? EPERM : EFAULT;
+			break;
+		}
+	}
+	fclose(areas);
+	return error;
+}
+
 int copy_from_user(void *to, uint64_t from, size_t size)
 {
 	if (!host_allows(from, size, false))
@@ -59,6 +83,18 @@ int copy_to_user(uint64_t to, const void *from, size_t size)
 	if (size)
 		memcpy((void *)to, from, size);
 	return 0;
+}
+
+bool host_maps_a_device(uint64_t address, uint64_t size)
+{
+	const struct range *range;
+
+	table_lock();
+	range = ranges_find(&process->host_ranges, address, address + size);
+	while (range && !((struct memory *)range->item)->view)
+		range = ranges_next(range, address, address + size);
+	table_unlock();
+	return range;
 }
 
 void host_track(struct memory *memory)
@@ -152,6 +188,7 @@ void host_unmapped(void *address, size_t size)
 void host_protected(void *address, size_t size, int protection)
 {
 	table_lock();
+	svm_protect((uintptr_t)address, (uintptr_t)address + whole_pages(size), protection);
 	revisit((uintptr_t)address, (uintptr_t)address + size,
 		(protection & READ_WRITE) != READ_WRITE);
 	table_unlock();

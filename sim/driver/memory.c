@@ -100,13 +100,16 @@ static int take_registers(struct buffer *buffer, uint64_t size)
 
 static int take_user_pages(struct memory *memory, uint64_t address, uint64_t size)
 {
+	int error;
+
 	if (!address || address % host_page())
 		return refuse(EINVAL, NO_RULE, "user memory at " HEX " starts no page", address);
 	if (svm_overlaps(address, size))
 		return refuse(EADDRINUSE, NO_RULE, "user memory at " HEX " is an SVM range",
 			      address);
-	if (!host_allows(address, size, true))
-		return refuse(EFAULT, NO_RULE, "user memory at " HEX " is not mapped and writable",
+	error = host_pin_error(address, size);
+	if (error)
+		return refuse(error, NO_RULE, "user memory at " HEX " is not mapped and writable",
 			      address);
 	*memory = (struct memory){ .size = size, .host = (uint8_t *)address };
 	host_track(memory);

@@ -47,11 +47,13 @@ struct memory *device_registers(struct device *device);
 uint64_t register_take(const struct memory *registers, unsigned index);
 void fill_with_junk(void *start, size_t size);
 
-/* host.c: the program's address space. The first four need no lock. */
+/* host.c: the program's address space. The first five need no lock. */
 bool host_is_mapped(uint64_t address, uint64_t size);
 bool host_allows(uint64_t address, uint64_t size, bool write);
+int host_pin_error(uint64_t address, uint64_t size); /* the errno for user memory there, or 0 */
 int copy_from_user(void *to, uint64_t from, size_t size);
 int copy_to_user(uint64_t to, const void *from, size_t size);
+bool host_maps_a_device(uint64_t address, uint64_t size);
 void host_track(struct memory *memory);
 void host_untrack(struct memory *memory);
 
@@ -59,13 +61,15 @@ void host_untrack(struct memory *memory);
 struct svm_range {
 	uint32_t flags, preferred, prefetched, granularity;
 	uint64_t accessible, in_place; /* a bit for each GPU */
+	int protection;		       /* of the program's mapping */
 };
 
 int svm_ioctl(struct svm_args *args);
 bool svm_overlaps(uint64_t address, uint64_t size);
 bool svm_is_always_mapped(const struct device *device, uint64_t address, uint64_t size);
 
-/* Needs the table lock, and no other. */
+/* These need the table lock, and no other. */
 void svm_forget(uint64_t start, uint64_t end);
+void svm_protect(uint64_t start, uint64_t end, int protection);
 
 #endif

@@ -2,17 +2,24 @@
  * Shared virtual memory (Linux, amdkfd/kfd_svm.c): attributes on ranges of the program's own
  * memory, which let GPUs reach it at the same address. Pages never migrate here.
  */
+#include "driver/areas.h"
 #include "driver/memory.h"
 #include "gpu/cores.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
-static const struct svm_range defaults = {
-	.flags = SVM_HOST_ACCESS | SVM_COHERENT,
-	.preferred = SVM_NOWHERE,
-	.prefetched = SVM_NOWHERE,
-	.granularity = 9,
-};
+static struct svm_range defaults(void)
+{
+	return (struct svm_range){
+		.flags = SVM_HOST_ACCESS | SVM_COHERENT,
+		.preferred = SVM_NOWHERE,
+		.prefetched = SVM_NOWHERE,
+		.granularity = 9,
+		.accessible = process->xnack ? UINT64_MAX : 0,
+		.protection = PROT_READ | PROT_WRITE,
+	};
+}
 
 static void insert(uint64_t start, uint64_t end, const struct svm_range *like)
 {
@@ -47,6 +54,33 @@ void svm_forget(uint64_t start, uint64_t end)
 	}
 }
 
+void svm_protect(uint64_t start, uint64_t end, int protection)
+{
+	if (start == end)
+		return;
+	split_at(start);
+	split_at(end);
+	for (const struct range *range = ranges_find(&process->svm_ranges, start, end); range;
+	     range = ranges_next(range, start, end))
+		((struct svm_range *)range->item)->protection = protection;
+}
+
+/* GPUs get no more rights than the program has. Later changes come through mprotect. */
+static void learn_protection(uint64_t start, uint64_t end)
+{
+	FILE *areas = areas_open();
+	struct area area;
+
+	if (!areas)
+		return;
+	while (areas_next(areas, start, end, &area)) {
+		table_lock();
+		svm_protect(area.start, area.end, area.protection);
+		table_unlock();
+	}
+	fclose(areas);
+}
+
 bool svm_overlaps(uint64_t address, uint64_t size)
 {
 	bool found;
@@ -60,7 +94,7 @@ bool svm_overlaps(uint64_t address, uint64_t size)
 /* The attributes at an address, and how far they reach. */
 static struct svm_range look_up(uint64_t address, uint64_t *end)
 {
-	struct svm_range found = defaults;
+	struct svm_range found = defaults();
 	const struct range *range;
 
 	table_lock();
@@ -93,8 +127,10 @@ static bool names_access(const struct svm_attribute *attribute)
 static bool is_valid(const struct svm_attribute *attribute, bool setting)
 {
 	bool is_place = attribute->type <= SVM_PREFETCH && setting && attribute->value != 0 &&
-			attribute->value != SVM_NOWHERE;
+			(attribute->value != SVM_NOWHERE || attribute->type == SVM_PREFETCH);
 
+	if (!setting && names_access(attribute) && attribute->type != SVM_ACCESS)
+		return false;
 	if (is_place || names_access(attribute))
 		return device_of(attribute->value);
 	return attribute->type <= SVM_GRANULARITY;
@@ -133,13 +169,11 @@ static void apply(struct svm_range *range, const struct svm_attribute *attribute
 	}
 }
 
-static int set_attributes(const struct svm_args *args)
+static void set_attributes(const struct svm_args *args)
 {
+	const struct svm_range fresh = defaults();
 	uint64_t end = args->address + args->size;
 
-	for (unsigned i = 0; i < process->device_count; i++)
-		if (ranges_find(&process->devices[i].page_table, args->address, end))
-			return refuse(EADDRINUSE, NO_RULE, HEX " overlaps a buffer", args->address);
 	table_lock();
 	split_at(args->address);
 	split_at(end);
@@ -147,7 +181,7 @@ static int set_attributes(const struct svm_args *args)
 		const struct range *range = ranges_find(&process->svm_ranges, at, end);
 
 		if (!range || range->start > at) {
-			insert(at, range ? range->start : end, &defaults);
+			insert(at, range ? range->start : end, &fresh);
 			continue;
 		}
 		for (uint32_t i = 0; i < args->count; i++)
@@ -155,8 +189,8 @@ static int set_attributes(const struct svm_args *args)
 		at = range->end;
 	}
 	table_unlock();
+	learn_protection(args->address, end);
 	cores_forget_translations();
-	return 0;
 }
 
 static void answer(struct svm_attribute *attribute, const struct svm_range *common,
@@ -213,11 +247,19 @@ int svm_ioctl(struct svm_args *args)
 	if (!host_is_mapped(args->address, args->size))
 		return refuse(EFAULT, NO_RULE, "the SVM range at " HEX " is not mapped",
 			      args->address);
+	if (host_maps_a_device(args->address, args->size))
+		return refuse(EFAULT, NO_RULE, "the SVM range at " HEX " is a device's mapping",
+			      args->address);
+	for (unsigned i = 0; i < process->device_count; i++)
+		if (ranges_find(&process->devices[i].page_table, args->address,
+				args->address + args->size))
+			return refuse(EADDRINUSE, NO_RULE, HEX " overlaps a buffer", args->address);
 	for (uint32_t i = 0; i < args->count; i++)
 		if (!is_valid(&args->attributes[i], args->operation == SVM_SET))
 			return refuse(EINVAL, NO_RULE, "SVM attribute %u is not valid", i);
 	if (args->operation == SVM_SET)
-		return set_attributes(args);
-	get_attributes(args);
+		set_attributes(args);
+	else
+		get_attributes(args);
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include "driver/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 static bool writes(enum isa_access access)
 {
@@ -40,14 +41,15 @@ static bool walk_svm(const struct device *device, const struct range *range, enu
 {
 	const struct svm_range *svm = range->item;
 
-	if (!(svm->accessible & device_bit(device)) ||
-	    (writes(access) && (svm->flags & SVM_READ_ONLY)) ||
+	if (!(svm->accessible & device_bit(device)) || !(svm->protection & PROT_READ) ||
+	    (writes(access) && ((svm->flags & SVM_READ_ONLY) || !(svm->protection & PROT_WRITE))) ||
 	    (access == ISA_EXECUTE && !(svm->flags & SVM_EXECUTABLE)))
 		return false;
 	*reach = (struct reach){
 		.span = { range->start, range->end - range->start, (void *)range->start },
 		.in_system = true,
-		.cached = !(svm->flags & SVM_COHERENT) && !device->target->never_caches_system,
+		.cached = !(svm->flags & (SVM_COHERENT | SVM_EXT_COHERENT)) &&
+			  !device->target->never_caches_system,
 		.may_vanish = true,
 	};
 	return true;

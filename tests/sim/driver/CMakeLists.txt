@@ -5,8 +5,8 @@ hsalite_test_kernel(raw kernels/raw.c TARGETS ${targets} OPTIONS -nogpulib)
 
 hsalite_test_program(raw-client
   client/debug.c client/driver.c client/kernel.c client/main.c client/queue.c client/sdma.c
-  behaviour.c debug_mode.c event_rules.c memory_rules.c options.c packet_rules.c
-  queue_rules.c saved_waves.c scratch_lifetime.c sdma_engines.c sdma_rules.c)
+  behaviour.c debug_mode.c event_rules.c locking.c memory_rules.c options.c
+  packet_rules.c queue_rules.c saved_waves.c scratch_lifetime.c sdma_engines.c sdma_rules.c)
 target_include_directories(raw-client PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(raw-client SYSTEM PRIVATE include)
 add_dependencies(raw-client kernel-raw hsalite-sim)
@@ -18,6 +18,7 @@ hsalite_host_test(ranges COMMAND $<TARGET_FILE:sim-ranges>)
 hsalite_shell_tests(rules rules.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(behaviour behaviour.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(debugging debugging.sh $<TARGET_FILE:raw-client>)
+hsalite_shell_tests(locking locking.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(command command.sh ${CMAKE_C_COMPILER})
 hsalite_shell_tests(machines machines.sh $<TARGET_FILE:raw-client>)
 hsalite_test_properties("^machines/published_topologies_" SKIP_RETURN_CODE 77)

@@ -118,6 +118,10 @@ void free_buffer(struct buffer buffer);
 /* Mapped on that GPU and, unless it is private VRAM, for the CPU. */
 struct buffer new_buffer(const struct gpu *gpu, size_t size, uint32_t flags);
 
+/* Sets one attribute of an SVM range, and returns the errno. */
+int try_svm_set(const void *address, size_t size, uint32_t type, uint32_t value);
+void svm_set(const void *address, size_t size, uint32_t type, uint32_t value);
+
 uint32_t new_event(void);
 
 /* Waits on one event. The age is used and updated unless it is null. Returns the wait_result. */

@@ -171,6 +171,19 @@ struct buffer new_buffer(const struct gpu *gpu, size_t size, uint32_t flags)
 	return buffer;
 }
 
+int try_svm_set(const void *address, size_t size, uint32_t type, uint32_t value)
+{
+	uint64_t args[4] = { (uintptr_t)address, size, KFD_IOCTL_SVM_OP_SET_ATTR | 1ULL << 32,
+			     type | (uint64_t)value << 32 };
+
+	return try_call(_IOWR('K', 0x20, args), args);
+}
+
+void svm_set(const void *address, size_t size, uint32_t type, uint32_t value)
+{
+	require(try_svm_set(address, size, type, value), "SVM");
+}
+
 uint32_t new_event(void)
 {
 	struct kfd_ioctl_create_event_args args = { .event_type = KFD_IOC_EVENT_SIGNAL,

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# What a runtime needs in order to lock host memory. See locking.c.
+# shellcheck source=tests/sim/driver/simulator.sh
+source "$(dirname -- "$0")/simulator.sh"
+
+# faults SCENARIO TEXT [OPTION...]: only the wrong twin does.
+faults() {
+	works "$1" "${@:3}"
+	expect_status 1 "$sim" "${@:3}" -- "$client" "$1" wrong
+	expect_output "memory fault, $2"
+}
+
+test_a_gpu_has_no_more_rights_in_an_svm_range_than_the_program() {
+	faults read_only_page_in_a_range read-only
+	faults protection_changed_later 'not present'
+}
+
+test_overlapping_ranges_add_up_for_each_gpu() {
+	faults overlapping_ranges 'not present, on GPU 1' --gpu=gfx1102{,}
+}
+
+test_a_range_ends_with_its_mapping() {
+	faults range_unmapped_and_mapped_again 'not present'
+}
+
+test_a_range_without_a_coherent_flag_is_cached() {
+	works signal_in_a_range
+	expect_status 125 "$sim" -- "$client" signal_in_a_range wrong
+	expect_output 'rule 13'
+}
+
+test_svm_refuses_what_linux_refuses() {
+	works refusals_of_svm
+}
+
+test_with_xnack_every_gpu_has_access_from_the_start() {
+	works xnack_gives_access_by_default --gpu gfx90a
+}
+
+test_user_memory_must_be_writable_throughout() {
+	works refusals_of_user_memory
+}
+
+run_case "$@"
