@@ -61,7 +61,8 @@ void host_untrack(struct memory *memory);
 struct svm_range {
 	uint32_t flags, preferred, prefetched, granularity;
 	uint64_t accessible, in_place; /* a bit for each GPU */
-	int protection;		       /* of the program's mapping */
+	uint64_t left_mapped; /* likewise: before Linux 7.3, taking access away unmaps nothing */
+	int protection;	      /* of the program's mapping */
 };
 
 int svm_ioctl(struct svm_args *args);

@@ -169,6 +169,14 @@ static void apply(struct svm_range *range, const struct svm_attribute *attribute
 	}
 }
 
+static void apply_all(struct svm_range *range, const struct svm_args *args)
+{
+	for (uint32_t i = 0; i < args->count; i++)
+		apply(range, &args->attributes[i]);
+	if (!is_linux_7_3())
+		range->left_mapped |= process->xnack ? range->in_place : range->accessible;
+}
+
 static void set_attributes(const struct svm_args *args)
 {
 	const struct svm_range fresh = defaults();
@@ -184,8 +192,7 @@ static void set_attributes(const struct svm_args *args)
 			insert(at, range ? range->start : end, &fresh);
 			continue;
 		}
-		for (uint32_t i = 0; i < args->count; i++)
-			apply(range->item, &args->attributes[i]);
+		apply_all(range->item, args);
 		at = range->end;
 	}
 	table_unlock();

@@ -41,7 +41,8 @@ static bool walk_svm(const struct device *device, const struct range *range, enu
 {
 	const struct svm_range *svm = range->item;
 
-	if (!(svm->accessible & device_bit(device)) || !(svm->protection & PROT_READ) ||
+	if (!((svm->accessible | svm->left_mapped) & device_bit(device)) ||
+	    !(svm->protection & PROT_READ) ||
 	    (writes(access) && ((svm->flags & SVM_READ_ONLY) || !(svm->protection & PROT_WRITE))) ||
 	    (access == ISA_EXECUTE && !(svm->flags & SVM_EXECUTABLE)))
 		return false;

@@ -93,6 +93,18 @@ SCENARIO(overlapping_ranges)
 	store_on(GPU1, pages + (wrong ? 0 : WORDS + 1));
 }
 
+SCENARIO(access_taken_away)
+{
+	uint32_t *page = new_pages(1, MAP_PRIVATE);
+
+	svm_set(page, PAGE, IN_PLACE, GPU0->id);
+	svm_set(page, PAGE, IN_PLACE, GPU1->id);
+	svm_set(page, PAGE, KFD_IOCTL_SVM_ATTR_NO_ACCESS, GPU1->id);
+	expect(query(page, PAGE, KFD_IOCTL_SVM_ATTR_ACCESS, GPU1), KFD_IOCTL_SVM_ATTR_NO_ACCESS,
+	       "the access");
+	store_on(wrong ? GPU1 : GPU0, page);
+}
+
 SCENARIO(range_unmapped_and_mapped_again)
 {
 	uint32_t *pages = new_pages(2, MAP_PRIVATE);

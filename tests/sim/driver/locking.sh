@@ -41,4 +41,9 @@ test_user_memory_must_be_writable_throughout() {
 	works refusals_of_user_memory
 }
 
+test_taking_access_away_unmaps_only_in_linux_7_3() {
+	faults access_taken_away 'not present, on GPU 1' --gpu=gfx1102{,} --linux 7.3
+	expect_status 0 "$sim" --gpu=gfx1102{,} -- "$client" access_taken_away wrong
+}
+
 run_case "$@"
