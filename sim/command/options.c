@@ -30,6 +30,7 @@ static const char help[] =
 	"  --linux 6.1|6.12|7.3  the kernel whose driver is simulated (6.12)\n"
 	"  --64k-pages           the host's pages have 64 KiB, as on some arm64 and POWER systems\n"
 	"  --no-cwsr             the driver has cwsr_enable=0: no wave saving, no handler of its own\n"
+	"  --no-svm              the kernel is built without shared virtual memory\n"
 	"  --held-sdma N         another process holds N host-facing SDMA queues of each GPU\n"
 	"  --deny WHAT           kfd=ERROR or renderN=ERROR: opening /dev/kfd, or the render node\n"
 	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
@@ -207,6 +208,7 @@ static const struct option options[] = {
 	{ "linux", required_argument, NULL, 'k' },
 	{ "64k-pages", no_argument, NULL, 'P' },
 	{ "no-cwsr", no_argument, NULL, 'w' },
+	{ "no-svm", no_argument, NULL, 'S' },
 	{ "held-sdma", required_argument, NULL, 'H' },
 	{ "deny", required_argument, NULL, 'd' },
 	{ "chaos", required_argument, NULL, 'c' },
@@ -254,6 +256,9 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'n':
 		machine->skip_kernels = true;
+		break;
+	case 'S':
+		machine->no_svm = true;
 		break;
 	case 'H':
 		machine->held_sdma_queues = parse_number("--held-sdma", text, 0, MOST_SDMA_QUEUES);
@@ -327,6 +332,8 @@ static void build_machine(const struct request *request)
 		topology_shrink_bars(topology);
 	if (request->no_atomics)
 		topology_drop_atomics(topology);
+	if (request->machine->no_svm)
+		topology_drop_svm(topology);
 	if (request->machine->kfd_minor == LINUX_6_1)
 		topology_age_to_linux_6_1(topology);
 	if (request->machine->kfd_minor == LINUX_7_3)

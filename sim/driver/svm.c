@@ -248,6 +248,8 @@ static void get_attributes(struct svm_args *args)
 
 int svm_ioctl(struct svm_args *args)
 {
+	if (run_machine()->no_svm)
+		return refuse(EPERM, RULE_SETUP_ORDER, "this kernel is built without SVM");
 	if (!args->address || !args->size || (args->address | args->size) % host_page() ||
 	    args->operation > SVM_GET)
 		return refuse(EINVAL, NO_RULE, "an SVM range is whole pages, to be set or read");

@@ -81,6 +81,7 @@ struct machine {
 	int kfd_error;		   /* what opening /dev/kfd gives */
 	bool large_pages;	   /* the host's have LARGE_HOST_PAGE bytes */
 	bool no_cwsr;		   /* the module parameter cwsr_enable is 0 */
+	bool no_svm;		   /* the kernel lacks CONFIG_HSA_AMD_SVM */
 	unsigned held_sdma_queues; /* on each GPU, by another process */
 	unsigned node_count, gpu_count;
 	uint64_t system_bytes;

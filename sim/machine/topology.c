@@ -18,6 +18,7 @@ enum {
 	CACHE_DATA = 9,
 	CACHE_INSTRUCTION = 10,
 	CAPABILITY_DEBUGGER = 0x200f8000,
+	CAPABILITY_SVM = 0x08000000,
 	AMD_VENDOR = 0x1002,
 	FIRST_RENDER_MINOR = 128,
 };
@@ -306,6 +307,15 @@ void topology_drop_atomics(struct topology *topology)
 					     LINK_ENABLED | LINK_NO_ATOMICS);
 		}
 	}
+}
+
+void topology_drop_svm(struct topology *topology)
+{
+	for (struct node *node = topology->nodes; node < topology->nodes + topology->node_count;
+	     node++)
+		if (node->target)
+			property_set(&node->properties, "capability",
+				     property(&node->properties, "capability") & ~CAPABILITY_SVM);
 }
 
 void topology_age_to_linux_6_1(struct topology *topology)

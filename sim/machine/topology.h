@@ -70,6 +70,7 @@ void topology_link(struct topology *topology);
 
 void topology_shrink_bars(struct topology *topology);
 void topology_drop_atomics(struct topology *topology);
+void topology_drop_svm(struct topology *topology);
 void topology_age_to_linux_6_1(struct topology *topology);
 void topology_advance_to_linux_7_3(struct topology *topology);
 

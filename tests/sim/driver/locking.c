@@ -166,3 +166,11 @@ SCENARIO(refusals_of_user_memory)
 	protect(pages + WORDS, PROT_READ | PROT_WRITE);
 	expect(try_user_memory(pages, 3 * PAGE), 0, "the error of writable pages");
 }
+
+SCENARIO(svm_assumed)
+{
+	const uint64_t has_svm = 0x08000000; /* HSA_CAP_SVMAPI_SUPPORTED */
+
+	if (wrong || (node_property(GPU0->node, "properties", "capability") & has_svm))
+		svm_set(new_pages(1, MAP_PRIVATE), PAGE, IN_PLACE, GPU0->id);
+}

@@ -46,4 +46,10 @@ test_taking_access_away_unmaps_only_in_linux_7_3() {
 	expect_status 0 "$sim" --gpu=gfx1102{,} -- "$client" access_taken_away wrong
 }
 
+test_a_kernel_without_svm_says_so_and_refuses_it() {
+	works svm_assumed --no-svm
+	expect_status 1 "$sim" --no-svm -- "$client" svm_assumed wrong
+	expect_output 'SVM: Operation not permitted'
+}
+
 run_case "$@"
