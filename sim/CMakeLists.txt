@@ -16,8 +16,8 @@ target_link_libraries(hsalite-sim PRIVATE sim-targets)
 add_library(sim-preload MODULE
   libc/descriptors.c libc/pages.c libc/paths.c
   driver/areas.c driver/backing.c driver/debug.c driver/debug_control.c driver/debug_events.c
-  driver/events.c driver/files.c driver/host.c driver/interrupts.c driver/ioctl.c
-  driver/memory.c driver/process.c driver/queue_buffers.c
+  driver/events.c driver/evictions.c driver/files.c driver/host.c driver/interrupts.c
+  driver/ioctl.c driver/memory.c driver/process.c driver/queue_buffers.c
   driver/queues.c driver/ranges.c driver/render.c driver/sdma_engines.c driver/svm.c
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c

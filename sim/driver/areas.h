@@ -20,4 +20,8 @@ FILE *areas_open(void);
 /* The next area that meets [start, end), cut to that range. False if there is none. */
 bool areas_next(FILE *list, uint64_t start, uint64_t end, struct area *area);
 
+/* The same pair for the areas whose pages fork write-protects. These cost much more. */
+FILE *areas_open_with_flags(void);
+bool areas_next_copied_on_write(FILE *list, struct area *area);
+
 #endif

@@ -113,6 +113,7 @@ static int take_user_pages(struct memory *memory, uint64_t address, uint64_t siz
 			      address);
 	*memory = (struct memory){ .size = size, .host = (uint8_t *)address };
 	host_track(memory);
+	evictions_log_numa(address, size);
 	return 0;
 }
 

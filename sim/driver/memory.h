@@ -57,6 +57,10 @@ bool host_maps_a_device(uint64_t address, uint64_t size);
 void host_track(struct memory *memory);
 void host_untrack(struct memory *memory);
 
+/* evictions.c: tells the log what would stop the queues. The first needs the table lock too. */
+void evictions_log_fork(void);
+void evictions_log_numa(uint64_t address, uint64_t size);
+
 /* svm.c: ranges of the program's memory that GPUs reach at the same address. */
 struct svm_range {
 	uint32_t flags, preferred, prefetched, granularity;

@@ -62,6 +62,7 @@ static void lock_for_fork(void)
 {
 	driver_lock();
 	table_lock();
+	evictions_log_fork();
 }
 
 static void unlock_after_fork(void)

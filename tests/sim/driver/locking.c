@@ -1,6 +1,10 @@
 /* The program's own pages on a GPU: as an SVM range, or as user memory. */
 #include "client/client.h"
 
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
 #define IN_PLACE KFD_IOCTL_SVM_ATTR_ACCESS_IN_PLACE
 #define WORDS (PAGE / sizeof(uint32_t))
 #define EXT_COHERENT 0x80
@@ -173,4 +177,29 @@ SCENARIO(svm_assumed)
 
 	if (wrong || (node_property(GPU0->node, "properties", "capability") & has_svm))
 		svm_set(new_pages(1, MAP_PRIVATE), PAGE, IN_PLACE, GPU0->id);
+}
+
+SCENARIO(fork_over_locked_pages)
+{
+	uint32_t *user = new_pages(2, wrong ? MAP_PRIVATE : MAP_SHARED);
+	uint32_t *range = new_pages(3, MAP_PRIVATE), *unused = new_pages(1, MAP_PRIVATE);
+	pid_t child;
+
+	require(try_user_memory(user, 2 * PAGE), "ALLOC_MEMORY_OF_GPU");
+	svm_set(range, 3 * PAGE, IN_PLACE, GPU0->id);
+	madvise(range, (wrong ? 2 : 3) * PAGE, MADV_DONTFORK);
+	svm_set(unused, PAGE, KFD_IOCTL_SVM_ATTR_SET_FLAGS, KFD_IOCTL_SVM_FLAG_COHERENT);
+	child = fork();
+	if (child == 0)
+		_exit(0);
+	expect(waitpid(child, NULL, 0), child, "the child");
+}
+
+SCENARIO(user_memory_without_a_policy)
+{
+	uint32_t *page = new_pages(1, MAP_PRIVATE);
+
+	if (!wrong && syscall(SYS_mbind, page, PAGE, (long)MPOL_LOCAL, NULL, 0L, 0L) != 0)
+		give_up("this host allows no NUMA policy: %s", strerror(errno));
+	require(try_user_memory(page, PAGE), "ALLOC_MEMORY_OF_GPU");
 }

@@ -52,4 +52,23 @@ test_a_kernel_without_svm_says_so_and_refuses_it() {
 	expect_output 'SVM: Operation not permitted'
 }
 
+test_the_log_counts_the_evictions_by_fork() {
+	works fork_over_locked_pages --log
+	expect_output 'evictions by fork: 0 (0 bytes)'
+	expect_status 0 "$sim" --log -- "$client" fork_over_locked_pages wrong
+	expect_output 'evictions by fork: 2 (12288 bytes)' '8192 bytes of user memory at' \
+		'4096 bytes of an SVM range at'
+}
+
+test_numa_balancing_evicts_user_memory_without_a_policy() {
+	expect_status 0 "$sim" --log -- "$client" user_memory_without_a_policy wrong
+	if [[ $output == *'cannot read the NUMA policy'* ]]; then
+		echo 'Skipped: this host allows no NUMA policy.'
+		exit 77
+	fi
+	expect_output 'eviction by NUMA balancing: 4096 bytes'
+	works user_memory_without_a_policy --log
+	expect_no_output NUMA
+}
+
 run_case "$@"
