@@ -310,8 +310,7 @@ static void choose_machine(struct topology *topology, const char *name)
 		return;
 	if (access(name, F_OK) != 0)
 		quit(EXIT_USAGE, "'%s' is neither a directory nor one of " MACHINE_NAMES, name);
-	if (!topology_of_directory(topology, name))
-		exit(EXIT_USAGE);
+	topology_of_directory(topology, name);
 }
 
 static void build_machine(const struct request *request)

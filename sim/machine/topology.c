@@ -46,6 +46,11 @@ uint64_t property(const struct properties *properties, const char *key)
 	return i < properties->count ? properties->items[i].value : 0;
 }
 
+bool has_property(const struct properties *properties, const char *key)
+{
+	return position_of(properties, key) < properties->count;
+}
+
 void property_set(struct properties *properties, const char *key, uint64_t value)
 {
 	unsigned i = position_of(properties, key);

@@ -28,6 +28,7 @@ struct properties {
 	struct {
 		char key[MAX_KEY];
 		uint64_t value;
+		unsigned line; /* in a file that was read */
 	} items[MAX_PROPERTIES];
 };
 
@@ -56,6 +57,7 @@ struct topology {
 
 /* A missing key reads as 0. Keys past MAX_PROPERTIES are dropped. */
 uint64_t property(const struct properties *properties, const char *key);
+bool has_property(const struct properties *properties, const char *key);
 void property_set(struct properties *properties, const char *key, uint64_t value);
 
 /* Each adds a node with default properties and no links. The caller minds the limits. */
@@ -83,8 +85,8 @@ bool topology_join_hive(struct topology *topology);
 /* named.c: one of the real machines. False, with nothing printed, for an unknown name. */
 bool topology_of_name(struct topology *topology, const char *name);
 
-/* capture.c: a copy of a machine's /sys/class/kfd/kfd/topology. */
-bool topology_of_directory(struct topology *topology, const char *directory);
+/* capture.c: a copy of a machine's /sys/class/kfd/kfd/topology. Quits if it is of no use. */
+void topology_of_directory(struct topology *topology, const char *directory);
 
 /* sysfs.c and pci.c: write the machine's files into the tree. */
 void sysfs_write(const struct topology *topology, const struct machine *machine);

@@ -74,7 +74,7 @@ node() {
 }
 
 test_defaults_complete_a_partial_copy() {
-	node 5 'simd_count 240' 'gfx_target_version 90006' 'drm_render_minor 0' 'novelty 12' '?!'
+	node 5 'simd_count 240' 'gfx_target_version 90006' 'drm_render_minor 0' 'novelty 12'
 	works run_on_every_gpu --machine copy
 	expect_status 0 "$sim" --machine copy -- cat $nodes/1/properties
 	expect_output 'novelty 12' 'drm_render_minor 128'
@@ -88,7 +88,7 @@ test_a_copy_is_refused_for_what_it_lacks() {
 	node 1 'simd_count 64' 'gfx_target_version 120001'
 	refused copy 'gfx1201 is not among the targets'
 	node 1 'simd_count 64' 'gfx_target_version 110002' 'simd_per_cu 0'
-	refused copy 'node 1 has simd_per_cu 0'
+	refused copy 'nodes/1/properties:3: simd_per_cu is 0'
 	node 1 'simd_count 64' 'gfx_target_version 110002' 'drm_render_minor 130'
 	node 2 'simd_count 64' 'gfx_target_version 110002' 'drm_render_minor 130'
 	refused copy 'a render node of its own'
@@ -132,6 +132,61 @@ recommends() {
 test_the_links_of_a_hive_recommend_xgmi_engines() {
 	recommends '28 28' 1 --gpu=gfx90a{,,}
 	recommends '16384 4 1024 256 16 64 4096' 2 --gpu=gfx942{,,,,,,,}
+}
+
+# edit FILE TEXT: a fresh copy of a gfx906's topology, in which that file of the GPU has the text.
+edit() {
+	rm -rf copy
+	mkdir copy
+	"$sim" --gpu gfx906 -- cp -r --no-preserve=mode "$nodes" copy
+	printf '%b\n' "$2" >"copy/nodes/1/$1"
+}
+
+test_an_edited_number_is_read_as_meant() {
+	local bank=mem_banks/0/properties text
+	for text in 'size_in_bytes\t8589934592' '  size_in_bytes   8589934592 \r' \
+		'# half\n\nsize_in_bytes 0x200000000' 'size_in_bytes 08589934592'; do
+		edit $bank "$text"
+		expect_status 0 "$sim" --machine copy -- cat $nodes/1/$bank
+		expect_output $'size_in_bytes 8589934592\n'
+	done
+}
+
+test_an_edited_line_that_is_unclear_is_refused_by_its_number() {
+	local bank=mem_banks/0/properties text
+	for text in size_in_bytes{' 8G',' 8,589',' 8 589',=8,' -1',' 8.5',' 8e9',' 0x',} \
+		'size_in_bytes 18446744073709551616' 'Size_in_bytes 8' 'size_in_byte 8' 'flags 1' \
+		'width 4294967296' '?!'; do
+		edit $bank "flags 0\n$text"
+		refused copy "nodes/1/$bank:2: "
+	done
+	edit $bank 'flags 0\0'
+	refused copy 'is not plain text'
+	for text in 65536 12ab; do
+		edit gpu_id $text
+		refused copy 'nodes/1/gpu_id:1: '
+	done
+	edit properties "simd_count 240\ngfx_target_version 90006\n$(printf 'key%s 1\n' {1..40})"
+	refused copy 'one unknown key too many'
+}
+
+test_an_edit_that_leaves_half_of_something_is_refused() {
+	edit io_links/0/properties 'type 2'
+	refused copy 'io_links/0/properties lacks node_to'
+	edit properties 'gfx_target_version 90006'
+	refused copy 'lacks a simd_count'
+	edit properties 'simd_count 240\ngfx_target_version 90006\ncwsr_size 8192'
+	refused copy 'needs a ctl_stack_size'
+	edit name vega20
+	mv copy/nodes/{1,256}
+	refused copy 'nodes/256 needs a number from 0 to 255'
+}
+
+test_entries_after_a_deleted_one_are_read() {
+	edit io_links/0/properties 'type 2\nnode_to 0\nweight 77'
+	mv copy/nodes/1/io_links/{0,3}
+	expect_status 0 "$sim" --machine copy -- cat $nodes/1/io_links/0/properties
+	expect_output 'weight 77'
 }
 
 run_case "$@"
