@@ -10,7 +10,7 @@ set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 add_executable(hsalite-sim
   command/main.c command/options.c command/program.c
   machine/capture.c machine/capture_files.c machine/hive.c machine/named.c machine/pci.c
-  machine/sysfs.c machine/topology.c machine/tree.c)
+  machine/root.c machine/sysfs.c machine/topology.c machine/tree.c)
 target_link_libraries(hsalite-sim PRIVATE sim-targets)
 
 add_library(sim-preload MODULE

@@ -1,9 +1,10 @@
-/* Makes, fills and removes the temporary directory that holds the simulated /sys and /dev. */
+/* Fills the temporary directory that holds the simulated /sys and /dev. */
 #include "machine/tree.h"
+
+#include "machine/root.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -32,31 +33,21 @@ const char *tree_create(void)
 {
 	/* Memory is quicker than a disk, and the tree is made anew for every run. */
 	const char *const places[] = { getenv("TMPDIR"), "/dev/shm", "/tmp" };
-	char path[PATH_MAX];
 
 	for (size_t i = 0; i < sizeof(places) / sizeof(*places); i++) {
 		if (!places[i] || !places[i][0])
 			continue;
-		snprintf(path, sizeof(path), "%s/hsalite-sim.XXXXXX", places[i]);
-		if (mkdtemp(path) && realpath(path, root)) {
-			root_fd = open(root, O_PATH | O_CLOEXEC);
+		root_fd = root_create(places[i], root);
+		if (root_fd >= 0)
 			return root;
-		}
 	}
 	check(false);
 	return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	(void)status, (void)type, (void)walk;
-	remove(path);
-	return 0;
-}
-
 void tree_remove(void)
 {
-	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	root_remove(root);
 }
 
 static void make_parents(char *path)

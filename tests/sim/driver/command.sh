@@ -77,4 +77,24 @@ test_a_moved_copy_finds_its_library() {
 	expect_output 'a place/lib/hsalite/libhsalite-sim.so'
 }
 
+test_the_next_run_removes_what_a_killed_one_left_and_nothing_else() {
+	local signal
+	mkdir -p temporary/hsalite-sim-backup/mine
+	export TMPDIR=$PWD/temporary
+	for signal in KILL PIPE; do
+		expect_status $((128 + $(kill -l $signal))) env --default-signal=PIPE "$sim" -- \
+			sh -c "kill -$signal \$PPID; exec sleep 20"
+		expect_equal "$(find temporary -name machine | wc -l)" 1
+	done
+	mkdir temporary/hsalite-sim-unused
+	expect_status 0 "$sim" -- true
+	expect_equal "$(find temporary -mindepth 1 -printf '%f ')" 'hsalite-sim-backup mine '
+}
+
+test_a_run_leaves_the_folder_of_a_live_one_alone() {
+	mkdir temporary
+	TMPDIR=$PWD/temporary expect_status 0 "$sim" -- \
+		sh -c 'env -u LD_PRELOAD "$0" -- true && test -c /dev/kfd' "$sim"
+}
+
 run_case "$@"
