@@ -71,14 +71,14 @@ static const struct {
 	[RULE_SDMA0] = { "SDMA engine 0 of gfx90a is for copies from the host",
 			 "other copies there meet a RAS defect, so ask for engine 1 by its number" },
 	[RULE_XGMI_ENGINE] = { "copies within a hive belong on an xGMI engine",
-			       "this is slow at best, so use a queue of type 3 or the link's engine" },
+			       "this is slow at best, so ask for a queue on an xGMI engine" },
 	[RULE_EARLY_POLL] = { "an SDMA poll may end early on gfx9 before gfx90a",
-			      "a rare copy starts before its dependency is met, so wait on the host" },
+			      "a rare copy starts too soon, so wait for its signals on the host" },
 	[RULE_SCRATCH_REPEAT] = { "a request for scratch may come twice",
 				  "the queue waits until it is answered again" },
 	[RULE_SCRATCH_IN_USE] = { "scratch stays until the firmware lets go of it",
-				  "waves fault or overwrite other data, so free scratch at a request, "
-				  "at code 0x200, or after UPDATE_QUEUE with no wave left" },
+				  "waves fault or overwrite other data, so free scratch at a "
+				  "request, at code 0x200, or after UPDATE_QUEUE when idle" },
 };
 
 /* One write, so that the lines of different threads and processes do not mix. */

@@ -163,7 +163,7 @@ test_free_vram_counts_each_buffer_in_blocks_of_2_mib_but_allocation_does_not() {
 # deals ENGINES OPTION...
 deals() {
 	works queues_of_every_type --gpu gfx90a --log "${@:2}"
-	expect_equal "$(sed -n 's/.* is on SDMA engine \([0-9]*\) .*/\1/p' <<<"$output" | xargs)" "$1"
+	expect_equal "$(sed -n 's/.* SDMA engine \([0-9]*\) .*/\1/p' <<<"$output" | xargs)" "$1"
 }
 
 test_an_sdma_queue_gets_the_lowest_number_that_no_process_holds() {

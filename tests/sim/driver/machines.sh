@@ -119,6 +119,8 @@ test_linux_7_3_states_the_save_area_and_recommends_engines() {
 		"capability $((0xac77a280))"
 	expect_status 0 "$sim" --gpu gfx942 -- cat "${files[@]}"
 	expect_no_output cwsr_size
+	expect_status 0 "$sim" --gpu gfx942 --linux 7.3 --64k-pages -- cat "${files[@]}"
+	expect_output $'ctl_stack_size 12288\n'
 }
 
 # recommends MASKS NODE OPTION...: of that node's xGMI links.

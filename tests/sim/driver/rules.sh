@@ -230,7 +230,8 @@ test_32_copies_within_a_hive_take_an_xgmi_engine_if_there_is_one() {
 test_33_an_sdma_poll_ends_early_on_older_gfx9() {
 	local scenario=dependency_left_to_a_poll target
 	for target in gfx900 gfx906 gfx908; do
-		reported 33 $scenario 'the signal of waiting work is 0' --gpu $target --vary early-poll
+		reported 33 $scenario 'the signal of waiting work is 0' \
+			--gpu $target --vary early-poll
 	done
 	expect_status 0 "$sim" --gpu gfx90a --vary early-poll -- "$client" $scenario wrong
 	expect_status 0 "$sim" "${gfx9[@]}" --chaos 1 -- "$client" $scenario wrong
