@@ -19,10 +19,10 @@ hsalite_shell_tests(rules rules.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(behaviour behaviour.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(debugging debugging.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(locking locking.sh $<TARGET_FILE:raw-client>)
+hsalite_test_properties("^locking/numa_balancing_" SKIP_RETURN_CODE 77)
 hsalite_shell_tests(command command.sh ${CMAKE_C_COMPILER})
 hsalite_shell_tests(machines machines.sh $<TARGET_FILE:raw-client>)
-hsalite_test_properties("^(machines/published_topologies|locking/numa_balancing)_"
-  SKIP_RETURN_CODE 77)
+hsalite_test_properties("^machines/published_topologies_" SKIP_RETURN_CODE 77)
 
 if(HSALITE_WITH_PEERS)
   hsalite_test_program(rocr-listing listing.c LIBRARIES ${HSALITE_PEERS}/lib/libhsa-runtime64.so.1)
