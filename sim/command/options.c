@@ -13,6 +13,7 @@
 
 #define DEFAULT_TARGET "gfx1102"
 #define DEFAULT_PATIENCE_MS 10000
+#define MOST_SDMA_QUEUES 128 /* KFD_MAX_SDMA_QUEUES */
 #define MACHINE_NAMES "radeon-pro-vii, rx7600xt-x2-no-atomics, rx7900xtx-x5"
 
 static const char help[] =
@@ -23,18 +24,22 @@ static const char help[] =
 	"  --gpu TARGET          add a GPU; may be repeated\n"
 	"  --machine NAME|DIR    " MACHINE_NAMES ",\n"
 	"                        or a copy of a machine's /sys/class/kfd/kfd/topology\n"
+	"  --hive                xGMI links all the GPUs with each other\n"
 	"  --no-pcie-atomics     the links from the GPUs to the host carry no atomics\n"
 	"  --small-bar           the CPU cannot reach VRAM\n"
-	"  --linux 6.1|6.12      the kernel whose driver is simulated (6.12)\n"
+	"  --linux 6.1|6.12|7.3  the kernel whose driver is simulated (6.12)\n"
 	"  --64k-pages           the host's pages have 64 KiB, as on some arm64 and POWER systems\n"
 	"  --no-cwsr             the driver has cwsr_enable=0: no wave saving, no handler of its own\n"
+	"  --no-svm              the kernel is built without shared virtual memory\n"
+	"  --held-sdma N         another process holds N host-facing SDMA queues of each GPU\n"
 	"  --deny WHAT           kfd=ERROR or renderN=ERROR: opening /dev/kfd, or the render node\n"
 	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
 	"                        gpuN: a device cgroup hides GPU N\n"
 	"Finding mistakes:\n"
 	"  --chaos SEED          vary what the hardware may vary\n"
 	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
-	"                        reorder, write-back, eintr, wakeups, junk\n"
+	"                        reorder, write-back, eintr, wakeups, junk, early-poll,\n"
+	"                        repeat-scratch\n"
 	"  --patience MS         how long a queue may wait for a doorbell or for scratch (10000)\n"
 	"  --races               report LDS races across a missing barrier\n"
 	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"
@@ -57,7 +62,9 @@ struct word {
 	int value;
 };
 
-static const struct word kernels[] = { { "6.1", LINUX_6_1 }, { "6.12", LINUX_6_12 }, { 0 } };
+static const struct word kernels[] = {
+	{ "6.1", LINUX_6_1 }, { "6.12", LINUX_6_12 }, { "7.3", LINUX_7_3 }, { 0 }
+};
 static const struct word errors[] = {
 	{ "ENOENT", ENOENT }, { "EACCES", EACCES }, { "EPERM", EPERM }, { 0 }
 };
@@ -70,6 +77,8 @@ static const struct word variations[] = {
 	{ "eintr", VARY_EINTR },
 	{ "wakeups", VARY_WAKEUPS },
 	{ "junk", VARY_JUNK },
+	{ "early-poll", VARY_EARLY_POLL },
+	{ "repeat-scratch", VARY_REPEAT_SCRATCH },
 	{ 0 },
 };
 
@@ -78,7 +87,7 @@ struct request {
 	struct topology *topology;
 	struct machine *machine;
 	const char *machine_name;
-	bool no_atomics, small_bar;
+	bool hive, no_atomics, small_bar;
 	unsigned gpus_named; /* one more than the highest GPU in a --deny */
 };
 
@@ -160,8 +169,8 @@ static void deny(struct request *request, char *text)
 }
 
 /*
- * Some variations hide each other's mistakes, so a seed turns on three in four. The stale index is
- * never among them: AMD's runtime 6.3 does not survive it.
+ * Some variations hide each other's mistakes, so a seed turns on three in four. Those after
+ * VARY_JUNK are left out: AMD's runtime 6.3 does not survive them, or they are only suspected.
  */
 static void choose_chaos(struct machine *machine, uint64_t seed)
 {
@@ -194,11 +203,14 @@ static void start_stats(struct machine *machine, const char *path)
 static const struct option options[] = {
 	{ "gpu", required_argument, NULL, 'g' },
 	{ "machine", required_argument, NULL, 'm' },
+	{ "hive", no_argument, NULL, 'x' },
 	{ "no-pcie-atomics", no_argument, NULL, 'a' },
 	{ "small-bar", no_argument, NULL, 'b' },
 	{ "linux", required_argument, NULL, 'k' },
 	{ "64k-pages", no_argument, NULL, 'P' },
 	{ "no-cwsr", no_argument, NULL, 'w' },
+	{ "no-svm", no_argument, NULL, 'S' },
+	{ "held-sdma", required_argument, NULL, 'H' },
 	{ "deny", required_argument, NULL, 'd' },
 	{ "chaos", required_argument, NULL, 'c' },
 	{ "vary", required_argument, NULL, 'v' },
@@ -225,6 +237,9 @@ static void apply(struct request *request, int option, char *text)
 	case 'm':
 		request->machine_name = text;
 		break;
+	case 'x':
+		request->hive = true;
+		break;
 	case 'a':
 		request->no_atomics = true;
 		break;
@@ -242,6 +257,12 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'n':
 		machine->skip_kernels = true;
+		break;
+	case 'S':
+		machine->no_svm = true;
+		break;
+	case 'H':
+		machine->held_sdma_queues = parse_number("--held-sdma", text, 0, MOST_SDMA_QUEUES);
 		break;
 	case 'd':
 		deny(request, text);
@@ -290,8 +311,7 @@ static void choose_machine(struct topology *topology, const char *name)
 		return;
 	if (access(name, F_OK) != 0)
 		quit(EXIT_USAGE, "'%s' is neither a directory nor one of " MACHINE_NAMES, name);
-	if (!topology_of_directory(topology, name))
-		exit(EXIT_USAGE);
+	topology_of_directory(topology, name);
 }
 
 static void build_machine(const struct request *request)
@@ -306,12 +326,18 @@ static void build_machine(const struct request *request)
 		quit(EXIT_USAGE, "--deny names GPU %u, but the machine's GPUs are 0 to %u",
 		     request->gpus_named - 1, topology->gpu_count - 1);
 	topology_link(topology);
+	if (request->hive && !topology_join_hive(topology))
+		exit(EXIT_USAGE);
 	if (request->small_bar)
 		topology_shrink_bars(topology);
 	if (request->no_atomics)
 		topology_drop_atomics(topology);
+	if (request->machine->no_svm)
+		topology_drop_svm(topology);
 	if (request->machine->kfd_minor == LINUX_6_1)
 		topology_age_to_linux_6_1(topology);
+	if (request->machine->kfd_minor == LINUX_7_3)
+		topology_advance_to_linux_7_3(topology);
 	topology_finish(topology, request->machine);
 }
 

@@ -18,9 +18,11 @@ enum {
 	CACHE_DATA = 9,
 	CACHE_INSTRUCTION = 10,
 	CAPABILITY_DEBUGGER = 0x200f8000,
+	CAPABILITY_SVM = 0x08000000,
 	AMD_VENDOR = 0x1002,
 	FIRST_RENDER_MINOR = 128,
 };
+#define CAPABILITY_QUEUE_RESET 0x80000000U
 #define FIRST_SIMD_ID 0x80001000U
 
 struct pair {
@@ -42,6 +44,11 @@ uint64_t property(const struct properties *properties, const char *key)
 	unsigned i = position_of(properties, key);
 
 	return i < properties->count ? properties->items[i].value : 0;
+}
+
+bool has_property(const struct properties *properties, const char *key)
+{
+	return position_of(properties, key) < properties->count;
 }
 
 void property_set(struct properties *properties, const char *key, uint64_t value)
@@ -211,7 +218,7 @@ static bool has_large_bar(const struct node *node)
 	return property(&node->bank, "heap_type") == HEAP_PUBLIC;
 }
 
-static void add_pcie_link(struct topology *topology, unsigned from, unsigned to)
+struct link *topology_new_link(struct topology *topology, unsigned from, unsigned to)
 {
 	bool to_gpu = topology->nodes[to].target;
 	bool indirect = to_gpu && topology->nodes[from].target;
@@ -232,11 +239,17 @@ static void add_pcie_link(struct topology *topology, unsigned from, unsigned to)
 	};
 	struct link *link = &topology->nodes[from].links[to];
 
-	if (link->exists || (to_gpu && !has_large_bar(&topology->nodes[to])))
-		return;
 	link->exists = true;
 	link->indirect = indirect;
 	set_all(&link->properties, pairs, COUNT(pairs));
+	return link;
+}
+
+static void add_pcie_link(struct topology *topology, unsigned from, unsigned to)
+{
+	if (!topology->nodes[from].links[to].exists &&
+	    (!topology->nodes[to].target || has_large_bar(&topology->nodes[to])))
+		topology_new_link(topology, from, to);
 }
 
 static const struct link *link_to_cpu(const struct topology *topology, const struct node *node)
@@ -301,6 +314,15 @@ void topology_drop_atomics(struct topology *topology)
 	}
 }
 
+void topology_drop_svm(struct topology *topology)
+{
+	for (struct node *node = topology->nodes; node < topology->nodes + topology->node_count;
+	     node++)
+		if (node->target)
+			property_set(&node->properties, "capability",
+				     property(&node->properties, "capability") & ~CAPABILITY_SVM);
+}
+
 void topology_age_to_linux_6_1(struct topology *topology)
 {
 	static const char *const newer[] = { "capability2", "debug_prop", "cwsr_size",
@@ -323,13 +345,45 @@ void topology_age_to_linux_6_1(struct topology *topology)
 	}
 }
 
+/* The driver recommends engines only where a link has one in the other direction. */
+static void recommend_host_engines(struct topology *topology, unsigned gpu)
+{
+	struct node *node = &topology->nodes[gpu];
+	uint64_t mask = (1ULL << property(&node->properties, "num_sdma_engines")) - 1;
+
+	for (unsigned to = 0; to < topology->node_count; to++) {
+		struct link *out = &node->links[to], *in = &topology->nodes[to].links[gpu];
+
+		if (topology->nodes[to].target || !out->exists || out->indirect || !in->exists ||
+		    property(&out->properties, "recommended_sdma_engine_id_mask"))
+			continue;
+		property_set(&out->properties, "recommended_sdma_engine_id_mask", mask);
+		property_set(&in->properties, "recommended_sdma_engine_id_mask", mask);
+	}
+}
+
+void topology_advance_to_linux_7_3(struct topology *topology)
+{
+	for (unsigned n = 0; n < topology->node_count; n++) {
+		struct node *node = &topology->nodes[n];
+		struct properties *properties = &node->properties;
+
+		if (!node->target)
+			continue;
+		recommend_host_engines(topology, n);
+		if (node->target->resets_queues)
+			property_set(properties, "capability",
+				     property(properties, "capability") | CAPABILITY_QUEUE_RESET);
+	}
+}
+
 static uint32_t round_up(uint32_t bytes, uint32_t unit)
 {
 	return (bytes + unit - 1) / unit * unit;
 }
 
 /* Linux, kfd_queue_ctx_save_restore_size. A topology that states the sizes is believed. */
-static void size_save_area(struct gpu *gpu, const struct node *node, uint32_t page)
+static void size_save_area(struct gpu *gpu, const struct node *node, const struct machine *machine)
 {
 	enum {
 		HEADER = 40,
@@ -339,6 +393,8 @@ static void size_save_area(struct gpu *gpu, const struct node *node, uint32_t pa
 		HWREGS = 0x1000
 	};
 	const struct family *family = node->target->family;
+	uint32_t page = host_page_of(machine);
+	uint32_t stack_unit = machine->kfd_minor == LINUX_7_3 ? PAGE : page;
 	unsigned units = gpu->compute_units / gpu->xccs;
 	unsigned waves = units * family->saved_waves_per_unit;
 	unsigned limit = gpu->engines / gpu->xccs * family->saved_waves_per_engine;
@@ -351,28 +407,37 @@ static void size_save_area(struct gpu *gpu, const struct node *node, uint32_t pa
 	if (gpu->stack_bytes && gpu->save_bytes)
 		return;
 	gpu->stack_bytes =
-		round_up(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR, page);
-	gpu->save_bytes =
-		gpu->stack_bytes +
-		round_up(units * (node->target->vgpr_bytes_per_unit + SGPRS + LDS + HWREGS), page);
+		round_up(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR, stack_unit);
+	gpu->save_bytes = round_up(gpu->stack_bytes + units * (node->target->vgpr_bytes_per_unit +
+							       SGPRS + LDS + HWREGS),
+				   page);
 }
 
-static uint64_t peers_of(const struct topology *topology, const struct node *node)
+/* AMD's runtime lets a link's recommendation of a host-facing engine stand. */
+static bool needs_xgmi_engine(const struct gpu *gpu, const struct link *link)
 {
-	uint64_t peers = 0, hive = property(&node->properties, "hive_id");
+	uint64_t recommended = property(&link->properties, "recommended_sdma_engine_id_mask");
+
+	return gpu->sdma_xgmi_engines && !(recommended & ((1ULL << gpu->sdma_engines) - 1));
+}
+
+static void find_peers(struct gpu *gpu, const struct topology *topology, const struct node *node)
+{
+	uint64_t hive = property(&node->properties, "hive_id");
 	unsigned index = 0;
 
 	for (unsigned n = 0; n < topology->node_count; n++) {
 		const struct node *other = &topology->nodes[n];
+		bool in_hive = hive && hive == property(&other->properties, "hive_id");
 
 		if (!other->target)
 			continue;
-		if (other == node || node->links[n].exists ||
-		    (hive && hive == property(&other->properties, "hive_id")))
-			peers |= 1ULL << index;
+		if (other == node || node->links[n].exists || in_hive)
+			gpu->peers |= 1ULL << index;
+		if (other != node && in_hive && needs_xgmi_engine(gpu, &node->links[n]))
+			gpu->xgmi_peers |= 1ULL << index;
 		index++;
 	}
-	return peers;
 }
 
 static void describe_gpu(struct gpu *gpu, const struct topology *topology, const struct node *node)
@@ -403,7 +468,7 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 	gpu->sdma_xgmi_engines = property(properties, "num_sdma_xgmi_engines");
 	gpu->sdma_queues_per_engine = property(properties, "num_sdma_queues_per_engine");
 	gpu->vram_bytes = property(&node->bank, "size_in_bytes");
-	gpu->peers = peers_of(topology, node);
+	find_peers(gpu, topology, node);
 	gpu->large_bar = has_large_bar(node);
 	gpu->pcie_atomics =
 		!(property(&link_to_cpu(topology, node)->properties, "flags") & LINK_NO_ATOMICS);
@@ -426,7 +491,11 @@ void topology_finish(struct topology *topology, struct machine *machine)
 			struct gpu *gpu = &machine->gpus[machine->gpu_count++];
 
 			describe_gpu(gpu, topology, node);
-			size_save_area(gpu, node, host_page_of(machine));
+			size_save_area(gpu, node, machine);
+			if (machine->kfd_minor == LINUX_7_3) {
+				property_set(&node->properties, "cwsr_size", gpu->save_bytes);
+				property_set(&node->properties, "ctl_stack_size", gpu->stack_bytes);
+			}
 		} else {
 			machine->system_bytes += property(&node->bank, "size_in_bytes");
 		}

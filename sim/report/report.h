@@ -43,6 +43,11 @@ enum rule {
 	RULE_ATOMICS,
 	RULE_SDMA,
 	RULE_TOPOLOGY,
+	RULE_SDMA0,
+	RULE_XGMI_ENGINE,
+	RULE_EARLY_POLL,
+	RULE_SCRATCH_REPEAT,
+	RULE_SCRATCH_IN_USE,
 };
 
 #define TEXT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))

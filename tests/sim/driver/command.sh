@@ -23,6 +23,9 @@ test_wrong_usage_is_named() {
 	misused 'choose from 6.1 6.12' --linux 5.4 -- true
 	misused "not '-1'" --chaos -1 -- true
 	misused "not '0'" --threads 0 -- true
+	misused 'the machine has 1' --gpu gfx90a --hive -- true
+	misused 'GPU 0, a gfx1100, which has no xGMI' --gpu=gfx1100{,} --hive -- true
+	misused 'GPU 1, a gfx942, which is unlike GPU 0' --gpu=gfx{90a,942} --hive -- true
 	misused 'exclude each other' --gpu gfx906 --machine radeon-pro-vii -- true
 	misused 'nor one of radeon-pro-vii' --machine absent -- true
 	misused "the machine's GPUs are 0 to 0" --deny gpu1 -- true
@@ -72,6 +75,26 @@ test_a_moved_copy_finds_its_library() {
 	cp "$HSALITE_TEST_BIN/../lib/hsalite/libhsalite-sim.so" 'a place/lib/hsalite'
 	expect_status 0 'a place/bin/hsalite-sim' -- sh -c 'test -c /dev/kfd && cat /proc/self/maps'
 	expect_output 'a place/lib/hsalite/libhsalite-sim.so'
+}
+
+test_the_next_run_removes_what_a_killed_one_left_and_nothing_else() {
+	local signal
+	mkdir -p temporary/hsalite-sim-backup/mine
+	export TMPDIR=$PWD/temporary
+	for signal in KILL PIPE; do
+		expect_status $((128 + $(kill -l $signal))) env --default-signal=PIPE "$sim" -- \
+			sh -c "kill -$signal \$PPID; exec sleep 20"
+		expect_equal "$(find temporary -name machine | wc -l)" 1
+	done
+	mkdir temporary/hsalite-sim-unused
+	expect_status 0 "$sim" -- true
+	expect_equal "$(find temporary -mindepth 1 -printf '%f ')" 'hsalite-sim-backup mine '
+}
+
+test_a_run_leaves_the_folder_of_a_live_one_alone() {
+	mkdir temporary
+	TMPDIR=$PWD/temporary expect_status 0 "$sim" -- \
+		sh -c 'env -u LD_PRELOAD "$0" -- true && test -c /dev/kfd' "$sim"
 }
 
 run_case "$@"

@@ -212,4 +212,42 @@ test_30_ids_are_hashes_nodes_are_hidden_and_ticks_are_not_nanoseconds() {
 	punished ticks_as_nanoseconds "the GPU's clock runs at 0.1 times"
 }
 
+test_31_sdma0_of_gfx90a_takes_no_copy_out_of_the_gpu() {
+	local scenario=engines_by_order_of_creation
+	broken 31 $scenario 'engine 0 of GPU 0 copies from the VRAM' --gpu gfx90a --held-sdma 1
+	expect_status 0 "$sim" --gpu gfx90a -- "$client" $scenario wrong
+	expect_status 0 "$sim" --gpu gfx908 --held-sdma 1 -- "$client" $scenario wrong
+	expect_status 0 "$sim" --gpu gfx90a --held-sdma 1 --linux 6.1 -- "$client" $scenario wrong
+}
+
+test_32_copies_within_a_hive_take_an_xgmi_engine_if_there_is_one() {
+	local scenario=peer_copy_on_a_host_engine
+	broken 32 $scenario 'copies from GPU 0 to GPU 1' --gpu=gfx942{,} --hive
+	expect_status 0 "$sim" --gpu=gfx942{,} -- "$client" $scenario wrong
+	expect_status 0 "$sim" --gpu=gfx906{,} --hive -- "$client" $scenario wrong
+}
+
+test_33_an_sdma_poll_ends_early_on_older_gfx9() {
+	local scenario=dependency_left_to_a_poll target
+	for target in gfx900 gfx906 gfx908; do
+		reported 33 $scenario 'the signal of waiting work is 0' \
+			--gpu $target --vary early-poll
+	done
+	expect_status 0 "$sim" --gpu gfx90a --vary early-poll -- "$client" $scenario wrong
+	expect_status 0 "$sim" "${gfx9[@]}" --chaos 1 -- "$client" $scenario wrong
+}
+
+test_34_a_request_for_scratch_comes_twice() {
+	reported 34 one_request_expected 'scratch is asked for twice' --vary repeat-scratch
+}
+
+test_35_scratch_is_freed_only_when_the_firmware_has_let_go_of_it() {
+	local scenario
+	for scenario in scratch_freed_before_the_request scratch_freed_under_saved_waves \
+		single_use_scratch_freed_at_the_read_index; do
+		broken 35 $scenario 'packet 0: its waves have not ended' "${gfx9[@]}"
+	done
+	broken 35 scratch_taken_from_an_idle_queue 'packet 1: the firmware still knows' "${gfx9[@]}"
+}
+
 run_case "$@"

@@ -57,6 +57,18 @@ struct runtime_enable {
 };
 #define RUNTIME_ENABLE _IOWR('K', 0x25, struct runtime_enable)
 
+/* Likewise (Linux 7.3). The last two fields lie over the start's own, where the header has them. */
+struct long_queue_args {
+	union {
+		struct kfd_ioctl_create_queue_args start;
+		struct {
+			uint64_t older_fields[11];
+			uint32_t sdma_engine_id, metadata_ring_size;
+		};
+	};
+};
+#define LONG_CREATE_QUEUE _IOWR('K', 0x02, struct long_queue_args)
+
 struct gpu {
 	unsigned node;
 	uint32_t id, version, render_minor;
@@ -106,6 +118,10 @@ void free_buffer(struct buffer buffer);
 /* Mapped on that GPU and, unless it is private VRAM, for the CPU. */
 struct buffer new_buffer(const struct gpu *gpu, size_t size, uint32_t flags);
 
+/* Sets one attribute of an SVM range, and returns the errno. */
+int try_svm_set(const void *address, size_t size, uint32_t type, uint32_t value);
+void svm_set(const void *address, size_t size, uint32_t type, uint32_t value);
+
 uint32_t new_event(void);
 
 /* Waits on one event. The age is used and updated unless it is null. Returns the wait_result. */
@@ -132,7 +148,7 @@ uint64_t find_symbol(struct code code, const char *name);
 struct queue {
 	struct gpu *gpu;
 	struct kfd_ioctl_create_queue_args args;
-	struct buffer ring, save_area;
+	struct buffer ring, save_area, scratch;
 	amd_queue_t *fields;
 	amd_signal_t *inactive;
 	uint64_t *doorbell;
@@ -150,6 +166,7 @@ struct queue plan_queue(struct gpu *gpu);
 void use_ring(struct queue *queue, struct buffer ring);
 void use_fields(struct queue *queue, struct buffer page);
 void create_queue(struct queue *queue);
+void find_doorbell(struct queue *queue);
 struct queue new_queue(struct gpu *gpu);
 void destroy_queue(struct queue *queue);
 void set_percentage(const struct queue *queue, uint32_t percentage);
@@ -185,8 +202,13 @@ void give_scratch(struct queue *queue, uint32_t version, uint32_t lane_bytes, si
 #define HALVES(address) (uint32_t)(uintptr_t)(address), (uint32_t)((uintptr_t)(address) >> 32)
 #define SDMA_COPY(to, from, size) 0x1, (size) - 1, 0, HALVES(from), HALVES(to)
 #define SDMA_FENCE(address, value) 0x5, HALVES(address), (value)
+#define SDMA_AWAIT_ZERO(address) 0xb0000008, HALVES(address), 0, UINT32_MAX, 0x0fff0004
 #define SDMA_DECREMENT(address) 0x5e00000a, HALVES(address), UINT32_MAX, UINT32_MAX, 0, 0, 0
 
+#define SDMA_BY_ENGINE 4 /* the queue type */
+
+/* Returns the errno. Only the type SDMA_BY_ENGINE heeds the engine. */
+int try_sdma_queue(struct queue *queue, struct gpu *gpu, uint32_t type, uint32_t engine);
 struct queue new_sdma_queue(struct gpu *gpu);
 void sdma_write(struct queue *queue, const uint32_t *dwords, size_t size);
 #define SDMA_WRITE(queue, ...) \
