@@ -17,7 +17,8 @@ set(HSALITE_PROFILE_small-bar --small-bar)
 set(HSALITE_PROFILE_no-pcie-atomics --no-pcie-atomics)
 set(HSALITE_PROFILE_chaos --chaos <seed>)
 
-set(HSALITE_TEST_LEVEL plain CACHE STRING "plain, all, full or hardware; see docs/building.md")
+set(HSALITE_TEST_LEVEL plain CACHE STRING
+  "plain, all, full or hardware; see docs/internals/testing.md")
 set(HSALITE_PEERS "" CACHE PATH "The conda-forge prefix with AMD's runtime and device library")
 set(HSALITE_HARDWARE_TARGET "" CACHE STRING "The real GPU's target, for the level hardware")
 set(HSALITE_HARDWARE_PROFILE hardware CACHE STRING

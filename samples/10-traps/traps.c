@@ -18,7 +18,7 @@ static uint32_t ttmp(uint64_t wave, uint32_t number)
 	return (uint32_t)value;
 }
 
-/* The layout is what ROCdbgapi expects of any runtime's handler; see docs/trap-abi.md. */
+/* ROCdbgapi expects this layout of any runtime's handler; see docs/internals/trap-abi.md. */
 static void show_ttmps(uint64_t wave)
 {
 	uint32_t ttmp6 = ttmp(wave, 6), ttmp11 = ttmp(wave, 11);

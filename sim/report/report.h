@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-/* Numbered as in docs/simulator.md. */
+/* Numbered as in docs/internals/simulator.md. */
 enum rule {
 	NO_RULE,
 	RULE_UNMAPPED,

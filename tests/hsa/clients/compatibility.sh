@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# docs/compatibility.md against the runtime. The arguments are call-by-name and our library.
+# docs/compatibility.md and docs/environment.md against the runtime. The arguments are call-by-name
+# and our library.
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 # shellcheck source=tests/shell.sh
 source "$(dirname -- "$0")/../../shell.sh"
@@ -27,8 +28,8 @@ test_each_unimplemented_function_fails_and_says_so_once() {
 test_the_page_lists_exactly_the_environment_variables() {
 	grep -oE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' "$repository/runtime/base/settings.c" | tr -d '"' |
 		sort -u >expected
-	rows_under 'Environment variables' | sed -E 's/^\| `([A-Z_]*[A-Z]).*/\1/' | sort -u |
-		diff - expected
+	page=$repository/docs/environment.md rows_under 'The library' |
+		sed -E 's/^\| `([A-Z_]*[A-Z]).*/\1/' | sort -u | diff - expected
 }
 
 run_case "$@"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Every rule of docs/simulator.md: a client that breaks it is caught, and its correct twin is not.
+# Every rule of docs/internals/simulator.md: a client that breaks it is caught, and its correct twin
+# is not.
 # shellcheck source=tests/sim/driver/simulator.sh
 source "$(dirname -- "$0")/simulator.sh"
 

@@ -1,4 +1,4 @@
-/* The trap ABI of r_version 10, as docs/trap-abi.md gives it, in plain C. */
+/* The trap ABI of r_version 10, as docs/internals/trap-abi.md gives it, in plain C. */
 #include "model.h"
 
 #include <stdlib.h>
