@@ -1,6 +1,6 @@
 /*
  * The layout of the trap temporaries that all families share, named as in gpu/registers.h. Only
- * macros, so that assembly and C can both include it. docs/trap-abi.md shows them as tables.
+ * macros, so that assembly and C can both include it. docs/internals/trap-abi.md has tables.
  */
 #ifndef HSALITE_TRAP_REGISTERS_H
 #define HSALITE_TRAP_REGISTERS_H

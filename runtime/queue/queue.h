@@ -71,8 +71,10 @@ struct queue {
 extern LIST_HEAD(queue_list, queue) queues;
 extern struct lock queues_lock;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name. */
 #define FOR_EACH_QUEUE(queue) \
 	for (struct queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, siblings))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool queue_has_failed(const struct queue *queue)
 {
