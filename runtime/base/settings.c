@@ -9,7 +9,8 @@
 #include "runtime/base/api.h"
 #include "runtime/base/log.h"
 
-#define DEFAULT_PRINTF_SIZE ((size_t)4 << 20) /* as in HIP */
+#define DEFAULT_PRINTF_SIZE ((size_t)4 << 20)	  /* as in HIP */
+#define DEFAULT_SCRATCH_LIMIT ((size_t)140 << 20) /* ROCr, core/util/flag.h */
 #define PADDING " \t\r\n\"'"
 
 struct settings settings;
@@ -52,19 +53,23 @@ static int read_switch(const char *name, int fallback)
 	return fallback;
 }
 
-/* Bytes, or with K or M after the number, KiB or MiB. */
-static size_t read_size(const char *name, size_t fallback, size_t most)
+/* Bytes, or with K, M or G after the number, KiB, MiB or GiB. */
+static size_t read_size(const char *name, size_t fallback, size_t least, size_t most)
 {
 	struct value value = read_variable(name);
 	char *unit;
 	unsigned long long size = strtoull(value.text, &unit, 10);
-	int shift = !strcasecmp(unit, "K") ? 10 : !strcasecmp(unit, "M") ? 20 : 0;
+	int shift = !strcasecmp(unit, "K")   ? 10
+		    : !strcasecmp(unit, "M") ? 20
+		    : !strcasecmp(unit, "G") ? 30
+					     : 0;
+	bool is_number = unit != value.text && value.text[0] != '-' && (shift || !unit[0]);
 
-	if (size > 0 && size <= most >> shift && (shift || !unit[0]))
+	if (is_number && size <= most >> shift && size << shift >= least)
 		return size << shift;
 	if (value.text[0])
-		log_warning("ignoring %s=%s: give up to %zu bytes, such as 65536, 64K or 16M", name,
-			    escape(value.text).text, most);
+		log_warning("ignoring %s=%s: give %zu to %zu bytes, such as 65536, 64K or 16M",
+			    name, escape(value.text).text, least, most);
 	return fallback;
 }
 
@@ -88,10 +93,15 @@ void settings_read(void)
 		.use_sdma = read_switch("HSA_ENABLE_SDMA", true),
 		.use_interrupts = read_switch("HSA_ENABLE_INTERRUPT", true),
 		.show_fine_vram = read_switch("HSA_FORCE_FINE_GRAIN_PCIE", false),
+		.use_svm = read_switch("HSA_USE_SVM", true),
+		.scratch_limit =
+			read_size("HSA_SCRATCH_SINGLE_LIMIT", DEFAULT_SCRATCH_LIMIT, 0, SIZE_MAX),
+		.keeps_scratch = read_switch("HSA_NO_SCRATCH_RECLAIM", false),
+		.limits_scratch_waves = !read_switch("HSA_NO_SCRATCH_THREAD_LIMITER", false),
 		.warn_of_host_calls = read_switch("HSALITE_HOSTCALL_WARNING", true),
 		.force_host_calls = read_switch("HSALITE_FORCE_HOSTCALL", false),
 		.printf_size =
-			read_size("HSALITE_PRINTF_BUFFER", DEFAULT_PRINTF_SIZE, MAX_PRINTF_SIZE),
+			read_size("HSALITE_PRINTF_BUFFER", DEFAULT_PRINTF_SIZE, 1, MAX_PRINTF_SIZE),
 		.xnack = read_switch("HSA_XNACK", -1),
 	};
 }

@@ -23,6 +23,10 @@ struct settings {
 	bool use_sdma;		   /* HSA_ENABLE_SDMA */
 	bool use_interrupts;	   /* HSA_ENABLE_INTERRUPT */
 	bool show_fine_vram;	   /* HSA_FORCE_FINE_GRAIN_PCIE */
+	bool use_svm;		   /* HSA_USE_SVM */
+	size_t scratch_limit;	   /* HSA_SCRATCH_SINGLE_LIMIT, in bytes */
+	bool keeps_scratch;	   /* HSA_NO_SCRATCH_RECLAIM */
+	bool limits_scratch_waves; /* unless HSA_NO_SCRATCH_THREAD_LIMITER */
 	bool warn_of_host_calls;   /* HSALITE_HOSTCALL_WARNING */
 	bool force_host_calls;	   /* HSALITE_FORCE_HOSTCALL */
 	size_t printf_size;	   /* HSALITE_PRINTF_BUFFER */
