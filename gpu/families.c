@@ -156,22 +156,47 @@ static const struct code_flush gfx11_code_flush = {
 
 #define FENCE_MTYPE_UNCACHED (3 << 16)
 
+/* The size fields say 22 or 30 bits. A page less keeps the later packets of a copy aligned. */
+#define MAX_COPY(bits) (BIT(bits) - 4096)
+
 static const struct sdma_format gfx9_sdma = {
-	.max_copy = BIT(22) - 1,
+	.max_copy = MAX_COPY(22),
 	.fence_flags = 0,
 	.controls_caches = false,
+	.polls_reliably = false,
+	.chooses_engines = false,
+	.engine_in = 0,
+	.reserves_engine_in = false,
 };
 
 static const struct sdma_format gfx90a_sdma = {
-	.max_copy = BIT(30) - 1,
+	.max_copy = MAX_COPY(30),
 	.fence_flags = 0,
 	.controls_caches = false,
+	.polls_reliably = true,
+	.chooses_engines = true,
+	.engine_in = 0,
+	.reserves_engine_in = true,
+};
+
+static const struct sdma_format gfx94x_sdma = {
+	.max_copy = MAX_COPY(30),
+	.fence_flags = 0,
+	.controls_caches = false,
+	.polls_reliably = true,
+	.chooses_engines = true,
+	.engine_in = 1,
+	.reserves_engine_in = false,
 };
 
 static const struct sdma_format gfx11_sdma = {
-	.max_copy = BIT(30) - 1,
+	.max_copy = MAX_COPY(30),
 	.fence_flags = FENCE_MTYPE_UNCACHED,
 	.controls_caches = true,
+	.polls_reliably = true,
+	.chooses_engines = false,
+	.engine_in = 0,
+	.reserves_engine_in = false,
 };
 
 /* The families */
@@ -229,7 +254,7 @@ const struct gpu_family family_gfx94x = {
 	.save_format = &gfx94x_save,
 	.scratch = &gfx9_scratch,
 	.code_flush = &gfx9_code_flush,
-	.sdma = &gfx9_sdma,
+	.sdma = &gfx94x_sdma,
 };
 
 const struct gpu_family family_gfx11 = {

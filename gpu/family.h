@@ -85,6 +85,12 @@ struct sdma_format {
 	uint32_t max_copy; /* bytes in one packet */
 	uint32_t fence_flags;
 	bool controls_caches;
+	bool polls_reliably; /* on gfx9.0 a poll may end before the word has its value */
+
+	/* Which engine faces which way (ROCr, amd_gpu_agent.cpp). */
+	bool chooses_engines;
+	uint8_t engine_in;	 /* for copies from the host; the other of 0 and 1 has the rest */
+	bool reserves_engine_in; /* for a defect of gfx90a, no other copy may run on it */
 };
 
 struct gpu_family {

@@ -15,9 +15,11 @@
 /* The first minor version with each feature. */
 enum {
 	KFD_MINOR_OLDEST_SUPPORTED = 9, /* AVAILABLE_MEMORY */
+	KFD_MINOR_SVM_ALWAYS_MAPPED = 11,
 	KFD_MINOR_RUNTIME_ENABLE = 13,
 	KFD_MINOR_EVENT_AGE = 14,
 	KFD_MINOR_CONTIGUOUS = 16,
+	KFD_MINOR_SDMA_BY_ENGINE = 17,
 };
 
 struct kfd_version_args {
@@ -108,6 +110,31 @@ struct kfd_map_args {
 	uint32_t n_devices, n_success;
 };
 
+/* Shared virtual memory (SVM): ordinary host pages, which GPUs reach at the host's own address. */
+enum kfd_svm_attribute_type {
+	KFD_SVM_PREFERRED_LOC = 0, /* these two take a gpu_id, or 0 for the host */
+	KFD_SVM_PREFETCH_LOC = 1,
+	KFD_SVM_ACCESS = 2, /* these two take a gpu_id */
+	KFD_SVM_ACCESS_IN_PLACE = 3,
+	KFD_SVM_SET_FLAGS = 5,
+	KFD_SVM_CLR_FLAGS = 6,
+	KFD_SVM_GRANULARITY = 7, /* the logarithm of the pages that move together */
+};
+
+#define KFD_SVM_FLAG_COHERENT (1U << 1)
+#define KFD_SVM_FLAG_GPU_EXEC (1U << 4)
+#define KFD_SVM_FLAG_GPU_ALWAYS_MAPPED (1U << 6)
+
+struct kfd_svm_attribute {
+	uint32_t type, value;
+};
+
+/* The attributes follow it, and count towards the size in the ioctl's number. */
+struct kfd_svm_args {
+	uint64_t start_addr, size;
+	uint32_t op, nattr; /* an `op` of 0 sets them */
+};
+
 enum kfd_event_type {
 	KFD_EVENT_SIGNAL = 0,
 	KFD_EVENT_RESET = 3,
@@ -117,6 +144,7 @@ enum {
 	KFD_EVENT_PAGE_SLOTS = 4096
 };
 #define KFD_WAIT_FOREVER UINT32_MAX
+#define KFD_FIRST_EVENT_AGE 1
 
 struct kfd_create_event_args {
 	uint64_t event_page_offset;
@@ -166,8 +194,10 @@ struct kfd_wait_args {
 };
 
 enum kfd_queue_type {
-	KFD_QUEUE_SDMA = 1,
-	KFD_QUEUE_AQL = 2
+	KFD_QUEUE_SDMA = 1, /* on any engine that faces the host */
+	KFD_QUEUE_AQL = 2,
+	KFD_QUEUE_SDMA_XGMI = 3, /* on any of the others */
+	KFD_QUEUE_SDMA_BY_ENG_ID = 4,
 };
 
 struct kfd_create_queue_args {
@@ -221,6 +251,9 @@ static_assert(sizeof(struct kfd_save_header) == 40, "KFD ABI");
 #define KFD_MAP_MEMORY_TO_GPU _IOWR('K', 0x18, struct kfd_map_args)
 #define KFD_UNMAP_MEMORY_FROM_GPU _IOWR('K', 0x19, struct kfd_map_args)
 #define KFD_SET_CU_MASK _IOW('K', 0x1a, struct kfd_cu_mask_args)
+#define KFD_SVM(attributes)                     \
+	_IOC(_IOC_READ | _IOC_WRITE, 'K', 0x20, \
+	     sizeof(struct kfd_svm_args) + (attributes) * sizeof(struct kfd_svm_attribute))
 #define KFD_SET_XNACK_MODE _IOWR('K', 0x21, struct kfd_xnack_args)
 #define KFD_AVAILABLE_MEMORY _IOWR('K', 0x23, struct kfd_available_args)
 #define KFD_RUNTIME_ENABLE _IOWR('K', 0x25, struct kfd_runtime_args)

@@ -85,6 +85,16 @@ int kfd_queue_describe_waves(const struct kfd_queue *queue)
 	return kfd_call(GET_QUEUE_WAVE_STATE, &args);
 }
 
+bool kfd_queue_has_no_waves(const struct kfd_queue *queue)
+{
+	const char *part = queue->save_area.address;
+	bool has_none = kfd_queue_describe_waves(queue) == 0;
+
+	for (uint32_t i = 0; i < queue->device->node->xccs; i++, part += queue->save_part_size)
+		has_none &= ((const struct kfd_save_header *)part)->wave_state_size == 0;
+	return has_none;
+}
+
 static atomic_bool is_enabled;
 
 int kfd_debug_enable(int descriptor)

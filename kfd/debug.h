@@ -30,6 +30,9 @@
 /* Fills in the save area's headers, for a queue that is unscheduled or evicted. */
 int kfd_queue_describe_waves(const struct kfd_queue *queue);
 
+/* Asks the same, and gives true only if it is sure. */
+bool kfd_queue_has_no_waves(const struct kfd_queue *queue);
+
 /*
  * From now on, exceptions of waves and page faults wait for us, and each writes a byte to the
  * descriptor. Disabling resumes every queue and clears the watches.

@@ -20,7 +20,7 @@ int kfd_open_render_node(const struct kfd_node *node)
 
 	snprintf(path, sizeof(path), "/dev/dri/renderD%u", node->render_minor);
 
-	int fd = (int)TEMP_FAILURE_RETRY(open(path, O_RDWR | O_CLOEXEC));
+	int fd = kfd_keep_descriptor((int)TEMP_FAILURE_RETRY(open(path, O_RDWR | O_CLOEXEC)));
 
 	return fd < 0 ? kfd_fail_to_open(path, errno) : fd;
 }

@@ -106,11 +106,24 @@ static int check_version(void)
 	return 0;
 }
 
+int kfd_keep_descriptor(int fd)
+{
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+
+	int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), error = errno;
+
+	close(fd);
+	errno = error;
+	return moved;
+}
+
 int kfd_connect(void)
 {
 	if (descriptor >= 0)
 		return 0;
-	descriptor = (int)TEMP_FAILURE_RETRY(open(KFD_PATH, O_RDWR | O_CLOEXEC));
+	descriptor =
+		kfd_keep_descriptor((int)TEMP_FAILURE_RETRY(open(KFD_PATH, O_RDWR | O_CLOEXEC)));
 	if (descriptor < 0)
 		return kfd_fail_to_open(KFD_PATH, errno);
 

@@ -18,6 +18,14 @@
 int kfd_connect(void);
 
 int kfd_descriptor(void);
+
+/*
+ * For a descriptor that stays open. In a program that has closed its standard output, the next
+ * file gets that number, and then all that is printed. So this moves one from 0, 1 or 2 to a higher
+ * number. It gives -1 with errno set if that fails, or if it is given -1.
+ */
+int kfd_keep_descriptor(int fd);
+
 uint32_t kfd_minor_version(void);
 
 /* Issues the ioctl KFD_name, again and again while a POSIX signal interrupts it. */

@@ -18,6 +18,15 @@ struct kfd_event {
 /* Makes the process's one event page, unless it exists, and maps it on every device. */
 int kfd_event_page_map(void);
 
+/*
+ * Whether a signal event counts its firings. A wait that is given an older count then ends at once,
+ * so that several threads can wait for one event without losing a firing to each other.
+ */
+static inline bool kfd_has_event_ages(void)
+{
+	return kfd_minor_version() >= KFD_MINOR_EVENT_AGE;
+}
+
 /* A signal event resets itself once it has woken somebody. The other types stay set for good. */
 int kfd_event_create(struct kfd_event *event, enum kfd_event_type type);
 /* Takes "no event" too. */

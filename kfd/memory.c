@@ -6,10 +6,29 @@
 #include <linux/mempolicy.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define MAX_BUFFER_SIZE ((size_t)1 << 47)
+
+static const struct kfd_node *nearest_cpus[KFD_MAX_DEVICES];
+static bool (*reclaimer)(const struct kfd_device *device);
+
+void kfd_set_nearest_cpu(const struct kfd_device *device, const struct kfd_node *cpu)
+{
+	nearest_cpus[__builtin_ctzll(device->bit)] = cpu;
+}
+
+void kfd_set_reclaimer(bool (*reclaim)(const struct kfd_device *device))
+{
+	reclaimer = reclaim;
+}
+
+bool kfd_reclaim(const struct kfd_device *device)
+{
+	return reclaimer && reclaimer(device);
+}
 
 static size_t alignment_for(size_t size)
 {
@@ -30,56 +49,89 @@ static bool is_registers(const struct kfd_buffer_request *request)
 	return request->flags & (KFD_ALLOC_DOORBELL | KFD_ALLOC_REGISTERS);
 }
 
+/* Linux gives ENOMEM for three different limits. */
 static int fail_to_mmap(size_t size)
 {
-	return kfd_fail(
-		ENOMEM,
-		"mmap of %zu bytes failed (%s), as it does once a process has vm.max_map_count mappings; a buffer of VRAM takes two",
-		size, strerror(errno));
+	int error = errno;
+	const char *limit = "";
+	struct rlimit space, data;
+
+	if (error == ENOMEM) {
+		/* A shared mapping never merges with another, so it needs an entry of its own. */
+		void *probe = mmap(NULL, 1, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+		getrlimit(RLIMIT_AS, &space);
+		getrlimit(RLIMIT_DATA, &data);
+		if (probe != MAP_FAILED)
+			munmap(probe, 1);
+		if (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY)
+			limit = ", under the limits of `ulimit -v` and `ulimit -d`";
+		else if (probe == MAP_FAILED)
+			limit = ": the process has vm.max_map_count mappings, and a buffer takes two";
+		else
+			limit = ": the host will not commit that much memory";
+	}
+	return kfd_fail(ENOMEM, "mmap of %zu bytes failed (%s)%s", size, strerror(error), limit);
+}
+
+/*
+ * NUMA balancing unmaps pages that have no policy, to see who uses them, and each time that stops
+ * all our queues. Any policy will prevent it, so this is done even where we have no preference.
+ */
+static void bind_to_cpu(const struct kfd_buffer *buffer, const struct kfd_node *cpu)
+{
+	unsigned long nodes = cpu && cpu->number < 8 * sizeof(nodes) ? 1UL << cpu->number : 0;
+
+	if (!nodes || syscall(SYS_mbind, buffer->address, buffer->size, MPOL_PREFERRED, &nodes,
+			      8 * sizeof(nodes) + 1, 0))
+		syscall(SYS_mbind, buffer->address, buffer->size, MPOL_LOCAL, NULL, 0, 0);
+}
+
+/*
+ * A fork makes private pages copy-on-write, and that too stops all our queues. So a child either
+ * shares the pages, or gets blank ones, on which calls that cannot fail do no harm.
+ */
+static int make_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+{
+	int sharing = request->is_inherited ? MAP_SHARED : MAP_PRIVATE;
+
+	if (mmap(buffer->address, buffer->size, PROT_READ | PROT_WRITE,
+		 sharing | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+		return fail_to_mmap(buffer->size);
+
+	/* The rest are hints, and a sandbox may forbid them. They must precede the first touch. */
+	if (!request->is_inherited)
+		madvise(buffer->address, buffer->size, MADV_WIPEONFORK);
+	if (buffer->size >= KFD_LARGE_PAGE_SIZE)
+		madvise(buffer->address, buffer->size, MADV_HUGEPAGE);
+	bind_to_cpu(buffer, request->near ? request->near
+					  : nearest_cpus[__builtin_ctzll(request->device->bit)]);
+	return 0;
 }
 
 /*
  * The runtime picks a buffer's GPU address. Taking it from mmap keeps it clear of every host
  * address, and of every other buffer. The slack for alignment leaves at least a page at the end.
  */
-static int reserve_address(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+int kfd_buffer_reserve(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
 {
+	*buffer = (struct kfd_buffer){ 0 };
+	if (request->size == 0 || request->size > MAX_BUFFER_SIZE)
+		return kfd_fail(EINVAL, "no buffer can have that size");
+
 	size_t size = round_up(request->size, kfd_page_size());
 	size_t alignment = alignment_for(size);
-	bool is_backed = makes_host_pages(request);
-	void *start = mmap(NULL, size + alignment, is_backed ? PROT_READ | PROT_WRITE : PROT_NONE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | (is_backed ? 0 : MAP_NORESERVE), -1, 0);
+	void *start = mmap(NULL, size + alignment, PROT_NONE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (start == MAP_FAILED)
 		return fail_to_mmap(size);
 	*buffer = (struct kfd_buffer){
 		.address = (void *)round_up((uintptr_t)start, alignment),
 		.size = size,
-		.reservation = start,
-		.reservation_size = size + alignment,
+		.reservation = { start, size + alignment },
 	};
-	return 0;
-}
-
-/* All three are hints, and a sandbox may forbid them. They must precede the first touch. */
-static void advise_host_pages(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
-{
-	/*
-	 * A fork makes inherited pages copy-on-write, and that stops all our queues for a while. So
-	 * a child gets blank pages instead, on which calls that cannot fail do no harm.
-	 */
-	if (!request->is_inherited)
-		madvise(buffer->reservation, buffer->reservation_size, MADV_WIPEONFORK);
-	if (request->is_inherited && buffer->size >= KFD_LARGE_PAGE_SIZE)
-		madvise(buffer->reservation, buffer->reservation_size, MADV_HUGEPAGE);
-
-	unsigned long numa_nodes = 0;
-
-	if (request->near && request->near->number < 8 * sizeof(numa_nodes)) {
-		numa_nodes = 1UL << request->near->number;
-		syscall(SYS_mbind, buffer->reservation, buffer->reservation_size, MPOL_PREFERRED,
-			&numa_nodes, 8 * sizeof(numa_nodes) + 1, 0);
-	}
+	return makes_host_pages(request) ? make_host_pages(buffer, request) : 0;
 }
 
 /* VRAM that the CPU cannot reach is still mapped, without access: a debugger reads it that way. */
@@ -98,7 +150,7 @@ static int map_for_cpu(struct kfd_buffer *buffer, const struct kfd_buffer_reques
 	return 0;
 }
 
-static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+int kfd_buffer_back(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
 {
 	bool is_userptr = request->flags & KFD_ALLOC_USERPTR;
 	struct kfd_alloc_args args = {
@@ -113,8 +165,6 @@ static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *
 	if (is_userptr)
 		args.mmap_offset =
 			request->host_pages ? (uintptr_t)request->host_pages : args.va_addr;
-	if (makes_host_pages(request))
-		advise_host_pages(buffer, request);
 
 	int error = kfd_call(ALLOC_MEMORY_OF_GPU, &args);
 
@@ -124,20 +174,26 @@ static int allocate(struct kfd_buffer *buffer, const struct kfd_buffer_request *
 	return is_userptr ? 0 : map_for_cpu(buffer, request, args.mmap_offset);
 }
 
-int kfd_buffer_create(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+static int try_to_create(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
 {
-	*buffer = (struct kfd_buffer){ 0 };
-	if (request->size == 0 || request->size > MAX_BUFFER_SIZE)
-		return kfd_fail(EINVAL, "no buffer can have that size");
-
-	int error = reserve_address(buffer, request);
+	int error = kfd_buffer_reserve(buffer, request);
 
 	if (!error)
-		error = allocate(buffer, request);
+		error = kfd_buffer_back(buffer, request);
 	if (!error)
 		error = kfd_buffer_map_on(buffer, request->map_on);
 	if (error)
 		kfd_buffer_destroy(buffer);
+	return error;
+}
+
+int kfd_buffer_create(struct kfd_buffer *buffer, const struct kfd_buffer_request *request)
+{
+	int error = try_to_create(buffer, request);
+
+	if (error == -ENOMEM && !request->reclaims_nothing &&
+	    kfd_reclaim(request->flags & KFD_ALLOC_VRAM ? request->device : NULL))
+		error = try_to_create(buffer, request);
 	return error;
 }
 
@@ -189,8 +245,8 @@ void kfd_buffer_destroy(struct kfd_buffer *buffer)
 	bool is_released = !buffer->handle || (kfd_buffer_map_on(buffer, 0) == 0 &&
 					       kfd_call(FREE_MEMORY_OF_GPU, &args) == 0);
 
-	if (buffer->reservation && is_released)
-		munmap(buffer->reservation, buffer->reservation_size);
+	if (buffer->reservation.start && is_released)
+		munmap(buffer->reservation.start, buffer->reservation.size);
 	*buffer = (struct kfd_buffer){ 0 };
 }
 

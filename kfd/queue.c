@@ -1,7 +1,11 @@
 /* Creates hardware queues, with buffers of exactly the sizes that the driver checks for. */
 #include "kfd/queue.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <sys/mman.h>
+
+#include "kfd/svm.h"
 
 /* Linux, amdkfd/kfd_queue.c. */
 #define EOP_SIZE 4096
@@ -49,58 +53,102 @@ static struct save_layout lay_out_save_area(const struct kfd_device *device)
 	return layout;
 }
 
-static int allocate_compute_buffers(struct kfd_queue *queue)
-{
-	const struct kfd_device *device = queue->device;
-	struct save_layout layout = lay_out_save_area(device);
-	size_t size = ((size_t)layout.part_size + layout.debugger_size) * device->node->xccs;
-	int error = 0;
-
-	if (device->processor->family->has_eop_buffer)
-		error = kfd_buffer_create_on(&queue->eop, device, EOP_SIZE, KFD_ALLOC_VRAM);
-	if (error)
-		return error;
-	/* Host memory, because the driver reads the header through our own mapping. */
-	return kfd_buffer_create_on(&queue->save_area, device, size,
-				    KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT);
-}
-
 int kfd_queue_allocate(struct kfd_queue *queue, const struct kfd_device *device,
-		       enum kfd_queue_type type, size_t ring_size)
+		       enum kfd_queue_type type, size_t ring_size, kfd_device_set feeders)
 {
+	struct kfd_buffer_request ring = { device, ring_size, KFD_SHARED_MEMORY,
+					   .map_on = device->bit | feeders };
+	/* gfx11's scheduler polls the write pointer, and the driver pins its page for that. */
+	struct kfd_buffer_request control = { device, kfd_page_size(), KFD_PINNED_MEMORY,
+					      .map_on = ring.map_on };
+
 	*queue = (struct kfd_queue){ .device = device, .type = type };
 
-	int error = kfd_buffer_create_on(&queue->ring, device, ring_size, KFD_SHARED_MEMORY);
+	int error = kfd_buffer_create(&queue->ring, &ring);
 
-	/* gfx11's scheduler polls the write pointer, and the driver pins its page for that. */
 	if (!error)
-		error = kfd_buffer_create_on(&queue->control, device, kfd_page_size(),
-					     KFD_PINNED_MEMORY);
-	if (!error && type == KFD_QUEUE_AQL)
-		error = allocate_compute_buffers(queue);
+		error = kfd_buffer_create(&queue->control, &control);
+	if (!error && type == KFD_QUEUE_AQL && device->processor->family->has_eop_buffer)
+		error = kfd_buffer_create_on(&queue->eop, device, EOP_SIZE, KFD_ALLOC_VRAM);
 	return error;
 }
 
-static void describe_save_area(struct kfd_queue *queue, const struct kfd_queue_setup *setup,
-			       struct kfd_create_queue_args *args)
+static void write_save_headers(struct kfd_queue *queue, const struct save_layout *layout,
+			       const struct kfd_queue_setup *setup)
 {
-	struct save_layout layout = lay_out_save_area(queue->device);
 	uint32_t xccs = queue->device->node->xccs;
 
 	for (uint32_t i = 0; i < xccs; i++) {
-		void *part = (char *)queue->save_area.address + (size_t)i * layout.part_size;
+		void *part = (char *)queue->save_area.address + (size_t)i * layout->part_size;
 
 		*(struct kfd_save_header *)part = (struct kfd_save_header){
-			.debug_offset = (xccs - i) * layout.part_size,
-			.debug_size = xccs * layout.debugger_size,
+			.debug_offset = (xccs - i) * layout->part_size,
+			.debug_size = xccs * layout->debugger_size,
 			.err_payload_addr = (uintptr_t)setup->error_word,
 			.err_event_id = setup->error_event->id,
 		};
 	}
+}
+
+/*
+ * The driver reads the header through our own mapping, so the area has to be host pages. With SVM
+ * those can lie in VRAM, and then a preemption does not cross the bus.
+ */
+static int make_save_area(struct kfd_queue *queue, const struct save_layout *layout,
+			  const struct kfd_queue_setup *setup)
+{
+	const struct kfd_device *device = queue->device;
+	struct kfd_buffer *area = &queue->save_area;
+	struct kfd_buffer_request request = {
+		.device = device,
+		.size = ((size_t)layout->part_size + layout->debugger_size) * device->node->xccs,
+		.flags = KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT,
+		.map_on = device->bit,
+	};
+
+	if (kfd_has_svm() && kfd_buffer_reserve(area, &request) == 0) {
+		write_save_headers(queue, layout, setup);
+		if (kfd_svm_settle_on(area->address, area->size, device) == 0)
+			return 0;
+	}
+	/* Pages that SVM has been told of can never become a buffer, so these are new ones. */
+	kfd_buffer_destroy(area);
+
+	int error = kfd_buffer_create(area, &request);
+
+	if (!error)
+		write_save_headers(queue, layout, setup);
+	return error;
+}
+
+static int add_save_area(struct kfd_queue *queue, const struct kfd_queue_setup *setup,
+			 struct kfd_create_queue_args *args)
+{
+	struct save_layout layout = lay_out_save_area(queue->device);
+	int error = make_save_area(queue, &layout, setup);
+
 	queue->save_part_size = layout.part_size;
 	args->ctx_save_restore_address = (uintptr_t)queue->save_area.address;
 	args->ctx_save_restore_size = layout.part_size;
 	args->ctl_stack_size = layout.control_stack_size;
+	return error;
+}
+
+/* Where the driver will not make a buffer of them, the CPU alone can ring the doorbells. */
+static int map_doorbells(struct kfd_buffer *pages, const struct kfd_buffer_request *request)
+{
+	int error = kfd_buffer_create(pages, request);
+
+	if (!error)
+		return 0;
+
+	void *address = mmap(NULL, request->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			     kfd_descriptor(), (off_t)request->doorbell_offset);
+
+	if (address == MAP_FAILED)
+		return error;
+	pages->address = address;
+	return 0;
 }
 
 /* The offset names the GPU's doorbell pages in its high bits, and our slot in the low ones. */
@@ -117,7 +165,7 @@ static int find_doorbell(struct kfd_queue *queue, uint64_t offset)
 	};
 
 	pthread_mutex_lock(&doorbell_lock);
-	int error = pages->address ? 0 : kfd_buffer_create(pages, &request);
+	int error = pages->address ? 0 : map_doorbells(pages, &request);
 
 	if (!error)
 		queue->doorbell = (uint64_t *)pages->address + offset % size / sizeof(uint64_t);
@@ -138,13 +186,16 @@ int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup
 		.write_pointer_address = (uintptr_t)setup->write_pointer,
 		.eop_buffer_address = (uintptr_t)queue->eop.address,
 		.eop_buffer_size = queue->eop.address ? EOP_SIZE : 0,
+		.sdma_engine_id = setup->sdma_engine,
 	};
+	int error = queue->type == KFD_QUEUE_AQL ? add_save_area(queue, setup, &args) : 0;
 
-	if (queue->type == KFD_QUEUE_AQL)
-		describe_save_area(queue, setup, &args);
-
-	int error = kfd_call(CREATE_QUEUE, &args);
-
+	if (error)
+		return error;
+	error = kfd_call(CREATE_QUEUE, &args);
+	/* The driver keeps its own record of a compute queue in VRAM on some GPUs. */
+	if (error == -ENOMEM && queue->type == KFD_QUEUE_AQL && kfd_reclaim(queue->device))
+		error = kfd_call(CREATE_QUEUE, &args);
 	if (error)
 		return kfd_fail(-error,
 				"%s for a ring of %u bytes and a save area of %zu "

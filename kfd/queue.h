@@ -38,15 +38,19 @@ struct kfd_queue {
 struct kfd_queue_setup {
 	volatile uint64_t *read_pointer, *write_pointer;
 	enum kfd_priority priority;
+	uint32_t sdma_engine; /* for KFD_QUEUE_SDMA_BY_ENG_ID */
 
 	/* For AQL: the driver ORs the bits of exceptions into the word and sets the event. */
 	volatile int64_t *error_word;
 	const struct kfd_event *error_event;
 };
 
-/* Allocates the buffers. The ring's size is a power of two, and at least a page. */
+/*
+ * Allocates the ring and the control page, which the devices of `feeders` can reach as well. The
+ * ring's size is a power of two, and at least a page.
+ */
 int kfd_queue_allocate(struct kfd_queue *queue, const struct kfd_device *device,
-		       enum kfd_queue_type type, size_t ring_size);
+		       enum kfd_queue_type type, size_t ring_size, kfd_device_set feeders);
 
 /* Hands the queue to the GPU, which may read the ring and the control page from then on. */
 int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup);

@@ -179,6 +179,7 @@ static bool parse_link(struct kfd_link *link, const struct sysfs_text *file)
 		.max_latency = number(file, "max_latency"),
 		.min_bandwidth = number(file, "min_bandwidth"),
 		.max_bandwidth = number(file, "max_bandwidth"),
+		.sdma_engines = number(file, "recommended_sdma_engine_id_mask"),
 		.has_atomics_32 = !(flags & LINK_NO_ATOMICS_32),
 		.has_atomics_64 = !(flags & LINK_NO_ATOMICS_64),
 		.is_coherent = !(flags & LINK_NOT_COHERENT),

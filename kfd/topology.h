@@ -18,6 +18,7 @@
 #define KFD_WATCH_POINTS(capability) (1U << ((capability) >> 8 & 0xf))
 #define KFD_ASIC_REVISION(capability) ((capability) >> 22 & 0xf)
 #define KFD_HAS_SRAMECC (1U << 26)
+#define KFD_HAS_SVM (1U << 27)
 #define KFD_HAS_COHERENT_HOST_ACCESS (1U << 28)
 #define KFD_HAS_DEBUG_FIRMWARE (1U << 29)
 
@@ -40,6 +41,7 @@ struct kfd_link {
 	uint32_t type;
 	uint32_t weight;
 	uint32_t min_latency, max_latency, min_bandwidth, max_bandwidth;
+	uint32_t sdma_engines; /* those that the driver recommends, as bits; 0 before KFD 1.17 */
 	bool has_atomics_32, has_atomics_64, is_coherent;
 };
 

@@ -11,6 +11,7 @@
 
 /* Each sample is off by about a microsecond, so going beyond them needs them this far apart. */
 #define MIN_BASELINE_NS (10 * NS_PER_MS)
+#define MAX_EXTRAPOLATION_NS (MIN_BASELINE_NS / 2.0)
 
 static struct gpu_clock {
 	struct lock lock;
@@ -43,6 +44,18 @@ hsa_status_t gpu_clock_start(const struct agent *gpu)
 	return status;
 }
 
+/* So little beyond the last sample, a line through samples this far apart errs by less than they
+ * do. */
+static bool can_extrapolate(const struct kfd_clocks *first, const struct kfd_clocks *last,
+			    uint64_t tick)
+{
+	uint64_t baseline = last->gpu_ticks - first->gpu_ticks, ns = last->host_ns - first->host_ns;
+
+	return ns >= MIN_BASELINE_NS &&
+	       (double)(tick - last->gpu_ticks) / (double)baseline * (double)ns <
+		       MAX_EXTRAPOLATION_NS;
+}
+
 /* With the clock's lock held. Makes the samples good enough for ticks from `start` to `end`. */
 static hsa_status_t cover_ticks(const struct agent *gpu, uint64_t start, uint64_t end)
 {
@@ -53,7 +66,9 @@ static hsa_status_t cover_ticks(const struct agent *gpu, uint64_t start, uint64_
 
 	if (needs_baseline)
 		usleep(MIN_BASELINE_NS / 1000);
-	return needs_baseline || end > last->gpu_ticks ? take_sample(gpu) : HSA_STATUS_SUCCESS;
+	if (needs_baseline || (end > last->gpu_ticks && !can_extrapolate(first, last, end)))
+		return take_sample(gpu);
+	return HSA_STATUS_SUCCESS;
 }
 
 static uint64_t along_the_line(const struct gpu_clock *clock, uint64_t tick)

@@ -26,10 +26,14 @@ struct subscriber {
 
 	/*
 	 * A queue is on its GPU, or is about to leave it for good. The second may come twice, or
-	 * without the first. A blitter's lock is held for its own queue, and none below that.
+	 * without the first. A lane's lock is held for its own queue, and none below that.
 	 */
 	hsa_status_t (*queue_started)(struct queue *queue);
 	void (*queue_stopping)(struct queue *queue);
+
+	/* With no lock from LOCK_SERVICE_THREAD on. Whoever frees some of its VRAM sets the flag.
+	 */
+	void (*vram_running_out)(const struct agent *gpu, bool *was_freed);
 
 	/* These two come only while is_observed(), under any lock above LOCK_PACKETS. */
 	void (*doorbell_ringing)(const hsa_queue_t *ring);

@@ -18,15 +18,13 @@ enum lock_rank {
 	LOCK_EXECUTABLE, /* changes to one executable */
 	LOCK_ATTACH,	 /* attaching and detaching the debugger */
 	LOCK_DEBUGGER,	 /* all of the debug session */
-	LOCK_BLITTER,	 /* a GPU's internal queue, for a whole operation */
-	LOCK_SDMA_SETUP, /* the making of a GPU's copy queues */
-	LOCK_SDMA_RING,	 /* writing to one of them */
+	LOCK_PINNING,	 /* locking and unlocking host memory, which faults its pages in */
+	LOCK_LANE,	 /* making a queue for copies, and writing to it */
 
 	/* The service thread takes these, so their holders must not wait for it. */
 	LOCK_SERVICE_THREAD, /* its watches, also while they are checked */
 	LOCK_QUEUE_LIST,     /* keeps every listed queue alive */
 	LOCK_QUEUE,	     /* the driver's calls on one queue */
-	LOCK_SDMA_PENDING,   /* copies whose signal the host has to decrement */
 	LOCK_WORKER,	     /* a worker's jobs */
 	LOCK_MEMORY,	     /* the contents of every allocation */
 	LOCK_PACKETS,	     /* how far each ring has been read for the log and the timeline */
@@ -42,8 +40,9 @@ enum lock_rank {
 	LOCK_METADATA,
 	LOCK_ISAS,
 	LOCK_SIGNAL_SLABS,
-	LOCK_WAIT_EVENTS,
-	LOCK_BUFFER_CACHE,
+	LOCK_WAKE_EVENTS,
+	LOCK_SLEEPERS,
+	LOCK_BLOCKS,
 	LOCK_REGISTRY,
 	LOCK_SINK,
 	LOCK_RANK_COUNT
@@ -62,24 +61,11 @@ static inline void lock_init(struct lock *lock, enum lock_rank rank)
 	lock->rank = rank;
 }
 
-/* The first aborts if the thread holds a lock of this rank or a later one. */
-void lock_order_enter(enum lock_rank rank);
-void lock_order_leave(enum lock_rank rank);
+/* A thread cannot be cancelled while it holds a lock, nor between these two. They nest. */
+void cancellation_suspend(void);
+void cancellation_resume(void);
 
-static inline void lock_acquire(struct lock *lock)
-{
-#ifndef NDEBUG
-	lock_order_enter(lock->rank);
-#endif
-	pthread_mutex_lock(&lock->mutex);
-}
-
-static inline void lock_release(struct lock *lock)
-{
-#ifndef NDEBUG
-	lock_order_leave(lock->rank);
-#endif
-	pthread_mutex_unlock(&lock->mutex);
-}
+void lock_acquire(struct lock *lock);
+void lock_release(struct lock *lock);
 
 #endif

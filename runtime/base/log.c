@@ -35,6 +35,11 @@ void hsalite_set_message_sink(void (*write)(const char *message, void *data), vo
 	lock_release(&sink_lock);
 }
 
+void log_unlock_in_child(void)
+{
+	lock_init(&sink_lock, LOCK_SINK);
+}
+
 bool is_in_sink(void)
 {
 	return atomic_load_explicit(&deliveries, memory_order_relaxed) && this_delivery;

@@ -29,6 +29,9 @@ PRINTF_LIKE(2) __attribute__((cold)) void log_stamped(hsalite_level level, const
 /* Once the settings are read. */
 void log_start(void);
 
+/* After a fork: the thread that was sending a message, if any, is not in the child. */
+void log_unlock_in_child(void);
+
 /* Whether this thread is in the program's sink. The API then refuses every call. */
 bool is_in_sink(void);
 

@@ -88,7 +88,7 @@ void settings_read(void)
 	settings = (struct settings){
 		.log_level = logs_ioctls ? LOG_IOCTLS : read_switch("HSALITE_LOG", LOG_OFF),
 		.trace_file = read_path("HSALITE_TRACE"),
-		.cache_buffers = read_switch("HSALITE_BUFFER_CACHE", true),
+		.share_buffers = read_switch("HSALITE_BUFFER_CACHE", true),
 		.strict_report = read_path("HSALITE_STRICT"),
 		.use_sdma = read_switch("HSA_ENABLE_SDMA", true),
 		.use_interrupts = read_switch("HSA_ENABLE_INTERRUPT", true),

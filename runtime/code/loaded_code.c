@@ -55,14 +55,11 @@ static hsa_status_t place_image(struct loaded_code *code, symbol_resolver *resol
 	if (!object || !target_runs_on(&object->target, &code->agent->target, &error))
 		return fail_to_load(name, &error);
 
-	/*
-	 * An allocation like the program's own, since copies to and from its variables must know
-	 * it. It is aligned to its size, up to the largest alignment that the loader allows.
-	 */
-	size_t size = max(object->image_size, object->image_alignment);
-
-	if (memory_allocate(&code->agent->pools[POOL_VRAM], size, 0, 0, (void **)&code->base) !=
-	    HSA_STATUS_SUCCESS)
+	/* An allocation like the program's own, since copies to and from its variables must know
+	 * it. */
+	if (memory_allocate_aligned(&code->agent->pools[POOL_VRAM], object->image_size,
+				    object->image_alignment,
+				    (void **)&code->base) != HSA_STATUS_SUCCESS)
 		return fail_while(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot load %s: ", name);
 	code->host_image = bulk_allocate(object->image_size);
 	if (!code->host_image ||

@@ -1,119 +1,16 @@
-/*
- * Asynchronous copies. One that a GPU's SDMA engine can do goes there. The rest wait for their
- * dependencies on the copy worker, which then does them with the CPU or the copy kernel.
- */
+/* The API's asynchronous copies: checks their arguments, and finds out where their bytes are. */
 #include <stdlib.h>
 
 #include "runtime/base/api.h"
-#include "runtime/base/log.h"
-#include "runtime/copy/sdma.h"
+#include "runtime/copy/copy.h"
 #include "runtime/queue/profiling.h"
-#include "runtime/signal/worker.h"
 
-struct slow_copy {
-	struct copy copy;
+/* When a copy may begin, and what it decrements at its end. */
+struct copy_order {
+	const hsa_signal_t *after;
+	uint32_t after_count;
 	struct signal *completion;
-	bool is_timed;
-	uint32_t after_count; /* the signals that it has yet to see at 0 */
-	struct signal *after[];
 };
-
-static void drop_slow_copy(struct slow_copy *slow)
-{
-	while (slow->after_count)
-		signal_release(slow->after[--slow->after_count]);
-	signal_release(slow->completion);
-	free(slow);
-}
-
-static bool advance_slow_copy(int64_t value, void *argument);
-
-/* Has the worker come back once the last dependency that is left has reached 0. */
-static hsa_status_t schedule_slow_copy(struct slow_copy *slow)
-{
-	struct signal *next = slow->after_count ? slow->after[slow->after_count - 1] : NULL;
-	struct job job = { { next, HSA_SIGNAL_CONDITION_EQ, 0 }, advance_slow_copy, slow, free };
-	hsa_status_t status = worker_add(COPY_WORKER, &job);
-
-	if (status != HSA_STATUS_SUCCESS)
-		drop_slow_copy(slow);
-	return status;
-}
-
-static hsa_status_t complete_slow_copy(struct slow_copy *slow)
-{
-	uint64_t start = system_timestamp();
-
-	TRY(copy_now(&slow->copy));
-	if (slow->is_timed) {
-		slow->completion->copy_start = start;
-		slow->completion->copy_end = system_timestamp();
-		slow->completion->copy_timer = agent_at(0);
-	}
-	signal_decrement(slow->completion);
-	return HSA_STATUS_SUCCESS;
-}
-
-/* The caller has long returned, so a failure shows as HSA has it: in a negative signal. */
-static bool advance_slow_copy(int64_t value, void *argument)
-{
-	struct slow_copy *slow = argument;
-	struct signal *completion = slow->completion;
-	hsa_status_t status;
-
-	(void)value;
-	signal_retain(completion);
-	if (slow->after_count)
-		signal_release(slow->after[--slow->after_count]);
-	if (slow->after_count) {
-		status = schedule_slow_copy(slow);
-	} else {
-		status = complete_slow_copy(slow);
-		drop_slow_copy(slow);
-	}
-	if (status != HSA_STATUS_SUCCESS) {
-		failure_prefix(last_failure(), "an asynchronous copy has failed: ");
-		if (FIRST_TIME())
-			log_failure(HSALITE_LEVEL_ERROR, last_failure());
-		signal_store(completion, -1);
-	}
-	signal_release(completion);
-	return false;
-}
-
-static hsa_status_t start_slow_copy(const struct copy *copy, const struct copy_order *order)
-{
-	struct slow_copy *slow =
-		malloc(sizeof(*slow) + order->after_count * sizeof(struct signal *));
-
-	if (!slow)
-		return fail_for_memory("start a copy");
-	*slow = (struct slow_copy){ *copy, order->completion, profiling_times_copies(),
-				    order->after_count };
-	signal_retain(slow->completion);
-	for (uint32_t i = 0; i < order->after_count; i++) {
-		slow->after[i] = signal_from_handle(order->after[i]);
-		signal_retain(slow->after[i]);
-	}
-	return schedule_slow_copy(slow);
-}
-
-/*
- * The addresses decide, and not the agents that the caller names: LLVM's OpenMP names the GPU for
- * both sides of every copy. Within one GPU, a kernel is many times faster than SDMA.
- */
-static struct agent *choose_engine_owner(const struct copy *copy, bool insists_on_sdma)
-{
-	const struct location *to = &copy->to.at, *from = &copy->from.at;
-
-	if (from->vram_of == to->vram_of && !insists_on_sdma)
-		return NULL;
-	if (from->vram_of && can_reach(from->vram_of, to))
-		return from->vram_of;
-	if (to->vram_of && can_reach(to->vram_of, from))
-		return to->vram_of;
-	return NULL;
-}
 
 static hsa_status_t locate_side(struct copy_side *side, const char *start, const struct copy *copy)
 {
@@ -143,11 +40,19 @@ static hsa_status_t start_copy(const char *caller, struct copy *copy, void *to, 
 	TRY(locate_side(&copy->to, to, copy));
 	TRY(locate_side(&copy->from, from, copy));
 
-	struct agent *gpu = choose_engine_owner(copy, insists_on_sdma);
-	struct sdma *engine =
-		gpu ? sdma_for(gpu, copy->from.at.vram_of ? SDMA_OUT : SDMA_IN) : NULL;
+	struct async_copy *async =
+		malloc(sizeof(*async) + order->after_count * sizeof(struct signal *));
 
-	return engine ? sdma_copy(engine, copy, order) : start_slow_copy(copy, order);
+	if (!async)
+		return fail_for_memory("start a copy");
+	*async = (struct async_copy){ *copy, insists_on_sdma, profiling_times_copies(),
+				      order->completion, .after_count = order->after_count };
+	signal_retain(async->completion);
+	for (uint32_t i = 0; i < order->after_count; i++) {
+		async->after[i] = signal_from_handle(order->after[i]);
+		signal_retain(async->after[i]);
+	}
+	return async_copy_start(async);
 }
 
 static hsa_status_t start_linear_copy(const char *caller, void *dst, hsa_agent_t dst_agent,
@@ -163,7 +68,8 @@ static hsa_status_t start_linear_copy(const char *caller, void *dst, hsa_agent_t
 	return start_copy(caller, &copy, dst, src, order, insists_on_sdma);
 }
 
-/* The engine is a hint that we need not follow: each GPU has one queue for each direction. */
+/* The engine is a hint that we need not follow, since no copy waits for another that it does not
+ * name. */
 hsa_status_t
 hsa_amd_memory_async_copy_on_engine(void *dst, hsa_agent_t dst_agent, const void *src,
 				    hsa_agent_t src_agent, size_t size, uint32_t num_dep_signals,

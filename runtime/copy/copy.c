@@ -29,16 +29,21 @@ static hsa_status_t relay_through_host(const struct location *to, const struct l
 	return status;
 }
 
-static hsa_status_t copy_row(const struct location *to, const struct location *from, size_t size)
+struct agent *gpu_reaching(const struct location *first, const struct location *second)
+{
+	if (first->vram_of && can_reach(first->vram_of, second))
+		return first->vram_of;
+	return second->vram_of && can_reach(second->vram_of, first) ? second->vram_of : NULL;
+}
+
+/* For a row that no GPU can copy by itself. */
+static hsa_status_t copy_with_cpu(const struct location *to, const struct location *from,
+				  size_t size)
 {
 	if (!to->vram_of && !from->vram_of) {
 		memmove(to->on_host, from->on_host, size);
 		return HSA_STATUS_SUCCESS;
 	}
-	if (to->vram_of && can_reach(to->vram_of, from))
-		return blit_copy(to->vram_of, to->on_gpus, from->on_gpus, size);
-	if (from->vram_of && can_reach(from->vram_of, to))
-		return blit_copy(from->vram_of, to->on_gpus, from->on_gpus, size);
 	if (!from->vram_of)
 		return blit_write(to->vram_of, to->on_gpus, from->on_host, size);
 	if (!to->vram_of)
@@ -76,15 +81,28 @@ struct activity copy_describe(const struct copy *copy, const char *means)
 
 hsa_status_t copy_now(const struct copy *copy)
 {
+	struct agent *gpu = struct agent * gpu_reaching(const struct location *first,
+							const struct location *second)
+	{
+		if (first->vram_of && can_reach(first->vram_of, second))
+			return first->vram_of;
+		return second->vram_of && can_reach(second->vram_of, first) ? second->vram_of
+									    : NULL;
+	}
+	(&copy->to.at, &copy->from.at);
 	uint64_t start = activity_start();
+	int64_t mark = 0;
 
 	for (size_t slice = 0; slice < copy->slices; slice++)
 		for (size_t row = 0; row < copy->rows; row++) {
 			struct location to = row_at(&copy->to, row, slice);
 			struct location from = row_at(&copy->from, row, slice);
 
-			TRY(copy_row(&to, &from, copy->width));
+			TRY(gpu ? blit_start_copy(gpu, to.on_gpus, from.on_gpus, copy->width, &mark)
+				: copy_with_cpu(&to, &from, copy->width));
 		}
+	if (gpu)
+		TRY(blit_wait(gpu, mark));
 	if (is_observed()) {
 		bool uses_gpu = copy->to.at.vram_of || copy->from.at.vram_of;
 		struct activity activity = copy_describe(copy, uses_gpu ? "a kernel" : "the CPU");
@@ -96,13 +114,13 @@ hsa_status_t copy_now(const struct copy *copy)
 }
 
 /*
- * A blocking copy needs no lock, so a lock that holds a host address may be another thread's, and
- * end during the copy. The bytes are staged, unless the caller passed the GPUs' address for them.
+ * A blocking copy needs no lock, so one that holds a host address may be another thread's and end
+ * during the copy, or be left over from memory that has been unmapped since. The bytes are staged.
  */
 static hsa_status_t locate_unlocked(const void *address, size_t size, struct location *location)
 {
 	TRY(memory_locate(address, size, location));
-	if (location->on_gpus != address)
+	if (location->is_borrowed)
 		location->mapped_on = 0;
 	return HSA_STATUS_SUCCESS;
 }

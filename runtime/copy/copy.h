@@ -17,12 +17,31 @@ struct copy {
 	size_t width, rows, slices;
 };
 
-/* When an asynchronous copy may begin, and what it decrements at its end. */
-struct copy_order {
-	const hsa_signal_t *after; /* each must have reached 0 */
+/* A copy that has been asked for and has not ended. It keeps its signals alive. */
+struct async_copy {
+	struct copy copy;
+	bool insists_on_sdma, is_timed;
+	struct signal *completion; /* decremented at its end */
+
+	/* Once a lane has it. */
+	STAILQ_ENTRY(async_copy) in_lane;
+	int64_t mark;
+
 	uint32_t after_count;
-	struct signal *completion;
+	struct signal *after[]; /* each must reach 0 first; those seen at 0 are dropped */
 };
+
+/* Takes it over, also if it fails. */
+hsa_status_t async_copy_start(struct async_copy *async);
+void async_copy_destroy(struct async_copy *async);
+
+static inline bool is_one_row(const struct copy *copy)
+{
+	return copy->rows == 1 && copy->slices == 1;
+}
+
+/* The GPU that holds one side and can reach the other, the first side's if both do; or NULL. */
+struct agent *gpu_reaching(const struct location *first, const struct location *second);
 
 static inline size_t copy_offset(const struct copy_side *side, size_t row, size_t slice)
 {

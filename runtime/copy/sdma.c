@@ -1,7 +1,4 @@
-/*
- * A copy as SDMA packets: wait for the dependencies, make the caches agree, copy, and tell the
- * host. The packet formats are from ROCr's sdma_registers.h.
- */
+/* Chooses the engine for a copy, and makes its queue on first need. */
 #include "runtime/copy/sdma.h"
 
 #include <stdlib.h>
@@ -9,309 +6,210 @@
 #include "runtime/base/api.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
-#include "runtime/copy/sdma_ring.h"
-#include "runtime/queue/fault.h"
-#include "runtime/queue/profiling.h"
+#include "runtime/copy/sdma_packets.h"
 #include "runtime/signal/service_thread.h"
-#include "runtime/signal/wait.h"
 
-#define HEADER(op, sub_op) ((op) | (sub_op) << 8)
-#define OP_COPY_LINEAR HEADER(1, 0)
-#define OP_COPY_LINEAR_RECT HEADER(1, 4)
-#define OP_FENCE HEADER(5, 0)
-#define OP_TRAP HEADER(6, 0) /* interrupts the host */
-#define OP_POLL_REGMEM HEADER(8, 0)
-#define OP_ATOMIC HEADER(10, 0)
-#define OP_TIMESTAMP_GET_GLOBAL HEADER(13, 2)
-#define OP_USER_GCR HEADER(17, 1) /* controls the caches */
+#define MAX_XGMI_ROUTES 16
 
-/* More bits of a header. */
-#define ATOMIC_ADD64 (47U << 25)
-#define POLL_UNTIL_EQUAL (3U << 28)
-#define POLL_MEMORY (1U << 31)
+/* A waiting lane's ring holds the most that its copies can take, however long they wait. */
+#define READY_RING_SIZE ((size_t)8 << 20)
+#define WAITING_RING_SIZE ((size_t)256 << 10)
+#define MAX_WAITING_PACKETS 64
 
-/* The last word of a poll. */
-#define POLL_INTERVAL 4
-#define POLL_MOST_RETRIES (0xfffU << 16)
-
-/* The word that makes a poll of a register flush the host data path (HDP). */
-#define HDP_FLUSH 0x80000000
-
-/* The caches of a GCR packet: scalar, vector, L1 and L2. */
-#define GCR_GLK_WB (1U << 22)
-#define GCR_GLK_INV (1U << 23)
-#define GCR_GLV_INV (1U << 24)
-#define GCR_GL1_INV (1U << 25)
-#define GCR_GL2_INV (1U << 30)
-#define GCR_GL2_WB (1U << 31)
-#define CACHES_WRITE_BACK (GCR_GLK_WB | GCR_GL2_WB)
-#define CACHES_INVALIDATE (GCR_GLK_INV | GCR_GLV_INV | GCR_GL1_INV | GCR_GL2_INV)
-
-/* A window is measured in elements of 1 to 16 bytes. */
-#define WINDOW_ELEMENT_SHIFT 29
-#define WINDOW_MAX_ELEMENT 16
-#define WINDOW_MAX_SIDE (1U << 14)
-#define WINDOW_MAX_PITCH (1U << 19)
-#define WINDOW_PITCH_SHIFT 13
-
-/* A copy whose signal the host has to decrement. */
-struct pending {
-	struct pending *next;
-	uint32_t number;
-	struct signal *completion;
+enum route {
+	ROUTE_IN, /* from the host */
+	ROUTE_OUT,
+	FIRST_XGMI_ROUTE,
+	ROUTE_COUNT = FIRST_XGMI_ROUTE + MAX_XGMI_ROUTES
 };
 
-struct sdma {
-	struct lock ring_lock; /* guards the ring and the numbering */
+struct sdma_lane {
+	struct lane lane;
 	struct sdma_ring ring;
-	uint32_t last_number;
-
-	struct watch watch;
-	struct lock list_lock; /* the service thread takes it, so it is never held for long */
-	struct pending *oldest, *newest;
+	bool is_unavailable; /* the driver had no queue for it */
 };
 
-static struct copy_engines {
-	struct lock lock;
-	bool were_tried;
-	struct sdma *queues[2]; /* by direction */
-} engines_of[KFD_MAX_DEVICES] = { [0 ... KFD_MAX_DEVICES -
-				   1] = { .lock = LOCK_INIT(LOCK_SDMA_SETUP) } };
-
-static void write_fence(struct sdma_ring *ring, const volatile void *address, uint32_t value)
-{
-	SDMA_WRITE(ring, OP_FENCE | family_of(ring->gpu)->sdma->fence_flags, SDMA_ADDRESS(address),
-		   value);
-}
-
-/* The driver heeds an interrupt only if the event's mailbox has been written. */
-static void write_wake_up(struct sdma_ring *ring, const struct kfd_event *event)
-{
-	write_fence(ring, event->mailbox, event->id);
-	SDMA_WRITE(ring, OP_TRAP, event->id);
-}
-
-/* The engine polls 32 bits at a time. The high half goes first, since a signal counts down. */
-static void write_wait(struct sdma_ring *ring, hsa_signal_t signal)
-{
-	uint64_t value = signal.handle + offsetof(amd_signal_t, value);
-
-	for (int half = 1; half >= 0; half--)
-		SDMA_WRITE(ring, OP_POLL_REGMEM | POLL_MEMORY | POLL_UNTIL_EQUAL,
-			   SDMA_ADDRESS(value + half * sizeof(uint32_t)), 0, UINT32_MAX,
-			   POLL_MOST_RETRIES | POLL_INTERVAL);
-}
-
-static void write_cache_control(struct sdma_ring *ring, uint32_t action)
-{
-	if (family_of(ring->gpu)->sdma->controls_caches)
-		SDMA_WRITE(ring, OP_USER_GCR, 0, action, 0, 0);
-}
-
-static void write_row(struct sdma_ring *ring, const char *to, const char *from, size_t size)
-{
-	uint32_t most = family_of(ring->gpu)->sdma->max_copy;
-
-	for (size_t done = 0; done < size; done += most)
-		SDMA_WRITE(ring, OP_COPY_LINEAR, (uint32_t)min(size - done, most) - 1, 0,
-			   SDMA_ADDRESS(from + done), SDMA_ADDRESS(to + done));
-}
-
-/* One side of a window: a base that is a multiple of 4, the rest as an offset, and the pitch. */
-#define WINDOW_SIDE(start, pitch, element)                                                    \
-	SDMA_ADDRESS((uintptr_t)(start) & ~(uintptr_t)3), (uintptr_t)(start) % 4 / (element), \
-		(uint32_t)((pitch) / (element) - 1) << WINDOW_PITCH_SHIFT, 0
-
-/* Copies many rows with one packet, and returns how many; or 0 if they do not suit its fields. */
-static size_t write_window(struct sdma_ring *ring, const struct copy *copy, const char *to,
-			   const char *from, size_t rows)
-{
-	size_t to_pitch = copy->to.row_pitch, from_pitch = copy->from.row_pitch;
-	size_t sizes =
-		to_pitch | from_pitch | copy->width | (uintptr_t)to % 4 | (uintptr_t)from % 4;
-	uint32_t order = (uint32_t)__builtin_ctzl(sizes | WINDOW_MAX_ELEMENT),
-		 element = 1U << order;
-
-	if (rows == 1 || copy->width / element > WINDOW_MAX_SIDE ||
-	    max(to_pitch, from_pitch) / element > WINDOW_MAX_PITCH)
-		return 0;
-	rows = min(rows, WINDOW_MAX_SIDE);
-	SDMA_WRITE(ring, OP_COPY_LINEAR_RECT | order << WINDOW_ELEMENT_SHIFT,
-		   WINDOW_SIDE(from, from_pitch, element), WINDOW_SIDE(to, to_pitch, element),
-		   (uint32_t)((copy->width / element - 1) | (rows - 1) << 16), 0);
-	return rows;
-}
-
-static void write_box(struct sdma_ring *ring, const struct copy *copy)
-{
-	for (size_t slice = 0; slice < copy->slices; slice++)
-		for (size_t row = 0; row < copy->rows;) {
-			const char *to = copy->to.at.on_gpus + copy_offset(&copy->to, row, slice);
-			const char *from =
-				copy->from.at.on_gpus + copy_offset(&copy->from, row, slice);
-			size_t rows = write_window(ring, copy, to, from, copy->rows - row);
-
-			if (!rows)
-				write_row(ring, to, from, copy->width);
-			row += rows ? rows : 1;
-		}
-}
-
-static void write_copy(struct sdma_ring *ring, const struct copy *copy,
-		       const struct copy_order *order)
-{
-	bool is_timed = profiling_times_copies();
-
-	for (uint32_t i = 0; i < order->after_count; i++)
-		write_wait(ring, order->after[i]);
-	if (is_timed) {
-		order->completion->copy_timer = ring->gpu;
-		SDMA_WRITE(ring, OP_TIMESTAMP_GET_GLOBAL,
-			   SDMA_ADDRESS(&order->completion->copy_start));
-	}
-	/*
-	 * The CPU's stores to VRAM may still sit in the host data path, which XGMI does not have.
-	 */
-	if (ring->gpu->host_link.type != KFD_LINK_XGMI)
-		SDMA_WRITE(ring, OP_POLL_REGMEM, 0, HDP_FLUSH, 0, 0, 0);
-	write_cache_control(ring, CACHES_WRITE_BACK | CACHES_INVALIDATE);
-	write_box(ring, copy);
-	write_cache_control(ring, CACHES_WRITE_BACK);
-	if (is_timed)
-		SDMA_WRITE(ring, OP_TIMESTAMP_GET_GLOBAL,
-			   SDMA_ADDRESS(&order->completion->copy_end));
-}
-
-static void complete_on_gpu(struct sdma_ring *ring, struct signal *completion)
-{
-	SDMA_WRITE(ring, OP_ATOMIC | ATOMIC_ADD64, SDMA_ADDRESS(&completion->abi.value), UINT32_MAX,
-		   UINT32_MAX, 0, 0, 0);
-	if (completion->abi.event_mailbox_ptr)
-		write_wake_up(ring, &completion->event->driver);
-}
+static struct sdma_lane *_Atomic lanes[KFD_MAX_DEVICES][ROUTE_COUNT][LANE_USES];
 
 /*
- * Without PCIe atomics the engine cannot decrement. Storing the lower value would lose counts when
- * copies share a signal, so it stores the copy's number, and the service thread decrements.
+ * The addresses decide, and not the agents that the caller names: LLVM's OpenMP names the GPU for
+ * both sides of every copy. Within one GPU, a kernel is many times faster than SDMA.
  */
-static void complete_on_host(struct sdma *sdma, struct pending *pending, struct signal *completion)
+static struct agent *choose_gpu(const struct async_copy *async)
 {
-	*pending = (struct pending){ NULL, ++sdma->last_number, completion };
-	signal_retain(completion);
-	lock_acquire(&sdma->list_lock);
-	*(sdma->oldest ? &sdma->newest->next : &sdma->oldest) = pending;
-	sdma->newest = pending;
-	lock_release(&sdma->list_lock);
-	write_fence(&sdma->ring, &sdma->ring.control->fence, sdma->last_number);
-	write_wake_up(&sdma->ring, wait_service_event());
-}
+	const struct location *to = &async->copy.to.at, *from = &async->copy.from.at;
+	bool is_within_one = from->vram_of == to->vram_of;
 
-static void complete_pending_copies(struct watch *watch)
-{
-	struct sdma *sdma = CONTAINER_OF(watch, struct sdma, watch);
-	uint32_t reached = __atomic_load_n(&sdma->ring.control->fence, __ATOMIC_ACQUIRE);
-
-	lock_acquire(&sdma->list_lock);
-	for (struct pending *done; (done = sdma->oldest) && (int32_t)(reached - done->number) >= 0;
-	     free(done)) {
-		sdma->oldest = done->next;
-		signal_decrement(done->completion);
-		signal_release(done->completion);
-	}
-	lock_release(&sdma->list_lock);
-}
-
-static void report_copy(const struct sdma *sdma, const struct copy *copy, struct signal *completion)
-{
-	struct activity activity = copy_describe(copy, "a copy engine");
-
-	activity.start = activity_start();
-	activity.gpu_work = (struct gpu_work){ sdma->ring.gpu,
-					       sdma,
-					       copy->from.at.vram_of ? "copies out" : "copies in",
-					       completion,
-					       &completion->copy_start,
-					       &completion->copy_end };
-	activity_report(&activity);
-}
-
-hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct copy_order *order)
-{
-	TRY(fault_check(sdma->ring.gpu));
-
-	bool needs_host = !has_host_atomics(sdma->ring.gpu);
-	struct pending *pending = needs_host ? malloc(sizeof(*pending)) : NULL;
-
-	if (needs_host && !pending)
-		return fail_for_memory("start a copy");
-
-	if (is_observed())
-		report_copy(sdma, copy, order->completion);
-
-	lock_acquire(&sdma->ring_lock);
-	write_copy(&sdma->ring, copy, order);
-	if (pending)
-		complete_on_host(sdma, pending, order->completion);
-	else
-		complete_on_gpu(&sdma->ring, order->completion);
-	sdma_ring_submit(&sdma->ring);
-	lock_release(&sdma->ring_lock);
-	return HSA_STATUS_SUCCESS;
-}
-
-static void sdma_destroy(struct sdma *sdma)
-{
-	if (!sdma)
-		return;
-	service_unwatch(&sdma->watch);
-	kfd_queue_destroy(&sdma->ring.hardware);
-	for (struct pending *pending; (pending = sdma->oldest); free(pending))
-		sdma->oldest = pending->next;
-	free(sdma);
-}
-
-static struct sdma *sdma_create(struct agent *gpu)
-{
-	struct sdma *sdma = calloc(1, sizeof(*sdma));
-
-	if (!sdma)
+	if (!settings.use_sdma || (is_within_one && !async->insists_on_sdma))
 		return NULL;
-	lock_init(&sdma->ring_lock, LOCK_SDMA_RING);
-	lock_init(&sdma->list_lock, LOCK_SDMA_PENDING);
-	if (sdma_ring_start(&sdma->ring, gpu) == 0 &&
-	    service_watch(&sdma->watch, complete_pending_copies) == HSA_STATUS_SUCCESS)
-		return sdma;
-	sdma_destroy(sdma);
-	return NULL;
+	return gpu_reaching(from, to);
+}
+
+/* Peers in one hive are linked by xGMI, which only some engines may use (ROCr, amd_gpu_agent.cpp).
+ */
+static struct agent *xgmi_peer_of(const struct agent *gpu, const struct copy *copy)
+{
+	struct agent *other =
+		copy->to.at.vram_of == gpu ? copy->from.at.vram_of : copy->to.at.vram_of;
+	bool is_linked = other && other != gpu && gpu->node->hive_id &&
+			 other->node->hive_id == gpu->node->hive_id;
+
+	return is_linked && gpu->node->sdma_xgmi_engines ? other : NULL;
+}
+
+static enum route choose_route(const struct agent *gpu, const struct copy *copy)
+{
+	const struct agent *peer = xgmi_peer_of(gpu, copy);
+
+	if (peer)
+		return FIRST_XGMI_ROUTE +
+		       (peer->index - (peer->index > gpu->index)) %
+			       min(gpu->node->sdma_xgmi_engines, MAX_XGMI_ROUTES);
+	return copy->from.at.vram_of ? ROUTE_OUT : ROUTE_IN;
+}
+
+/* The driver recommends engines for each link. Where it names several, the routes take turns. */
+static uint32_t recommended_engines(struct agent *gpu, const struct agent *peer, enum route route)
+{
+	const struct kfd_link *link = NULL;
+	uint32_t engines = agent_find_link(gpu, peer, &link) == HSA_STATUS_SUCCESS && link
+				   ? link->sdma_engines
+				   : 0;
+
+	engines &= UINT32_MAX << min(gpu->node->sdma_engines, 31);
+	for (int skipped = engines ? (int)(route - FIRST_XGMI_ROUTE) % __builtin_popcount(engines)
+				   : 0;
+	     skipped > 0; skipped--)
+		engines &= engines - 1;
+	return engines;
 }
 
 /*
- * The driver deals queues out to the engines in turn. Making both at once puts copies out of the
- * GPU on the second engine, which is where gfx90a needs them (ROCr, amd_gpu_agent.cpp).
+ * Left to itself, the driver gives out the engine with the lowest free queue of all processes.
+ * Returns false if that could be one which must not do such copies.
  */
-struct sdma *sdma_for(struct agent *gpu, enum sdma_direction direction)
+static bool choose_engine(struct agent *gpu, const struct copy *copy, enum route route,
+			  struct sdma_engine *engine)
 {
-	struct copy_engines *engines = &engines_of[gpu->index];
+	const struct sdma_format *format = family_of(gpu)->sdma;
+	bool can_choose =
+		format->chooses_engines && kfd_minor_version() >= KFD_MINOR_SDMA_BY_ENGINE;
 
-	lock_acquire(&engines->lock);
-	if (!engines->were_tried && settings.use_sdma && gpu->node->sdma_engines) {
-		engines->queues[SDMA_IN] = sdma_create(gpu);
-		engines->queues[SDMA_OUT] = engines->queues[SDMA_IN] ? sdma_create(gpu) : NULL;
-		log_step("%s the two copy queues on %s",
-			 engines->queues[SDMA_OUT] ? "created" : "could not create", gpu->label);
+	if (route >= FIRST_XGMI_ROUTE) {
+		uint32_t engines =
+			can_choose ? recommended_engines(gpu, xgmi_peer_of(gpu, copy), route) : 0;
+
+		*engine = (struct sdma_engine){ KFD_QUEUE_SDMA_XGMI, 0 };
+		if (engines)
+			*engine = (struct sdma_engine){ KFD_QUEUE_SDMA_BY_ENG_ID,
+							(uint32_t)__builtin_ctz(engines) };
+		return true;
 	}
-	engines->were_tried = true;
-	lock_release(&engines->lock);
-	return engines->queues[direction];
+	if (can_choose && gpu->node->sdma_engines > 1) {
+		*engine = (struct sdma_engine){ KFD_QUEUE_SDMA_BY_ENG_ID,
+						format->engine_in ^ (route != ROUTE_IN) };
+		return true;
+	}
+	*engine = (struct sdma_engine){ KFD_QUEUE_SDMA, 0 };
+	return gpu->node->sdma_engines && (route == ROUTE_IN || !format->reserves_engine_in);
+}
+
+static struct sdma_lane *find_lane(const struct agent *gpu, enum route route, enum lane_use use)
+{
+	struct sdma_lane *_Atomic *place = &lanes[gpu->index][route][use];
+	struct sdma_lane *lane = *place, *rival = NULL;
+
+	if (lane || !(lane = calloc(1, sizeof(*lane))))
+		return lane;
+	lane_init(&lane->lane);
+	if (atomic_compare_exchange_strong(place, &rival, lane))
+		return lane;
+	free(lane);
+	return rival;
+}
+
+static void stop_lane(struct sdma_lane *lane)
+{
+	kfd_queue_destroy(&lane->ring.hardware);
+	lane_stop(&lane->lane);
+}
+
+/* Nobody waits for the lane's progress, unless the host has to complete its copies. */
+static void start_lane(struct sdma_lane *lane, struct agent *gpu, const struct copy *copy,
+		       enum lane_use use)
+{
+	enum signal_use waiter = has_host_atomics(gpu) ? SIGNAL_FOR_POLLING : SIGNAL_FOR_WORKER;
+	struct sdma_engine engine;
+
+	lane->is_unavailable =
+		!choose_engine(gpu, copy, choose_route(gpu, copy), &engine) ||
+		service_watch(NULL, NULL) != HSA_STATUS_SUCCESS ||
+		lane_start(&lane->lane, gpu, waiter) != HSA_STATUS_SUCCESS ||
+		sdma_ring_start(&lane->ring, gpu, engine,
+				use == LANE_READY ? READY_RING_SIZE : WAITING_RING_SIZE);
+	log_step("%s a copy queue on %s", lane->is_unavailable ? "could not create" : "created",
+		 gpu->label);
+	if (lane->is_unavailable)
+		stop_lane(lane);
+}
+
+static bool can_wait_on(const struct agent *gpu, const struct async_copy *async)
+{
+	const struct sdma_format *format = family_of(gpu)->sdma;
+	const struct copy *copy = &async->copy;
+
+	return format->polls_reliably && async->after_count <= MAX_WAITS_ON_GPU &&
+	       copy->rows * copy->slices <=
+		       MAX_WAITING_PACKETS / (copy->width / format->max_copy + 1);
+}
+
+static enum lane_answer offer_copy(struct sdma_lane *lane, struct async_copy *async)
+{
+	struct signal *completion = async->completion;
+
+	if (lane->is_unavailable || !lane_suits(&lane->lane, async))
+		return LANE_DECLINED;
+	if (lane_add(&lane->lane, async) != HSA_STATUS_SUCCESS)
+		return LANE_FAILED;
+	if (is_observed())
+		lane_report(&lane->lane, async, "a copy engine",
+			    async->copy.from.at.vram_of ? "copies out" : "copies in",
+			    &completion->copy_start, &completion->copy_end);
+	sdma_write_copy(&lane->ring, &lane->lane, async);
+	return LANE_TOOK_IT;
+}
+
+enum lane_answer sdma_copy(struct async_copy *async)
+{
+	struct agent *gpu = choose_gpu(async);
+	enum lane_use use = async->after_count ? LANE_WAITING : LANE_READY;
+
+	if (!gpu || (use == LANE_WAITING && !can_wait_on(gpu, async)))
+		return gpu ? LANE_DECLINED : LANE_UNFIT;
+
+	struct sdma_lane *lane = find_lane(gpu, choose_route(gpu, &async->copy), use);
+
+	if (!lane)
+		return LANE_DECLINED;
+	lock_acquire(&lane->lane.lock);
+	if (!lane->lane.gpu && !lane->is_unavailable)
+		start_lane(lane, gpu, &async->copy, use);
+
+	enum lane_answer answer = offer_copy(lane, async);
+
+	lock_release(&lane->lane.lock);
+	return answer == LANE_DECLINED && use == LANE_READY ? LANE_UNFIT : answer;
 }
 
 void sdma_stop(struct agent *gpu)
 {
-	struct copy_engines *engines = &engines_of[gpu->index];
+	for (size_t route = 0; route < ROUTE_COUNT; route++)
+		for (size_t use = 0; use < LANE_USES; use++) {
+			struct sdma_lane *lane =
+				atomic_exchange(&lanes[gpu->index][route][use], NULL);
 
-	for (size_t i = 0; i < ARRAY_SIZE(engines->queues); i++) {
-		sdma_destroy(engines->queues[i]);
-		engines->queues[i] = NULL;
-	}
-	engines->were_tried = false;
+			if (lane)
+				stop_lane(lane);
+			free(lane);
+		}
 }

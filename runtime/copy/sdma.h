@@ -1,22 +1,14 @@
 /*
- * A GPU's copy engines. Each GPU gets two SDMA queues on first use, so that a copy in and a copy
- * out can run at once. Any thread may call anything; a queue has its own locks.
+ * A GPU's copy engines. It has a route in, a route out, and one for each of its xGMI engines, so
+ * that all of these can run at once. Any thread may call sdma_copy(), under any lock above
+ * LOCK_LANE.
  */
 #ifndef HSALITE_RUNTIME_COPY_SDMA_H
 #define HSALITE_RUNTIME_COPY_SDMA_H
 
-#include "runtime/copy/copy.h"
+#include "runtime/copy/lane.h"
 
-enum sdma_direction {
-	SDMA_IN,
-	SDMA_OUT
-};
-
-/* Returns NULL if SDMA is switched off, or the driver has no queue left. */
-struct sdma *sdma_for(struct agent *gpu, enum sdma_direction direction);
-
-/* The GPU must be able to reach both sides. */
-hsa_status_t sdma_copy(struct sdma *sdma, const struct copy *copy, const struct copy_order *order);
+enum lane_answer sdma_copy(struct async_copy *async);
 
 void sdma_stop(struct agent *gpu);
 

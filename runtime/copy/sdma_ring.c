@@ -6,11 +6,10 @@
 #include "runtime/base/api.h"
 #include "runtime/queue/fault.h"
 
-#define RING_SIZE ((size_t)1 << 20)
-
-int sdma_ring_start(struct sdma_ring *ring, struct agent *gpu)
+int sdma_ring_start(struct sdma_ring *ring, struct agent *gpu, struct sdma_engine engine,
+		    size_t size)
 {
-	int error = kfd_queue_allocate(&ring->hardware, gpu->device, KFD_QUEUE_SDMA, RING_SIZE);
+	int error = kfd_queue_allocate(&ring->hardware, gpu->device, engine.type, size, 0);
 
 	if (error)
 		return error;
@@ -21,6 +20,7 @@ int sdma_ring_start(struct sdma_ring *ring, struct agent *gpu)
 		.read_pointer = &ring->control->read_pointer,
 		.write_pointer = &ring->control->write_pointer,
 		.priority = KFD_PRIORITY_HIGHEST,
+		.sdma_engine = engine.id,
 	};
 
 	return kfd_queue_start(&ring->hardware, &setup);
@@ -30,7 +30,8 @@ int sdma_ring_start(struct sdma_ring *ring, struct agent *gpu)
 static void pad(struct sdma_ring *ring, size_t size)
 {
 	for (uint64_t end = ring->written + size; ring->written < end; ring->written += 4)
-		((uint32_t *)ring->hardware.ring.address)[ring->written % RING_SIZE / 4] = 0;
+		((uint32_t *)ring->hardware.ring
+			 .address)[ring->written % ring->hardware.ring.size / 4] = 0;
 }
 
 void sdma_ring_submit(struct sdma_ring *ring)
@@ -53,7 +54,7 @@ static bool has_room(const struct sdma_ring *ring, size_t size)
 	uint64_t read = __atomic_load_n(&ring->control->read_pointer, __ATOMIC_ACQUIRE);
 
 	return ring->written + size + 2 * ring->gpu->device->processor->sdma_min_submission - read <
-	       RING_SIZE;
+	       ring->hardware.ring.size;
 }
 
 void sdma_ring_write(struct sdma_ring *ring, const uint32_t *words, size_t size)
@@ -61,7 +62,7 @@ void sdma_ring_write(struct sdma_ring *ring, const uint32_t *words, size_t size)
 	size_t before_end;
 
 	for (;;) {
-		before_end = RING_SIZE - ring->written % RING_SIZE;
+		before_end = ring->hardware.ring.size - ring->written % ring->hardware.ring.size;
 		if (has_room(ring, size > before_end ? before_end + size : size))
 			break;
 		if (fault_of(ring->gpu))
@@ -71,6 +72,7 @@ void sdma_ring_write(struct sdma_ring *ring, const uint32_t *words, size_t size)
 	}
 	if (size > before_end)
 		pad(ring, before_end);
-	memcpy((char *)ring->hardware.ring.address + ring->written % RING_SIZE, words, size);
+	memcpy((char *)ring->hardware.ring.address + ring->written % ring->hardware.ring.size,
+	       words, size);
 	ring->written += size;
 }

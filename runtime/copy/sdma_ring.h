@@ -12,7 +12,6 @@
 struct sdma_control {
 	volatile uint64_t read_pointer;
 	volatile uint64_t write_pointer;
-	volatile uint32_t fence; /* for the ring's user */
 };
 
 struct sdma_ring {
@@ -22,8 +21,14 @@ struct sdma_ring {
 	uint64_t written; /* ahead of the write pointer until the next submission */
 };
 
+struct sdma_engine {
+	enum kfd_queue_type type;
+	uint32_t id; /* if the type is KFD_QUEUE_SDMA_BY_ENG_ID */
+};
+
 /* Returns 0 or a negative errno. Destroy `hardware` afterwards, either way. */
-int sdma_ring_start(struct sdma_ring *ring, struct agent *gpu);
+int sdma_ring_start(struct sdma_ring *ring, struct agent *gpu, struct sdma_engine engine,
+		    size_t size);
 
 /* May wait for room. Once the GPU is lost, it drops the packet. */
 void sdma_ring_write(struct sdma_ring *ring, const uint32_t *words, size_t size);

@@ -1,29 +1,34 @@
-/* What memory.c and pointer_info.c share. Nothing else looks into an allocation. */
+/* What the files of this folder share. Nothing else looks into an allocation. */
 #ifndef HSALITE_RUNTIME_MEMORY_ALLOCATION_H
 #define HSALITE_RUNTIME_MEMORY_ALLOCATION_H
 
+#include "runtime/memory/blocks.h"
 #include "runtime/memory/memory.h"
+
+/* What reserves an allocation's addresses, backs them, and maps them on GPUs. */
+enum allocation_kind {
+	ALLOCATION_WHOLE,  /* a driver buffer of its own */
+	ALLOCATION_SHARE,  /* pages of a block */
+	ALLOCATION_ALIAS,  /* the program's pages, under a buffer at a second address */
+	ALLOCATION_MIRROR, /* the program's pages, at their own address through SVM */
+};
 
 struct allocation {
 	struct range range; /* the bytes asked for, as GPUs address them */
 	size_t padding;	    /* but for so many at its start, which a guarded one has */
-	struct kfd_buffer buffer;
+	enum allocation_kind kind;
+	union {
+		struct kfd_buffer buffer; /* of a whole one, or an alias */
+		struct share share;
+	};
 	const struct pool *pool;
-	uint32_t reusable_flags; /* those of the buffer; 0 to keep it out of the cache */
-	kfd_device_set allowed;	 /* a buffer from the cache may be mapped on more */
+	kfd_device_set allowed;
 	void *user_data;
 
-	/* Locked memory has a second address, the program's own. Such ranges may overlap. */
+	/* For an alias or a mirror. The program's ranges may overlap. */
 	char *locked_address;
-	unsigned lock_count; /* of that address, and so the same in each of its allocations */
-	struct allocation *next_locked;
+	struct allocation *next_lock; /* of the same address */
 };
-
-/* Guards the contents of every allocation, and is held for the rest of this file. */
-extern struct lock memory_lock;
-
-/* Finds what holds so many bytes at an address of either kind, and how far into it that is. */
-struct allocation *allocation_find(const void *address, size_t size, size_t *offset);
 
 static inline struct range bytes_asked_for(const struct allocation *allocation)
 {
@@ -33,7 +38,30 @@ static inline struct range bytes_asked_for(const struct allocation *allocation)
 
 static inline char *host_address(const struct allocation *allocation)
 {
-	return allocation->locked_address ? allocation->locked_address : allocation->buffer.address;
+	return allocation->locked_address ? allocation->locked_address
+					  : (char *)allocation->range.start;
 }
+
+hsa_status_t devices_of(const char *caller, const hsa_agent_t *agents, size_t count,
+			kfd_device_set *devices);
+
+/* Gives its memory back and frees it. Nothing may be able to find it any more. */
+void allocation_destroy(struct allocation *allocation);
+
+/* For memory_stop(). */
+void memory_unlock_all(void);
+void memory_forget_freed(void);
+
+/* Guards the contents of every allocation, and is held for the rest of this file. */
+extern struct lock memory_lock;
+
+/* Every allocation by its range, but for the mirrors, whose ranges may overlap. */
+extern struct registry allocations;
+
+/* Takes it out of that table, and remembers it for fault reports. */
+void allocation_retire(struct allocation *allocation);
+
+/* Finds what holds so many bytes at an address of either kind, and how far into it that is. */
+struct allocation *allocation_find(const void *address, size_t size, size_t *offset);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * The program's allocations, and the host memory that it has locked for GPUs. Each is a whole
- * driver buffer, so access rights and faults are exact. Any thread may call anything.
+ * The program's allocations, and the host memory that it has locked for GPUs. Any thread may call
+ * anything between memory_start() and memory_stop().
  */
 #ifndef HSALITE_RUNTIME_MEMORY_MEMORY_H
 #define HSALITE_RUNTIME_MEMORY_MEMORY_H
@@ -8,25 +8,23 @@
 #include "runtime/agent/agent.h"
 #include "runtime/base/registry.h"
 
-/* VRAM is always mapped on its owner too. */
+/* After the agents are made, and before they are destroyed. */
+void memory_start(void);
+void memory_stop(void);
+
+/* VRAM is always mapped on its owner too. The address is that of a page. */
 hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
 			     kfd_device_set map_on, void **address);
 
-/* Like that, for the owner alone, with the end of the bytes up against the guard page. */
+/* Like that, for the owner alone. The alignment is a power of two, up to a large page. */
+hsa_status_t memory_allocate_aligned(const struct pool *pool, size_t size, size_t alignment,
+				     void **address);
+
+/* Likewise, in a buffer of its own, with the end of the bytes up against the guard page. */
 hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void **address);
 
 /* Takes NULL too. */
 hsa_status_t memory_free(void *address);
-
-extern struct allocation *_Atomic over_mapped;
-void memory_enforce_access_now(void);
-
-/* Call it before a GPU gets new work. Afterwards each GPU can reach only what it is allowed to. */
-static inline void memory_enforce_access(void)
-{
-	if (over_mapped)
-		memory_enforce_access_now();
-}
 
 /* How each side reaches some bytes. */
 struct location {
@@ -34,6 +32,7 @@ struct location {
 	char *on_gpus;		  /* NULL for ordinary host memory, which no GPU can reach */
 	kfd_device_set mapped_on; /* the GPUs for which on_gpus holds */
 	struct agent *vram_of;
+	bool is_borrowed; /* a lock was found from the host's address */
 };
 
 /* Fails if the bytes begin in an allocation and run past its last page. */
@@ -52,7 +51,5 @@ struct neighbours {
 };
 
 struct neighbours memory_neighbours(uintptr_t page);
-
-void memory_free_all(void);
 
 #endif

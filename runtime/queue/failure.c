@@ -14,8 +14,7 @@
 #include "runtime/signal/service_thread.h"
 #include "runtime/signal/worker.h"
 
-/* Bits of the inactive signal (ROCr, amd_aql_queue.cpp). */
-#define NEEDS_WAVE64_SCRATCH (1U << 0)
+/* The bits of the inactive signal that are errors (ROCr, amd_aql_queue.cpp). */
 #define BAD_DIMENSIONS (1U << 1)
 #define BAD_GROUP_SEGMENT (1U << 2)
 #define BAD_CODE (1U << 3)
@@ -23,7 +22,6 @@
 #define GROUP_TOO_LARGE (1U << 6)
 #define OUT_OF_VGPRS (1U << 7)
 #define BAD_VENDOR_FORMAT (1U << 8)
-#define NEEDS_WAVE32_SCRATCH (1U << 10)
 #define APERTURE_VIOLATION (1U << 29)
 #define ILLEGAL_INSTRUCTION (1U << 30)
 #define DEBUG_TRAP (1U << 31)
@@ -130,12 +128,9 @@ static void stop_queue(struct queue *queue, hsalite_cause cause)
 	queue->owes_callback = queue->kind == QUEUE_PROGRAM;
 }
 
-static void grow_scratch(struct queue *queue, uint32_t lanes)
+static void serve_scratch(struct queue *queue, uint64_t reason)
 {
-	/* The command processor polls the signal, and goes on when it is 0. */
-	if (scratch_grow(queue, lanes) == HSA_STATUS_SUCCESS) {
-		signal_store(queue->stop_reason, 0);
-	} else {
+	if (scratch_serve(queue, reason) != HSA_STATUS_SUCCESS) {
 		queue->failure = *last_failure();
 		stop_queue(queue, HSALITE_CAUSE_DISPATCH);
 	}
@@ -166,8 +161,8 @@ static void check_queue(struct queue *queue)
 	if (loss) {
 		queue->failure = *loss;
 		signal_store(queue->failed, loss->facts.status);
-	} else if (!exceptions && reason & (NEEDS_WAVE64_SCRATCH | NEEDS_WAVE32_SCRATCH)) {
-		grow_scratch(queue, reason & NEEDS_WAVE32_SCRATCH ? 32 : 64);
+	} else if (!exceptions && reason & SCRATCH_REASONS) {
+		serve_scratch(queue, reason);
 	} else if (!exceptions && reason && kfd_reports_exceptions()) {
 		signal_store(queue->stop_reason, 0); /* the same error follows by the other route */
 	} else if (exceptions || reason) {

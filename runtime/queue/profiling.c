@@ -74,6 +74,9 @@ hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t handle,
 			    "no timed copy has used this signal\nCall "
 			    "hsa_amd_profiling_async_copy_enable before the copy");
 	*time = (hsa_amd_profiling_async_copy_time_t){ signal->copy_start, signal->copy_end };
+	if (signal->was_copy_dispatched)
+		*time = (hsa_amd_profiling_async_copy_time_t){ signal->abi.start_ts,
+							       signal->abi.end_ts };
 	return timer->device ? gpu_clock_convert(timer, &time->start, &time->end)
 			     : HSA_STATUS_SUCCESS;
 }

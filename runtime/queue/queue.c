@@ -79,8 +79,10 @@ static void serve_queues(struct watch *watch)
 {
 	(void)watch;
 	lock_acquire(&queues_lock);
-	FOR_EACH_QUEUE(queue)
+	FOR_EACH_QUEUE(queue) {
 		queue_serve(queue);
+		scratch_expire(&queue->scratch);
+	}
 	lock_release(&queues_lock);
 }
 
@@ -90,13 +92,13 @@ static hsa_status_t queue_start(struct queue *queue, uint32_t packets)
 
 	TRY(fault_check(queue->gpu));
 	TRY(trap_handler_install(queue->gpu));
-	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->doorbell));
+	TRY(signal_create(0, SIGNAL_FOR_POLLING, &queue->doorbell));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->stop_reason));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->exceptions));
 	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->failed));
 
-	int error =
-		kfd_queue_allocate(&queue->hardware, queue->gpu->device, KFD_QUEUE_AQL, ring_size);
+	int error = kfd_queue_allocate(&queue->hardware, queue->gpu->device, KFD_QUEUE_AQL,
+				       ring_size, visible_devices());
 
 	if (error)
 		return fail_in_driver(queue, error);
@@ -199,7 +201,8 @@ void queue_destroy(struct queue *queue)
 	if (queue->siblings.le_prev)
 		LIST_REMOVE(queue, siblings);
 	lock_release(&queues_lock);
-	worker_cancel(CALLBACK_WORKER, queue);
+	if (queue->failed && queue_has_failed(queue))
+		worker_cancel(CALLBACK_WORKER, queue);
 	registry_remove(&handles, &queue->handle);
 	kfd_queue_destroy(&queue->hardware);
 	scratch_free(&queue->scratch);
@@ -248,8 +251,7 @@ hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
 	REQUIRE_HANDLE(model.gpu, AGENT, "agent");
 	REQUIRE(result, "queue", NOT_NULL);
 	REQUIRE(type <= HSA_QUEUE_TYPE_COOPERATIVE, "type", "be one of the three types of queue");
-	REQUIRE(is_power_of_two(size) && size >= QUEUE_MIN_PACKETS, "size",
-		"be a power of two, and at least 64");
+	REQUIRE(is_power_of_two(size), "size", "be a power of two");
 	if (!model.gpu->device || type == HSA_QUEUE_TYPE_COOPERATIVE)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_QUEUE_CREATION,
@@ -260,7 +262,8 @@ hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "cannot create a queue of %u packets on %s: ask for at most %d", size,
 			    model.gpu->label, QUEUE_MAX_PACKETS);
-	TRY(queue_create_like(&model, size, signal_handle(NULL), &queue));
+	TRY(queue_create_like(&model, (uint32_t)max(size, QUEUE_MIN_PACKETS), signal_handle(NULL),
+			      &queue));
 	*result = &queue->abi->hsa_queue;
 	return HSA_STATUS_SUCCESS;
 }

@@ -22,6 +22,7 @@
 union aql_packet {
 	uint32_t words[16];
 	hsa_kernel_dispatch_packet_t dispatch;
+	hsa_barrier_and_packet_t barrier;
 };
 
 /* Waits for all earlier packets, and shares all memory with the host before and after. */
@@ -119,7 +120,7 @@ hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, ui
  */
 #define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
 
-/* For the service thread, with the list locked: grows scratch, and reports a failure. */
+/* For the service thread, with the list locked: answers for scratch, and reports a failure. */
 void queue_serve(struct queue *queue);
 
 #endif

@@ -1,26 +1,33 @@
-/* Sizes a queue's scratch, and describes it in the form that the firmware wants. */
+/* Gives queues scratch and takes it back, and describes it in the form that the firmware wants. */
 #include "runtime/queue/scratch.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
+#include "kfd/debug.h"
 #include "runtime/base/api.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/events.h"
 #include "runtime/base/log.h"
-#include "runtime/queue/queue.h"
+#include "runtime/base/settings.h"
+#include "runtime/memory/blocks.h"
+#include "runtime/queue/scratch_need.h"
+#include "runtime/signal/service_thread.h"
+#include "runtime/signal/wait.h"
 
 #define TMPRING_WAVE_SIZE_SHIFT 12
 #define TMPRING_MAX_WAVES 4095
 #define MAX_BYTES_PER_XCC UINT32_MAX /* word 2 of the buffer descriptor */
-#define SHARE_OF_VRAM 16	     /* beyond one part in so many, fewer waves run at once */
+#define SHARE_OF_VRAM 8		     /* beyond one part in so many, fewer waves run at once */
 
-/*
- * Nothing tells us when the waves that use an old block have ended, so it stays until the queue
- * goes. Each block gives a wave at least twice what the last did, so there are few.
+/* A block that has come back waits so long for the next dispatch, which spares the driver's work.
  */
-struct scratch_block {
-	struct scratch_block *replaced;
-	struct kfd_buffer buffer;
-};
+#define SPARE_NS (100 * NS_PER_MS)
+
+/* A preemption, or each of a GPU's command processors, may ask again for what it has been given. */
+#define MAX_REPEATS 16
+
+/* Marks a request that has to wait, as ROCr does. The command processor goes on only at 0. */
+#define IS_PENDING (UINT64_C(1) << 63)
 
 static const struct scratch_format *format_of(const struct queue *queue)
 {
@@ -32,7 +39,7 @@ void scratch_describe(struct queue *queue)
 	const struct scratch_format *format = format_of(queue);
 	const struct kfd_node *node = queue->gpu->node;
 	const struct scratch *scratch = &queue->scratch;
-	uint64_t base = scratch->blocks ? (uintptr_t)scratch->blocks->buffer.address : 0;
+	uint64_t base = scratch->wave_size ? (uintptr_t)scratch->block.address : 0;
 	uint32_t bytes_per_xcc = scratch->wave_size * scratch->waves_per_xcc;
 	uint32_t waves =
 		(uint32_t)min(scratch->waves_per_xcc, node->cus * node->scratch_slots_per_cu);
@@ -62,115 +69,250 @@ char *scratch_of_wave(const struct queue *queue, uint32_t xcc, uint32_t engine, 
 
 	uint64_t place = (uint64_t)xcc * scratch->waves_per_xcc + engine * per_engine + slot;
 
-	return (char *)scratch->blocks->buffer.address + place * scratch->wave_size;
-}
-
-/* What a wave of a packet's kernel needs. Anything but a dispatch needs nothing. */
-static uint64_t need_of(const struct queue *queue, uint64_t index, uint32_t lanes)
-{
-	const union aql_packet *packet = queue_slot(queue, index);
-	uint8_t type = (uint8_t)__atomic_load_n(&packet->words[0], __ATOMIC_ACQUIRE);
-
-	if (type != HSA_PACKET_TYPE_KERNEL_DISPATCH)
-		return 0;
-	return (uint64_t)packet->dispatch.private_segment_size * lanes;
-}
-
-/*
- * The read index may lag, so the stalled packet is somewhere between it and the write index. It is
- * taken to be the first that does not fit; the size suits every later one that can be suited.
- */
-static hsa_status_t measure_need(const struct queue *queue, uint32_t lanes, uint64_t *largest)
-{
-	const hsa_queue_t *ring = &queue->abi->hsa_queue;
-	uint64_t first = hsa_queue_load_read_index_scacquire(ring);
-	uint64_t end = min(hsa_queue_load_write_index_scacquire(ring), first + ring->size);
-	uint32_t most = format_of(queue)->max_wave_size;
-
-	*largest = 0;
-	for (uint64_t index = first; index < end; index++) {
-		uint64_t need = need_of(queue, index, lanes);
-
-		if (need > most && !*largest)
-			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-				    "a kernel wants %" PRIu64 " bytes of scratch per lane, and the "
-				    "hardware allows %u\nMove its large arrays off the stack",
-				    need / lanes, most / lanes);
-		if (need > queue->scratch.wave_size && need <= most)
-			*largest = max(*largest, need);
-	}
-	if (!*largest)
-		return fail(
-			HSA_STATUS_ERROR,
-			"the GPU asks for scratch, but no packet in the ring needs more\nLeave a "
-			"packet alone until the read index has passed it");
-	return HSA_STATUS_SUCCESS;
-}
-
-/*
- * The hardware deals the slots out evenly among the shader engines. The least that will do is one
- * CU's worth on each, which holds the largest work-group.
- */
-static hsa_status_t allocate_block(struct queue *queue, struct kfd_buffer *buffer, uint64_t need,
-				   uint32_t lanes)
-{
-	const struct kfd_node *node = queue->gpu->node;
-	uint32_t wave_size = (uint32_t)round_up(need, format_of(queue)->granule);
-	uint64_t least_waves = node->engines / node->xccs * node->scratch_slots_per_cu;
-	uint64_t least_bytes = least_waves * wave_size;
-	uint64_t budget = min(node->memory_size / SHARE_OF_VRAM / node->xccs, MAX_BYTES_PER_XCC);
-	uint64_t cus_per_engine = round_up(node->cus, node->engines) / node->engines;
-
-	cus_per_engine = min(cus_per_engine, TMPRING_MAX_WAVES / least_waves);
-	cus_per_engine = min(cus_per_engine, max(budget / least_bytes, 1));
-	for (; cus_per_engine > 0; cus_per_engine /= 2) {
-		if (kfd_buffer_create_on(buffer, queue->gpu->device,
-					 least_bytes * cus_per_engine * node->xccs, KFD_ALLOC_VRAM))
-			continue;
-		queue->scratch.wave_size = wave_size;
-		queue->scratch.waves_per_xcc = (uint32_t)(least_waves * cus_per_engine);
-		return HSA_STATUS_SUCCESS;
-	}
-	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-		    "a kernel wants %" PRIu64 " bytes of scratch per lane, and so at least %" PRIu64
-		    " MiB of VRAM, but %s\nFree some VRAM, or move its large arrays off the stack",
-		    need / lanes, least_bytes * node->xccs >> 20, kfd_error());
-}
-
-hsa_status_t scratch_grow(struct queue *queue, uint32_t lanes)
-{
-	struct scratch *scratch = &queue->scratch;
-	uint64_t need;
-
-	TRY(measure_need(queue, lanes, &need));
-
-	struct scratch_block *block = malloc(sizeof(*block));
-	uint64_t ample = max(need, min(2 * scratch->wave_size, format_of(queue)->max_wave_size));
-
-	if (!block)
-		return fail_for_memory("grow the scratch");
-
-	hsa_status_t status = allocate_block(queue, &block->buffer, ample, lanes);
-
-	if (status != HSA_STATUS_SUCCESS && need < ample)
-		status = allocate_block(queue, &block->buffer, need, lanes);
-	if (status != HSA_STATUS_SUCCESS) {
-		free(block);
-		return status;
-	}
-	block->replaced = scratch->blocks;
-	scratch->blocks = block;
-	log_step("gave queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %u waves", queue->id,
-		 block->buffer.size >> 10, scratch->wave_size,
-		 scratch->waves_per_xcc * queue->gpu->node->xccs);
-	scratch_describe(queue);
-	return HSA_STATUS_SUCCESS;
+	return (char *)scratch->block.address + place * scratch->wave_size;
 }
 
 void scratch_free(struct scratch *scratch)
 {
-	for (struct scratch_block *block; (block = scratch->blocks); free(block)) {
-		scratch->blocks = block->replaced;
-		kfd_buffer_destroy(&block->buffer);
+	kfd_buffer_destroy(&scratch->block);
+}
+
+static bool is_spare(const struct scratch *scratch)
+{
+	return scratch->block.address && !scratch->wave_size;
+}
+
+void scratch_expire(struct scratch *scratch)
+{
+	if (is_spare(scratch) && time_until(scratch->spare_until) == 0)
+		scratch_free(scratch);
+	if (is_spare(scratch))
+		service_retry();
+}
+
+/* The block stays, as a spare. */
+static void withdraw_block(struct queue *queue)
+{
+	queue->scratch.wave_size = queue->scratch.waves_per_xcc = 0;
+	queue->scratch.is_lent = false;
+	scratch_describe(queue);
+}
+
+/*
+ * Packets are launched in order, so only the last can have waves that have yet to start. The GPU
+ * has taken its header, and the rest is still there.
+ */
+static bool has_launched_all(const struct queue *queue)
+{
+	const hsa_queue_t *ring = &queue->abi->hsa_queue;
+	uint64_t end = hsa_queue_load_write_index_scacquire(ring);
+	const hsa_kernel_dispatch_packet_t *last = &queue_slot(queue, end - 1)->dispatch;
+
+	if (hsa_queue_load_read_index_scacquire(ring) != end)
+		return false;
+
+	const struct signal *completion = signal_from_handle(last->completion_signal);
+
+	return !last->private_segment_size || (completion && signal_load(completion) < 1);
+}
+
+/*
+ * The firmware works from its own copy of the scratch fields, which it reads again only when the
+ * queue returns to the GPU. Taking the queue off also shows whether it still has waves.
+ */
+static void take_from_idle_queue(struct queue *queue)
+{
+	lock_acquire(&queue->lock);
+	if (queue->hardware.is_started && !queue_has_failed(queue) &&
+	    !signal_load(queue->exceptions) && has_launched_all(queue) &&
+	    kfd_queue_schedule(&queue->hardware, false, queue->priority) == 0) {
+		if (has_launched_all(queue) && kfd_queue_has_no_waves(&queue->hardware))
+			withdraw_block(queue);
+		kfd_queue_schedule(&queue->hardware, true, queue->priority);
 	}
+	lock_release(&queue->lock);
+}
+
+static bool reclaim_scratch(const struct agent *gpu)
+{
+	bool was_freed = false;
+
+	FOR_EACH_QUEUE(queue) {
+		struct scratch *scratch = &queue->scratch;
+
+		if (queue->gpu != gpu)
+			continue;
+		if (scratch->wave_size && !scratch->is_lent && !settings.keeps_scratch)
+			take_from_idle_queue(queue);
+		if (is_spare(scratch)) {
+			log_step("took %zu KiB of scratch from queue %" PRIu64 ", as VRAM is short",
+				 scratch->block.size >> 10, queue->id);
+			scratch_free(scratch);
+			was_freed = true;
+		}
+	}
+	return was_freed;
+}
+
+static void reclaim_for_others(const struct agent *gpu, bool *was_freed)
+{
+	lock_acquire(&queues_lock);
+	*was_freed |= reclaim_scratch(gpu);
+	lock_release(&queues_lock);
+}
+
+SUBSCRIBE(.vram_running_out = reclaim_for_others)
+
+/* Gives the queue a block with so many slots on each engine, unless the driver has none. */
+static bool provide_block(struct queue *queue, uint32_t wave_size, uint64_t waves, bool is_lent)
+{
+	const struct kfd_node *node = queue->gpu->node;
+	struct scratch *scratch = &queue->scratch;
+	struct kfd_buffer_request request = {
+		.device = queue->gpu->device,
+		.size = waves * node->engines * wave_size,
+		.flags = KFD_ALLOC_VRAM,
+		.map_on = queue->gpu->device->bit,
+		.reclaims_nothing = true,
+	};
+
+	/* A spare that is too large must not come to be kept. */
+	if (scratch->block.size < request.size || !is_lent) {
+		scratch_free(scratch);
+		if (kfd_buffer_create(&scratch->block, &request))
+			return false;
+	}
+	scratch->wave_size = wave_size;
+	scratch->waves_per_xcc = (uint32_t)(waves * node->engines / node->xccs);
+	scratch->is_lent = is_lent;
+	log_step("%s queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %" PRIu64 " waves",
+		 is_lent ? "lent" : "gave", queue->id, request.size >> 10, wave_size,
+		 waves * node->engines);
+	return true;
+}
+
+/* The slots on each engine that the GPU can fill, and that the registers can describe. */
+static uint64_t most_waves(const struct kfd_node *node, uint32_t wave_size)
+{
+	uint32_t engines = node->engines / node->xccs;
+	uint64_t waves =
+		round_up(node->cus, node->engines) / node->engines * node->scratch_slots_per_cu;
+
+	return min(waves, min(TMPRING_MAX_WAVES, MAX_BYTES_PER_XCC / wave_size) / engines);
+}
+
+/* A block that is kept must hold a work-group of any later dispatch, so it is always a whole one.
+ */
+static bool give_block(struct queue *queue, uint32_t wave_size)
+{
+	const struct kfd_node *node = queue->gpu->node;
+	uint64_t waves = most_waves(node, wave_size);
+
+	return (settings.keeps_scratch ||
+		waves * node->engines * wave_size <= settings.scratch_limit) &&
+	       provide_block(queue, wave_size, waves, false);
+}
+
+static bool is_any_lent(const struct agent *gpu)
+{
+	FOR_EACH_QUEUE(queue)
+		if (queue->gpu == gpu && queue->scratch.is_lent && !queue->is_stopping &&
+		    !queue_has_failed(queue))
+			return true;
+	return false;
+}
+
+/* Leaves the queue without scratch, and succeeds, if another is about to give some back. */
+static hsa_status_t find_block(struct queue *queue, const struct scratch_need *need, uint32_t lanes)
+{
+	const struct kfd_node *node = queue->gpu->node;
+	uint64_t group_size = (uint64_t)need->group_waves * node->engines * need->wave_size;
+	uint64_t groups =
+		min(need->useful_waves, most_waves(node, need->wave_size)) / need->group_waves;
+
+	if (give_block(queue, need->largest_wave_size) ||
+	    (need->wave_size < need->largest_wave_size && give_block(queue, need->wave_size)))
+		return HSA_STATUS_SUCCESS;
+	if (settings.limits_scratch_waves)
+		groups = min(groups, node->memory_size / SHARE_OF_VRAM / group_size);
+	groups = max(groups, 1);
+	for (bool has_reclaimed = false;; has_reclaimed = true) {
+		if (provide_block(queue, need->wave_size, groups * need->group_waves, true))
+			return HSA_STATUS_SUCCESS;
+		if (!has_reclaimed) {
+			blocks_trim();
+			reclaim_scratch(queue->gpu);
+		} else if (groups > 1 && settings.limits_scratch_waves) {
+			groups /= 2;
+		} else {
+			break;
+		}
+	}
+	if (is_any_lent(queue->gpu))
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		    "a kernel wants %u bytes of scratch per lane, and so at least %" PRIu64
+		    " MiB of VRAM, but %s\nFree some VRAM, or move its large arrays off the stack",
+		    need->wave_size / lanes, round_up(groups * group_size, 1 << 20) >> 20,
+		    kfd_error());
+}
+
+static hsa_status_t count_repeat(struct queue *queue)
+{
+	struct scratch *scratch = &queue->scratch;
+	uint64_t index = hsa_queue_load_read_index_scacquire(&queue->abi->hsa_queue);
+
+	scratch->repeats = index == scratch->last_request ? scratch->repeats + 1 : 1;
+	scratch->last_request = index;
+	if (scratch->wave_size && scratch->repeats <= MAX_REPEATS)
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR,
+		    "the GPU asks for scratch, but no packet in the ring needs more\nLeave a "
+		    "packet alone until the read index has passed it");
+}
+
+/* Each store pairs with the command processor's polling, and releases the fields to it. */
+static void mark_as_lent(struct queue *queue, bool is_lent)
+{
+	uint32_t bit = AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE;
+
+	if (is_lent)
+		__atomic_fetch_or(&queue->abi->queue_properties, bit, __ATOMIC_RELEASE);
+	else
+		__atomic_fetch_and(&queue->abi->queue_properties, ~bit, __ATOMIC_RELEASE);
+}
+
+static hsa_status_t answer_request(struct queue *queue, uint64_t reason)
+{
+	uint32_t lanes = reason & NEEDS_WAVE32_SCRATCH ? 32 : 64;
+	struct scratch_need need;
+
+	TRY(scratch_measure_need(queue, lanes, &need));
+	if (need.wave_size) {
+		withdraw_block(queue);
+		TRY(find_block(queue, &need, lanes));
+	} else {
+		TRY(count_repeat(queue));
+	}
+	if (!queue->scratch.wave_size) {
+		signal_store(queue->stop_reason, (int64_t)(reason | IS_PENDING));
+		service_retry();
+		return HSA_STATUS_SUCCESS;
+	}
+	scratch_describe(queue);
+	mark_as_lent(queue, queue->scratch.is_lent);
+	signal_store(queue->stop_reason, 0);
+	return HSA_STATUS_SUCCESS;
+}
+
+/* After a return it is the property that the command processor waits for, so that goes last. */
+hsa_status_t scratch_serve(struct queue *queue, uint64_t reason)
+{
+	if (reason != RETURNS_SCRATCH)
+		return answer_request(queue, reason);
+	withdraw_block(queue);
+	queue->scratch.spare_until = deadline_after(SPARE_NS);
+	signal_store(queue->stop_reason, 0);
+	mark_as_lent(queue, false);
+	return HSA_STATUS_SUCCESS;
 }

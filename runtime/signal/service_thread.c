@@ -18,6 +18,7 @@ static const struct fault_listener *fault_listener;
 /* Once the thread runs, these are its own. */
 static struct kfd_event memory_event, reset_event;
 static bool must_retry;
+static uint64_t age; /* of the service's own event */
 
 /* A fault's event stays set for good, so the next fault, on another GPU, needs a new one. */
 static void renew_event(struct kfd_event *event, enum kfd_event_type type)
@@ -29,21 +30,19 @@ static void renew_event(struct kfd_event *event, enum kfd_event_type type)
 	kfd_event_destroy(&spent);
 }
 
-/*
- * As the only sleeper on its event it needs no age: a firing that it misses leaves the event set.
- */
 static void sleep_until_woken(void)
 {
-	uint32_t own = wait_service_event()->id;
+	struct kfd_wait_entry own = { .event_id = wait_service_event()->id, .last_event_age = age };
 	struct kfd_wait_entry entries[] = {
-		{ .event_id = memory_event.id ? memory_event.id : own },
-		{ .event_id = reset_event.id ? reset_event.id : own },
-		{ .event_id = own },
+		memory_event.id ? (struct kfd_wait_entry){ .event_id = memory_event.id } : own,
+		reset_event.id ? (struct kfd_wait_entry){ .event_id = reset_event.id } : own,
+		own,
 	};
 
 	if (kfd_event_wait(entries, ARRAY_SIZE(entries), must_retry ? RETRY_MS : KFD_WAIT_FOREVER))
 		usleep(RETRY_MS * 1000);
 	must_retry = false;
+	age = entries[2].last_event_age;
 	if (entries[0].memory_exception_data.gpu_id) {
 		renew_event(&memory_event, KFD_EVENT_MEMORY);
 		fault_listener->memory_fault(&entries[0].memory_exception_data);
@@ -74,6 +73,7 @@ static hsa_status_t service_start(void)
 	    (!reset_event.id && kfd_event_create(&reset_event, KFD_EVENT_RESET)))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot listen for GPU faults: %s",
 			    kfd_error());
+	age = KFD_FIRST_EVENT_AGE;
 	TRY(thread_start(&thread, "hsa-service", service_main, NULL));
 	is_started = true;
 	return HSA_STATUS_SUCCESS;
@@ -84,7 +84,7 @@ hsa_status_t service_watch(struct watch *watch, void (*check)(struct watch *watc
 	lock_acquire(&lock);
 	hsa_status_t status = is_started ? HSA_STATUS_SUCCESS : service_start();
 
-	if (status == HSA_STATUS_SUCCESS && !watch->check) {
+	if (status == HSA_STATUS_SUCCESS && watch && !watch->check) {
 		*watch = (struct watch){ watches, check };
 		watches = watch;
 	}

@@ -18,7 +18,7 @@ struct watch {
 	void (*check)(struct watch *watch); /* called after every wake-up, whatever it was for */
 };
 
-/* Does nothing for one that is watched already. */
+/* Does nothing for one that is watched already. With NULL, it only listens for faults. */
 hsa_status_t service_watch(struct watch *watch, void (*check)(struct watch *watch));
 
 /* Takes one that is not watched too. Afterwards its check is not running. */

@@ -4,7 +4,7 @@
 #include "runtime/agent/agent.h"
 #include "runtime/base/api.h"
 #include "runtime/base/settings.h"
-#include "runtime/signal/wait.h"
+#include "runtime/signal/wake_event.h"
 
 /* Each slab is twice as large as the last, so a few hold any number and a search is short. */
 #define FIRST_SLAB_SIZE ((size_t)16 << 10)
@@ -52,12 +52,25 @@ static hsa_status_t take_slot(struct signal **slot)
 	return HSA_STATUS_SUCCESS;
 }
 
+static hsa_status_t attach_mailbox(struct signal *signal, enum signal_use use)
+{
+	const struct kfd_event *event = wait_service_event();
+
+	if (use == SIGNAL_FOR_POLLING)
+		return HSA_STATUS_SUCCESS;
+	if (use != SIGNAL_FOR_SERVICE) {
+		TRY(wake_event_take(use == SIGNAL_FOR_WORKER, &signal->event));
+		event = &signal->event->driver;
+	}
+	signal->abi.event_mailbox_ptr = (uintptr_t)event->mailbox;
+	signal->abi.event_id = event->id;
+	return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **result)
 {
-	struct wake_event *event;
 	struct signal *signal = NULL;
 
-	TRY(wait_choose_event(use, &event));
 	lock_acquire(&lock);
 	hsa_status_t status = take_slot(&signal);
 
@@ -65,19 +78,19 @@ hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **r
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 
-	/* The mailbox is fixed now: attaching one at the first wait would race with the GPU. */
-	signal->abi = (amd_signal_t){
-		.kind = AMD_SIGNAL_KIND_USER,
-		.value = value,
-		.event_mailbox_ptr = (uintptr_t)event->driver.mailbox,
-		.event_id = event->driver.id,
-	};
-	signal->event = event;
-	signal->is_polled = false;
+	signal->abi = (amd_signal_t){ .kind = AMD_SIGNAL_KIND_USER, .value = value };
+	signal->event = NULL;
+	TAILQ_INIT(&signal->watchers);
 	atomic_init(&signal->copy_timer, NULL);
 	atomic_init(&signal->references, 1);
-	*result = signal;
-	return HSA_STATUS_SUCCESS;
+
+	/* The mailbox is fixed now: attaching one at the first wait would race with the GPU. */
+	status = attach_mailbox(signal, use);
+	if (status == HSA_STATUS_SUCCESS)
+		*result = signal;
+	else
+		signal_release(signal);
+	return status;
 }
 
 void signal_retain(struct signal *signal)
@@ -89,6 +102,8 @@ void signal_release(struct signal *signal)
 {
 	if (!signal || --signal->references > 0)
 		return;
+	if (signal->event)
+		signal->event->signals--;
 	lock_acquire(&lock);
 	signal->next_free = freed;
 	freed = signal;
@@ -124,6 +139,17 @@ static bool has_repeats(const hsa_agent_t *agents, uint32_t count)
 	return false;
 }
 
+/* As in ROCr, these get no event. They raise no interrupt, and a plain store may change them. */
+static bool is_polled(uint32_t num_consumers, const hsa_agent_t *consumers, uint64_t attributes)
+{
+	bool is_for_gpus = num_consumers > 0;
+
+	for (uint32_t i = 0; i < num_consumers; i++)
+		is_for_gpus &= gpu_from_handle(consumers[i]) != NULL;
+	return is_for_gpus || !settings.use_interrupts ||
+	       attributes & (HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC);
+}
+
 static hsa_status_t create_for_program(const char *caller, hsa_signal_value_t initial_value,
 				       uint32_t num_consumers, const hsa_agent_t *consumers,
 				       uint64_t attributes, hsa_signal_t *handle)
@@ -136,12 +162,10 @@ static hsa_status_t create_for_program(const char *caller, hsa_signal_value_t in
 		    "not be NULL if there are any");
 	REQUIRE_FOR(caller, !has_repeats(consumers, num_consumers), "consumers",
 		    "list each agent once");
-	TRY(signal_create(initial_value, SIGNAL_FOR_PROGRAM, &signal));
-	/* ROCr gives these no event, so programs change them with plain stores. */
-	signal->is_polled = !settings.use_interrupts ||
-			    (attributes & (HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC));
-	if (!settings.use_interrupts)
-		signal->abi.event_mailbox_ptr = 0;
+	TRY(signal_create(initial_value,
+			  is_polled(num_consumers, consumers, attributes) ? SIGNAL_FOR_POLLING
+									  : SIGNAL_FOR_PROGRAM,
+			  &signal));
 	atomic_store_explicit(&signal->is_public, true, memory_order_relaxed);
 	*handle = signal_handle(signal);
 	return HSA_STATUS_SUCCESS;
@@ -181,7 +205,8 @@ hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t handle,
 	REQUIRE_HANDLE(signal, SIGNAL, "signal");
 	REQUIRE_POINTER(value_ptr);
 	/* A store through the pointer wakes nobody. */
-	REQUIRE(signal->is_polled, "signal", "have been created with HSA_AMD_SIGNAL_AMD_GPU_ONLY");
+	REQUIRE(!signal->event, "signal",
+		"have been created with HSA_AMD_SIGNAL_AMD_GPU_ONLY, or with only GPUs as consumers");
 	*value_ptr = &signal->abi.value;
 	return HSA_STATUS_SUCCESS;
 }

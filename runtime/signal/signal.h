@@ -10,6 +10,7 @@
 #include <hsa/amd_hsa_signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 struct wake_event;
 
@@ -18,20 +19,26 @@ enum signal_use {
 	SIGNAL_FOR_PROGRAM,
 	SIGNAL_FOR_WORKER,
 	SIGNAL_FOR_SERVICE,
+	SIGNAL_FOR_POLLING, /* it has no mailbox, and may change with no wake-up */
 };
+
+TAILQ_HEAD(watcher_list, watcher_link);
 
 struct signal {
 	amd_signal_t abi; /* what GPUs see; its address is the handle */
 
 	alignas(32) uint64_t copy_start; /* SDMA writes timestamps to aligned addresses */
-	struct wake_event *event;
+	union {
+		struct watcher_list watchers; /* sleeper.c's, as is their count */
+		struct signal *next_free;
+	};
 	atomic_uint references; /* 0 while it is free */
-	atomic_int sleepers;
-	struct signal *next_free;
+	atomic_uint watcher_count;
 	alignas(32) uint64_t copy_end;
-	struct agent *_Atomic copy_timer; /* on whose clock the two timestamps are */
-	bool is_polled;	       /* it may change with no wake-up, so its sleepers keep looking */
-	atomic_bool is_public; /* made by hsa_signal_create and not yet destroyed */
+	struct agent *_Atomic copy_timer; /* on whose clock the last timed copy's times are */
+	struct wake_event *event;	  /* NULL if its sleepers have to keep looking */
+	bool was_copy_dispatched;	  /* those times are a dispatch's, in `abi` */
+	atomic_bool is_public;		  /* made by hsa_signal_create and not yet destroyed */
 };
 
 hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **signal);

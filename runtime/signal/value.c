@@ -3,7 +3,6 @@
 #include "runtime/base/activity.h"
 #include "runtime/base/events.h"
 #include "runtime/base/orderings.h"
-#include "runtime/memory/memory.h"
 #include "runtime/signal/signal.h"
 #include "runtime/signal/wait.h"
 
@@ -12,21 +11,17 @@ static inline struct signal *unchecked(hsa_signal_t handle)
 	return (struct signal *)handle.handle;
 }
 
-/*
- * A store from the host wakes nobody by itself. The change before this load pairs with a sleeper's
- * count before its last look at the value: either we see the sleeper, or it sees the value.
- */
-static inline void wake_sleepers(const struct signal *signal)
+/* The change before this load pairs with the count of a new watcher, before its first check. */
+static inline void wake_sleepers(struct signal *signal)
 {
-	if (signal->sleepers)
-		kfd_event_set(&signal->event->driver);
+	if (signal->watcher_count)
+		signal_changed(signal);
 }
 
 static void ring_doorbell(const struct signal *doorbell, uint64_t index)
 {
 	if (is_observed())
 		ANNOUNCE(doorbell_ringing, &doorbell->abi.queue_ptr->hsa_queue);
-	memory_enforce_access();
 	kfd_ring_doorbell(doorbell->abi.hardware_doorbell_ptr, index);
 }
 

@@ -8,9 +8,9 @@
 #include "runtime/base/locks.h"
 #include "runtime/base/thread.h"
 
-/* Only the worker's own thread takes an entry off the list, so it may sleep on their signals. */
 struct entry {
-	struct entry *next;
+	struct watcher watcher; /* first, so that a due watcher is its entry */
+	LIST_ENTRY(entry) siblings;
 	struct job job;
 	bool is_cancelled;
 };
@@ -19,14 +19,18 @@ static struct worker {
 	struct lock lock;
 	pthread_cond_t job_is_over;
 	pthread_t thread;
-	struct signal *changed; /* not 0 when the list has changed; NULL until the thread starts */
-	bool must_stop;
-	struct entry *first, *last, *running;
-	size_t count;
-} workers[WORKER_COUNT] = {
-	[0 ... WORKER_COUNT - 1] = { .lock = LOCK_INIT(LOCK_WORKER),
-				     .job_is_over = PTHREAD_COND_INITIALIZER },
-};
+	struct sleeper *sleeper; /* NULL until the thread starts */
+	atomic_bool must_stop;
+	LIST_HEAD(, entry) entries;
+	struct entry *running;
+} workers[WORKER_COUNT];
+
+/* Not an initializer, which would put the whole array into the library's file. */
+void workers_start(void)
+{
+	for (size_t i = 0; i < WORKER_COUNT; i++)
+		lock_init(&workers[i].lock, LOCK_WORKER);
+}
 
 /* A job that calls the last hsa_shut_down clears it, since that cannot wait for its own thread. */
 static _Thread_local const struct worker *this_worker;
@@ -36,69 +40,20 @@ enum worker_name worker_of_this_thread(void)
 	return this_worker ? (enum worker_name)(this_worker - workers) : WORKER_COUNT;
 }
 
-static void append_entry(struct worker *worker, struct entry *entry)
-{
-	entry->next = NULL;
-	*(worker->first ? &worker->last->next : &worker->first) = entry;
-	worker->last = entry;
-	worker->count++;
-}
-
 static void drop_entry(struct entry *entry)
 {
+	LIST_REMOVE(entry, siblings);
 	signal_release(entry->job.when.signal);
 	free(entry);
 }
 
-static bool is_due(const struct entry *entry, int64_t *value)
-{
-	*value = 0;
-	return entry->is_cancelled || !entry->job.when.signal ||
-	       condition_holds(&entry->job.when, value);
-}
-
-static struct entry *take_due_entry(struct worker *worker, int64_t *value)
-{
-	struct entry *entry = worker->first, *before = NULL;
-
-	for (; entry && !is_due(entry, value); entry = entry->next)
-		before = entry;
-	if (!entry)
-		return NULL;
-	*(before ? &before->next : &worker->first) = entry->next;
-	if (worker->last == entry)
-		worker->last = before;
-	worker->count--;
-	return entry;
-}
-
-/* Called and left with the lock held. Without memory for the whole list, it polls. */
-static void sleep_until_due(struct worker *worker)
-{
-	struct condition changed = { worker->changed, HSA_SIGNAL_CONDITION_NE, 0 };
-	struct condition *all = calloc(worker->count + 1, sizeof(*all));
-	size_t count = 0;
-	int64_t value;
-
-	for (const struct entry *entry = worker->first; all && entry; entry = entry->next)
-		all[count++] = entry->job.when;
-	if (all)
-		all[count] = changed;
-	signal_store(worker->changed, 0);
-	lock_release(&worker->lock);
-	wait_for_any(all ? all : &changed, count + 1, all ? WAIT_FOREVER : NS_PER_MS,
-		     HSA_WAIT_STATE_BLOCKED, &value);
-	free(all);
-	lock_acquire(&worker->lock);
-}
-
 /* A job that stays goes to the back, so that one that is always due cannot starve the others. */
-static void run_entry(struct worker *worker, struct entry *entry, int64_t value)
+static void run_entry(struct worker *worker, struct entry *entry)
 {
 	worker->running = entry;
 	lock_release(&worker->lock);
 
-	bool stays = entry->job.run(value, entry->job.argument);
+	bool stays = entry->job.run(entry->watcher.value, entry->job.argument);
 
 	if (!this_worker) {
 		free(entry);
@@ -107,47 +62,73 @@ static void run_entry(struct worker *worker, struct entry *entry, int64_t value)
 	lock_acquire(&worker->lock);
 	worker->running = NULL;
 	pthread_cond_broadcast(&worker->job_is_over);
-	if (stays && entry->job.when.signal)
-		append_entry(worker, entry);
+	if (stays && entry->job.when.signal && !entry->is_cancelled)
+		sleeper_watch(worker->sleeper, &entry->watcher);
 	else
 		drop_entry(entry);
+}
+
+/* The callback thread keeps the program's signal mask while jobs come in quick succession. */
+static struct entry *wait_for_entry(struct worker *worker, bool *has_program_mask)
+{
+	uint64_t start = nanoseconds(CLOCK_MONOTONIC);
+	struct watcher *due =
+		*has_program_mask ? sleeper_wait(worker->sleeper, start, start) : NULL;
+
+	if (due)
+		return (struct entry *)due;
+	if (*has_program_mask)
+		thread_use_program_mask(false);
+	due = worker->must_stop ? NULL : sleeper_wait(worker->sleeper, start, WAIT_FOREVER);
+	*has_program_mask = due && is_callback_thread;
+	if (*has_program_mask)
+		thread_use_program_mask(true);
+	return (struct entry *)due;
 }
 
 static void *worker_main(void *argument)
 {
 	struct worker *worker = argument;
-	int64_t value;
+	bool has_program_mask = false;
 
 	this_worker = worker;
-	lock_acquire(&worker->lock);
+	is_callback_thread = worker == &workers[CALLBACK_WORKER];
 	while (!worker->must_stop) {
-		struct entry *entry = take_due_entry(worker, &value);
+		struct entry *entry = wait_for_entry(worker, &has_program_mask);
 
-		if (!entry)
-			sleep_until_due(worker);
-		else if (entry->is_cancelled)
+		lock_acquire(&worker->lock);
+		if (entry && entry->is_cancelled)
 			drop_entry(entry);
-		else
-			run_entry(worker, entry, value);
+		else if (entry && !worker->must_stop)
+			run_entry(worker, entry);
+		lock_release(&worker->lock);
 	}
-	lock_release(&worker->lock);
 	return NULL;
+}
+
+static const char *thread_name_of(enum worker_name name)
+{
+	static const char *const names[] = { "hsa-callbacks", "hsa-hostcalls", "hsa-copies",
+					     "hsa-host-copies", "hsa-staging" };
+
+	return names[min(name, GPU_COPY_WORKERS)];
 }
 
 static hsa_status_t worker_start(struct worker *worker)
 {
-	static const char *const names[] = { "hsa-callbacks", "hsa-copies", "hsa-hostcalls" };
-
 	if (worker->must_stop)
 		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED, "the runtime is shutting down");
-	TRY(signal_create(0, SIGNAL_FOR_WORKER, &worker->changed));
+	worker->sleeper = malloc(sizeof(*worker->sleeper));
+	if (!worker->sleeper)
+		return fail_for_memory("start a thread");
+	sleeper_init(worker->sleeper);
 
-	hsa_status_t status =
-		thread_start(&worker->thread, names[worker - workers], worker_main, worker);
+	hsa_status_t status = thread_start(&worker->thread, thread_name_of(worker - workers),
+					   worker_main, worker);
 
 	if (status != HSA_STATUS_SUCCESS) {
-		signal_release(worker->changed);
-		worker->changed = NULL;
+		free(worker->sleeper);
+		worker->sleeper = NULL;
 	}
 	return status;
 }
@@ -159,36 +140,39 @@ hsa_status_t worker_add(enum worker_name name, const struct job *job)
 
 	if (!entry)
 		return fail_for_memory("register a handler");
-	*entry = (struct entry){ .job = *job };
-	if (job->when.signal)
-		signal_retain(job->when.signal);
+	*entry = (struct entry){ .watcher.when = job->when, .job = *job };
 
 	lock_acquire(&worker->lock);
-	hsa_status_t status = worker->changed ? HSA_STATUS_SUCCESS : worker_start(worker);
+	hsa_status_t status = worker->sleeper ? HSA_STATUS_SUCCESS : worker_start(worker);
 
 	if (status == HSA_STATUS_SUCCESS) {
-		append_entry(worker, entry);
-		signal_store(worker->changed, 1);
+		if (job->when.signal)
+			signal_retain(job->when.signal);
+		LIST_INSERT_HEAD(&worker->entries, entry, siblings);
+		sleeper_watch(worker->sleeper, &entry->watcher);
 	} else {
-		drop_entry(entry);
+		free(entry);
 	}
 	lock_release(&worker->lock);
 	return status;
 }
 
+/* An entry whose watcher the worker has taken is the worker's to drop. */
 void worker_cancel(enum worker_name name, const void *argument)
 {
 	struct worker *worker = &workers[name];
 
 	lock_acquire(&worker->lock);
-	for (struct entry *entry = worker->first; entry; entry = entry->next)
-		if (entry->job.argument == argument) {
-			entry->is_cancelled = true;
-			signal_store(worker->changed, 1);
+	for (;;) {
+		for (struct entry *entry = LIST_FIRST(&worker->entries), *next; entry;
+		     entry = next) {
+			next = LIST_NEXT(entry, siblings);
+			entry->is_cancelled |= entry->job.argument == argument;
+			if (entry->is_cancelled && watcher_drop(&entry->watcher))
+				drop_entry(entry);
 		}
-	while (worker->running && worker->running->job.argument == argument) {
-		worker->running->is_cancelled = true;
-		if (worker == this_worker)
+		if (worker == this_worker || !worker->running ||
+		    worker->running->job.argument != argument)
 			break;
 		pthread_cond_wait(&worker->job_is_over, &worker->lock.mutex);
 	}
@@ -198,41 +182,47 @@ void worker_cancel(enum worker_name name, const void *argument)
 static void worker_stop(struct worker *worker)
 {
 	lock_acquire(&worker->lock);
-	bool is_started = worker->changed;
+	bool is_started = worker->sleeper;
 
 	worker->must_stop = true;
 	if (is_started)
-		signal_store(worker->changed, 1);
+		sleeper_interrupt(worker->sleeper);
+	if (worker == this_worker) {
+		/* Nothing may wait for the job that we are in, or free it. */
+		LIST_REMOVE(worker->running, siblings);
+		worker->running = NULL;
+	}
 	lock_release(&worker->lock);
 
 	if (worker == this_worker) {
 		pthread_detach(worker->thread);
-		worker->running = NULL; /* so that nothing waits for the job that we are in */
 		this_worker = NULL;
+		is_callback_thread = false;
 	} else if (is_started) {
 		pthread_join(worker->thread, NULL);
 	}
 }
 
-/* The signals go with their slabs. */
 static void worker_clear(struct worker *worker)
 {
-	for (struct entry *entry; (entry = worker->first);) {
-		worker->first = entry->next;
+	for (struct entry *entry = LIST_FIRST(&worker->entries), *next; entry; entry = next) {
+		next = LIST_NEXT(entry, siblings);
+		watcher_drop(&entry->watcher);
 		if (entry->job.discard && !entry->is_cancelled)
 			entry->job.discard(entry->job.argument);
-		free(entry);
+		drop_entry(entry);
 	}
-	worker->changed = NULL;
-	worker->running = NULL;
-	worker->count = 0;
+	free(worker->sleeper);
+	worker->sleeper = NULL;
 	worker->must_stop = false;
 }
 
 void workers_stop(void)
 {
+	cancellation_suspend();
 	for (size_t i = 0; i < WORKER_COUNT; i++)
 		worker_stop(&workers[i]);
+	cancellation_resume();
 }
 
 void workers_clear(void)

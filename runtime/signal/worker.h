@@ -11,9 +11,11 @@
 /* They are apart so that none can hold up another: a callback may wait for a copy or a printf. */
 enum worker_name {
 	CALLBACK_WORKER,
-	COPY_WORKER,
 	HOSTCALL_WORKER,
-	WORKER_COUNT
+	COPY_WORKER,	  /* starts and completes copies, and waits for none */
+	HOST_COPY_WORKER, /* copies within the host */
+	GPU_COPY_WORKERS, /* the first of one for each GPU, for copies that have to be staged */
+	WORKER_COUNT = GPU_COPY_WORKERS + KFD_MAX_DEVICES
 };
 
 struct job {
@@ -24,6 +26,9 @@ struct job {
 	void (*discard)(
 		void *argument); /* may be NULL; for a job that hsa_shut_down finds waiting */
 };
+
+/* Before any other of these. */
+void workers_start(void);
 
 /* Copies the job, and keeps its signal alive. */
 hsa_status_t worker_add(enum worker_name worker, const struct job *job);

@@ -7,7 +7,7 @@
 #include "runtime/agent/isa.h"
 #include "runtime/base/api.h"
 #include "runtime/base/clock.h"
-#include "runtime/memory/buffer_cache.h"
+#include "runtime/memory/blocks.h"
 #include "runtime/queue/queue.h"
 #include "runtime/system/system.h"
 
@@ -126,7 +126,7 @@ static hsa_status_t answer_of_gpu_only(const struct agent *agent, unsigned attri
 	case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY:
 		return ANSWER(value, uint32_t, node->memory_clock_mhz);
 	case HSA_AMD_AGENT_INFO_MEMORY_AVAIL:
-		buffer_cache_empty();
+		blocks_trim();
 		return answer_free_memory(agent, value);
 	case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES:
 		return ANSWER(value, bool, false);

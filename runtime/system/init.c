@@ -6,6 +6,7 @@
 #include "runtime/base/api.h"
 #include "runtime/base/events.h"
 #include "runtime/base/log.h"
+#include "runtime/base/thread.h"
 #include "runtime/code/executable.h"
 #include "runtime/code/link_map.h"
 #include "runtime/copy/blit.h"
@@ -27,7 +28,8 @@ static void close_in_child(void)
 		return;
 	queues_disarm_in_child();
 	failure_set(&forked, HSA_STATUS_ERROR_FATAL, FORKED_MESSAGE);
-	wait_give_up(&forked);
+	log_unlock_in_child();
+	wait_give_up_in_child(&forked);
 }
 
 static void check_trace_is_written(void)
@@ -46,6 +48,8 @@ static hsa_status_t runtime_start(void)
 
 	settings_read();
 	log_start();
+	thread_note_program_mask();
+	workers_start();
 	if (settings.trace_file)
 		check_trace_is_written();
 	ANNOUNCE(runtime_starting);
@@ -57,7 +61,9 @@ static hsa_status_t runtime_start(void)
 	if (!watches_forks)
 		watches_forks = pthread_atfork(NULL, NULL, close_in_child) == 0;
 
+	blit_start();
 	TRY(agents_create());
+	memory_start();
 	if (kfd_enable_runtime(link_map_start()) || kfd_event_page_map())
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
 	log_step("the driver %s on the exceptions of waves",
@@ -73,6 +79,7 @@ static void runtime_stop(void)
 	for (size_t i = 0; gpu_at(i); i++) {
 		sdma_stop(gpu_at(i));
 		blit_stop(gpu_at(i));
+		staging_stop(gpu_at(i));
 	}
 	queues_destroy_all();
 	service_stop();
@@ -81,7 +88,7 @@ static void runtime_stop(void)
 	code_objects_destroy_all();
 	readers_destroy_all();
 	signal_groups_destroy_all();
-	memory_free_all();
+	memory_stop();
 	signals_destroy_all();
 	wait_stop();
 	faults_stop();

@@ -1,0 +1,39 @@
+/*
+ * Blocks: driver buffers of one large page, which small allocations share. A buffer for each would
+ * cost two ioctls and two of the process's mappings, and count as 2 MiB in the driver's free VRAM.
+ *
+ * A block is mapped on every GPU that any of its allocations is open to. Any thread may call
+ * anything, under any lock above LOCK_BLOCKS; block_take() with none from LOCK_SERVICE_THREAD on.
+ */
+#ifndef HSALITE_RUNTIME_MEMORY_BLOCKS_H
+#define HSALITE_RUNTIME_MEMORY_BLOCKS_H
+
+#include "runtime/agent/agent.h"
+
+#define MAX_SHARED_SIZE (KFD_LARGE_PAGE_SIZE / 2)
+
+/* Some whole pages of a block. */
+struct share {
+	struct block *block;
+	char *address;
+	size_t size;
+	kfd_device_set open_to;
+};
+
+/* Blocks with the same pool and flags serve each other's requests. Gives 0 or a negative errno. */
+int block_take(struct share *share, const struct pool *pool,
+	       const struct kfd_buffer_request *request);
+
+/* Changes nothing if it fails. */
+int block_open_to(struct share *share, kfd_device_set devices);
+
+void block_give_back(struct share *share);
+
+/* Each kind of block keeps one that is empty. This frees those, and tells whether there were any.
+ */
+bool blocks_trim(void);
+
+/* Once every share has been given back. */
+void blocks_stop(void);
+
+#endif
