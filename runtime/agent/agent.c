@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/agent/withheld_cus.h"
 #include "runtime/base/api.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
@@ -208,7 +209,9 @@ hsa_status_t agents_create(void)
 			"ignoring HSA_XNACK=%d: the driver cannot switch every GPU to that mode",
 			settings.xnack);
 	TRY(add_cpus());
-	return add_gpus(&candidates);
+	settings_check_overrides();
+	TRY(add_gpus(&candidates));
+	return withheld_cus_read();
 }
 
 void agents_destroy(void)

@@ -19,6 +19,8 @@
 #define MAX_GROUP_SIZE 1024
 #define MAX_FBARRIERS 32
 
+#define MAX_CU_MASK_WORDS 16
+
 struct agent {
 	const struct kfd_node *node;
 	char label[64]; /* "GPU 0 (gfx1102, 0000:03:00.0)", for messages */
@@ -31,6 +33,7 @@ struct agent {
 	struct target_id target;
 	struct agent *nearest_cpu;
 	struct kfd_link host_link; /* towards the CPU: the direction that atomics take */
+	uint32_t withheld_cus[MAX_CU_MASK_WORDS]; /* by HSA_CU_MASK, from all of its queues */
 
 	struct lock lock; /* guards what follows, which is made on first need */
 	bool has_product;

@@ -1,85 +1,24 @@
-/* Reads the environment variables that ROCr's users know, as they really type them. */
+/* The environment variables that hsalite reads, most of which ROCr's users know. */
 #include "runtime/base/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "runtime/base/api.h"
+#include "runtime/base/environment.h"
+#include "runtime/base/ignored_variables.h"
 #include "runtime/base/log.h"
+#include "runtime/base/name_list.h"
 
 #define DEFAULT_PRINTF_SIZE ((size_t)4 << 20)	  /* as in HIP */
 #define DEFAULT_SCRATCH_LIMIT ((size_t)140 << 20) /* ROCr, core/util/flag.h */
-#define PADDING " \t\r\n\"'"
+#define OVERRIDE_FOR_NODE "HSA_OVERRIDE_GFX_VERSION_"
+#define NO_UUID "GPU-XX" /* what every GPU without a serial number gives as its UUID */
 
 struct settings settings;
-
-/* Quotes survive in a Docker env file or a systemd unit, and a CR in a script from Windows. */
-struct value {
-	char text[64]; /* anything longer is cut, and so makes no sense */
-};
-
-static struct value trim(const char *text, size_t length)
-{
-	struct value value;
-
-	for (; length && strchr(PADDING, text[0]); length--)
-		text++;
-	while (length && strchr(PADDING, text[length - 1]))
-		length--;
-	snprintf(value.text, sizeof(value.text), "%.*s", (int)min(length, INT32_MAX), text);
-	return value;
-}
-
-/* An unset variable reads as an empty one. */
-static struct value read_variable(const char *name)
-{
-	const char *text = getenv(name);
-
-	return text ? trim(text, strlen(text)) : (struct value){ "" };
-}
-
-static int read_switch(const char *name, int fallback)
-{
-	static const char *const words[] = { "0", "1", "false", "true", "off", "on", "no", "yes" };
-	struct value value = read_variable(name);
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (!strcasecmp(value.text, words[i]))
-			return (int)(i % 2);
-	if (value.text[0])
-		log_warning("ignoring %s=%s: set it to 0 or 1", name, escape(value.text).text);
-	return fallback;
-}
-
-/* Bytes, or with K, M or G after the number, KiB, MiB or GiB. */
-static size_t read_size(const char *name, size_t fallback, size_t least, size_t most)
-{
-	struct value value = read_variable(name);
-	char *unit;
-	unsigned long long size = strtoull(value.text, &unit, 10);
-	int shift = !strcasecmp(unit, "K")   ? 10
-		    : !strcasecmp(unit, "M") ? 20
-		    : !strcasecmp(unit, "G") ? 30
-					     : 0;
-	bool is_number = unit != value.text && value.text[0] != '-' && (shift || !unit[0]);
-
-	if (is_number && size <= most >> shift && size << shift >= least)
-		return size << shift;
-	if (value.text[0])
-		log_warning("ignoring %s=%s: give %zu to %zu bytes, such as 65536, 64K or 16M",
-			    name, escape(value.text).text, least, most);
-	return fallback;
-}
-
-/* A set-user-ID program must not write where its caller says. */
-static const char *read_path(const char *name)
-{
-	const char *path = secure_getenv(name);
-
-	return path && path[0] ? path : NULL;
-}
 
 void settings_read(void)
 {
@@ -98,12 +37,14 @@ void settings_read(void)
 			read_size("HSA_SCRATCH_SINGLE_LIMIT", DEFAULT_SCRATCH_LIMIT, 0, SIZE_MAX),
 		.keeps_scratch = read_switch("HSA_NO_SCRATCH_RECLAIM", false),
 		.limits_scratch_waves = !read_switch("HSA_NO_SCRATCH_THREAD_LIMITER", false),
+		.masks_new_queues = !read_switch("HSA_CU_MASK_SKIP_INIT", false),
 		.warn_of_host_calls = read_switch("HSALITE_HOSTCALL_WARNING", true),
 		.force_host_calls = read_switch("HSALITE_FORCE_HOSTCALL", false),
 		.printf_size =
 			read_size("HSALITE_PRINTF_BUFFER", DEFAULT_PRINTF_SIZE, 1, MAX_PRINTF_SIZE),
 		.xnack = read_switch("HSA_XNACK", -1),
 	};
+	warn_of_ignored_variables();
 }
 
 /* "11.0.2" gives 110002, and anything of another shape 0. */
@@ -127,7 +68,7 @@ const struct processor *settings_processor(const struct kfd_device *device)
 	const struct kfd_node *node = device->node;
 	char name[48];
 
-	snprintf(name, sizeof(name), "HSA_OVERRIDE_GFX_VERSION_%u", node->number);
+	snprintf(name, sizeof(name), OVERRIDE_FOR_NODE "%u", node->number);
 	if (!read_variable(name).text[0])
 		*strrchr(name, '_') = '\0';
 
@@ -150,24 +91,103 @@ const struct processor *settings_processor(const struct kfd_device *device)
 	return device->processor;
 }
 
-/* An entry is an index, or the start of one GPU's UUID. Returns `count` for anything else. */
-static size_t find_gpu(const char *entry, const struct kfd_node *const *gpus, size_t count)
+/* A node that is hidden from us could be a GPU too. */
+static void check_override(const char *entry)
 {
-	char *end, uuid[24];
+	size_t name_length = strcspn(entry, "=");
+	struct escaped name = escape_bytes(entry, name_length);
+	const char *value = entry + name_length + (entry[name_length] == '=');
+	const char *why = "the driver has no such node";
+	struct name_list gpus = { 0 };
+
+	if (!trim_value(value, strlen(value)).text[0])
+		return;
+	for (size_t i = 0; i < kfd_node_count(); i++) {
+		const struct kfd_node *node = kfd_node_at(i);
+		bool is_gpu = node->gpu_id || node->read_error;
+		char number[12];
+
+		snprintf(number, sizeof(number), "%u", node->number);
+		if (!strcmp(name.text + strlen(OVERRIDE_FOR_NODE), number)) {
+			if (is_gpu)
+				return;
+			why = "that node is a CPU";
+		}
+		if (is_gpu)
+			name_list_add(&gpus, number, strlen(number));
+	}
+	log_warning(
+		"ignoring %s, which names no GPU: %s\nEnd the name with the node of a GPU (%s), "
+		"not with its index",
+		name.text, why, gpus.text);
+}
+
+void settings_check_overrides(void)
+{
+	for (char **entry = environ; entry && *entry; entry++)
+		if (!strncmp(*entry, OVERRIDE_FOR_NODE, strlen(OVERRIDE_FOR_NODE)))
+			check_override(*entry);
+}
+
+/* The GPUs that one entry of ROCR_VISIBLE_DEVICES fits. It chooses one only if there is one. */
+struct matches {
+	size_t count, position;	    /* of the last */
+	struct name_list positions; /* of them all */
+	bool are_alike;		    /* so that no longer entry would tell them apart */
+};
+
+/* An entry is an index, or the start of a UUID. */
+static struct matches find_gpus(const char *entry, const struct kfd_node *const *gpus, size_t count)
+{
+	struct matches matches = { .are_alike = true };
+	char *end, uuid[24], number[24];
 	unsigned long index = strtoul(entry, &end, 0);
-	size_t found = count, length = strlen(entry);
+	size_t length = strlen(entry);
 
 	if (end != entry && !*end)
-		return min(index, count);
+		return (struct matches){ .count = index < count, .position = index };
 	for (size_t i = 0; i < count && length > strlen("GPU-"); i++) {
 		snprintf(uuid, sizeof(uuid), "GPU-%016" PRIx64, gpus[i]->unique_id);
 		if (!gpus[i]->unique_id || strncasecmp(uuid, entry, length) != 0)
 			continue;
-		if (found != count)
-			return count;
-		found = i;
+		if (matches.count++ && gpus[i]->unique_id != gpus[matches.position]->unique_id)
+			matches.are_alike = false;
+		matches.position = i;
+		snprintf(number, sizeof(number), "%zu", i);
+		name_list_add(&matches.positions, number, strlen(number));
 	}
-	return found;
+	return matches;
+}
+
+/* An entry that was copied from a listing looks right to its user, so say why it is not. */
+static bool warn_of_shared_uuid(const char *entry, const struct matches *matches, bool is_first)
+{
+	const char *effect = is_first ? "hides every GPU, because of" : "is read only up to";
+
+	if (!strcasecmp(entry, NO_UUID))
+		log_warning(
+			"ROCR_VISIBLE_DEVICES %s \"%s\": all GPUs without a serial number share "
+			"that UUID\nGive the GPU's index instead",
+			effect, entry);
+	else if (matches->count > 1 && matches->are_alike)
+		log_warning(
+			"ROCR_VISIBLE_DEVICES %s \"%s\": several GPUs share that UUID\nGive one "
+			"of their indices instead: %s",
+			effect, entry, matches->positions.text);
+	else if (matches->count > 1)
+		log_warning("ROCR_VISIBLE_DEVICES %s \"%s\": several GPUs have a UUID that begins "
+			    "so\nGive more digits, or one of their indices: %s",
+			    effect, entry, matches->positions.text);
+	else
+		return false;
+	return true;
+}
+
+static const char *describe_wrong_entry(const struct matches *matches)
+{
+	if (!matches->count)
+		return "is not the index or UUID of one GPU";
+	return matches->count == 1 ? "repeats a GPU" : "fits the UUIDs of several GPUs";
 }
 
 static bool contains(const size_t *list, size_t count, size_t item)
@@ -189,17 +209,18 @@ size_t settings_choose_gpus(const struct kfd_node *const *gpus, size_t count, si
 	*why_not = escape("does not list it");
 	for (const char *rest = mask; rest && *rest && taken < count; rest += *rest == ',') {
 		size_t length = strcspn(rest, ",");
-		size_t position = find_gpu(trim(rest, length).text, gpus, count);
+		struct value entry = trim_value(rest, length);
+		struct matches matches = find_gpus(entry.text, gpus, count);
 
-		if (position == count || contains(chosen, taken, position)) {
+		if (matches.count != 1 || contains(chosen, taken, matches.position)) {
 			snprintf(why_not->text, sizeof(why_not->text),
 				 "is read only up to \"%.64s\", which %s",
-				 escape_bytes(rest, length).text,
-				 position == count ? "is not the index or UUID of one GPU"
-						   : "repeats a GPU");
+				 escape_bytes(rest, length).text, describe_wrong_entry(&matches));
+			if (warn_of_shared_uuid(entry.text, &matches, !taken))
+				return taken;
 			break;
 		}
-		chosen[taken++] = position;
+		chosen[taken++] = matches.position;
 		rest += length;
 	}
 	if (mask && count && !taken)

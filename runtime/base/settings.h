@@ -1,6 +1,6 @@
 /*
  * The environment variables, read at each hsa_init under its lock and constant until the next.
- * Spaces and quotes around a value are ignored, and a value that makes no sense is reported.
+ * HSA_CU_MASK needs the GPUs, and is read by runtime/agent/withheld_cus.c.
  */
 #ifndef HSALITE_RUNTIME_BASE_SETTINGS_H
 #define HSALITE_RUNTIME_BASE_SETTINGS_H
@@ -27,6 +27,7 @@ struct settings {
 	size_t scratch_limit;	   /* HSA_SCRATCH_SINGLE_LIMIT, in bytes */
 	bool keeps_scratch;	   /* HSA_NO_SCRATCH_RECLAIM */
 	bool limits_scratch_waves; /* unless HSA_NO_SCRATCH_THREAD_LIMITER */
+	bool masks_new_queues;	   /* unless HSA_CU_MASK_SKIP_INIT */
 	bool warn_of_host_calls;   /* HSALITE_HOSTCALL_WARNING */
 	bool force_host_calls;	   /* HSALITE_FORCE_HOSTCALL */
 	size_t printf_size;	   /* HSALITE_PRINTF_BUFFER */
@@ -40,6 +41,9 @@ void settings_read(void);
 
 /* The processor that a GPU is to pass for: its own, or that of HSA_OVERRIDE_GFX_VERSION. */
 const struct processor *settings_processor(const struct kfd_device *device);
+
+/* Warns of each HSA_OVERRIDE_GFX_VERSION_<node> whose node is no GPU. */
+void settings_check_overrides(void);
 
 /*
  * Applies ROCR_VISIBLE_DEVICES: writes the positions in `gpus` of the chosen ones, in the order

@@ -17,7 +17,6 @@
 
 #define QUEUE_MIN_PACKETS 64
 #define QUEUE_MAX_PACKETS 131072
-#define MAX_CU_MASK_WORDS 16
 
 union aql_packet {
 	uint32_t words[16];

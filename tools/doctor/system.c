@@ -18,6 +18,7 @@
 #include "tools/report.h"
 
 #define MODULE "/sys/module/amdgpu"
+#define OVERRIDE_FOR_NODE "HSA_OVERRIDE_GFX_VERSION_"
 #define KFD_MINOR_WITH_DEBUGGER 13    /* Linux, include/uapi/linux/kfd_ioctl.h */
 #define KFD_HAS_TRAP_DEBUG (1U << 15) /* Linux, include/uapi/linux/kfd_sysfs.h */
 
@@ -127,7 +128,10 @@ void examine_limits(void)
 		     size_text(limit.rlim_cur).text);
 }
 
-/* The first that a variable's "NAME=" starts with is the one. */
+/*
+ * The variables that have an effect, by the start of their "NAME=". Those of AMD's runtime that
+ * have none are named by a warning of hsa_init, which becomes a finding too.
+ */
 static const struct {
 	const char *prefix;
 	enum level level;
@@ -142,12 +146,34 @@ static const struct {
 	{ "HSA_ENABLE_SDMA=", NOTE, "decides whether copy engines are used" },
 	{ "HSA_ENABLE_INTERRUPT=", NOTE, "decides whether waits sleep or spin" },
 	{ "HSA_FORCE_FINE_GRAIN_PCIE=", NOTE, "decides whether fine-grained VRAM is offered" },
-	{ "HSA_", NOTE, "is for AMD's runtime, and hsalite ignores it" },
+	{ "HSA_CU_MASK=", NOTE, "keeps kernels off the CUs that it does not list" },
+	{ "HSA_CU_MASK_SKIP_INIT=", NOTE, "decides whether HSA_CU_MASK holds for a new queue" },
+	{ "HSA_USE_SVM=", NOTE, "decides whether locked memory keeps its address on the GPUs" },
+	{ "HSA_SCRATCH_SINGLE_LIMIT=", NOTE, "decides how much scratch a queue may keep" },
+	{ "HSA_NO_SCRATCH_RECLAIM=", NOTE, "decides whether large scratch is given back" },
+	{ "HSA_NO_SCRATCH_THREAD_LIMITER=", NOTE, "decides whether a lack of scratch is an error" },
 	{ "HSALITE_STRICT=", NOTE, "makes code with host calls fail to load without PCIe atomics" },
 	{ "HSALITE_FORCE_HOSTCALL=", NOTE, "decides whether host calls are tried without atomics" },
 	{ "HSALITE_HOSTCALL_WARNING=", NOTE, "decides whether missing PCIe atomics are warned of" },
 	{ "HSALITE_BUFFER_CACHE=", NOTE, "decides whether freed buffers are kept for reuse" },
 };
+
+/* The runtime ignores an override for a node that is no GPU, and says so itself. */
+static bool is_override_for_no_gpu(const char *entry)
+{
+	char name[48];
+
+	if (strncmp(entry, OVERRIDE_FOR_NODE, strlen(OVERRIDE_FOR_NODE)) != 0)
+		return false;
+	for (size_t i = 0; i < kfd_node_count(); i++) {
+		const struct kfd_node *node = kfd_node_at(i);
+
+		snprintf(name, sizeof(name), OVERRIDE_FOR_NODE "%u=", node->number);
+		if (node->gpu_id && !strncmp(entry, name, strlen(name)))
+			return false;
+	}
+	return true;
+}
 
 void examine_variables(void)
 {
@@ -155,7 +181,9 @@ void examine_variables(void)
 
 	for (char **entry = environ; *entry; entry++)
 		for (size_t i = 0; i < COUNT_OF(variables); i++) {
-			if (strncmp(*entry, variables[i].prefix, strlen(variables[i].prefix)) != 0)
+			if (strncmp(*entry, variables[i].prefix, strlen(variables[i].prefix)) !=
+				    0 ||
+			    is_override_for_no_gpu(*entry))
 				continue;
 			find(variables[i].level, "variables",
 			     "%s %s\nUnless you mean it, run `unset %s`", escape(*entry).text,

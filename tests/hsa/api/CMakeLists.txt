@@ -77,6 +77,7 @@ api_test(amd SOURCES amd/main.c amd/copy.c amd/loader.c amd/pool.c amd/queue.c a
 api_test(lifecycle SOURCES lifecycle.c)
 api_test(fault SOURCES fault.c UNSAFE_ON_HARDWARE)
 api_test(two-gpus SOURCES two_gpus.c SIMULATOR --gpu <target> --gpu <target>)
+api_test(cu-mask SOURCES cu_mask.c SIMULATOR --gpu <target> --gpu <target> NO_PROFILES)
 
 # Without SDMA every copy falls back to kernels. ROCr has no such fallback for a box.
 hsalite_gpu_test(amd/hsalite-without-sdma COMMAND $<TARGET_FILE:api-amd>

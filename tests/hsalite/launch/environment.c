@@ -64,6 +64,85 @@ static void an_override_relabels_only_its_own_generation(void **state)
 	expect_with("HSA_OVERRIDE_GFX_VERSION=gfx1100", ALL_THREE, "such as 11.0.0");
 }
 
+static void an_override_for_a_node_that_is_no_gpu_says_so(void **state)
+{
+	(void)state;
+	expect_with("HSA_OVERRIDE_GFX_VERSION_0=11.0.0", ALL_THREE,
+		    "ignoring HSA_OVERRIDE_GFX_VERSION_0, which names no GPU: that node is a CPU. "
+		    "End the name with the node of a GPU (1, 2, 3)");
+	expect_with("HSA_OVERRIDE_GFX_VERSION_4=11.0.0", ALL_THREE, "the driver has no such node");
+	expect_with("HSA_OVERRIDE_GFX_VERSION_02=11.0.0", ALL_THREE, "the driver has no such node");
+	expect_with("HSA_OVERRIDE_GFX_VERSION_\033=11.0.0", ALL_THREE, "VERSION_\\x1b, which");
+	expect_with("HSA_OVERRIDE_GFX_VERSION_0=", ALL_THREE, NULL);
+}
+
+static void a_cu_mask_that_cannot_be_used_says_why(void **state)
+{
+	(void)state;
+	expect_with("HSA_CU_MASK=\"0-7: 0-3\"\r", ALL_THREE, NULL);
+	expect_with("HSA_CU_MASK=0:0-3;0xff", ALL_THREE,
+		    "from the set \"0xff\" on: it needs one colon");
+	expect_with("HSA_CU_MASK=0:0-3,1:0-3", ALL_THREE, "it needs one colon");
+	expect_with("HSA_CU_MASK=0:", ALL_THREE, "other than numbers and ranges");
+	expect_with("HSA_CU_MASK=0:1-2-3", ALL_THREE, "other than numbers and ranges");
+	expect_with("HSA_CU_MASK=\033:,", ALL_THREE, "\"\\x1b:,\"");
+	expect_with("HSA_CU_MASK=0:7-0", ALL_THREE, "runs backwards");
+	expect_with("HSA_CU_MASK=0:0-3,3", ALL_THREE, "a number twice");
+	expect_with("HSA_CU_MASK=0:0-3;0:4-7", ALL_THREE, "an earlier set");
+	expect_with("HSA_CU_MASK=0:0x", ALL_THREE, "has no CU");
+	expect_with("HSA_CU_MASK=0:0x-1", ALL_THREE, "hexadecimal digits");
+	expect_with("HSA_CU_MASK=3:0-3", ALL_THREE, "names no GPU. Give an index below 3");
+	expect_with("HSA_CU_MASK=1:32-99999999999999999999", ALL_THREE, "from 0 to 31");
+	expect_with("HSA_CU_MASK=0-1:0-2", ALL_THREE,
+		    "GPU 1 (gfx1102, 0000:06:00.0): its CUs work in pairs");
+}
+
+static size_t count_in(const char *text, const char *part)
+{
+	size_t count = 0;
+
+	for (; (text = strstr(text, part)); text++)
+		count++;
+	return count;
+}
+
+static void a_cu_mask_holds_for_the_runtimes_own_queues_too(void **state)
+{
+	struct command_result result =
+		PROBE("--", "env", "HSA_CU_MASK=0:0-3", "HSA_ENABLE_SDMA=0", "HSALITE_LOG=2");
+
+	(void)state;
+	assert_exit_status(&result, 0);
+	assert_contains(result.err, "for copies and code");
+	assert_int_equal(count_in(result.err, "SET_CU_MASK"),
+			 count_in(result.err, "created queue"));
+	command_result_free(&result);
+}
+
+static void variables_without_an_effect_are_named_in_one_warning(void **state)
+{
+	(void)state;
+	expect(PROBE(THREE_GPUS, "--", "env", "HSA_TOOLS_LIB=x.so", "HSA_SCRATCH_MEM=0",
+		     "HSA_DISABLE_CACHE=1", "HSA_DISABLE_IMAGE=0"),
+	       ALL_THREE,
+	       "ignoring HSA_DISABLE_IMAGE, HSA_SCRATCH_MEM, HSA_TOOLS_LIB, HSA_DISABLE_CACHE: only");
+	expect(PROBE(THREE_GPUS, "--", "env", "HSA_TOOLS_LIB=", "HSA_DISABLE_CACHE=0",
+		     "HSA_DISABLE_IMAGE=1", "HSA_PATH=/opt/rocm", "HIP_LAUNCH_BLOCKING=1"),
+	       ALL_THREE, NULL);
+}
+
+static void a_size_is_a_number_of_bytes_with_or_without_a_unit(void **state)
+{
+	(void)state;
+	expect_with("HSA_SCRATCH_SINGLE_LIMIT=0", ALL_THREE, NULL);
+	expect_with("HSA_SCRATCH_SINGLE_LIMIT='4g'", ALL_THREE, NULL);
+	expect_with("HSA_SCRATCH_SINGLE_LIMIT=-1", ALL_THREE, "give a number of bytes");
+	expect_with("HSA_SCRATCH_SINGLE_LIMIT=M", ALL_THREE, "give a number of bytes");
+	expect_with("HSA_SCRATCH_SINGLE_LIMIT=1,000", ALL_THREE, "give a number of bytes");
+	expect_with("HSA_SCRATCH_SINGLE_LIMIT=99999999999999999999", ALL_THREE, "give a number");
+	expect_with("HSALITE_PRINTF_BUFFER=0", ALL_THREE, "give 1 to 1073741824 bytes");
+}
+
 static void xnack_is_switched_where_the_driver_allows(void **state)
 {
 	(void)state;
@@ -138,6 +217,11 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_mask_chooses_and_orders_until_its_first_wrong_entry),
 		cmocka_unit_test(a_mask_that_hides_every_gpu_says_why),
 		cmocka_unit_test(an_override_relabels_only_its_own_generation),
+		cmocka_unit_test(an_override_for_a_node_that_is_no_gpu_says_so),
+		cmocka_unit_test(a_cu_mask_that_cannot_be_used_says_why),
+		cmocka_unit_test(a_cu_mask_holds_for_the_runtimes_own_queues_too),
+		cmocka_unit_test(variables_without_an_effect_are_named_in_one_warning),
+		cmocka_unit_test(a_size_is_a_number_of_bytes_with_or_without_a_unit),
 		cmocka_unit_test(xnack_is_switched_where_the_driver_allows),
 		cmocka_unit_test(copies_work_without_sdma_and_without_interrupts),
 		cmocka_unit_test(copies_that_share_a_signal_are_all_counted_without_atomics),

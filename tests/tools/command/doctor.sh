@@ -95,7 +95,51 @@ test_stray_variables_are_named() {
 	HSA_OVERRIDE_GFX_VERSION=10.3.0 HIP_VISIBLE_DEVICES=$'\e1' HSA_TOOLS_LIB=x examine 0
 	expect_finding warning variables HSA_OVERRIDE_GFX_VERSION=10.3.0 "unset HSA_OVERRIDE_GFX_VERSION"
 	expect_finding warning runtime "gfx1030 code cannot run"
-	expect_finding note variables 'HIP_VISIBLE_DEVICES=\x1b1' "hsalite ignores it"
+	expect_finding note variables 'HIP_VISIBLE_DEVICES=\x1b1'
+	expect_finding warning runtime "ignoring HSA_TOOLS_LIB" "Unset it"
+}
+
+test_each_documented_variable_of_amds_runtime_is_noted_and_none_is_called_ignored() {
+	local name names
+	mapfile -t names < <(grep -oP '^\| `\KHSA_[A-Z_]+(?=`)' "$repository/docs/environment.md")
+	((${#names[@]} > 10)) || failed "too few variables: ${names[*]}"
+	export "${names[@]/%/=0}" HSA_OVERRIDE_GFX_VERSION=11.0.0 HSA_CU_MASK=0:0-3
+	examine 0 --gpu gfx1102
+	expect_json '[.findings[] | select(.topic == "runtime")]' '[]'
+	output=$(jq -r '.findings[] | select(.topic == "variables") | .text' report.json)
+	for name in "${names[@]}"; do
+		expect_output "$name="
+	done
+}
+
+test_an_override_is_said_to_relabel_only_if_its_node_is_a_gpu() {
+	HSA_OVERRIDE_GFX_VERSION_0=11.0.0 HSA_OVERRIDE_GFX_VERSION_1=11.0.0 examine 0 --gpu gfx1102
+	expect_finding warning runtime "HSA_OVERRIDE_GFX_VERSION_0, which names no GPU"
+	expect_finding warning variables "HSA_OVERRIDE_GFX_VERSION_1=11.0.0 passes"
+	expect_no_output VERSION_0
+}
+
+# examine_with_serials STATUS SERIAL...: a GPU for each.
+examine_with_serials() {
+	local node change=true gpus=()
+	for ((node = 1; node < $#; node++)); do
+		change+="; sed -i 's/^unique_id .*/unique_id $((${*:node+1:1}))/'"
+		change+=" devices/virtual/kfd/kfd/topology/nodes/$node/properties"
+		gpus+=(--gpu gfx906)
+	done
+	examine "$1" "${gpus[@]}"
+}
+
+test_a_uuid_that_several_gpus_share_is_named() {
+	local serials=(0x1234000000000001 0x1234000000000002 0x1234000000000001)
+	ROCR_VISIBLE_DEVICES=GPU-1234000000000001 examine_with_serials 1 "${serials[@]}"
+	expect_finding warning runtime "hides every GPU" "several GPUs share that UUID" "instead: 0, 2"
+	expect_finding problem gpus "fits the UUIDs of several GPUs"
+	ROCR_VISIBLE_DEVICES=GPU-1234000000000002,GPU-1234 examine_with_serials 0 "${serials[@]}"
+	expect_finding warning runtime 'read only up to "GPU-1234"' "Give more digits"
+	expect_json .usable_gpus 1
+	ROCR_VISIBLE_DEVICES=GPU-XX examine_with_serials 1 0 0
+	expect_finding warning runtime "without a serial number share that UUID"
 }
 
 test_the_bar_and_debug_support_are_examined() {
