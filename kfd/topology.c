@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "kfd/driver.h"
+#include "kfd/host_limits.h"
 #include "kfd/sysfs.h"
 
 #define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
@@ -146,8 +147,8 @@ int kfd_topology_read(void)
 
 	if (!error)
 		return 0;
-	error = kfd_fail(-error, "cannot read " NODES "/%zu: %s\nCheck that /sys is mounted",
-			 node_count, strerror(-error));
+	error = kfd_fail(-error, "cannot read " NODES "/%zu: %s\n%s", node_count, strerror(-error),
+			 remedy_for_files(-error, "Check that /sys is mounted"));
 	free(nodes);
 	nodes = NULL;
 	node_count = 0;

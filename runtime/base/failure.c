@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "kfd/host_limits.h"
+
 static _Thread_local struct failure last;
 
 struct failure *last_failure(void)
@@ -75,6 +77,15 @@ static void prepend(char text[MESSAGE_SIZE], const char prefix[MESSAGE_SIZE])
 	memcpy(whole, prefix, sizeof(whole));
 	append(whole, sizeof(whole), "", text);
 	memcpy(text, whole, sizeof(whole));
+}
+
+void failure_set_for_memory(struct failure *failure, const char *what)
+{
+	const char *remedy = remedy_for_memory(UNKNOWN_SIZE, "");
+
+	failure_set(failure, HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		    "cannot %s: the host is out of memory%s%s", what, remedy[0] ? "\n" : "",
+		    remedy);
 }
 
 void failure_prefix(struct failure *failure, const char *format, ...)

@@ -37,6 +37,9 @@ __attribute__((format(printf, 3, 0))) void failure_set_list(struct failure *fail
 							    hsa_status_t status, const char *format,
 							    va_list arguments);
 
+/* If a limit of the process may be the cause, the remedy names it. */
+__attribute__((cold)) void failure_set_for_memory(struct failure *failure, const char *what);
+
 /* These two keep the facts, and put more words before or after. */
 PRINTF_LIKE(2) void failure_prefix(struct failure *failure, const char *format, ...);
 PRINTF_LIKE(2) void failure_add(struct failure *failure, const char *format, ...);
@@ -46,7 +49,7 @@ PRINTF_LIKE(2) void failure_add(struct failure *failure, const char *format, ...
 	(failure_set(last_failure(), (hsa_status_t)(status), __VA_ARGS__), (hsa_status_t)(status))
 
 #define fail_for_memory(what) \
-	fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot %s: the host is out of memory", what)
+	(failure_set_for_memory(last_failure(), what), HSA_STATUS_ERROR_OUT_OF_RESOURCES)
 
 /* Passes the last failure on, with what was being done before its words. */
 #define fail_while(new_status, ...) \

@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "kfd/host_limits.h"
 #include "runtime/base/events.h"
 #include "runtime/base/thread.h"
 #include "runtime/signal/worker.h"
@@ -89,9 +90,9 @@ static hsa_status_t session_start(void)
 	debugger.driver_pipe[0] = debugger.driver_pipe[1] = -1;
 	debugger.has_events = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (debugger.has_events < 0 || pipe2(debugger.driver_pipe, O_CLOEXEC | O_NONBLOCK))
-		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			      "cannot attach: %s\nClose some files, or raise `ulimit -n`",
-			      strerror(errno));
+		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot attach: %s\n%s",
+			      strerror(errno),
+			      remedy_for_files(errno, "Allow the system calls eventfd2 and pipe2"));
 	else
 		status = enter_debug_mode();
 	debugger.is_attached = status == HSA_STATUS_SUCCESS;

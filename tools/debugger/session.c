@@ -10,6 +10,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "kfd/host_limits.h"
 #include "tools/debugger/debugger.h"
 #include "tools/debugger/launch.h"
 #include "tools/gpus.h"
@@ -204,8 +205,8 @@ static void start_serving(void)
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (error)
-		quit(EXIT_FAILED, "cannot start the debugger's thread: %s. Check `ulimit -u`",
-		     strerror(error));
+		quit(EXIT_FAILED, "cannot start the debugger's thread: %s. %s", strerror(error),
+		     remedy_for_threads());
 }
 
 static bool is_meant_for_this_process(void)
@@ -229,7 +230,8 @@ __attribute__((constructor)) static void start(void)
 	debugger.has_one_file = getenv(ONE_FILE_VARIABLE);
 	debugger.interrupts = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (debugger.interrupts < 0)
-		quit(EXIT_FAILED, "cannot make an eventfd: %s. Check `ulimit -n`", strerror(errno));
+		quit(EXIT_FAILED, "cannot make an eventfd: %s. %s", strerror(errno),
+		     remedy_for_files(errno, "Allow that system call"));
 	catch_interrupts();
 	sem_init(&has_fault_report, 0, 0);
 	check(hsa_amd_register_system_event_handler(keep_fault_report, NULL));

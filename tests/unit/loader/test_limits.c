@@ -96,6 +96,7 @@ static void an_object_within_the_limit_but_over_the_cap_is_out_of_memory(void **
 	assert_int_equal(hsa_code_object_reader_create_from_file(fileno(copy), &reader),
 			 HSA_STATUS_ERROR_OUT_OF_RESOURCES);
 	assert_contains(hsalite_last_error(), "out of memory");
+	assert_contains(hsalite_last_error(), "Raise `ulimit -");
 	fclose(copy);
 }
 
