@@ -107,11 +107,12 @@ static const char *parse_hex(const char *digits, uint32_t *mask)
 /* `named` collects the GPUs of the sets so far. */
 static const char *parse_set(const char *text, struct cu_set *set, uint32_t *named)
 {
-	const char *cus = strchr(text, ':');
+	const char *colon = strchr(text, ':');
 
-	if (!cus || strchr(++cus, ':'))
+	if (!colon || strchr(colon + 1, ':'))
 		return "it needs one colon, between the GPUs and their CUs";
 
+	const char *cus = colon + 1;
 	const char *problem = parse_list(text, ':', set->gpus);
 
 	if (problem)

@@ -131,6 +131,22 @@ static void each_message_has_a_level(void **state)
 	assert_status(hsalite_message_details(NULL, NULL), HSA_STATUS_ERROR_INVALID_RUNTIME_STATE);
 }
 
+static void a_variable_without_effect_is_named_once_however_often_the_runtime_starts(void **state)
+{
+	unsigned counts[HSALITE_LEVEL_DEBUG + 1] = { 0 };
+
+	(void)state;
+	setenv("HSA_TOOLS_LIB", "x.so", 1);
+	hsalite_set_message_sink(count_by_level, counts);
+	for (int start = 0; start < 2; start++) {
+		assert_ok(hsa_init());
+		assert_ok(hsa_shut_down());
+	}
+	hsalite_set_message_sink(NULL, NULL);
+	unsetenv("HSA_TOOLS_LIB");
+	assert_int_equal(counts[HSALITE_LEVEL_WARNING], 1);
+}
+
 static void a_trap_gives_its_kernel_and_its_wave(void **state)
 {
 	hsalite_failure failure = { .size = sizeof(failure) };
@@ -183,6 +199,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_message_has_a_level),
+		cmocka_unit_test(
+			a_variable_without_effect_is_named_once_however_often_the_runtime_starts),
 		GPU_TEST(a_refusal_names_the_call_and_its_argument),
 		GPU_TEST(the_remedy_stays_apart_through_every_layer),
 		GPU_TEST(an_older_struct_gets_only_its_members),

@@ -101,6 +101,7 @@ test_stray_variables_are_named() {
 
 test_each_documented_variable_of_amds_runtime_is_noted_and_none_is_called_ignored() {
 	local name names
+	# shellcheck disable=SC2016 # the backquotes are Markdown
 	mapfile -t names < <(grep -oP '^\| `\KHSA_[A-Z_]+(?=`)' "$repository/docs/environment.md")
 	((${#names[@]} > 10)) || failed "too few variables: ${names[*]}"
 	export "${names[@]/%/=0}" HSA_OVERRIDE_GFX_VERSION=11.0.0 HSA_CU_MASK=0:0-3

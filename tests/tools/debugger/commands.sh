@@ -43,6 +43,12 @@ test_the_end_of_the_input_quits_and_saves_nothing() {
 	[[ ! -e out.bin ]] || failed "out.bin was written"
 }
 
+test_a_cu_mask_gives_way_to_the_debugger_on_gfx11() {
+	HSA_CU_MASK=0:0-3 debug 0 "${scale[@]}" <<<$'break scale\nrun'
+	expect_output "Breakpoint 1, wave 1"
+	expect_count 1 "ignoring HSA_CU_MASK .*gfx11.* while it is debugged"
+}
+
 test_a_script_from_windows_with_comments_works() {
 	printf '\xef\xbb\xbf# start\r\n  BREAK\t"scale" \r\n\r\nrun\r\np/x 0X10+2*-3' >commands.txt
 	debug 0 "${scale[@]}" <commands.txt
