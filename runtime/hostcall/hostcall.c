@@ -8,6 +8,9 @@
 #include "runtime/hostcall/printf.h"
 #include "runtime/signal/worker.h"
 
+/* An exception of our own, beside those in runtime/queue/queue.h. */
+#define EXCEPTION_CLOSED_PIPE (UINT64_C(1) << 60)
+
 struct hostcall {
 	struct kfd_buffer buffer;
 	struct signal *doorbell;
@@ -31,6 +34,25 @@ static bool is_intact(const struct hostcall *hostcall)
 
 	return control->headers == layout->headers && control->payloads == layout->payloads &&
 	       control->doorbell == layout->doorbell && control->index_mask == layout->index_mask;
+}
+
+static void stop_waves(struct hostcall *hostcall, uint64_t exception)
+{
+	hsa_signal_or_screlease(signal_handle(hostcall->exceptions), (int64_t)exception);
+	kfd_event_set(wait_service_event());
+}
+
+/* Acts on what a packet's messages have shown. Returns the exception that ends its kernel, or 0. */
+static uint64_t judge_messages(struct hostcall *hostcall)
+{
+	struct printer *printer = &hostcall->printer;
+	uint64_t exception = 0;
+
+	/* On the host, SIGPIPE would end a loop that prints for nobody. */
+	if (printer->has_lost_reader)
+		exception |= EXCEPTION_CLOSED_PIPE;
+	printer->has_lost_reader = false;
+	return exception;
 }
 
 /* The next three return false if a kernel has broken the protocol. */
@@ -71,6 +93,13 @@ static bool serve_packet(struct hostcall *hostcall, uint64_t *link)
 		if (!serve_lane(hostcall, header->service, payload->lanes[__builtin_ctzll(lanes)]))
 			return false;
 
+	uint64_t exception = judge_messages(hostcall);
+
+	/* With an answer the kernel might end first, and the next one would get the blame. */
+	if (exception) {
+		stop_waves(hostcall, exception);
+		return true;
+	}
 	/* Pairs with the wave's acquire as it polls this word. */
 	__atomic_store_n(&header->control, 0, __ATOMIC_RELEASE);
 	return true;
@@ -107,11 +136,8 @@ static bool answer_doorbell(int64_t rings, void *argument)
 	bool is_sound = serve_ready_stack(hostcall);
 
 	/* Its waves may now wait for ever, so the queue has to be stopped. */
-	if (!is_sound) {
-		hsa_signal_or_screlease(signal_handle(hostcall->exceptions),
-					EXCEPTION_CORRUPT_HOSTCALL);
-		kfd_event_set(wait_service_event());
-	}
+	if (!is_sound)
+		stop_waves(hostcall, EXCEPTION_CORRUPT_HOSTCALL);
 	services_release(services);
 	return is_sound;
 }

@@ -1,6 +1,7 @@
 /* Collects the fragments of printf messages, and prints each message whole when it ends. */
 #include "runtime/hostcall/printf.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -80,10 +81,12 @@ static int64_t print_message(struct printer *printer, const struct message *mess
 
 	hsa_status_t status = format_hip(&printer->text, NULL, bytes->data + sizeof(stream),
 					 bytes->length - sizeof(stream));
+	int error = services_print(printer->services,
+				   stream == TO_STDERR ? STDERR_FILENO : STDOUT_FILENO,
+				   &printer->text, status);
 
-	services_print(printer->services, stream == TO_STDERR ? STDERR_FILENO : STDOUT_FILENO,
-		       &printer->text, status);
-	return status == HSA_STATUS_SUCCESS ? (int64_t)printer->text.length : -1;
+	printer->has_lost_reader |= error == EPIPE;
+	return status == HSA_STATUS_SUCCESS && !error ? (int64_t)printer->text.length : -1;
 }
 
 bool printer_take_fragment(struct printer *printer, const uint64_t words[HOSTCALL_WORDS],

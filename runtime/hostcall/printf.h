@@ -14,6 +14,9 @@ struct printer {
 	struct message *first_free;
 	size_t bytes_held; /* by all unfinished messages */
 	struct text_buffer text;
+
+	/* What its messages have shown. Whoever acts on one clears it. */
+	bool has_lost_reader; /* one went into a closed pipe */
 };
 
 hsa_status_t printer_init(struct printer *printer, hsalite_services *services, size_t lane_count);

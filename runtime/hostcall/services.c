@@ -1,6 +1,7 @@
 /* The life and the settings of a services object, and the host calls that go to the program. */
 #include "runtime/hostcall/services.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -148,11 +149,27 @@ hsa_status_t hsalite_services_finish(hsalite_services *services)
 }
 
 /* The text is flushed at once, since the wave may go on to trap or hang. */
-void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
-		    hsa_status_t status)
+static int write_text(hsalite_services *services, int stream, const struct text_buffer *text)
 {
 	FILE *file = stream == STDERR_FILENO ? stderr : stdout;
 
+	if (fwrite(text->data, 1, text->length, file) == text->length && fflush(file) == 0)
+		return 0;
+
+	int error = errno;
+
+	services_keep_failure(
+		services,
+		fail(HSA_STATUS_ERROR,
+		     "cannot write its text to standard %s: %s\nSend that to a file with room, or to a "
+		     "program that reads it all",
+		     file == stderr ? "error" : "output", strerror(error)));
+	return error;
+}
+
+int services_print(hsalite_services *services, int stream, const struct text_buffer *text,
+		   hsa_status_t status)
+{
 	if (status != HSA_STATUS_SUCCESS && FIRST_TIME()) {
 		failure_prefix(last_failure(), "a kernel's printf is cut short: ");
 		log_failure(HSALITE_LEVEL_WARNING, last_failure());
@@ -162,10 +179,12 @@ void services_print(hsalite_services *services, int stream, const struct text_bu
 	void *data = services->output_data;
 
 	lock_release(&services->settings_lock);
-	if (text->length && output)
-		output(data, stream, text->data, text->length);
-	else if (text->length && fwrite(text->data, 1, text->length, file))
-		fflush(file);
+	if (!text->length)
+		return 0;
+	if (!output)
+		return write_text(services, stream, text);
+	output(data, stream, text->data, text->length);
+	return 0;
 }
 
 hsa_status_t services_call(hsalite_services *services, uint32_t id,

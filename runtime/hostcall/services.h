@@ -59,9 +59,12 @@ void services_release(hsalite_services *services);
 /* Keeps the last failure for the next finish, if the status is a failure and the first. */
 void services_keep_failure(hsalite_services *services, hsa_status_t status);
 
-/* Hands on one printf's text. The status is the formatter's, and a failure is a warning. */
-void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
-		    hsa_status_t status);
+/*
+ * Hands on one printf's text. The status is the formatter's, and a failure is a warning. Text that
+ * cannot be written fails the next finish. Returns the errno of that, or 0.
+ */
+int services_print(hsalite_services *services, int stream, const struct text_buffer *text,
+		   hsa_status_t status);
 
 /* Serves one lane's call of any service but printf. */
 hsa_status_t services_call(hsalite_services *services, uint32_t id,

@@ -1,6 +1,8 @@
 /* printf in its three forms, malloc, and calls into the program. The host's printf judges. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "hsalite/launch/kernels/calls.h"
 #include "hsalite/launch/output.h"
@@ -291,6 +293,58 @@ static void buffered_printf_that_hides_an_assert_in_v4_is_refused(void **state)
 	assert_message("-mcode-object-version=5");
 }
 
+/* Waits for a kernel whose standard output is the descriptor, and closes that. */
+static hsa_status_t run_with_output(hsalite_gpu *gpu, hsalite_kernel *kernel, int descriptor,
+				    const hsalite_argument *argument)
+{
+	int original = dup(STDOUT_FILENO);
+
+	if (original < 0 || descriptor < 0)
+		fail_test("cannot redirect standard output");
+	fflush(stdout);
+	dup2(descriptor, STDOUT_FILENO);
+	hsalite_launch(kernel, NULL, argument, argument != NULL);
+
+	hsa_status_t status = hsalite_wait(gpu, PATIENCE_NS);
+
+	dup2(original, STDOUT_FILENO);
+	clearerr(stdout);
+	close(original);
+	close(descriptor);
+	return status;
+}
+
+static void text_that_cannot_be_written_fails_the_wait(void **state)
+{
+	static const char *const modules[] = { "talk-buffered", "talk-opencl", "talk" };
+	unsigned salt = 0;
+	size_t count = COUNT_OF(modules) - (in_profile("no-pcie-atomics") ? 1 : 0);
+
+	for (size_t i = 0; i < count; i++) {
+		hsalite_kernel *kernel = kernel_of(load_module(*state, modules[i]), "every_lane");
+
+		assert_status(run_with_output(*state, kernel, open("/dev/full", O_WRONLY),
+					      &(hsalite_argument)ARGUMENT(salt)),
+			      HSA_STATUS_ERROR);
+		assert_message("standard output: No space left on device");
+	}
+}
+
+static void a_closed_pipe_ends_an_endless_kernel_and_the_next_one_runs(void **state)
+{
+	int ends[2];
+
+	if (in_profile("no-pcie-atomics"))
+		return;
+	assert_int_equal(pipe(ends), 0);
+	close(ends[0]);
+	assert_status(run_with_output(*state, kernel_of(load_module(*state, "talk"), "chatter"),
+				      ends[1], NULL),
+		      HSA_STATUS_ERROR);
+	assert_message("kernel chatter failed");
+	check_formats(*state, "talk", true);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -310,6 +364,8 @@ int main(void)
 		GPU_TEST(a_garbage_record_is_reported_after_the_good_ones),
 		GPU_TEST(a_spare_opencl_argument_does_not_spoil_later_records),
 		GPU_TEST(buffered_printf_that_hides_an_assert_in_v4_is_refused),
+		GPU_TEST(text_that_cannot_be_written_fails_the_wait),
+		GPU_TEST(a_closed_pipe_ends_an_endless_kernel_and_the_next_one_runs),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

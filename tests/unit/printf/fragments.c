@@ -12,12 +12,13 @@
 
 static size_t lines;
 
-void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
-		    hsa_status_t status)
+int services_print(hsalite_services *services, int stream, const struct text_buffer *text,
+		   hsa_status_t status)
 {
 	(void)services;
 	(void)text;
 	lines += stream == 1 && status == HSA_STATUS_SUCCESS;
+	return 0;
 }
 
 /* Seven words of zeros are a printf of "" to standard output. */

@@ -12,6 +12,12 @@ __global__ void every_lane(unsigned salt)
 	printf("lane %u of a line that takes several calls to send has %u\n", id, id * id + salt);
 }
 
+__global__ void chatter()
+{
+	for (;;)
+		printf("and so on\n");
+}
+
 __global__ void last_words()
 {
 	printf("about to trap\n");
