@@ -5,6 +5,7 @@
 
 #include "runtime/base/api.h"
 #include "runtime/hostcall/abi.h"
+#include "runtime/hostcall/assertion.h"
 #include "runtime/hostcall/printf.h"
 #include "runtime/signal/worker.h"
 
@@ -15,6 +16,7 @@ struct hostcall {
 	struct kfd_buffer buffer;
 	struct signal *doorbell;
 	struct signal *exceptions; /* of the queue whose waves use the buffer */
+	struct assertion assertion;
 
 	/* Our own copy of the control block as it was laid out, since a kernel may overwrite it. */
 	struct hostcall_control layout;
@@ -51,7 +53,9 @@ static uint64_t judge_messages(struct hostcall *hostcall)
 	/* On the host, SIGPIPE would end a loop that prints for nobody. */
 	if (printer->has_lost_reader)
 		exception |= EXCEPTION_CLOSED_PIPE;
-	printer->has_lost_reader = false;
+	if (printer->has_failed_assert && assertion_note(&hostcall->assertion))
+		exception |= EXCEPTION_FAILED_ASSERT;
+	printer->has_lost_reader = printer->has_failed_assert = false;
 	return exception;
 }
 
@@ -204,6 +208,7 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 	hostcall->replaced = services->hostcall;
 	hostcall->exceptions = queue->exceptions;
 	signal_retain(hostcall->exceptions);
+	assertion_init(&hostcall->assertion, queue);
 
 	hsa_status_t status = hostcall_start(hostcall, services);
 
@@ -216,10 +221,12 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 	return status;
 }
 
-hsa_status_t hostcall_check(struct hostcall *hostcall)
+hsa_status_t hostcall_check(struct hostcall *hostcall, bool have_all_ended)
 {
-	if (!hostcall || hostcall->is_corrupt || is_intact(hostcall))
+	if (!hostcall)
 		return HSA_STATUS_SUCCESS;
+	if (hostcall->is_corrupt || is_intact(hostcall))
+		return assertion_settle(&hostcall->assertion, have_all_ended);
 	hostcall->is_corrupt = true;
 	return fail(HSA_STATUS_ERROR, "it overwrote its hostcall buffer\nLook for a wild store");
 }
@@ -235,6 +242,7 @@ void hostcall_destroy(struct hostcall *hostcall)
 	hostcall_stop(hostcall);
 	for (struct hostcall *older; hostcall; hostcall = older) {
 		older = hostcall->replaced;
+		assertion_free(&hostcall->assertion);
 		printer_free(&hostcall->printer);
 		signal_release(hostcall->doorbell);
 		signal_release(hostcall->exceptions);

@@ -15,8 +15,11 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue);
 
 /* The rest take NULL too. */
 
-/* After a dispatch: fails, once, if a kernel has overwritten the buffer. It is then replaced. */
-hsa_status_t hostcall_check(struct hostcall *hostcall);
+/*
+ * After a dispatch: fails, once, if a kernel has overwritten the buffer, which is then replaced, or
+ * as assertion_settle() does.
+ */
+hsa_status_t hostcall_check(struct hostcall *hostcall, bool have_all_ended);
 
 /* After this the worker is not serving it and will not, unless it is the caller. */
 void hostcall_stop(struct hostcall *hostcall);

@@ -62,6 +62,27 @@ static void close_message(struct printer *printer, struct message *message)
 	printer->first_free = message;
 }
 
+/*
+ * The protocol has no mark for an assert, which is header code that prints to standard error like
+ * any other. But its format arrives apart from its arguments, and is always the same.
+ */
+static bool is_format_of_assert(const char *format, size_t room)
+{
+	static const char *const formats[] = {
+		/* HIP, amd_detail/hip_assert.h */
+		"%s:%u: %s: Device-side assertion `%s' failed.\n",
+		/* SYCL, libclc's __assert_fail for amdhsa */
+		("%s:%u: %s: global id: [%u,%u,%u], local id: [%u,%u,%u] Assertion `%s` failed.\n"),
+		/* tools/cc/include/assert.h */
+		"%s: %s: assertion `%s' failed\n",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (strlen(formats[i]) < room && !strncmp(format, formats[i], room))
+			return true;
+	return false;
+}
+
 /* A mistake in a format is the kernel's to see, in printf's result, as it would be on the host. */
 static int64_t print_message(struct printer *printer, const struct message *message)
 {
@@ -78,6 +99,9 @@ static int64_t print_message(struct printer *printer, const struct message *mess
 	memcpy(&stream, bytes->data, sizeof(stream));
 	if (stream > TO_STDERR)
 		return -1;
+	printer->has_failed_assert |=
+		stream == TO_STDERR &&
+		is_format_of_assert(bytes->data + sizeof(stream), bytes->length - sizeof(stream));
 
 	hsa_status_t status = format_hip(&printer->text, NULL, bytes->data + sizeof(stream),
 					 bytes->length - sizeof(stream));

@@ -17,6 +17,7 @@ struct printer {
 
 	/* What its messages have shown. Whoever acts on one clears it. */
 	bool has_lost_reader; /* one went into a closed pipe */
+	bool has_failed_assert;
 };
 
 hsa_status_t printer_init(struct printer *printer, hsalite_services *services, size_t lane_count);

@@ -83,10 +83,10 @@ void services_keep_failure(hsalite_services *services, hsa_status_t status)
 	lock_release(&services->settings_lock);
 }
 
-hsa_status_t services_take_failure(hsalite_services *services)
+static hsa_status_t take_failure(hsalite_services *services, bool have_all_ended)
 {
 	lock_acquire(&services->lock);
-	services_keep_failure(services, hostcall_check(services->hostcall));
+	services_keep_failure(services, hostcall_check(services->hostcall, have_all_ended));
 	lock_release(&services->lock);
 
 	lock_acquire(&services->settings_lock);
@@ -94,12 +94,18 @@ hsa_status_t services_take_failure(hsalite_services *services)
 
 	if (status != HSA_STATUS_SUCCESS) {
 		fail_with(&services->failure);
-		failure_prefix(last_failure(),
-			       "a kernel on %s was not served in full: ", services->gpu->label);
+		failure_prefix(last_failure(), "a kernel on %s %s: ", services->gpu->label,
+			       status == HSA_STATUS_ERROR_EXCEPTION ? "gave up"
+								    : "was not served in full");
 	}
 	services->failure.facts.status = HSA_STATUS_SUCCESS;
 	lock_release(&services->settings_lock);
 	return status;
+}
+
+hsa_status_t services_take_failure(hsalite_services *services)
+{
+	return take_failure(services, false);
 }
 
 static void end_drain(hsalite_services *const *draining)
@@ -145,7 +151,7 @@ hsa_status_t hsalite_services_finish(hsalite_services *services)
 
 	services->users++;
 	services_drain(services);
-	return services_take_failure(services);
+	return take_failure(services, true);
 }
 
 /* The text is flushed at once, since the wave may go on to trap or hang. */

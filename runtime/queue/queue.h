@@ -113,9 +113,10 @@ hsa_status_t queue_submit(struct queue *queue, const union aql_packet *packet);
 hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, uint64_t timeout);
 
 /*
- * An exception of our own, beyond the driver's codes. Set it in `exceptions`, and wake the service.
+ * Exceptions of our own, beyond the driver's codes. Set one in `exceptions`, and wake the service.
  */
 #define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
+#define EXCEPTION_FAILED_ASSERT (UINT64_C(1) << 61)
 
 /* For the service thread, with the list locked: grows scratch, and reports a failure. */
 void queue_serve(struct queue *queue);

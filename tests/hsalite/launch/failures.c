@@ -24,11 +24,13 @@ static void a_failed_assert_prints_to_standard_error_and_printf_works_afterwards
 {
 	hsalite_module *module = load_module(*state, "talk");
 	struct output *output = capture(hsalite_gpu_services(*state));
-	int value = 0;
+	int truth = 1, value = 0;
 
-	if (!was_launched(*state, LAUNCH(kernel_of(module, "insist"), NULL, ARGUMENT(value))) ||
-	    !wait_for_trap(*state, "insist"))
+	/* A launch that ends well comes first, and must not take the report's place. */
+	if (!was_launched(*state, LAUNCH(kernel_of(module, "insist"), NULL, ARGUMENT(truth))))
 		return;
+	assert_ok(LAUNCH(kernel_of(module, "insist"), NULL, ARGUMENT(value)));
+	wait_for_assert(*state, "insist");
 	assert_contains(output->text[1], "value == 1");
 	assert_ok(LAUNCH(kernel_of(module, "every_lane"), NULL, ARGUMENT(value)));
 	assert_ok(hsalite_wait(*state, PATIENCE_NS));

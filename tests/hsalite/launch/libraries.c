@@ -30,10 +30,12 @@ static void prints_allocates_and_asserts(void **state)
 
 	value = 2;
 	assert_ok(LAUNCH(kernel, options, ARGUMENT(small), ARGUMENT(large), ARGUMENT(value)));
-	if (skips_traps())
-		assert_ok(hsalite_wait(*state, PATIENCE_NS));
-	else if (!wait_for_trap(*state, "use_everything"))
-		return;
+	if (skips_traps()) {
+		assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
+		assert_message("an assert failed");
+	} else {
+		wait_for_assert(*state, "use_everything");
+	}
 	assert_contains(output->text[1], "use_everything: assertion `value == 1' failed\n");
 }
 

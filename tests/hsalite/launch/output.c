@@ -48,3 +48,10 @@ bool wait_for_trap(hsalite_gpu *gpu, const char *kernel)
 	assert_message("a wave trapped");
 	return true;
 }
+
+void wait_for_assert(hsalite_gpu *gpu, const char *kernel)
+{
+	assert_status(hsalite_wait(gpu, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
+	assert_message(kernel);
+	assert_message(in_profile("linux-6.1") ? "an assert failed" : "a wave trapped");
+}

@@ -24,4 +24,7 @@ bool was_launched(hsalite_gpu *gpu, hsa_status_t status);
  */
 bool wait_for_trap(hsalite_gpu *gpu, const char *kernel);
 
+/* The same for a failed assert, which fails the wait on any driver. */
+void wait_for_assert(hsalite_gpu *gpu, const char *kernel);
+
 #endif

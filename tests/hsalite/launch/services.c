@@ -345,6 +345,36 @@ static void a_closed_pipe_ends_an_endless_kernel_and_the_next_one_runs(void **st
 	check_formats(*state, "talk", true);
 }
 
+static void an_assert_without_a_trap_fails_the_wait_whether_or_not_its_kernel_ends(void **state)
+{
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "talk"), "assert_without_trap");
+	struct output *output = capture(hsalite_gpu_services(*state));
+	int *spins = host_memory(*state, sizeof(*spins));
+
+	/* On the other GPUs, a wave cannot get past its trap. */
+	*spins = !strstr(required_variable("HSALITE_TEST_TARGET"), "gfx110");
+	for (; *spins < 2; ++*spins) {
+		if (!was_launched(*state, LAUNCH(kernel, NULL, ARGUMENT(spins))))
+			return;
+		assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
+		assert_message("an assert failed");
+	}
+	assert_contains(output->text[1], "file:7: function: Device-side assertion `false' failed");
+	check_formats(*state, "talk", true);
+}
+
+static void other_text_on_standard_error_is_no_assert(void **state)
+{
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "talk"), "quote_an_assert");
+	struct output *output = capture(hsalite_gpu_services(*state));
+
+	if (!was_launched(*state, hsalite_launch(kernel, NULL, NULL, 0)))
+		return;
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_ok(hsalite_services_finish(hsalite_gpu_services(*state)));
+	assert_contains(output->text[1], "Device-side assertion");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -366,6 +396,8 @@ int main(void)
 		GPU_TEST(buffered_printf_that_hides_an_assert_in_v4_is_refused),
 		GPU_TEST(text_that_cannot_be_written_fails_the_wait),
 		GPU_TEST(a_closed_pipe_ends_an_endless_kernel_and_the_next_one_runs),
+		GPU_TEST(an_assert_without_a_trap_fails_the_wait_whether_or_not_its_kernel_ends),
+		GPU_TEST(other_text_on_standard_error_is_no_assert),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,6 +18,7 @@ __hsalite_assert_failed(const char *place, const char *function, const char *con
 {
 	uint64_t message = __ockl_fprintf_stderr_begin();
 
+	/* The runtime knows a failed assert by this format. */
 	message = __hsalite_append(message, "%s: %s: assertion `%s' failed\n", 0);
 	message = __hsalite_append(message, place, 0);
 	message = __hsalite_append(message, function, 0);

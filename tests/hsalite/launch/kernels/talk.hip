@@ -64,6 +64,33 @@ __global__ void insist(int value)
 	assert(value == 1);
 }
 
+#ifndef NDEBUG
+/* The message of HIP's assert (amd_detail/hip_assert.h), with no trap after it. */
+__device__ uint64_t __ockl_fprintf_append_args(uint64_t message, uint32_t count, uint64_t, uint64_t,
+					       uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
+					       uint32_t is_last);
+
+__global__ void assert_without_trap(volatile int *spins)
+{
+	uint64_t message = __ockl_fprintf_stderr_begin();
+
+	message = __hsalite_append(message, "%s:%u: %s: Device-side assertion `%s' failed.\n", 0);
+	message = __hsalite_append(message, "file", 0);
+	message = __ockl_fprintf_append_args(message, 1, 7, 0, 0, 0, 0, 0, 0, 0);
+	message = __hsalite_append(message, "function", 0);
+	__hsalite_append(message, "false", 1);
+	while (*spins)
+		__builtin_amdgcn_s_sleep(100);
+}
+
+__global__ void quote_an_assert()
+{
+	uint64_t message = __hsalite_append(__ockl_fprintf_stderr_begin(), "%s", 0);
+
+	__hsalite_append(message, "file:7: function: Device-side assertion `false' failed.\n", 1);
+}
+#endif
+
 __global__ void quiet(unsigned *out)
 {
 	*out = 99;
