@@ -5,11 +5,14 @@
 
 #include "runtime/base/api.h"
 #include "runtime/base/cleanup.h"
+#include "runtime/base/events.h"
+#include "runtime/base/settings.h"
 #include "runtime/memory/memory.h"
 
 /*
  * A record that does not fit is dropped without a trace. So the kernel is told of more room than
  * the user asked for, and a buffer that is used beyond that size has overflowed, or was about to.
+ * The spare room holds the longest record that is known, and this much for those that are not.
  */
 #define SPARE_ROOM ((size_t)64 << 10)
 
@@ -17,6 +20,24 @@ struct printf_buffer {
 	uint32_t used, capacity;
 	char records[];
 };
+
+/* Counts the times that waves may have been stopped, on any GPU. */
+static _Atomic uint64_t stops;
+
+static void count_stopped_queue(struct queue *queue)
+{
+	(void)queue;
+	stops++;
+}
+
+static void count_failure(struct failure *failure, const struct agent *gpu, struct queue *queue)
+{
+	(void)failure;
+	(void)gpu;
+	count_stopped_queue(queue);
+}
+
+SUBSCRIBE(.queue_stopping = count_stopped_queue, .gpu_failed = count_failure)
 
 /*
  * Lanes reserve their records with an atomic. Where that cannot cross the bus, the buffer has to be
@@ -43,18 +64,22 @@ static hsa_status_t make_buffer(hsalite_services *services, size_t capacity)
 
 hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *formats)
 {
-	struct printf_buffer empty = { .capacity = (uint32_t)(services->printf_size + SPARE_ROOM) };
+	size_t limit = services->printf_size;
+	size_t spare = min(buffered_longest_record(formats), MAX_PRINTF_SIZE) + SPARE_ROOM;
+	struct printf_buffer empty = { .capacity = (uint32_t)(limit + spare) };
 
 	if (services->printing)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_RUNTIME_STATE,
 			"the printf buffer holds another dispatch's output\nWait for that one, and call "
 			"hsalite_services_finish");
-	if (services->printf_capacity != empty.capacity)
+	if (services->printf_capacity < empty.capacity || services->printf_limit != limit)
 		TRY(make_buffer(services, empty.capacity));
-	TRY(hsa_amd_memory_fill(services->printf_buffer->records, 0,
+	TRY(hsa_amd_memory_fill(services->printf_buffer->records, UNWRITTEN_WORD,
 				round_up(services->printf_used, 4) / 4));
 	TRY(hsa_memory_copy(services->printf_buffer, &empty, sizeof(empty)));
+	services->printf_limit = limit;
+	services->stops_before_dispatch = stops;
 	/* The executable may be gone before its text is printed. */
 	services->printing = metadata_retain(formats);
 	return HSA_STATUS_SUCCESS;
@@ -73,7 +98,7 @@ static hsa_status_t read_back(void *copy, const void *buffer, size_t size)
 /* It works on a copy, which waves that are still running after a failure cannot change. */
 hsa_status_t buffered_print(hsalite_services *services, const struct metadata *formats)
 {
-	size_t asked_for = services->printf_capacity - SPARE_ROOM;
+	size_t asked_for = services->printf_limit;
 	struct printf_buffer header;
 
 	TRY(read_back(&header, services->printf_buffer, sizeof(header)));
@@ -84,6 +109,7 @@ hsa_status_t buffered_print(hsalite_services *services, const struct metadata *f
 	if (!records)
 		return fail_for_memory("read the printf buffer");
 	TRY(read_back(records, services->printf_buffer->records, used));
+	services->may_have_been_stopped = stops != services->stops_before_dispatch;
 	TRY(buffered_print_records(services, formats, records, used));
 	if (used > asked_for)
 		return fail(

@@ -7,6 +7,12 @@
 
 #include "runtime/hostcall/services.h"
 
+/* What the buffer holds where no lane has written. Its first byte ends a string. */
+#define UNWRITTEN_WORD 0x9e5bc700U
+
+/* The length of the longest record, as far as the formats tell. */
+size_t buffered_longest_record(const struct metadata *formats);
+
 /* Empties the buffer and gives it to a dispatch. With the services' lock held. */
 hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata *formats);
 

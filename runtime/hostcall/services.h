@@ -28,6 +28,9 @@ struct hsalite_services {
 	struct hostcall *hostcall; /* NULL until a kernel needs it */
 	struct printf_buffer *printf_buffer;
 	size_t printf_capacity, printf_used; /* of that buffer, and by its last dispatch */
+	size_t printf_limit;		     /* how much of it that dispatch may use */
+	uint64_t stops_before_dispatch;
+	bool may_have_been_stopped; /* that dispatch, so that its records may be unfinished */
 	/* Whose formats its records use; NULL while it is free. */
 	const struct metadata *printing;
 	bool is_draining; /* a thread is printing them, with the lock dropped */

@@ -19,6 +19,7 @@ runtime_kernel(talk-O0 talk.hip -O0)
 runtime_kernel(talk-buffered talk.hip -mprintf-kind=buffered -DNDEBUG)
 runtime_kernel(talk-buffered-v4-assert talk.hip -mprintf-kind=buffered -mcode-object-version=4)
 runtime_kernel(talk-opencl talk.cl -Wno-format-extra-args)
+runtime_kernel(long-record long_record.ll)
 runtime_kernel(calling calling.hip)
 runtime_kernel(scribbling scribbling.hip)
 

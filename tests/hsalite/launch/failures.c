@@ -56,6 +56,23 @@ static void opencl_text_from_before_a_trap_comes_out(void **state)
 	check_last_words(*state, "talk-opencl");
 }
 
+static void lines_that_stopped_lanes_left_unfinished_are_marked(void **state)
+{
+	static const char *const modules[] = { "talk-buffered", "talk-opencl" };
+	int n = 7;
+
+	for (size_t i = 0; i < COUNT_OF(modules); i++) {
+		hsalite_module *module = load_module(*state, modules[i]);
+		struct output *output = capture(hsalite_gpu_services(*state));
+
+		assert_ok(LAUNCH(kernel_of(module, "stopped_in_a_record"), NULL, ARGUMENT(n)));
+		if (!wait_for_trap(*state, "stopped_in_a_record"))
+			return;
+		assert_string_equal(output->text[0],
+				    "7 and 8\n7 and [incomplete printf]\n[incomplete printf]\n");
+	}
+}
+
 /* Last, since the process cannot use the GPU afterwards. */
 static void a_store_past_a_buffer_is_an_error_and_no_abort(void **state)
 {
@@ -77,6 +94,7 @@ int main(void)
 		GPU_TEST(a_failed_assert_prints_to_standard_error_and_printf_works_afterwards),
 		GPU_TEST(buffered_text_from_before_a_trap_comes_out),
 		GPU_TEST(opencl_text_from_before_a_trap_comes_out),
+		GPU_TEST(lines_that_stopped_lanes_left_unfinished_are_marked),
 		GPU_TEST(a_store_past_a_buffer_is_an_error_and_no_abort),
 	};
 

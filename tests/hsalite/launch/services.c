@@ -120,6 +120,17 @@ static void an_overflow_is_reported_and_a_larger_buffer_mends_it(void **state)
 	check_overflow(*state, "talk-opencl");
 }
 
+static void an_overflow_by_one_long_record_is_noticed(void **state)
+{
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "long-record"), "long_record");
+	struct output *output = capture(hsalite_gpu_services(*state));
+
+	assert_ok(hsalite_services_set_printf_size(hsalite_gpu_services(*state), 256));
+	assert_ok(hsalite_launch(kernel, NULL, NULL, 0));
+	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+	assert_string_equal(output->text[0], "end\n");
+}
+
 static void lanes_get_blocks_of_their_own_from_malloc(void **state)
 {
 	hsalite_kernel *kernel = kernel_of(load_module(*state, "calling"), "use_heap");
@@ -384,6 +395,7 @@ int main(void)
 		GPU_TEST(opencl_vectors_print_with_commas_in_the_order_of_the_launches),
 		GPU_TEST(many_lanes_lose_and_tear_no_line),
 		GPU_TEST(an_overflow_is_reported_and_a_larger_buffer_mends_it),
+		GPU_TEST(an_overflow_by_one_long_record_is_noticed),
 		GPU_TEST(lanes_get_blocks_of_their_own_from_malloc),
 		GPU_TEST(a_service_answers_each_lane_once_it_is_registered),
 		GPU_TEST(only_an_allowed_host_function_is_called),

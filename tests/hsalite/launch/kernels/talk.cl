@@ -25,6 +25,25 @@ kernel void every_lane(unsigned salt)
 	printf("lane %u of a line that takes several calls to send has %u\n", id, id * id + salt);
 }
 
+global char *__printf_alloc(unsigned size);
+
+/* As in talk.hip. */
+kernel void stopped_in_a_record(int n)
+{
+	const unsigned size = 12;
+	volatile global unsigned *first = (global unsigned *)__printf_alloc(0);
+
+	printf("%d and %d\n", n, n + 1);
+
+	volatile global unsigned *second = (global unsigned *)__printf_alloc(size);
+
+	for (int i = 0; i < 2; i++)
+		second[i] = first[i];
+	__printf_alloc(size);
+	mem_fence(CLK_GLOBAL_MEM_FENCE);
+	__builtin_trap();
+}
+
 kernel void last_words(void)
 {
 	printf("about to trap\n");

@@ -52,6 +52,23 @@ __global__ void unfinished_records()
 	printf("after\n");
 }
 
+/* The second record is given the first one's length, format and first argument, and no more. */
+__global__ void stopped_in_a_record(int n)
+{
+	const unsigned size = 28;
+	volatile unsigned *first = (unsigned *)__printf_alloc(0);
+
+	printf("%d and %d\n", n, n + 1);
+
+	volatile unsigned *second = (unsigned *)__printf_alloc(size);
+
+	for (int i = 0; i < 5; i++)
+		second[i] = first[i];
+	__printf_alloc(size);
+	__threadfence_system();
+	__builtin_trap();
+}
+
 __global__ void garbage_record()
 {
 	printf("before\n");
