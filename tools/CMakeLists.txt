@@ -1,10 +1,11 @@
 # What the command shares with the debugger's module.
 add_library(hsalite-tools OBJECT
-  gpus.c messages.c options.c report.c code/names.c inspect/disassembly.c inspect/tables.c)
+  gpus.c messages.c options.c report.c streams.c
+  code/names.c inspect/disassembly.c inspect/tables.c)
 target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-loader ${CMAKE_DL_LIBS} m)
 
 add_executable(hsalite-command
-  arguments.c files.c main.c request.c
+  arguments.c files.c kernel_text.c main.c request.c
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
   code/code_file.c

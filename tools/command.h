@@ -51,6 +51,9 @@ void check(hsa_status_t status);
 /* Why the library's last call has failed. The texts last until its next failure. */
 hsalite_failure library_failure(void);
 
+/* A new string: what the errno of a write means, and what to do about it. */
+char *explain_write_error(int error);
+
 /* These quit when memory runs out. allocate() gives zeros. */
 void *allocate(size_t count, size_t size);
 void *resize(void *memory, size_t count, size_t size);

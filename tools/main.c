@@ -1,8 +1,8 @@
 /* The `hsalite` command: finds the subcommand and runs it. */
-#include <errno.h>
 #include <string.h>
 
 #include "tools/command.h"
+#include "tools/streams.h"
 
 static const struct command *const commands[] = {
 	&run_command,  &exec_command,	&debug_command,	    &inspect_command,
@@ -51,6 +51,7 @@ static int obey(char **words)
 
 int main(int argc, char **argv)
 {
+	reserve_standard_descriptors();
 	if (argc < 2) {
 		print_help(stderr);
 		return EXIT_USAGE;
@@ -58,9 +59,6 @@ int main(int argc, char **argv)
 
 	int status = obey(argv + 1);
 
-	if (fflush(stdout) != 0)
-		quit(EXIT_FAILED, "cannot write to standard output: %s", strerror(errno));
-	if (ferror(stdout))
-		quit(EXIT_FAILED, "some of what went to standard output could not be written");
+	finish_standard_output();
 	return status;
 }

@@ -1,4 +1,5 @@
 /* Messages on standard error, giving up, and memory that is either there or ends the command. */
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,42 @@ hsalite_failure library_failure(void)
 
 	check(hsalite_last_failure(&failure));
 	return failure;
+}
+
+static const char *write_advice(int error)
+{
+	switch (error) {
+	case ENOENT:
+	case EISDIR:
+	case ENOTDIR:
+		return ". Check the path";
+	case EACCES:
+	case EPERM:
+	case EROFS:
+		return ". Choose a file that you may write";
+	case ENOSPC:
+		return ". Free some room, or write to another disk";
+	case EDQUOT:
+		return ". Free some of your quota, or write to another disk";
+	case EFBIG:
+		return ". Check `ulimit -f`, and the largest file that the disk can hold";
+	case EMFILE:
+		return ". Raise `ulimit -n`";
+	case EBADF:
+		return ". Open that descriptor for writing, if only to /dev/null";
+	case EPIPE:
+		return ". Send it to a file, or to a program that reads it all";
+	default:
+		return "";
+	}
+}
+
+char *explain_write_error(int error)
+{
+	if (error == ETIMEDOUT)
+		return new_text(
+			"its reader has stalled beyond --timeout. Raise that, or send it to a file");
+	return new_text("%s%s", strerror(error), write_advice(error));
 }
 
 static void *need(void *memory)

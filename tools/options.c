@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "tools/command.h"
+#include "tools/streams.h"
 
 #define MAX_OPTIONS 16
 #define MAX_SECONDS 1e9
@@ -56,6 +57,7 @@ size_t parse_options(const struct command *command, char **words,
 			words[operands++] = optarg;
 		} else if (found == FOUND_HELP) {
 			fputs(command->help, stdout);
+			finish_standard_output();
 			exit(EXIT_DONE);
 		} else {
 			quit(EXIT_USAGE, "%s %s. See `hsalite %s --help`", escape(words[at]).text,

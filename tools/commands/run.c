@@ -1,9 +1,14 @@
 /* hsalite run: loads a file, launches one of its kernels, and saves the results. */
 #include <hsalite/debug.h>
+#include <unistd.h>
 
+#include "tools/kernel_text.h"
 #include "tools/request.h"
+#include "tools/streams.h"
 
-#define TURN_NS 2000000
+#define WATCHED_TURN_NS 2000000
+#define PLAIN_TURN_NS 50000000
+#define LAST_WORDS_NS 500000000
 
 static const char help[] =
 	"usage: hsalite run FILE KERNEL [OPTION]... [ARG]...\n"
@@ -76,25 +81,36 @@ static void take_events(struct watcher *watcher)
 }
 
 /*
- * The end of a kernel is no event of the debugger's, so the two are asked in turn. A kernel may
- * end while its memory fault is still on the way to the runtime.
+ * Neither the debugger's events nor the loss of text end a wait, so they are asked for in turn. A
+ * kernel may end while its memory fault is still on the way to the runtime.
  */
-static hsa_status_t wait_and_watch(hsalite_gpu *gpu, uint64_t timeout_ns, struct watcher *watcher)
+static hsa_status_t wait_and_watch(hsalite_gpu *gpu, uint64_t deadline, struct watcher *watcher)
 {
-	uint64_t start = now_ns();
+	uint64_t turn = watcher->session ? WATCHED_TURN_NS : PLAIN_TURN_NS;
 
-	do {
-		hsa_status_t status = hsalite_wait(gpu, TURN_NS);
+	for (uint64_t now = now_ns(); now < deadline && !kernel_text_is_lost(); now = now_ns()) {
+		hsa_status_t status =
+			hsalite_wait(gpu, deadline - now < turn ? deadline - now : turn);
 
 		if (status != HSA_STATUS_SUCCESS && status != HSALITE_STATUS_TIMEOUT)
 			return status;
-		take_events(watcher);
+		if (watcher->session)
+			take_events(watcher);
 		if (status == HSA_STATUS_SUCCESS && !watcher->has_fault)
 			return status;
-	} while (now_ns() - start < timeout_ns);
-	if (hsalite_debug_stop(watcher->session, NULL) == HSA_STATUS_SUCCESS)
+	}
+	if (watcher->session && !kernel_text_is_lost() &&
+	    hsalite_debug_stop(watcher->session, NULL) == HSA_STATUS_SUCCESS)
 		note_wave(watcher, HSALITE_STOP_NONE);
 	return HSALITE_STATUS_TIMEOUT;
+}
+
+/* Standard error may lead to the same stalled reader as the kernel's text. */
+static void give_up_stalled_messages(const struct request *request)
+{
+	if (request->timeout_ns != HSALITE_FOREVER &&
+	    await_room(STDERR_FILENO, deadline_in(LAST_WORDS_NS)) != 0)
+		disable_descriptor(STDERR_FILENO);
 }
 
 static void tell_line(const struct watcher *watcher, const struct source *source)
@@ -118,7 +134,8 @@ static void tell_line(const struct watcher *watcher, const struct source *source
 	fprintf(stderr, ":%u\n", line.number);
 }
 
-static void tell_failure(hsa_status_t status, const struct request *request, bool is_watched)
+static void tell_failure(hsa_status_t status, const struct request *request, uint64_t deadline,
+			 bool is_watched)
 {
 	const char *hint = ". A trap before Linux 6.5 looks the same, and so does an illegal "
 			   "instruction on gfx1100 to gfx1103 unless the kernel is built with -g";
@@ -130,6 +147,8 @@ static void tell_failure(hsa_status_t status, const struct request *request, boo
 		arguments_explain(&request->arguments, &failure);
 		return;
 	}
+	if (kernel_text_is_lost() && now_ns() < deadline) /* it is not late, only unheard */
+		return;
 	tell("ending kernel %s, which has not finished in %g s. Raise --timeout, or look for an "
 	     "endless loop with `hsalite debug`%s",
 	     escape(request->kernel).text, (double)request->timeout_ns / 1e9,
@@ -140,27 +159,33 @@ static bool launch(hsalite_gpu *gpu, hsalite_kernel *kernel, const struct reques
 {
 	struct watcher watcher = { 0 };
 
-	/* An old driver refuses, and so does any if a debugger is there. That costs only the line.
-	 */
+	/* An old driver refuses, and so does any under a debugger. That costs only the line. */
 	if (request->source && hsalite_debug_attach(&watcher.session) != HSA_STATUS_SUCCESS)
 		watcher.session = NULL;
+
+	uint64_t deadline = deadline_in(request->timeout_ns);
+
+	kernel_text_set_deadline(deadline);
 
 	hsa_status_t status = hsalite_launch(kernel, &request->options, request->arguments.values,
 					     request->arguments.count);
 
 	if (status == HSA_STATUS_SUCCESS)
-		status = watcher.session ? wait_and_watch(gpu, request->timeout_ns, &watcher)
-					 : hsalite_wait(gpu, request->timeout_ns);
+		status = wait_and_watch(gpu, deadline, &watcher);
+	if (status != HSA_STATUS_SUCCESS || kernel_text_is_lost())
+		give_up_stalled_messages(request);
 	if (status != HSA_STATUS_SUCCESS) {
-		tell_failure(status, request, watcher.session);
+		tell_failure(status, request, deadline, watcher.session);
 		tell_line(&watcher, request->source);
 	}
 	hsalite_debug_detach(watcher.session);
-	return status == HSA_STATUS_SUCCESS;
+	return status == HSA_STATUS_SUCCESS && !kernel_text_is_lost();
 }
 
 static bool run_on(hsalite_gpu *gpu, struct request *request)
 {
+	kernel_text_start(gpu);
+
 	hsalite_kernel *kernel = request_load_kernel(request, gpu);
 
 	arguments_place(&request->arguments, gpu);
@@ -178,6 +203,7 @@ static int run(char **words)
 	bool is_done = gpu && run_on(gpu, &request);
 
 	hsalite_gpu_close(gpu);
+	is_done &= kernel_text_check(request.kernel); /* destructors may print too */
 	request_free(&request);
 	return is_done ? EXIT_DONE : EXIT_FAILED;
 }

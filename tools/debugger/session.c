@@ -13,6 +13,7 @@
 #include "tools/debugger/debugger.h"
 #include "tools/debugger/launch.h"
 #include "tools/gpus.h"
+#include "tools/streams.h"
 
 #define FAULT_REPORT_SECONDS 10
 
@@ -220,6 +221,7 @@ __attribute__((constructor)) static void start(void)
 {
 	if (!is_meant_for_this_process())
 		return;
+	reserve_standard_descriptors();
 	if (hsalite_debug_attach(&debugger.session) != HSA_STATUS_SUCCESS) {
 		tell("%s", hsalite_last_error());
 		suggest_simulator();

@@ -15,6 +15,8 @@ tools_kernel(arguments kernels/arguments.hip)
 tools_kernel(arguments-O0 kernels/arguments.hip ${main} OPTIONS -O0)
 tools_kernel(typed kernels/typed.cl ${main} OPTIONS -cl-kernel-arg-info)
 tools_kernel(bare kernels/bare.s TARGETS gfx906)
+tools_kernel(output kernels/output.hip TARGETS gfx1102)
+tools_kernel(output-buffered kernels/output.hip TARGETS gfx1102 OPTIONS -mprintf-kind=buffered)
 tools_kernel(stale kernels/stale.hip TARGETS gfx1102)
 tools_kernel(tables kernels/tables.c ${main} OPTIONS -nogpulib -Wl,-z,undefs)
 foreach(version 3 4 6)
@@ -37,7 +39,7 @@ hsalite_test_program(tools-stale-buffer stale_buffer.c LIBRARIES hsalite)
 
 # Tests that start their own simulator
 
-foreach(name bandwidth doctor exec files info inspect limits observe readme run)
+foreach(name bandwidth doctor exec files info inspect limits observe readme run text)
   hsalite_shell_tests(${name} ${name}.sh)
 endforeach()
 hsalite_unsanitized_tests("^(limits/|doctor/a_limited_address_space)"
