@@ -10,7 +10,8 @@ add_executable(hsalite-command
   commands/inspect.c commands/run.c
   code/code_file.c
   doctor/findings.c doctor/launch.c doctor/pci.c doctor/save.c doctor/system.c
-  inspect/descriptor.c)
+  inspect/descriptor.c
+  results/results.c results/target.c)
 # The library exports only its API. The command has its own copy of the loader, to read files with
 # no GPU, and of the KFD layer, to look at a machine on which the runtime does not start.
 target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd)

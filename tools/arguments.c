@@ -11,6 +11,7 @@
 #include "tools/command.h"
 #include "tools/files.h"
 #include "tools/gpus.h"
+#include "tools/results/results.h"
 
 #define MAX_BUFFER_SIZE (UINT64_C(1) << 40)
 #define MARGIN_MARK 0xa5
@@ -55,8 +56,8 @@ struct argument {
 
 	/* For a buffer, whose address is in the bits. */
 	char *path;
-	char *real_path; /* if it is saved to a regular file */
 	size_t buffer_size;
+	void *contents; /* once they are fetched */
 };
 
 /* Parsing */
@@ -319,11 +320,11 @@ static bool is_saved(const struct argument *argument)
 	return argument->form->kind == FORM_INOUT || argument->form->kind == FORM_OUT;
 }
 
-static void claim_file(struct argument *argument, const struct argument *first)
+static void claim_file(const struct argument *argument, const struct argument *first)
 {
-	argument->real_path = check_writable(argument->path);
-	for (const struct argument *other = first; argument->real_path && other < argument; other++)
-		if (other->real_path && !strcmp(other->real_path, argument->real_path))
+	result_check_path(argument->path);
+	for (const struct argument *other = first; other < argument; other++)
+		if (is_saved(other) && result_paths_collide(other->path, argument->path))
 			reject(argument,
 			       "another buffer is saved to the same file. Give each its own");
 }
@@ -463,22 +464,33 @@ void arguments_explain(const struct arguments *arguments, const hsalite_failure 
 	}
 }
 
-void arguments_save(const struct arguments *arguments)
+void arguments_fetch(struct arguments *arguments)
 {
+	for (uint32_t i = 0; i < arguments->count; i++) {
+		struct argument *argument = &arguments->items[i];
+
+		if (!is_saved(argument) || !argument->buffer_size)
+			continue;
+		argument->contents = allocate(argument->buffer_size, 1);
+		check(hsa_memory_copy(argument->contents, (void *)argument->bits,
+				      argument->buffer_size));
+	}
+}
+
+void arguments_save(const struct arguments *arguments, uint64_t timeout_ns)
+{
+	struct result *results = allocate(arguments->count, sizeof(*results));
+	size_t count = 0;
+
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		const struct argument *argument = &arguments->items[i];
 
-		if (!is_saved(argument))
-			continue;
-
-		void *contents = allocate(argument->buffer_size, 1);
-
-		if (argument->buffer_size)
-			check(hsa_memory_copy(contents, (void *)argument->bits,
-					      argument->buffer_size));
-		write_whole_file(argument->path, contents, argument->buffer_size);
-		free(contents);
+		if (is_saved(argument))
+			results[count++] = (struct result){ argument->path, argument->contents,
+							    argument->buffer_size };
 	}
+	results_save(results, count, timeout_ns);
+	free(results);
 }
 
 void arguments_free(struct arguments *arguments)
@@ -486,7 +498,7 @@ void arguments_free(struct arguments *arguments)
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		free(arguments->items[i].bytes);
 		free(arguments->items[i].path);
-		free(arguments->items[i].real_path);
+		free(arguments->items[i].contents);
 	}
 	free(arguments->items);
 	free(arguments->values);

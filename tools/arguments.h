@@ -29,7 +29,11 @@ bool arguments_check_margins(const struct arguments *arguments, const char *kern
 /* Says which arguments the buffers in a fault report are. */
 void arguments_explain(const struct arguments *arguments, const hsalite_failure *failure);
 
-void arguments_save(const struct arguments *arguments);
+/* Copies the results to the host, so that the GPU can be closed before any file changes. */
+void arguments_fetch(struct arguments *arguments);
+
+/* As results_save() does, which makes it the command's last act. */
+void arguments_save(const struct arguments *arguments, uint64_t timeout_ns);
 
 /* What is in VRAM stays there until the GPU is closed. */
 void arguments_free(struct arguments *arguments);

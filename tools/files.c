@@ -98,31 +98,6 @@ void close_view(struct bytes view)
 		free(view.data);
 }
 
-char *check_writable(const char *path)
-{
-	struct stat file;
-	bool exists = stat(path, &file) == 0;
-
-	/* Opening a pipe, and closing it again, would end its reader. */
-	if (exists && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)) {
-		if (access(path, W_OK) != 0)
-			cannot("write", path, errno);
-		return NULL;
-	}
-
-	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-
-	if (fd < 0)
-		cannot("write", path, errno);
-	close(fd);
-
-	char *real_path = realpath(path, NULL);
-
-	if (!exists && real_path)
-		unlink(real_path);
-	return real_path;
-}
-
 /* The old contents are cut off last, so that rewriting a file needs no new room on a full disk. */
 void write_whole_file(const char *path, const void *data, size_t size)
 {

@@ -21,12 +21,7 @@ struct bytes read_whole_file(const char *path, size_t limit);
 struct bytes view_whole_file(const char *path, size_t limit);
 void close_view(struct bytes view);
 
-/*
- * Makes sure that the file can be written later, and leaves it as it is, or absent. Returns a new
- * string that is the same for all paths that lead there, or NULL for a pipe or a device.
- */
-char *check_writable(const char *path);
-
+/* For the command's own files. A failure may leave one half written. */
 void write_whole_file(const char *path, const void *data, size_t size);
 
 #endif

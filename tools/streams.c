@@ -10,6 +10,7 @@
 #include "tools/command.h"
 
 #define NS_PER_SECOND 1000000000
+#define LAST_WORDS_NS 500000000
 
 uint64_t deadline_in(uint64_t timeout_ns)
 {
@@ -31,16 +32,6 @@ void reserve_standard_descriptors(void)
 			open_placeholder();
 }
 
-void disable_descriptor(int fd)
-{
-	int placeholder = open_placeholder();
-
-	if (placeholder >= 0) {
-		dup2(placeholder, fd);
-		close(placeholder);
-	}
-}
-
 void finish_standard_output(void)
 {
 	if (fflush(stdout) != 0)
@@ -50,7 +41,8 @@ void finish_standard_output(void)
 		quit(EXIT_FAILED, "some of what went to standard output could not be written");
 }
 
-int await_room(int fd, uint64_t deadline)
+/* Returns 0 once the descriptor has room, or else ETIMEDOUT or EINTR. */
+static int await_room(int fd, uint64_t deadline)
 {
 	uint64_t now = now_ns(), left = deadline > now ? deadline - now : 0;
 	struct timespec timeout = { (time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND) };
@@ -58,6 +50,19 @@ int await_room(int fd, uint64_t deadline)
 			  deadline == NO_DEADLINE ? NULL : &timeout, NULL);
 
 	return ready > 0 ? 0 : ready == 0 ? ETIMEDOUT : errno;
+}
+
+void give_up_stalled_messages(void)
+{
+	if (await_room(STDERR_FILENO, deadline_in(LAST_WORDS_NS)) != ETIMEDOUT)
+		return;
+
+	int placeholder = open_placeholder();
+
+	if (placeholder >= 0) {
+		dup2(placeholder, STDERR_FILENO);
+		close(placeholder);
+	}
 }
 
 long write_some(int fd, const void *data, size_t size, uint64_t deadline)

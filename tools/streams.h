@@ -17,14 +17,11 @@ uint64_t deadline_in(uint64_t timeout_ns);
  */
 void reserve_standard_descriptors(void);
 
-/* Makes every later write to the descriptor fail at once. */
-void disable_descriptor(int fd);
+/* After a timeout. Standard error may lead to the same stalled reader as the output. */
+void give_up_stalled_messages(void);
 
 /* Quits if anything that went to standard output has been lost. */
 void finish_standard_output(void);
-
-/* Returns 0 once the descriptor has room, or else ETIMEDOUT or EINTR. */
-int await_room(int fd, uint64_t deadline);
 
 /* Like write(), but it waits for room until the deadline, even on a non-blocking descriptor. */
 long write_some(int fd, const void *data, size_t size, uint64_t deadline);

@@ -1,6 +1,5 @@
 /* hsalite run: loads a file, launches one of its kernels, and saves the results. */
 #include <hsalite/debug.h>
-#include <unistd.h>
 
 #include "tools/kernel_text.h"
 #include "tools/request.h"
@@ -8,7 +7,6 @@
 
 #define WATCHED_TURN_NS 2000000
 #define PLAIN_TURN_NS 50000000
-#define LAST_WORDS_NS 500000000
 
 static const char help[] =
 	"usage: hsalite run FILE KERNEL [OPTION]... [ARG]...\n"
@@ -105,14 +103,6 @@ static hsa_status_t wait_and_watch(hsalite_gpu *gpu, uint64_t deadline, struct w
 	return HSALITE_STATUS_TIMEOUT;
 }
 
-/* Standard error may lead to the same stalled reader as the kernel's text. */
-static void give_up_stalled_messages(const struct request *request)
-{
-	if (request->timeout_ns != HSALITE_FOREVER &&
-	    await_room(STDERR_FILENO, deadline_in(LAST_WORDS_NS)) != 0)
-		disable_descriptor(STDERR_FILENO);
-}
-
 static void tell_line(const struct watcher *watcher, const struct source *source)
 {
 	hsalite_stop_reason reason = watcher->wave.reason;
@@ -172,8 +162,8 @@ static bool launch(hsalite_gpu *gpu, hsalite_kernel *kernel, const struct reques
 
 	if (status == HSA_STATUS_SUCCESS)
 		status = wait_and_watch(gpu, deadline, &watcher);
-	if (status != HSA_STATUS_SUCCESS || kernel_text_is_lost())
-		give_up_stalled_messages(request);
+	if (now_ns() >= deadline)
+		give_up_stalled_messages();
 	if (status != HSA_STATUS_SUCCESS) {
 		tell_failure(status, request, deadline, watcher.session);
 		tell_line(&watcher, request->source);
@@ -192,7 +182,7 @@ static bool run_on(hsalite_gpu *gpu, struct request *request)
 	if (!launch(gpu, kernel, request) ||
 	    !arguments_check_margins(&request->arguments, request->kernel))
 		return false;
-	arguments_save(&request->arguments);
+	arguments_fetch(&request->arguments);
 	return true;
 }
 
@@ -204,6 +194,10 @@ static int run(char **words)
 
 	hsalite_gpu_close(gpu);
 	is_done &= kernel_text_check(request.kernel); /* destructors may print too */
+	if (is_done) {
+		finish_standard_output();
+		arguments_save(&request.arguments, request.timeout_ns);
+	}
 	request_free(&request);
 	return is_done ? EXIT_DONE : EXIT_FAILED;
 }
