@@ -393,8 +393,10 @@ static void place_buffer(struct argument *argument, hsalite_gpu *gpu)
 	void *address;
 
 	if (argument->form->kind != FORM_OUT) {
-		file = read_whole_file(argument->path,
-				       describe_gpu(hsalite_gpu_agent(gpu)).vram_size);
+		struct size_limit vram = { describe_gpu(hsalite_gpu_agent(gpu)).vram_size,
+					   "which is all of the GPU's VRAM. Use a smaller file" };
+
+		file = read_whole_file(argument->path, vram);
 		argument->buffer_size = file.size;
 	}
 

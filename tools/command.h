@@ -54,6 +54,9 @@ hsalite_failure library_failure(void);
 /* A new string: what the errno of a write means, and what to do about it. */
 char *explain_write_error(int error);
 
+/* What an allocation that has failed ran into, and what to do about it. */
+const char *explain_memory_limit(void);
+
 /* These quit when memory runs out. allocate() gives zeros. */
 void *allocate(size_t count, size_t size);
 void *resize(void *memory, size_t count, size_t size);

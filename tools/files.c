@@ -14,17 +14,23 @@
 
 #define FIRST_CAPACITY 65536
 
+const struct size_limit stream_limit = {
+	(size_t)1 << 30, "which is the limit for a pipe or a device. Save it to a file first"
+};
+
 _Noreturn static void cannot(const char *verb, const char *path, int error)
 {
 	quit(EXIT_FAILED, "cannot %s %s: %s%s", verb, escape(path).text, strerror(error),
-	     error == ENOENT || error == EISDIR ? ". Check the path" : "");
+	     error == ENOENT || error == EISDIR ? ". Check the path"
+	     : error == EMFILE			? ". Raise `ulimit -n`"
+						: "");
 }
 
-static void check_size(const char *path, size_t size, size_t limit)
+static void check_size(const char *path, size_t size, struct size_limit limit)
 {
-	if (size > limit)
-		quit(EXIT_FAILED, "cannot read %s: it has more than %s. Use a smaller file",
-		     escape(path).text, size_text(limit).text);
+	if (size > limit.size)
+		quit(EXIT_FAILED, "cannot read %s: it has more than %s, %s", escape(path).text,
+		     size_text(limit.size).text, limit.words);
 }
 
 static uint8_t *make_room(const char *path, uint8_t *data, size_t capacity)
@@ -32,13 +38,12 @@ static uint8_t *make_room(const char *path, uint8_t *data, size_t capacity)
 	uint8_t *larger = realloc(data, capacity);
 
 	if (!larger)
-		quit(EXIT_FAILED,
-		     "cannot read %s: the host has no memory for %s. Use a smaller file",
-		     escape(path).text, size_text(capacity).text);
+		quit(EXIT_FAILED, "cannot read %s: there is no memory for %s, as %s",
+		     escape(path).text, size_text(capacity).text, explain_memory_limit());
 	return larger;
 }
 
-static struct bytes read_to_end(int fd, const char *path, size_t expected, size_t limit)
+static struct bytes read_to_end(int fd, const char *path, size_t expected, struct size_limit limit)
 {
 	size_t capacity = expected + FIRST_CAPACITY;
 	struct bytes bytes = { .data = make_room(path, NULL, capacity) };
@@ -51,22 +56,22 @@ static struct bytes read_to_end(int fd, const char *path, size_t expected, size_
 		check_size(path, bytes.size, limit);
 		if (bytes.size == capacity) {
 			/* One byte beyond the limit is enough to show that it is exceeded. */
-			capacity = capacity > limit / 2 ? limit + 1 : 2 * capacity;
+			capacity = capacity > limit.size / 2 ? limit.size + 1 : 2 * capacity;
 			bytes.data = make_room(path, bytes.data, capacity);
 		}
 	}
 	return bytes;
 }
 
-static struct bytes get_whole_file(const char *path, size_t limit, bool may_map)
+static struct bytes get_whole_file(const char *path, struct size_limit limit, bool may_map)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat file;
 
 	if (fd < 0 || fstat(fd, &file) != 0)
 		cannot("open", path, errno);
-	if (!S_ISREG(file.st_mode) && limit > MAX_STREAM_SIZE)
-		limit = MAX_STREAM_SIZE;
+	if (!S_ISREG(file.st_mode) && limit.size > stream_limit.size)
+		limit = stream_limit;
 	check_size(path, (size_t)file.st_size, limit);
 
 	void *mapping = may_map && S_ISREG(file.st_mode)
@@ -80,12 +85,12 @@ static struct bytes get_whole_file(const char *path, size_t limit, bool may_map)
 	return bytes;
 }
 
-struct bytes read_whole_file(const char *path, size_t limit)
+struct bytes read_whole_file(const char *path, struct size_limit limit)
 {
 	return get_whole_file(path, limit, false);
 }
 
-struct bytes view_whole_file(const char *path, size_t limit)
+struct bytes view_whole_file(const char *path, struct size_limit limit)
 {
 	return get_whole_file(path, limit, true);
 }

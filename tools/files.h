@@ -6,8 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct size_limit {
+	size_t size;
+	const char *words; /* "which is ...", and what to do */
+};
+
 /* A pipe or a device does not tell its size, and may have no end. */
-#define MAX_STREAM_SIZE ((size_t)1 << 30)
+extern const struct size_limit stream_limit;
 
 struct bytes {
 	uint8_t *data; /* from malloc, unless it is mapped */
@@ -15,10 +20,10 @@ struct bytes {
 	bool is_mapped;
 };
 
-struct bytes read_whole_file(const char *path, size_t limit);
+struct bytes read_whole_file(const char *path, struct size_limit limit);
 
 /* For reading only. A regular file is mapped, so the parts that are not looked at cost nothing. */
-struct bytes view_whole_file(const char *path, size_t limit);
+struct bytes view_whole_file(const char *path, struct size_limit limit);
 void close_view(struct bytes view);
 
 /* For the command's own files. A failure may leave one half written. */

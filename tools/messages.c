@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "tools/command.h"
 
@@ -86,10 +87,26 @@ char *explain_write_error(int error)
 	return new_text("%s%s", strerror(error), write_advice(error));
 }
 
+static bool is_limited(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+const char *explain_memory_limit(void)
+{
+	if (is_limited(RLIMIT_AS))
+		return "`ulimit -v` limits this process. Raise that";
+	if (is_limited(RLIMIT_DATA))
+		return "`ulimit -d` limits this process. Raise that";
+	return "the host has too little. Free some, or use smaller files";
+}
+
 static void *need(void *memory)
 {
 	if (!memory)
-		quit(EXIT_FAILED, "the host is out of memory");
+		quit(EXIT_FAILED, "out of memory: %s", explain_memory_limit());
 	return memory;
 }
 

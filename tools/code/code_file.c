@@ -58,7 +58,12 @@ static void check_names(const struct code_file *file)
 
 void code_file_open(struct code_file *file, const char *path, const struct target_id *gpu)
 {
-	*file = (struct code_file){ path, .bytes = view_whole_file(path, BUNDLE_MAX_FILE_SIZE) };
+	const struct size_limit limit = {
+		BUNDLE_MAX_FILE_SIZE,
+		"which is the limit for a file of GPU code. Build it for fewer targets"
+	};
+
+	*file = (struct code_file){ path, .bytes = view_whole_file(path, limit) };
 
 	struct span whole = { file->bytes.data, file->bytes.size };
 	struct loader_error error;

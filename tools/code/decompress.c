@@ -158,8 +158,8 @@ static void *add_block(struct expansions *expansions, size_t size, struct loader
 	void *block = malloc(size ? size : 1);
 
 	if (!block) {
-		refuse(error, "the host has no memory to decompress %s of it. " REBUILD,
-		       size_text(size).text);
+		refuse(error, "there is no memory to decompress %s of it, as %s",
+		       size_text(size).text, explain_memory_limit());
 		return NULL;
 	}
 	expansions->blocks = resize(expansions->blocks, expansions->count + 1, sizeof(void *));

@@ -122,7 +122,7 @@ static void blank_uuids(const char *folder, const char *name)
 {
 	const size_t prefix = strlen("GPU-");
 	char *path = new_text("%s/%s", folder, name);
-	struct bytes text = read_whole_file(path, MAX_STREAM_SIZE);
+	struct bytes text = read_whole_file(path, stream_limit);
 
 	for (size_t i = prefix; i < text.size; i++)
 		if (!strncasecmp((const char *)&text.data[i - prefix], "GPU-", prefix))

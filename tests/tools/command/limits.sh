@@ -32,9 +32,9 @@ expect_capped_refusal() {
 test_a_file_of_more_than_64_gib_is_not_read() {
 	cp "$bundles/library.so" huge.so
 	truncate -s $((64 * GIB + 1)) huge.so
-	expect_capped_refusal huge.so "more than 64 GiB"
+	expect_capped_refusal huge.so "more than 64 GiB" "file of GPU code"
 	truncate -s $GIB huge.so
-	expect_capped_refusal huge.so "no memory for 1 GiB"
+	expect_capped_refusal huge.so "no memory for 1 GiB" "ulimit -v"
 }
 
 # A mapped file takes addresses, so here the cap is on the memory for data.
@@ -50,13 +50,13 @@ test_a_huge_library_opens_with_little_memory_and_a_huge_code_object_does_not() {
 
 test_an_endless_stream_is_cut_off() {
 	expect_refusal 1 capped 1100 hsalite inspect /dev/zero
-	expect_output /dev/zero "more than 1 GiB"
+	expect_output /dev/zero "more than 1 GiB" "limit for a pipe or a device"
 }
 
 test_a_buffer_larger_than_the_vram_is_not_read() {
 	truncate -s $((1024 * GIB)) huge.bin
 	expect_refusal 1 simulated run "$kernels/tools-hello.co" quiet in:huge.bin
-	expect_output huge.bin "more than 15.98 GiB"
+	expect_output huge.bin "more than 15.98 GiB" VRAM
 }
 
 test_a_decompression_bomb_is_refused_unopened() {
@@ -79,7 +79,7 @@ test_a_bomb_gains_nothing_by_understating_its_size() {
 # Under the cap, even the first could not be opened.
 test_bundles_are_added_up_before_any_is_opened() {
 	bomb $((200 * MIB)) $((200 * MIB)) >one
-	expect_capped_refusal one "no memory to decompress 200 MiB"
+	expect_capped_refusal one "no memory to decompress 200 MiB" "ulimit -v"
 	cat one <(head -c 100 /dev/zero) one >two
 	expect_capped_refusal two "would grow to 400 MiB"
 }
