@@ -101,14 +101,14 @@ static bool is_regular_file(const char *path)
 hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 {
 	struct target_id target = describe_gpu(hsalite_gpu_agent(gpu)).target;
-	const struct code_object *object;
 	struct code_file file;
 	hsalite_module *module;
 	hsalite_kernel *kernel;
 
 	code_file_open(&file, request->file, &target);
 
-	const struct code_symbol *symbol = code_file_find_kernel(&file, request->kernel, &object);
+	struct found_kernel found = code_file_find_kernel(&file, request->kernel, true);
+	const struct code_object *object = found.object;
 
 	/* Where it can, the library opens the file itself, so that it can tell a debugger the path.
 	 */
@@ -116,7 +116,7 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 		check(hsalite_module_load_file(gpu, file.path, &module));
 	else
 		check(hsalite_module_load_memory(gpu, object->bytes, object->size, &module));
-	check(hsalite_module_find_kernel(module, symbol->name, &kernel));
+	check(hsalite_module_find_kernel(module, found.symbol->name, &kernel));
 	request->source = source_open(object->bytes, object->size);
 	code_file_close(&file);
 	arguments_check(&request->arguments, kernel, request->kernel);

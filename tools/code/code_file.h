@@ -25,8 +25,18 @@ void code_file_close(struct code_file *file);
 
 _Noreturn void code_file_refuse(const struct code_file *file, const struct loader_error *error);
 
-/* Finds a kernel by its linker's name, with or without ".kd", or by its C++ name. */
-const struct code_symbol *code_file_find_kernel(const struct code_file *file, const char *name,
-						const struct code_object **object);
+struct found_kernel {
+	const struct code_object *object;
+	const struct code_symbol *symbol;
+	bool is_numbered;
+};
+
+/*
+ * Finds a kernel by its linker's name, with or without ".kd", or by its C++ name. "@N" after that
+ * picks one of several with the same linker's name. Without it they are refused if the caller needs
+ * one, and otherwise it gets the first.
+ */
+struct found_kernel code_file_find_kernel(const struct code_file *file, const char *word,
+					  bool needs_one);
 
 #endif

@@ -23,7 +23,8 @@ static const char help[] =
 	"  hsalite inspect hello.co hello --disassemble\n";
 
 struct request {
-	const char *kernel; /* the symbol's name, or NULL for all */
+	const char *kernel;		  /* the symbol's name, or NULL for all */
+	const struct code_object *object; /* likewise */
 	bool descriptor, relocations, disassembly, json;
 };
 
@@ -122,7 +123,7 @@ static void report_object(const struct code_object *object, const struct metadat
 	const struct code_symbol *only =
 		request->kernel ? code_object_find(object, request->kernel) : NULL;
 
-	if (request->kernel && !only)
+	if ((request->kernel && !only) || (request->object && request->object != object))
 		return;
 
 	bool may_call_host = code_object_may_call_host(object);
@@ -214,12 +215,15 @@ static int inspect(char **words)
 		     "inspect --help`");
 
 	struct target_id gpu = gpu_name ? parse_gpu(gpu_name) : (struct target_id){ 0 };
-	const struct code_object *object;
 	struct code_file file;
 
 	code_file_open(&file, words[0], gpu_name ? &gpu : NULL);
-	if (count == 2)
-		request.kernel = code_file_find_kernel(&file, words[1], &object)->name;
+	if (count == 2) {
+		struct found_kernel found = code_file_find_kernel(&file, words[1], false);
+
+		request.kernel = found.symbol->name;
+		request.object = found.is_numbered ? found.object : NULL;
+	}
 	report_file(&file, &request);
 	code_file_close(&file);
 	return EXIT_DONE;

@@ -105,6 +105,34 @@ test_a_cpp_kernel_is_found_by_any_clear_part_of_its_name() {
 	done
 }
 
+test_kernels_of_one_name_are_refused_until_one_is_chosen() {
+	local number
+	for number in 1 2; do
+		cat >part$number.hip <<-END
+			#define __global__ __attribute__((global))
+			struct dim3 { unsigned x, y, z; };
+			extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, struct stream *);
+			static __global__ void local(int *out) { *out = ${number}00; }
+			template <int N> __global__ void shared(int *out) { *out = N; }
+			void *uses${number}[] = { (void *)local, (void *)shared<7> };
+		END
+		clang-19 -nogpuinc -nogpulib -g -O2 -fPIC -w --offload-arch=gfx1102 -c part$number.hip
+	done
+	clang-19 -shared part1.o part2.o -o both.so
+
+	for number in '' @3; do
+		expect_refusal 1 simulated run both.so "local$number" out:out:4
+		expect_in_order "which kernel local" local@1 part1.hip:4 local@2 part2.hip:4
+	done
+	expect_equal "$(stored_by gfx1102 both.so local@1)" 100
+	expect_equal "$(stored_by gfx1102 both.so _ZL5localPi@2)" 200
+	expect_equal "$(stored_by gfx1102 both.so shared)" 7
+	expect_equal "$(hsalite inspect both.so local | grep -c 'kernel _ZL5local')" 2
+	expect_status 0 hsalite inspect both.so local@2 --disassemble
+	expect_output 0xc8
+	expect_no_output 0x64
+}
+
 # Each level of the name is a pair of the level before, by reference.
 test_a_name_that_explodes_when_demangled_is_refused() {
 	local name=_Z1f1pIiiE level
