@@ -5,7 +5,6 @@
 
 #include "tools/code/names.h"
 #include "tools/command.h"
-#include "tools/inspect/inspect.h"
 
 void code_file_refuse(const struct code_file *file, const struct loader_error *error)
 {
@@ -23,33 +22,6 @@ static void check_entries_apart(const struct code_file *file, const struct bundl
 			     "cannot load %s: the entries of its offload bundle overlap. Build or copy "
 			     "it again",
 			     escape(file->path).text);
-}
-
-/* All functions count, as the debugger demangles those too. */
-static void check_names(const struct code_file *file)
-{
-	char **suspects = NULL;
-	size_t total = 0, count;
-
-	for (size_t i = 0; i < file->count; i++) {
-		struct function *functions = list_functions(file->objects[i], &count);
-
-		suspects = resize(suspects, total + count, sizeof(*suspects));
-		for (size_t j = 0; j < count; j++)
-			if (name_may_explode(functions[j].name))
-				suspects[total++] = functions[j].name;
-			else
-				free(functions[j].name);
-		free(functions);
-	}
-	if (total && !names_can_be_demangled(suspects, total))
-		quit(EXIT_FAILED,
-		     "cannot load %s: a C++ name in it would grow without end when demangled. Give "
-		     "that function a plain name with extern \"C\"",
-		     escape(file->path).text);
-	while (total)
-		free(suspects[--total]);
-	free(suspects);
 }
 
 void code_file_open(struct code_file *file, const char *path, const struct target_id *gpu)
@@ -81,7 +53,7 @@ void code_file_open(struct code_file *file, const char *path, const struct targe
 			code_file_refuse(file, &error);
 	}
 	free(list.entries);
-	check_names(file);
+	names_screen(file->objects, file->count);
 }
 
 void code_file_close(struct code_file *file)

@@ -10,9 +10,11 @@ char *linker_name(const struct code_symbol *kernel);
 /* A new string such as "void scale<int>(int*)". NULL for a plain name, or without libstdc++. */
 char *demangle(const char *name);
 
-/* A crafted name of 300 bytes takes hours to demangle. The first finds those worth the second. */
-bool name_may_explode(const char *name);
-bool names_can_be_demangled(char *const *names, size_t count);
+/*
+ * A crafted name of 300 bytes takes hours to demangle. This finds such names in the objects, and
+ * demangle() then gives NULL for them. It may fork, so it is not for a process of the user's.
+ */
+void names_screen(const struct code_object *const *objects, size_t object_count);
 
 /*
  * Whether a name means that function. It may leave out the return type, the namespaces, the

@@ -21,6 +21,8 @@ struct code *code_add(const hsalite_debug_code *loaded)
 	struct code *code = allocate(1, sizeof(*code));
 
 	*code = (struct code){ .next = all_code, .loaded = *loaded, .object = object };
+	if (debugger.has_one_file)
+		names_screen(&object, 1);
 	code->functions = list_functions(object, &code->function_count);
 	code->source = source_open(loaded->file, loaded->file_size);
 	all_code = code;

@@ -134,7 +134,7 @@ test_kernels_of_one_name_are_refused_until_one_is_chosen() {
 }
 
 # Each level of the name is a pair of the level before, by reference.
-test_a_name_that_explodes_when_demangled_is_refused() {
+test_a_name_that_explodes_when_demangled_stays_mangled() {
 	local name=_Z1f1pIiiE level
 	for level in {0..9} {A..Z}; do
 		name+=S_IS${level}_S${level}_E
@@ -143,10 +143,14 @@ test_a_name_that_explodes_when_demangled_is_refused() {
 	done
 	simulated --gpu gfx906 -- run 5.co f u32:77 out:out:4
 	expect_equal "$(numbers d4 out)" 77
-	expect_refusal 1 hsalite inspect Z.co
-	expect_output demangled
-	expect_refusal 1 simulated --gpu gfx906 -- debug Z.co f </dev/null
-	expect_output demangled
+	expect_status 0 hsalite inspect Z.co
+	expect_output "kernel $name"
+	expect_no_output "in C++"
+	simulated --gpu gfx906 -- run Z.co "$name" u32:78 out:out:4
+	expect_equal "$(numbers d4 out)" 78
+	expect_status 0 simulated --gpu gfx906 -- debug Z.co "$name" u32:79 out:out:4 \
+		<<<"break $name"$'\nrun\ncontinue'
+	expect_output "wave 1, $name"
 }
 
 test_a_hidden_kernel_is_explained() {
