@@ -8,7 +8,7 @@ add_executable(hsalite-command
   arguments.c files.c kernel_text.c main.c request.c
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
-  code/code_file.c code/find_kernel.c
+  code/code_file.c code/find_kernel.c code/parameters.c
   doctor/findings.c doctor/launch.c doctor/pci.c doctor/save.c doctor/system.c
   inspect/descriptor.c
   results/results.c results/target.c)

@@ -32,19 +32,16 @@ static const struct form {
 	const char *prefix;
 	enum form_kind kind;
 	size_t size;
-	const char *opencl_type;
 } forms[] = {
-	{ "i8:", FORM_SIGNED, 1, "char" },   { "u8:", FORM_UNSIGNED, 1, "uchar" },
-	{ "i16:", FORM_SIGNED, 2, "short" }, { "u16:", FORM_UNSIGNED, 2, "ushort" },
-	{ "i32:", FORM_SIGNED, 4, "int" },   { "u32:", FORM_UNSIGNED, 4, "uint" },
-	{ "i64:", FORM_SIGNED, 8, "long" },  { "u64:", FORM_UNSIGNED, 8, "ulong" },
+	{ "i8:", FORM_SIGNED, 1 },    { "u8:", FORM_UNSIGNED, 1 },  { "i16:", FORM_SIGNED, 2 },
+	{ "u16:", FORM_UNSIGNED, 2 }, { "i32:", FORM_SIGNED, 4 },   { "u32:", FORM_UNSIGNED, 4 },
+	{ "i64:", FORM_SIGNED, 8 },   { "u64:", FORM_UNSIGNED, 8 },
 #ifdef __FLT16_MAX__
-	{ "f16:", FORM_FLOAT, 2, "half" },
+	{ "f16:", FORM_FLOAT, 2 },
 #endif
-	{ "f32:", FORM_FLOAT, 4, "float" },  { "f64:", FORM_FLOAT, 8, "double" },
-	{ "bytes:", FORM_BYTES, 0, NULL },   { "lds:", FORM_LDS, 4, NULL },
-	{ "null", FORM_NULL, 8, NULL },	     { "in:", FORM_IN, 8, NULL },
-	{ "inout:", FORM_INOUT, 8, NULL },   { "out:", FORM_OUT, 8, NULL },
+	{ "f32:", FORM_FLOAT, 4 },    { "f64:", FORM_FLOAT, 8 },    { "bytes:", FORM_BYTES, 0 },
+	{ "lds:", FORM_LDS, 4 },      { "null", FORM_NULL, 8 },	    { "in:", FORM_IN, 8 },
+	{ "inout:", FORM_INOUT, 8 },  { "out:", FORM_OUT, 8 },
 };
 
 struct argument {
@@ -208,15 +205,6 @@ static hsalite_argument_info parameter_of(const hsalite_kernel *kernel, uint32_t
 	return parameter;
 }
 
-/* Only OpenCL C records the types. Any other language leaves the size alone to go by. */
-static const struct form *form_of_type(const char *type_name)
-{
-	for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++)
-		if (form->opencl_type && !strcmp(form->opencl_type, type_name))
-			return form;
-	return NULL;
-}
-
 static hsalite_argument_kind kind_given(const struct form *form)
 {
 	if (form->kind >= FORM_NULL)
@@ -225,7 +213,8 @@ static hsalite_argument_kind kind_given(const struct form *form)
 }
 
 /* Returns NULL if the argument suits the parameter. */
-static const char *find_mismatch(const struct argument *given, const hsalite_argument_info *wanted)
+static const char *find_mismatch(const struct argument *given, const hsalite_argument_info *wanted,
+				 enum number_kind number)
 {
 	static const char *const wrong_kind[] = {
 		[HSALITE_ARGUMENT_VALUE] =
@@ -238,17 +227,18 @@ static const char *find_mismatch(const struct argument *given, const hsalite_arg
 			"the kernel wants an image, sampler, pipe or queue there, "
 			"and hsalite has none of those",
 	};
-	const struct form *typed = form_of_type(wanted->type_name);
 
 	if (kind_given(given->form) != wanted->kind)
 		return wrong_kind[wanted->kind];
 	if (given->size != wanted->value_size)
 		return given->size > wanted->value_size ? "its type is too wide"
 							: "its type is too narrow";
-	if (typed && given->form->kind != FORM_BYTES &&
-	    (typed->kind == FORM_FLOAT) != (given->form->kind == FORM_FLOAT))
-		return typed->kind == FORM_FLOAT ? "the kernel wants a floating-point number there"
-						 : "the kernel wants an integer there";
+	if (number == NUMBER_UNKNOWN) /* only OpenCL C has types in its metadata */
+		number = number_kind_of(wanted->type_name, strlen(wanted->type_name));
+	if (number == NUMBER_FLOAT && given->form->kind < FORM_FLOAT)
+		return "the kernel wants a floating-point number there. For its bits, use bytes:HEX";
+	if (number == NUMBER_INTEGER && given->form->kind == FORM_FLOAT)
+		return "the kernel wants an integer there. For a float's bits, use bytes:HEX";
 	return NULL;
 }
 
@@ -285,7 +275,7 @@ _Noreturn static void quit_with_signature(const hsalite_kernel *kernel, const ch
 }
 
 void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
-		     const char *kernel_name)
+		     const char *kernel_name, const enum number_kind *numbers)
 {
 	hsalite_kernel_info info = { .size = sizeof(info) };
 	bool is_wrong = false;
@@ -301,7 +291,7 @@ void arguments_check(const struct arguments *arguments, const hsalite_kernel *ke
 	}
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		hsalite_argument_info parameter = parameter_of(kernel, i);
-		const char *mismatch = find_mismatch(&arguments->items[i], &parameter);
+		const char *mismatch = find_mismatch(&arguments->items[i], &parameter, numbers[i]);
 
 		if (mismatch)
 			tell("cannot launch %s with \"%s\" as argument %u: %s",

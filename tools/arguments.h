@@ -7,6 +7,8 @@
 
 #include <hsalite/launch.h>
 
+#include "tools/code/parameters.h"
+
 struct arguments {
 	struct argument *items;
 	hsalite_argument *values; /* for hsalite_launch(), once they are placed */
@@ -16,9 +18,9 @@ struct arguments {
 /* Needs no GPU, and touches no file. */
 struct arguments arguments_parse(char **words, size_t count);
 
-/* Compares them with the kernel's metadata, if it has any. */
+/* Compares them with the kernel's metadata, if it has any, and each with its kind of number. */
 void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
-		     const char *kernel_name);
+		     const char *kernel_name, const enum number_kind *numbers);
 
 /* Puts the buffers into VRAM between guard pages, and makes sure that the results can be saved. */
 void arguments_place(struct arguments *arguments, hsalite_gpu *gpu);

@@ -2,9 +2,11 @@
 #include "tools/request.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "tools/code/code_file.h"
+#include "tools/code/names.h"
 #include "tools/gpus.h"
 
 static void parse_dimensions(const char *option, const char *text, uint32_t sizes[3])
@@ -98,6 +100,21 @@ static bool is_regular_file(const char *path)
 	return stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
+static void check_arguments(const struct request *request, const hsalite_kernel *kernel,
+			    const struct found_kernel *found)
+{
+	uint64_t entry = found->object->link_address + found->symbol->entry_offset;
+	size_t count = request->arguments.count;
+	enum number_kind *numbers = allocate(count, sizeof(*numbers));
+	char *name = linker_name(found->symbol);
+
+	if (!source_parameters(request->source, entry, numbers, count))
+		parameters_from_name(name, numbers, count);
+	arguments_check(&request->arguments, kernel, request->kernel, numbers);
+	free(name);
+	free(numbers);
+}
+
 hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 {
 	struct target_id target = describe_gpu(hsalite_gpu_agent(gpu)).target;
@@ -118,8 +135,8 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 		check(hsalite_module_load_memory(gpu, object->bytes, object->size, &module));
 	check(hsalite_module_find_kernel(module, found.symbol->name, &kernel));
 	request->source = source_open(object->bytes, object->size);
+	check_arguments(request, kernel, &found);
 	code_file_close(&file);
-	arguments_check(&request->arguments, kernel, request->kernel);
 	warn_of_small_grid(&request->options);
 	return kernel;
 }

@@ -1,6 +1,8 @@
 /* Stands in for source.c in a build without libdw, where no code object has lines. */
 #include "tools/code/source.h"
 
+#include <string.h>
+
 const char source_advice[] = "For source lines, install libdw's headers and build hsalite again";
 
 struct source *source_open(const void *elf_image, size_t size)
@@ -37,4 +39,13 @@ uint64_t source_skip_prologue(const struct source *source, uint64_t entry)
 {
 	(void)source;
 	return entry;
+}
+
+bool source_parameters(const struct source *source, uint64_t entry, enum number_kind *kinds,
+		       size_t count)
+{
+	(void)source;
+	(void)entry;
+	memset(kinds, 0, count * sizeof(*kinds));
+	return false;
 }

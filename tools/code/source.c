@@ -258,24 +258,65 @@ size_t source_find_line(const struct source *source, const char *file, unsigned 
 	return count;
 }
 
-uint64_t source_skip_prologue(const struct source *source, uint64_t entry)
+/* The function whose code is at an address, whatever has been inlined there. */
+static bool find_function(const struct source *source, uint64_t address, Dwarf_Die *function)
 {
 	Dwarf_Die unit, *scopes = NULL;
-	int count = find_unit(source, entry, &unit) ? find_scopes(&unit, entry, &scopes) : 0;
-	int function = 0;
-	uint64_t found = entry;
+	int count = find_unit(source, address, &unit) ? find_scopes(&unit, address, &scopes) : 0;
+	int at = 0;
 
-	while (function < count && dwarf_tag(&scopes[function]) != DW_TAG_subprogram)
-		function++;
-	for (size_t i = 0; function < count && i < source->count; i++) {
+	while (at < count && dwarf_tag(&scopes[at]) != DW_TAG_subprogram)
+		at++;
+	if (at < count)
+		*function = scopes[at];
+	free(scopes);
+	return at < count;
+}
+
+uint64_t source_skip_prologue(const struct source *source, uint64_t entry)
+{
+	Dwarf_Die function;
+
+	if (!find_function(source, entry, &function))
+		return entry;
+	for (size_t i = 0; i < source->count; i++) {
 		const struct statement *statement = &source->statements[i];
 
-		if (statement->ends_prologue &&
-		    dwarf_haspc(&scopes[function], statement->address) > 0) {
-			found = statement->address;
-			break;
-		}
+		if (statement->ends_prologue && dwarf_haspc(&function, statement->address) > 0)
+			return statement->address;
 	}
-	free(scopes);
-	return found;
+	return entry;
+}
+
+static enum number_kind kind_of_parameter(Dwarf_Die *parameter)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word encoding;
+	Dwarf_Die type;
+
+	if (!dwarf_formref_die(dwarf_attr_integrate(parameter, DW_AT_type, &attribute), &type) ||
+	    dwarf_peel_type(&type, &type) != 0)
+		return NUMBER_UNKNOWN;
+	if (dwarf_tag(&type) == DW_TAG_enumeration_type)
+		return NUMBER_INTEGER;
+	if (dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding) != 0 ||
+	    encoding == DW_ATE_complex_float)
+		return NUMBER_UNKNOWN;
+	return encoding == DW_ATE_float ? NUMBER_FLOAT : NUMBER_INTEGER;
+}
+
+bool source_parameters(const struct source *source, uint64_t entry, enum number_kind *kinds,
+		       size_t count)
+{
+	Dwarf_Die function, child;
+	size_t found = 0;
+
+	if (!find_function(source, entry, &function))
+		return false;
+	for (int end = dwarf_child(&function, &child); !end; end = dwarf_siblingof(&child, &child))
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter && found++ < count)
+			kinds[found - 1] = kind_of_parameter(&child);
+	if (found != count)
+		memset(kinds, 0, count * sizeof(*kinds));
+	return found == count;
 }

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tools/code/parameters.h"
+
 struct source;
 
 struct source_line {
@@ -37,5 +39,9 @@ size_t source_find_line(const struct source *source, const char *file, unsigned 
 
 /* Where the function at `entry` has its first line after the prologue; failing that, `entry`. */
 uint64_t source_skip_prologue(const struct source *source, uint64_t entry);
+
+/* Fills in the kinds, if the function at `entry` is described with so many parameters. */
+bool source_parameters(const struct source *source, uint64_t entry, enum number_kind *kinds,
+		       size_t count);
 
 #endif

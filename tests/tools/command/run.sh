@@ -120,6 +120,19 @@ test_wrong_arguments_are_shown_beside_the_signature() {
 	[[ ! -e out ]] || failed "a refused launch made a file"
 }
 
+test_integers_and_floats_are_told_apart_by_the_name_or_the_dwarf() {
+	local case run
+	for case in numbers:mangled numbers-g:plain; do
+		run=(simulated run "$kernels/tools-${case%:*}.co" "${case#*:}" out:out:4)
+		expect_refusal 1 "${run[@]}" i32:2 null f32:3
+		expect_in_order "argument 2" floating-point "argument 4" "an integer"
+		"${run[@]}" f32:1.5 null u32:3
+		expect_equal "$(numbers f4 out)" 4.5
+		"${run[@]}" bytes:00000040 null i32:3
+		expect_equal "$(numbers f4 out)" 6
+	done
+}
+
 test_bad_files_and_kernels_are_explained() {
 	head -c 1000 "$hello" >short.co
 	expect_refusal 1 simulated run short.co hello
