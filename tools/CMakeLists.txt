@@ -17,7 +17,8 @@ add_executable(hsalite-command
 target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd)
 set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
   INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
-add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger) # which exec and debug preload
+# exec and debug preload these.
+add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger hsalite-watch)
 
 add_library(hsalite-debugger MODULE
   debugger/code.c debugger/commands.c debugger/data.c debugger/expression.c debugger/input.c
@@ -29,8 +30,16 @@ set_target_properties(hsalite-debugger PROPERTIES LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite
   INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
 
+add_library(hsalite-watch MODULE exec/watch.c ${PROJECT_SOURCE_DIR}/loader/error.c)
+target_include_directories(hsalite-watch PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(hsalite-watch PRIVATE ${CMAKE_DL_LIBS})
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exec/exports.map)
+target_link_options(hsalite-watch PRIVATE -Wl,--version-script=${exports})
+set_target_properties(hsalite-watch PROPERTIES LINK_DEPENDS ${exports}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+
 install(TARGETS hsalite-command DESTINATION bin)
-install(TARGETS hsalite-debugger DESTINATION lib/hsalite)
+install(TARGETS hsalite-debugger hsalite-watch DESTINATION lib/hsalite)
 
 # For compressed offload bundles. Without one, the command says so when it meets such a file.
 add_library(hsalite-decompress OBJECT code/decompress.c)

@@ -20,10 +20,9 @@
 
 #include "tools/command.h"
 #include "tools/debugger/launch.h"
+#include "tools/exec/watch.h"
 #include "tools/files.h"
 
-#define RUNTIME_NAME "libhsa-runtime64.so"
-#define RUNTIME_SONAME RUNTIME_NAME ".1"
 /* In LD_PRELOAD or LD_LIBRARY_PATH these part paths or start a variable, and cannot be quoted. */
 #define SPECIAL_TO_LINKER " :;$"
 
@@ -79,6 +78,7 @@ static char *find_runtime_folder(void)
 	char *folder = new_text("%s/lib/hsalite", dirname(dirname(program)));
 
 	check_installed(folder, RUNTIME_SONAME);
+	check_installed(folder, WATCH_MODULE);
 	free(program);
 	return folder;
 }
@@ -98,10 +98,13 @@ static void redirect_to_runtime(const char *folder)
 {
 	const char *preloaded = getenv("LD_PRELOAD");
 	char *library = new_text("%s/" RUNTIME_SONAME, folder);
+	char *watch = new_text("%s/" WATCH_MODULE, folder);
 
 	/* A sanitizer or a profiler has to stay in front of us. Another runtime must not. */
 	add_to_variable("LD_PRELOAD", library, preloaded && strstr(preloaded, RUNTIME_NAME));
+	add_to_variable("LD_PRELOAD", watch, false);
 	add_to_variable("LD_LIBRARY_PATH", folder, true);
+	free(watch);
 	free(library);
 }
 
@@ -118,10 +121,43 @@ static void preload_debugger(const char *folder)
 	free(module);
 }
 
+/* Finds the program as execvp() will. */
+static bool stat_program(const char *name, struct stat *file)
+{
+	if (strchr(name, '/'))
+		return stat(name, file) == 0;
+
+	char *list = new_text("%s", getenv("PATH") ?: "/bin:/usr/bin"), *rest = list;
+	bool is_found = false;
+
+	for (const char *folder; !is_found && (folder = strsep(&rest, ":"));) {
+		char *path = new_text("%s/%s", *folder ? folder : ".", name);
+
+		is_found =
+			access(path, X_OK) == 0 && stat(path, file) == 0 && S_ISREG(file->st_mode);
+		free(path);
+	}
+	free(list);
+	return is_found;
+}
+
+/* The dynamic linker preloads nothing into such a program, so no module can warn from there. */
+static void warn_of_privileges(const char *name)
+{
+	struct stat file;
+
+	if (stat_program(name, &file) && ((file.st_mode & S_ISUID && file.st_uid != getuid()) ||
+					  (file.st_mode & S_ISGID && file.st_gid != getgid())))
+		tell("%s is set-user-ID or set-group-ID, so it and its children will use AMD's runtime. "
+		     "Put `hsalite exec` after it",
+		     escape(name).text);
+}
+
 _Noreturn static void become(const struct launch *launch, const char *folder)
 {
 	char **program = launch->program;
 
+	warn_of_privileges(program[0]);
 	redirect_to_runtime(folder);
 	if (launch->is_debugged)
 		preload_debugger(folder);

@@ -16,7 +16,10 @@ make_programs() {
 		#include <dlfcn.h>
 		int main(int argc, char **argv)
 		{
-			return ((int (*)(void))dlsym(dlopen(argv[argc - 1], RTLD_NOW), "hsa_init"))();
+			void *library = dlopen(argv[argc - 1], RTLD_NOW);
+			int status = ((int (*)(void))dlsym(library, "hsa_init"))();
+
+			return argc > 2 ? status + dlclose(library) : status;
 		}
 	END
 }
@@ -39,6 +42,26 @@ test_linking_with_an_rpath_and_opening_by_either_name_reach_hsalite() {
 	LD_PRELOAD=$PWD/other/libhsa-runtime64.so.1 expect_status 0 simulated exec ./links
 }
 
+test_another_runtime_that_is_loaded_after_all_is_named() {
+	local other=$PWD/other/libhsa-runtime64.so
+	make_programs
+	expect_status 77 hsalite exec ./opens "$other"
+	expect_output "opens has loaded another runtime, $other"
+	expect_status 77 hsalite exec sh -c '"$@"; exit' - ./opens and-closes "$other"
+	expect_output "opens has loaded another runtime, $other"
+	expect_equal "$(wc -l <<<"$output")" 1
+}
+
+# Without privileges, no such program can be made.
+test_a_program_that_ignores_preloading_is_warned_of() {
+	mkdir bin
+	cp "$(type -P true)" bin/privileged
+	chgrp $(($(id -g) + 1)) bin/privileged || return 0
+	chmod g+s bin/privileged
+	PATH=$PATH:$PWD/bin expect_status 0 hsalite exec privileged
+	expect_output "privileged is set-user-ID or set-group-ID"
+}
+
 test_a_prefix_with_spaces_and_colons_works() {
 	local prefix="$PWD/my tools: new"
 	make_programs
@@ -48,7 +71,7 @@ test_a_prefix_with_spaces_and_colons_works() {
 	expect_refusal 1 "$prefix/bin/hsalite" exec true
 	expect_output libhsa-runtime64.so.1 "Install hsalite again"
 
-	cp -P "$build"/lib/hsalite/libhsa-runtime64.so* "$prefix/lib/hsalite"
+	cp -P "$build"/lib/hsalite/{libhsa-runtime64.so*,libhsalite-watch.so} "$prefix/lib/hsalite"
 	TMPDIR=$PWD/temporary expect_every_way_reaches_hsalite "$prefix/bin/hsalite"
 	expect_equal "$(ls temporary)" ""
 }
@@ -58,7 +81,7 @@ test_existing_values_and_the_programs_options_are_kept() {
 	ours=$(realpath "$build")/lib/hsalite
 	LD_PRELOAD=libm.so.6 LD_LIBRARY_PATH=/a:/b expect_status 0 \
 		hsalite exec printenv LD_PRELOAD LD_LIBRARY_PATH
-	expect_equal "$output" "libm.so.6:$ours/libhsa-runtime64.so.1"$'\n'"$ours:/a:/b"
+	expect_equal "$output" "libm.so.6:$ours/libhsa-runtime64.so.1:$ours/libhsalite-watch.so"$'\n'"$ours:/a:/b"
 	expect_equal "$(hsalite exec printf '[%s]' --strict --help -- 'a b')" "[--strict][--help][--][a b]"
 }
 
