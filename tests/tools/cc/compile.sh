@@ -31,6 +31,23 @@ test_the_c_headers_have_their_cpp_names() {
 	expect_output ' k.kd' hidden_hostcall_buffer
 }
 
+test_opencl_printf_that_the_compiler_gets_wrong_is_warned_of() {
+	cat >k.cl <<-'END'
+		kernel void k(int n)
+		{
+			printf("%s %d\n", "four", n);
+			printf("%v2d 5%% %s %s %d\n", (int2)(1, 2), "odd", "a, \n", n);
+			printf("%F: %d\n", 1.5F, n);
+			printf("right %d %s\n", n, "last");
+			printf("right %s %s %p %d 5%%F\n", "five!", "", "text", n);
+		}
+	END
+	expect_status 0 "$cc" k.cl -o out.co
+	expect_output 'k.cl: printf("%s %d\n")' 'end of "four"' 'end of "a, \n"' 'each %F and %A'
+	expect_equal "$(grep -c 'wrong line' <<<"$output")" 3
+	expect_no_output right
+}
+
 test_v3_is_built_by_clang_15_with_xnack_off() {
 	compile_everything --gpu gfx906 -mcode-object-version=3
 	expect_output 'ABI Version: 1' 'Flags: 0x22F'
