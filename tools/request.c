@@ -9,6 +9,10 @@
 #include "tools/code/names.h"
 #include "tools/gpus.h"
 
+/* The GPU does not notice an overflow, so one launch can afford far more than HIP's 1 KiB. */
+#define DEFAULT_STACK_SIZE (16U << 10)
+#define LARGE_FRAME_SIZE (64U << 10) /* half of what a lane of a wave64 can have */
+
 static void parse_dimensions(const char *option, const char *text, uint32_t sizes[3])
 {
 	const char *rest = text;
@@ -115,6 +119,13 @@ static void check_arguments(const struct request *request, const hsalite_kernel 
 	free(numbers);
 }
 
+static void choose_stack(struct request *request, const struct code_symbol *kernel)
+{
+	request->has_dynamic_stack = kernel->uses_dynamic_stack;
+	if (!request->options.stack_size && kernel->private_segment_size <= LARGE_FRAME_SIZE)
+		request->options.stack_size = DEFAULT_STACK_SIZE;
+}
+
 hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 {
 	struct target_id target = describe_gpu(hsalite_gpu_agent(gpu)).target;
@@ -136,6 +147,7 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 	check(hsalite_module_find_kernel(module, found.symbol->name, &kernel));
 	request->source = source_open(object->bytes, object->size);
 	check_arguments(request, kernel, &found);
+	choose_stack(request, found.symbol);
 	code_file_close(&file);
 	warn_of_small_grid(&request->options);
 	return kernel;

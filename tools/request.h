@@ -15,7 +15,8 @@ struct request {
 	hsalite_launch_options options;
 	uint64_t timeout_ns;
 	struct arguments arguments;
-	struct source *source; /* once the kernel is loaded, if it was built with -g */
+	struct source *source;	/* once the kernel is loaded, if it was built with -g */
+	bool has_dynamic_stack; /* likewise: it has recursion or indirect calls */
 };
 
 struct request request_parse(const struct command *command, char **words);

@@ -19,7 +19,7 @@ static const char help[] =
 	"  --grid X[,Y[,Z]]     work-items in all, not blocks (1)\n"
 	"  --block X[,Y[,Z]]    work-items in a work-group (1)\n"
 	"  --lds BYTES          LDS beyond the kernel's own: HIP's `extern __shared__` (0)\n"
-	"  --stack BYTES        stack per lane for recursion and indirect calls (1024)\n"
+	"  --stack BYTES        stack per lane for recursion and indirect calls (16K)\n"
 	"  --timeout SECONDS    end the kernel, and fail, if it takes longer\n"
 	"\n"
 	"One ARG for each of the kernel's arguments:\n"
@@ -136,6 +136,11 @@ static void tell_failure(hsa_status_t status, const struct request *request, uin
 
 		tell("%s", failure.message);
 		arguments_explain(&request->arguments, &failure);
+		if (request->has_dynamic_stack && (failure.cause == HSALITE_CAUSE_WAVE ||
+						   failure.cause == HSALITE_CAUSE_MEMORY_FAULT))
+			tell("kernel %s has recursion or indirect calls, so its stack may have overflowed. "
+			     "Try a larger --stack; `hsalite debug` shows an overflow at each stop",
+			     escape(request->kernel).text);
 		return;
 	}
 	if (kernel_text_is_lost() && now_ns() < deadline) /* it is not late, only unheard */

@@ -4,6 +4,10 @@
 /* Ample for any instruction but one that waits for other waves. */
 #define STEP_TIMEOUT_NS UINT64_C(5000000000)
 
+/* LLVM, AMDGPUUsage.rst: "Calling Conventions" and "Kernel Descriptor". */
+#define STACK_POINTER_SGPR 32
+#define ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER 1U
+
 static bool find_wave(uint64_t id, hsalite_debug_wave *wave)
 {
 	*wave = (hsalite_debug_wave){ .size = sizeof(*wave) };
@@ -35,6 +39,35 @@ static void select_wave(const hsalite_debug_wave *wave)
 	debugger.wave = wave->id;
 }
 
+/* Where scratch is reached through a buffer, the stack pointer counts the bytes of all lanes. */
+static bool counts_whole_wave(const struct code_object *object)
+{
+	for (size_t i = 0; i < object->symbol_count; i++)
+		if (object->symbols[i].kind == CODE_SYMBOL_KERNEL &&
+		    code_object_descriptor(object, &object->symbols[i]).properties &
+			    ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER)
+			return true;
+	return false;
+}
+
+/* A kernel itself may use the stack pointer's register for something else. */
+static void warn_of_overflow(const hsalite_debug_wave *wave, const struct place *place)
+{
+	uint64_t used;
+
+	if (!place->function || place->function->kernel ||
+	    hsalite_debug_read_register(debugger.session, wave->id, HSALITE_REGISTER_SGPR,
+					STACK_POINTER_SGPR, 0, &used) != HSA_STATUS_SUCCESS)
+		return;
+	if (counts_whole_wave(place->code->object))
+		used /= wave->lanes;
+	if (used > wave->scratch_size)
+		printf("Stack overflow: wave %" PRIu64 " uses %" PRIu64
+		       " bytes per lane and has %u, so "
+		       "it overwrites other waves' stacks. Raise --stack, or the program's limit.\n",
+		       wave->id, used, wave->scratch_size);
+}
+
 /* Ends the line that the caller has begun. */
 static void show_position(const hsalite_debug_wave *wave, bool wants_instruction)
 {
@@ -46,6 +79,7 @@ static void show_position(const hsalite_debug_wave *wave, bool wants_instruction
 	show_source_line(&place.line);
 	if (wants_instruction || !place.line.number)
 		show_instruction(&place);
+	warn_of_overflow(wave, &place);
 }
 
 static void print_wave_row(const hsalite_debug_wave *wave)

@@ -200,6 +200,21 @@ test_unusable_buffers_are_found_before_the_launch() {
 	expect_equal "$(ls)" stdout.txt
 }
 
+test_deep_recursion_has_a_stack_and_an_overflow_is_shown() {
+	local gpu
+	simulated run "$kernels/tools-recursion.co" recurse --grid 128 --block 128 out:out:512 u32:200 u8:0
+	expect_equal "$(numbers u4 out | tr ' ' '\n' | uniq | xargs)" "$((200 * 201 / 2)) $((201 * 202 / 2))"
+	for gpu in gfx906 gfx1102; do
+		local trapping=("$HSALITE_TEST_KERNELS/$gpu/tools-recursion.co" recurse null u32:200 u8:1)
+		expect_refusal 1 simulated --gpu $gpu -- run "${trapping[@]}" --stack 1K
+		expect_output "larger --stack"
+		expect_status 0 simulated --gpu $gpu -- debug "${trapping[@]}" --stack 1K <<<run
+		expect_output "Stack overflow: wave 1"
+		expect_status 0 simulated --gpu $gpu -- debug "${trapping[@]}" <<<run
+		expect_no_output overflow
+	done
+}
+
 test_a_full_disk_fails_the_run() {
 	expect_refusal 1 simulated run "$hello" quiet out:/dev/full:4
 	expect_output "No space left"
