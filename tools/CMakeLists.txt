@@ -1,21 +1,24 @@
 # What the command shares with the debugger's module.
 add_library(hsalite-tools OBJECT
-  gpus.c messages.c options.c report.c code/names.c inspect/disassembly.c inspect/tables.c)
+  gpus.c messages.c options.c report.c streams.c
+  code/names.c inspect/disassembly.c inspect/tables.c)
 target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-loader ${CMAKE_DL_LIBS} m)
 
 add_executable(hsalite-command
-  arguments.c files.c main.c request.c
+  arguments.c files.c kernel_text.c main.c request.c
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
-  code/code_file.c
+  code/code_file.c code/find_kernel.c code/parameters.c
   doctor/findings.c doctor/launch.c doctor/pci.c doctor/save.c doctor/system.c
-  inspect/descriptor.c)
+  inspect/descriptor.c
+  results/results.c results/target.c)
 # The library exports only its API. The command has its own copy of the loader, to read files with
 # no GPU, and of the KFD layer, to look at a machine on which the runtime does not start.
 target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd)
 set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
   INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
-add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger) # which exec and debug preload
+# exec and debug preload these.
+add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger hsalite-watch)
 
 add_library(hsalite-debugger MODULE
   debugger/code.c debugger/commands.c debugger/data.c debugger/expression.c debugger/input.c
@@ -27,8 +30,16 @@ set_target_properties(hsalite-debugger PROPERTIES LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite
   INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
 
+add_library(hsalite-watch MODULE exec/watch.c ${PROJECT_SOURCE_DIR}/loader/error.c)
+target_include_directories(hsalite-watch PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(hsalite-watch PRIVATE ${CMAKE_DL_LIBS})
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exec/exports.map)
+target_link_options(hsalite-watch PRIVATE -Wl,--version-script=${exports})
+set_target_properties(hsalite-watch PROPERTIES LINK_DEPENDS ${exports}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+
 install(TARGETS hsalite-command DESTINATION bin)
-install(TARGETS hsalite-debugger DESTINATION lib/hsalite)
+install(TARGETS hsalite-debugger hsalite-watch DESTINATION lib/hsalite)
 
 # For compressed offload bundles. Without one, the command says so when it meets such a file.
 add_library(hsalite-decompress OBJECT code/decompress.c)

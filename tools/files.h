@@ -6,8 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct size_limit {
+	size_t size;
+	const char *words; /* "which is ...", and what to do */
+};
+
 /* A pipe or a device does not tell its size, and may have no end. */
-#define MAX_STREAM_SIZE ((size_t)1 << 30)
+extern const struct size_limit stream_limit;
 
 struct bytes {
 	uint8_t *data; /* from malloc, unless it is mapped */
@@ -15,18 +20,13 @@ struct bytes {
 	bool is_mapped;
 };
 
-struct bytes read_whole_file(const char *path, size_t limit);
+struct bytes read_whole_file(const char *path, struct size_limit limit);
 
 /* For reading only. A regular file is mapped, so the parts that are not looked at cost nothing. */
-struct bytes view_whole_file(const char *path, size_t limit);
+struct bytes view_whole_file(const char *path, struct size_limit limit);
 void close_view(struct bytes view);
 
-/*
- * Makes sure that the file can be written later, and leaves it as it is, or absent. Returns a new
- * string that is the same for all paths that lead there, or NULL for a pipe or a device.
- */
-char *check_writable(const char *path);
-
+/* For the command's own files. A failure may leave one half written. */
 void write_whole_file(const char *path, const void *data, size_t size);
 
 #endif
