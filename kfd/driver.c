@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "kfd/host_limits.h"
+
 #define KFD_PATH "/dev/kfd"
 
 static int descriptor = -1;
@@ -30,6 +32,13 @@ void kfd_set_error(const char *format, ...)
 
 const char *kfd_error(void)
 {
+	return last_error;
+}
+
+const char *kfd_error_or_else(const char *remedy)
+{
+	if (!strchr(last_error, '\n'))
+		kfd_set_error("%s\n%s", last_error, remedy);
 	return last_error;
 }
 
@@ -63,9 +72,8 @@ int kfd_fail_to_open(const char *path, int error)
 	if (error == EPERM)
 		remedy = "A device cgroup forbids it; start the container with --device /dev/kfd "
 			 "--device /dev/dri";
-	if (error == EMFILE || error == ENFILE)
-		remedy = "Close some files, or raise `ulimit -n`";
-	return kfd_fail(error, "cannot open %s: %s\n%s", path, strerror(error), remedy);
+	return kfd_fail(error, "cannot open %s: %s\n%s", path, strerror(error),
+			remedy_for_files(error, remedy));
 }
 
 void kfd_observe_ioctls(void (*observer)(const char *name, int error))

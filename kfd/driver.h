@@ -48,6 +48,9 @@ int kfd_fail_to_open(const char *path, int error);
 /* The message of this thread's last failure: a clause, and after a line break any remedy. */
 const char *kfd_error(void);
 
+/* That message, with this remedy unless it has one of its own. */
+const char *kfd_error_or_else(const char *remedy);
+
 size_t kfd_page_size(void);
 
 /* The alignment need not be a power of two. */

@@ -6,9 +6,10 @@
 #include <linux/mempolicy.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "kfd/host_limits.h"
 
 #define MAX_BUFFER_SIZE ((size_t)1 << 47)
 
@@ -49,29 +50,24 @@ static bool is_registers(const struct kfd_buffer_request *request)
 	return request->flags & (KFD_ALLOC_DOORBELL | KFD_ALLOC_REGISTERS);
 }
 
-/* Linux gives ENOMEM for three different limits. */
+/* A shared mapping never merges with another, so even the smallest needs an entry of its own. */
+static bool has_too_many_mappings(void)
+{
+	void *probe = mmap(NULL, 1, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	return probe == MAP_FAILED || munmap(probe, 1);
+}
+
 static int fail_to_mmap(size_t size)
 {
 	int error = errno;
-	const char *limit = "";
-	struct rlimit space, data;
+	const char *remedy =
+		has_too_many_mappings()
+			? "Raise the sysctl vm.max_map_count; a buffer takes two mappings"
+			: "Free some of the host's memory";
 
-	if (error == ENOMEM) {
-		/* A shared mapping never merges with another, so it needs an entry of its own. */
-		void *probe = mmap(NULL, 1, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-		getrlimit(RLIMIT_AS, &space);
-		getrlimit(RLIMIT_DATA, &data);
-		if (probe != MAP_FAILED)
-			munmap(probe, 1);
-		if (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY)
-			limit = ", under the limits of `ulimit -v` and `ulimit -d`";
-		else if (probe == MAP_FAILED)
-			limit = ": the process has vm.max_map_count mappings, and a buffer takes two";
-		else
-			limit = ": the host will not commit that much memory";
-	}
-	return kfd_fail(ENOMEM, "mmap of %zu bytes failed (%s)%s", size, strerror(error), limit);
+	return kfd_fail(ENOMEM, "mmap of %zu bytes failed (%s)\n%s", size, strerror(error),
+			remedy_for_memory(size + KFD_LARGE_PAGE_SIZE, remedy));
 }
 
 /*

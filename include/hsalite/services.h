@@ -47,8 +47,9 @@ hsa_status_t hsalite_services_prepare(hsalite_services *services, hsa_executable
 
 /*
  * Call it when the prepared dispatches have ended, also by a trap or a fault. It prints what
- * buffered printf has collected, and fails if that overflowed or a host call could not be served. A
- * kernel with buffered printf needs this before the next such kernel is prepared.
+ * buffered printf has collected, and fails if that overflowed, text could not be written, an assert
+ * failed or a host call could not be served. A kernel with buffered printf needs this before the
+ * next such kernel is prepared.
  */
 hsa_status_t hsalite_services_finish(hsalite_services *services);
 

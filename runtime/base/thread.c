@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "kfd/host_limits.h"
 #include "runtime/base/log.h"
 
 static sigset_t program_mask;
@@ -43,10 +44,8 @@ hsa_status_t thread_start(pthread_t *thread, const char *name, void *(*run)(void
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (error)
-		return fail(
-			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			"cannot start the thread %s: %s\nCheck `ulimit -u`, and that `ulimit -v` and vm.max_map_count leave room for its stack",
-			name, strerror(error));
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start the thread %s: %s\n%s",
+			    name, strerror(error), remedy_for_threads());
 	pthread_setname_np(*thread, name);
 	log_step("started the thread %s", name);
 	return HSA_STATUS_SUCCESS;

@@ -81,15 +81,7 @@ struct activity copy_describe(const struct copy *copy, const char *means)
 
 hsa_status_t copy_now(const struct copy *copy)
 {
-	struct agent *gpu = struct agent * gpu_reaching(const struct location *first,
-							const struct location *second)
-	{
-		if (first->vram_of && can_reach(first->vram_of, second))
-			return first->vram_of;
-		return second->vram_of && can_reach(second->vram_of, first) ? second->vram_of
-									    : NULL;
-	}
-	(&copy->to.at, &copy->from.at);
+	struct agent *gpu = gpu_reaching(&copy->to.at, &copy->from.at);
 	uint64_t start = activity_start();
 	int64_t mark = 0;
 

@@ -13,7 +13,6 @@ void assertion_init(struct assertion *assertion, const struct queue *queue)
 {
 	assertion->exceptions = queue->exceptions;
 	assertion->failed = queue->failed;
-	assertion->may_run_on = queue->gpu->device->processor->runs_with_traps_off;
 	signal_retain(assertion->exceptions);
 	signal_retain(assertion->failed);
 }
@@ -53,7 +52,6 @@ bool assertion_note(struct assertion *assertion)
 		return false;
 	if (assertion->state == ASSERTION_STOPPED_QUEUE || !kfd_reports_exceptions() ||
 	    service_watch(&assertion->watch, check_grace) != HSA_STATUS_SUCCESS) {
-		assertion->may_run_on = false;
 		assertion->state = ASSERTION_STOPPED_QUEUE;
 		return true;
 	}
@@ -63,26 +61,9 @@ bool assertion_note(struct assertion *assertion)
 	return false;
 }
 
-/* A wave that has trapped, or that is held, never ends, so no wait for its dispatch can succeed. */
-static bool is_left_to_queue(struct assertion *assertion)
-{
-	const struct condition has_failed = { assertion->failed, HSA_SIGNAL_CONDITION_NE, 0 };
-	int64_t value;
-
-	if (!assertion->may_run_on)
-		return true;
-	if (signal_load(assertion->failed))
-		return assertion->state != ASSERTION_STOPPED_QUEUE;
-	/* Without a trap the dispatch may be over, and stopping the queue would hit the next. */
-	if (!end_grace(assertion, ASSERTION_NONE))
-		return false;
-	return wait_for_any(&has_failed, 1, time_until(assertion->end_of_grace),
-			    HSA_WAIT_STATE_BLOCKED, &value) == 0;
-}
-
 hsa_status_t assertion_settle(struct assertion *assertion, bool have_all_ended)
 {
-	if (assertion->state == ASSERTION_NONE || (!have_all_ended && is_left_to_queue(assertion)))
+	if (assertion->state == ASSERTION_NONE || !have_all_ended)
 		return HSA_STATUS_SUCCESS;
 	assertion->state = ASSERTION_NONE;
 	return fail(HSA_STATUS_ERROR_EXCEPTION,

@@ -21,7 +21,6 @@ enum assertion_state {
 /* For the waves of one queue. */
 struct assertion {
 	struct signal *exceptions, *failed; /* the queue's, which may go first */
-	atomic_bool may_run_on; /* a wave may get past its trap, and its dispatch may end */
 	struct watch watch;
 	_Atomic uint64_t end_of_grace;
 	_Atomic enum assertion_state state;
@@ -36,8 +35,7 @@ bool assertion_note(struct assertion *assertion);
 
 /*
  * After a dispatch: fails, once, if an assert has. If later dispatches may be running, it may be
- * one of theirs, and is left to the queue's report where one is coming. That can take the rest of
- * the grace period to find out.
+ * one of theirs, and is left to the last of them or to the queue's report.
  */
 hsa_status_t assertion_settle(struct assertion *assertion, bool have_all_ended);
 

@@ -9,9 +9,6 @@
 #include "runtime/hostcall/printf.h"
 #include "runtime/signal/worker.h"
 
-/* An exception of our own, beside those in runtime/queue/queue.h. */
-#define EXCEPTION_CLOSED_PIPE (UINT64_C(1) << 60)
-
 struct hostcall {
 	struct kfd_buffer buffer;
 	struct signal *doorbell;

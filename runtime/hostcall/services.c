@@ -83,7 +83,7 @@ void services_keep_failure(hsalite_services *services, hsa_status_t status)
 	lock_release(&services->settings_lock);
 }
 
-static hsa_status_t take_failure(hsalite_services *services, bool have_all_ended)
+hsa_status_t services_take_failure(hsalite_services *services, bool have_all_ended)
 {
 	lock_acquire(&services->lock);
 	services_keep_failure(services, hostcall_check(services->hostcall, have_all_ended));
@@ -101,11 +101,6 @@ static hsa_status_t take_failure(hsalite_services *services, bool have_all_ended
 	services->failure.facts.status = HSA_STATUS_SUCCESS;
 	lock_release(&services->settings_lock);
 	return status;
-}
-
-hsa_status_t services_take_failure(hsalite_services *services)
-{
-	return take_failure(services, false);
 }
 
 static void end_drain(hsalite_services *const *draining)
@@ -151,7 +146,7 @@ hsa_status_t hsalite_services_finish(hsalite_services *services)
 
 	services->users++;
 	services_drain(services);
-	return take_failure(services, true);
+	return services_take_failure(services, true);
 }
 
 /* The text is flushed at once, since the wave may go on to trap or hang. */

@@ -52,7 +52,7 @@ bool prints_into_buffer(const struct loaded_code *code, const struct kernel_meta
 
 /* For launch.h, whose dispatches end one by one: the two halves of hsalite_services_finish. */
 void services_drain(hsalite_services *services);
-hsa_status_t services_take_failure(hsalite_services *services);
+hsa_status_t services_take_failure(hsalite_services *services, bool have_all_ended);
 
 /* For the code that serves kernels. */
 

@@ -90,7 +90,9 @@ static void retire_oldest(hsalite_gpu *gpu)
 
 	if (gpu->finished + 1 == gpu->last_printer)
 		print_buffered_text(gpu);
-	gpu_keep_failure(gpu, services_take_failure(gpu->services));
+	gpu_keep_failure(gpu, services_take_failure(gpu->services,
+						    gpu->finished + 1 == gpu->launched &&
+							    signal_load(slot->completion) < 1));
 	gpu->oldest = slot->next;
 	gpu->finished++;
 	slot->next = gpu->spare;

@@ -111,10 +111,13 @@ static hsa_status_t add_lock(struct locked_address *entry, const struct allocati
 	*lock = *wanted;
 	if (pin_pages(lock)) {
 		free(lock);
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			    "cannot lock %zu bytes at %p: %s\nThe range must be mapped%s",
-			    wanted->range.size, (void *)wanted->locked_address, kfd_error(),
-			    kfd_has_svm() ? "" : ", and without SVM also writable");
+		return fail(
+			HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot lock %zu bytes at %p: %s",
+			wanted->range.size, (void *)wanted->locked_address,
+			kfd_error_or_else(
+				kfd_has_svm()
+					? "The range must be mapped"
+					: "The range must be mapped, and without SVM also writable"));
 	}
 
 	lock_acquire(&memory_lock);

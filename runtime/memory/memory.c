@@ -127,10 +127,9 @@ static hsa_status_t allocate_in_pool(const struct order *order, void **address)
 					   .allowed = request.map_on };
 	if (find_backing(allocation, request, order->is_exact || !settings.share_buffers)) {
 		free(allocation);
-		return fail(
-			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			"cannot allocate %zu bytes on %s: %s\nFree some memory, or ask for less",
-			order->size, owner->label, kfd_error());
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			    "cannot allocate %zu bytes on %s: %s", order->size, owner->label,
+			    kfd_error_or_else("Free some memory, or ask for less"));
 	}
 
 	char *start = allocation->kind == ALLOCATION_SHARE ? allocation->share.address

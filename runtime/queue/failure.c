@@ -67,6 +67,8 @@ static const struct queue_error {
 	  "a kernel overwrote its hostcall buffer, or sent a printf that has no end\nLook for a wild store" },
 	{ EXCEPTION_FAILED_ASSERT, 0, HSA_STATUS_ERROR_EXCEPTION, HSALITE_CAUSE_WAVE,
 	  "an assert failed\nIts message on standard error says which" },
+	{ EXCEPTION_CLOSED_PIPE, 0, HSA_STATUS_ERROR, HSALITE_CAUSE_WAVE,
+	  "a kernel printed into a pipe that nobody reads any more\nSend its text to a file, or to a program that reads it all" },
 	{ UINT64_MAX, UINT64_MAX, HSA_STATUS_ERROR, HSALITE_CAUSE_WAVE,
 	  "the GPU gave a reason that we do not know" },
 };

@@ -119,6 +119,7 @@ hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, ui
  */
 #define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
 #define EXCEPTION_FAILED_ASSERT (UINT64_C(1) << 61)
+#define EXCEPTION_CLOSED_PIPE (UINT64_C(1) << 60)
 
 /* For the service thread, with the list locked: answers for scratch, and reports a failure. */
 void queue_serve(struct queue *queue);

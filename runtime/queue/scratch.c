@@ -252,9 +252,9 @@ static hsa_status_t find_block(struct queue *queue, const struct scratch_need *n
 		return HSA_STATUS_SUCCESS;
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 		    "a kernel wants %u bytes of scratch per lane, and so at least %" PRIu64
-		    " MiB of VRAM, but %s\nFree some VRAM, or move its large arrays off the stack",
+		    " MiB of VRAM, but %s",
 		    need->wave_size / lanes, round_up(groups * group_size, 1 << 20) >> 20,
-		    kfd_error());
+		    kfd_error_or_else("Free some VRAM, or move its large arrays off the stack"));
 }
 
 static hsa_status_t count_repeat(struct queue *queue)
