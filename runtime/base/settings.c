@@ -23,12 +23,15 @@ struct settings settings;
 void settings_read(void)
 {
 	bool logs_ioctls = !strcmp(read_variable("HSALITE_LOG").text, "2");
+	const char *strict = read_path("HSALITE_STRICT");
+	bool has_report = strict && strchr(strict, '/');
 
 	settings = (struct settings){
 		.log_level = logs_ioctls ? LOG_IOCTLS : read_switch("HSALITE_LOG", LOG_OFF),
 		.trace_file = read_path("HSALITE_TRACE"),
 		.share_buffers = read_switch("HSALITE_BUFFER_CACHE", true),
-		.strict_report = read_path("HSALITE_STRICT"),
+		.strict_report = has_report ? strict : NULL,
+		.is_strict = has_report || (strict && read_switch("HSALITE_STRICT", false)),
 		.use_sdma = read_switch("HSA_ENABLE_SDMA", true),
 		.use_interrupts = read_switch("HSA_ENABLE_INTERRUPT", true),
 		.show_fine_vram = read_switch("HSA_FORCE_FINE_GRAIN_PCIE", false),

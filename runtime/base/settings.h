@@ -31,7 +31,8 @@ struct settings {
 	bool warn_of_host_calls;   /* HSALITE_HOSTCALL_WARNING */
 	bool force_host_calls;	   /* HSALITE_FORCE_HOSTCALL */
 	size_t printf_size;	   /* HSALITE_PRINTF_BUFFER */
-	const char *strict_report; /* HSALITE_STRICT: the file that gets the refusals, or NULL */
+	bool is_strict;		   /* HSALITE_STRICT */
+	const char *strict_report; /* the file that it names, for the refusals; or NULL */
 	int xnack;		   /* HSA_XNACK: 0, 1, or -1 to leave it to the driver */
 };
 

@@ -86,13 +86,16 @@ hsa_status_t buffered_prepare(hsalite_services *services, const struct metadata 
 }
 
 /* After a memory fault the GPU copies nothing more for us, but its VRAM can still be read. */
-static hsa_status_t read_back(void *copy, const void *buffer, size_t size)
+static hsa_status_t read_back(const struct agent *gpu, void *copy, const void *buffer, size_t size)
 {
 	hsa_status_t status = hsa_memory_copy(copy, buffer, size);
 
-	if (status != HSA_STATUS_SUCCESS && kfd_peek(copy, buffer, size))
-		return HSA_STATUS_SUCCESS;
-	return status;
+	if (status == HSA_STATUS_SUCCESS)
+		return status;
+	if (gpu->node->has_large_bar)
+		memcpy(copy, buffer, size);
+	return gpu->node->has_large_bar || kfd_peek(copy, buffer, size) ? HSA_STATUS_SUCCESS
+									: status;
 }
 
 /* It works on a copy, which waves that are still running after a failure cannot change. */
@@ -101,14 +104,14 @@ hsa_status_t buffered_print(hsalite_services *services, const struct metadata *f
 	size_t asked_for = services->printf_limit;
 	struct printf_buffer header;
 
-	TRY(read_back(&header, services->printf_buffer, sizeof(header)));
+	TRY(read_back(services->gpu, &header, services->printf_buffer, sizeof(header)));
 
 	size_t used = services->printf_used = min(header.used, services->printf_capacity);
 	CLEANUP(free_pointer) char *records = malloc(used + 1);
 
 	if (!records)
 		return fail_for_memory("read the printf buffer");
-	TRY(read_back(records, services->printf_buffer->records, used));
+	TRY(read_back(services->gpu, records, services->printf_buffer->records, used));
 	services->may_have_been_stopped = stops != services->stops_before_dispatch;
 	TRY(buffered_print_records(services, formats, records, used));
 	if (used > asked_for)

@@ -38,7 +38,7 @@ hsa_status_t check_host_calls(const struct loaded_code *code, const struct kerne
 /* HIP ignores a failed load too, so `hsalite exec --strict` learns of it through this file. */
 static hsa_status_t refuse_strictly(void)
 {
-	FILE *report = fopen(settings.strict_report, "ae");
+	FILE *report = settings.strict_report ? fopen(settings.strict_report, "ae") : NULL;
 
 	if (report) {
 		fprintf(report, "%s\n", hsalite_last_error());
@@ -49,7 +49,8 @@ static hsa_status_t refuse_strictly(void)
 
 /*
  * HIP drops the launch of such a kernel without a word and never tells us, so the freeze is the
- * last chance to warn. It fails only in strict mode.
+ * last chance. It fails in strict mode, which `hsalite exec` asks for. Any other program may have
+ * services that refuse the launch itself, and is only warned.
  */
 static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 {
@@ -84,11 +85,17 @@ static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 			: "The code makes no host calls, but the compiler could not prove that, so HIP "
 			  "asks for PCIe atomics, and the link to this GPU has none\nRebuild with -O2 "
 			  "and without indirect calls");
-	if (!settings.strict_report)
+	if (!settings.is_strict) {
 		failure_add(last_failure(), "\nHSALITE_HOSTCALL_WARNING=0 turns this warning off");
-	log_failure(settings.strict_report ? HSALITE_LEVEL_ERROR : HSALITE_LEVEL_WARNING,
-		    last_failure());
-	return settings.strict_report ? refuse_strictly() : HSA_STATUS_SUCCESS;
+		log_failure(HSALITE_LEVEL_WARNING, last_failure());
+		return HSA_STATUS_SUCCESS;
+	}
+	failure_prefix(last_failure(), "refusing to load code: ");
+	if (!settings.strict_report)
+		failure_add(last_failure(),
+			    "\nHSALITE_STRICT=0 loads it, so that its other kernels run");
+	log_failure(HSALITE_LEVEL_ERROR, last_failure());
+	return refuse_strictly();
 }
 
 SUBSCRIBE(.program_freezing = warn_of_host_calls)

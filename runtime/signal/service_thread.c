@@ -5,10 +5,12 @@
 
 #include "runtime/base/api.h"
 #include "runtime/base/locks.h"
+#include "runtime/base/settings.h"
 #include "runtime/base/thread.h"
 #include "runtime/signal/wait.h"
 
 #define RETRY_MS 10
+#define POLL_MS 1 /* with HSA_ENABLE_INTERRUPT=0 */
 
 static struct lock lock = LOCK_INIT(LOCK_SERVICE_THREAD);
 static pthread_t thread;
@@ -38,8 +40,10 @@ static void sleep_until_woken(void)
 		reset_event.id ? (struct kfd_wait_entry){ .event_id = reset_event.id } : own,
 		own,
 	};
+	uint32_t timeout = must_retry ? RETRY_MS : KFD_WAIT_FOREVER;
 
-	if (kfd_event_wait(entries, ARRAY_SIZE(entries), must_retry ? RETRY_MS : KFD_WAIT_FOREVER))
+	if (kfd_event_wait(entries, ARRAY_SIZE(entries),
+			   settings.use_interrupts ? timeout : POLL_MS))
 		usleep(RETRY_MS * 1000);
 	must_retry = false;
 	age = entries[2].last_event_age;

@@ -56,7 +56,7 @@ static hsa_status_t attach_mailbox(struct signal *signal, enum signal_use use)
 {
 	const struct kfd_event *event = wait_service_event();
 
-	if (use == SIGNAL_FOR_POLLING)
+	if (use == SIGNAL_FOR_POLLING || !settings.use_interrupts)
 		return HSA_STATUS_SUCCESS;
 	if (use != SIGNAL_FOR_SERVICE) {
 		TRY(wake_event_take(use == SIGNAL_FOR_WORKER, &signal->event));
@@ -146,8 +146,7 @@ static bool is_polled(uint32_t num_consumers, const hsa_agent_t *consumers, uint
 
 	for (uint32_t i = 0; i < num_consumers; i++)
 		is_for_gpus &= gpu_from_handle(consumers[i]) != NULL;
-	return is_for_gpus || !settings.use_interrupts ||
-	       attributes & (HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC);
+	return is_for_gpus || attributes & (HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC);
 }
 
 static hsa_status_t create_for_program(const char *caller, hsa_signal_value_t initial_value,

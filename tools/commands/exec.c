@@ -37,11 +37,13 @@ static const char help[] =
 	"usage: hsalite exec [--strict] [--] PROGRAM [ARG]...\n"
 	"Runs an existing ROCm program, and its children, on hsalite in place of AMD's runtime.\n"
 	"\n"
-	"  --strict    on a GPU without PCIe atomics, refuse to load code with a kernel that needs\n"
-	"              them (printf, assert, malloc), and fail even if the program does not notice\n"
+	"  --strict    fail after a refused load, even if the program does not notice\n"
 	"\n"
-	"The exit status is the program's, but 1 if --strict refused a load and the program exited\n"
-	"with 0, 2 for wrong usage, 126 if it cannot be run and 127 if it was not found.\n"
+	"On a GPU without PCIe atomics, code with a kernel that needs them (printf, assert, malloc) is\n"
+	"refused, since HIP would skip that kernel in silence. HSALITE_STRICT=0 loads it.\n"
+	"\n"
+	"The exit status is the program's, but 1 under --strict if a load was refused and the program\n"
+	"exited with 0, 2 for wrong usage, 126 if it cannot be run and 127 if it was not found.\n"
 	"\n"
 	"Example:\n"
 	"  hsalite exec -- rocminfo\n";
@@ -270,6 +272,7 @@ static int start(const struct launch *launch)
 {
 	char *folder = find_runtime_folder();
 
+	setenv("HSALITE_STRICT", "1", false);
 	if (!launch->is_strict && !strpbrk(folder, SPECIAL_TO_LINKER))
 		become(launch, folder);
 

@@ -152,10 +152,11 @@ static const struct {
 	{ "HSA_SCRATCH_SINGLE_LIMIT=", NOTE, "decides how much scratch a queue may keep" },
 	{ "HSA_NO_SCRATCH_RECLAIM=", NOTE, "decides whether large scratch is given back" },
 	{ "HSA_NO_SCRATCH_THREAD_LIMITER=", NOTE, "decides whether a lack of scratch is an error" },
-	{ "HSALITE_STRICT=", NOTE, "makes code with host calls fail to load without PCIe atomics" },
+	{ "HSALITE_STRICT=", NOTE,
+	  "decides whether code with host calls loads without PCIe atomics" },
 	{ "HSALITE_FORCE_HOSTCALL=", NOTE, "decides whether host calls are tried without atomics" },
 	{ "HSALITE_HOSTCALL_WARNING=", NOTE, "decides whether missing PCIe atomics are warned of" },
-	{ "HSALITE_BUFFER_CACHE=", NOTE, "decides whether freed buffers are kept for reuse" },
+	{ "HSALITE_BUFFER_CACHE=", NOTE, "decides whether small allocations share driver buffers" },
 };
 
 /* The runtime ignores an override for a node that is no GPU, and says so itself. */

@@ -76,8 +76,16 @@ test_hip_drops_a_printf_kernel_silently_on_rocr() {
 	expect_dispatch gfx1102 288 96
 }
 
+test_code_whose_kernel_would_be_dropped_is_refused() {
+	machine=(--machine rx7600xt-x2-no-atomics)
+	simulate 1 "$HSALITE_TEST_BIN/hsalite" exec -- "$programs/hip6-hello"
+	expect_output 'refusing to load code' 'HIP will not run greet,' HSALITE_STRICT=0
+	expect_no_output "$sums"
+}
+
 test_one_warning_names_the_dropped_kernel_and_the_plain_one_runs() {
 	machine=(--machine rx7600xt-x2-no-atomics)
+	environment=(HSALITE_STRICT=0)
 	on_hsalite 0 "$programs/hip6-hello"
 	expect_output "$sums" 'hsalite: on GPU 0 (gfx1102, 0000:03:00.0), HIP will not run greet,' \
 		'PCIe atomics' -mprintf-kind=buffered HSALITE_HOSTCALL_WARNING=0

@@ -176,7 +176,7 @@ static void a_trap_gives_its_kernel_and_its_wave(void **state)
 static void a_memory_fault_gives_its_page_and_its_buffer(void **state)
 {
 	const size_t size = 64;
-	long index = size / sizeof(int);
+	long index = (long)(size / sizeof(int));
 	void *buffer;
 
 	assert_ok(hsalite_allocate(*state, HSALITE_MEMORY_GUARDED, size, &buffer));
