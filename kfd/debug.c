@@ -99,8 +99,10 @@ int kfd_debug_enable(int descriptor)
 				"with 1.%d\nUse Linux 6.5 or newer",
 				kfd_minor_version(), KFD_MINOR_RUNTIME_ENABLE);
 	if (!kfd_reports_exceptions())
-		return kfd_fail(ENOTSUP, "the firmware of a GPU has no debug interface\nInstall a "
-					 "newer linux-firmware; `hsalite doctor` names the GPU");
+		return kfd_fail(
+			ENOTSUP,
+			"the firmware of a GPU has no debug interface, or the driver could not turn it on\nInstall a "
+			"newer linux-firmware; `hsalite doctor` names the GPU");
 
 	int error = debug_call(ENABLE, &args);
 

@@ -12,7 +12,8 @@
 
 static struct kfd_device devices[KFD_MAX_DEVICES];
 static size_t device_count;
-static bool is_runtime_enabled;
+static bool is_runtime_enabled; /* for good */
+static bool reports_exceptions; /* of all the GPUs in use, which the next hsa_init may change */
 
 int kfd_open_render_node(const struct kfd_node *node)
 {
@@ -154,33 +155,39 @@ bool kfd_choose_xnack(int wanted)
 	return kfd_call(SET_XNACK_MODE, &args) == 0 && args.xnack_enabled > 0;
 }
 
-/* Like ROCr, we leave the call out unless the firmware of every GPU understands it. */
-static bool can_enable_runtime(void)
+static bool has_debug_firmware(const struct kfd_device *device)
 {
-	for (size_t i = 0; i < kfd_node_count(); i++) {
-		const struct kfd_node *node = kfd_node_at(i);
+	return device->node->capability & KFD_HAS_DEBUG_FIRMWARE;
+}
 
-		if (node->gpu_id && !(node->capability & KFD_HAS_DEBUG_FIRMWARE))
+/*
+ * The driver does not look at the firmware (Linux, runtime_enable() in kfd_chardev.c). It matters
+ * only where we have queues, whose errors older firmware does not send by this route.
+ */
+static bool can_enable_runtime(kfd_device_set in_use)
+{
+	for (size_t i = 0; i < device_count; i++)
+		if (in_use & devices[i].bit && !has_debug_firmware(&devices[i]))
 			return false;
-	}
 	return kfd_minor_version() >= KFD_MINOR_RUNTIME_ENABLE;
 }
 
-int kfd_enable_runtime(const void *r_debug)
+int kfd_enable_runtime(const void *r_debug, kfd_device_set in_use)
 {
-	if (is_runtime_enabled || !can_enable_runtime())
+	reports_exceptions = can_enable_runtime(in_use);
+	if (is_runtime_enabled || !reports_exceptions)
 		return 0;
 
 	struct kfd_runtime_args args = { (uintptr_t)r_debug, KFD_RUNTIME_ENABLED, 0 };
 	int error = kfd_call(RUNTIME_ENABLE, &args);
 
-	is_runtime_enabled = !error;
+	reports_exceptions = is_runtime_enabled = !error;
 	return error;
 }
 
 bool kfd_reports_exceptions(void)
 {
-	return is_runtime_enabled;
+	return reports_exceptions;
 }
 
 /* It is on by default, so a container that hides the parameter counts as having it. */

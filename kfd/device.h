@@ -42,10 +42,10 @@ bool kfd_choose_xnack(int wanted);
 
 /*
  * Tells the driver that a runtime is here, so that it passes on GPU exceptions, and where a
- * debugger finds the loaded code. Does nothing on a driver or firmware that lacks the call.
- * Serialised: after every GPU is acquired and before the first queue.
+ * debugger finds the loaded code. Does nothing if the driver, or the firmware of a GPU in use,
+ * lacks the call. Serialised: after every GPU is acquired and before the first queue.
  */
-int kfd_enable_runtime(const void *r_debug);
+int kfd_enable_runtime(const void *r_debug, kfd_device_set in_use);
 bool kfd_reports_exceptions(void);
 
 /* Whether the driver has its own trap handler, which saves waves (CWSR) and passes the rest on. */

@@ -58,7 +58,12 @@ static hsa_status_t runtime_start(void)
 		watches_forks = pthread_atfork(NULL, NULL, close_in_child) == 0;
 
 	TRY(agents_create());
-	if (kfd_enable_runtime(link_map_start()) || kfd_event_page_map())
+	if (kfd_enable_runtime(link_map_start(), visible_devices()))
+		log_warning("the driver will pass on no exceptions of waves: %s. Kernels run, but "
+			    "none can be debugged, and gfx1100 to gfx1103 report no trap\nLook for "
+			    "the driver's reason with `sudo dmesg`",
+			    kfd_error());
+	if (kfd_event_page_map())
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
 	log_step("the driver %s on the exceptions of waves",
 		 kfd_reports_exceptions() ? "passes" : "does not pass");
