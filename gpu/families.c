@@ -178,6 +178,8 @@ static const struct sdma_format gfx11_sdma = {
 
 const struct gpu_family family_gfx9 = {
 	.trap_handler = &trap_handler_gfx9,
+	.direct_trap_handler = &trap_handler_gfx9_direct,
+	.first_level_trap_handler = &trap_handler_gfx9_first,
 	.blit_kernels = &blit_kernels_gfx9,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -192,6 +194,8 @@ const struct gpu_family family_gfx9 = {
 
 const struct gpu_family family_gfx908 = {
 	.trap_handler = &trap_handler_gfx9,
+	.direct_trap_handler = &trap_handler_gfx9_direct,
+	.first_level_trap_handler = &trap_handler_gfx9_first,
 	.blit_kernels = &blit_kernels_gfx9,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -206,6 +210,8 @@ const struct gpu_family family_gfx908 = {
 
 const struct gpu_family family_gfx90a = {
 	.trap_handler = &trap_handler_gfx9,
+	.direct_trap_handler = &trap_handler_gfx9_direct,
+	.first_level_trap_handler = &trap_handler_gfx9_first,
 	.blit_kernels = &blit_kernels_gfx90a,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -220,6 +226,8 @@ const struct gpu_family family_gfx90a = {
 
 const struct gpu_family family_gfx94x = {
 	.trap_handler = &trap_handler_gfx94x,
+	.direct_trap_handler = &trap_handler_gfx94x_direct,
+	.first_level_trap_handler = &trap_handler_gfx94x_first,
 	.blit_kernels = &blit_kernels_gfx942,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -234,6 +242,8 @@ const struct gpu_family family_gfx94x = {
 
 const struct gpu_family family_gfx11 = {
 	.trap_handler = &trap_handler_gfx11,
+	.direct_trap_handler = &trap_handler_gfx11_direct,
+	.first_level_trap_handler = &trap_handler_gfx11_first,
 	.blit_kernels = &blit_kernels_gfx11,
 	.s_endpgm = 0xbfb00000,
 	.s_trap = 0xbf900000,

@@ -89,6 +89,8 @@ struct sdma_format {
 
 struct gpu_family {
 	const struct trap_handler *trap_handler;
+	const struct trap_handler *direct_trap_handler;
+	const struct trap_handler *first_level_trap_handler;
 	const struct blit_kernels *blit_kernels;
 	uint32_t s_endpgm, s_trap; /* as llvm-mc encodes them, with an operand of 0 */
 

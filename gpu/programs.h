@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /*
- * Position independent, and entered at its first byte. It reads no memory: register a TMA of 0.
+ * Position independent, and entered at its first byte. It does not use its TMA: register 0.
  * Start the copy on a page, so that instruction prefetch past its end finds mapped memory.
  */
 struct trap_handler {
@@ -18,6 +18,12 @@ struct trap_handler {
 };
 
 extern const struct trap_handler trap_handler_gfx9, trap_handler_gfx94x, trap_handler_gfx11;
+
+/* For a driver that passes on no exceptions, and for one without a handler: see trap/reports.h. */
+extern const struct trap_handler trap_handler_gfx9_direct, trap_handler_gfx94x_direct,
+	trap_handler_gfx11_direct;
+extern const struct trap_handler trap_handler_gfx9_first, trap_handler_gfx94x_first,
+	trap_handler_gfx11_first;
 
 #define BLIT_IMAGE_ALIGNMENT 256
 

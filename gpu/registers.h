@@ -8,8 +8,10 @@
 
 /* Linux, amdkfd/cwsr_trap_handler_gfx9.asm and _gfx10.asm. */
 #define STATUS_HALT 13
+#define STATUS_ECC_ERR 17
 #define STATUS_SKIP_EXPORT 18
 #define STATUS_FATAL_HALT 23
+#define STATUS_GFX11_NO_VGPRS 24
 
 #define MODE_SINGLE_STEP 11
 #define MODE_MATH_ENABLES_SHIFT 12 /* one for each of the lowest bits of TRAPSTS */

@@ -1,17 +1,26 @@
 /*
- * The second-level trap handler, assembled once for each family by scripts/generate-arrays.
+ * The trap handler, assembled three times for each family by scripts/generate-arrays.
  *
  * A wave that executes s_trap, or raises an exception, jumps to the kernel driver's first-level
  * handler. That one deals with context saves itself and passes everything else on to this code,
  * which either lets the wave run on, or tells the driver what happened and halts the wave so that
  * a debugger can read it. docs/internals/trap-abi.md has the register layout.
  *
+ * Two variants are for drivers that do less, and on which there is no debugger:
+ *   DIRECT       The driver passes on no exceptions, so the handler tells the runtime itself.
+ *   FIRST_LEVEL  The same, and the driver has no handler either (cwsr_enable=0). Nothing can save
+ *                a wave then, so one that stops has to end.
+ *
  * The handler runs as part of the wave and has no stack. Every ordinary register still belongs to
  * the program, so the work is done in the trap temporaries, ttmp0 to ttmp15, which only a handler
  * can write. Scalar instructions leave their condition in one bit, SCC: a comparison its result,
  * and most others whether their result is not zero.
  */
-#include "trap/registers.h"
+#include "trap/reports.h"
+
+#if defined(FIRST_LEVEL)
+#define DIRECT
+#endif
 
 /* Filled in before entry. */
 #define pc ttmp[0:1]		/* where s_rfe_b64 will return to */
@@ -26,6 +35,12 @@
 #define trap_id ttmp14		/* the operand of s_trap; 0 for an exception */
 #define report ttmp15		/* the payload of the interrupt */
 
+/* Without a debugger, these are free too. One would keep its id for the wave in the pair. */
+#define address ttmp[4:5]
+#define address_low ttmp4
+#define address_high ttmp5
+#define event_id ttmp7		/* until the wave is parked */
+
 /* How the families differ. */
 #if defined(__gfx900__)
 #define first_level ttmp11	/* where the first level leaves its notes */
@@ -36,6 +51,7 @@
 #define LAUNCHES_WITH_GARBAGE 0
 #define RECORDS_SAMPLES 0
 #define NEEDS_PADDING 0
+#define HAS_SCALAR_STORES 1
 #elif defined(__gfx942__)
 #define first_level ttmp13
 #define STEP_MASK TRAPSTS_GFX94X_STEP_MASK
@@ -45,6 +61,7 @@
 #define LAUNCHES_WITH_GARBAGE 1
 #define RECORDS_SAMPLES 1
 #define NEEDS_PADDING 0
+#define HAS_SCALAR_STORES 1
 #elif defined(__gfx1100__)
 #define first_level ttmp11
 #define STEP_MASK TRAPSTS_GFX11_STEP_MASK
@@ -54,6 +71,8 @@
 #define LAUNCHES_WITH_GARBAGE 0
 #define RECORDS_SAMPLES 0
 #define NEEDS_PADDING 1
+#define HAS_SCALAR_STORES 0
+#define saved_v0 ttmp13
 #else
 #error "assemble for gfx900, gfx942 or gfx1100, each of which stands for its family"
 #endif
@@ -79,11 +98,71 @@
 	s_or_b32	report, report, scratch
 .endm
 
+/* A message takes its payload from M0, which we borrow from the program. */
+.macro interrupt payload
+	s_mov_b32	scratch, m0
+	s_mov_b32	m0, \payload
+	s_nop		0			/* gfx9 cannot send M0 straight after writing it */
+	s_sendmsg	sendmsg(MSG_INTERRUPT)
+	s_waitcnt	lgkmcnt(0)		/* M0 is in use until the message has left */
+	s_mov_b32	m0, scratch
+.endm
+
+/* address = that of the trap_reports, plus an offset */
+.macro find_reports offset
+	s_getpc_b64	address			/* gives that of the next instruction */
+.Lhere\@:
+	s_add_u32	address_low, address_low, REPORTS_DISTANCE + \offset - (.Lhere\@ - entry)
+	s_addc_u32	address_high, address_high, 0
+.endm
+
+/* address = that of the trap_slot of the wave's queue */
+.macro find_slot
+	find_reports	REPORTS_SLOTS
+	s_and_b32	scratch, report, ONES(REPORT_DOORBELL_WIDTH)
+	s_lshl_b32	scratch, scratch, SLOT_SIZE_LOG2
+	s_add_u32	address_low, address_low, scratch
+	s_addc_u32	address_high, address_high, 0
+.endm
+
+/* Stores a word at the address, and waits until it has left the GPU's caches. */
+.macro store value
+#if HAS_SCALAR_STORES
+	s_store_dword	\value, address, 0 glc
+	s_waitcnt	lgkmcnt(0)
+	s_dcache_wb
+	s_waitcnt	lgkmcnt(0)
+#else
+	/* Borrow lane 0 of v0, for which one of the program's loads may still be under way. */
+	s_waitcnt	vmcnt(0) lgkmcnt(0)
+	s_mov_b64	scratch_pair, exec
+	s_mov_b64	exec, 1
+	v_readlane_b32	saved_v0, v0, 0
+	v_writelane_b32	v0, \value, 0
+	global_store_addtid_b32 v0, address glc slc dlc
+	s_waitcnt_vscnt	null, 0
+	v_writelane_b32	v0, saved_v0, 0
+	s_mov_b64	exec, scratch_pair
+#endif
+.endm
+
+entry:
+#if defined(FIRST_LEVEL)
+/* Step 0: the hardware has filled in only the PC. STATUS goes first, while SCC is the program's. */
+	s_getreg_b32	saved_status, hwreg(HW_REG_STATUS)
+	s_bitset0_b32	saved_status, STATUS_ECC_ERR	/* writing it back would be fatal */
+#if SAVES_REPLAY_STATE
+	/* Our own accesses to memory must not be taken for part of the program's replay. */
+	s_getreg_b32	scratch, hwreg(HW_REG_IB_STS, IB_STS_REPLAY_SHIFT, IB_STS_REPLAY_WIDTH)
+	insert		first_level, scratch, FIRST_LEVEL_REPLAY_SHIFT, IB_STS_REPLAY_WIDTH
+	s_setreg_imm32_b32 hwreg(HW_REG_IB_STS), 0
+#endif
+#endif
+
 /*
  * Step 1: collect the errors. Several can be pending at once, since TRAPSTS keeps a bit until
  * software clears it. We leave them set, for a debugger to read.
  */
-entry:
 	s_getreg_b32	raised, hwreg(HW_REG_TRAPSTS)
 
 	/* MEM_VIOL alone is an address outside every aperture. A page fault may set it too. */
@@ -142,9 +221,13 @@ trap_instruction:
 
 	/* __builtin_debugtrap() does nothing unless a debugger is attached. */
 	s_cmp_eq_u32	trap_id, TRAP_ID_DEBUGTRAP
+#if defined(DIRECT)
+	s_cbranch_scc1	leave			/* older drivers do not write the flag below */
+#else
 	s_cbranch_scc0	stop
 	s_bitcmp1_b32	first_level, FIRST_LEVEL_DEBUG_MODE
 	s_cbranch_scc0	leave
+#endif
 
 /*
  * Step 3: tell the driver, which passes the report to a debugger or to the runtime. They cannot
@@ -175,13 +258,51 @@ await_doorbell:
 	s_or_b32	report, report, scratch
 #endif
 
-	/* A message takes its payload from M0, which we borrow from the program. */
-	s_mov_b32	scratch, m0
-	s_mov_b32	m0, report
-	s_nop		0			/* gfx9 cannot send M0 straight after writing it */
-	s_sendmsg	sendmsg(MSG_INTERRUPT)
-	s_waitcnt	lgkmcnt(0)		/* M0 is in use until the message has left */
-	s_mov_b32	m0, scratch
+#if defined(DIRECT)
+#if !HAS_SCALAR_STORES
+	s_bitcmp1_b32	saved_status, STATUS_GFX11_NO_VGPRS
+	s_cbranch_scc1	reported		/* it has given them back, and cannot store */
+#endif
+	find_slot
+	store		report
+
+	/* The driver tells of a page fault itself, and that interrupt must not drown in ours. */
+	s_bitcmp1_b32	report, REPORT_MEMORY_VIOLATION
+	s_cbranch_scc1	reported
+
+	/* The driver fires an event only if its mailbox has been written. */
+	find_reports	0
+	s_load_dword	event_id, address, REPORTS_EVENT_ID glc
+	s_load_dwordx2	scratch_pair, address, REPORTS_MAILBOX glc
+	s_waitcnt	lgkmcnt(0)
+	s_mov_b64	address, scratch_pair
+	store		event_id
+	interrupt	event_id
+reported:
+	s_mov_b64	address, 0
+#else
+	interrupt	report
+#endif
+
+#if defined(FIRST_LEVEL)
+/*
+ * Steps 4 and 5, where no wave can be saved. To take a queue off the GPU, the driver waits for its
+ * waves to end, and resets the GPU if one does not. Ending at once would let the kernel pass for
+ * finished, so wait until the runtime has dealt with the report. After a page fault the driver is
+ * waiting already, and tells the runtime only afterwards.
+ */
+	s_bitcmp1_b32	report, REPORT_MEMORY_VIOLATION
+	s_cbranch_scc1	end
+	find_slot
+await_runtime:
+	s_sleep		127
+	s_load_dword	scratch, address, SLOT_MAY_END glc
+	s_waitcnt	lgkmcnt(0)
+	s_cmp_eq_u32	scratch, 0
+	s_cbranch_scc1	await_runtime
+end:
+	s_endpgm
+#else
 
 /* Step 4: leave a debugger what it needs, in the ttmps that a context save keeps. */
 	s_min_u32	trap_id, trap_id, ONES(TTMP6_TRAP_ID_WIDTH)
@@ -223,6 +344,7 @@ parking_place:
 	s_trap		TRAP_ID_ABORT
 	s_branch	parking_place
 #endif
+#endif /* not FIRST_LEVEL */
 
 /* Step 6: put back what the two handlers disturbed, and return. */
 leave:
@@ -249,3 +371,7 @@ leave:
 	s_code_end
 .endr
 #endif
+
+.if . - entry > REPORTS_DISTANCE
+.error "the handler runs into its reports"
+.endif

@@ -15,6 +15,11 @@ foreach(target IN LISTS targets)
 endforeach()
 hsalite_quick_tests("^model/" test-trap-handlers)
 
+hsalite_test_program(test-trap-variants variants.c machine.c model.c LIBRARIES hsalite-gpu sim-isa)
+foreach(target IN ITEMS gfx906 gfx942 gfx1102)
+  hsalite_host_test(variants/${target} COMMAND test-trap-variants ${target})
+endforeach()
+
 if(HSALITE_TEST_LEVEL STREQUAL "full")
   set(families gfx9 gfx94x gfx11)
   set(their_targets gfx906 gfx942 gfx1102)

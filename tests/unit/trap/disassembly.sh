@@ -50,10 +50,18 @@ check_handler() {
 	local writes='mov|and|andn2|and_not1|or|add|addc|min|lshl|bfe|cselect|bitset[01]|call|getreg'
 	writes+='|sendmsg_rtn'
 	local others='cmp|bitcmp[01]|branch|cbranch|nop|waitcnt|sendmsg|setreg|trap|rfe|code_end'
+	local reporting='^$'
 
+	if [[ $1 == *-direct || $1 == *-first ]]; then
+		writes+='|getpc'
+		reporting='^(s_(load|store|dcache_wb|sleep|endpgm)|v_(read|write)lane|global_store_addtid)'
+	fi
 	load "$@"
-	expect_none "uses neither memory nor the vector unit" \
-		"$(lines "\$1 !~ /^s_($writes|$others)(_|\$)/")"
+	expect_none "uses memory and the vector unit only to report without the driver" \
+		"$(lines "\$1 !~ /^s_($writes|$others)(_|\$)/ && \$1 !~ /$reporting/")"
+	expect_none "waits for each store" \
+		"$(lines 'stored && !/^s_waitcnt( lgkmcnt\(0\)|_vscnt null, 0x0)$/
+			{ stored = /^(s|global)_store|^s_dcache_wb/ }')"
 	expect_none "writes only ttmps and what it restores" \
 		"$(lines "\$1 ~ /^s_($writes)_[bu][0-9]+\$/ && \$2 !~ /^(ttmp|m0\$|exec|vcc\$)/")"
 	expect_none "leaves a wait state between writing M0 and a message" \
@@ -86,10 +94,12 @@ fi
 gfx9=(gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c)
 gfx11=(gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151)
 
-check_handler trap-gfx9 "${gfx9[@]}" gfx90a
-check_handler trap-gfx94x gfx942 gfx940 gfx941
-check_handler trap-gfx11 "${gfx11[@]}"
-expect_padding s_code_end 196
+for variant in "" -direct -first; do
+	check_handler "trap-gfx9$variant" "${gfx9[@]}" gfx90a
+	check_handler "trap-gfx94x$variant" gfx942 gfx940 gfx941
+	check_handler "trap-gfx11$variant" "${gfx11[@]}"
+	expect_padding s_code_end 196
+done
 
 # The padding that LLVM gives a code object: AMDGPUTargetStreamer.cpp, EmitCodeEnd().
 check_blit blit-gfx9 "${gfx9[@]}"

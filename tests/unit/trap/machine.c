@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define MAX_INSTRUCTIONS 1000
+#define MAX_SLEEPS 5
 #define VGPR_FILLING 0x5a
 
 /* How `s_trap 2` is encoded. */
@@ -19,6 +20,7 @@ struct machine {
 	struct core core;
 	struct group_state group;
 	const struct trap_handler *handler;
+	struct isa_span memory;
 	unsigned interrupts;
 	uint32_t payload;
 };
@@ -40,8 +42,10 @@ static bool fetch(void *context, uint64_t address, uint8_t line[ISA_CODE_LINE])
 static bool translate(void *context, uint64_t address, enum isa_access access,
 		      struct isa_span *span)
 {
-	(void)context, (void)address, (void)access, (void)span;
-	return false;
+	const struct machine *machine = context;
+
+	*span = machine->memory;
+	return access != ISA_ATOMIC && address - span->start < span->size;
 }
 
 static void memory_fault(void *context, uint64_t address, enum isa_access access)
@@ -96,6 +100,12 @@ struct machine *machine_create(const char *target, const struct trap_handler *ha
 	return machine;
 }
 
+void machine_give_memory(struct machine *machine, void *memory, size_t size)
+{
+	machine->memory =
+		(struct isa_span){ machine->core.traps.handler, (size + 4095) & ~4095UL, memory };
+}
+
 /* The vector registers are too many to compare after each run, and nothing resets them. */
 void machine_destroy(struct machine *machine)
 {
@@ -119,11 +129,15 @@ static bool is_parked(const struct machine *machine)
 static struct trap_state run_to_return(struct machine *machine)
 {
 	const struct wave *wave = &machine->wave;
-	unsigned count = 0;
+	unsigned count = 0, sleeps = 0;
+	enum stop stop;
 
 	machine->interrupts = machine->payload = 0;
-	while (core_run(&machine->core, 1) != STOP_RETURNED)
+	do {
 		assert_true(++count < MAX_INSTRUCTIONS);
+		stop = core_run(&machine->core, 1);
+		sleeps += stop == STOP_SLEEPING;
+	} while (stop != STOP_RETURNED && stop != STOP_ENDED && sleeps < MAX_SLEEPS);
 
 	struct trap_state state = {
 		.pc = is_parked(machine) ? PARKED : wave->pc,
@@ -137,6 +151,8 @@ static struct trap_state run_to_return(struct machine *machine)
 		.doorbell_reply = (uint32_t)machine->core.doorbell_reply,
 		.interrupts = machine->interrupts,
 		.payload = machine->payload,
+		.has_ended = stop == STOP_ENDED,
+		.is_waiting = sleeps == MAX_SLEEPS,
 	};
 
 	memcpy(state.ttmp, &wave->sgpr[REG_TTMP], sizeof(state.ttmp));
@@ -155,7 +171,9 @@ struct trap_state machine_run_handler(struct machine *machine, const struct trap
 	set_scalar_pair(wave, REG_EXEC, entry->exec);
 	set_scalar_pair(wave, REG_VCC, entry->vcc);
 	wave->sgpr[REG_M0] = entry->m0;
+	wave->sgpr[REG_ZERO] = 0;
 	wave->pc = core->traps.handler;
+	wave->vgpr_count = 4;
 	wave->lanes = core->target->family->has_wave32 && random_bits() % 2 ? 32 : 64;
 	wave->scc = entry->status & STATUS_SCC;
 	wave->status = entry->status & ~STATUS_SCC;
@@ -171,6 +189,11 @@ struct trap_state machine_run_handler(struct machine *machine, const struct trap
 	assert_int_equal(wave->sgpr[REG_FLAT_SCRATCH], sgprs[REG_FLAT_SCRATCH]);
 	assert_int_equal(wave->sgpr[REG_FLAT_SCRATCH + 1], sgprs[REG_FLAT_SCRATCH + 1]);
 	return state;
+}
+
+struct trap_state machine_go_on(struct machine *machine)
+{
+	return run_to_return(machine);
 }
 
 struct trap_state machine_release(struct machine *machine, uint64_t pc)

@@ -27,7 +27,8 @@ struct trap_state {
 	uint32_t m0, status, mode, trapsts, ib_sts;
 	uint32_t doorbell_reply; /* the id, below junk */
 	unsigned interrupts;
-	uint32_t payload; /* of the last interrupt */
+	uint32_t payload;	    /* of the last interrupt */
+	bool has_ended, is_waiting; /* if the handler has not returned */
 };
 
 /* Stands for any address in the handler at which a wave may be parked. */
