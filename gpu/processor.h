@@ -42,6 +42,15 @@ struct processor {
 	bool runs_with_traps_off;	 /* outside debug mode (Linux, amdkfd/kfd_debug.h) */
 };
 
+/*
+ * With traps off, taking a queue with a halted wave off the GPU can fail, and the driver then
+ * resets the GPU (Linux, remove_queue_mes() in amdkfd/kfd_device_queue_manager.c).
+ */
+static inline bool halted_waves_risk_reset(const struct processor *processor, bool is_debugged)
+{
+	return processor->runs_with_traps_off && !is_debugged;
+}
+
 /* These return NULL if there is none. */
 const struct processor *processor_at(size_t index);
 const struct processor *processor_find(const char *name);

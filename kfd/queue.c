@@ -152,6 +152,7 @@ int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup
 				kfd_error(), args.ring_size, queue->save_area.size,
 				args.ctx_save_restore_size, args.ctl_stack_size);
 	queue->id = args.queue_id;
+	queue->doorbell_id = args.doorbell_offset % DOORBELLS_SIZE / sizeof(uint64_t);
 	queue->is_started = true;
 	return find_doorbell(queue, args.doorbell_offset);
 }

@@ -33,6 +33,7 @@ struct kfd_queue {
 	bool is_started;
 	uint32_t id;
 	uint64_t *doorbell;
+	uint32_t doorbell_id; /* by which a wave knows its queue */
 };
 
 struct kfd_queue_setup {

@@ -42,6 +42,9 @@ struct agent {
 	char cache_names[4][80]; /* by level */
 	struct kfd_buffer flush_registers;
 	struct kfd_buffer trap_handler;
+	/* These two are set with it, so whoever has a queue reads them without the lock. */
+	struct trap_reports *trap_reports; /* NULL if the handler reports through the driver */
+	bool has_first_level_handler;
 
 	atomic_bool claims_coherence; /* only remembered, for hsa_amd_coherency_get_type */
 };

@@ -1,55 +1,79 @@
-/* Copies the trap handler of a GPU's family to where waves can run it, and registers it. */
+/* Copies a trap handler of a GPU's family to where waves can run it, and registers it. */
 #include "runtime/agent/trap_handler.h"
 
 #include <string.h>
 
 #include "runtime/base/log.h"
+#include "trap/reports.h"
 
-static int install_handler(struct agent *gpu)
+/* The less the driver does for a wave that traps, the more the handler has to. */
+static const struct trap_handler *choose_handler(const struct gpu_family *family)
 {
-	const struct trap_handler *handler = family_of(gpu)->trap_handler;
+	if (!kfd_has_cwsr())
+		return family->first_level_trap_handler;
+	return kfd_reports_exceptions() ? family->trap_handler : family->direct_trap_handler;
+}
+
+static int install_handler(struct agent *gpu, const struct kfd_event *event)
+{
+	const struct trap_handler *handler = choose_handler(family_of(gpu));
+	bool has_reports = handler != family_of(gpu)->trap_handler;
+	size_t size = has_reports ? REPORTS_DISTANCE + sizeof(struct trap_reports) : handler->size;
 	struct kfd_buffer *copy = &gpu->trap_handler;
-
-	/*
-	 * Ours would become the first level, and it relies on what the driver's leaves in the
-	 * ttmps.
-	 */
-	if (!kfd_has_cwsr()) {
-		if (FIRST_TIME())
-			log_warning(
-				"installing no trap handler, because the driver runs with "
-				"cwsr_enable=0 and ours builds on the driver's. Kernels run, but "
-				"one that traps may hang or run on unreported, and none can be "
-				"debugged\nTake amdgpu.cwsr_enable=0 off the kernel's command line "
-				"or out of /etc/modprobe.d, and reboot");
-		return 0;
-	}
-
-	int error = kfd_buffer_create_on(copy, gpu->device, handler->size, KFD_SHARED_MEMORY);
+	int error = kfd_buffer_create_on(copy, gpu->device, size, KFD_SHARED_MEMORY);
 
 	if (error)
 		return error;
 	memcpy(copy->address, handler->code, handler->size);
 	error = kfd_set_trap_handler(gpu->device, copy->address);
-	if (error)
+	if (error) {
 		kfd_buffer_destroy(copy);
-	else
-		log_step("installed the trap handler on %s, at %p", gpu->label, copy->address);
-	return error;
+		return error;
+	}
+	if (has_reports) {
+		gpu->trap_reports = (void *)((char *)copy->address + REPORTS_DISTANCE);
+		gpu->trap_reports->mailbox = (uintptr_t)event->mailbox;
+		gpu->trap_reports->event_id = event->id;
+	}
+	gpu->has_first_level_handler = handler == family_of(gpu)->first_level_trap_handler;
+	log_step("installed the trap handler on %s, at %p", gpu->label, copy->address);
+	return 0;
 }
 
-/*
- * Where the driver passes on no exceptions, a wave that traps can only be halted in silence. That
- * still beats what happens without a handler: the trap is skipped and the wave runs on.
- */
-hsa_status_t trap_handler_install(struct agent *gpu)
+hsa_status_t trap_handler_install(struct agent *gpu, const struct kfd_event *event)
 {
 	lock_acquire(&gpu->lock);
-	int error = gpu->trap_handler.address ? 0 : install_handler(gpu);
+	int error = gpu->trap_handler.address ? 0 : install_handler(gpu, event);
 
 	lock_release(&gpu->lock);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "cannot install the trap handler on %s: %s", gpu->label, kfd_error());
 	return HSA_STATUS_SUCCESS;
+}
+
+void trap_handler_forget(const struct agent *gpu, uint32_t doorbell_id)
+{
+	if (!gpu->trap_reports)
+		return;
+	gpu->trap_reports->slots[doorbell_id].report = 0;
+	gpu->trap_reports->slots[doorbell_id].may_end = false;
+}
+
+uint64_t trap_handler_exceptions(const struct agent *gpu, uint32_t doorbell_id)
+{
+	if (!gpu->trap_reports)
+		return 0;
+	return gpu->trap_reports->slots[doorbell_id].report >> REPORT_DOORBELL_WIDTH;
+}
+
+bool trap_handler_holds_waves(const struct agent *gpu)
+{
+	return gpu->has_first_level_handler;
+}
+
+void trap_handler_end_waves(const struct agent *gpu, uint32_t doorbell_id)
+{
+	if (trap_handler_holds_waves(gpu))
+		gpu->trap_reports->slots[doorbell_id].may_end = true;
 }

@@ -48,7 +48,10 @@ struct subscriber {
 
 	/* Before a queue fails for its waves' exceptions. Setting the flag lets it run on. */
 	void (*exceptions_raised)(struct queue *queue, uint64_t exceptions, bool *are_dismissed);
-	/* May add to the failure. The queue is locked and off its GPU; NULL for a memory fault. */
+	/*
+	 * May add to the failure. The queue is locked, and off its GPU unless it has stays_on_gpu.
+	 * It is NULL for a memory fault.
+	 */
 	void (*gpu_failed)(struct failure *failure, const struct agent *gpu, struct queue *queue);
 	void (*gpus_reset)(void);
 };

@@ -1,6 +1,7 @@
 /* Chooses the best evidence that there is of who caused a failure. */
 #include "runtime/inspect/report.h"
 
+#include "runtime/agent/trap_handler.h"
 #include "runtime/base/events.h"
 
 static bool report_running(struct failure *failure, struct queue *queue)
@@ -46,6 +47,10 @@ static void explain_failure(struct failure *failure, const struct agent *gpu, st
 	case HSALITE_CAUSE_WAVE:
 		if (!report_stopped_wave(failure, queue))
 			report_running(failure, queue);
+		if (queue->stays_on_gpu && !trap_handler_holds_waves(gpu))
+			failure_add(
+				failure,
+				". Its waves were not read, since outside debug mode that can reset this GPU");
 		break;
 	case HSALITE_CAUSE_DISPATCH:
 		report_kernels(failure, queue, PACKETS_WAITING);

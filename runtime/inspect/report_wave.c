@@ -104,7 +104,8 @@ bool report_stopped_wave(struct failure *failure, struct queue *queue)
 	const struct wave *wave = NULL;
 	size_t stopped = 0;
 
-	if (queue->hardware.is_started && kfd_queue_describe_waves(&queue->hardware) == 0 &&
+	if (queue->hardware.is_started && !queue->stays_on_gpu &&
+	    kfd_queue_describe_waves(&queue->hardware) == 0 &&
 	    waves_collect(queue, &waves) == HSA_STATUS_SUCCESS)
 		wave = choose_wave(&waves, &stopped);
 

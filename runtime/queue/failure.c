@@ -1,11 +1,13 @@
 /*
  * What the service thread does when a queue stops. It learns of that by two routes. The command
  * processor puts its reason into the queue's inactive signal. A driver that knows of the runtime
- * also collects exception codes in a word of ours, from the trap handler and for bad packets.
+ * also collects exception codes in a word of ours, from the trap handler and for bad packets. Where
+ * the driver does not, the trap handler writes the same codes to memory of its own.
  */
 #include <inttypes.h>
 
 #include "kfd/debug.h"
+#include "runtime/agent/trap_handler.h"
 #include "runtime/base/api.h"
 #include "runtime/base/events.h"
 #include "runtime/base/log.h"
@@ -93,6 +95,33 @@ hsa_status_t queue_check(const struct queue *queue)
 	return queue_has_failed(queue) ? fail_with(&queue->failure) : HSA_STATUS_SUCCESS;
 }
 
+/* Without CWSR, the driver resets the GPU if it has to remove a queue whose waves do not end. */
+static void end_stopped_waves(struct queue *queue)
+{
+	lock_acquire(&queue->lock);
+	if (queue->hardware.is_started)
+		trap_handler_end_waves(queue->gpu, queue->hardware.doorbell_id);
+	lock_release(&queue->lock);
+}
+
+SUBSCRIBE(.queue_stopping = end_stopped_waves)
+
+/*
+ * Their kernel completes when they end, so this comes as late as it can: just before the process
+ * may be aborted. One of the runtime's own queues keeps its waves until it is destroyed.
+ */
+static void drain_queue(struct queue *queue)
+{
+	end_stopped_waves(queue);
+	if (!queue->callback)
+		return;
+	lock_acquire(&queue->lock);
+	if (queue->hardware.is_started &&
+	    !halted_waves_risk_reset(queue->gpu->device->processor, false))
+		kfd_queue_schedule(&queue->hardware, false, queue->priority);
+	lock_release(&queue->lock);
+}
+
 /* The callback may destroy the queue, or abort without asking for the report, as HIP's does. */
 static bool call_error_callback(int64_t unused, void *argument)
 {
@@ -100,10 +129,19 @@ static bool call_error_callback(int64_t unused, void *argument)
 
 	(void)unused;
 	log_failure(HSALITE_LEVEL_ERROR, &queue->failure);
+	if (trap_handler_holds_waves(queue->gpu))
+		drain_queue(queue);
 	if (!queue->callback)
 		fault_abort();
 	queue->callback(queue_check(queue), &queue->abi->hsa_queue, queue->callback_data);
 	return false;
+}
+
+static bool must_stay_on_gpu(const struct queue *queue, hsalite_cause cause)
+{
+	return cause == HSALITE_CAUSE_WAVE &&
+	       (trap_handler_holds_waves(queue->gpu) ||
+		halted_waves_risk_reset(queue->gpu->device->processor, kfd_debug_is_enabled()));
 }
 
 /* The queue's failure has its status, and the words of the reason. */
@@ -121,7 +159,8 @@ static void stop_queue(struct queue *queue, hsalite_cause cause)
 			    hsa_queue_load_read_index_scacquire(&queue->abi->hsa_queue));
 	/* An exception halts one wave. The rest of the queue would run on. */
 	lock_acquire(&queue->lock);
-	if (queue->hardware.is_started)
+	queue->stays_on_gpu = must_stay_on_gpu(queue, cause);
+	if (queue->hardware.is_started && !queue->stays_on_gpu)
 		kfd_queue_schedule(&queue->hardware, false, queue->priority);
 	ANNOUNCE(gpu_failed, failure, queue->gpu, queue);
 	log_step("%s", failure->message);
@@ -156,10 +195,18 @@ static void stop_for_error(struct queue *queue, uint64_t exceptions, uint64_t re
 	stop_queue(queue, error->cause);
 }
 
+/* The doorbell of a queue that has been inactivated may be another's by now. */
+static uint64_t exceptions_of(const struct queue *queue)
+{
+	uint64_t direct = trap_handler_exceptions(queue->gpu, queue->hardware.doorbell_id);
+
+	return (uint64_t)signal_load(queue->exceptions) | (queue->is_stopping ? 0 : direct);
+}
+
 static void check_queue(struct queue *queue)
 {
 	/* A page fault also reaches the memory event, and only that has the address. */
-	uint64_t exceptions = (uint64_t)signal_load(queue->exceptions) & ~KFD_WAVE_MEMORY_VIOLATION;
+	uint64_t exceptions = exceptions_of(queue) & ~KFD_WAVE_MEMORY_VIOLATION;
 	uint64_t reason = (uint64_t)signal_load(queue->stop_reason);
 	const struct failure *loss = fault_of(queue->gpu);
 

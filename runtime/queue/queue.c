@@ -89,7 +89,7 @@ static hsa_status_t queue_start(struct queue *queue, uint32_t packets)
 	size_t ring_size = max(packets * sizeof(union aql_packet), kfd_page_size());
 
 	TRY(fault_check(queue->gpu));
-	TRY(trap_handler_install(queue->gpu));
+	TRY(trap_handler_install(queue->gpu, wait_service_event()));
 	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->doorbell));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->stop_reason));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->exceptions));
@@ -116,6 +116,7 @@ static hsa_status_t queue_start(struct queue *queue, uint32_t packets)
 	error = kfd_queue_start(&queue->hardware, &setup);
 	if (error)
 		return fail_in_driver(queue, error);
+	trap_handler_forget(queue->gpu, queue->hardware.doorbell_id);
 	queue->doorbell->abi.kind = AMD_SIGNAL_KIND_DOORBELL;
 	queue->doorbell->abi.hardware_doorbell_ptr = queue->hardware.doorbell;
 	queue->doorbell->abi.queue_ptr = queue->abi;

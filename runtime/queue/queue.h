@@ -65,6 +65,7 @@ struct queue {
 	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
 	void *callback_data;
 	bool owes_callback; /* it has failed, and the callback is not on its way yet */
+	bool stays_on_gpu;  /* though it has failed, since taking it off could reset the GPU */
 };
 
 /* Every queue that a GPU has, the newest first. The lock keeps them alive. */

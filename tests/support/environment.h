@@ -30,6 +30,10 @@ struct file read_file(const char *path);
 
 /* Such as "no-pcie-atomics". A real machine is in "hardware", and in each that it is like. */
 bool in_profile(const char *name);
+/* Whether the driver runs the GPU under test with traps off, outside debug mode. */
+bool has_traps_off(void);
+/* Such a GPU enters no handler, and Linux 6.1 does not pass on what its compiled traps send. */
+bool traps_are_reported(void);
 /* Whether the build has a sanitizer, which makes it several times slower. */
 bool under_sanitizer(void);
 

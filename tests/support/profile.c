@@ -9,3 +9,15 @@ bool in_profile(const char *name)
 
 	return profiles && strstr(profiles, name);
 }
+
+bool has_traps_off(void)
+{
+	const char *target = getenv("HSALITE_TEST_TARGET");
+
+	return target && !strncmp(target, "gfx110", strlen("gfx110"));
+}
+
+bool traps_are_reported(void)
+{
+	return !in_profile("linux-6.1") || !has_traps_off();
+}

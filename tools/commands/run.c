@@ -120,8 +120,8 @@ static void tell_line(const struct watcher *watcher, const struct source *source
 
 static void tell_failure(hsa_status_t status, const struct request *request, bool is_watched)
 {
-	const char *hint = ". A trap before Linux 6.5 looks the same, and so does an illegal "
-			   "instruction on gfx1100 to gfx1103 unless the kernel is built with -g";
+	const char *hint = ". On gfx1100 to gfx1103 a trap before Linux 6.5 looks the same, and so "
+			   "does an illegal instruction unless the kernel is built with -g";
 
 	if (status != HSALITE_STATUS_TIMEOUT) {
 		hsalite_failure failure = library_failure();

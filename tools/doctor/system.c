@@ -59,8 +59,8 @@ static void examine_module(void)
 		find(FINE, "driver", "the kernel's amdgpu driver is loaded");
 	if (!kfd_has_cwsr())
 		find(WARNING, "driver",
-		     "the driver does not save and restore waves, so there is no trap handler and no "
-		     "debugging\nTake amdgpu.cwsr_enable=0 off the kernel's command line, or out of "
+		     "the driver does not save and restore waves, so there is no debugging, and a "
+		     "kernel that runs for long can make it reset the GPU\nTake amdgpu.cwsr_enable=0 off the kernel's command line, or out of "
 		     "/etc/modprobe.d");
 }
 
@@ -243,23 +243,26 @@ void examine_unlisted_cards(void)
 void examine_debug_support(const char *label, uint32_t node)
 {
 	uint32_t capability = kfd_node_at(node)->capability;
+	const struct processor *processor = supported_processor(kfd_node_at(node)->version);
+	const char *silence = processor && processor->runs_with_traps_off
+				      ? ", and a wave that traps is not reported"
+				      : "";
 
 	if (!kfd_has_cwsr()) /* which has a finding of its own */
 		return;
 	if (kfd_minor_version() < KFD_MINOR_WITH_DEBUGGER)
 		find(NOTE, "debugging",
-		     "%s: this driver has no interface for debuggers, and does not report a wave that "
-		     "traps\nUse Linux 6.5 or newer",
-		     label);
+		     "%s: this driver has no interface for debuggers%s\nUse Linux 6.5 or newer",
+		     label, silence);
 	else if (!(capability & KFD_HAS_TRAP_DEBUG))
 		find(NOTE, "debugging",
 		     "%s: the driver offers no debugging on it\nDebug on the simulator instead",
 		     label);
 	else if (!(capability & KFD_HAS_DEBUG_FIRMWARE))
 		find(NOTE, "debugging",
-		     "%s: its firmware is too old for debugging\nUpdate the distribution's firmware "
+		     "%s: its firmware is too old for debugging%s\nUpdate the distribution's firmware "
 		     "package",
-		     label);
+		     label, silence);
 	else
 		find(FINE, "debugging", "%s: the driver and the firmware support debugging", label);
 }

@@ -16,12 +16,18 @@ features_work() {
 	expect_dispatch "$2" 1024 128
 }
 
-# a_false_assertion_aborts RUNTIME: on the machine that features_work has set up.
+# a_false_assertion_aborts RUNTIME: on the machine that features_work has set up. No wave can be read
+# on gfx110x or under Linux 6.1.
 a_false_assertion_aborts() {
 	"on_$1" 134 "$programs/hip6-features" assert
 	expect_output "insist_on_42(int): Device-side assertion \`value == 42' failed" \
 		HSA_STATUS_ERROR_EXCEPTION
-	[[ $1 == rocr ]] || expect_output "a wave trapped" "in kernel insist_on_42, group"
+	[[ $1 != rocr ]] || return 0
+	if [[ ${machine[*]} == *@(gfx110|--linux 6.1)* ]]; then
+		expect_output "a wave trapped" "was running kernel insist_on_42"
+	else
+		expect_output "a wave trapped" "in kernel insist_on_42, group"
+	fi
 }
 
 works_on_both_runtimes() {
@@ -44,16 +50,17 @@ test_hip_6_works_on_gfx1102() {
 	works_on_both_runtimes gfx1102
 }
 
-# On Linux 6.1 a false assertion hangs, as docs/compatibility.md says. --chaos would also shuffle
-# waves, and HIP 6.3.3's kernel that sets up the device heap lacks a barrier.
+# --chaos would also shuffle waves, and HIP 6.3.3's kernel that sets up the device heap lacks a
+# barrier.
 test_hip_6_works_under_variations_on_a_small_bar_and_on_linux_6_1() {
 	local name variations=()
 	for name in early-fetch late-index reorder write-back eintr wakeups junk; do
 		variations+=(--vary "$name")
 	done
 	features_work hsalite gfx906 "${variations[@]}" --linux 6.1
+	a_false_assertion_aborts hsalite
 	features_work hsalite gfx1102 "${variations[@]}" --small-bar
-a_false_assertion_aborts hsalite
+	a_false_assertion_aborts hsalite
 }
 
 test_hip_5_adds_and_prints_on_gfx906() {

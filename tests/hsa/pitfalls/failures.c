@@ -112,8 +112,8 @@ static void assert_report_has(const hsa_queue_t *queue, const char *kernel)
 /* Each of the two is the culprit once, so neither the order of making nor of starting decides. */
 SITUATION(a_trap_is_blamed_on_its_own_queue)
 {
-	if (in_profile("linux-6.1"))
-		skip_because("Linux 6.1 passes on no trap");
+	if (!traps_are_reported())
+		skip_because("Linux 6.1 passes on no trap of this GPU");
 
 	struct gpu *gpu = open_gpu();
 	hsa_executable_t code = gpu_load(gpu, "situations");

@@ -136,8 +136,8 @@ static void a_trap_gives_its_kernel_and_its_wave(void **state)
 	hsalite_failure failure = { .size = sizeof(failure) };
 	hsa_queue_t *queue;
 
-	if (in_profile("linux-6.1"))
-		skip(); /* which does not pass on the exceptions of waves */
+	if (!traps_are_reported())
+		skip();
 	assert_ok(hsalite_gpu_queue(*state, &queue));
 	assert_ok(hsalite_queue_failure(queue, &failure));
 	assert_int_equal(failure.status, HSA_STATUS_SUCCESS);
@@ -152,7 +152,7 @@ static void a_trap_gives_its_kernel_and_its_wave(void **state)
 	assert_int_equal(failure.cause, HSALITE_CAUSE_WAVE);
 	assert_int_equal(failure.gpu.handle, hsalite_gpu_agent(*state).handle);
 	assert_string_equal(failure.kernel, "traps");
-	assert_int_equal(failure.exec, 1 << 6);
+	assert_int_equal(failure.exec, has_traps_off() || in_profile("linux-6.1") ? 0 : 1 << 6);
 	assert_true(!failure.knows_group || (failure.group[0] == 2 && failure.group[1] == 1));
 }
 

@@ -23,6 +23,9 @@ endfunction()
 
 faults_tests(run run.sh "^test_([a-z0-9_]+).*" bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh)
 faults_tests(client client.c "^static void (an?_[a-z0-9_]+).*" $<TARGET_FILE:faults-client>)
+if(NOT HSALITE_TEST_LEVEL STREQUAL "hardware")
+  hsalite_shell_tests(drivers drivers.sh)
+endif()
 hsalite_threaded_tests("^client/")
 hsalite_quick_tests("^client/"
   faults-client kernel-faults-plain kernel-faults-lines kernel-faults-lines-O0)

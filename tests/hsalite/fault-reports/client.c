@@ -114,15 +114,10 @@ static hsa_queue_t *fail_with(struct gpu *gpu, hsa_kernel_dispatch_packet_t pack
 	return queue;
 }
 
-static bool traps_are_reported(void)
-{
-	return !in_profile("linux-6.1");
-}
-
 static void a_trap_names_its_queue_and_kernel(void **state)
 {
 	if (!traps_are_reported())
-		skip_because("Linux 6.1 passes on no trap");
+		skip_because("Linux 6.1 passes on no trap of this GPU");
 
 	hsa_queue_t *queue = fail_with(*state, packet_for(*state, "aborts", NULL, 0));
 
@@ -144,7 +139,7 @@ static void a_trap_without_a_callback_is_reported_and_aborts(void **state)
 {
 	(void)state;
 	if (!traps_are_reported())
-		skip_because("Linux 6.1 passes on no trap");
+		skip_because("Linux 6.1 passes on no trap of this GPU");
 
 	struct command_result child = RUN_COMMAND("/proc/self/exe", "trap_without_a_callback");
 
@@ -162,7 +157,7 @@ static void a_shared_signal_never_hides_the_culprit(void **state)
 	hsa_queue_t *queue = open_queue(*state, true);
 
 	if (!traps_are_reported())
-		skip_because("Linux 6.1 passes on no trap");
+		skip_because("Linux 6.1 passes on no trap of this GPU");
 	first.completion_signal = second.completion_signal = gpu_signal(*state, 2);
 	second.header &= (uint16_t)~(1U << HSA_PACKET_HEADER_BARRIER);
 	submit(queue, &first);

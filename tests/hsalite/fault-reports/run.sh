@@ -33,14 +33,20 @@ is_gfx11() {
 	[[ $HSALITE_TEST_TARGET == gfx11* ]]
 }
 
-# expect_exception ARG...: fails, having checked the advice, where the driver passes on none.
+# expect_exception ARG...: fails under Linux 6.1, which shows no wave. There it checks what is left:
+# the cause, from the handler itself, or the advice where no wave enters the handler.
 expect_exception() {
 	if ! in_profile linux-6.1; then
 		expect_refusal 1 hsalite run "$@"
 		return
 	fi
-	expect_refusal 1 hsalite run --timeout 0.2 "$@"
-	expect_output "ending kernel $2" "Linux 6.5"
+	if is_gfx11; then
+		expect_refusal 1 hsalite run --timeout 0.2 "$@"
+		expect_output "ending kernel $2" "Linux 6.5"
+	else
+		expect_refusal 1 hsalite run "$@"
+		expect_output "kernel $2 failed" "has stopped: a wave "
+	fi
 	return 1
 }
 
@@ -59,7 +65,11 @@ test_a_trap_without_lines_names_its_kernel() {
 	expect_exception "$plain" traps --grid 512,2 --block 128 || return 0
 	expect_output "kernel traps failed" "a wave trapped"
 	expect_no_output failing.hip
-	is_gfx11 || expect_output "active lanes 0x40:" "at $(trap_in "$plain" traps)"
+	if is_gfx11; then
+		expect_output "waves were not read"
+	else
+		expect_output "active lanes 0x40:" "at $(trap_in "$plain" traps)"
+	fi
 }
 
 test_the_line_of_abort_or_assert_is_the_callers() {

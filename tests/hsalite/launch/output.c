@@ -36,7 +36,7 @@ bool was_launched(hsalite_gpu *gpu, hsa_status_t status)
 
 bool wait_for_trap(hsalite_gpu *gpu, const char *kernel)
 {
-	if (in_profile("linux-6.1")) {
+	if (!traps_are_reported()) {
 		assert_status(hsalite_wait(gpu, 200000000), HSALITE_STATUS_TIMEOUT);
 		assert_message(kernel);
 		assert_message("does not report a wave that has trapped");

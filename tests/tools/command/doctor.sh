@@ -106,10 +106,10 @@ test_the_bar_and_debug_support_are_examined() {
 
 test_without_cwsr_kernels_run_and_debugging_is_not_promised() {
 	examine 0 --no-cwsr
-	expect_finding warning driver "no trap handler" amdgpu.cwsr_enable=0
+	expect_finding warning driver "no debugging" amdgpu.cwsr_enable=0
 	expect_json '[.findings[] | select(.topic == "debugging")]' '[]'
 	expect_status 0 simulated --no-cwsr -- run "$kernels/tools-hello.co" quiet out:out:4
-	expect_output "no trap handler" cwsr_enable=0
+	expect_equal "$output" ""
 	expect_equal "$(numbers d4 out)" 10
 	expect_refusal 1 simulated --no-cwsr -- debug "$kernels/tools-hello.co" quiet null </dev/null
 	expect_output cwsr_enable=0

@@ -138,12 +138,6 @@ static hsa_kernel_dispatch_packet_t sound_packet(struct gpu *gpu)
 	return map_packet(gpu, load_step(gpu), noise_words(gpu, 1), noise_words(gpu, 1), 1);
 }
 
-/* Linux 6.1 passes no exception on. ROCr's handler has another way, on gfx9 before gfx942. */
-static bool traps_are_reported(const struct gpu *gpu)
-{
-	return !in_profile("linux-6.1") || (on_rocr() && strncmp(gpu->name, "gfx90", 5) == 0);
-}
-
 static void a_trap_stops_its_queue_and_reaches_the_callback(void **state)
 {
 	struct gpu *gpu = *state;
@@ -153,7 +147,7 @@ static void a_trap_stops_its_queue_and_reaches_the_callback(void **state)
 		skip_on_rocr(
 			"ROCr installs no handler there, so the wave runs past the kernel's end");
 	check_error(gpu, gpu_dispatch_packet(gpu, trap, NULL, 0, 1, 1),
-		    traps_are_reported(gpu) ? HSA_STATUS_ERROR_EXCEPTION : NOT_REPORTED);
+		    traps_are_reported() ? HSA_STATUS_ERROR_EXCEPTION : NOT_REPORTED);
 }
 
 static void an_unknown_packet_type_reaches_the_callback(void **state)
