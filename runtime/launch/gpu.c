@@ -283,10 +283,11 @@ static void collect_launches(hsalite_gpu *gpu)
 static hsa_status_t fail_for_time(const hsalite_gpu *gpu)
 {
 	const char *hint = "";
+	bool has_traps_off = gpu->agent->device->processor->runs_with_traps_off;
 
-	if (!kfd_reports_exceptions())
-		hint = ". This driver does not report a wave that has trapped; Linux 6.5 and newer do, so try one of those";
-	else if (gpu->agent->device->processor->runs_with_traps_off && !kfd_debug_is_enabled())
+	if (has_traps_off && !kfd_reports_exceptions())
+		hint = ". On this GPU, this driver does not report a wave that has trapped; Linux 6.5 and newer do, so try one of those";
+	else if (has_traps_off && !kfd_debug_is_enabled())
 		hint = ". This GPU does not report an illegal instruction or a corrupt pointer outside debug mode\nTry the program under `hsalite debug`";
 	return fail(HSALITE_STATUS_TIMEOUT,
 		    "kernel %s has not finished on %s\nWait again, or close the GPU to end it%s",
@@ -352,6 +353,11 @@ hsa_status_t hsalite_wait(hsalite_gpu *gpu, uint64_t timeout_ns)
 	lock_acquire(&gpu->lock);
 	hsa_status_t status = gpu_finish_launches(gpu, gpu->launched, timeout_ns);
 
+	/* A kernel can complete although one of its stores has faulted. */
+	if (status == HSA_STATUS_SUCCESS && gpu->queue) {
+		fault_catch_up(gpu->queue);
+		collect_launches(gpu);
+	}
 	if (status == HSA_STATUS_SUCCESS && gpu->failure.facts.status != HSA_STATUS_SUCCESS) {
 		status = fail_with(&gpu->failure);
 		gpu->failure.facts.status = HSA_STATUS_SUCCESS;

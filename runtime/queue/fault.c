@@ -4,12 +4,21 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "kfd/debug.h"
+#include "runtime/agent/trap_handler.h"
 #include "runtime/base/api.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/events.h"
 #include "runtime/base/log.h"
 #include "runtime/queue/queue.h"
 #include "runtime/signal/service_thread.h"
 #include "runtime/signal/worker.h"
+
+/* How long the program's handlers may take over a reset before its waits end all the same. */
+#define VERDICT_PATIENCE_NS (3000 * NS_PER_MS)
+/* How long a fault that has happened may take to fail its queue. It is more than the driver needs.
+ */
+#define FAULT_PATIENCE_NS (30000 * NS_PER_MS)
 
 /* Entries are only ever put in front, so a reader needs no lock. */
 static struct handler {
@@ -41,6 +50,20 @@ static struct loss {
 	bool is_reported_by_waits; /* those of launch.h, which was the GPU's only user */
 	atomic_int launchers;
 } losses[KFD_MAX_DEVICES];
+
+/* Losses for which the process may yet be aborted. */
+static atomic_int open_verdicts;
+
+/* The service thread's. */
+static struct {
+	bool has_happened, has_ended_waits;
+	struct failure failure;
+	uint64_t deadline; /* for the verdict */
+	struct watch watch;
+} last_reset;
+
+/* The id of a memory event that is never renewed, or 0. The service thread sleeps on another. */
+static _Atomic uint32_t polled_event;
 
 /* The driver does not forget at hsa_shut_down, as we do. */
 static _Atomic kfd_device_set lost_for_good;
@@ -76,6 +99,45 @@ void fault_count_launchers(const struct agent *gpu, int change)
 	losses[gpu->index].launchers += change;
 }
 
+/* The event has to be there before the fault. Only launch.h polls it. */
+static hsa_status_t create_polled_event(struct queue *queue)
+{
+	struct kfd_event event;
+	uint32_t none = 0;
+
+	if (queue->kind != QUEUE_LAUNCHER || polled_event)
+		return HSA_STATUS_SUCCESS;
+	if (kfd_event_create(&event, KFD_EVENT_MEMORY))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot listen for faults of %s: %s",
+			    queue->gpu->label, kfd_error());
+	if (!atomic_compare_exchange_strong(&polled_event, &none, event.id))
+		kfd_event_destroy(&event);
+	return HSA_STATUS_SUCCESS;
+}
+
+SUBSCRIBE(.queue_started = create_polled_event)
+
+static bool has_faulted(const struct queue *queue)
+{
+	struct kfd_wait_entry entry = { .event_id = polled_event };
+
+	/* Without CWSR a wave ends after its fault, and may do so before the driver knows. */
+	if (trap_handler_exceptions(queue->gpu, queue->hardware.doorbell_id) &
+	    KFD_WAVE_MEMORY_VIOLATION)
+		return true;
+	return kfd_event_wait(&entry, 1, 0) == 0 &&
+	       entry.memory_exception_data.gpu_id == queue->gpu->node->gpu_id;
+}
+
+void fault_catch_up(const struct queue *queue)
+{
+	const struct condition failed = { queue->failed, HSA_SIGNAL_CONDITION_NE, 0 };
+	int64_t value;
+
+	if (has_faulted(queue))
+		wait_for_any(&failed, 1, FAULT_PATIENCE_NS, HSA_WAIT_STATE_BLOCKED, &value);
+}
+
 static bool call_event_handlers(int64_t unused, void *argument)
 {
 	const struct loss *loss = argument;
@@ -95,6 +157,7 @@ static bool call_event_handlers(int64_t unused, void *argument)
 	}
 	if (!is_handled)
 		fault_abort();
+	open_verdicts -= !loss->is_reported_by_waits;
 	return false;
 }
 
@@ -128,6 +191,7 @@ static void report_loss(const struct agent *gpu, const hsa_amd_event_t *event)
 	loss->is_reported_by_waits = user_of(gpu) == ONLY_LAUNCHERS;
 	loss->is_lost = true;
 	lost_for_good |= gpu->device->bit;
+	open_verdicts += !loss->is_reported_by_waits;
 	if (worker_add(CALLBACK_WORKER, &job) != HSA_STATUS_SUCCESS &&
 	    !loss->is_reported_by_waits) {
 		log_failure(HSALITE_LEVEL_ERROR, &loss->failure);
@@ -179,28 +243,52 @@ static void record_memory_fault(const struct kfd_memory_fault *fault)
 }
 
 /*
+ * A signal wait cannot fail, so a program that is let out of one takes its work for done. That must
+ * not happen while it may yet be aborted. But the callback thread may itself be in such a wait, and
+ * then no verdict comes: after a while, it is enough that the program has a handler.
+ */
+static void end_waits_after_verdict(struct watch *watch)
+{
+	(void)watch;
+	if (last_reset.has_ended_waits)
+		return;
+	if (open_verdicts && time_until(last_reset.deadline) > 0) {
+		service_retry();
+		return;
+	}
+	if (open_verdicts && !handlers) {
+		log_failure(HSALITE_LEVEL_ERROR, &last_reset.failure);
+		fault_abort();
+	}
+	last_reset.has_ended_waits = true;
+	wait_give_up(&last_reset.failure);
+	ANNOUNCE(gpus_reset);
+}
+
+/*
  * Whichever GPU it is, the driver stops the queues of all (Linux, kgd2kfd_pre_reset). The program
  * hears of it once, as the loss of the GPU on which it most needs a handler.
  */
 static void record_reset(const struct kfd_reset *reset)
 {
-	static struct failure failure;
+	struct failure *failure = &last_reset.failure;
 	const struct agent *victim = gpu_of_driver_id(reset->gpu_id), *chosen = NULL;
 	bool is_ecc = reset->reset_cause == KFD_RESET_BY_ECC;
 
-	if (wait_check() != HSA_STATUS_SUCCESS)
+	if (last_reset.has_happened)
 		return;
+	last_reset.has_happened = true;
 	failure_set(
-		&failure, HSA_STATUS_ERROR_FATAL,
+		failure, HSA_STATUS_ERROR_FATAL,
 		"the driver has reset %s after %s; see `sudo dmesg`. This process cannot use any "
 		"GPU again",
 		victim ? victim->label : "a hidden GPU", is_ecc ? "a memory error" : "a hang");
-	failure.facts.cause = HSALITE_CAUSE_RESET;
-	failure.facts.gpu = agent_handle(victim);
+	failure->facts.cause = HSALITE_CAUSE_RESET;
+	failure->facts.gpu = agent_handle(victim);
 	for (size_t i = 0; gpu_at(i); i++) {
 		if (losses[i].is_lost)
 			continue;
-		losses[i].failure = failure;
+		losses[i].failure = *failure;
 		losses[i].is_lost = true;
 		if (!chosen || user_of(gpu_at(i)) > user_of(chosen))
 			chosen = gpu_at(i);
@@ -217,8 +305,8 @@ static void record_reset(const struct kfd_reset *reset)
 
 	if (chosen)
 		report_loss(chosen, &event);
-	wait_give_up(&failure);
-	ANNOUNCE(gpus_reset);
+	last_reset.deadline = deadline_after(VERDICT_PATIENCE_NS);
+	service_watch(&last_reset.watch, end_waits_after_verdict); /* its thread is this one */
 }
 
 void faults_start(void)
@@ -234,4 +322,8 @@ void faults_stop(void)
 		handlers = handler->next;
 	for (size_t i = 0; gpu_at(i); i++)
 		losses[i].is_lost = false;
+	service_unwatch(&last_reset.watch);
+	last_reset.has_happened = last_reset.has_ended_waits = false;
+	open_verdicts = 0;
+	kfd_event_destroy(&(struct kfd_event){ .id = atomic_exchange(&polled_event, 0) });
 }

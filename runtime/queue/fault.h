@@ -8,6 +8,8 @@
 
 #include "runtime/agent/agent.h"
 
+struct queue;
+
 /* Both under LOCK_RUNTIME. */
 void faults_start(void);
 void faults_stop(void);
@@ -17,6 +19,12 @@ const struct failure *fault_of(const struct agent *gpu);
 
 /* Fails if the GPU is lost, also from before the last hsa_shut_down. */
 hsa_status_t fault_check(const struct agent *gpu);
+
+/*
+ * For a launcher's queue whose kernels have completed. If the driver has a memory fault of that GPU
+ * which the service thread has not got to yet, this waits until the queue has failed.
+ */
+void fault_catch_up(const struct queue *queue);
 
 /* Counts the GPU's open hsalite_gpu objects, whose waits report a fault without any handler. */
 void fault_count_launchers(const struct agent *gpu, int change);

@@ -49,4 +49,14 @@ hsalite_gpu_test(callbacks COMMAND $<TARGET_FILE:stress-callbacks>
 hsalite_test_program(stress-reset reset.c LIBRARIES stress-support test-support hsalite)
 hsalite_gpu_test(reset COMMAND $<TARGET_FILE:stress-reset> SIMULATOR ${two_gpus})
 
-hsalite_threaded_tests("^(threads|callbacks|reset)")
+hsalite_test_program(stress-traps traps.c
+  LIBRARIES stress-support test-support hsalite ${CMAKE_DL_LIBS})
+set_target_properties(stress-traps PROPERTIES ENABLE_EXPORTS ON)
+hsalite_gpu_test(traps COMMAND $<TARGET_FILE:stress-traps> NO_PROFILES SIMULATOR_ONLY)
+hsalite_gpu_test(traps/no-cwsr COMMAND $<TARGET_FILE:stress-traps>
+  ENVIRONMENT HSALITE_TEST_NO_CWSR=1 SIMULATOR --no-cwsr NO_PROFILES)
+# The gfx803 is skipped, and its firmware has no debug interface.
+hsalite_gpu_test(traps/beside-an-old-gpu COMMAND $<TARGET_FILE:stress-traps> "work goes on"
+  SIMULATOR --gpu gfx803 --gpu <target> NO_PROFILES)
+
+hsalite_threaded_tests("^(threads|callbacks|reset|traps)")

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <hsalite/debug.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -223,6 +224,75 @@ static void reset_ends_waits(const void *argument)
 	hsalite_gpu_close(launcher);
 }
 
+static atomic_bool has_verdict;
+
+static hsa_status_t handle_slowly(const hsa_amd_event_t *event, void *unused)
+{
+	(void)event, (void)unused;
+	usleep(200000);
+	has_verdict = true;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t handle_by_waiting(const hsa_amd_event_t *event, void *unused)
+{
+	(void)event, (void)unused;
+	has_verdict = true;
+	CHECK(blocked_wait());
+	return HSA_STATUS_SUCCESS;
+}
+
+static void wait_through_a_reset(void)
+{
+	never[0] = gpu_signal(gpu, 1);
+	reset_gpu(0);
+	CHECK(blocked_wait());
+	CHECK(has_verdict);
+}
+
+static void waits_end_after_the_handler(const void *handler)
+{
+	gpu = gpu_open(0);
+	MUST(hsa_amd_register_system_event_handler(handler, NULL));
+	wait_through_a_reset();
+}
+
+static void print_slowly(const char *message, void *unused)
+{
+	(void)message, (void)unused;
+	usleep(100000);
+}
+
+static void pass_trial(int signal_number)
+{
+	(void)signal_number;
+	_exit(EXIT_SUCCESS);
+}
+
+static void wait_on_the_callback_thread(void *is_waiting)
+{
+	hsa_signal_t signal;
+
+	MUST(hsa_signal_create(1, 0, NULL, &signal));
+	*(atomic_bool *)is_waiting = true;
+	wait_on(signal, HSA_WAIT_STATE_BLOCKED);
+	trial_fail("a callback's wait has returned");
+}
+
+static void the_abort_comes_first(const void *blocks_callbacks)
+{
+	atomic_bool is_waiting = false;
+
+	gpu = gpu_open(0);
+	signal(SIGABRT, pass_trial);
+	hsalite_set_message_sink(print_slowly, NULL);
+	if (blocks_callbacks)
+		MUST(hsa_amd_async_function(wait_on_the_callback_thread, &is_waiting));
+	while (blocks_callbacks && !is_waiting)
+		usleep(1000);
+	wait_through_a_reset();
+}
+
 int main(int argc, char **argv)
 {
 	struct tally tally = { .argv = argv };
@@ -231,5 +301,12 @@ int main(int argc, char **argv)
 	require_simulator();
 	for (size_t i = 0; i < COUNT_OF(plans); i++)
 		tally_trial(&tally, plans[i].name, reset_ends_waits, &plans[i]);
+	tally_trial(&tally, "no wait ends before a handler has answered",
+		    waits_end_after_the_handler, handle_slowly);
+	tally_trial(&tally, "a handler's own wait ends", waits_end_after_the_handler,
+		    handle_by_waiting);
+	tally_trial(&tally, "without a handler no wait ends", the_abort_comes_first, NULL);
+	tally_trial(&tally, "a callback that waits does not hold off the abort",
+		    the_abort_comes_first, &(bool){ true });
 	return tally_status(&tally);
 }
