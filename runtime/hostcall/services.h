@@ -28,6 +28,9 @@ struct hsalite_services {
 	struct hostcall *hostcall; /* NULL until a kernel needs it */
 	struct printf_buffer *printf_buffer;
 	size_t printf_capacity, printf_used; /* of that buffer, and by its last dispatch */
+	size_t printf_limit;		     /* how much of it that dispatch may use */
+	uint64_t stops_before_dispatch;
+	bool may_have_been_stopped; /* that dispatch, so that its records may be unfinished */
 	/* Whose formats its records use; NULL while it is free. */
 	const struct metadata *printing;
 	bool is_draining; /* a thread is printing them, with the lock dropped */
@@ -49,7 +52,7 @@ bool prints_into_buffer(const struct loaded_code *code, const struct kernel_meta
 
 /* For launch.h, whose dispatches end one by one: the two halves of hsalite_services_finish. */
 void services_drain(hsalite_services *services);
-hsa_status_t services_take_failure(hsalite_services *services);
+hsa_status_t services_take_failure(hsalite_services *services, bool have_all_ended);
 
 /* For the code that serves kernels. */
 
@@ -59,9 +62,12 @@ void services_release(hsalite_services *services);
 /* Keeps the last failure for the next finish, if the status is a failure and the first. */
 void services_keep_failure(hsalite_services *services, hsa_status_t status);
 
-/* Hands on one printf's text. The status is the formatter's, and a failure is a warning. */
-void services_print(hsalite_services *services, int stream, const struct text_buffer *text,
-		    hsa_status_t status);
+/*
+ * Hands on one printf's text. The status is the formatter's, and a failure is a warning. Text that
+ * cannot be written fails the next finish. Returns the errno of that, or 0.
+ */
+int services_print(hsalite_services *services, int stream, const struct text_buffer *text,
+		   hsa_status_t status);
 
 /* Serves one lane's call of any service but printf. */
 hsa_status_t services_call(hsalite_services *services, uint32_t id,
