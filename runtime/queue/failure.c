@@ -139,10 +139,24 @@ static bool call_error_callback(int64_t unused, void *argument)
 	return false;
 }
 
+/* The doorbell of a queue that has been inactivated may be another's by now. */
+static uint64_t exceptions_of(const struct queue *queue)
+{
+	uint64_t direct = trap_handler_exceptions(queue->gpu, queue->hardware.doorbell_id);
+
+	return (uint64_t)signal_load(queue->exceptions) | (queue->is_stopping ? 0 : direct);
+}
+
 static bool must_stay_on_gpu(const struct queue *queue, hsalite_cause cause)
 {
-	return cause == HSALITE_CAUSE_WAVE &&
-	       (trap_handler_holds_waves(queue->gpu) ||
+	/* These are the host's own findings, about a kernel that is still running. */
+	uint64_t running = EXCEPTION_CORRUPT_HOSTCALL | EXCEPTION_CLOSED_PIPE;
+	bool may_have_halted = exceptions_of(queue) & ~running;
+
+	if (cause != HSALITE_CAUSE_WAVE)
+		return false;
+	return trap_handler_holds_waves(queue->gpu) ||
+	       (may_have_halted &&
 		halted_waves_risk_reset(queue->gpu->device->processor, kfd_debug_is_enabled()));
 }
 
@@ -192,14 +206,6 @@ static void stop_for_error(struct queue *queue, uint64_t exceptions, uint64_t re
 		error++;
 	failure_set(&queue->failure, error->status, "%s", error->text);
 	stop_queue(queue, error->cause);
-}
-
-/* The doorbell of a queue that has been inactivated may be another's by now. */
-static uint64_t exceptions_of(const struct queue *queue)
-{
-	uint64_t direct = trap_handler_exceptions(queue->gpu, queue->hardware.doorbell_id);
-
-	return (uint64_t)signal_load(queue->exceptions) | (queue->is_stopping ? 0 : direct);
 }
 
 static void check_queue(struct queue *queue)
