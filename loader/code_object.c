@@ -1,5 +1,5 @@
 /*
- * Opening a code object, and laying out its image.
+ * Opening a code object, and finding its segments.
  *
  * The image is one block that spans all loadable segments. Code finds its data by distance from the
  * program counter, so the block may go anywhere, but the gaps between the segments have to stay.
@@ -105,7 +105,7 @@ static bool read_object(struct code_object *object, struct loader_error *error)
 	bool ok = elf_file_open(&file, object->bytes, object->size, error) &&
 		  read_segments(object, &file, header.e_phnum, error) &&
 		  symbols_read(object, &file, error) &&
-		  relocations_walk(object, &file, NULL, error);
+		  relocations_walk(object, &file, NULL, NULL, error);
 
 	elf_file_close(&file);
 	return ok;
@@ -136,28 +136,4 @@ void code_object_close(const struct code_object *object)
 	free(object->symbol_slots);
 	free(object->symbols);
 	free((void *)object);
-}
-
-bool code_object_lay_out(const struct code_object *object, const struct code_placement *placement,
-			 struct loader_error *error)
-{
-	struct elf_file file;
-
-	if (placement->load_address % object->image_alignment != 0)
-		return REFUSE(error,
-			      "the load address %#" PRIx64 " is not a multiple of %" PRIu64
-			      "\nAllocate the image with that alignment",
-			      placement->load_address, object->image_alignment);
-
-	for (size_t i = 0; i < object->segment_count; i++) {
-		const struct code_segment *segment = &object->segments[i];
-
-		memcpy(placement->image + segment->offset, segment->bytes, segment->file_size);
-	}
-
-	bool ok = elf_file_open(&file, object->bytes, object->size, error) &&
-		  relocations_walk(object, &file, placement, error);
-
-	elf_file_close(&file);
-	return ok;
 }

@@ -1,8 +1,9 @@
 /*
  * An AMDHSA code object, V3 to V6: the ELF shared object that clang and lld make for an AMD GPU.
  *
- * Opening checks the file and needs no GPU. Laying out then writes its image, the bytes that the
- * GPU will see, into host memory; getting them to the GPU is the caller's job.
+ * Opening checks the file and needs no GPU. Relocating finds where its image, the bytes that the
+ * GPU will see, differs from the file. Laying out then writes any part of the image into host
+ * memory; getting it to the GPU is the caller's job.
  *
  * An object borrows the bytes that it was opened from: they must stay, unchanged, until it is
  * closed. They may have any alignment and are never written. An open object never changes, so any
@@ -112,20 +113,40 @@ bool code_object_may_call_host(const struct code_object *object);
 typedef bool code_symbol_resolver(void *context, const char *name, uint64_t *address);
 
 struct code_placement {
-	uint8_t *image;		       /* image_size bytes of zeros, with any alignment */
-	uint64_t load_address;	       /* where the GPU will see them; see image_alignment */
+	uint64_t load_address;	       /* where the GPU will see the image; see image_alignment */
 	code_symbol_resolver *resolve; /* may be NULL; called on the caller's thread */
+	void (*report_null_symbol)(void *context, const char *name); /* the same; see below */
 	void *context;
 };
 
+/* What one relocation writes: the low `size` bytes of the value. */
+struct code_patch {
+	uint64_t offset, value;
+	size_t size;
+};
+
+struct code_patches {
+	struct code_patch *items; /* by rising offset */
+	size_t count;
+};
+
 /*
- * Writes the image, relocated for the load address. Pages that hold only zeros stay untouched.
+ * Works out the relocations for a load address. The caller frees the items, even on failure.
  *
  * Fails with LOADER_UNDEFINED_SYMBOL if a symbol is not resolved, unless it is weak (its address
- * is then 0), and with LOADER_INVALID_OBJECT if the load address is misaligned or an address does
- * not fit a 32-bit relocation. The image then holds nothing of use.
+ * is then 0, and it is reported), and with LOADER_INVALID_OBJECT if the load address is misaligned
+ * or an address does not fit a 32-bit relocation.
  */
-bool code_object_lay_out(const struct code_object *object, const struct code_placement *placement,
-			 struct loader_error *error);
+bool code_object_relocate(const struct code_object *object, const struct code_placement *placement,
+			  struct code_patches *patches, struct loader_error *error);
+
+/* Writes `size` bytes of the image over zeros. What the file has no bytes for stays untouched. */
+void code_object_lay_out(const struct code_object *object, const struct code_patches *patches,
+			 uint64_t offset, uint8_t *zeros, size_t size);
+
+/* How many bytes of the image from an offset on are just as in the file, and where they are there.
+ */
+size_t code_object_verbatim(const struct code_object *object, const struct code_patches *patches,
+			    uint64_t offset, size_t *file_offset);
 
 #endif

@@ -113,8 +113,9 @@ const struct code_segment *code_object_segment_at(const struct code_object *obje
 
 bool symbols_read(struct code_object *object, const struct elf_file *file,
 		  struct loader_error *error);
-/* Checks every relocation, and with a placement applies it too. */
+/* Checks every relocation, and with a placement adds its patch too. */
 bool relocations_walk(const struct code_object *object, const struct elf_file *file,
-		      const struct code_placement *placement, struct loader_error *error);
+		      const struct code_placement *placement, struct code_patches *patches,
+		      struct loader_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * Dynamic relocations: the places in the image that hold an address, such as tables of function
- * pointers. One walk over them checks them when the object is opened, and the same walk fills them
- * in once its address is known.
+ * pointers. One walk over them checks them when the object is opened, and the same walk works out
+ * their values once its address is known.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -100,14 +100,18 @@ static bool find_base(const struct code_object *object, const struct relocation 
 		*base = symbol->st_value + distance_moved;
 	} else if (!placement->resolve ||
 		   !placement->resolve(placement->context, relocation->name, base)) {
+		if (ELF64_ST_BIND(symbol->st_info) != STB_WEAK)
+			return false;
 		*base = 0;
-		return ELF64_ST_BIND(symbol->st_info) == STB_WEAK;
+		if (placement->report_null_symbol)
+			placement->report_null_symbol(placement->context, relocation->name);
 	}
 	return true;
 }
 
-static bool apply(const struct code_object *object, const struct relocation *relocation,
-		  const struct code_placement *placement, struct loader_error *error)
+static bool add_patch(const struct code_object *object, const struct relocation *relocation,
+		      const struct code_placement *placement, struct code_patches *patches,
+		      struct loader_error *error)
 {
 	uint64_t value;
 
@@ -127,8 +131,14 @@ static bool apply(const struct code_object *object, const struct relocation *rel
 			      "relocation %zu has 32 bits for the address %#" PRIx64
 			      "\nRebuild it with 64-bit pointers",
 			      relocation->index, value);
-	/* Host and GPU are little endian, so the first four bytes are the low half. */
-	memcpy(placement->image + relocation->offset, &value, width_of(relocation->type));
+
+	struct code_patch *items = make_room(patches->items, patches->count, sizeof(*items));
+
+	if (!items)
+		return NO_MEMORY(error);
+	patches->items = items;
+	items[patches->count++] =
+		(struct code_patch){ relocation->offset, value, width_of(relocation->type) };
 	return true;
 }
 
@@ -162,7 +172,8 @@ static bool find_table(const struct elf_file *file, size_t *table, struct loader
 }
 
 bool relocations_walk(const struct code_object *object, const struct elf_file *file,
-		      const struct code_placement *placement, struct loader_error *error)
+		      const struct code_placement *placement, struct code_patches *patches,
+		      struct loader_error *error)
 {
 	struct elf_symbols symbols;
 	struct relocation relocation;
@@ -178,7 +189,7 @@ bool relocations_walk(const struct code_object *object, const struct elf_file *f
 		return false;
 	for (size_t i = 0; i < records->d_size / sizeof(Elf64_Rela); i++)
 		if (!read_relocation(object, &symbols, records, i, &relocation, error) ||
-		    (placement && !apply(object, &relocation, placement, error)))
+		    (placement && !add_patch(object, &relocation, placement, patches, error)))
 			return false;
 	return true;
 }

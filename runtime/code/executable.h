@@ -1,7 +1,7 @@
 /*
  * Executables: code objects loaded for GPUs, and the variables that the program defines for them.
  *
- * Loading relocates an image in host memory; freezing copies it to VRAM. An executable's lock
+ * Loading gives an image its address; freezing writes it to VRAM. An executable's lock
  * serialises loads and definitions. Its two lists only grow, so reading them takes no lock.
  */
 #ifndef HSALITE_RUNTIME_CODE_EXECUTABLE_H

@@ -7,9 +7,13 @@
 #include "runtime/base/activity.h"
 #include "runtime/base/api.h"
 #include "runtime/base/events.h"
+#include "runtime/base/log.h"
 #include "runtime/code/link_map.h"
 #include "runtime/copy/blit.h"
 #include "runtime/memory/memory.h"
+
+/* What has to be laid out goes to the GPU in such pieces, so the host never holds a whole image. */
+#define UPLOAD_PIECE_SIZE ((size_t)256 << 10)
 
 static struct registry images = REGISTRY_INIT;
 static struct registry symbol_tables = REGISTRY_INIT;
@@ -44,6 +48,14 @@ static void report_load(const struct loaded_code *code, const char *step, uint64
 	activity_report(&load);
 }
 
+static void log_null_symbol(void *context, const char *name)
+{
+	const struct loaded_code *code = context;
+
+	log_step("nothing defines the weak symbol %s of %s, so its address is 0", escape(name).text,
+		 code->reader->name.text);
+}
+
 static hsa_status_t place_image(struct loaded_code *code, symbol_resolver *resolve)
 {
 	uint64_t start = activity_start();
@@ -64,18 +76,15 @@ static hsa_status_t place_image(struct loaded_code *code, symbol_resolver *resol
 	if (memory_allocate(&code->agent->pools[POOL_VRAM], size, 0, 0, (void **)&code->base) !=
 	    HSA_STATUS_SUCCESS)
 		return fail_while(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot load %s: ", name);
-	code->host_image = bulk_allocate(object->image_size);
-	if (!code->host_image ||
-	    !registry_add(&images, &code->image, code->base, object->image_size) ||
+	if (!registry_add(&images, &code->image, code->base, object->image_size) ||
 	    (object->symbol_count &&
 	     !registry_add(&symbol_tables, &code->symbol_handles, object->symbols,
 			   object->symbol_count * sizeof(*object->symbols))))
 		return fail_for_memory("load a code object");
 
-	struct code_placement placement = { code->host_image, (uintptr_t)code->base, resolve,
-					    code };
+	struct code_placement placement = { (uintptr_t)code->base, resolve, log_null_symbol, code };
 
-	if (!code_object_lay_out(object, &placement, &error))
+	if (!code_object_relocate(object, &placement, &code->patches, &error))
 		return fail_to_load(name, &error);
 	if (is_observed())
 		report_load(code, "relocated", start);
@@ -103,23 +112,40 @@ hsa_status_t code_load(struct executable *executable, struct agent *gpu, struct 
 	return status;
 }
 
-/*
- * A large image is copied from where it lies, which saves staging it. One that is mostly zeros is
- * not, since locking would give each of its untouched pages memory.
- */
+/* Long stretches are copied straight from the file's bytes, if the GPU has an address for those. */
+static hsa_status_t copy_pieces(const struct loaded_code *code, const char *file_on_gpu,
+				uint8_t *piece)
+{
+	const struct code_object *object = code->object;
+
+	for (size_t done = 0, length, in_file; done < object->image_size; done += length) {
+		length = code_object_verbatim(object, &code->patches, done, &in_file);
+		if (file_on_gpu && length >= UPLOAD_PIECE_SIZE) {
+			TRY(blit_copy(code->agent, code->base + done, file_on_gpu + in_file,
+				      length));
+			continue;
+		}
+		length = min(object->image_size - done, UPLOAD_PIECE_SIZE);
+		memset(piece, 0, length);
+		code_object_lay_out(object, &code->patches, done, piece, length);
+		TRY(blit_write(code->agent, code->base + done, piece, length));
+	}
+	return HSA_STATUS_SUCCESS;
+}
+
 static hsa_status_t copy_image(const struct loaded_code *code)
 {
-	size_t size = code->object->image_size;
-	hsa_agent_t gpu = agent_handle(code->agent);
-	void *source;
+	uint8_t *piece = malloc(min(code->object->image_size, UPLOAD_PIECE_SIZE));
 
-	if (size < BULK_SIZE || size / 2 > code->object->size ||
-	    hsa_amd_memory_lock(code->host_image, size, &gpu, 1, &source) != HSA_STATUS_SUCCESS)
-		return blit_write(code->agent, code->base, code->host_image, size);
+	if (!piece)
+		return fail_for_memory("load a code object");
 
-	hsa_status_t status = blit_copy(code->agent, code->base, source, size);
+	const char *file_on_gpu = reader_lock(code->reader, agent_handle(code->agent));
+	hsa_status_t status = copy_pieces(code, file_on_gpu, piece);
 
-	hsa_amd_memory_unlock(code->host_image);
+	if (file_on_gpu)
+		reader_unlock(code->reader);
+	free(piece);
 	return status;
 }
 
@@ -154,6 +180,7 @@ void code_destroy(struct loaded_code *code)
 		memory_free(code->base);
 		bulk_free(code->host_image, code->object->image_size);
 	}
+	free(code->patches.items);
 	metadata_release(code->metadata);
 	code_object_close(code->object);
 	reader_release(code->reader);
@@ -174,4 +201,22 @@ hsa_status_t code_read_metadata(struct loaded_code *code)
 	}
 	lock_release(&lock);
 	return code->metadata ? HSA_STATUS_SUCCESS : fail_to_load(code->reader->name.text, &error);
+}
+
+hsa_status_t code_make_host_image(struct loaded_code *code)
+{
+	size_t size = code->object->image_size;
+	uint8_t *none = NULL;
+
+	if (code->host_image)
+		return HSA_STATUS_SUCCESS;
+
+	uint8_t *image = bulk_allocate(size);
+
+	if (!image)
+		return fail_for_memory("make a host copy of loaded code");
+	code_object_lay_out(code->object, &code->patches, 0, image, size);
+	if (!atomic_compare_exchange_strong(&code->host_image, &none, image))
+		bulk_free(image, size); /* another thread was faster */
+	return HSA_STATUS_SUCCESS;
 }

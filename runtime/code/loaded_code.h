@@ -20,7 +20,8 @@ struct loaded_code {
 	char *base; /* what the symbols' offsets are added to */
 	struct reader *reader;
 	const struct code_object *object;
-	void *host_image;
+	struct code_patches patches;
+	uint8_t *_Atomic host_image; /* NULL until asked for, which few programs do */
 
 	atomic_bool is_on_gpu; /* its store releases the next two */
 	struct link_map link;
@@ -35,7 +36,7 @@ struct loaded_code {
 /* Gives the address of a name that the object leaves undefined. Its context is the loaded code. */
 typedef bool symbol_resolver(void *code, const char *name, uint64_t *address);
 
-/* Relocates the image in host memory, for an address in the GPU's VRAM. */
+/* Gives the image an address in the GPU's VRAM, and works out its relocations. */
 hsa_status_t code_load(struct executable *executable, struct agent *gpu, struct reader *reader,
 		       symbol_resolver *resolve, struct loaded_code **code);
 
@@ -45,6 +46,8 @@ void code_destroy(struct loaded_code *code);
 
 /* Sets `metadata` and `has_host_calls`, unless that is done. */
 hsa_status_t code_read_metadata(struct loaded_code *code);
+/* The same for `host_image`. */
+hsa_status_t code_make_host_image(struct loaded_code *code);
 
 /*
  * These return NULL if there is none. Another thread may destroy what comes back, unless the caller

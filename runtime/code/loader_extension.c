@@ -10,13 +10,13 @@
 hsa_status_t hsa_ven_amd_loader_query_host_address(const void *device_address,
 						   const void **host_address)
 {
-	const struct loaded_code *owner = code_at((uintptr_t)device_address);
+	struct loaded_code *owner = code_at((uintptr_t)device_address);
 
 	REQUIRE_INIT();
 	REQUIRE(owner, "device_address", "point into a loaded code object");
 	REQUIRE_POINTER(host_address);
-	*host_address =
-		(const char *)owner->host_image + ((const char *)device_address - owner->base);
+	TRY(code_make_host_image(owner));
+	*host_address = owner->host_image + ((const char *)device_address - owner->base);
 	return HSA_STATUS_SUCCESS;
 }
 

@@ -17,14 +17,27 @@
 #include "runtime/base/api.h"
 #include "runtime/code/uri.h"
 
+/* From this size on, the faults on fresh pages cost more than all else in a load. */
+#define BULK_SIZE ((size_t)1 << 20)
+#define MAX_BULK_WASTE (KFD_LARGE_PAGE_SIZE / 8)
+
 static struct registry readers = REGISTRY_INIT;
+
+/* The end gets a large page only if that wastes little. It could nearly double a small object. */
+static size_t bulk_room(size_t size)
+{
+	size_t in_large_pages = round_up(size, KFD_LARGE_PAGE_SIZE);
+
+	return in_large_pages - size <= MAX_BULK_WASTE ? in_large_pages
+						       : round_up(size, (size_t)getpagesize());
+}
 
 void *bulk_allocate(size_t size)
 {
 	if (size < BULK_SIZE)
 		return calloc(1, size + 1); /* an empty file is the loader's to explain */
 
-	size_t room = round_up(size, KFD_LARGE_PAGE_SIZE);
+	size_t room = bulk_room(size);
 	char *start = mmap(NULL, room + KFD_LARGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
@@ -44,7 +57,7 @@ void *bulk_allocate(size_t size)
 void bulk_free(void *bytes, size_t size)
 {
 	if (bytes && size >= BULK_SIZE)
-		munmap(bytes, round_up(size, KFD_LARGE_PAGE_SIZE));
+		munmap(bytes, bulk_room(size));
 	else
 		free(bytes);
 }
@@ -162,6 +175,26 @@ hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t 
 					 uri_of_memory(reader->bytes, reader->size));
 	return reader_set_origin(reader, reader->bytes,
 				 uri_of_file(path, offset, is_excerpt ? reader->size : 0));
+}
+
+/* An unlock goes by address, and could not tell the locks of two uploads apart. */
+const void *reader_lock(struct reader *reader, hsa_agent_t gpu)
+{
+	void *on_gpu;
+
+	if (reader->size < BULK_SIZE || atomic_exchange(&reader->is_locked, true))
+		return NULL;
+	if (hsa_amd_memory_lock(reader->bytes, reader->size, &gpu, 1, &on_gpu) ==
+	    HSA_STATUS_SUCCESS)
+		return on_gpu;
+	reader->is_locked = false;
+	return NULL;
+}
+
+void reader_unlock(struct reader *reader)
+{
+	hsa_amd_memory_unlock(reader->bytes);
+	reader->is_locked = false;
 }
 
 struct reader *reader_from_handle(hsa_code_object_reader_t handle)

@@ -11,9 +11,6 @@
 #include "runtime/base/failure.h"
 #include "runtime/base/registry.h"
 
-/* From this size on, the faults on fresh pages cost more than all else in a load. */
-#define BULK_SIZE ((size_t)1 << 20)
-
 /* Zeros for a file or an image, in large pages if it is that large. Free takes NULL too. */
 void *bulk_allocate(size_t size);
 void bulk_free(void *bytes, size_t size);
@@ -21,6 +18,7 @@ void bulk_free(void *bytes, size_t size);
 struct reader {
 	struct range handle;
 	atomic_uint references;
+	atomic_bool is_locked;
 	void *bytes;
 	size_t size;
 	const void *origin;  /* the program's memory, or our copy of its file */
@@ -33,6 +31,11 @@ hsa_status_t reader_from_memory(const void *bytes, size_t size, struct reader **
 /* A size of 0 means up to the end. Without a name, the message gives the file's path. */
 hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t size,
 			      struct reader **reader);
+
+/* Gives the GPU's address of the bytes until the unlock; or NULL, and the caller must stage them.
+ */
+const void *reader_lock(struct reader *reader, hsa_agent_t gpu);
+void reader_unlock(struct reader *reader);
 
 /* Takes NULL too. */
 void reader_release(struct reader *reader);

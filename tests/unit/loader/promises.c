@@ -49,15 +49,21 @@ static void check_image(const struct code_object *object)
 {
 	struct code_placement placement = { .load_address = 1 << 30,
 					    .resolve = resolve_long_names };
+	struct code_patches patches;
 	struct loader_error error;
 
 	if (object->image_size > LARGEST_IMAGE_TO_LAY_OUT)
 		return;
-	placement.image = calloc(1, object->image_size);
-	PROMISE(placement.image != NULL);
-	if (!code_object_lay_out(object, &placement, &error))
+
+	uint8_t *image = calloc(1, object->image_size);
+
+	PROMISE(image != NULL);
+	if (code_object_relocate(object, &placement, &patches, &error))
+		code_object_lay_out(object, &patches, 0, image, object->image_size);
+	else
 		check_message(error.message);
-	free(placement.image);
+	free(patches.items);
+	free(image);
 }
 
 static void check_kernel(const struct metadata *metadata, const struct kernel_metadata *kernel)

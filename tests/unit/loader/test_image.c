@@ -5,6 +5,7 @@
 #define STALE_BYTE 0xa5
 
 static uint8_t image[1 << 18], expected[sizeof(image)];
+static struct code_patches patches;
 static struct loader_error error;
 
 /* The context is the one name that it knows. */
@@ -18,7 +19,13 @@ static struct code_placement usual_placement(void)
 {
 	static char name[] = "imported";
 
-	return (struct code_placement){ image, LOAD_ADDRESS, resolve, name };
+	return (struct code_placement){ LOAD_ADDRESS, resolve, NULL, name };
+}
+
+static bool relocate(const struct code_object *object, struct code_placement placement)
+{
+	free(patches.items);
+	return code_object_relocate(object, &placement, &patches, &error);
 }
 
 static bool lay_out(const struct code_object *object, struct code_placement placement)
@@ -26,7 +33,10 @@ static bool lay_out(const struct code_object *object, struct code_placement plac
 	assert_true(object->image_size < sizeof(image));
 	memset(image, STALE_BYTE, sizeof(image));
 	memset(image, 0, object->image_size);
-	return code_object_lay_out(object, &placement, &error);
+	if (!relocate(object, placement))
+		return false;
+	code_object_lay_out(object, &patches, 0, image, object->image_size);
+	return true;
 }
 
 static uint64_t pointer_in(const struct code_object *object, const char *variable)
@@ -129,7 +139,7 @@ static void pointers_lead_where_the_source_says(void **state)
 
 static void a_missing_symbol_is_reported_even_with_an_addend(void **state)
 {
-	struct code_placement placement = { .image = image, .load_address = LOAD_ADDRESS };
+	struct code_placement placement = { .load_address = LOAD_ADDRESS };
 
 	(void)state;
 	assert_false(lay_out(open_path(PLAIN), placement));
@@ -153,13 +163,45 @@ static void a_weak_import_is_used_when_it_is_defined(void **state)
 static void the_image_is_written_only_where_the_file_has_bytes(void **state)
 {
 	const struct code_object *object = open_path(PLAIN);
-	struct code_placement placement = usual_placement();
 
 	(void)state;
 	memset(image, STALE_BYTE, sizeof(image));
-	assert_true(code_object_lay_out(object, &placement, &error));
+	assert_true(relocate(object, usual_placement()));
+	code_object_lay_out(object, &patches, 0, image, object->image_size);
 	assert_int_equal(image[must_find(object, "counter")->offset], 7);
 	assert_int_equal(image[must_find(object, "zeros")->offset], STALE_BYTE);
+}
+
+/* Pieces of three bytes cut through every relocation. */
+static void pieces_of_the_image_make_up_the_whole(void **state)
+{
+	const struct code_object *object = open_path(PLAIN);
+
+	(void)state;
+	assert_true(lay_out(object, usual_placement()));
+	for (size_t at = 0; at + 3 <= object->image_size; at += 3) {
+		uint8_t piece[] = { STALE_BYTE, 0, 0, 0, STALE_BYTE };
+
+		code_object_lay_out(object, &patches, at, piece + 1, 3);
+		assert_memory_equal(piece + 1, image + at, 3);
+		assert_true(piece[0] == STALE_BYTE && piece[4] == STALE_BYTE);
+	}
+}
+
+static void what_is_called_verbatim_is_the_same_in_the_file(void **state)
+{
+	const struct code_object *object = open_path(PLAIN);
+	size_t in_file;
+
+	(void)state;
+	assert_true(lay_out(object, usual_placement()));
+	assert_true(code_object_verbatim(object, &patches, 0, &in_file) >= sizeof(Elf64_Ehdr));
+	for (size_t at = 0; at < object->image_size; at++) {
+		size_t length = code_object_verbatim(object, &patches, at, &in_file);
+
+		if (length)
+			assert_memory_equal(image + at, object->bytes + in_file, length);
+	}
 }
 
 static void a_misaligned_load_address_is_refused(void **state)
@@ -235,6 +277,8 @@ int main(void)
 		cmocka_unit_test(a_missing_symbol_is_reported_even_with_an_addend),
 		cmocka_unit_test(a_weak_import_is_used_when_it_is_defined),
 		cmocka_unit_test(the_image_is_written_only_where_the_file_has_bytes),
+		cmocka_unit_test(pieces_of_the_image_make_up_the_whole),
+		cmocka_unit_test(what_is_called_verbatim_is_the_same_in_the_file),
 		cmocka_unit_test(a_misaligned_load_address_is_refused),
 		cmocka_unit_test(the_rare_relocations_follow_their_formulas),
 		cmocka_unit_test(an_address_too_wide_for_abs32_is_refused),
