@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "loader/internal.h"
+#include "loader/source.h"
 
 struct bundle_header {
 	char magic[sizeof(BUNDLE_MAGIC) - 1];
@@ -23,29 +24,20 @@ struct entry_header {
 	uint64_t id_length;
 };
 
-static bool starts_with_bundle(struct span span)
+static bool has_magic(struct extent extent, const char *magic)
 {
-	return starts_with(span, BUNDLE_MAGIC) || starts_with(span, COMPRESSED_BUNDLE_MAGIC);
-}
+	const uint8_t *bytes = extent_peek(extent, strlen(magic));
 
-/* Moves past so many bytes if they are there, and copies them unless `copy` is NULL. */
-static bool take(struct span *rest, void *copy, uint64_t size)
-{
-	if (size > rest->size)
-		return false;
-	if (copy)
-		memcpy(copy, rest->bytes, size);
-	*rest = (struct span){ rest->bytes + size, rest->size - size };
-	return true;
+	return bytes && memcmp(bytes, magic, strlen(magic)) == 0;
 }
 
 /* The kind before the triple, and the dashes after it, differ between versions of clang. */
-static bool target_of_id(const uint8_t *id, uint64_t length, struct target_id *target)
+static bool target_of_id(struct extent id, uint64_t length, struct target_id *target)
 {
 	char text[128] = "";
 
 	if (length < sizeof(text))
-		memcpy(text, id, length);
+		extent_take(&id, text, length);
 
 	const char *triple = strstr(text, "-amdgcn-amd-amdhsa-");
 	const char *name = triple ? strstr(triple, "-gfx") : NULL;
@@ -66,55 +58,79 @@ static bool append(struct bundle_list *list, const struct bundle_entry *entry,
 }
 
 /* A bundle does not state its size: it ends with whichever of its parts ends last. */
-static bool read_plain(struct bundle_list *list, size_t number, struct span *rest,
+static bool read_plain(struct bundle_list *list, size_t number, struct extent *rest,
 		       struct loader_error *error)
 {
-	struct span table = *rest;
+	const uint8_t *bytes = rest->source->bytes;
+	struct extent table = *rest;
 	struct bundle_header header;
 	uint64_t end = 0;
 
-	if (!starts_with(table, BUNDLE_MAGIC))
+	if (!has_magic(table, BUNDLE_MAGIC))
 		return DAMAGED(error, "offload bundle %zu does not begin like one", number);
-	if (!take(&table, &header, sizeof(header)))
+	if (!extent_take(&table, &header, sizeof(header)))
 		return TRUNCATED(error, rest->size, "the header of offload bundle %zu", number);
 	for (size_t i = 0; i < header.entry_count; i++) {
 		struct bundle_entry entry = { .bundle = number };
 		struct entry_header place;
 
-		if (!take(&table, &place, sizeof(place)) || !take(&table, NULL, place.id_length) ||
+		if (!extent_take(&table, &place, sizeof(place)) || place.id_length > table.size ||
 		    !range_fits(place.offset, place.size, rest->size))
 			return TRUNCATED(error, rest->size, "entry %zu of offload bundle %zu", i,
 					 number);
-		entry.code = (struct span){ rest->bytes + place.offset, place.size };
-		if (place.size &&
-		    target_of_id(table.bytes - place.id_length, place.id_length, &entry.target) &&
+		entry.offset = rest->offset + place.offset;
+		entry.code = (struct span){ bytes ? bytes + entry.offset : NULL, place.size };
+		if (place.size && target_of_id(table, place.id_length, &entry.target) &&
 		    !append(list, &entry, error))
 			return false;
+		extent_take(&table, NULL, place.id_length);
 		if (place.offset + place.size > end)
 			end = place.offset + place.size;
 	}
 	if (end < rest->size - table.size)
 		end = rest->size - table.size;
-	return take(rest, NULL, end);
+	return extent_take(rest, NULL, end);
+}
+
+/* Only bundles in memory have an expander. */
+static bool read_compressed(struct bundle_list *list, size_t number, struct extent *rest,
+			    bundle_expander *expand, void *context, struct loader_error *error)
+{
+	if (!expand)
+		return REFUSE(error, "it holds a compressed offload bundle, which `hsalite run` "
+				     "opens and the library does not\nRebuild it without "
+				     "--offload-compress");
+
+	struct span compressed = { rest->source->bytes + rest->offset, rest->size }, plain;
+
+	if (!expand(context, &compressed, &plain, error))
+		return false;
+	extent_take(rest, NULL, rest->size - compressed.size);
+
+	struct source source = { .bytes = plain.bytes, .fd = -1 };
+
+	return read_plain(list, number, &(struct extent){ &source, 0, plain.size }, error);
 }
 
 /* Narrows a host's ELF file to its section of bundles, and anything else to nothing. */
-static bool find_fat_binary(struct span *span, struct loader_error *error)
+static bool find_fat_binary(struct extent *extent, struct loader_error *error)
 {
-	struct span whole = *span;
+	struct extent whole = *extent, after_header = whole;
+	const struct source *source = whole.source;
 	struct elf_file file;
 	Elf64_Ehdr header;
 	size_t names;
 
-	span->size = 0;
-	if (!starts_with(whole, ELFMAG) || whole.size < sizeof(header))
+	extent->size = 0;
+	if (!has_magic(whole, ELFMAG) || !extent_take(&after_header, &header, sizeof(header)))
 		return true;
-	memcpy(&header, whole.bytes, sizeof(header));
 	if (header.e_machine == MACHINE_AMDGPU || header.e_ident[EI_CLASS] != ELFCLASS64 ||
 	    header.e_ident[EI_DATA] != ELFDATA2LSB || !header.e_shnum)
 		return true;
 
-	bool is_open = elf_file_open(&file, whole.bytes, whole.size, error);
+	bool is_open = source->bytes ? elf_file_open(&file, source->bytes, whole.size, error)
+				     : elf_file_open_descriptor(&file, source->fd, &header,
+								whole.size, error);
 	bool has_names = is_open && elf_getshdrstrndx(file.elf, &names) == 0;
 
 	for (size_t i = 1; has_names && i < file.section_count; i++) {
@@ -122,14 +138,31 @@ static bool find_fat_binary(struct span *span, struct loader_error *error)
 		const char *name = elf_strptr(file.elf, names, section->sh_name);
 
 		if (name && section->sh_type == SHT_PROGBITS && strcmp(name, ".hip_fatbin") == 0)
-			*span = (struct span){ whole.bytes + section->sh_offset, section->sh_size };
+			*extent = (struct extent){ whole.source, section->sh_offset,
+						   section->sh_size };
 	}
 	elf_file_close(&file);
 	return is_open;
 }
 
-bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expander *expand,
-		      void *context, struct loader_error *error)
+/* The linker leaves zeros between two bundles. */
+static void skip_padding(struct extent *rest)
+{
+	size_t length, zeros;
+
+	do {
+		length = rest->size < SOURCE_MAX_READ ? rest->size : SOURCE_MAX_READ;
+
+		const uint8_t *bytes = extent_peek(*rest, length);
+
+		for (zeros = 0; bytes && zeros < length && bytes[zeros] == 0;)
+			zeros++;
+		extent_take(rest, NULL, zeros);
+	} while (zeros == SOURCE_MAX_READ);
+}
+
+static bool read_bundles(struct bundle_list *list, struct extent file, bundle_expander *expand,
+			 void *context, struct loader_error *error)
 {
 	size_t number = 0;
 
@@ -139,29 +172,41 @@ bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expande
 			      "it has %zu bytes, over the limit of %" PRIu64 " GiB for any file\n"
 			      "Build it for fewer targets",
 			      file.size, BUNDLE_MAX_FILE_SIZE >> 30);
-	if (!starts_with_bundle(file) && !find_fat_binary(&file, error))
+	if (!has_magic(file, BUNDLE_MAGIC) && !has_magic(file, COMPRESSED_BUNDLE_MAGIC) &&
+	    !find_fat_binary(&file, error))
 		return false;
 	for (; file.size; number++) {
-		bool is_compressed = starts_with(file, COMPRESSED_BUNDLE_MAGIC);
-		struct span plain;
+		bool is_read =
+			has_magic(file, COMPRESSED_BUNDLE_MAGIC)
+				? read_compressed(list, number, &file, expand, context, error)
+				: read_plain(list, number, &file, error);
 
-		if (is_compressed && !expand)
-			return REFUSE(error,
-				      "it holds a compressed offload bundle, which `hsalite run` "
-				      "opens and the library does not\nRebuild it without "
-				      "--offload-compress");
-		if (is_compressed && !expand(context, &file, &plain, error))
+		if (!is_read)
 			return false;
-		if (!read_plain(list, number, is_compressed ? &plain : &file, error))
-			return false;
-		while (file.size && file.bytes[0] == 0) /* the linker's padding */
-			take(&file, NULL, 1);
+		skip_padding(&file);
 	}
 	if (number && !list->count)
 		return REFUSE(error,
 			      "its offload bundle has no code for an AMD GPU that hsalite "
 			      "knows\nRebuild it with --offload-arch= and your GPU's target");
 	return true;
+}
+
+bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expander *expand,
+		      void *context, struct loader_error *error)
+{
+	struct source source = { .bytes = file.bytes, .fd = -1 };
+
+	return read_bundles(list, (struct extent){ &source, 0, file.size }, expand, context, error);
+}
+
+bool bundle_list_read_file(struct bundle_list *list, int fd, uint64_t size,
+			   struct loader_error *error)
+{
+	struct source source = { .fd = fd };
+	bool is_read = read_bundles(list, (struct extent){ &source, 0, size }, NULL, NULL, error);
+
+	return source.problem ? FAIL(error, LOADER_UNREADABLE, "%s", source.problem) : is_read;
 }
 
 /* 0 for code that does not run on the GPU. */

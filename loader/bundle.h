@@ -13,7 +13,7 @@
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
 
-/* Of a bundle, HIP program or HIP library. Only its tables are read, so it may be a mapping. */
+/* Of a bundle, HIP program or HIP library. Only its tables are read. */
 #define BUNDLE_MAX_FILE_SIZE (UINT64_C(64) << 30)
 
 struct span {
@@ -23,6 +23,7 @@ struct span {
 
 struct bundle_entry {
 	struct span code;	 /* for code_object_open(), which has yet to check it */
+	uint64_t offset;	 /* of the code in the file, unless its bundle is compressed */
 	struct target_id target; /* as the bundle labels it */
 	size_t bundle;		 /* which of the file's bundles it is in, from 0 */
 };
@@ -47,6 +48,13 @@ typedef bool bundle_expander(void *context, struct span *rest, struct span *plai
  */
 bool bundle_list_read(struct bundle_list *list, struct span file, bundle_expander *expand,
 		      void *context, struct loader_error *error);
+
+/*
+ * The same for an open file of that size, and without an expander. Nothing is mapped, so the file
+ * may shrink meanwhile. An entry's code has a size and no bytes.
+ */
+bool bundle_list_read_file(struct bundle_list *list, int fd, uint64_t size,
+			   struct loader_error *error);
 
 /*
  * Keeps of each bundle only the entry that suits the GPU best: its own processor before a generic

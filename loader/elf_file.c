@@ -16,11 +16,9 @@ static void start_libelf(void)
 }
 
 /* libelf takes a file whose section table is cut off for one with no sections. */
-static bool check_section_table(const struct elf_file *file, struct loader_error *error)
+static bool check_section_table(const struct elf_file *file, Elf64_Ehdr header,
+				struct loader_error *error)
 {
-	Elf64_Ehdr header;
-
-	memcpy(&header, file->bytes, sizeof(header));
 	if (header.e_shoff == 0 || header.e_shnum == 0)
 		return REFUSE(error, "it has no section table\n"
 				     "Link it again, and strip it without --strip-sections");
@@ -53,24 +51,42 @@ static bool read_sections(struct elf_file *file, struct loader_error *error)
 	return true;
 }
 
-bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
-		   struct loader_error *error)
+/* From the file's bytes if it has them, and otherwise from the descriptor. */
+static bool open_with_libelf(struct elf_file *file, int fd, const Elf64_Ehdr *header,
+			     struct loader_error *error)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	*file = (struct elf_file){ .bytes = bytes, .size = size };
-	if (!check_section_table(file, error))
+	if (!check_section_table(file, *header, error))
 		return false;
 
 	pthread_once(&once, start_libelf);
 	errno = 0;
 	/* libelf writes through this pointer only in the calls that edit a file. */
-	file->elf = elf_memory((char *)bytes, size);
+	file->elf = file->bytes ? elf_memory((char *)file->bytes, file->size)
+				: elf_begin(fd, ELF_C_READ, NULL);
 	if (!file->elf && errno == ENOMEM)
 		return NO_MEMORY(error);
 	if (elf_kind(file->elf) != ELF_K_ELF)
 		return DAMAGED(error, "libelf does not accept its header");
 	return read_sections(file, error);
+}
+
+bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
+		   struct loader_error *error)
+{
+	Elf64_Ehdr header;
+
+	*file = (struct elf_file){ .bytes = bytes, .size = size };
+	memcpy(&header, bytes, sizeof(header));
+	return open_with_libelf(file, -1, &header, error);
+}
+
+bool elf_file_open_descriptor(struct elf_file *file, int fd, const Elf64_Ehdr *header, size_t size,
+			      struct loader_error *error)
+{
+	*file = (struct elf_file){ .size = size };
+	return open_with_libelf(file, fd, header, error);
 }
 
 void elf_file_close(struct elf_file *file)

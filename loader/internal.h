@@ -88,6 +88,9 @@ struct elf_symbols {
 /* Takes bytes that begin with a 64-bit ELF header. Close the file even if this fails. */
 bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
 		   struct loader_error *error);
+/* The same for a file on disk, of which only the sections' headers and names may be asked for. */
+bool elf_file_open_descriptor(struct elf_file *file, int fd, const Elf64_Ehdr *header, size_t size,
+			      struct loader_error *error);
 void elf_file_close(struct elf_file *file);
 
 bool elf_file_data(const struct elf_file *file, size_t section, Elf_Data **data,

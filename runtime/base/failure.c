@@ -98,6 +98,7 @@ hsa_status_t fail_to_load(const char *file, const struct loader_error *error)
 		[LOADER_DUPLICATE_SYMBOL] = HSA_STATUS_ERROR_VARIABLE_ALREADY_DEFINED,
 		[LOADER_UNDEFINED_SYMBOL] = HSA_STATUS_ERROR_VARIABLE_UNDEFINED,
 		[LOADER_OUT_OF_MEMORY] = HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		[LOADER_UNREADABLE] = HSA_STATUS_ERROR_INVALID_FILE,
 	};
 	const char *remedy = loader_remedy(error);
 

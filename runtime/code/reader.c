@@ -14,6 +14,7 @@
 #include "kfd/driver.h"
 #include "kfd/memory.h"
 #include "loader/code_object.h"
+#include "loader/source.h"
 #include "runtime/base/api.h"
 #include "runtime/code/uri.h"
 
@@ -123,20 +124,6 @@ static hsa_status_t fail_to_read(const char *name, const char *why)
 	return fail(HSA_STATUS_ERROR_INVALID_FILE, "cannot read %s: %s", escape(name).text, why);
 }
 
-/* Returns NULL, or what went wrong. */
-static const char *read_all(int fd, uint64_t offset, char *bytes, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t length = TEMP_FAILURE_RETRY(
-			pread(fd, bytes + done, size - done, (off_t)(offset + done)));
-
-		if (length <= 0)
-			return length ? strerror(errno) : "it became shorter while it was read";
-		done += (size_t)length;
-	}
-	return NULL;
-}
-
 hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t size,
 			      struct reader **result)
 {
@@ -162,7 +149,7 @@ hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t 
 
 	TRY(reader_create(name, size ? size : (uint64_t)file.st_size - offset, &reader));
 
-	const char *problem = read_all(fd, offset, reader->bytes, reader->size);
+	const char *problem = read_exactly(fd, offset, reader->bytes, reader->size);
 
 	if (problem) {
 		free_reader(reader);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,49 +85,59 @@ void module_destroy(hsalite_module *module)
 }
 
 /*
- * Finds the GPU's entry in a bundle, or in a HIP program or library. Only that is copied, and a
+ * Chooses the GPU's entry in a bundle, or in a HIP program or library. Only that is copied, and a
  * debugger is told where it is. Any other file leaves an offset and a size of 0.
  */
-static hsa_status_t find_in_bundle(const hsalite_gpu *gpu, const char *name, struct span file,
-				   size_t *offset, size_t *size)
+static hsa_status_t choose_entry(const hsalite_gpu *gpu, const char *name, struct bundle_list *list,
+				 struct bundle_entry *entry)
 {
 	struct loader_error error;
-	struct bundle_list list;
-	bool is_read = bundle_list_read(&list, file, NULL, NULL, &error) &&
-		       bundle_list_choose(&list, &gpu->agent->target, &error);
 
-	*offset = list.count ? (size_t)(list.entries[0].code.bytes - file.bytes) : 0;
-	*size = list.count ? list.entries[0].code.size : 0;
-	free(list.entries);
-	if (!is_read)
-		return fail_to_load(escape(name).text, &error);
-	if (list.count > 1)
+	if (!bundle_list_choose(list, &gpu->agent->target, &error))
+		return as_failure(fail_to_load(escape(name).text, &error));
+	if (list->count > 1)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
 			"cannot load %s: it has a code object for each of %zu source files, and a "
 			"module is one\nBuild it with -fgpu-rdc, or use `hsalite run`",
-			escape(name).text, list.count);
+			escape(name).text, list->count);
+	*entry = list->count ? list->entries[0] : (struct bundle_entry){ 0 };
 	return HSA_STATUS_SUCCESS;
 }
 
-/*
- * A HIP library may have gigabytes, so it is searched in a mapping. The reader explains the rest.
- */
+static void free_entries(const struct bundle_list *list)
+{
+	free(list->entries);
+}
+
+/* The reader explains what is no regular file. */
 static hsa_status_t read_file(const hsalite_gpu *gpu, int fd, const char *path,
 			      struct reader **reader)
 {
+	CLEANUP(free_entries) struct bundle_list list = { 0 };
+	struct bundle_entry entry;
+	struct loader_error error;
 	struct stat file;
-	size_t file_size = fstat(fd, &file) == 0 ? (size_t)file.st_size : 0, offset = 0, size = 0;
-	void *bytes = file_size ? mmap(NULL, file_size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
 
-	if (bytes != MAP_FAILED) {
-		hsa_status_t status = find_in_bundle(gpu, path, (struct span){ bytes, file_size },
-						     &offset, &size);
+	if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode) &&
+	    !bundle_list_read_file(&list, fd, (uint64_t)file.st_size, &error))
+		return as_failure(fail_to_load(escape(path).text, &error));
+	TRY(choose_entry(gpu, path, &list, &entry));
+	return reader_from_file(fd, path, entry.offset, entry.code.size, reader);
+}
 
-		munmap(bytes, file_size);
-		TRY(status);
-	}
-	return reader_from_file(fd, path, offset, size, reader);
+static hsa_status_t read_memory(const hsalite_gpu *gpu, struct span file, struct reader **reader)
+{
+	const char *name = "the code object";
+	CLEANUP(free_entries) struct bundle_list list = { 0 };
+	struct bundle_entry entry;
+	struct loader_error error;
+
+	if (!bundle_list_read(&list, file, NULL, NULL, &error))
+		return as_failure(fail_to_load(name, &error));
+	TRY(choose_entry(gpu, name, &list, &entry));
+	return reader_from_memory(file.bytes + entry.offset,
+				  entry.code.size ? entry.code.size : file.size, reader);
 }
 
 struct loading {
@@ -189,17 +198,13 @@ hsa_status_t hsalite_module_load_memory(hsalite_gpu *gpu, const void *bytes, siz
 					hsalite_module **module)
 {
 	struct reader *reader;
-	size_t offset, entry_size;
 
 	REQUIRE_INIT();
 	REQUIRE_POINTER(gpu);
 	REQUIRE_POINTER(bytes);
 	REQUIRE_POINTER(module);
 	*module = NULL;
-	TRY(find_in_bundle(gpu, "the code object", (struct span){ bytes, size }, &offset,
-			   &entry_size));
-	TRY(reader_from_memory((const char *)bytes + offset, entry_size ? entry_size : size,
-			       &reader));
+	TRY(read_memory(gpu, (struct span){ bytes, size }, &reader));
 	return load_module(gpu, reader, module);
 }
 

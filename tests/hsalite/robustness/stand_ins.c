@@ -140,6 +140,11 @@ STAND_IN(Elf *, elf_memory, char *image, size_t size)
 	return NO_MEMORY() ? NULL : note_block(elf_memory(image, size));
 }
 
+STAND_IN(Elf *, elf_begin, int fd, Elf_Cmd command, Elf *archive)
+{
+	return NO_MEMORY() ? NULL : note_block(elf_begin(fd, command, archive));
+}
+
 STAND_IN(int, elf_end, Elf *elf)
 {
 	forget_block(elf);

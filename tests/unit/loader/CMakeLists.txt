@@ -1,4 +1,4 @@
-# The loader's tests. Only the last two go through the runtime, and need a GPU.
+# The loader's tests. Only the last three go through the runtime, and need a GPU.
 
 # Stands for every input of theirs.
 add_custom_target(loader-files ALL DEPENDS ${HSALITE_KERNEL_DIR}/loader/made)
@@ -58,6 +58,10 @@ hsalite_quick_tests("^(image|metadata|refusals|bundle)$"
 
 hsalite_test_program(loader-large test_large.c LIBRARIES test-support hsalite)
 hsalite_gpu_test(large COMMAND $<TARGET_FILE:loader-large>)
+
+hsalite_test_program(loader-shrinking test_shrinking.c
+  LIBRARIES loader-test-support hsalite-loader hsalite ${CMAKE_DL_LIBS})
+hsalite_gpu_test(shrinking COMMAND $<TARGET_FILE:loader-shrinking> TARGETS gfx906 NO_PROFILES)
 
 hsalite_test_program(loader-limits test_limits.c LIBRARIES loader-test-support hsalite-loader hsalite)
 hsalite_gpu_test(limits COMMAND $<TARGET_FILE:loader-limits> TARGETS gfx906

@@ -1,4 +1,7 @@
 /* Offload bundles, made by clang and by hand: what is listed, what is chosen, what is refused. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "files.h"
 #include "loader/bundle.h"
 #include "promises.h"
@@ -8,10 +11,33 @@
 static struct bundle_list list;
 static struct loader_error error;
 
+/* A search on disk has to find what the one in memory has found. */
+static void compare_with_disk(struct file file, bool was_read)
+{
+	int fd = memfd_create("bundle", 0);
+	struct bundle_list on_disk;
+
+	assert_int_equal(write(fd, file.bytes, file.size), file.size);
+	assert_int_equal(bundle_list_read_file(&on_disk, fd, file.size, NULL), was_read);
+	assert_int_equal(on_disk.count, list.count);
+	for (size_t i = 0; i < list.count; i++) {
+		assert_ptr_equal(file.bytes + on_disk.entries[i].offset,
+				 list.entries[i].code.bytes);
+		assert_int_equal(on_disk.entries[i].code.size, list.entries[i].code.size);
+	}
+	free(on_disk.entries);
+	close(fd);
+}
+
 static bool read_list(struct file file)
 {
 	free(list.entries);
-	return bundle_list_read(&list, (struct span){ file.bytes, file.size }, NULL, NULL, &error);
+
+	bool is_read =
+		bundle_list_read(&list, (struct span){ file.bytes, file.size }, NULL, NULL, &error);
+
+	compare_with_disk(file, is_read);
+	return is_read;
 }
 
 /* Appends a bundle in which the code of every entry is its id, and then some padding. */
