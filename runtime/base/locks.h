@@ -38,7 +38,7 @@ enum lock_rank {
 	/* Each of these guards one small table. */
 	LOCK_SERVICES_SETTINGS,
 	LOCK_EXECUTABLE_LIST,
-	LOCK_VARIABLES,
+	LOCK_NAMES,
 	LOCK_METADATA,
 	LOCK_ISAS,
 	LOCK_SIGNAL_SLABS,

@@ -75,27 +75,6 @@ hsa_status_t hsa_executable_create(hsa_profile_t profile, hsa_executable_state_t
 				  executable_state == HSA_EXECUTABLE_STATE_FROZEN, executable);
 }
 
-struct symbol_place executable_find(const struct executable *executable, const struct agent *agent,
-				    const char *name)
-{
-	for (const struct loaded_code *code = executable->code; code; code = code->next) {
-		const struct code_symbol *symbol =
-			code->agent == agent ? code_object_find(code->object, name) : NULL;
-
-		if (symbol)
-			return (struct symbol_place){ symbol, code->agent,
-						      (uintptr_t)code->base + symbol->offset };
-	}
-
-	const struct external_variable *variable =
-		executable->variables ? variable_find(executable, agent, name) : NULL;
-
-	if (!variable)
-		return (struct symbol_place){ 0 };
-	return (struct symbol_place){ &variable->symbol, variable->agent,
-				      (uintptr_t)variable->address };
-}
-
 /* The checks and the two additions are made with the executable's lock held. */
 
 static hsa_status_t check_not_busy(const struct executable *executable)
@@ -119,7 +98,7 @@ static hsa_status_t check_can_change(const struct executable *executable)
 static hsa_status_t check_name_is_new(const struct executable *executable,
 				      const struct agent *agent, const char *name)
 {
-	if (executable_find(executable, agent, name).symbol)
+	if (names_find(&executable->names, agent, name).symbol)
 		return fail(HSA_STATUS_ERROR_VARIABLE_ALREADY_DEFINED,
 			    "cannot define %s: the executable has that name already\nRename one of "
 			    "the two, or use another executable",
@@ -131,35 +110,40 @@ static hsa_status_t check_name_is_new(const struct executable *executable,
 static bool resolve_symbol(void *context, const char *name, uint64_t *address)
 {
 	const struct loaded_code *code = context;
-	struct symbol_place place = executable_find(code->executable, code->agent, name);
+	struct symbol_place place = names_find(&code->executable->names, code->agent, name);
 
 	if (!place.symbol)
-		place = executable_find(code->executable, NULL, name);
+		place = names_find(&code->executable->names, NULL, name);
 	if (place.symbol)
 		*address = place.address;
 	return place.symbol;
 }
 
+static hsa_status_t add_names_of_code(struct executable *executable, const struct loaded_code *code)
+{
+	bool is_empty = !executable->code && !executable->variables;
+
+	for (size_t i = 0; !is_empty && i < code->object->symbol_count; i++)
+		TRY(check_name_is_new(executable, code->agent, code->object->symbols[i].name));
+	return names_add_code(&executable->names, code);
+}
+
 static hsa_status_t add_code(struct executable *executable, struct agent *gpu,
 			     struct reader *reader, struct loaded_code **result)
 {
-	struct loaded_code *_Atomic *end = &executable->code;
 	struct loaded_code *code;
 
 	TRY(check_can_change(executable));
 	TRY(code_load(executable, gpu, reader, resolve_symbol, &code));
-	for (size_t i = 0; i < code->object->symbol_count; i++) {
-		hsa_status_t status =
-			check_name_is_new(executable, gpu, code->object->symbols[i].name);
 
-		if (status != HSA_STATUS_SUCCESS) {
-			code_destroy(code);
-			return status;
-		}
+	hsa_status_t status = add_names_of_code(executable, code);
+
+	if (status != HSA_STATUS_SUCCESS) {
+		code_destroy(code);
+		return status;
 	}
-	while (*end)
-		end = &(*end)->next;
-	*end = *result = code;
+	*(executable->last_code ? &executable->last_code->next : &executable->code) = code;
+	executable->last_code = *result = code;
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -171,6 +155,15 @@ static hsa_status_t add_variable(struct executable *executable,
 	TRY(check_can_change(executable));
 	TRY(check_name_is_new(executable, model->agent, model->symbol.name));
 	TRY(variable_create(model, &variable));
+
+	struct symbol_place place = { &variable->symbol, variable->agent,
+				      (uintptr_t)variable->address };
+	hsa_status_t status = names_add(&executable->names, place);
+
+	if (status != HSA_STATUS_SUCCESS) {
+		variable_destroy(variable);
+		return status;
+	}
 	*(executable->last_variable ? &executable->last_variable->next : &executable->variables) =
 		variable;
 	executable->last_variable = variable;
@@ -336,6 +329,7 @@ static void executable_free(struct executable *executable)
 	TAILQ_REMOVE(&executables, executable, siblings);
 	lock_release(&executables_lock);
 	registry_remove(&handles, &executable->handle);
+	names_clear(&executable->names);
 	for (struct loaded_code *code; (code = executable->code); code_destroy(code))
 		executable->code = code->next;
 	for (struct external_variable *variable; (variable = executable->variables);

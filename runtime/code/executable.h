@@ -10,6 +10,7 @@
 #include <sys/queue.h>
 
 #include "runtime/code/loaded_code.h"
+#include "runtime/code/names.h"
 #include "runtime/code/variable.h"
 
 struct executable {
@@ -22,8 +23,9 @@ struct executable {
 	atomic_bool is_frozen;
 	atomic_bool
 		is_busy; /* its code is coming to or leaving its GPUs, which calls the program */
-	struct loaded_code *_Atomic code;
+	struct loaded_code *_Atomic code, *last_code;
 	struct external_variable *_Atomic variables, *last_variable;
+	struct names names;
 };
 
 /* Every executable, in order of creation. The lock guards the list, and keeps them alive. */
@@ -49,17 +51,6 @@ enum freezer {
 
 hsa_status_t executable_freeze(struct executable *executable, enum freezer freezer);
 hsa_status_t executable_destroy(struct executable *executable);
-
-/* A symbol, whose address is its handle, and where it is. */
-struct symbol_place {
-	const struct code_symbol *symbol; /* NULL for none */
-	struct agent *agent;		  /* NULL for a variable that all agents share */
-	uint64_t address;
-};
-
-/* Finds a name among the symbols of one agent, or with NULL among those of the program. */
-struct symbol_place executable_find(const struct executable *executable, const struct agent *agent,
-				    const char *name);
 
 /* The attributes that a symbol has before it is loaded, which HSA 1.0's code symbols have too. */
 hsa_status_t symbol_get_info(const char *caller, const struct code_symbol *symbol,

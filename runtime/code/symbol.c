@@ -27,10 +27,10 @@ static hsa_status_t find_symbol(const char *caller, hsa_executable_t handle,
 	REQUIRE_FOR(caller, result, "symbol", NOT_NULL);
 
 	const struct code_symbol *symbol =
-		is_agent_optional ? executable_find(executable, NULL, name).symbol : NULL;
+		is_agent_optional ? names_find(&executable->names, NULL, name).symbol : NULL;
 
 	if (!symbol)
-		symbol = executable_find(executable, agent, name).symbol;
+		symbol = names_find(&executable->names, agent, name).symbol;
 	if (!symbol)
 		return fail(HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
 			    "the executable has no symbol %s for %s\nA kernel's symbol is its name "
@@ -231,8 +231,7 @@ static struct symbol_place place_of_symbol(hsa_executable_symbol_t handle)
 	const struct loaded_code *code = code_of_symbol(handle.handle);
 
 	if (code)
-		return (struct symbol_place){ symbol, code->agent,
-					      (uintptr_t)code->base + symbol->offset };
+		return place_in_code(code, symbol);
 
 	const struct external_variable *variable = variable_of_symbol(handle.handle);
 

@@ -15,14 +15,12 @@ struct external_variable {
 	struct code_symbol symbol;
 };
 
-/* Copies the model and its name, which the executable must not have for that agent yet. */
+/* Copies the model and its name. */
 hsa_status_t variable_create(const struct external_variable *model,
 			     struct external_variable **variable);
 void variable_destroy(struct external_variable *variable);
 
-/* These return NULL if there is none. */
+/* Returns NULL if there is none. */
 const struct external_variable *variable_of_symbol(uint64_t symbol_handle);
-const struct external_variable *variable_find(const struct executable *executable,
-					      const struct agent *agent, const char *name);
 
 #endif
