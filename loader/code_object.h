@@ -75,8 +75,11 @@ struct code_object {
 	struct code_symbol *symbols; /* in the file's order; no two have the same name */
 	size_t symbol_count;
 
-	uint32_t *symbol_slots; /* a hash table of indices into symbols, plus 1; 0 is a free slot */
-	size_t slot_count;	/* a power of two */
+	/* Hash tables of indices into symbols, plus 1; 0 is a free slot. They are one allocation.
+	 */
+	uint32_t *symbol_slots; /* by name */
+	uint32_t *kernel_slots; /* by offset */
+	size_t slot_count;	/* of each; a power of two */
 };
 
 /* For a caller that has yet to read the bytes: refuses a file that is over the limit. */
@@ -91,20 +94,12 @@ void code_object_close(const struct code_object *object);
 
 /* Finds a symbol by its exact name in constant time. Returns NULL if there is none. */
 const struct code_symbol *code_object_find(const struct code_object *object, const char *name);
+/* The same for the first kernel whose descriptor is at an offset. */
+const struct code_symbol *code_object_kernel_at(const struct code_object *object, uint64_t offset);
 
 /* A copy of the whole descriptor of one of the object's kernels. */
 struct kernel_descriptor code_object_descriptor(const struct code_object *object,
 						const struct code_symbol *kernel);
-
-struct code_function {
-	const char *name;      /* not escaped; it points into the object's bytes */
-	uint64_t offset, size; /* as the file has them, unchecked */
-};
-
-/* Finds the first function, exported or local, that passes a test. It reads every symbol. */
-typedef bool code_function_test(const struct code_function *function, const void *wanted);
-bool code_object_find_function(const struct code_object *object, code_function_test *matches,
-			       const void *wanted, struct code_function *function);
 
 /* False only if no instruction of the object makes a host call. It reads all of the code. */
 bool code_object_may_call_host(const struct code_object *object);

@@ -1,5 +1,5 @@
 /*
- * The kernels and variables that a code object exports, and the hash table that finds them by name.
+ * The kernels and variables that a code object exports, and the hash tables that find them.
  *
  * A kernel k has two ELF symbols: the function "k", and its descriptor, the data object "k.kd". A
  * dispatch needs only the descriptor, so that is the one that HSA calls the kernel.
@@ -60,6 +60,23 @@ static uint32_t *find_slot(const struct code_object *object, const char *name, s
 const struct code_symbol *code_object_find(const struct code_object *object, const char *name)
 {
 	uint32_t slot = *find_slot(object, name, strlen(name));
+
+	return slot ? &object->symbols[slot - 1] : NULL;
+}
+
+static uint32_t *find_kernel_slot(const struct code_object *object, uint64_t offset)
+{
+	for (uint64_t i = mix(mix((uintptr_t)object->kernel_slots) ^ offset);; i++) {
+		uint32_t *slot = &object->kernel_slots[i & (object->slot_count - 1)];
+
+		if (*slot == 0 || object->symbols[*slot - 1].offset == offset)
+			return slot;
+	}
+}
+
+const struct code_symbol *code_object_kernel_at(const struct code_object *object, uint64_t offset)
+{
+	uint32_t slot = *find_kernel_slot(object, offset);
 
 	return slot ? &object->symbols[slot - 1] : NULL;
 }
@@ -178,6 +195,8 @@ static bool add_symbol(struct code_object *object, struct loader_error *error)
 		return FAIL(error, LOADER_DUPLICATE_SYMBOL,
 			    "it defines %s twice\nRename one of them", escape(symbol->name).text);
 	*slot = ++object->symbol_count;
+	if (symbol->kind == CODE_SYMBOL_KERNEL && !code_object_kernel_at(object, symbol->offset))
+		*find_kernel_slot(object, symbol->offset) = *slot;
 	return true;
 }
 
@@ -194,10 +213,11 @@ static bool allocate_symbols(struct code_object *object, size_t count, struct lo
 	object->slot_count = 1;
 	while (object->slot_count <= count + count / 2)
 		object->slot_count *= 2;
-	object->symbol_slots = calloc(object->slot_count, sizeof(*object->symbol_slots));
+	object->symbol_slots = calloc(2 * object->slot_count, sizeof(*object->symbol_slots));
 	object->symbols = reallocarray(NULL, count + 1, sizeof(*object->symbols));
 	if (!object->symbol_slots || !object->symbols)
 		return NO_MEMORY(error);
+	object->kernel_slots = object->symbol_slots + object->slot_count;
 	return true;
 }
 

@@ -181,6 +181,7 @@ void code_destroy(struct loaded_code *code)
 		bulk_free(code->host_image, code->object->image_size);
 	}
 	free(code->patches.items);
+	function_index_destroy(code->functions);
 	metadata_release(code->metadata);
 	code_object_close(code->object);
 	reader_release(code->reader);

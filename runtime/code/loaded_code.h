@@ -7,6 +7,7 @@
 
 #include <link.h>
 
+#include "loader/functions.h"
 #include "loader/metadata.h"
 #include "runtime/agent/agent.h"
 #include "runtime/code/reader.h"
@@ -31,6 +32,8 @@ struct loaded_code {
 	/* NULL until asked for. Its store releases the next member. */
 	const struct metadata *_Atomic metadata;
 	bool has_host_calls; /* anywhere in the object's code */
+
+	struct function_index *functions; /* only through functions_of() */
 };
 
 /* Gives the address of a name that the object leaves undefined. Its context is the loaded code. */

@@ -23,28 +23,29 @@ const struct code_symbol *kernel_at(uint64_t kernel_object)
 {
 	const struct loaded_code *code = uploaded_code_at(kernel_object);
 
-	for (size_t i = 0; code && i < code->object->symbol_count; i++) {
-		const struct code_symbol *symbol = &code->object->symbols[i];
-
-		if (symbol->kind == CODE_SYMBOL_KERNEL &&
-		    (uintptr_t)code->base + symbol->offset == kernel_object)
-			return symbol;
-	}
-	return NULL;
+	return code ? code_object_kernel_at(code->object, kernel_object - (uintptr_t)code->base)
+		    : NULL;
 }
 
-/* Assembly often gives a function no size. */
-static bool function_holds(const struct code_function *function, const void *offset)
+const struct function_index *functions_of(const struct loaded_code *code)
 {
-	return *(const uint64_t *)offset - function->offset < max(function->size, 1);
+	static struct lock lock = LOCK_INIT(LOCK_METADATA);
+
+	lock_acquire(&lock);
+	if (!code->functions)
+		((struct loaded_code *)code)->functions = function_index_create(code->object);
+
+	const struct function_index *functions = code->functions;
+
+	lock_release(&lock);
+	return functions;
 }
 
 struct code_function function_at(const struct loaded_code *code, uint64_t address)
 {
-	uint64_t offset = address - (uintptr_t)code->base;
-	struct code_function function;
+	const struct function_index *functions = functions_of(code);
+	const struct code_function *function =
+		functions ? function_index_at(functions, address - (uintptr_t)code->base) : NULL;
 
-	if (code_object_find_function(code->object, function_holds, &offset, &function))
-		return function;
-	return (struct code_function){ "", 0, code->object->image_size };
+	return function ? *function : (struct code_function){ "", 0, code->object->image_size };
 }

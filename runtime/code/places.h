@@ -15,6 +15,9 @@ const struct loaded_code *next_uploaded_code(const struct loaded_code *previous)
 const struct loaded_code *uploaded_code_at(uint64_t address);
 const struct code_symbol *kernel_at(uint64_t kernel_object);
 
+/* Makes the index on first need. Returns NULL if the host is out of memory. */
+const struct function_index *functions_of(const struct loaded_code *code);
+
 /* The function that holds an address of the code; else one named "" that is the whole image. */
 struct code_function function_at(const struct loaded_code *code, uint64_t address);
 

@@ -1,5 +1,4 @@
 /* Breakpoints: an s_trap 1 over the first word of an instruction. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -129,25 +128,24 @@ static hsa_status_t add_site(const struct loaded_code *code, uint64_t address, u
 	return HSA_STATUS_SUCCESS;
 }
 
-static bool has_name(const struct code_function *function, const void *name)
-{
-	return strcmp(function->name, name) == 0;
-}
-
 static hsa_status_t resolve_pending(const struct pending_breakpoint *pending,
 				    const struct loaded_code *code)
 {
-	struct code_function function;
+	const struct function_index *functions = functions_of(code);
 
-	errno = 0;
-	if (!code_object_find_function(code->object, has_name, pending->symbol, &function))
-		return errno == ENOMEM ? fail_for_memory("set a breakpoint") : HSA_STATUS_SUCCESS;
-	if (function.size && pending->offset >= function.size)
+	if (!functions)
+		return fail_for_memory("set a breakpoint");
+
+	const struct code_function *function = function_index_find(functions, pending->symbol);
+
+	if (!function)
+		return HSA_STATUS_SUCCESS;
+	if (function->size && pending->offset >= function->size)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot break at %s+%" PRIu64 ": the function has only %" PRIu64
 			    " bytes",
-			    escape(pending->symbol).text, pending->offset, function.size);
-	return add_site(code, (uintptr_t)code->base + function.offset + pending->offset,
+			    escape(pending->symbol).text, pending->offset, function->size);
+	return add_site(code, (uintptr_t)code->base + function->offset + pending->offset,
 			pending->point);
 }
 

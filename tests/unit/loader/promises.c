@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "loader/bundle.h"
+#include "loader/functions.h"
 #include "loader/metadata.h"
 
 #define LARGEST_IMAGE_TO_LAY_OUT (1 << 20)
@@ -35,6 +36,7 @@ static void check_symbol(const struct code_object *object, const struct code_sym
 	PROMISE(symbol->size <= object->image_size - symbol->offset);
 	if (symbol->kind != CODE_SYMBOL_KERNEL)
 		return;
+	PROMISE(code_object_kernel_at(object, symbol->offset)->offset == symbol->offset);
 	PROMISE(symbol->entry_offset < object->image_size && symbol->entry_offset % 256 == 0);
 	PROMISE(code_object_descriptor(object, symbol).kernarg_size == symbol->kernarg_size);
 }
@@ -100,18 +102,26 @@ bool check_metadata(const struct code_object *object)
 	return true;
 }
 
-static bool check_function(const struct code_function *function, const void *argument)
+static void check_functions(const struct code_object *object)
 {
-	const struct code_object *object = argument;
+	struct function_index *index = function_index_create(object);
 
-	PROMISE(is_within(function->name, strlen(function->name) + 1, object->bytes, object->size));
-	return false;
+	PROMISE(index != NULL);
+	for (const struct code_function *each = index->all; each < index->all + index->count;
+	     each++) {
+		const struct code_function *named = function_index_find(index, each->name);
+		const struct code_function *holder = function_index_at(index, each->offset);
+
+		PROMISE(is_within(each->name, strlen(each->name) + 1, object->bytes, object->size));
+		PROMISE(named && named <= each && strcmp(named->name, each->name) == 0);
+		PROMISE(each->offset == UINT64_MAX || (holder && holder->offset <= each->offset));
+	}
+	function_index_destroy(index);
 }
 
 bool check_code_object(const uint8_t *bytes, size_t size)
 {
 	struct loader_error error;
-	struct code_function function;
 	const struct code_object *object = code_object_open(bytes, size, &error);
 
 	if (!object) {
@@ -121,7 +131,7 @@ bool check_code_object(const uint8_t *bytes, size_t size)
 	for (size_t i = 0; i < object->symbol_count; i++)
 		check_symbol(object, &object->symbols[i]);
 	check_image(object);
-	PROMISE(!code_object_find_function(object, check_function, object, &function));
+	check_functions(object);
 	(void)code_object_may_call_host(object);
 
 	bool is_accepted = check_metadata(object);

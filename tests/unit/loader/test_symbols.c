@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "files.h"
+#include "loader/functions.h"
 #include "promises.h"
 
 /* The columns of llvm-readelf --dyn-syms. */
@@ -157,6 +158,38 @@ static void threads_share_one_object_while_opening_others(void **state)
 	}
 }
 
+static void functions_and_kernels_are_found_where_readelf_lists_them(void **state)
+{
+	const struct code_object *object = open_path(PLAIN);
+	struct function_index *index = function_index_create(object);
+	struct listing listing;
+	unsigned count = 0;
+
+	(void)state;
+	for (list_with_readelf(&listing, "--symbols", PLAIN); next_words(&listing);) {
+		if (!word_is(&listing, TYPE, "FUNC"))
+			continue;
+
+		const struct code_function *function =
+			function_index_find(index, listing.words[NAME]);
+		uint64_t start = word_value(&listing, VALUE, 16),
+			 end = start + word_value(&listing, SIZE, 10);
+
+		assert_non_null(function);
+		assert_ptr_equal(function_index_at(index, start), function);
+		assert_ptr_equal(function_index_at(index, end - 1), function);
+		assert_ptr_not_equal(function_index_at(index, end), function);
+		assert_null(code_object_kernel_at(object, start));
+		count++;
+	}
+	assert_true(count >= 7); /* as in the source, where some are static */
+	assert_null(function_index_find(index, "counter"));
+	assert_null(code_object_kernel_at(object, must_find(object, "counter")->offset));
+	assert_ptr_equal(code_object_kernel_at(object, must_find(object, "calls.kd")->offset),
+			 must_find(object, "calls.kd"));
+	function_index_destroy(index);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -167,6 +200,7 @@ int main(void)
 		cmocka_unit_test(a_descriptor_has_the_fields_that_its_assembly_states),
 		cmocka_unit_test(the_wavefront_size_is_that_of_each_kernel),
 		cmocka_unit_test(each_of_thousands_of_symbols_is_found),
+		cmocka_unit_test(functions_and_kernels_are_found_where_readelf_lists_them),
 		cmocka_unit_test(threads_share_one_object_while_opening_others),
 	};
 
