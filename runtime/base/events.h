@@ -44,6 +44,9 @@ struct subscriber {
 	void (*code_unloading)(const struct loaded_code *code);
 	void (*code_withdrawn)(const struct loaded_code *code);
 
+	/* The runtime is about to abort the process. Any lock above LOCK_TIMELINE may be held. */
+	void (*aborting)(void);
+
 	/* The rest come from the service thread, the first two under LOCK_QUEUE_LIST. */
 
 	/* Before a queue fails for its waves' exceptions. Setting the flag lets it run on. */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
 #include "runtime/agent/gpu_clock.h"
@@ -15,15 +16,18 @@
 #include "runtime/base/api.h"
 #include "runtime/base/events.h"
 #include "runtime/base/log.h"
+#include "runtime/base/registry.h"
 #include "runtime/signal/signal.h"
 
 #define CLOSING "\n]\n"
 #define FIRST_GPU_TRACK (1 << 22) /* beyond every thread id (Linux, PID_MAX_LIMIT) */
 #define MAX_GPU_TRACKS 256
+#define LOOKS_PER_EVENT 16
 
 /* Work that a GPU has been given. */
 struct followed {
-	struct followed *next;
+	struct range signal;
+	TAILQ_ENTRY(followed) by_age;
 	struct activity activity;
 	uint64_t stale_end_tick;
 	int track_id;
@@ -32,7 +36,9 @@ struct followed {
 static struct lock lock = LOCK_INIT(LOCK_TIMELINE);
 static int file = -1; /* stays open, so that a second hsa_init adds to it */
 static bool has_events, can_seek;
-static struct followed *followed;
+static TAILQ_HEAD(, followed) followed = TAILQ_HEAD_INITIALIZER(followed);
+static struct registry by_signal = REGISTRY_INIT;
+static size_t followed_count, saved_looks;
 static const void *gpu_tracks[MAX_GPU_TRACKS];
 
 struct json_string {
@@ -108,6 +114,7 @@ static int find_gpu_track(const struct gpu_work *work)
 	return FIRST_GPU_TRACK + i;
 }
 
+/* Writes nothing unless the GPU has left a new time. */
 static void write_gpu_span(const struct followed *work)
 {
 	uint64_t start = *work->activity.gpu_work.start_tick,
@@ -118,22 +125,39 @@ static void write_gpu_span(const struct followed *work)
 		write_span(work->track_id, &work->activity, start, end);
 }
 
-/* Work is over if its signal says so, or is being used for the next. */
-static void collect_finished(const struct signal *reused, bool drops_the_rest)
+static void stop_following(struct followed *work)
 {
-	for (struct followed **link = &followed, *work; (work = *link);) {
-		bool is_over = work->activity.gpu_work.completion == reused ||
-			       signal_load(work->activity.gpu_work.completion) < 1;
+	write_gpu_span(work);
+	TAILQ_REMOVE(&followed, work, by_age);
+	followed_count--;
+	registry_remove(&by_signal, &work->signal);
+	signal_release(work->activity.gpu_work.completion);
+	free(work);
+}
 
-		if (is_over)
-			write_gpu_span(work);
-		if (!is_over && !drops_the_rest) {
-			link = &work->next;
-			continue;
-		}
-		*link = work->next;
-		signal_release(work->activity.gpu_work.completion);
-		free(work);
+static bool is_finished(const struct followed *work)
+{
+	return signal_load(work->activity.gpu_work.completion) < 1;
+}
+
+/*
+ * Work mostly finishes in order. The rest is found by a look at all of it, which the events have to
+ * save up for, so that an event costs the same however much is in flight.
+ */
+static void collect_finished(void)
+{
+	saved_looks += LOOKS_PER_EVENT;
+
+	bool looks_at_all = saved_looks >= followed_count;
+
+	if (looks_at_all)
+		saved_looks = 0;
+	for (struct followed *work = TAILQ_FIRST(&followed), *next; work; work = next) {
+		next = TAILQ_NEXT(work, by_age);
+		if (is_finished(work))
+			stop_following(work);
+		else if (!looks_at_all)
+			break;
 	}
 }
 
@@ -144,15 +168,25 @@ static void follow_work(const struct activity *activity)
 
 	if (!work->completion || signal_load(work->completion) != 1)
 		return;
-	collect_finished(work->completion, false);
+
+	/* Work is over if its signal is being used for the next. */
+	struct followed *earlier = registry_find(&by_signal, (uintptr_t)work->completion);
+
+	if (earlier)
+		stop_following(earlier);
 
 	struct followed *entry = malloc(sizeof(*entry));
 
-	if (!entry)
+	if (!entry || !registry_add(&by_signal, &entry->signal, work->completion, 1)) {
+		free(entry);
 		return;
-	*entry = (struct followed){ followed, *activity, *work->end_tick, find_gpu_track(work) };
+	}
+	entry->activity = *activity;
+	entry->stale_end_tick = *work->end_tick;
+	entry->track_id = find_gpu_track(work);
 	signal_retain(work->completion);
-	followed = entry;
+	TAILQ_INSERT_TAIL(&followed, entry, by_age);
+	followed_count++;
 }
 
 static void timeline_add(const struct activity *activity)
@@ -163,7 +197,7 @@ static void timeline_add(const struct activity *activity)
 	uint64_t end = system_timestamp();
 
 	lock_acquire(&lock);
-	collect_finished(NULL, false);
+	collect_finished();
 	write_span(gettid(), activity, activity->start, end);
 	follow_work(activity);
 	lock_release(&lock);
@@ -197,10 +231,14 @@ static void timeline_start(void)
 	write_name(getpid(), "process_name", escape(program_invocation_short_name).text);
 }
 
+/* Work may have finished whatever its signal says, since the program can set that back to 1. */
 static void timeline_stop(void)
 {
 	lock_acquire(&lock);
-	collect_finished(NULL, true);
+	for (struct followed *work = TAILQ_FIRST(&followed), *next; work; work = next) {
+		next = TAILQ_NEXT(work, by_age);
+		stop_following(work);
+	}
 	memset(gpu_tracks, 0, sizeof(gpu_tracks));
 	lock_release(&lock);
 }
@@ -213,4 +251,4 @@ __attribute__((destructor)) static void collect_at_exit(void)
 }
 
 SUBSCRIBE(.runtime_starting = timeline_start, .runtime_stopping = timeline_stop,
-	  .activity_reported = timeline_add)
+	  .activity_reported = timeline_add, .aborting = timeline_stop)

@@ -48,6 +48,7 @@ static _Atomic kfd_device_set lost_for_good;
 void fault_abort(void)
 {
 	log_message(HSALITE_LEVEL_ERROR, "nothing in the program handles this, so it is aborted");
+	ANNOUNCE(aborting);
 	abort();
 }
 
