@@ -237,6 +237,7 @@ const struct gpu_family family_gfx11 = {
 	.blit_kernels = &blit_kernels_gfx11,
 	.s_endpgm = 0xbfb00000,
 	.s_trap = 0xbf900000,
+	.release_vgprs = 0xbfb60003,
 	.has_eop_buffer = true,
 	.pairs_cus = true,
 	.save_area = &gfx11_save_area,

@@ -91,6 +91,7 @@ struct gpu_family {
 	const struct trap_handler *trap_handler;
 	const struct blit_kernels *blit_kernels;
 	uint32_t s_endpgm, s_trap; /* as llvm-mc encodes them, with an operand of 0 */
+	uint32_t release_vgprs;	   /* s_sendmsg sendmsg(MSG_DEALLOC_VGPRS), or 0 */
 
 	bool has_eop_buffer;
 	bool pairs_cus; /* a CU mask enables both CUs of a work-group processor, or neither */

@@ -215,7 +215,10 @@ hsa_status_t hsalite_debug_write_memory(hsalite_debug *session, hsalite_address_
 
 /* Breakpoints and watchpoints. Both are points, numbered together from 1 up. */
 
-/* The address must be that of an instruction. The breakpoint goes when its code is unloaded. */
+/*
+ * The address must be that of an instruction at which a wave can stop, which gfx11's s_endpgm after
+ * MSG_DEALLOC_VGPRS is not. The breakpoint goes when its code is unloaded.
+ */
 hsa_status_t hsalite_debug_break_at(hsalite_debug *session, uint64_t address, uint64_t *point);
 
 /* In every code object that has a function of this linker's name, loaded now or later. */

@@ -25,6 +25,7 @@ static unsigned slot_count = 1;
 
 /* Never freed: a killed wave may still be on its way there after the session has ended. */
 static struct kfd_buffer area;
+static kfd_device_set can_run_end; /* GPUs that have been told of the s_endpgm in it */
 
 static uint32_t *words_of(unsigned slot)
 {
@@ -134,5 +135,8 @@ hsa_status_t displace_find_end(const struct wave *wave, uint64_t *address)
 		word++;
 	*word = end;
 	*address = (uintptr_t)word;
-	return blit_flush_code(gpu);
+	if (!(can_run_end & gpu->device->bit))
+		TRY(blit_flush_code(gpu));
+	can_run_end |= gpu->device->bit;
+	return HSA_STATUS_SUCCESS;
 }

@@ -6,7 +6,7 @@
 #include "runtime/debug/session.h"
 #include "runtime/signal/wait.h"
 
-static struct event **end = &debugger.events;
+static struct registry by_wave = REGISTRY_INIT;
 
 void wake_waiters(void)
 {
@@ -20,31 +20,33 @@ hsa_status_t event_post(hsalite_debug_event public, const struct queue *queue)
 	if (!debugger.is_attached)
 		return HSA_STATUS_SUCCESS;
 
-	struct event *event = malloc(sizeof(*event));
+	struct event *event = calloc(1, sizeof(*event));
+	/* Only a damaged save area has two waves with one id. */
+	bool is_indexed = public.wave && !registry_find(&by_wave, public.wave);
 
-	if (!event) {
+	if (!event ||
+	    (is_indexed && !registry_add(&by_wave, &event->wave, (void *)public.wave, 1))) {
+		free(event);
 		log_warning("a debug event is late or lost: the host is out of memory");
 		return fail_for_memory("keep a debug event");
 	}
-	*event = (struct event){ NULL, public, queue };
-	*end = event;
-	end = &event->next;
+	event->public = public;
+	event->queue = queue;
+	TAILQ_INSERT_TAIL(&debugger.events, event, by_age);
 	wake_waiters();
 	return HSA_STATUS_SUCCESS;
 }
 
-static hsalite_debug_event take_event(struct event **link)
+static hsalite_debug_event take_event(struct event *event)
 {
-	struct event *event = *link;
 	hsalite_debug_event public = event->public;
 	struct wave *wave;
 	eventfd_t unused;
 
-	*link = event->next;
-	if (!*link)
-		end = link;
+	TAILQ_REMOVE(&debugger.events, event, by_age);
+	registry_remove(&by_wave, &event->wave);
 	free(event);
-	if (!debugger.events)
+	if (TAILQ_EMPTY(&debugger.events))
 		eventfd_read(debugger.has_events, &unused);
 	if (public.kind == HSALITE_EVENT_WAVE_STOPPED && !wave_find(public.wave, &wave)) {
 		struct note note = note_of(wave);
@@ -57,27 +59,25 @@ static hsalite_debug_event take_event(struct event **link)
 
 bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result)
 {
-	for (struct event **link = &debugger.events; *link; link = &(*link)->next) {
-		if ((*link)->public.wave != wave)
-			continue;
+	struct event *event = registry_find(&by_wave, wave);
 
-		hsalite_debug_event event = take_event(link);
+	if (!event)
+		return false;
 
-		if (result)
-			sized_struct_write("hsalite_debug_step", "event", result, &event,
-					   sizeof(event));
-		return true;
-	}
-	return false;
+	hsalite_debug_event taken = take_event(event);
+
+	if (result)
+		sized_struct_write("hsalite_debug_step", "event", result, &taken, sizeof(taken));
+	return true;
 }
 
 void events_drop(const struct queue *queue)
 {
-	for (struct event **link = &debugger.events; *link;)
-		if (!queue || (*link)->queue == queue)
-			take_event(link);
-		else
-			link = &(*link)->next;
+	for (struct event *event = TAILQ_FIRST(&debugger.events), *next; event; event = next) {
+		next = TAILQ_NEXT(event, by_age);
+		if (!queue || event->queue == queue)
+			take_event(event);
+	}
 }
 
 bool await_event(uint64_t deadline)
@@ -100,15 +100,15 @@ hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 		if (debugger.is_behind)
 			TRY(catch_up());
 		/* Since the event was posted, the program may have resumed the queues. */
-		if (debugger.events && !debugger.events->public.code)
+		if (!TAILQ_EMPTY(&debugger.events) && !TAILQ_FIRST(&debugger.events)->public.code)
 			TRY(hold_all());
-		if (debugger.events) {
-			hsalite_debug_event oldest = take_event(&debugger.events);
+		if (!TAILQ_EMPTY(&debugger.events)) {
+			hsalite_debug_event oldest = take_event(TAILQ_FIRST(&debugger.events));
 
 			return ANSWER_SIZED(event, oldest);
 		}
 	} while (await_event(deadline));
-	if (!debugger.events) /* a failure has woken the waiters, and has passed */
+	if (TAILQ_EMPTY(&debugger.events)) /* a failure has woken the waiters, and has passed */
 		eventfd_read(debugger.has_events, &(eventfd_t){ 0 });
 	return fail(HSALITE_STATUS_TIMEOUT, "no wave has stopped, and no code has come or gone");
 }

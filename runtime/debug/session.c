@@ -15,12 +15,17 @@
 #define RETRY_MS 50
 
 struct hsalite_debug debugger = { .lock = LOCK_INIT(LOCK_DEBUGGER),
-				  .has_changed = PTHREAD_COND_INITIALIZER };
+				  .has_changed = PTHREAD_COND_INITIALIZER,
+				  .events = TAILQ_HEAD_INITIALIZER(debugger.events) };
 
 /* Keeps an attach from overtaking the end of a detach. */
 static struct lock attach_lock = LOCK_INIT(LOCK_ATTACH);
 
 static _Thread_local unsigned code_callbacks; /* that this thread is in */
+
+/* The last answer of hsalite_debug_code_at(), from which a listing goes on. NULL for none. */
+static const struct loaded_code *listed_code;
+static uint32_t listed_index;
 
 hsa_status_t session_check(const hsalite_debug *session, const char *function)
 {
@@ -232,6 +237,7 @@ static void forget_code(const struct loaded_code *code)
 {
 	lock_acquire(&debugger.lock);
 	breakpoints_forget_code(code);
+	listed_code = NULL;
 	lock_release(&debugger.lock);
 }
 
@@ -257,13 +263,16 @@ hsa_status_t hsalite_debug_code_at(hsalite_debug *session, uint32_t index,
 {
 	ENTER(session);
 
-	const struct loaded_code *code = next_uploaded_code(NULL);
+	bool goes_on = listed_code && listed_index <= index;
+	const struct loaded_code *code = goes_on ? listed_code : next_uploaded_code(NULL);
 
-	for (uint32_t i = 0; code && i < index; i++)
+	for (uint32_t i = goes_on ? listed_index : 0; code && i < index; i++)
 		code = next_uploaded_code(code);
 	if (!code)
 		return fail(HSA_STATUS_ERROR_INVALID_INDEX, "there is no code object of index %u",
 			    index);
+	listed_code = code;
+	listed_index = index;
 
 	hsalite_debug_code found = describe_code(code);
 

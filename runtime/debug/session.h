@@ -10,6 +10,8 @@
 #ifndef HSALITE_RUNTIME_DEBUG_SESSION_H
 #define HSALITE_RUNTIME_DEBUG_SESSION_H
 
+#include <sys/queue.h>
+
 #include "kfd/debug.h"
 #include "runtime/base/api.h"
 #include "runtime/base/cleanup.h"
@@ -29,7 +31,8 @@ struct note {
 };
 
 struct event {
-	struct event *next;
+	struct range wave; /* its id, if there is one: a wave has one event at a time */
+	TAILQ_ENTRY(event) by_age;
 	hsalite_debug_event public;
 	const struct queue *queue; /* of its wave */
 };
@@ -62,7 +65,7 @@ struct hsalite_debug {
 	int driver_pipe[2];
 	int has_events; /* an eventfd */
 	pthread_cond_t has_changed;
-	struct event *events;
+	TAILQ_HEAD(, event) events;
 	hsalite_debug_code_callback callback;
 	void *callback_data;
 

@@ -317,15 +317,25 @@ static void a_wave_stops_at_s_endpgm_and_a_step_ends_it(void **state)
 	finish();
 }
 
-/* On gfx11 the wave has given up its VGPRs by then, and the save ends it. */
-static void a_breakpoint_after_the_last_store_does_not_hold_up_the_launch(void **state)
+/* On gfx11 the wave has given up its VGPRs by then, and the save would end it. */
+static void a_breakpoint_after_the_last_store_fires_or_is_refused(void **state)
 {
-	uint64_t end = address_of("exchange", "s_endpgm"), point = break_at(end);
-	unsigned *out = launch_groups("exchange", 1, NOBODY);
+	uint64_t end = address_of("exchange", "s_endpgm"), point;
+	uint64_t last = code.load_delta + last_instruction("exchange")->address;
 
 	(void)state;
-	if (code.load_delta + last_instruction("exchange")->address == end)
-		pass_breakpoint(point, end, EXCHANGE_BLOCK / lanes);
+	point = break_at(last);
+	if (last != end) {
+		uint64_t unused;
+
+		assert_refused(hsalite_debug_break_at(session, end, &unused));
+		assert_message("s_sendmsg");
+		assert_refused(hsalite_debug_break_at_symbol(
+			session, "exchange", end - address_of("exchange", ""), &unused));
+	}
+	unsigned *out = launch_groups("exchange", 1, NOBODY);
+
+	pass_breakpoint(point, last, EXCHANGE_BLOCK / lanes);
 	assert_ok(hsalite_wait(gpu, EVENT_PATIENCE_NS));
 	assert_no_event();
 	assert_exchanged(out, 1);
@@ -432,7 +442,7 @@ int main(void)
 		DEBUG_TEST(one_of_two_breakpoints_at_an_address_outlasts_the_other),
 		DEBUG_TEST(a_breakpoint_hides_from_reads_and_outlasts_writes),
 		DEBUG_TEST(a_wave_stops_at_s_endpgm_and_a_step_ends_it),
-		DEBUG_TEST(a_breakpoint_after_the_last_store_does_not_hold_up_the_launch),
+		DEBUG_TEST(a_breakpoint_after_the_last_store_fires_or_is_refused),
 		DEBUG_TEST(a_running_queue_stands_still_from_stop_to_resume),
 		DEBUG_TEST(a_breakpoint_catches_a_wave_that_is_already_running),
 		DEBUG_TEST(a_killed_wave_ends_its_launch_without_its_stores),

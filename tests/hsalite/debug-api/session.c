@@ -81,7 +81,7 @@ static void detaching_while_stopped_lets_the_kernel_finish(void **state)
 
 	(void)state;
 	break_at(address_of("exchange", MARK));
-	break_at(address_of("exchange", "s_endpgm"));
+	break_at(code.load_delta + last_instruction("exchange")->address);
 	unsigned *out = launch_groups("exchange", 3, NOBODY);
 
 	next_stop(HSALITE_STOP_BREAKPOINT);
