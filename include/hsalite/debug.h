@@ -114,6 +114,9 @@ hsa_status_t hsalite_debug_stop(hsalite_debug *session, const hsa_queue_t *queue
  * Lets the queues run, and with them every wave but those whose event has not been taken yet. A
  * wave that stopped for a fatal reason stays halted, and the runtime now learns of it, as it would
  * have without a debugger.
+ *
+ * If some waves' events have been taken and others have not, the queues start 10 ms later, unless
+ * the program has asked for the next event by then.
  */
 hsa_status_t hsalite_debug_resume(hsalite_debug *session);
 

@@ -7,6 +7,8 @@
 
 /* How soon a step looks whether its wave has ended. The time doubles, as each look is a save. */
 #define FIRST_LOOK_NS 2000000
+/* How long a resume waits for the program to ask for the next event. */
+#define RESUME_DELAY_NS 10000000
 
 struct step *step_find(uint64_t wave)
 {
@@ -88,13 +90,55 @@ static void forward_failures(void)
 			KFD_PAGE_FAULT, kfd_first_device(debugger.faulted)->node->gpu_id, 0 });
 }
 
+static void release_taken_waves(const struct wave *first, uint64_t highest_id)
+{
+	for (size_t i = first ? (size_t)(first - debugger.waves.items) : 0;
+	     i < debugger.waves.count; i++) {
+		const struct wave *wave = &debugger.waves.items[i];
+
+		if (note_of(wave).id > highest_id)
+			break;
+		if (note_of(wave).is_taken)
+			release_wave_or_forward(wave);
+	}
+}
+
+static bool has_failures_to_forward(void)
+{
+	FOR_EACH_RECORD(record)
+		if (record->unforwarded)
+			return true;
+	return debugger.faulted;
+}
+
+/*
+ * A program that resumes after each event would have all waves restored, only to have them saved
+ * again for the next. So while it works through the events, the queues stay off a little longer.
+ * Events run out, and a resume with none taken is never put off, so the waves do get to run.
+ */
+static bool put_off_resume(void)
+{
+	if (!debugger.lowest_taken || !has_wave_events() || debugger.is_behind)
+		return false;
+	release_taken_waves(look_up_wave(debugger.lowest_taken), debugger.highest_taken);
+	if (has_failures_to_forward())
+		return false;
+	debugger.resume_due = deadline_after(RESUME_DELAY_NS);
+	wake_listener();
+	return true;
+}
+
 hsa_status_t hsalite_debug_resume(hsalite_debug *session)
 {
 	ENTER(session);
-	for (size_t i = 0; i < debugger.waves.count; i++)
-		if (note_of(&debugger.waves.items[i]).is_taken)
-			release_wave_or_forward(&debugger.waves.items[i]);
+
+	bool is_put_off = put_off_resume();
+
+	debugger.lowest_taken = debugger.highest_taken = 0;
 	unhold_all();
+	if (is_put_off)
+		return HSA_STATUS_SUCCESS;
+	release_taken_waves(NULL, UINT64_MAX);
 
 	hsa_status_t status = run_unheld();
 
@@ -122,6 +166,7 @@ void release_all(void)
 
 	free(debugger.waves.items);
 	debugger.waves = (struct wave_list){ 0 };
+	debugger.lowest_taken = debugger.highest_taken = 0;
 }
 
 static hsa_status_t begin_step(const struct wave *wave, uint64_t id)

@@ -53,6 +53,9 @@ static hsalite_debug_event take_event(struct event *event)
 
 		note.is_taken = true;
 		set_note(wave, note);
+		if (!debugger.lowest_taken || public.wave < debugger.lowest_taken)
+			debugger.lowest_taken = public.wave;
+		debugger.highest_taken = max(debugger.highest_taken, public.wave);
 	}
 	return public;
 }
@@ -69,6 +72,11 @@ bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result)
 	if (result)
 		sized_struct_write("hsalite_debug_step", "event", result, &taken, sizeof(taken));
 	return true;
+}
+
+bool has_wave_events(void)
+{
+	return registry_any(&by_wave);
 }
 
 void events_drop(const struct queue *queue)

@@ -7,8 +7,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/events.h"
 #include "runtime/base/thread.h"
+#include "runtime/signal/wait.h"
 #include "runtime/signal/worker.h"
 #include "runtime/system/init.h"
 
@@ -40,24 +42,44 @@ void session_unlock(struct lock *const *lock)
 	lock_release(*lock);
 }
 
+/* Should the pipe be full, the thread wakes anyway. */
+void wake_listener(void)
+{
+	(void)!write(debugger.driver_pipe[1], "", 1);
+}
+
+static bool is_resume_due(void)
+{
+	return debugger.resume_due && !time_until(debugger.resume_due);
+}
+
+static int listener_timeout_ms(void)
+{
+	if (debugger.is_behind)
+		return RETRY_MS;
+	return debugger.resume_due ? (int)(time_until(debugger.resume_due) / NS_PER_MS) + 1 : -1;
+}
+
 /* Waves that pass a breakpoint need our help, whether or not the program waits for events. */
 static void *listen_to_driver(void *unused)
 {
 	struct pollfd pipe = { debugger.driver_pipe[0], POLLIN, 0 };
+	int timeout_ms = -1;
 	char bytes[256];
 
 	for (bool is_attached = true, is_behind = false; is_attached;) {
-		poll(&pipe, 1, is_behind ? RETRY_MS : -1);
+		poll(&pipe, 1, timeout_ms);
 		while (read(pipe.fd, bytes, sizeof(bytes)) > 0)
 			continue;
 		lock_acquire(&debugger.lock);
 		is_attached = debugger.is_attached;
-		if (is_attached && (poll_driver() || debugger.is_behind) && catch_up() &&
-		    !is_behind) {
+		if (is_attached && (poll_driver() || debugger.is_behind || is_resume_due()) &&
+		    catch_up() && !is_behind) {
 			log_failure(HSALITE_LEVEL_ERROR, last_failure());
 			wake_waiters();
 		}
 		is_behind = debugger.is_behind;
+		timeout_ms = listener_timeout_ms();
 		lock_release(&debugger.lock);
 	}
 	return unused;
@@ -152,8 +174,7 @@ void hsalite_debug_detach(hsalite_debug *session)
 	bool was_attached = session && session_stop(session) == HSA_STATUS_SUCCESS;
 
 	if (was_attached) {
-		/* Should the pipe be full, the thread wakes anyway. */
-		(void)!write(debugger.driver_pipe[1], "", 1);
+		wake_listener();
 		pthread_join(debugger.thread, NULL);
 		close_descriptors();
 	}

@@ -71,6 +71,9 @@ struct hsalite_debug {
 
 	bool is_behind;		/* a stop or a resume has failed, and has to be tried again */
 	struct wave_list waves; /* of the suspended queues, by id */
+	uint64_t lowest_taken,
+		highest_taken; /* waves whose stops were taken since the last resume */
+	uint64_t resume_due;   /* the deadline of a resume that has been put off, or 0 */
 	struct step *steps;
 	kfd_device_set faulted; /* GPUs whose page fault the runtime has not heard of */
 	uint64_t last_point;
@@ -99,6 +102,8 @@ static inline bool may_branch_to_itself(uint32_t word)
 
 hsa_status_t session_check(const hsalite_debug *session, const char *function);
 void session_unlock(struct lock *const *lock);
+/* Makes the session's thread look again at what it has to do. */
+void wake_listener(void);
 
 /* Opens an API function: takes the lock until the function returns, and checks the handle. */
 #define ENTER_FOR(caller, session)                                           \
@@ -127,6 +132,7 @@ hsa_status_t event_post(hsalite_debug_event event, const struct queue *queue);
 void wake_waiters(void);
 /* Takes a wave's event, if it has one. The result may be NULL. */
 bool event_take_of_wave(uint64_t wave, hsalite_debug_event *result);
+bool has_wave_events(void);
 /* Drops those of a queue's waves, or with NULL all. */
 void events_drop(const struct queue *queue);
 /* Gives up the lock until something has changed. Returns false once the deadline has passed. */
@@ -151,6 +157,8 @@ hsa_status_t run_queue(struct debugged_queue *record);
 
 /* Takes back a stop, so that the wave runs on with its queue. */
 void wave_release(const struct wave *wave, bool must_pass);
+/* Among those of the suspended queues. Returns NULL if it is not there. */
+struct wave *look_up_wave(uint64_t id);
 /* Among those of the held queues. */
 hsa_status_t wave_find(uint64_t id, struct wave **wave);
 

@@ -30,10 +30,13 @@ static hsa_status_t answer_wave(const char *caller, const struct wave *wave,
 hsa_status_t hsalite_debug_wave_at(hsalite_debug *session, uint32_t index, hsalite_debug_wave *wave)
 {
 	ENTER(session);
-	if (index >= debugger.waves.count)
+
+	size_t count = debugger.resume_due ? 0 : debugger.waves.count;
+
+	if (index >= count)
 		return fail(HSA_STATUS_ERROR_INVALID_INDEX,
 			    "there is no wave of index %u: the stopped queues have %zu", index,
-			    debugger.waves.count);
+			    count);
 	return answer_wave(__func__, &debugger.waves.items[index], wave);
 }
 

@@ -27,6 +27,7 @@ static void hold_queues(void)
 {
 	FOR_EACH_RECORD(record)
 		record->is_held = true;
+	debugger.resume_due = 0;
 }
 
 static bool is_debugged(uint32_t queue_id)
@@ -178,7 +179,7 @@ static int compare_id(const void *id, const void *wave)
 	return (wanted > found) - (wanted < found);
 }
 
-static struct wave *look_up_wave(uint64_t id)
+struct wave *look_up_wave(uint64_t id)
 {
 	return debugger.waves.count ? bsearch(&id, debugger.waves.items, debugger.waves.count,
 					      sizeof(struct wave), compare_id)
@@ -323,6 +324,7 @@ hsa_status_t run_unheld(void)
 	const struct wave_list *waves = &debugger.waves;
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 
+	debugger.resume_due = 0;
 	for (size_t i = 0; i < waves->count && status == HSA_STATUS_SUCCESS; i++)
 		if (!record_of(waves->items[i].queue)->is_held)
 			status = prepare_to_run(&waves->items[i]);
