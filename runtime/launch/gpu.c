@@ -111,7 +111,8 @@ static void gpu_destroy(hsalite_gpu *gpu)
 	lock_acquire(&gpu->lock);
 	/* Destructors run only if nothing is being cut short. */
 	if (gpu_finish_launches(gpu, gpu->launched, 0) == HSA_STATUS_SUCCESS)
-		for (hsalite_module *module = gpu->modules; module; module = module->next)
+		for (hsalite_module *module = LIST_FIRST(&gpu->modules); module;
+		     module = LIST_NEXT(module, siblings))
 			module_run(module, KERNEL_FINI);
 	close_queue(gpu);
 	lock_release(&gpu->lock);
@@ -122,8 +123,8 @@ static void gpu_destroy(hsalite_gpu *gpu)
 		signal_release(slot->completion);
 		kfd_buffer_destroy(&slot->kernarg);
 	}
-	for (hsalite_module *module; (module = gpu->modules); module_destroy(module))
-		gpu->modules = module->next;
+	for (hsalite_module *module; (module = LIST_FIRST(&gpu->modules)); module_destroy(module))
+		LIST_REMOVE(module, siblings);
 	fault_count_launchers(gpu->agent, -1);
 	free(gpu);
 	runtime_release();

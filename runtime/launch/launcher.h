@@ -28,7 +28,7 @@ struct hsalite_gpu {
 	atomic_uint users; /* the program until it closes it, and the calls that are under way */
 	atomic_bool is_closed;
 	struct lock lock;
-	struct hsalite_module *modules;
+	LIST_HEAD(, hsalite_module) modules;
 
 	hsalite_services *services;
 	struct queue *queue; /* NULL until it is needed, and after it has failed */
@@ -57,7 +57,7 @@ struct hsalite_kernel {
 };
 
 struct hsalite_module {
-	struct hsalite_module *next;
+	LIST_ENTRY(hsalite_module) siblings;
 	struct hsalite_gpu *gpu;
 	hsa_executable_t executable; /* a handle, since the program may destroy it */
 	struct loaded_code *code;

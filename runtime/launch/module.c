@@ -163,8 +163,7 @@ static hsa_status_t load_module(hsalite_gpu *gpu, struct reader *reader, hsalite
 	module->gpu = gpu;
 	TRY(fill_module(module, reader));
 	lock_acquire(&gpu->lock);
-	module->next = gpu->modules;
-	gpu->modules = module;
+	LIST_INSERT_HEAD(&gpu->modules, module, siblings);
 	lock_release(&gpu->lock);
 	loading.module = NULL;
 	*result = module;
@@ -214,7 +213,6 @@ void hsalite_module_unload(hsalite_module *module)
 		return;
 
 	hsalite_gpu *gpu = module->gpu;
-	hsalite_module **link = &gpu->modules;
 
 	HOLD(gpu);
 	lock_acquire(&gpu->lock);
@@ -226,9 +224,7 @@ void hsalite_module_unload(hsalite_module *module)
 		return;
 	}
 	gpu_keep_failure(gpu, module_run(module, KERNEL_FINI));
-	while (*link != module)
-		link = &(*link)->next;
-	*link = module->next;
+	LIST_REMOVE(module, siblings);
 	lock_release(&gpu->lock);
 	module_destroy(module);
 }
