@@ -52,10 +52,6 @@ static struct site *first_site_in(uint64_t start, uint64_t end)
 	return first < end ? registry_find(&sites, first) : NULL;
 }
 
-#define FOR_EACH_SITE_IN(site, from, end)                        \
-	for (struct site *site = first_site_in(from, end); site; \
-	     site = first_site_in(site->word.start + TRAP_SIZE, end))
-
 uint64_t breakpoint_at(uint64_t address)
 {
 	const struct site *site = site_at(address);
@@ -73,7 +69,8 @@ static hsa_status_t put_code(const struct loaded_code *code, uint64_t address, c
 hsa_status_t code_read(const struct loaded_code *code, uint64_t address, void *bytes, size_t size)
 {
 	TRY(blit_read(code->agent, bytes, (void *)address, size));
-	FOR_EACH_SITE_IN(site, address, address + size)
+	for (struct site *site = first_site_in(address, address + size); site;
+	     site = first_site_in(site->word.start + TRAP_SIZE, address + size))
 		for (uint64_t i = 0, at = site->word.start - address; i < TRAP_SIZE; i++, at++)
 			if (at < size)
 				((uint8_t *)bytes)[at] = ((const uint8_t *)&site->hidden)[i];
@@ -89,7 +86,8 @@ hsa_status_t code_write(const struct loaded_code *code, uint64_t address, const 
 	if (!copy)
 		return fail_for_memory("write to code");
 	memcpy(copy, bytes, size);
-	FOR_EACH_SITE_IN(site, address, address + size)
+	for (struct site *site = first_site_in(address, address + size); site;
+	     site = first_site_in(site->word.start + TRAP_SIZE, address + size))
 		for (uint64_t i = 0, at = site->word.start - address; i < TRAP_SIZE; i++, at++)
 			if (at < size) {
 				((uint8_t *)&site->hidden)[i] = ((const uint8_t *)bytes)[at];

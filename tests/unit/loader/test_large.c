@@ -1,6 +1,7 @@
 /* An image of over a megabyte, which the GPU copies partly from the file's bytes. */
+#include <fcntl.h>
 #include <hsa/hsa_ven_amd_loader.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include "support/gpu.h"
 #include "support/test.h"
@@ -49,16 +50,15 @@ static void the_bytes_of_the_file_are_no_longer_locked(void **state)
 {
 	struct gpu *gpu = *state;
 	hsa_executable_t executable = gpu_executable(gpu);
-	FILE *file = fopen(
-		kernel_path(required_variable("HSALITE_TEST_TARGET"), "loader-large").text, "r");
+	int file = open(kernel_path(required_variable("HSALITE_TEST_TARGET"), "loader-large").text,
+			O_RDONLY);
 	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
 	hsa_code_object_reader_t reader;
 	hsa_loaded_code_object_t loaded;
 	const void *bytes;
 
-	assert_non_null(file);
-	assert_success(hsa_code_object_reader_create_from_file(fileno(file), &reader));
-	fclose(file);
+	assert_success(hsa_code_object_reader_create_from_file(file, &reader));
+	close(file);
 	assert_success(hsa_executable_load_agent_code_object(executable, gpu->agent, reader, NULL,
 							     &loaded));
 	assert_success(hsa_code_object_reader_destroy(reader));

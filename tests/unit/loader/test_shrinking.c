@@ -21,8 +21,10 @@ int fstat(int fd, struct stat *file)
 	__typeof__(fstat) *real = dlsym(RTLD_NEXT, "fstat");
 	int result = real(fd, file);
 
-	if (result == 0 && file->st_ino == victim.inode && S_ISREG(file->st_mode) &&
-	    victim.looks_left && --victim.looks_left == 0)
+	if (result != 0 || file->st_ino != victim.inode || !S_ISREG(file->st_mode) ||
+	    !victim.looks_left)
+		return result;
+	if (--victim.looks_left == 0)
 		assert_int_equal(ftruncate(victim.fd, victim.new_size), 0);
 	return result;
 }
