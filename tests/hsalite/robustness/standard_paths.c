@@ -1,5 +1,6 @@
 /* The main paths of the standard API. Each gives back what it has made, but for the runtime. */
 #include <fcntl.h>
+#include <hsa/hsa_ven_amd_loader.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -420,10 +421,38 @@ void path_legacy_code(void)
 	STEP(hsa_code_object_destroy(object));
 }
 
+/* The names of a second object are indexed, and a host copy of its image is made on demand. */
+static void load_two_objects(void)
+{
+	static const char *const names[] = { "plain", "buffered" };
+	static int fds[] = { -1, -1 };
+	hsa_loaded_code_object_t loaded;
+	hsa_executable_t executable;
+	const void *base, *copy;
+
+	STEP(hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT,
+				       NULL, &executable));
+	for (size_t i = 0; i < 2; i++) {
+		hsa_code_object_reader_t reader;
+
+		if (fds[i] < 0)
+			fds[i] = open(code_path(names[i]).text, O_RDONLY);
+		STEP(hsa_code_object_reader_create_from_file(fds[i], &reader));
+		STEP(hsa_executable_load_agent_code_object(executable, gpus[0], reader, NULL,
+							   &loaded));
+		STEP(hsa_code_object_reader_destroy(reader));
+	}
+	STEP(hsa_ven_amd_loader_loaded_code_object_get_info(
+		loaded, HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_LOAD_BASE, &base));
+	STEP(hsa_ven_amd_loader_query_host_address(base, &copy));
+	STEP(hsa_executable_destroy(executable));
+}
+
 void path_code(void)
 {
 	start();
 	failures_begin();
+	load_two_objects();
 
 	hsa_executable_t executable = load();
 
