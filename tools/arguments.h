@@ -7,6 +7,8 @@
 
 #include <hsalite/launch.h>
 
+#include "tools/code/parameters.h"
+
 struct arguments {
 	struct argument *items;
 	hsalite_argument *values; /* for hsalite_launch(), once they are placed */
@@ -16,9 +18,9 @@ struct arguments {
 /* Needs no GPU, and touches no file. */
 struct arguments arguments_parse(char **words, size_t count);
 
-/* Compares them with the kernel's metadata, if it has any. */
+/* Compares them with the kernel's metadata, if it has any, and each with its kind of number. */
 void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
-		     const char *kernel_name);
+		     const char *kernel_name, const enum number_kind *numbers);
 
 /* Puts the buffers into VRAM between guard pages, and makes sure that the results can be saved. */
 void arguments_place(struct arguments *arguments, hsalite_gpu *gpu);
@@ -29,7 +31,11 @@ bool arguments_check_margins(const struct arguments *arguments, const char *kern
 /* Says which arguments the buffers in a fault report are. */
 void arguments_explain(const struct arguments *arguments, const hsalite_failure *failure);
 
-void arguments_save(const struct arguments *arguments);
+/* Copies the results to the host, so that the GPU can be closed before any file changes. */
+void arguments_fetch(struct arguments *arguments);
+
+/* As results_save() does, which makes it the command's last act. */
+void arguments_save(const struct arguments *arguments, uint64_t timeout_ns);
 
 /* What is in VRAM stays there until the GPU is closed. */
 void arguments_free(struct arguments *arguments);

@@ -4,7 +4,7 @@
  * A wave that executes s_trap, or raises an exception, jumps to the kernel driver's first-level
  * handler. That one deals with context saves itself and passes everything else on to this code,
  * which either lets the wave run on, or tells the driver what happened and halts the wave so that
- * a debugger can read it. docs/trap-abi.md has the register layout.
+ * a debugger can read it. docs/internals/trap-abi.md has the register layout.
  *
  * The handler runs as part of the wave and has no stack. Every ordinary register still belongs to
  * the program, so the work is done in the trap temporaries, ttmp0 to ttmp15, which only a handler

@@ -38,6 +38,7 @@
 enum kfd_minor {
 	LINUX_6_1 = 11,
 	LINUX_6_12 = 17,
+	LINUX_7_3 = 23,
 };
 
 /* Things that hardware may do, but that the simulator does only when asked. */
@@ -50,6 +51,8 @@ enum variation {
 	VARY_WAKEUPS = 1 << 5,
 	VARY_JUNK = 1 << 6,
 	VARY_STALE_INDEX = 1 << 7,
+	VARY_EARLY_POLL = 1 << 8,
+	VARY_REPEAT_SCRATCH = 1 << 9,
 };
 
 struct gpu {
@@ -65,7 +68,8 @@ struct gpu {
 	unsigned sdma_engines, sdma_xgmi_engines, sdma_queues_per_engine;
 	uint32_t save_bytes, stack_bytes, debug_bytes; /* of one XCC's context save area */
 	uint64_t vram_bytes;
-	uint64_t peers; /* bit N: it can map the VRAM of GPU N */
+	uint64_t peers;	     /* bit N: it can map the VRAM of GPU N */
+	uint64_t xgmi_peers; /* bit N: copies to and from GPU N belong on an xGMI engine */
 	bool large_bar;
 	bool pcie_atomics;
 	bool hidden;	  /* by the device cgroup */
@@ -74,9 +78,11 @@ struct gpu {
 
 struct machine {
 	enum kfd_minor kfd_minor;
-	int kfd_error;	  /* what opening /dev/kfd gives */
-	bool large_pages; /* the host's have LARGE_HOST_PAGE bytes */
-	bool no_cwsr;	  /* the module parameter cwsr_enable is 0 */
+	int kfd_error;		   /* what opening /dev/kfd gives */
+	bool large_pages;	   /* the host's have LARGE_HOST_PAGE bytes */
+	bool no_cwsr;		   /* the module parameter cwsr_enable is 0 */
+	bool no_svm;		   /* the kernel lacks CONFIG_HSA_AMD_SVM */
+	unsigned held_sdma_queues; /* on each GPU, by another process */
 	unsigned node_count, gpu_count;
 	uint64_t system_bytes;
 	struct gpu gpus[MAX_GPUS];

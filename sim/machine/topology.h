@@ -28,6 +28,7 @@ struct properties {
 	struct {
 		char key[MAX_KEY];
 		uint64_t value;
+		unsigned line; /* in a file that was read */
 	} items[MAX_PROPERTIES];
 };
 
@@ -56,27 +57,36 @@ struct topology {
 
 /* A missing key reads as 0. Keys past MAX_PROPERTIES are dropped. */
 uint64_t property(const struct properties *properties, const char *key);
+bool has_property(const struct properties *properties, const char *key);
 void property_set(struct properties *properties, const char *key, uint64_t value);
 
 /* Each adds a node with default properties and no links. The caller minds the limits. */
 struct node *topology_add_cpu(struct topology *topology);
 struct node *topology_add_gpu(struct topology *topology, const struct target *target);
 
+/* Makes the link from one node to another anew, as one over PCIe. */
+struct link *topology_new_link(struct topology *topology, unsigned from, unsigned to);
+
 /* Links every GPU that has no link to a CPU with the first CPU, and with the other such GPUs. */
 void topology_link(struct topology *topology);
 
 void topology_shrink_bars(struct topology *topology);
 void topology_drop_atomics(struct topology *topology);
+void topology_drop_svm(struct topology *topology);
 void topology_age_to_linux_6_1(struct topology *topology);
+void topology_advance_to_linux_7_3(struct topology *topology);
 
 /* Brings the counts up to date, and gives the machine the facts that the driver works from. */
 void topology_finish(struct topology *topology, struct machine *machine);
 
+/* hive.c: links all GPUs with each other by xGMI. */
+bool topology_join_hive(struct topology *topology);
+
 /* named.c: one of the real machines. False, with nothing printed, for an unknown name. */
 bool topology_of_name(struct topology *topology, const char *name);
 
-/* capture.c: a copy of a machine's /sys/class/kfd/kfd/topology. */
-bool topology_of_directory(struct topology *topology, const char *directory);
+/* capture.c: a copy of a machine's /sys/class/kfd/kfd/topology. Quits if it is of no use. */
+void topology_of_directory(struct topology *topology, const char *directory);
 
 /* sysfs.c and pci.c: write the machine's files into the tree. */
 void sysfs_write(const struct topology *topology, const struct machine *machine);

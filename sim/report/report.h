@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-/* Numbered as in docs/simulator.md. */
+/* Numbered as in docs/internals/simulator.md. */
 enum rule {
 	NO_RULE,
 	RULE_UNMAPPED,
@@ -43,6 +43,11 @@ enum rule {
 	RULE_ATOMICS,
 	RULE_SDMA,
 	RULE_TOPOLOGY,
+	RULE_SDMA0,
+	RULE_XGMI_ENGINE,
+	RULE_EARLY_POLL,
+	RULE_SCRATCH_REPEAT,
+	RULE_SCRATCH_IN_USE,
 };
 
 #define TEXT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))

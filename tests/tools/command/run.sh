@@ -120,6 +120,19 @@ test_wrong_arguments_are_shown_beside_the_signature() {
 	[[ ! -e out ]] || failed "a refused launch made a file"
 }
 
+test_integers_and_floats_are_told_apart_by_the_name_or_the_dwarf() {
+	local case run
+	for case in numbers:mangled numbers-g:plain; do
+		run=(simulated run "$kernels/tools-${case%:*}.co" "${case#*:}" out:out:4)
+		expect_refusal 1 "${run[@]}" i32:2 null f32:3
+		expect_in_order "argument 2" floating-point "argument 4" "an integer"
+		"${run[@]}" f32:1.5 null u32:3
+		expect_equal "$(numbers f4 out)" 4.5
+		"${run[@]}" bytes:00000040 null i32:3
+		expect_equal "$(numbers f4 out)" 6
+	done
+}
+
 test_bad_files_and_kernels_are_explained() {
 	head -c 1000 "$hello" >short.co
 	expect_refusal 1 simulated run short.co hello
@@ -185,6 +198,21 @@ test_unusable_buffers_are_found_before_the_launch() {
 	expect_refusal 2 simulated run "$arguments" shift out:same:4 out:./same:4
 	expect_output "same file"
 	expect_equal "$(ls)" stdout.txt
+}
+
+test_deep_recursion_has_a_stack_and_an_overflow_is_shown() {
+	local gpu
+	simulated run "$kernels/tools-recursion.co" recurse --grid 128 --block 128 out:out:512 u32:200 u8:0
+	expect_equal "$(numbers u4 out | tr ' ' '\n' | uniq | xargs)" "$((200 * 201 / 2)) $((201 * 202 / 2))"
+	for gpu in gfx906 gfx1102; do
+		local trapping=("$HSALITE_TEST_KERNELS/$gpu/tools-recursion.co" recurse null u32:200 u8:1)
+		expect_refusal 1 simulated --gpu $gpu -- run "${trapping[@]}" --stack 1K
+		expect_output "larger --stack"
+		expect_status 0 simulated --gpu $gpu -- debug "${trapping[@]}" --stack 1K <<<run
+		expect_output "Stack overflow: wave 1"
+		expect_status 0 simulated --gpu $gpu -- debug "${trapping[@]}" <<<run
+		expect_no_output overflow
+	done
 }
 
 test_a_full_disk_fails_the_run() {

@@ -74,13 +74,11 @@ struct queue plan_queue(struct gpu *gpu)
 	return queue;
 }
 
-void create_queue(struct queue *queue)
+void find_doorbell(struct queue *queue)
 {
 	struct gpu *gpu = queue->gpu;
-	uint64_t offset;
+	uint64_t offset = queue->args.doorbell_offset % DOORBELL_BYTES;
 
-	CALL(CREATE_QUEUE, &queue->args);
-	offset = queue->args.doorbell_offset % DOORBELL_BYTES;
 	if (!gpu->doorbells) {
 		gpu->doorbells = reserve(DOORBELL_BYTES);
 		map_for_cpu((struct buffer){ gpu->doorbells, DOORBELL_BYTES, 0,
@@ -88,6 +86,12 @@ void create_queue(struct queue *queue)
 			    self.kfd);
 	}
 	queue->doorbell = gpu->doorbells + offset / sizeof(uint64_t);
+}
+
+void create_queue(struct queue *queue)
+{
+	CALL(CREATE_QUEUE, &queue->args);
+	find_doorbell(queue);
 }
 
 struct queue new_queue(struct gpu *gpu)
@@ -247,7 +251,8 @@ void give_scratch(struct queue *queue, uint32_t version, uint32_t lane_bytes, si
 	const uint32_t descriptor[4] = { HALVES(base) | (is_gfx11 ? 1U << 30 : 1U << 31),
 					 size / gpu->xccs, is_gfx11 ? 0x20814fac : 0x00ea4fac };
 
-	map_on(allocate_at(gpu, base, size + PAGE - missing_bytes, VRAM | WRITABLE), gpu);
+	queue->scratch = allocate_at(gpu, base, size + PAGE - missing_bytes, VRAM | WRITABLE);
+	map_on(queue->scratch, gpu);
 	memcpy(queue->fields->scratch_resource_descriptor, descriptor, sizeof(descriptor));
 	queue->fields->compute_tmpring_size =
 		granules << 12 | waves / (is_gfx11 ? gpu->engines : gpu->xccs);
