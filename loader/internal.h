@@ -88,6 +88,9 @@ struct elf_symbols {
 /* Takes bytes that begin with a 64-bit ELF header. Close the file even if this fails. */
 bool elf_file_open(struct elf_file *file, const uint8_t *bytes, size_t size,
 		   struct loader_error *error);
+/* The same for a file on disk, of which only the sections' headers and names may be asked for. */
+bool elf_file_open_descriptor(struct elf_file *file, int fd, const Elf64_Ehdr *header, size_t size,
+			      struct loader_error *error);
 void elf_file_close(struct elf_file *file);
 
 bool elf_file_data(const struct elf_file *file, size_t section, Elf_Data **data,
@@ -113,8 +116,9 @@ const struct code_segment *code_object_segment_at(const struct code_object *obje
 
 bool symbols_read(struct code_object *object, const struct elf_file *file,
 		  struct loader_error *error);
-/* Checks every relocation, and with a placement applies it too. */
+/* Checks every relocation, and with a placement adds its patch too. */
 bool relocations_walk(const struct code_object *object, const struct elf_file *file,
-		      const struct code_placement *placement, struct loader_error *error);
+		      const struct code_placement *placement, struct code_patches *patches,
+		      struct loader_error *error);
 
 #endif

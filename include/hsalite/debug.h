@@ -114,6 +114,9 @@ hsa_status_t hsalite_debug_stop(hsalite_debug *session, const hsa_queue_t *queue
  * Lets the queues run, and with them every wave but those whose event has not been taken yet. A
  * wave that stopped for a fatal reason stays halted, and the runtime now learns of it, as it would
  * have without a debugger.
+ *
+ * If some waves' events have been taken and others have not, the queues start 10 ms later, unless
+ * the program has asked for the next event by then.
  */
 hsa_status_t hsalite_debug_resume(hsalite_debug *session);
 
@@ -215,7 +218,10 @@ hsa_status_t hsalite_debug_write_memory(hsalite_debug *session, hsalite_address_
 
 /* Breakpoints and watchpoints. Both are points, numbered together from 1 up. */
 
-/* The address must be that of an instruction. The breakpoint goes when its code is unloaded. */
+/*
+ * The address must be that of an instruction at which a wave can stop, which gfx11's s_endpgm after
+ * MSG_DEALLOC_VGPRS is not. The breakpoint goes when its code is unloaded.
+ */
 hsa_status_t hsalite_debug_break_at(hsalite_debug *session, uint64_t address, uint64_t *point);
 
 /* In every code object that has a function of this linker's name, loaded now or later. */

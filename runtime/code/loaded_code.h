@@ -7,6 +7,7 @@
 
 #include <link.h>
 
+#include "loader/functions.h"
 #include "loader/metadata.h"
 #include "runtime/agent/agent.h"
 #include "runtime/code/reader.h"
@@ -20,7 +21,8 @@ struct loaded_code {
 	char *base; /* what the symbols' offsets are added to */
 	struct reader *reader;
 	const struct code_object *object;
-	void *host_image;
+	struct code_patches patches;
+	uint8_t *_Atomic host_image; /* NULL until asked for, which few programs do */
 
 	atomic_bool is_on_gpu; /* its store releases the next two */
 	struct link_map link;
@@ -30,12 +32,14 @@ struct loaded_code {
 	/* NULL until asked for. Its store releases the next member. */
 	const struct metadata *_Atomic metadata;
 	bool has_host_calls; /* anywhere in the object's code */
+
+	struct function_index *functions; /* only through functions_of() */
 };
 
 /* Gives the address of a name that the object leaves undefined. Its context is the loaded code. */
 typedef bool symbol_resolver(void *code, const char *name, uint64_t *address);
 
-/* Relocates the image in host memory, for an address in the GPU's VRAM. */
+/* Gives the image an address in the GPU's VRAM, and works out its relocations. */
 hsa_status_t code_load(struct executable *executable, struct agent *gpu, struct reader *reader,
 		       symbol_resolver *resolve, struct loaded_code **code);
 
@@ -45,6 +49,8 @@ void code_destroy(struct loaded_code *code);
 
 /* Sets `metadata` and `has_host_calls`, unless that is done. */
 hsa_status_t code_read_metadata(struct loaded_code *code);
+/* The same for `host_image`. */
+hsa_status_t code_make_host_image(struct loaded_code *code);
 
 /*
  * These return NULL if there is none. Another thread may destroy what comes back, unless the caller

@@ -8,20 +8,27 @@
 #include <unistd.h>
 
 #include "kfd/host_limits.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/events.h"
 #include "runtime/base/thread.h"
+#include "runtime/signal/wait.h"
 #include "runtime/signal/worker.h"
 #include "runtime/system/init.h"
 
 #define RETRY_MS 50
 
 struct hsalite_debug debugger = { .lock = LOCK_INIT(LOCK_DEBUGGER),
-				  .has_changed = PTHREAD_COND_INITIALIZER };
+				  .has_changed = PTHREAD_COND_INITIALIZER,
+				  .events = TAILQ_HEAD_INITIALIZER(debugger.events) };
 
 /* Keeps an attach from overtaking the end of a detach. */
 static struct lock attach_lock = LOCK_INIT(LOCK_ATTACH);
 
 static _Thread_local unsigned code_callbacks; /* that this thread is in */
+
+/* The last answer of hsalite_debug_code_at(), from which a listing goes on. NULL for none. */
+static const struct loaded_code *listed_code;
+static uint32_t listed_index;
 
 hsa_status_t session_check(const hsalite_debug *session, const char *function)
 {
@@ -36,24 +43,44 @@ void session_unlock(struct lock *const *lock)
 	lock_release(*lock);
 }
 
+/* Should the pipe be full, the thread wakes anyway. */
+void wake_listener(void)
+{
+	(void)!write(debugger.driver_pipe[1], "", 1);
+}
+
+static bool is_resume_due(void)
+{
+	return debugger.resume_due && !time_until(debugger.resume_due);
+}
+
+static int listener_timeout_ms(void)
+{
+	if (debugger.is_behind)
+		return RETRY_MS;
+	return debugger.resume_due ? (int)(time_until(debugger.resume_due) / NS_PER_MS) + 1 : -1;
+}
+
 /* Waves that pass a breakpoint need our help, whether or not the program waits for events. */
 static void *listen_to_driver(void *unused)
 {
 	struct pollfd pipe = { debugger.driver_pipe[0], POLLIN, 0 };
+	int timeout_ms = -1;
 	char bytes[256];
 
 	for (bool is_attached = true, is_behind = false; is_attached;) {
-		poll(&pipe, 1, is_behind ? RETRY_MS : -1);
+		poll(&pipe, 1, timeout_ms);
 		while (read(pipe.fd, bytes, sizeof(bytes)) > 0)
 			continue;
 		lock_acquire(&debugger.lock);
 		is_attached = debugger.is_attached;
-		if (is_attached && (poll_driver() || debugger.is_behind) && catch_up() &&
-		    !is_behind) {
+		if (is_attached && (poll_driver() || debugger.is_behind || is_resume_due()) &&
+		    catch_up() && !is_behind) {
 			log_failure(HSALITE_LEVEL_ERROR, last_failure());
 			wake_waiters();
 		}
 		is_behind = debugger.is_behind;
+		timeout_ms = listener_timeout_ms();
 		lock_release(&debugger.lock);
 	}
 	return unused;
@@ -148,8 +175,7 @@ void hsalite_debug_detach(hsalite_debug *session)
 	bool was_attached = session && session_stop(session) == HSA_STATUS_SUCCESS;
 
 	if (was_attached) {
-		/* Should the pipe be full, the thread wakes anyway. */
-		(void)!write(debugger.driver_pipe[1], "", 1);
+		wake_listener();
 		pthread_join(debugger.thread, NULL);
 		close_descriptors();
 	}
@@ -233,6 +259,7 @@ static void forget_code(const struct loaded_code *code)
 {
 	lock_acquire(&debugger.lock);
 	breakpoints_forget_code(code);
+	listed_code = NULL;
 	lock_release(&debugger.lock);
 }
 
@@ -258,13 +285,16 @@ hsa_status_t hsalite_debug_code_at(hsalite_debug *session, uint32_t index,
 {
 	ENTER(session);
 
-	const struct loaded_code *code = next_uploaded_code(NULL);
+	bool goes_on = listed_code && listed_index <= index;
+	const struct loaded_code *code = goes_on ? listed_code : next_uploaded_code(NULL);
 
-	for (uint32_t i = 0; code && i < index; i++)
+	for (uint32_t i = goes_on ? listed_index : 0; code && i < index; i++)
 		code = next_uploaded_code(code);
 	if (!code)
 		return fail(HSA_STATUS_ERROR_INVALID_INDEX, "there is no code object of index %u",
 			    index);
+	listed_code = code;
+	listed_index = index;
 
 	hsalite_debug_code found = describe_code(code);
 
