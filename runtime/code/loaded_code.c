@@ -137,11 +137,11 @@ static hsa_status_t copy_image(const struct loaded_code *code)
 	if (!piece)
 		return fail_for_memory("load a code object");
 
-	const char *file_on_gpu = reader_lock(code->reader, agent_handle(code->agent));
+	struct kfd_buffer alias;
+	const char *file_on_gpu = reader_lock(code->reader, code->agent->device, &alias);
 	hsa_status_t status = copy_pieces(code, file_on_gpu, piece);
 
-	if (file_on_gpu)
-		reader_unlock(code->reader);
+	kfd_buffer_destroy(&alias);
 	free(piece);
 	return status;
 }

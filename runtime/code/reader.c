@@ -164,24 +164,24 @@ hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t 
 				 uri_of_file(path, offset, is_excerpt ? reader->size : 0));
 }
 
-/* An unlock goes by address, and could not tell the locks of two uploads apart. */
-const void *reader_lock(struct reader *reader, hsa_agent_t gpu)
+/* Not through SVM, which would leave the pages on the GPU, where each fork would stop its queues.
+ */
+const void *reader_lock(const struct reader *reader, const struct kfd_device *device,
+			struct kfd_buffer *alias)
 {
-	void *on_gpu;
+	size_t offset = (uintptr_t)reader->bytes % kfd_page_size();
+	struct kfd_buffer_request request = {
+		.device = device,
+		.size = offset + reader->size,
+		.flags = KFD_ALLOC_USERPTR,
+		.map_on = device->bit,
+		.host_pages = (char *)reader->bytes - offset,
+	};
 
-	if (reader->size < BULK_SIZE || atomic_exchange(&reader->is_locked, true))
+	*alias = (struct kfd_buffer){ 0 };
+	if (reader->size < BULK_SIZE || kfd_buffer_create(alias, &request))
 		return NULL;
-	if (hsa_amd_memory_lock(reader->bytes, reader->size, &gpu, 1, &on_gpu) ==
-	    HSA_STATUS_SUCCESS)
-		return on_gpu;
-	reader->is_locked = false;
-	return NULL;
-}
-
-void reader_unlock(struct reader *reader)
-{
-	hsa_amd_memory_unlock(reader->bytes);
-	reader->is_locked = false;
+	return (char *)alias->address + offset;
 }
 
 struct reader *reader_from_handle(hsa_code_object_reader_t handle)

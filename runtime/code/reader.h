@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "kfd/memory.h"
 #include "runtime/base/failure.h"
 #include "runtime/base/registry.h"
 
@@ -18,7 +19,6 @@ void bulk_free(void *bytes, size_t size);
 struct reader {
 	struct range handle;
 	atomic_uint references;
-	atomic_bool is_locked;
 	void *bytes;
 	size_t size;
 	const void *origin;  /* the program's memory, or our copy of its file */
@@ -32,10 +32,9 @@ hsa_status_t reader_from_memory(const void *bytes, size_t size, struct reader **
 hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t size,
 			      struct reader **reader);
 
-/* Gives the GPU's address of the bytes until the unlock; or NULL, and the caller must stage them.
- */
-const void *reader_lock(struct reader *reader, hsa_agent_t gpu);
-void reader_unlock(struct reader *reader);
+/* Gives the GPU's address of the bytes, or NULL if they must be staged. Destroy the alias after. */
+const void *reader_lock(const struct reader *reader, const struct kfd_device *device,
+			struct kfd_buffer *alias);
 
 /* Takes NULL too. */
 void reader_release(struct reader *reader);

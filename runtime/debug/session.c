@@ -110,13 +110,20 @@ static hsa_status_t enter_debug_mode(void)
 	return status;
 }
 
+static bool open_pipe(int ends[2])
+{
+	return pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0 &&
+	       (ends[0] = kfd_keep_descriptor(ends[0])) >= 0 &&
+	       (ends[1] = kfd_keep_descriptor(ends[1])) >= 0;
+}
+
 static hsa_status_t session_start(void)
 {
 	hsa_status_t status;
 
 	debugger.driver_pipe[0] = debugger.driver_pipe[1] = -1;
-	debugger.has_events = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (debugger.has_events < 0 || pipe2(debugger.driver_pipe, O_CLOEXEC | O_NONBLOCK))
+	debugger.has_events = kfd_keep_descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+	if (debugger.has_events < 0 || !open_pipe(debugger.driver_pipe))
 		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot attach: %s\n%s",
 			      strerror(errno),
 			      remedy_for_files(errno, "Allow the system calls eventfd2 and pipe2"));

@@ -52,8 +52,10 @@ struct debugged_queue {
 	uint64_t unforwarded; /* exceptions that the runtime is about to be told of */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name. */
 #define FOR_EACH_RECORD(record) \
 	for (struct debugged_queue *record = debugger.queues; record; record = record->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct hsalite_debug {
 	struct lock lock;

@@ -13,6 +13,8 @@ void assertion_init(struct assertion *assertion, const struct queue *queue)
 {
 	assertion->exceptions = queue->exceptions;
 	assertion->failed = queue->failed;
+	assertion->may_be_reported =
+		kfd_reports_exceptions() || !queue->gpu->device->processor->runs_with_traps_off;
 	signal_retain(assertion->exceptions);
 	signal_retain(assertion->failed);
 }
@@ -50,7 +52,7 @@ bool assertion_note(struct assertion *assertion)
 	 */
 	if (kfd_debug_is_enabled() || assertion->state == ASSERTION_AWAITS_TRAP)
 		return false;
-	if (assertion->state == ASSERTION_STOPPED_QUEUE || !kfd_reports_exceptions() ||
+	if (assertion->state == ASSERTION_STOPPED_QUEUE || !assertion->may_be_reported ||
 	    service_watch(&assertion->watch, check_grace) != HSA_STATUS_SUCCESS) {
 		assertion->state = ASSERTION_STOPPED_QUEUE;
 		return true;

@@ -21,6 +21,7 @@ enum assertion_state {
 /* For the waves of one queue. */
 struct assertion {
 	struct signal *exceptions, *failed; /* the queue's, which may go first */
+	bool may_be_reported;		    /* its trap, that is */
 	struct watch watch;
 	_Atomic uint64_t end_of_grace;
 	_Atomic enum assertion_state state;

@@ -5,6 +5,7 @@
  * stay until the last one. The driver cannot end a mirror at all, so GPUs reach it until it is
  * unmapped, as on ROCr. That is also why no order of unlocks can take pages from another lock.
  */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "kfd/svm.h"
@@ -41,6 +42,16 @@ static bool needs_coherence(const struct allocation *lock, uintptr_t first, uint
 	return is_needed;
 }
 
+static int mirror_pages(struct allocation *lock, const struct kfd_buffer_request *request)
+{
+	uintptr_t first = (uintptr_t)request->host_pages;
+
+	lock->kind = ALLOCATION_MIRROR;
+	lock->range.start = (uintptr_t)lock->locked_address;
+	return kfd_svm_share(request->host_pages, request->size, lock->allowed,
+			     needs_coherence(lock, first, first + request->size - 1));
+}
+
 /* The driver refuses to mirror our own buffers, so those get an alias too. */
 static int pin_pages(struct allocation *lock)
 {
@@ -52,34 +63,29 @@ static int pin_pages(struct allocation *lock)
 		.map_on = lock->allowed,
 		.host_pages = lock->locked_address - offset,
 	};
-	uintptr_t first = (uintptr_t)request.host_pages;
+	int error = kfd_has_svm() ? mirror_pages(lock, &request) : -EADDRINUSE;
 
-	if (kfd_has_svm() &&
-	    kfd_svm_share(request.host_pages, request.size, lock->allowed,
-			  needs_coherence(lock, first, first + request.size - 1)) == 0) {
-		lock->kind = ALLOCATION_MIRROR;
-		lock->range.start = (uintptr_t)lock->locked_address;
-		return 0;
-	}
-
-	int error = kfd_buffer_create(&lock->buffer, &request);
-
+	if (error != -EADDRINUSE)
+		return error;
+	error = kfd_buffer_create(&lock->buffer, &request);
 	lock->kind = ALLOCATION_ALIAS;
 	lock->range.start = (uintptr_t)lock->buffer.address + offset;
 	return error;
 }
 
-/* A lock of the same address that does all that this one does serves again, so that few pile up. */
-static struct allocation *find_fitting(const struct locked_address *entry,
-				       const struct allocation *wanted)
+/* An earlier lock of the address serves again if it can be made to do all that this one does. */
+static bool can_serve(struct allocation *earlier, const struct allocation *lock)
 {
-	struct allocation *lock = entry->locks;
-
-	while (lock &&
-	       !(lock->kind == wanted->kind && lock->pool == wanted->pool &&
-		 lock->range.size >= wanted->range.size && !(wanted->allowed & ~lock->allowed)))
-		lock = lock->next_lock;
-	return lock;
+	if (earlier->kind != lock->kind || earlier->pool != lock->pool ||
+	    earlier->range.size < lock->range.size)
+		return false;
+	if (lock->kind == ALLOCATION_ALIAS) {
+		kfd_buffer_map_on(&earlier->buffer, earlier->allowed | lock->allowed);
+		earlier->allowed = earlier->buffer.mapped_on;
+	} else if (earlier->range.size == lock->range.size) {
+		earlier->allowed |= lock->allowed;
+	}
+	return !(lock->allowed & ~earlier->allowed);
 }
 
 static bool enter_lock(struct locked_address *entry, struct allocation *lock)
@@ -121,8 +127,10 @@ static hsa_status_t add_lock(struct locked_address *entry, const struct allocati
 	}
 
 	lock_acquire(&memory_lock);
-	struct allocation *serving = find_fitting(entry, lock);
+	struct allocation *serving = entry->locks;
 
+	while (serving && !can_serve(serving, lock))
+		serving = serving->next_lock;
 	if (!serving && enter_lock(entry, lock))
 		serving = lock;
 	lock_release(&memory_lock);

@@ -220,7 +220,7 @@ static void timeline_start(void)
 {
 	if (!settings.trace_file || has_events)
 		return;
-	file = open_unshared(settings.trace_file);
+	file = kfd_keep_descriptor(open_unshared(settings.trace_file));
 	if (file < 0) {
 		log_warning("ignoring HSALITE_TRACE=%s: %s\nName a file that you can write",
 			    escape(settings.trace_file).text, strerror(errno));

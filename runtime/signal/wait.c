@@ -86,7 +86,7 @@ static bool is_over(struct wait *wait)
 {
 	wait->found = first_holding(wait->conditions, wait->count, wait->value);
 	return wait->found < wait->count || time_until(wait->deadline) == 0 ||
-	       (wait->is_programs && final_failure);
+	       (wait->is_programs && wait_check() != HSA_STATUS_SUCCESS);
 }
 
 /* Only the callback that would end such a wait can tell whether it ever will. */

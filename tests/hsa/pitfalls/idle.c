@@ -11,7 +11,7 @@
 #define MANY_SIGNALS 10000
 
 /* A program may change a signal for GPUs with a plain store, which only a look can find. */
-#define MOST_LOOKS_PER_SECOND 25
+#define MOST_LOOKS_PER_SECOND 350
 /* ThreadSanitizer has a thread of its own, which wakes every 100 ms. */
 #define SANITIZER_WAKEUPS_PER_SECOND 15
 

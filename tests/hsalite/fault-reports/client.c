@@ -200,17 +200,18 @@ static void store_to(struct gpu *gpu, void *buffer, int64_t offset)
 static void an_overrun_is_measured_from_the_buffers_end(void **state)
 {
 	struct gpu *gpu = *state;
-	void *buffer = gpu_allocate(gpu, gpu->vram, PAGE_BYTES - 16);
+	size_t large_page = 2 << 20; /* a smaller one would share its block with others */
+	void *buffer = gpu_allocate(gpu, gpu->vram, large_page - 16);
 
-	store_to(gpu, buffer, PAGE_BYTES + 8);
-	assert_reported("16 to 4111 bytes past the end of a 4080-byte buffer at %p", buffer);
+	store_to(gpu, buffer, large_page + 8);
+	assert_reported("16 to 4111 bytes past the end of a 2097136-byte buffer at %p", buffer);
 }
 
 static void a_freed_buffer_is_remembered(void **state)
 {
 	struct gpu *gpu = *state;
 
-	/* A smaller one would stay mapped, in the cache. */
+	/* A smaller one would stay mapped, in its block. */
 	to_free = gpu_allocate(gpu, gpu->vram, 3000000);
 	store_to(gpu, to_free, 9000);
 	assert_reported("a 3000000-byte buffer at %p, which has been freed", to_free);
