@@ -3,7 +3,7 @@
  * lower in this list than all that it holds. A build without NDEBUG checks that at each lock.
  *
  * No lock is held while the program is called, except for its message sink. kfd/ has one lock of
- * its own, for the doorbell pages, under which it takes no other.
+ * its own, for the doorbell pages.
  */
 #ifndef HSALITE_RUNTIME_BASE_LOCKS_H
 #define HSALITE_RUNTIME_BASE_LOCKS_H
