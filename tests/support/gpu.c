@@ -225,6 +225,11 @@ void *gpu_allocate(struct gpu *gpu, hsa_amd_memory_pool_t pool, size_t size)
 	return buffer;
 }
 
+void gpu_adopt(struct gpu *gpu, void *buffer)
+{
+	own(gpu, BUFFER, (uintptr_t)buffer);
+}
+
 void *gpu_host_buffer(struct gpu *gpu, size_t size)
 {
 	return memset(gpu_allocate(gpu, gpu->host_fine, size), 0, size);

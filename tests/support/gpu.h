@@ -56,6 +56,8 @@ int gpu_tear_down(void **state);
 
 /* Open to this GPU, and not initialised. */
 void *gpu_allocate(struct gpu *gpu, hsa_amd_memory_pool_t pool, size_t size);
+/* Has a buffer that the test allocated released like one of these. */
+void gpu_adopt(struct gpu *gpu, void *buffer);
 /* Zeroed, fine-grained host memory that is open to this GPU. */
 void *gpu_host_buffer(struct gpu *gpu, size_t size);
 

@@ -1,0 +1,278 @@
+/* Sleepers, interrupts and handlers cost only those who have a use for them. */
+#include <hsa/amd_hsa_signal.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "hsa/workloads/workload.h"
+
+#define SLEEPERS 8
+#define CHANGES 200
+#define INTERRUPT "an interrupt sets event"
+
+static void sleep_until(hsa_signal_t signal, hsa_signal_value_t value)
+{
+	while (hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_EQ, value, UINT64_MAX,
+					 HSA_WAIT_STATE_BLOCKED) != value)
+		;
+}
+
+static void let_threads_fall_asleep(void)
+{
+	usleep((useconds_t)(LATER_SECONDS * 1e6));
+}
+
+/* Sleepers */
+
+struct sleeper {
+	pthread_t thread;
+	hsa_signal_t signal;
+	struct rusage usage;
+};
+
+static void *sleep_and_count(void *data)
+{
+	struct sleeper *sleeper = data;
+
+	sleep_until(sleeper->signal, 0);
+	getrusage(RUSAGE_THREAD, &sleeper->usage);
+	return NULL;
+}
+
+static void start_sleeper(struct gpu *gpu, struct sleeper *sleeper, void *(*body)(void *))
+{
+	sleeper->signal = gpu_signal(gpu, 1);
+	assert_int_equal(pthread_create(&sleeper->thread, NULL, body, sleeper), 0);
+}
+
+static void wake_sleeper(const struct sleeper *sleeper)
+{
+	hsa_signal_store_screlease(sleeper->signal, 0);
+	assert_int_equal(pthread_join(sleeper->thread, NULL), 0);
+}
+
+/* Every change has a sleeper of its own, so that the runtime cannot do without waking somebody. */
+WORKLOAD(sleepers_stay_asleep_while_other_signals_change)
+{
+	struct sleeper sleepers[SLEEPERS], busy;
+	long wake_ups = 0;
+
+	for (size_t i = 0; i < SLEEPERS; i++)
+		start_sleeper(gpu, &sleepers[i], sleep_and_count);
+	let_threads_fall_asleep();
+	for (int i = 0; i < CHANGES; i++) {
+		start_sleeper(gpu, &busy, sleep_and_count);
+		usleep(500);
+		if (i % 2) {
+			hsa_barrier_and_packet_t packet = barrier_packet(NO_SIGNAL, busy.signal);
+
+			submit(gpu->queue, &packet);
+			assert_int_equal(pthread_join(busy.thread, NULL), 0);
+		} else {
+			wake_sleeper(&busy);
+		}
+	}
+	for (size_t i = 0; i < SLEEPERS; i++) {
+		wake_sleeper(&sleepers[i]);
+		wake_ups += sleepers[i].usage.ru_nvcsw;
+	}
+	assert_in_range(wake_ups, SLEEPERS / 2, SLEEPERS * CHANGES / 10);
+}
+
+/* A wait need not be a cancellation point, so this one ends now and then. */
+static void *wait_until_cancelled(void *data)
+{
+	const struct sleeper *sleeper = data;
+	uint64_t frequency;
+
+	hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency);
+	for (;;) {
+		hsa_signal_wait_scacquire(sleeper->signal, HSA_SIGNAL_CONDITION_EQ, 0,
+					  frequency / 100, HSA_WAIT_STATE_BLOCKED);
+		pthread_testcancel();
+	}
+	return NULL;
+}
+
+static void cancel_waiters(struct gpu *gpu)
+{
+	for (int round = 0; round < 8; round++) {
+		struct sleeper cancelled[3], survivor;
+		hsa_barrier_and_packet_t packet;
+
+		for (size_t i = 0; i < COUNT_OF(cancelled); i++)
+			start_sleeper(gpu, &cancelled[i], wait_until_cancelled);
+		usleep(5000);
+		start_sleeper(gpu, &survivor, sleep_and_count);
+		usleep(10000);
+		for (size_t i = 0; i < COUNT_OF(cancelled); i++) {
+			void *result;
+
+			assert_int_equal(pthread_cancel(cancelled[i].thread), 0);
+			assert_int_equal(pthread_join(cancelled[i].thread, &result), 0);
+			assert_ptr_equal(result, PTHREAD_CANCELED);
+			/* This would find a waiter that is still listed, on a stack that is gone.
+			 */
+			hsa_signal_store_screlease(cancelled[i].signal, 0);
+		}
+		packet = barrier_packet(NO_SIGNAL, survivor.signal);
+		submit(gpu->queue, &packet);
+		assert_int_equal(pthread_join(survivor.thread, NULL), 0);
+	}
+}
+
+WORKLOAD(a_cancelled_waiter_harms_no_other)
+{
+	cancel_waiters(gpu);
+}
+
+WORKLOAD(without_event_ages_a_cancelled_waiter_harms_no_other)
+{
+	cancel_waiters(gpu);
+}
+
+/* Interrupts */
+
+static size_t interrupts_to_complete(struct gpu *gpu, hsa_signal_t signal)
+{
+	hsa_barrier_and_packet_t packet = barrier_packet(NO_SIGNAL, signal);
+	hsa_barrier_and_packet_t next = barrier_packet(NO_SIGNAL, signal);
+	size_t mark = log_mark();
+
+	/* Once the second has completed, all that the first does is in the log. */
+	hsa_signal_store_relaxed(signal, 2);
+	submit(gpu->queue, &packet);
+	submit(gpu->queue, &next);
+	wait_for(signal, 0);
+	return log_count(mark, INTERRUPT);
+}
+
+static void check_raises_no_interrupt(struct gpu *gpu, hsa_signal_t signal)
+{
+	volatile hsa_signal_value_t *value;
+
+	assert_int_equal(((const amd_signal_t *)signal.handle)->event_mailbox_ptr, 0);
+	assert_success(hsa_amd_signal_value_pointer(signal, &value));
+	*value = 42;
+	assert_int_equal(hsa_signal_load_scacquire(signal), 42);
+
+	assert_int_equal(interrupts_to_complete(gpu, signal), 0);
+	assert_int_not_equal(interrupts_to_complete(gpu, gpu_signal(gpu, 0)), 0);
+	assert_success(hsa_signal_destroy(signal));
+}
+
+WORKLOAD(a_gpu_only_signal_raises_no_interrupt)
+{
+	hsa_signal_t signal;
+
+	assert_success(hsa_amd_signal_create(0, 0, NULL, HSA_AMD_SIGNAL_AMD_GPU_ONLY, &signal));
+	check_raises_no_interrupt(gpu, signal);
+}
+
+WORKLOAD(a_signal_that_only_gpus_consume_raises_no_interrupt)
+{
+	hsa_signal_t signal;
+
+	assert_success(hsa_signal_create(0, 1, &gpu->agent, &signal));
+	check_raises_no_interrupt(gpu, signal);
+}
+
+/* Handlers */
+
+struct spawning {
+	pid_t child;
+	int error;
+	hsa_signal_t done;
+};
+
+static bool spawn_a_child(hsa_signal_value_t value, void *data)
+{
+	struct spawning *spawning = data;
+	char program[] = "sleep", seconds[] = "10";
+	char *const words[] = { program, seconds, NULL };
+
+	(void)value;
+	spawning->error = posix_spawnp(&spawning->child, words[0], NULL, NULL, words, environ);
+	hsa_signal_store_screlease(spawning->done, 0);
+	return false;
+}
+
+WORKLOAD(a_child_of_a_handler_can_be_ended_by_a_signal)
+{
+	const int numbers[] = { SIGTERM, SIGUSR1, SIGALRM };
+
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		struct spawning spawning = { .done = gpu_signal(gpu, 1) };
+		int status;
+
+		assert_success(hsa_amd_signal_async_handler(
+			gpu_signal(gpu, 0), HSA_SIGNAL_CONDITION_EQ, 0, spawn_a_child, &spawning));
+		wait_for(spawning.done, 0);
+		assert_int_equal(spawning.error, 0);
+		assert_int_equal(kill(spawning.child, numbers[i]), 0);
+		assert_int_equal(waitpid(spawning.child, &status, 0), spawning.child);
+		assert_true(WIFSIGNALED(status) && WTERMSIG(status) == numbers[i]);
+	}
+}
+
+static sem_t handled;
+
+static bool post_handled(hsa_signal_value_t value, void *data)
+{
+	(void)value;
+	(void)data;
+	sem_post(&handled);
+	return false;
+}
+
+/* Fires so many handlers, newest first, and waits after each batch of them. */
+static double cost_of_a_handler(struct gpu *gpu, size_t count, size_t batch)
+{
+	const struct resource *mark = gpu->resources;
+	hsa_signal_t *signals = calloc(count, sizeof(*signals));
+	double start, cost;
+
+	assert_non_null(signals);
+	assert_int_equal(sem_init(&handled, 0, 0), 0);
+	for (size_t i = 0; i < count; i++)
+		signals[i] = gpu_signal(gpu, 1);
+
+	start = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
+	for (size_t i = 0; i < count; i++)
+		assert_success(hsa_amd_signal_async_handler(signals[i], HSA_SIGNAL_CONDITION_EQ, 0,
+							    post_handled, NULL));
+	for (size_t fired = 0; fired < count; fired += batch) {
+		for (size_t i = 0; i < batch; i++)
+			hsa_signal_store_screlease(signals[count - 1 - fired - i], 0);
+		for (size_t i = 0; i < batch; i++)
+			assert_int_equal(sem_wait(&handled), 0);
+	}
+	cost = (cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - start) / (double)count;
+
+	gpu_release_since(gpu, mark);
+	free(signals);
+	return cost;
+}
+
+static double cost_in_two_batches(struct gpu *gpu, size_t count)
+{
+	return cost_of_a_handler(gpu, count, count / 2);
+}
+
+static double cost_one_by_one(struct gpu *gpu, size_t count)
+{
+	return cost_of_a_handler(gpu, count, 1);
+}
+
+WORKLOAD(a_handler_costs_the_same_among_ten_times_as_many_that_fire_together)
+{
+	assert_cost_is_level(gpu, cost_in_two_batches, 5000);
+}
+
+WORKLOAD(a_handler_costs_the_same_among_ten_times_as_many_that_fire_in_turn)
+{
+	assert_cost_is_level(gpu, cost_one_by_one, 1000);
+}
