@@ -18,6 +18,14 @@
 int kfd_connect(void);
 
 int kfd_descriptor(void);
+
+/*
+ * For a descriptor that stays open. In a program that has closed its standard output, the next
+ * file gets that number, and then all that is printed. So this moves one from 0, 1 or 2 to a higher
+ * number. It gives -1 with errno set if that fails, or if it is given -1.
+ */
+int kfd_keep_descriptor(int fd);
+
 uint32_t kfd_minor_version(void);
 
 /* Issues the ioctl KFD_name, again and again while a POSIX signal interrupts it. */
@@ -39,6 +47,9 @@ int kfd_fail_to_open(const char *path, int error);
 
 /* The message of this thread's last failure: a clause, and after a line break any remedy. */
 const char *kfd_error(void);
+
+/* That message, with this remedy unless it has one of its own. */
+const char *kfd_error_or_else(const char *remedy);
 
 size_t kfd_page_size(void);
 

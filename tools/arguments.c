@@ -11,6 +11,7 @@
 #include "tools/command.h"
 #include "tools/files.h"
 #include "tools/gpus.h"
+#include "tools/results/results.h"
 
 #define MAX_BUFFER_SIZE (UINT64_C(1) << 40)
 #define MARGIN_MARK 0xa5
@@ -31,19 +32,16 @@ static const struct form {
 	const char *prefix;
 	enum form_kind kind;
 	size_t size;
-	const char *opencl_type;
 } forms[] = {
-	{ "i8:", FORM_SIGNED, 1, "char" },   { "u8:", FORM_UNSIGNED, 1, "uchar" },
-	{ "i16:", FORM_SIGNED, 2, "short" }, { "u16:", FORM_UNSIGNED, 2, "ushort" },
-	{ "i32:", FORM_SIGNED, 4, "int" },   { "u32:", FORM_UNSIGNED, 4, "uint" },
-	{ "i64:", FORM_SIGNED, 8, "long" },  { "u64:", FORM_UNSIGNED, 8, "ulong" },
+	{ "i8:", FORM_SIGNED, 1 },    { "u8:", FORM_UNSIGNED, 1 },  { "i16:", FORM_SIGNED, 2 },
+	{ "u16:", FORM_UNSIGNED, 2 }, { "i32:", FORM_SIGNED, 4 },   { "u32:", FORM_UNSIGNED, 4 },
+	{ "i64:", FORM_SIGNED, 8 },   { "u64:", FORM_UNSIGNED, 8 },
 #ifdef __FLT16_MAX__
-	{ "f16:", FORM_FLOAT, 2, "half" },
+	{ "f16:", FORM_FLOAT, 2 },
 #endif
-	{ "f32:", FORM_FLOAT, 4, "float" },  { "f64:", FORM_FLOAT, 8, "double" },
-	{ "bytes:", FORM_BYTES, 0, NULL },   { "lds:", FORM_LDS, 4, NULL },
-	{ "null", FORM_NULL, 8, NULL },	     { "in:", FORM_IN, 8, NULL },
-	{ "inout:", FORM_INOUT, 8, NULL },   { "out:", FORM_OUT, 8, NULL },
+	{ "f32:", FORM_FLOAT, 4 },    { "f64:", FORM_FLOAT, 8 },    { "bytes:", FORM_BYTES, 0 },
+	{ "lds:", FORM_LDS, 4 },      { "null", FORM_NULL, 8 },	    { "in:", FORM_IN, 8 },
+	{ "inout:", FORM_INOUT, 8 },  { "out:", FORM_OUT, 8 },
 };
 
 struct argument {
@@ -55,8 +53,8 @@ struct argument {
 
 	/* For a buffer, whose address is in the bits. */
 	char *path;
-	char *real_path; /* if it is saved to a regular file */
 	size_t buffer_size;
+	void *contents; /* once they are fetched */
 };
 
 /* Parsing */
@@ -207,15 +205,6 @@ static hsalite_argument_info parameter_of(const hsalite_kernel *kernel, uint32_t
 	return parameter;
 }
 
-/* Only OpenCL C records the types. Any other language leaves the size alone to go by. */
-static const struct form *form_of_type(const char *type_name)
-{
-	for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++)
-		if (form->opencl_type && !strcmp(form->opencl_type, type_name))
-			return form;
-	return NULL;
-}
-
 static hsalite_argument_kind kind_given(const struct form *form)
 {
 	if (form->kind >= FORM_NULL)
@@ -224,7 +213,8 @@ static hsalite_argument_kind kind_given(const struct form *form)
 }
 
 /* Returns NULL if the argument suits the parameter. */
-static const char *find_mismatch(const struct argument *given, const hsalite_argument_info *wanted)
+static const char *find_mismatch(const struct argument *given, const hsalite_argument_info *wanted,
+				 enum number_kind number)
 {
 	static const char *const wrong_kind[] = {
 		[HSALITE_ARGUMENT_VALUE] =
@@ -237,17 +227,18 @@ static const char *find_mismatch(const struct argument *given, const hsalite_arg
 			"the kernel wants an image, sampler, pipe or queue there, "
 			"and hsalite has none of those",
 	};
-	const struct form *typed = form_of_type(wanted->type_name);
 
 	if (kind_given(given->form) != wanted->kind)
 		return wrong_kind[wanted->kind];
 	if (given->size != wanted->value_size)
 		return given->size > wanted->value_size ? "its type is too wide"
 							: "its type is too narrow";
-	if (typed && given->form->kind != FORM_BYTES &&
-	    (typed->kind == FORM_FLOAT) != (given->form->kind == FORM_FLOAT))
-		return typed->kind == FORM_FLOAT ? "the kernel wants a floating-point number there"
-						 : "the kernel wants an integer there";
+	if (number == NUMBER_UNKNOWN) /* only OpenCL C has types in its metadata */
+		number = number_kind_of(wanted->type_name, strlen(wanted->type_name));
+	if (number == NUMBER_FLOAT && given->form->kind < FORM_FLOAT)
+		return "the kernel wants a floating-point number there. For its bits, use bytes:HEX";
+	if (number == NUMBER_INTEGER && given->form->kind == FORM_FLOAT)
+		return "the kernel wants an integer there. For a float's bits, use bytes:HEX";
 	return NULL;
 }
 
@@ -284,7 +275,7 @@ _Noreturn static void quit_with_signature(const hsalite_kernel *kernel, const ch
 }
 
 void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
-		     const char *kernel_name)
+		     const char *kernel_name, const enum number_kind *numbers)
 {
 	hsalite_kernel_info info = { .size = sizeof(info) };
 	bool is_wrong = false;
@@ -300,7 +291,7 @@ void arguments_check(const struct arguments *arguments, const hsalite_kernel *ke
 	}
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		hsalite_argument_info parameter = parameter_of(kernel, i);
-		const char *mismatch = find_mismatch(&arguments->items[i], &parameter);
+		const char *mismatch = find_mismatch(&arguments->items[i], &parameter, numbers[i]);
 
 		if (mismatch)
 			tell("cannot launch %s with \"%s\" as argument %u: %s",
@@ -319,11 +310,11 @@ static bool is_saved(const struct argument *argument)
 	return argument->form->kind == FORM_INOUT || argument->form->kind == FORM_OUT;
 }
 
-static void claim_file(struct argument *argument, const struct argument *first)
+static void claim_file(const struct argument *argument, const struct argument *first)
 {
-	argument->real_path = check_writable(argument->path);
-	for (const struct argument *other = first; argument->real_path && other < argument; other++)
-		if (other->real_path && !strcmp(other->real_path, argument->real_path))
+	result_check_path(argument->path);
+	for (const struct argument *other = first; other < argument; other++)
+		if (is_saved(other) && result_paths_collide(other->path, argument->path))
 			reject(argument,
 			       "another buffer is saved to the same file. Give each its own");
 }
@@ -392,8 +383,10 @@ static void place_buffer(struct argument *argument, hsalite_gpu *gpu)
 	void *address;
 
 	if (argument->form->kind != FORM_OUT) {
-		file = read_whole_file(argument->path,
-				       describe_gpu(hsalite_gpu_agent(gpu)).vram_size);
+		struct size_limit vram = { describe_gpu(hsalite_gpu_agent(gpu)).vram_size,
+					   "which is all of the GPU's VRAM. Use a smaller file" };
+
+		file = read_whole_file(argument->path, vram);
 		argument->buffer_size = file.size;
 	}
 
@@ -463,22 +456,33 @@ void arguments_explain(const struct arguments *arguments, const hsalite_failure 
 	}
 }
 
-void arguments_save(const struct arguments *arguments)
+void arguments_fetch(struct arguments *arguments)
 {
+	for (uint32_t i = 0; i < arguments->count; i++) {
+		struct argument *argument = &arguments->items[i];
+
+		if (!is_saved(argument) || !argument->buffer_size)
+			continue;
+		argument->contents = allocate(argument->buffer_size, 1);
+		check(hsa_memory_copy(argument->contents, (void *)argument->bits,
+				      argument->buffer_size));
+	}
+}
+
+void arguments_save(const struct arguments *arguments, uint64_t timeout_ns)
+{
+	struct result *results = allocate(arguments->count, sizeof(*results));
+	size_t count = 0;
+
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		const struct argument *argument = &arguments->items[i];
 
-		if (!is_saved(argument))
-			continue;
-
-		void *contents = allocate(argument->buffer_size, 1);
-
-		if (argument->buffer_size)
-			check(hsa_memory_copy(contents, (void *)argument->bits,
-					      argument->buffer_size));
-		write_whole_file(argument->path, contents, argument->buffer_size);
-		free(contents);
+		if (is_saved(argument))
+			results[count++] = (struct result){ argument->path, argument->contents,
+							    argument->buffer_size };
 	}
+	results_save(results, count, timeout_ns);
+	free(results);
 }
 
 void arguments_free(struct arguments *arguments)
@@ -486,7 +490,7 @@ void arguments_free(struct arguments *arguments)
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		free(arguments->items[i].bytes);
 		free(arguments->items[i].path);
-		free(arguments->items[i].real_path);
+		free(arguments->items[i].contents);
 	}
 	free(arguments->items);
 	free(arguments->values);

@@ -2,10 +2,16 @@
 #include "tools/request.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "tools/code/code_file.h"
+#include "tools/code/names.h"
 #include "tools/gpus.h"
+
+/* The GPU does not notice an overflow, so one launch can afford far more than HIP's 1 KiB. */
+#define DEFAULT_STACK_SIZE (16U << 10)
+#define LARGE_FRAME_SIZE (64U << 10) /* half of what a lane of a wave64 can have */
 
 static void parse_dimensions(const char *option, const char *text, uint32_t sizes[3])
 {
@@ -98,17 +104,39 @@ static bool is_regular_file(const char *path)
 	return stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
+static void check_arguments(const struct request *request, const hsalite_kernel *kernel,
+			    const struct found_kernel *found)
+{
+	uint64_t entry = found->object->link_address + found->symbol->entry_offset;
+	size_t count = request->arguments.count;
+	enum number_kind *numbers = allocate(count, sizeof(*numbers));
+	char *name = linker_name(found->symbol);
+
+	if (!source_parameters(request->source, entry, numbers, count))
+		parameters_from_name(name, numbers, count);
+	arguments_check(&request->arguments, kernel, request->kernel, numbers);
+	free(name);
+	free(numbers);
+}
+
+static void choose_stack(struct request *request, const struct code_symbol *kernel)
+{
+	request->has_dynamic_stack = kernel->uses_dynamic_stack;
+	if (!request->options.stack_size && kernel->private_segment_size <= LARGE_FRAME_SIZE)
+		request->options.stack_size = DEFAULT_STACK_SIZE;
+}
+
 hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 {
 	struct target_id target = describe_gpu(hsalite_gpu_agent(gpu)).target;
-	const struct code_object *object;
 	struct code_file file;
 	hsalite_module *module;
 	hsalite_kernel *kernel;
 
 	code_file_open(&file, request->file, &target);
 
-	const struct code_symbol *symbol = code_file_find_kernel(&file, request->kernel, &object);
+	struct found_kernel found = code_file_find_kernel(&file, request->kernel, true);
+	const struct code_object *object = found.object;
 
 	/* Where it can, the library opens the file itself, so that it can tell a debugger the path.
 	 */
@@ -116,10 +144,11 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 		check(hsalite_module_load_file(gpu, file.path, &module));
 	else
 		check(hsalite_module_load_memory(gpu, object->bytes, object->size, &module));
-	check(hsalite_module_find_kernel(module, symbol->name, &kernel));
+	check(hsalite_module_find_kernel(module, found.symbol->name, &kernel));
 	request->source = source_open(object->bytes, object->size);
+	check_arguments(request, kernel, &found);
+	choose_stack(request, found.symbol);
 	code_file_close(&file);
-	arguments_check(&request->arguments, kernel, request->kernel);
 	warn_of_small_grid(&request->options);
 	return kernel;
 }

@@ -5,6 +5,7 @@
 
 #include "runtime/base/api.h"
 #include "runtime/hostcall/abi.h"
+#include "runtime/hostcall/assertion.h"
 #include "runtime/hostcall/printf.h"
 #include "runtime/signal/worker.h"
 
@@ -12,6 +13,7 @@ struct hostcall {
 	struct kfd_buffer buffer;
 	struct signal *doorbell;
 	struct signal *exceptions; /* of the queue whose waves use the buffer */
+	struct assertion assertion;
 
 	/* Our own copy of the control block as it was laid out, since a kernel may overwrite it. */
 	struct hostcall_control layout;
@@ -31,6 +33,27 @@ static bool is_intact(const struct hostcall *hostcall)
 
 	return control->headers == layout->headers && control->payloads == layout->payloads &&
 	       control->doorbell == layout->doorbell && control->index_mask == layout->index_mask;
+}
+
+static void stop_waves(struct hostcall *hostcall, uint64_t exception)
+{
+	hsa_signal_or_screlease(signal_handle(hostcall->exceptions), (int64_t)exception);
+	kfd_event_set(wait_service_event());
+}
+
+/* Acts on what a packet's messages have shown. Returns the exception that ends its kernel, or 0. */
+static uint64_t judge_messages(struct hostcall *hostcall)
+{
+	struct printer *printer = &hostcall->printer;
+	uint64_t exception = 0;
+
+	/* On the host, SIGPIPE would end a loop that prints for nobody. */
+	if (printer->has_lost_reader)
+		exception |= EXCEPTION_CLOSED_PIPE;
+	if (printer->has_failed_assert && assertion_note(&hostcall->assertion))
+		exception |= EXCEPTION_FAILED_ASSERT;
+	printer->has_lost_reader = printer->has_failed_assert = false;
+	return exception;
 }
 
 /* The next three return false if a kernel has broken the protocol. */
@@ -71,6 +94,13 @@ static bool serve_packet(struct hostcall *hostcall, uint64_t *link)
 		if (!serve_lane(hostcall, header->service, payload->lanes[__builtin_ctzll(lanes)]))
 			return false;
 
+	uint64_t exception = judge_messages(hostcall);
+
+	/* With an answer the kernel might end first, and the next one would get the blame. */
+	if (exception) {
+		stop_waves(hostcall, exception);
+		return true;
+	}
 	/* Pairs with the wave's acquire as it polls this word. */
 	__atomic_store_n(&header->control, 0, __ATOMIC_RELEASE);
 	return true;
@@ -107,11 +137,8 @@ static bool answer_doorbell(int64_t rings, void *argument)
 	bool is_sound = serve_ready_stack(hostcall);
 
 	/* Its waves may now wait for ever, so the queue has to be stopped. */
-	if (!is_sound) {
-		hsa_signal_or_screlease(signal_handle(hostcall->exceptions),
-					EXCEPTION_CORRUPT_HOSTCALL);
-		kfd_event_set(wait_service_event());
-	}
+	if (!is_sound)
+		stop_waves(hostcall, EXCEPTION_CORRUPT_HOSTCALL);
 	services_release(services);
 	return is_sound;
 }
@@ -178,6 +205,7 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 	hostcall->replaced = services->hostcall;
 	hostcall->exceptions = queue->exceptions;
 	signal_retain(hostcall->exceptions);
+	assertion_init(&hostcall->assertion, queue);
 
 	hsa_status_t status = hostcall_start(hostcall, services);
 
@@ -190,10 +218,12 @@ hsa_status_t hostcall_attach(hsalite_services *services, struct queue *queue)
 	return status;
 }
 
-hsa_status_t hostcall_check(struct hostcall *hostcall)
+hsa_status_t hostcall_check(struct hostcall *hostcall, bool have_all_ended)
 {
-	if (!hostcall || hostcall->is_corrupt || is_intact(hostcall))
+	if (!hostcall)
 		return HSA_STATUS_SUCCESS;
+	if (hostcall->is_corrupt || is_intact(hostcall))
+		return assertion_settle(&hostcall->assertion, have_all_ended);
 	hostcall->is_corrupt = true;
 	return fail(HSA_STATUS_ERROR, "it overwrote its hostcall buffer\nLook for a wild store");
 }
@@ -209,6 +239,7 @@ void hostcall_destroy(struct hostcall *hostcall)
 	hostcall_stop(hostcall);
 	for (struct hostcall *older; hostcall; hostcall = older) {
 		older = hostcall->replaced;
+		assertion_free(&hostcall->assertion);
 		printer_free(&hostcall->printer);
 		signal_release(hostcall->doorbell);
 		signal_release(hostcall->exceptions);

@@ -17,11 +17,11 @@
 
 #define QUEUE_MIN_PACKETS 64
 #define QUEUE_MAX_PACKETS 131072
-#define MAX_CU_MASK_WORDS 16
 
 union aql_packet {
 	uint32_t words[16];
 	hsa_kernel_dispatch_packet_t dispatch;
+	hsa_barrier_and_packet_t barrier;
 };
 
 /* Waits for all earlier packets, and shares all memory with the host before and after. */
@@ -115,11 +115,13 @@ hsa_status_t queue_submit(struct queue *queue, const union aql_packet *packet);
 hsa_status_t queue_wait(const struct queue *queue, struct signal *completion, uint64_t timeout);
 
 /*
- * An exception of our own, beyond the driver's codes. Set it in `exceptions`, and wake the service.
+ * Exceptions of our own, beyond the driver's codes. Set one in `exceptions`, and wake the service.
  */
 #define EXCEPTION_CORRUPT_HOSTCALL (UINT64_C(1) << 62)
+#define EXCEPTION_FAILED_ASSERT (UINT64_C(1) << 61)
+#define EXCEPTION_CLOSED_PIPE (UINT64_C(1) << 60)
 
-/* For the service thread, with the list locked: grows scratch, and reports a failure. */
+/* For the service thread, with the list locked: answers for scratch, and reports a failure. */
 void queue_serve(struct queue *queue);
 
 #endif

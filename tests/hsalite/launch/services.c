@@ -1,6 +1,8 @@
 /* printf in its three forms, malloc, and calls into the program. The host's printf judges. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "hsalite/launch/kernels/calls.h"
 #include "hsalite/launch/output.h"
@@ -116,6 +118,17 @@ static void an_overflow_is_reported_and_a_larger_buffer_mends_it(void **state)
 {
 	check_overflow(*state, "talk-buffered");
 	check_overflow(*state, "talk-opencl");
+}
+
+static void an_overflow_by_one_long_record_is_noticed(void **state)
+{
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "long-record"), "long_record");
+	struct output *output = capture(hsalite_gpu_services(*state));
+
+	assert_ok(hsalite_services_set_printf_size(hsalite_gpu_services(*state), 256));
+	assert_ok(hsalite_launch(kernel, NULL, NULL, 0));
+	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+	assert_string_equal(output->text[0], "end\n");
 }
 
 static void lanes_get_blocks_of_their_own_from_malloc(void **state)
@@ -291,6 +304,88 @@ static void buffered_printf_that_hides_an_assert_in_v4_is_refused(void **state)
 	assert_message("-mcode-object-version=5");
 }
 
+/* Waits for a kernel whose standard output is the descriptor, and closes that. */
+static hsa_status_t run_with_output(hsalite_gpu *gpu, hsalite_kernel *kernel, int descriptor,
+				    const hsalite_argument *argument)
+{
+	int original = dup(STDOUT_FILENO);
+
+	if (original < 0 || descriptor < 0)
+		fail_test("cannot redirect standard output");
+	fflush(stdout);
+	dup2(descriptor, STDOUT_FILENO);
+	hsalite_launch(kernel, NULL, argument, argument != NULL);
+
+	hsa_status_t status = hsalite_wait(gpu, PATIENCE_NS);
+
+	dup2(original, STDOUT_FILENO);
+	clearerr(stdout);
+	close(original);
+	close(descriptor);
+	return status;
+}
+
+static void text_that_cannot_be_written_fails_the_wait(void **state)
+{
+	static const char *const modules[] = { "talk-buffered", "talk-opencl", "talk" };
+	unsigned salt = 0;
+	size_t count = COUNT_OF(modules) - (in_profile("no-pcie-atomics") ? 1 : 0);
+
+	for (size_t i = 0; i < count; i++) {
+		hsalite_kernel *kernel = kernel_of(load_module(*state, modules[i]), "every_lane");
+
+		assert_status(run_with_output(*state, kernel, open("/dev/full", O_WRONLY),
+					      &(hsalite_argument)ARGUMENT(salt)),
+			      HSA_STATUS_ERROR);
+		assert_message("standard output: No space left on device");
+	}
+}
+
+static void a_closed_pipe_ends_an_endless_kernel_and_the_next_one_runs(void **state)
+{
+	int ends[2];
+
+	if (in_profile("no-pcie-atomics"))
+		return;
+	assert_int_equal(pipe(ends), 0);
+	close(ends[0]);
+	assert_status(run_with_output(*state, kernel_of(load_module(*state, "talk"), "chatter"),
+				      ends[1], NULL),
+		      HSA_STATUS_ERROR);
+	assert_message("kernel chatter failed");
+	check_formats(*state, "talk", true);
+}
+
+static void an_assert_without_a_trap_fails_the_wait_whether_or_not_its_kernel_ends(void **state)
+{
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "talk"), "assert_without_trap");
+	struct output *output = capture(hsalite_gpu_services(*state));
+	int *spins = host_memory(*state, sizeof(*spins));
+
+	/* On the other GPUs, a wave cannot get past its trap. */
+	*spins = !strstr(required_variable("HSALITE_TEST_TARGET"), "gfx110");
+	for (; *spins < 2; ++*spins) {
+		if (!was_launched(*state, LAUNCH(kernel, NULL, ARGUMENT(spins))))
+			return;
+		assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
+		assert_message("an assert failed");
+	}
+	assert_contains(output->text[1], "file:7: function: Device-side assertion `false' failed");
+	check_formats(*state, "talk", true);
+}
+
+static void other_text_on_standard_error_is_no_assert(void **state)
+{
+	hsalite_kernel *kernel = kernel_of(load_module(*state, "talk"), "quote_an_assert");
+	struct output *output = capture(hsalite_gpu_services(*state));
+
+	if (!was_launched(*state, hsalite_launch(kernel, NULL, NULL, 0)))
+		return;
+	assert_ok(hsalite_wait(*state, PATIENCE_NS));
+	assert_ok(hsalite_services_finish(hsalite_gpu_services(*state)));
+	assert_contains(output->text[1], "Device-side assertion");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -300,6 +395,7 @@ int main(void)
 		GPU_TEST(opencl_vectors_print_with_commas_in_the_order_of_the_launches),
 		GPU_TEST(many_lanes_lose_and_tear_no_line),
 		GPU_TEST(an_overflow_is_reported_and_a_larger_buffer_mends_it),
+		GPU_TEST(an_overflow_by_one_long_record_is_noticed),
 		GPU_TEST(lanes_get_blocks_of_their_own_from_malloc),
 		GPU_TEST(a_service_answers_each_lane_once_it_is_registered),
 		GPU_TEST(only_an_allowed_host_function_is_called),
@@ -310,6 +406,10 @@ int main(void)
 		GPU_TEST(a_garbage_record_is_reported_after_the_good_ones),
 		GPU_TEST(a_spare_opencl_argument_does_not_spoil_later_records),
 		GPU_TEST(buffered_printf_that_hides_an_assert_in_v4_is_refused),
+		GPU_TEST(text_that_cannot_be_written_fails_the_wait),
+		GPU_TEST(a_closed_pipe_ends_an_endless_kernel_and_the_next_one_runs),
+		GPU_TEST(an_assert_without_a_trap_fails_the_wait_whether_or_not_its_kernel_ends),
+		GPU_TEST(other_text_on_standard_error_is_no_assert),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
