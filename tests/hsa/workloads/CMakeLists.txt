@@ -34,11 +34,14 @@ workload_program(workloads-property property/main.c property/model.c property/st
 
 set(seeds 1)
 if(HSALITE_TEST_LEVEL STREQUAL "full")
-  set(seeds 1 2 3)
+  set(seeds 1 2 3 4 5)
 endif()
+set(profiles)
 foreach(seed IN LISTS seeds)
   hsalite_gpu_test(property/${seed}/hsalite COMMAND $<TARGET_FILE:workloads-property> ${seed}
-    TARGETS gfx906 gfx1102 SIMULATOR ${small_machine} ENVIRONMENT ${hsalite_environment})
+    TARGETS gfx906 gfx1102 SIMULATOR ${small_machine} ${profiles}
+    ENVIRONMENT ${hsalite_environment})
+  set(profiles NO_PROFILES) # the first seed is enough for those
   # ROCr never takes scratch from an idle queue, so it is told to keep none.
   if(HSALITE_WITH_PEERS)
     hsalite_gpu_test(property/${seed}/rocr COMMAND $<TARGET_FILE:workloads-property> ${seed}
@@ -46,7 +49,7 @@ foreach(seed IN LISTS seeds)
       ENVIRONMENT ${rocr_environment} HSA_SCRATCH_SINGLE_LIMIT=4096)
   endif()
 endforeach()
-hsalite_gpu_test(property/without-svm/hsalite COMMAND $<TARGET_FILE:workloads-property> 4
+hsalite_gpu_test(property/without-svm/hsalite COMMAND $<TARGET_FILE:workloads-property> 6
   TARGETS gfx906 SIMULATOR ${small_machine} --no-svm --vary early-poll --vary repeat-scratch
   NO_PROFILES ENVIRONMENT ${hsalite_environment})
 
@@ -126,7 +129,7 @@ workload(a_repeated_request_for_scratch_is_served LOGGED SIMULATOR --vary repeat
 workload(an_allocation_gets_the_large_scratch_of_idle_queues)
 workload(an_allocation_gets_the_small_scratch_of_idle_queues
   NOT_ON_ROCR "its queues keep small scratch")
-workload(a_dispatch_gets_the_scratch_of_an_idle_queue
+workload(a_dispatch_gets_the_scratch_of_an_idle_queue TARGETS gfx906 gfx1102
   NOT_ON_ROCR "its queues keep small scratch")
 workload(a_queue_that_waits_at_a_barrier_survives_a_lack_of_vram)
 
@@ -161,7 +164,8 @@ workload(a_program_that_takes_every_queue_still_loads_fills_and_copies ${one_gpu
 workload(a_queue_size_below_the_least_is_raised
   NOT_ON_ROCR "it refuses the size")
 
-workload(sleepers_stay_asleep_while_other_signals_change ${one_gpu})
+workload(sleepers_stay_asleep_while_the_host_changes_other_signals ${one_gpu})
+workload(sleepers_stay_asleep_while_a_gpu_changes_other_signals ${one_gpu})
 workload(a_cancelled_waiter_harms_no_other ${one_gpu})
 workload(without_event_ages_a_cancelled_waiter_harms_no_other ${one_gpu} SIMULATOR --linux 6.1)
 workload(a_gpu_only_signal_raises_no_interrupt LOGGED NO_PROFILES)

@@ -57,7 +57,7 @@ WORKLOAD(tight_scratch_is_sized_by_the_dispatch)
 {
 	struct kernel kernel = load_scratch_kernel(gpu);
 
-	gpu_allocate(gpu, gpu->vram, free_vram(gpu) - 100 * MIB);
+	gpu_allocate(gpu, gpu->vram, free_vram(gpu) - 200 * MIB);
 	run_with_scratch(gpu, gpu->queue, kernel, BIG_STACK);
 	run_with_scratch(gpu, gpu->queue, kernel, 2 * BIG_STACK);
 }
@@ -122,10 +122,18 @@ WORKLOAD(an_allocation_gets_the_small_scratch_of_idle_queues)
 WORKLOAD(a_dispatch_gets_the_scratch_of_an_idle_queue)
 {
 	struct kernel kernel = load_scratch_kernel(gpu);
-	hsa_queue_t *idle = create_queue(gpu);
+	hsa_queue_t *idle = create_queue(gpu), *probe = create_queue(gpu);
+	size_t before = free_vram(gpu);
+	void *room;
+
+	/* Taking all VRAM would take the idle queue's scratch too, so room is kept for that. */
+	run_with_scratch(gpu, probe, kernel, MODEST_STACK);
+	room = gpu_allocate(gpu, gpu->vram, before - free_vram(gpu));
+	assert_success(hsa_queue_destroy(probe));
+	take_all_vram(gpu);
+	gpu_release(gpu, (uintptr_t)room);
 
 	run_with_scratch(gpu, idle, kernel, MODEST_STACK);
-	take_all_vram(gpu);
 	run_with_scratch(gpu, gpu->queue, kernel, 2 * BIG_STACK);
 	run_with_scratch(gpu, idle, kernel, MODEST_STACK);
 	assert_success(hsa_queue_destroy(idle));

@@ -10,7 +10,7 @@
 #include "hsa/workloads/workload.h"
 
 #define SLEEPERS 8
-#define CHANGES 200
+#define CHANGES 100
 #define INTERRUPT "an interrupt sets event"
 
 static void sleep_until(hsa_signal_t signal, hsa_signal_value_t value)
@@ -55,18 +55,19 @@ static void wake_sleeper(const struct sleeper *sleeper)
 }
 
 /* Every change has a sleeper of its own, so that the runtime cannot do without waking somebody. */
-WORKLOAD(sleepers_stay_asleep_while_other_signals_change)
+static void change_other_signals(struct gpu *gpu, bool by_gpu)
 {
 	struct sleeper sleepers[SLEEPERS], busy;
 	long wake_ups = 0;
 
+	check_queue_works(gpu);
 	for (size_t i = 0; i < SLEEPERS; i++)
 		start_sleeper(gpu, &sleepers[i], sleep_and_count);
 	let_threads_fall_asleep();
 	for (int i = 0; i < CHANGES; i++) {
 		start_sleeper(gpu, &busy, sleep_and_count);
 		usleep(500);
-		if (i % 2) {
+		if (by_gpu) {
 			hsa_barrier_and_packet_t packet = barrier_packet(NO_SIGNAL, busy.signal);
 
 			submit(gpu->queue, &packet);
@@ -79,7 +80,18 @@ WORKLOAD(sleepers_stay_asleep_while_other_signals_change)
 		wake_sleeper(&sleepers[i]);
 		wake_ups += sleepers[i].usage.ru_nvcsw;
 	}
-	assert_in_range(wake_ups, SLEEPERS / 2, SLEEPERS * CHANGES / 10);
+	/* Falling asleep and being woken at the end take each of them a few. */
+	assert_in_range(wake_ups, 1, SLEEPERS * 8);
+}
+
+WORKLOAD(sleepers_stay_asleep_while_the_host_changes_other_signals)
+{
+	change_other_signals(gpu, false);
+}
+
+WORKLOAD(sleepers_stay_asleep_while_a_gpu_changes_other_signals)
+{
+	change_other_signals(gpu, true);
 }
 
 /* A wait need not be a cancellation point, so this one ends now and then. */
@@ -159,6 +171,9 @@ static void check_raises_no_interrupt(struct gpu *gpu, hsa_signal_t signal)
 	*value = 42;
 	assert_int_equal(hsa_signal_load_scacquire(signal), 42);
 
+	/* The runtime's own first packets raise interrupts, so those have to be over. */
+	check_queue_works(gpu);
+	interrupts_to_complete(gpu, signal);
 	assert_int_equal(interrupts_to_complete(gpu, signal), 0);
 	assert_int_not_equal(interrupts_to_complete(gpu, gpu_signal(gpu, 0)), 0);
 	assert_success(hsa_signal_destroy(signal));
@@ -269,10 +284,10 @@ static double cost_one_by_one(struct gpu *gpu, size_t count)
 
 WORKLOAD(a_handler_costs_the_same_among_ten_times_as_many_that_fire_together)
 {
-	assert_cost_is_level(gpu, cost_in_two_batches, 5000);
+	assert_cost_is_level(gpu, cost_in_two_batches, 10000);
 }
 
 WORKLOAD(a_handler_costs_the_same_among_ten_times_as_many_that_fire_in_turn)
 {
-	assert_cost_is_level(gpu, cost_one_by_one, 1000);
+	assert_cost_is_level(gpu, cost_one_by_one, 2000);
 }

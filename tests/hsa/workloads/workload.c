@@ -1,6 +1,7 @@
 /* The helpers of the workloads. */
 #include "hsa/workloads/workload.h"
 
+#include <math.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -120,12 +121,14 @@ double cpu_seconds(clockid_t clock)
 	return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-/* A busy machine can spoil one measurement, but growth shows in all of them. */
+/* A busy machine can spoil a measurement. One of the few would hide growth, so take the median. */
 void assert_cost_is_level(struct gpu *gpu, double (*cost)(struct gpu *gpu, size_t count),
 			  size_t count)
 {
+	double a = cost(gpu, count), b = cost(gpu, count), c = cost(gpu, count);
+	double few = fmax(fmin(a, b), fmin(fmax(a, b), c));
+
 	for (int attempt = 0; attempt < COST_ATTEMPTS; attempt++) {
-		double few = cost(gpu, count);
 		double many = cost(gpu, 10 * count);
 
 		print_message("each of %zu costs %.2f us, and each of %zu %.2f us\n", count,
