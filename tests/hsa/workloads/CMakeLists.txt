@@ -129,8 +129,7 @@ workload(a_repeated_request_for_scratch_is_served LOGGED SIMULATOR --vary repeat
 workload(an_allocation_gets_the_large_scratch_of_idle_queues)
 workload(an_allocation_gets_the_small_scratch_of_idle_queues
   NOT_ON_ROCR "its queues keep small scratch")
-workload(a_dispatch_gets_the_scratch_of_an_idle_queue TARGETS gfx906 gfx1102
-  NOT_ON_ROCR "its queues keep small scratch")
+workload(a_dispatch_gets_the_scratch_of_an_idle_queue TARGETS gfx906 gfx1102)
 workload(a_queue_that_waits_at_a_barrier_survives_a_lack_of_vram)
 
 workload(a_copy_waits_though_the_engines_poll_ends_early
@@ -149,7 +148,8 @@ workload(a_copy_can_wait_for_a_later_one_on_the_same_engine
   NOT_ON_ROCR "an engine works in order")
 workload(waiting_copies_hold_up_no_pageable_copy_fill_or_load NO_PROFILES)
 workload(pageable_copies_of_awkward_sizes_arrive_whole ${one_gpu})
-workload(a_failed_copy_writes_no_bytes_of_an_earlier_one UNSAFE_ON_HARDWARE)
+workload(a_failed_copy_writes_no_bytes_of_an_earlier_one UNSAFE_ON_HARDWARE
+  NOT_ON_ROCR "the copy never returns")
 workload(a_pending_copy_keeps_signals_that_the_program_destroys
   NOT_ON_ROCR "the second copy never ends")
 # The level plain builds no kernel for these GPUs, and these tests need none.
