@@ -203,6 +203,8 @@ static const struct sdma_format gfx11_sdma = {
 
 const struct gpu_family family_gfx9 = {
 	.trap_handler = &trap_handler_gfx9,
+	.direct_trap_handler = &trap_handler_gfx9_direct,
+	.first_level_trap_handler = &trap_handler_gfx9_first,
 	.blit_kernels = &blit_kernels_gfx9,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -217,6 +219,8 @@ const struct gpu_family family_gfx9 = {
 
 const struct gpu_family family_gfx908 = {
 	.trap_handler = &trap_handler_gfx9,
+	.direct_trap_handler = &trap_handler_gfx9_direct,
+	.first_level_trap_handler = &trap_handler_gfx9_first,
 	.blit_kernels = &blit_kernels_gfx9,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -231,6 +235,8 @@ const struct gpu_family family_gfx908 = {
 
 const struct gpu_family family_gfx90a = {
 	.trap_handler = &trap_handler_gfx9,
+	.direct_trap_handler = &trap_handler_gfx9_direct,
+	.first_level_trap_handler = &trap_handler_gfx9_first,
 	.blit_kernels = &blit_kernels_gfx90a,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -245,6 +251,8 @@ const struct gpu_family family_gfx90a = {
 
 const struct gpu_family family_gfx94x = {
 	.trap_handler = &trap_handler_gfx94x,
+	.direct_trap_handler = &trap_handler_gfx94x_direct,
+	.first_level_trap_handler = &trap_handler_gfx94x_first,
 	.blit_kernels = &blit_kernels_gfx942,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
@@ -259,9 +267,12 @@ const struct gpu_family family_gfx94x = {
 
 const struct gpu_family family_gfx11 = {
 	.trap_handler = &trap_handler_gfx11,
+	.direct_trap_handler = &trap_handler_gfx11_direct,
+	.first_level_trap_handler = &trap_handler_gfx11_first,
 	.blit_kernels = &blit_kernels_gfx11,
 	.s_endpgm = 0xbfb00000,
 	.s_trap = 0xbf900000,
+	.release_vgprs = 0xbfb60003,
 	.has_eop_buffer = true,
 	.pairs_cus = true,
 	.save_area = &gfx11_save_area,

@@ -48,11 +48,17 @@ struct subscriber {
 	void (*code_unloading)(const struct loaded_code *code);
 	void (*code_withdrawn)(const struct loaded_code *code);
 
+	/* The runtime is about to abort the process. Any lock above LOCK_TIMELINE may be held. */
+	void (*aborting)(void);
+
 	/* The rest come from the service thread, the first two under LOCK_QUEUE_LIST. */
 
 	/* Before a queue fails for its waves' exceptions. Setting the flag lets it run on. */
 	void (*exceptions_raised)(struct queue *queue, uint64_t exceptions, bool *are_dismissed);
-	/* May add to the failure. The queue is locked and off its GPU; NULL for a memory fault. */
+	/*
+	 * May add to the failure. The queue is locked, and off its GPU unless it has stays_on_gpu.
+	 * It is NULL for a memory fault.
+	 */
 	void (*gpu_failed)(struct failure *failure, const struct agent *gpu, struct queue *queue);
 	void (*gpus_reset)(void);
 };

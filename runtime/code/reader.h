@@ -8,11 +8,9 @@
 
 #include <stdatomic.h>
 
+#include "kfd/memory.h"
 #include "runtime/base/failure.h"
 #include "runtime/base/registry.h"
-
-/* From this size on, the faults on fresh pages cost more than all else in a load. */
-#define BULK_SIZE ((size_t)1 << 20)
 
 /* Zeros for a file or an image, in large pages if it is that large. Free takes NULL too. */
 void *bulk_allocate(size_t size);
@@ -33,6 +31,10 @@ hsa_status_t reader_from_memory(const void *bytes, size_t size, struct reader **
 /* A size of 0 means up to the end. Without a name, the message gives the file's path. */
 hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t size,
 			      struct reader **reader);
+
+/* Gives the GPU's address of the bytes, or NULL if they must be staged. Destroy the alias after. */
+const void *reader_lock(const struct reader *reader, const struct kfd_device *device,
+			struct kfd_buffer *alias);
 
 /* Takes NULL too. */
 void reader_release(struct reader *reader);

@@ -114,15 +114,10 @@ static hsa_queue_t *fail_with(struct gpu *gpu, hsa_kernel_dispatch_packet_t pack
 	return queue;
 }
 
-static bool traps_are_reported(void)
-{
-	return !in_profile("linux-6.1");
-}
-
 static void a_trap_names_its_queue_and_kernel(void **state)
 {
 	if (!traps_are_reported())
-		skip_because("Linux 6.1 passes on no trap");
+		skip_because("Linux 6.1 passes on no trap of this GPU");
 
 	hsa_queue_t *queue = fail_with(*state, packet_for(*state, "aborts", NULL, 0));
 
@@ -144,7 +139,7 @@ static void a_trap_without_a_callback_is_reported_and_aborts(void **state)
 {
 	(void)state;
 	if (!traps_are_reported())
-		skip_because("Linux 6.1 passes on no trap");
+		skip_because("Linux 6.1 passes on no trap of this GPU");
 
 	struct command_result child = RUN_COMMAND("/proc/self/exe", "trap_without_a_callback");
 
@@ -162,7 +157,7 @@ static void a_shared_signal_never_hides_the_culprit(void **state)
 	hsa_queue_t *queue = open_queue(*state, true);
 
 	if (!traps_are_reported())
-		skip_because("Linux 6.1 passes on no trap");
+		skip_because("Linux 6.1 passes on no trap of this GPU");
 	first.completion_signal = second.completion_signal = gpu_signal(*state, 2);
 	second.header &= (uint16_t)~(1U << HSA_PACKET_HEADER_BARRIER);
 	submit(queue, &first);
@@ -205,17 +200,18 @@ static void store_to(struct gpu *gpu, void *buffer, int64_t offset)
 static void an_overrun_is_measured_from_the_buffers_end(void **state)
 {
 	struct gpu *gpu = *state;
-	void *buffer = gpu_allocate(gpu, gpu->vram, PAGE_BYTES - 16);
+	size_t large_page = 2 << 20; /* a smaller one would share its block with others */
+	void *buffer = gpu_allocate(gpu, gpu->vram, large_page - 16);
 
-	store_to(gpu, buffer, PAGE_BYTES + 8);
-	assert_reported("16 to 4111 bytes past the end of a 4080-byte buffer at %p", buffer);
+	store_to(gpu, buffer, large_page + 8);
+	assert_reported("16 to 4111 bytes past the end of a 2097136-byte buffer at %p", buffer);
 }
 
 static void a_freed_buffer_is_remembered(void **state)
 {
 	struct gpu *gpu = *state;
 
-	/* A smaller one would stay mapped, in the cache. */
+	/* A smaller one would stay mapped, in its block. */
 	to_free = gpu_allocate(gpu, gpu->vram, 3000000);
 	store_to(gpu, to_free, 9000);
 	assert_reported("a 3000000-byte buffer at %p, which has been freed", to_free);
