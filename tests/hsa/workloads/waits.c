@@ -148,17 +148,23 @@ WORKLOAD(without_event_ages_a_cancelled_waiter_harms_no_other)
 
 /* Interrupts */
 
+/* The simulator handles an interrupt after the completion, but before it takes another ioctl. */
+static void let_interrupts_arrive(const struct gpu *gpu)
+{
+	free_vram(gpu);
+}
+
 static size_t interrupts_to_complete(struct gpu *gpu, hsa_signal_t signal)
 {
 	hsa_barrier_and_packet_t packet = barrier_packet(NO_SIGNAL, signal);
-	hsa_barrier_and_packet_t next = barrier_packet(NO_SIGNAL, signal);
-	size_t mark = log_mark();
+	size_t mark;
 
-	/* Once the second has completed, all that the first does is in the log. */
-	hsa_signal_store_relaxed(signal, 2);
+	hsa_signal_store_relaxed(signal, 1);
+	let_interrupts_arrive(gpu);
+	mark = log_mark();
 	submit(gpu->queue, &packet);
-	submit(gpu->queue, &next);
 	wait_for(signal, 0);
+	let_interrupts_arrive(gpu);
 	return log_count(mark, INTERRUPT);
 }
 
@@ -173,7 +179,6 @@ static void check_raises_no_interrupt(struct gpu *gpu, hsa_signal_t signal)
 
 	/* The runtime's own first packets raise interrupts, so those have to be over. */
 	check_queue_works(gpu);
-	interrupts_to_complete(gpu, signal);
 	assert_int_equal(interrupts_to_complete(gpu, signal), 0);
 	assert_int_not_equal(interrupts_to_complete(gpu, gpu_signal(gpu, 0)), 0);
 	assert_success(hsa_signal_destroy(signal));
