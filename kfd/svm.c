@@ -39,7 +39,7 @@ static int set_attributes(struct request *request)
 
 int kfd_svm_share(const void *pages, size_t size, kfd_device_set devices, bool is_coherent)
 {
-	struct request request = { .args = { (uintptr_t)pages, size } };
+	struct request request = { .args = { .start_addr = (uintptr_t)pages, .size = size } };
 
 	add_attribute(&request, is_coherent ? KFD_SVM_SET_FLAGS : KFD_SVM_CLR_FLAGS,
 		      KFD_SVM_FLAG_COHERENT);
@@ -52,7 +52,7 @@ int kfd_svm_share(const void *pages, size_t size, kfd_device_set devices, bool i
 /* The host is the preferred place, so that pages which a debugger has read need not move back. */
 int kfd_svm_settle_on(const void *pages, size_t size, const struct kfd_device *device)
 {
-	struct request request = { .args = { (uintptr_t)pages, size } };
+	struct request request = { .args = { .start_addr = (uintptr_t)pages, .size = size } };
 
 	add_attribute(&request, KFD_SVM_PREFETCH_LOC, device->node->gpu_id);
 	add_attribute(&request, KFD_SVM_PREFERRED_LOC, 0);

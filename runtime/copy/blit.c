@@ -141,7 +141,7 @@ static hsa_status_t blitter_start(struct blitter *blitter, struct agent *gpu)
 	memcpy(shared_of(blitter)->pm4, family_of(gpu)->code_flush->words,
 	       sizeof(shared_of(blitter)->pm4));
 
-	TRY(lane_start(&blitter->lane, gpu, SIGNAL_FOR_PROGRAM));
+	TRY(lane_start(&blitter->lane, gpu, SIGNAL_FOR_SLEEPERS));
 	TRY(queue_create(gpu, QUEUE_BLIT, RING_PACKETS, &blitter->queue));
 	/* The kernels and the trap handler may lie where other code once was. */
 	return submit_with_mark(blitter, flush_packet(blitter), &mark);

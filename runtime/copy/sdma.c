@@ -138,7 +138,7 @@ static void stop_lane(struct sdma_lane *lane)
 static void start_lane(struct sdma_lane *lane, struct agent *gpu, const struct copy *copy,
 		       enum lane_use use)
 {
-	enum signal_use waiter = has_host_atomics(gpu) ? SIGNAL_FOR_POLLING : SIGNAL_FOR_WORKER;
+	enum signal_use waiter = has_host_atomics(gpu) ? SIGNAL_FOR_POLLING : SIGNAL_FOR_SLEEPERS;
 	struct sdma_engine engine;
 
 	lane->is_unavailable =

@@ -178,7 +178,7 @@ static hsa_status_t hostcall_start(struct hostcall *hostcall, hsalite_services *
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			    "cannot make a hostcall buffer for %s: %s", gpu->label, kfd_error());
 	/* Rung already, if the worker has an old buffer to destroy. */
-	TRY(signal_create(hostcall->replaced != NULL, SIGNAL_FOR_WORKER, &hostcall->doorbell));
+	TRY(signal_create(hostcall->replaced != NULL, SIGNAL_FOR_SLEEPERS, &hostcall->doorbell));
 	lay_out_buffer(hostcall, payloads_offset);
 
 	struct job job = {

@@ -2,6 +2,8 @@
 #include "runtime/hostcall/refusal.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "runtime/base/api.h"
 #include "runtime/base/events.h"
@@ -35,10 +37,19 @@ hsa_status_t check_host_calls(const struct loaded_code *code, const struct kerne
 						    "them, HSALITE_FORCE_HOSTCALL=1 runs it");
 }
 
-/* HIP ignores a failed load too, so `hsalite exec --strict` learns of it through this file. */
+/*
+ * HIP ignores a failed load too, and then skips every kernel of the file. So either the process
+ * ends here, or `hsalite exec --strict` learns of the refusal through this file.
+ */
 static hsa_status_t refuse_strictly(void)
 {
-	FILE *report = settings.strict_report ? fopen(settings.strict_report, "ae") : NULL;
+	if (!settings.strict_report) {
+		ANNOUNCE(aborting);
+		fflush(NULL);
+		_exit(EXIT_FAILURE);
+	}
+
+	FILE *report = fopen(settings.strict_report, "ae");
 
 	if (report) {
 		fprintf(report, "%s\n", hsalite_last_error());
@@ -90,7 +101,8 @@ static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 		log_failure(HSALITE_LEVEL_WARNING, last_failure());
 		return HSA_STATUS_SUCCESS;
 	}
-	failure_prefix(last_failure(), "refusing to load code: ");
+	failure_prefix(last_failure(), "%s",
+		       settings.strict_report ? "refusing to load code: " : "ending the program: ");
 	if (!settings.strict_report)
 		failure_add(last_failure(),
 			    "\nHSALITE_STRICT=0 loads it, so that its other kernels run");

@@ -107,7 +107,7 @@ static hsa_status_t prepare_slot(hsalite_gpu *gpu, size_t kernarg_size)
 	gpu->spare = slot;
 
 	if (!slot->completion)
-		TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &slot->completion));
+		TRY(signal_create(0, SIGNAL_FOR_SLEEPERS, &slot->completion));
 	if (slot->kernarg.size >= kernarg_size + KERNARG_SLACK)
 		return HSA_STATUS_SUCCESS;
 	kfd_buffer_destroy(&slot->kernarg);

@@ -95,7 +95,7 @@ static hsa_status_t queue_start(struct queue *queue, uint32_t packets)
 	TRY(signal_create(0, SIGNAL_FOR_POLLING, &queue->doorbell));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->stop_reason));
 	TRY(signal_create(0, SIGNAL_FOR_SERVICE, &queue->exceptions));
-	TRY(signal_create(0, SIGNAL_FOR_PROGRAM, &queue->failed));
+	TRY(signal_create(0, SIGNAL_FOR_SLEEPERS, &queue->failed));
 
 	int error = kfd_queue_allocate(&queue->hardware, queue->gpu->device, KFD_QUEUE_AQL,
 				       ring_size, visible_devices());

@@ -2,6 +2,7 @@
 #include "runtime/queue/scratch.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "kfd/debug.h"
 #include "runtime/base/api.h"
@@ -22,6 +23,9 @@
 /* A block that has come back waits so long for the next dispatch, which spares the driver's work.
  */
 #define SPARE_NS (100 * NS_PER_MS)
+
+#define SETTLING_NS (200 * NS_PER_MS)
+#define SETTLING_LOOK_US 100
 
 /* A preemption, or each of a GPU's command processors, may ask again for what it has been given. */
 #define MAX_REPEATS 16
@@ -98,22 +102,48 @@ static void withdraw_block(struct queue *queue)
 	scratch_describe(queue);
 }
 
-/*
- * Packets are launched in order, so only the last can have waves that have yet to start. The GPU
- * has taken its header, and the rest is still there.
- */
-static bool has_launched_all(const struct queue *queue)
+/* The GPU has taken its header, and the rest is still there. */
+static const hsa_kernel_dispatch_packet_t *last_packet(const struct queue *queue)
+{
+	return &queue_slot(queue, hsa_queue_load_write_index_scacquire(&queue->abi->hsa_queue) - 1)
+			->dispatch;
+}
+
+static bool has_completed(const hsa_kernel_dispatch_packet_t *packet)
+{
+	const struct signal *completion = signal_from_handle(packet->completion_signal);
+
+	return completion && signal_load(completion) < 1;
+}
+
+static bool has_read_all(const struct queue *queue)
 {
 	const hsa_queue_t *ring = &queue->abi->hsa_queue;
-	uint64_t end = hsa_queue_load_write_index_scacquire(ring);
-	const hsa_kernel_dispatch_packet_t *last = &queue_slot(queue, end - 1)->dispatch;
 
-	if (hsa_queue_load_read_index_scacquire(ring) != end)
-		return false;
+	return hsa_queue_load_read_index_scacquire(ring) ==
+	       hsa_queue_load_write_index_scacquire(ring);
+}
 
-	const struct signal *completion = signal_from_handle(last->completion_signal);
+/* Packets are launched in order, so only the last can have waves that have yet to start. */
+static bool has_launched_all(const struct queue *queue)
+{
+	return has_read_all(queue) &&
+	       (!last_packet(queue)->private_segment_size || has_completed(last_packet(queue)));
+}
 
-	return !last->private_segment_size || (completion && signal_load(completion) < 1);
+/* The program may see its work end before the read index moves, or a lent block is handed back. */
+static void let_queue_settle(struct queue *queue)
+{
+	uint64_t deadline = deadline_after(SETTLING_NS);
+
+	for (;;) {
+		if (signal_load(queue->stop_reason) == RETURNS_SCRATCH)
+			scratch_serve(queue, RETURNS_SCRATCH);
+		if (!queue->scratch.wave_size || (!queue->scratch.is_lent && has_read_all(queue)) ||
+		    !has_completed(last_packet(queue)) || time_until(deadline) == 0)
+			return;
+		usleep(SETTLING_LOOK_US);
+	}
 }
 
 /*
@@ -142,6 +172,8 @@ static bool reclaim_scratch(const struct agent *gpu)
 
 		if (queue->gpu != gpu)
 			continue;
+		if (!queue->is_stopping && !queue_has_failed(queue))
+			let_queue_settle(queue);
 		if (scratch->wave_size && !scratch->is_lent && !settings.keeps_scratch)
 			take_from_idle_queue(queue);
 		if (is_spare(scratch)) {

@@ -36,7 +36,7 @@ struct scratch {
 /* Writes the scratch fields of the queue's amd_queue_t. */
 void scratch_describe(struct queue *queue);
 
-/* For the service thread: answers such a reason, now or at a later call. */
+/* Answers such a reason, now or at a later call. */
 hsa_status_t scratch_serve(struct queue *queue, uint64_t reason);
 
 /* For the service thread: frees a spare block whose time is over. */

@@ -59,7 +59,7 @@ static hsa_status_t attach_mailbox(struct signal *signal, enum signal_use use)
 	if (use == SIGNAL_FOR_POLLING || !settings.use_interrupts)
 		return HSA_STATUS_SUCCESS;
 	if (use != SIGNAL_FOR_SERVICE) {
-		TRY(wake_event_take(use == SIGNAL_FOR_WORKER, &signal->event));
+		TRY(wake_event_take(&signal->event));
 		event = &signal->event->driver;
 	}
 	signal->abi.event_mailbox_ptr = (uintptr_t)event->mailbox;
@@ -103,7 +103,7 @@ void signal_release(struct signal *signal)
 	if (!signal || --signal->references > 0)
 		return;
 	if (signal->event)
-		signal->event->signals--;
+		wake_event_give_back(signal->event);
 	lock_acquire(&lock);
 	signal->next_free = freed;
 	freed = signal;
@@ -163,7 +163,7 @@ static hsa_status_t create_for_program(const char *caller, hsa_signal_value_t in
 		    "list each agent once");
 	TRY(signal_create(initial_value,
 			  is_polled(num_consumers, consumers, attributes) ? SIGNAL_FOR_POLLING
-									  : SIGNAL_FOR_PROGRAM,
+									  : SIGNAL_FOR_SLEEPERS,
 			  &signal));
 	atomic_store_explicit(&signal->is_public, true, memory_order_relaxed);
 	*handle = signal_handle(signal);

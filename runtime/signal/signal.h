@@ -16,8 +16,7 @@ struct wake_event;
 
 /* Who waits on a signal, which decides the event that its mailbox belongs to. */
 enum signal_use {
-	SIGNAL_FOR_PROGRAM,
-	SIGNAL_FOR_WORKER,
+	SIGNAL_FOR_SLEEPERS,
 	SIGNAL_FOR_SERVICE,
 	SIGNAL_FOR_POLLING, /* it has no mailbox, and may change with no wake-up */
 };

@@ -1,15 +1,12 @@
-/* Deals signals out to events, so that an interrupt seldom concerns another thread, or many
- * signals. */
+/*
+ * Deals signals out to events. An interrupt does not say which signal it is for, so it wakes that
+ * event's listeners for any of them. A signal therefore has an event to itself while there are
+ * enough.
+ */
 #include "runtime/signal/wake_event.h"
 
 #include "runtime/base/api.h"
 #include "runtime/base/locks.h"
-
-/* An interrupt does not say which signal it is for, so every watched one of its event is read. */
-#define SIGNALS_PER_EVENT 512
-
-/* So many threads get an event to themselves. Later ones share with them. */
-#define THREAD_EVENTS 16
 
 struct wake_event wake_events[MAX_WAKE_EVENTS];
 atomic_size_t wake_event_count;
@@ -17,8 +14,8 @@ atomic_size_t wake_event_count;
 static struct lock lock = LOCK_INIT(LOCK_WAKE_EVENTS);
 static struct kfd_event service_event;
 
-/* The event that each user of signals is filling, or NULL. */
-static struct wake_event *_Atomic worker_event, *_Atomic thread_events[THREAD_EVENTS];
+static struct wake_event *unused;
+static size_t next_shared;
 
 static hsa_status_t create_event(struct kfd_event *event)
 {
@@ -38,9 +35,7 @@ void wake_events_stop(void)
 	while (wake_event_count)
 		kfd_event_destroy(&wake_events[--wake_event_count].driver);
 	kfd_event_destroy(&service_event);
-	worker_event = NULL;
-	for (size_t i = 0; i < THREAD_EVENTS; i++)
-		thread_events[i] = NULL;
+	unused = NULL;
 }
 
 const struct kfd_event *wait_service_event(void)
@@ -48,59 +43,41 @@ const struct kfd_event *wait_service_event(void)
 	return &service_event;
 }
 
-/* A user's first event is a new one. Later, one that has emptied will do. */
-static hsa_status_t replace_event(struct wake_event *_Atomic *current)
+static hsa_status_t choose_event(struct wake_event **event)
 {
-	struct wake_event *emptiest = wake_events;
-	size_t count = wake_event_count;
+	if (unused) {
+		*event = unused;
+		unused = unused->next_unused;
+	} else if (wake_event_count == MAX_WAKE_EVENTS) {
+		*event = &wake_events[next_shared++ % MAX_WAKE_EVENTS];
+	} else {
+		struct wake_event *fresh = &wake_events[wake_event_count];
 
-	for (size_t i = 1; i < count; i++)
-		if (wake_events[i].signals < emptiest->signals)
-			emptiest = &wake_events[i];
-	if (count < MAX_WAKE_EVENTS && (!*current || emptiest->signals > SIGNALS_PER_EVENT / 2)) {
-		emptiest = &wake_events[count];
-		*emptiest = (struct wake_event){ .age = KFD_FIRST_EVENT_AGE };
-		TAILQ_INIT(&emptiest->watchers);
-		TRY(create_event(&emptiest->driver));
+		*fresh = (struct wake_event){ .age = KFD_FIRST_EVENT_AGE };
+		TAILQ_INIT(&fresh->watchers);
+		TRY(create_event(&fresh->driver));
 		wake_event_count++;
+		*event = fresh;
 	}
-	*current = emptiest;
-	return HSA_STATUS_SUCCESS;
-}
-
-static struct wake_event *_Atomic *event_of_this_thread(void)
-{
-	static atomic_uint threads;
-	static _Thread_local struct wake_event *_Atomic *current;
-
-	if (!current)
-		current = &thread_events[threads++ % THREAD_EVENTS];
-	return current;
-}
-
-/* Once no event has room, the choice is still made anew only every so many signals. */
-static bool is_full(const struct wake_event *event)
-{
-	unsigned signals = event ? event->signals : 0;
-
-	return !event || (signals && signals % SIGNALS_PER_EVENT == 0);
-}
-
-hsa_status_t wake_event_take(bool is_for_worker, struct wake_event **event)
-{
-	struct wake_event *_Atomic *current =
-		is_for_worker ? &worker_event : event_of_this_thread();
-
-	if (is_full(*current)) {
-		lock_acquire(&lock);
-		hsa_status_t status =
-			is_full(*current) ? replace_event(current) : HSA_STATUS_SUCCESS;
-
-		lock_release(&lock);
-		if (status != HSA_STATUS_SUCCESS)
-			return status;
-	}
-	*event = *current;
 	(*event)->signals++;
 	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t wake_event_take(struct wake_event **event)
+{
+	lock_acquire(&lock);
+	hsa_status_t status = choose_event(event);
+
+	lock_release(&lock);
+	return status;
+}
+
+void wake_event_give_back(struct wake_event *event)
+{
+	lock_acquire(&lock);
+	if (--event->signals == 0) {
+		event->next_unused = unused;
+		unused = event;
+	}
+	lock_release(&lock);
 }

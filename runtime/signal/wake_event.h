@@ -1,7 +1,7 @@
 /*
- * The driver events that the mailboxes of signals name. Signals share them, so there can be any
- * number of signals, and every id stays below 1024: gfx1100 to gfx1102 read higher bits of a
- * kernel's interrupt as exception codes.
+ * The driver events that the mailboxes of signals name. Beyond the last, signals share them, so
+ * there can be any number of signals, and every id stays below 1024: gfx1100 to gfx1102 read higher
+ * bits of a kernel's interrupt as exception codes.
  *
  * Any thread may call anything between wake_events_start() and wake_events_stop().
  */
@@ -15,7 +15,8 @@
 
 struct wake_event {
 	struct kfd_event driver;
-	atomic_uint signals; /* that name it */
+	unsigned signals; /* that name it */
+	struct wake_event *next_unused;
 
 	/* These are sleeper.c's. */
 	struct watcher_list watchers;
@@ -30,8 +31,9 @@ extern atomic_size_t wake_event_count;
 hsa_status_t wake_events_start(void);
 void wake_events_stop(void);
 
-/* Counts one more signal on the event that it gives. */
-hsa_status_t wake_event_take(bool is_for_worker, struct wake_event **event);
+/* For one signal. */
+hsa_status_t wake_event_take(struct wake_event **event);
+void wake_event_give_back(struct wake_event *event);
 
 /* The event of SIGNAL_FOR_SERVICE, on which only the service thread sleeps. */
 const struct kfd_event *wait_service_event(void);

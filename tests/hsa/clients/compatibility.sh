@@ -9,7 +9,7 @@ page=$repository/docs/compatibility.md
 
 # rows_under HEADING: the body of that section's table.
 rows_under() {
-	sed -n "/^## $1\$/,/^## /p" "$page" | grep '^|' | tail -n +3
+	sed -n "/^## $1\$/,/^##/p" "$page" | grep '^|' | tail -n +3
 }
 
 test_the_page_lists_exactly_the_unimplemented_functions() {
@@ -26,7 +26,7 @@ test_each_unimplemented_function_fails_and_says_so_once() {
 }
 
 test_the_page_lists_exactly_the_environment_variables() {
-	grep -oE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' "$repository/runtime/base/settings.c" | tr -d '"' |
+	grep -hoE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' "$repository"/runtime/{base/settings,agent/withheld_cus}.c | tr -d '"' |
 		sort -u >expected
 	page=$repository/docs/environment.md rows_under 'The library' |
 		sed -E 's/^\| `([A-Z_]*[A-Z]).*/\1/' | sort -u | diff - expected

@@ -83,10 +83,10 @@ test_hip_drops_a_printf_kernel_silently_on_rocr() {
 	expect_dispatch gfx1102 288 96
 }
 
-test_code_whose_kernel_would_be_dropped_is_refused() {
+test_a_program_whose_kernel_would_be_dropped_is_ended() {
 	machine=(--machine rx7600xt-x2-no-atomics)
 	simulate 1 "$HSALITE_TEST_BIN/hsalite" exec -- "$programs/hip6-hello"
-	expect_output 'refusing to load code' 'HIP will not run greet,' HSALITE_STRICT=0
+	expect_output 'ending the program' 'HIP will not run greet,' HSALITE_STRICT=0
 	expect_no_output "$sums"
 }
 

@@ -34,12 +34,13 @@ static bool has_its_noise(const struct inheritance *parent, size_t index)
 	return memcmp(parent->pinned[index], noise, BYTES) == 0;
 }
 
-static void read_and_overwrite_pinned_buffers(const struct inheritance *parent)
+/* The pools' memory is shared with the parent. The last buffer is the program's own, and private.
+ */
+static void read_pinned_buffers_and_overwrite_its_own(const struct inheritance *parent)
 {
-	for (size_t i = 0; i < COUNT_OF(parent->pinned); i++) {
+	for (size_t i = 0; i < COUNT_OF(parent->pinned); i++)
 		CHILD_CHECK(has_its_noise(parent, i));
-		memset(parent->pinned[i], 0, BYTES);
-	}
+	memset(parent->pinned[COUNT_OF(parent->pinned) - 1], 0, BYTES);
 }
 
 static void make_calls_that_have_a_status(const struct inheritance *parent)
@@ -127,7 +128,7 @@ SITUATION(a_forked_child_reads_pinned_buffers_and_harms_nothing)
 	assert_success(hsalite_module_find_kernel(parent.module, "store", &parent.kernel));
 	parent.busy = keep_busy(gpu, parent.code, gpu->queue, "behaves");
 
-	in_a_child(read_and_overwrite_pinned_buffers, &parent);
+	in_a_child(read_pinned_buffers_and_overwrite_its_own, &parent);
 	in_a_child(make_calls_that_have_a_status, &parent);
 	in_a_child(make_calls_that_have_no_status, &parent);
 	in_a_child(use_the_launcher, &parent);

@@ -159,9 +159,9 @@ test_a_small_card_runs_fewer_waves_with_much_scratch_or_names_kernel_and_size() 
 	copy_machine gfx1102
 	set_property mem_banks/0/properties size_in_bytes $((2 << 30))
 	expect_status 0 "$sim" --machine machine -- "$client" scratch_fits 160000
-	set_property mem_banks/0/properties size_in_bytes $((512 << 20))
-	expect_status 0 "$sim" --machine machine -- "$client" scratch_fits 160000
 	set_property mem_banks/0/properties size_in_bytes $((64 << 20))
+	expect_status 0 "$sim" --machine machine -- "$client" scratch_fits 160000
+	set_property mem_banks/0/properties size_in_bytes $((16 << 20))
 	expect_status 0 "$sim" --machine machine -- "$client" scratch_is_refused 160000
 }
 

@@ -77,13 +77,14 @@ static void lines_that_stopped_lanes_left_unfinished_are_marked(void **state)
 static void a_store_past_a_buffer_is_an_error_and_no_abort(void **state)
 {
 	hsalite_kernel *kernel = kernel_of(load_module(*state, "launch"), "store_to");
-	char *past = (char *)host_memory(*state, 65536) + 65536;
+	size_t size = 2 << 20; /* too large to share a block */
+	char *past = (char *)host_memory(*state, size) + size;
 
 	assert_ok(LAUNCH(kernel, NULL, ARGUMENT(past)));
 	assert_status(hsalite_wait(*state, PATIENCE_NS), HSA_STATUS_ERROR_MEMORY_FAULT);
 	assert_message("store_to");
 	assert_message("memory fault");
-	assert_message("0 to 4095 bytes past the end of a 65536-byte buffer");
+	assert_message("0 to 4095 bytes past the end of a 2097152-byte buffer");
 	assert_status(LAUNCH(kernel, NULL, ARGUMENT(past)), HSA_STATUS_ERROR_MEMORY_FAULT);
 }
 

@@ -214,7 +214,7 @@ static size_t sweep(const struct main_path *path, bool failures_last)
 	       failures_last ? "for good" : "once", counts[CALL_ALLOCATE], counts[CALL_MMAP],
 	       counts[CALL_OPEN], counts[CALL_READ], counts[CALL_THREAD], counts[CALL_IOCTL],
 	       counts[CALL_RELEASE], shared->reported, wrong);
-	CHECK(total > 1 && shared->reported > 0);
+	CHECK(total > 1 && (shared->reported > 0 || !failures_last));
 	return wrong;
 }
 

@@ -167,7 +167,7 @@ test_a_failed_kernel_writes_no_file() {
 	expect_output "memory fault"
 }
 
-# In a plain program, the library's cache of freed buffers hides the mistake.
+# In a plain program, the block that the buffer shares with others hides the mistake.
 test_a_use_after_free_faults_under_run_and_debug() {
 	local file=$kernels/tools-stale.co program=$build/tests/tools-stale-buffer
 	export HSALITE_BUFFER_CACHE=1

@@ -12,7 +12,7 @@ int main(int argc, char **argv)
 	hsalite_gpu *gpu;
 	hsalite_module *module;
 	hsalite_kernel *kernel;
-	void *buffer;
+	void *buffer, *neighbour;
 
 	if (argc != 3)
 		return 2;
@@ -23,6 +23,7 @@ int main(int argc, char **argv)
 
 	if (hsalite_gpu_open(0, &gpu) || hsalite_module_load_file(gpu, argv[1], &module) ||
 	    hsalite_module_find_kernel(module, "count", &kernel) ||
+	    hsalite_allocate(gpu, HSALITE_MEMORY_HOST, sizeof(int), &neighbour) ||
 	    hsalite_allocate(gpu, HSALITE_MEMORY_HOST, sizeof(int), &buffer) ||
 	    hsalite_launch(kernel, NULL, &argument, 1) || hsalite_wait(gpu, HSALITE_FOREVER) ||
 	    hsa_memory_free(buffer) || hsalite_launch(kernel, NULL, &argument, 1) ||
