@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -63,6 +64,40 @@ static struct bytes read_to_end(int fd, const char *path, size_t expected, struc
 	return bytes;
 }
 
+/* The command reads one file of code at a time. */
+static struct {
+	uintptr_t start;
+	size_t size;
+	char *complaint;
+} watched;
+
+/* Linux raises this for a mapped page that is no longer in its file. */
+static void on_bus_error(int number, siginfo_t *info, void *context)
+{
+	(void)context;
+	if ((uintptr_t)info->si_addr - watched.start >= watched.size) {
+		signal(number, SIG_DFL);
+		raise(number);
+		return;
+	}
+	TEMP_FAILURE_RETRY(write(STDERR_FILENO, watched.complaint, strlen(watched.complaint)));
+	_exit(EXIT_FAILURE);
+}
+
+static void watch_for_truncation(const char *path, struct bytes view)
+{
+	struct sigaction action = { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO };
+
+	free(watched.complaint);
+	watched.complaint =
+		new_text("hsalite: cannot read %s: it has been cut short meanwhile. Try "
+			 "again when nothing writes to it\n",
+			 escape(path).text);
+	watched.start = (uintptr_t)view.data;
+	watched.size = view.size;
+	sigaction(SIGBUS, &action, NULL);
+}
+
 static struct bytes get_whole_file(const char *path, struct size_limit limit, bool may_map)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -92,7 +127,11 @@ struct bytes read_whole_file(const char *path, struct size_limit limit)
 
 struct bytes view_whole_file(const char *path, struct size_limit limit)
 {
-	return get_whole_file(path, limit, true);
+	struct bytes view = get_whole_file(path, limit, true);
+
+	if (view.is_mapped)
+		watch_for_truncation(path, view);
+	return view;
 }
 
 void close_view(struct bytes view)

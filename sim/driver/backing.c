@@ -20,13 +20,28 @@ struct window {
 	unsigned holders;
 };
 
+/* A real driver takes no descriptor for its memory, least of all one that the program has closed.
+ */
+static int open_backing_file(void)
+{
+	int fd = memfd_create("sim-memory", MFD_CLOEXEC);
+
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+
+	int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+	close(fd);
+	return moved;
+}
+
 static struct window *window_open(uint64_t size)
 {
 	struct window *window;
 	void *view;
 
 	if (process->backing_fd < 0)
-		process->backing_fd = memfd_create("sim-memory", MFD_CLOEXEC);
+		process->backing_fd = open_backing_file();
 	if (ftruncate(process->backing_fd, (off_t)(process->backing_used + size)) != 0)
 		return NULL;
 	view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,

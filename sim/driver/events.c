@@ -236,6 +236,8 @@ static int start_waiter(struct waiter *waiter, const struct event_data *data)
 		return refuse(EINVAL, NO_RULE, "there is no event %u", data->id);
 	waiter->event = event;
 	waiter->tracks_age = event->type == EVENT_SIGNAL && !is_linux_6_1() && data->age;
+	if (event->type == EVENT_SIGNAL && !is_linux_6_1() && !data->age)
+		LOG("a wait for event %u passes no age", data->id);
 	waiter->activated = event->is_set || (waiter->tracks_age && data->age != event->age);
 	waiter->queued = !waiter->activated;
 	event->is_set &= !event->auto_reset;

@@ -1,9 +1,11 @@
 /* Kernels that want too much scratch, or fail beside another: what is reported, and what goes on.
  */
+#include <fcntl.h>
 #include <hsalite/runtime.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "hsa/pitfalls/situation.h"
 
@@ -171,4 +173,31 @@ SITUATION(a_wild_store_is_blamed_on_its_wave_or_on_every_busy_queue)
 	assert_success(hsa_queue_destroy(innocent));
 	assert_success(hsa_queue_destroy(guilty));
 	gpu_close(gpu);
+}
+
+/* As in a daemon. The next file that it opens gets those numbers, and so would the driver's. */
+SITUATION(closed_standard_descriptors_stay_free)
+{
+	int saved[3];
+	bool are_free = true;
+
+	for (int fd = 0; fd < 3; fd++)
+		saved[fd] = fcntl(fd, F_DUPFD_CLOEXEC, 3);
+	for (int fd = 0; fd < 3; fd++)
+		close(fd);
+
+	hsa_status_t status = hsa_init();
+
+	for (int fd = 0; fd < 3; fd++)
+		are_free &= fcntl(fd, F_GETFD) < 0;
+	for (int fd = 0; fd < 3; fd++)
+		dup2(saved[fd], fd);
+	assert_success(status);
+	assert_true(are_free);
+
+	struct gpu *gpu = open_gpu();
+
+	assert_queue_works(gpu, gpu_load(gpu, "situations"), gpu->queue);
+	gpu_close(gpu);
+	assert_success(hsa_shut_down());
 }

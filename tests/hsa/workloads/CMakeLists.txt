@@ -147,6 +147,7 @@ workload(a_copy_can_wait_for_a_later_one_on_another_engine)
 workload(a_copy_can_wait_for_a_later_one_on_the_same_engine
   NOT_ON_ROCR "an engine works in order")
 workload(waiting_copies_hold_up_no_pageable_copy_fill_or_load NO_PROFILES)
+workload(a_chain_of_copies_within_a_gpu_needs_no_host_thread NO_PROFILES)
 workload(pageable_copies_of_awkward_sizes_arrive_whole ${one_gpu})
 workload(a_failed_copy_writes_no_bytes_of_an_earlier_one UNSAFE_ON_HARDWARE
   NOT_ON_ROCR "the copy never returns")
@@ -166,6 +167,9 @@ workload(a_queue_size_below_the_least_is_raised
 
 workload(sleepers_stay_asleep_while_the_host_changes_other_signals ${one_gpu})
 workload(sleepers_stay_asleep_while_a_gpu_changes_other_signals ${one_gpu})
+workload(every_sleep_passes_an_event_age LOGGED ${one_gpu}
+  NOT_ON_ROCR "some of its sleeps pass none")
+workload(a_posix_signals_handler_may_change_the_signal_that_its_thread_waits_for ${one_gpu})
 workload(a_cancelled_waiter_harms_no_other ${one_gpu})
 workload(without_event_ages_a_cancelled_waiter_harms_no_other ${one_gpu} SIMULATOR --linux 6.1)
 workload(a_gpu_only_signal_raises_no_interrupt LOGGED NO_PROFILES)

@@ -1,4 +1,5 @@
 /* Copies wait for what they depend on and for nothing else, on engines that may do them. */
+#include <glob.h>
 
 #include "hsa/workloads/workload.h"
 
@@ -281,4 +282,36 @@ WORKLOAD(a_pending_copy_keeps_signals_that_the_program_destroys)
 		for (size_t i = 0; i < COUNT_OF(newer); i++)
 			assert_int_equal(hsa_signal_load_scacquire(newer[i]), 5);
 	}
+}
+
+static size_t count_threads(void)
+{
+	glob_t tasks;
+
+	assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &tasks), 0);
+
+	size_t count = 0;
+
+	for (size_t i = 0; i < tasks.gl_pathc; i++) {
+		char *name = read_file(tasks.gl_pathv[i]).bytes;
+
+		count += strncmp(name, "sim-", 4) != 0;
+		free(name);
+	}
+	globfree(&tasks);
+	return count;
+}
+
+WORKLOAD(a_chain_of_copies_within_a_gpu_needs_no_host_thread)
+{
+	struct route first = route_of(gpu, WITHIN_GPU);
+	struct route second = { place_in_vram(gpu, BYTES), first.to, first.noise };
+	hsa_signal_t gate = gpu_signal(gpu, 1);
+	size_t threads = count_threads();
+	hsa_signal_t done = start_route(gpu, second, start_route(gpu, first, gate));
+
+	assert_int_equal(hsa_signal_load_scacquire(done), 1);
+	hsa_signal_store_screlease(gate, 0);
+	assert_arrives(second, done);
+	assert_int_equal(count_threads(), threads);
 }

@@ -296,3 +296,50 @@ WORKLOAD(a_handler_costs_the_same_among_ten_times_as_many_that_fire_in_turn)
 {
 	assert_cost_is_level(gpu, cost_one_by_one, 2000);
 }
+
+/* A scratch request and a handler make the runtime's own threads sleep too. */
+WORKLOAD(every_sleep_passes_an_event_age)
+{
+	struct sleeper sleeper;
+
+	sem_init(&handled, 0, 0);
+	start_sleeper(gpu, &sleeper, sleep_and_count);
+	assert_success(hsa_amd_signal_async_handler(sleeper.signal, HSA_SIGNAL_CONDITION_EQ, 0,
+						    post_handled, NULL));
+	run_with_scratch(gpu, gpu->queue, load_scratch_kernel(gpu), 1024);
+	let_threads_fall_asleep();
+	wake_sleeper(&sleeper);
+	sem_wait(&handled);
+	assert_true(log_count(0, "WAIT_EVENTS") > 0);
+	assert_int_equal(log_count(0, "passes no age"), 0);
+}
+
+static hsa_signal_t alarms;
+
+static void count_alarm(int number)
+{
+	(void)number;
+	hsa_signal_add_screlease(alarms, 1);
+}
+
+/* The waits are so short that many alarms arrive while the thread is inside the runtime. */
+WORKLOAD(a_posix_signals_handler_may_change_the_signal_that_its_thread_waits_for)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1 };
+	struct itimerspec often = { { 0, 210000 }, { 0, 210000 } };
+	timer_t timer;
+
+	/* Without an event, since the simulator's own calls are not safe in a handler. */
+	assert_success(hsa_signal_create(0, 1, &gpu->agent, &alarms));
+	signal(SIGUSR1, count_alarm);
+	assert_int_equal(timer_create(CLOCK_MONOTONIC, &event, &timer), 0);
+	assert_int_equal(timer_settime(timer, 0, &often, NULL), 0);
+	for (hsa_signal_value_t seen = 0, next; seen < 2000; seen = next) {
+		next = hsa_signal_wait_scacquire(alarms, HSA_SIGNAL_CONDITION_NE, seen, UINT64_MAX,
+						 HSA_WAIT_STATE_BLOCKED);
+		assert_true(next >= seen);
+	}
+	signal(SIGUSR1, SIG_IGN);
+	timer_delete(timer);
+	assert_success(hsa_signal_destroy(alarms));
+}

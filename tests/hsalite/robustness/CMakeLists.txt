@@ -30,6 +30,10 @@ hsalite_gpu_test(failures COMMAND $<TARGET_FILE:stress-failures>
 hsalite_gpu_test(failures/old-machine
   COMMAND $<TARGET_FILE:stress-failures> start handlers async buffered
   TARGETS gfx906 SIMULATOR ${two_gpus} --linux 6.1 --no-pcie-atomics --small-bar NO_PROFILES)
+# Locks at a second address, and scratch that is only lent.
+hsalite_gpu_test(failures/other-ways COMMAND $<TARGET_FILE:stress-failures> memory scratch
+  TARGETS gfx1102 SIMULATOR ${two_gpus} --no-svm NO_PROFILES
+  ENVIRONMENT HSA_SCRATCH_SINGLE_LIMIT=0)
 # With junk in its registers, a wave that the debugger sends astray faults.
 hsalite_gpu_test(failures/chaos COMMAND $<TARGET_FILE:stress-failures> debugger
   TARGETS gfx906 SIMULATOR ${two_gpus} --chaos 11 NO_PROFILES)

@@ -499,15 +499,18 @@ void path_copies(void)
 }
 
 /* A copy that fails after its call has returned makes its signal negative. */
-static hsa_status_t copy_later(void *to, const void *from, const hsa_signal_t signals[3])
+static hsa_status_t copy_later(void *to, const void *from, const hsa_signal_t signals[3],
+			       bool has_to_wait)
 {
 	hsa_signal_t done = signals[2];
 
 	hsa_signal_store_relaxed(done, 1);
+	hsa_signal_store_relaxed(signals[1], has_to_wait);
 
 	hsa_status_t status =
 		hsa_amd_memory_async_copy(to, gpus[0], from, gpus[0], SIZE, 2, signals, done);
 
+	hsa_signal_store_screlease(signals[1], 0);
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 	if (hsa_signal_wait_scacquire(done, HSA_SIGNAL_CONDITION_LT, 1, UINT64_MAX,
@@ -526,8 +529,11 @@ void path_async_copies(void)
 	/* The internal queues are the subject of path_copies(). */
 	STEP(hsa_memory_copy(chain.stations[3], chain.stations[2], SIZE));
 	failures_begin();
-	STEP(copy_later(chain.stations[1], chain.stations[0], signals));
-	STEP(copy_later(chain.stations[2], chain.stations[1], signals));
-	STEP(copy_later(chain.stations[4], chain.stations[2], signals));
-	CHECK(memcmp(chain.stations[0], chain.stations[4], SIZE) == 0);
+	for (int has_to_wait = 0; has_to_wait < 2; has_to_wait++) {
+		fill_with_noise(chain.stations[0], SIZE, 2 + has_to_wait);
+		STEP(copy_later(chain.stations[1], chain.stations[0], signals, has_to_wait));
+		STEP(copy_later(chain.stations[2], chain.stations[1], signals, has_to_wait));
+		STEP(copy_later(chain.stations[4], chain.stations[2], signals, has_to_wait));
+		CHECK(memcmp(chain.stations[0], chain.stations[4], SIZE) == 0);
+	}
 }

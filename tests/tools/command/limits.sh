@@ -53,6 +53,16 @@ test_an_endless_stream_is_cut_off() {
 	expect_output /dev/zero "more than 1 GiB" "limit for a pipe or a device"
 }
 
+# The listing is several times what a pipe holds, so the command is in the midst of it.
+test_a_file_that_is_cut_short_meanwhile_is_named() {
+	printf 'kernel void k%d() {}\n' {1..600} >many.cl
+	hsalite-cc --gpu gfx1102 -nogpulib many.cl -o shrinking.co
+	mkfifo listing
+	{ read -r _ && truncate -s 0 shrinking.co && cat; } <listing >/dev/null &
+	expect_status 1 sh -c 'exec hsalite inspect shrinking.co --descriptor >listing'
+	expect_output shrinking.co "cut short"
+}
+
 test_a_buffer_larger_than_the_vram_is_not_read() {
 	truncate -s $((1024 * GIB)) huge.bin
 	expect_refusal 1 simulated run "$kernels/tools-hello.co" quiet in:huge.bin

@@ -3,6 +3,7 @@
  * printf stream, or its save area when it traps. The linker's --wrap sends their calls here.
  * Usage: fuzz-capture CODE_OBJECT SEED_FILE
  */
+#include <hsalite/debug.h>
 #include <hsalite/launch.h>
 #include <stdio.h>
 #include <string.h>
@@ -72,16 +73,23 @@ static bool run(const char *path)
 	hsalite_gpu *gpu = NULL;
 	hsalite_module *module;
 	hsalite_kernel *kernel;
-	bool is_launched = !hsalite_gpu_open(0, &gpu) &&
+	hsalite_debug *session = NULL;
+	hsalite_debug_event event = { .size = sizeof(event) };
+	/* On some GPUs, the waves of a trap are read only for a debugger. */
+	bool is_launched = !(strstr(basename(path), "trap") && hsalite_debug_attach(&session)) &&
+			   !hsalite_gpu_open(0, &gpu) &&
 			   !hsalite_module_load_file(gpu, path, &module) &&
 			   !hsalite_module_find_kernel(module, "seed", &kernel) &&
 			   !hsalite_launch(kernel, &options, NULL, 0);
 
-	if (is_launched)
-		hsalite_wait(gpu, HSALITE_FOREVER); /* which fails after a trap */
+	if (is_launched && session)
+		hsalite_debug_wait(session, HSALITE_FOREVER, &event);
+	else if (is_launched)
+		hsalite_wait(gpu, HSALITE_FOREVER);
 	else
 		fprintf(stderr, "fuzz-capture: %s\n", hsalite_last_error());
 	hsalite_gpu_close(gpu);
+	hsalite_debug_detach(session);
 	return is_launched;
 }
 
