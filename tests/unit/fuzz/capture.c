@@ -66,6 +66,15 @@ bool __wrap_saved_waves_visit(const struct save_format *format, void *part, size
 	return __real_saved_waves_visit(format, part, size, visit, context);
 }
 
+static void wait_for_a_stop(hsalite_debug *session)
+{
+	hsalite_debug_event event = { .size = sizeof(event) };
+
+	while (!hsalite_debug_wait(session, HSALITE_FOREVER, &event) &&
+	       event.kind != HSALITE_EVENT_WAVE_STOPPED)
+		continue;
+}
+
 /* A work-group of two waves, or of three, so that they share their LDS. */
 static bool run(const char *path)
 {
@@ -74,7 +83,6 @@ static bool run(const char *path)
 	hsalite_module *module;
 	hsalite_kernel *kernel;
 	hsalite_debug *session = NULL;
-	hsalite_debug_event event = { .size = sizeof(event) };
 	/* On some GPUs, the waves of a trap are read only for a debugger. */
 	bool is_launched = !(strstr(basename(path), "trap") && hsalite_debug_attach(&session)) &&
 			   !hsalite_gpu_open(0, &gpu) &&
@@ -83,7 +91,7 @@ static bool run(const char *path)
 			   !hsalite_launch(kernel, &options, NULL, 0);
 
 	if (is_launched && session)
-		hsalite_debug_wait(session, HSALITE_FOREVER, &event);
+		wait_for_a_stop(session);
 	else if (is_launched)
 		hsalite_wait(gpu, HSALITE_FOREVER);
 	else
