@@ -102,7 +102,8 @@ static const struct save_format gfx11_save = {
 	.registers = &gfx11_registers,
 };
 
-/* Scratch. The fields of its buffer descriptor are SQ_BUF_RSRC_WORD1 and 3 in ROCr's registers.h.
+/*
+ * Scratch. The fields of its buffer descriptor are SQ_BUF_RSRC_WORD1 and 3 in ROCr's registers.h.
  */
 
 #define DST_SEL_XYZW (4 << 0 | 5 << 3 | 6 << 6 | 7 << 9)

@@ -124,7 +124,8 @@ struct gpu_name gpu_version_name(uint32_t version)
 
 const struct processor *supported_processor(uint32_t version)
 {
-	/* The minor version and the stepping are one digit each, or 1.10.0 would pass for gfx1100.
+	/*
+	 * The minor version and the stepping are one digit each, or 1.10.0 would pass for gfx1100.
 	 */
 	bool has_name = version / 100 % 100 < 10 && version % 100 < 16;
 	const struct processor *processor =

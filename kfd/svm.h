@@ -16,7 +16,8 @@ bool kfd_has_svm(void);
 /* Adds to the devices that can reach the pages, which stay on the host. */
 int kfd_svm_share(const void *pages, size_t size, kfd_device_set devices, bool is_coherent);
 
-/* Moves the pages into a GPU's VRAM, and keeps them mapped there, as a queue's save area must be.
+/*
+ * Moves the pages into a GPU's VRAM, and keeps them mapped there, as a queue's save area must be.
  */
 int kfd_svm_settle_on(const void *pages, size_t size, const struct kfd_device *device);
 

@@ -75,7 +75,8 @@ struct code_object {
 	struct code_symbol *symbols; /* in the file's order; no two have the same name */
 	size_t symbol_count;
 
-	/* Hash tables of indices into symbols, plus 1; 0 is a free slot. They are one allocation.
+	/*
+	 * Hash tables of indices into symbols, plus 1; 0 is a free slot. They are one allocation.
 	 */
 	uint32_t *symbol_slots; /* by name */
 	uint32_t *kernel_slots; /* by offset */
@@ -139,7 +140,8 @@ bool code_object_relocate(const struct code_object *object, const struct code_pl
 void code_object_lay_out(const struct code_object *object, const struct code_patches *patches,
 			 uint64_t offset, uint8_t *zeros, size_t size);
 
-/* How many bytes of the image from an offset on are just as in the file, and where they are there.
+/*
+ * How many bytes of the image from an offset on are just as in the file, and where they are there.
  */
 size_t code_object_verbatim(const struct code_object *object, const struct code_patches *patches,
 			    uint64_t offset, size_t *file_offset);

@@ -28,7 +28,8 @@ struct extent {
 	uint64_t offset, size;
 };
 
-/* Its first bytes, until the source is read again. NULL if it has too few, or they are unreadable.
+/*
+ * Its first bytes, until the source is read again. NULL if it has too few, or they are unreadable.
  */
 const uint8_t *extent_peek(struct extent extent, size_t size);
 

@@ -138,7 +138,8 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 	struct found_kernel found = code_file_find_kernel(&file, request->kernel, true);
 	const struct code_object *object = found.object;
 
-	/* Where it can, the library opens the file itself, so that it can tell a debugger the path.
+	/*
+	 * Where it can, the library opens the file itself, so that it can tell a debugger the path.
 	 */
 	if (!file.is_bundled && is_regular_file(file.path))
 		check(hsalite_module_load_file(gpu, file.path, &module));

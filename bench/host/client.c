@@ -173,7 +173,8 @@ void dispatch(const struct client *client, hsa_signal_t done)
 	packet->kernel_object = client->kernel.object;
 	packet->kernarg_address = client->kernarg;
 	packet->completion_signal = done;
-	/* The packet processor may take the slot once its type is valid, so the header goes last.
+	/*
+	 * The packet processor may take the slot once its type is valid, so the header goes last.
 	 */
 	__atomic_store_n(&packet->header, DISPATCH_HEADER, __ATOMIC_RELEASE);
 	hsa.signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);

@@ -38,8 +38,6 @@ function amount(value, cost) {
 	if (cost ~ /_ns$/)
 		return value >= 1e6 ? number(value / 1e6) " ms" : \
 		       value >= 1e3 ? number(value / 1e3) " µs" : number(value) " ns"
-	if (cost == "file_bytes")
-		return number(value / 1000) " KB"
 	if (cost ~ /_bytes$/)
 		return value >= 2 ^ 20 ? number(value / 2 ^ 20) " MiB" : \
 		       value >= 2 ^ 10 ? number(value / 2 ^ 10) " KiB" : number(value) " B"
@@ -140,14 +138,13 @@ END {
 	side_by_side("Load a signal", "signal-load", "own_ns")
 	side_by_side("Store to a signal", "signal-store", "own_ns")
 	side_by_side("Allocate, map and free 4 KiB", "allocate-and-free", "own_ns")
-	side_by_side("Allocate and map 4 KiB, with none to reuse", "allocate", "own_ns")
+	side_by_side("Allocate and map 4 KiB among many", "allocate", "own_ns")
 	side_by_side("Pointer info", "pointer-info", "own_ns")
 	side_by_side("Dispatch and wait, the host's share", "dispatch", "own_ns")
 	side_by_side("ioctls in a dispatch", "dispatch", "ioctls")
 	side_by_side("Allocations in a dispatch", "dispatch", "allocations")
 	side_by_side("Round trip through the simulator, elapsed", "round-trip", "wall_ns")
 	side_by_side("Wake-ups in an idle second", "idle", "threads_switches")
-	side_by_side("Stripped library", "library", "file_bytes")
 
 	heading("ROCr / hsalite | Time with the simulated driver | Ratio | KFD ioctls | " \
 		"DRM ioctls | sysfs opens | Allocations")

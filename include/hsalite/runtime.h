@@ -61,7 +61,8 @@ typedef struct {
 	bool is_freed;
 } hsalite_fault_buffer;
 
-/* What is not known is 0, or "". The texts are printable, and last as the failure's message does.
+/*
+ * What is not known is 0, or "". The texts are printable, and last as the failure's message does.
  */
 typedef struct {
 	uint32_t size; /* set it to sizeof(hsalite_failure) */

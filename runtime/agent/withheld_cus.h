@@ -7,7 +7,8 @@
 
 #include "runtime/agent/agent.h"
 
-/* For hsa_init: sets each GPU's `withheld_cus` from HSA_CU_MASK, and warns of what it cannot use.
+/*
+ * For hsa_init: sets each GPU's `withheld_cus` from HSA_CU_MASK, and warns of what it cannot use.
  */
 hsa_status_t withheld_cus_read(void);
 

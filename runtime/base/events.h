@@ -31,7 +31,8 @@ struct subscriber {
 	hsa_status_t (*queue_started)(struct queue *queue);
 	void (*queue_stopping)(struct queue *queue);
 
-	/* With no lock from LOCK_SERVICE_THREAD on. Whoever frees some of its VRAM sets the flag.
+	/*
+	 * With no lock from LOCK_SERVICE_THREAD on. Whoever frees some of its VRAM sets the flag.
 	 */
 	void (*vram_running_out)(const struct agent *gpu, bool *was_freed);
 

@@ -42,7 +42,8 @@ struct executable *executable_from_handle(hsa_executable_t handle);
 hsa_status_t executable_load(struct executable *executable, struct agent *gpu,
 			     struct reader *reader, struct loaded_code **code);
 
-/* launch.h checks each launch, so what it freezes needs none of the warnings that a program gets.
+/*
+ * launch.h checks each launch, so what it freezes needs none of the warnings that a program gets.
  */
 enum freezer {
 	FROZEN_BY_PROGRAM,

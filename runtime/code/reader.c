@@ -164,7 +164,8 @@ hsa_status_t reader_from_file(int fd, const char *name, uint64_t offset, size_t 
 				 uri_of_file(path, offset, is_excerpt ? reader->size : 0));
 }
 
-/* Not through SVM, which would leave the pages on the GPU, where each fork would stop its queues.
+/*
+ * Not through SVM, which would leave the pages on the GPU, where each fork would stop its queues.
  */
 const void *reader_lock(const struct reader *reader, const struct kfd_device *device,
 			struct kfd_buffer *alias)

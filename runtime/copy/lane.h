@@ -51,7 +51,8 @@ static inline bool lane_has_passed(const struct lane *lane, int64_t mark)
 	return signal_load(lane->progress) <= mark;
 }
 
-/* Lets go of the copies that have ended. Tells whether this one would wait for no other's signals.
+/*
+ * Lets go of the copies that have ended. Tells whether this one would wait for no other's signals.
  */
 bool lane_suits(struct lane *lane, const struct async_copy *async);
 

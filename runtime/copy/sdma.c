@@ -45,7 +45,8 @@ static struct agent *choose_gpu(const struct async_copy *async)
 	return gpu_reaching(from, to);
 }
 
-/* Peers in one hive are linked by xGMI, which only some engines may use (ROCr, amd_gpu_agent.cpp).
+/*
+ * Peers in one hive are linked by xGMI, which only some engines may use (ROCr, amd_gpu_agent.cpp).
  */
 static struct agent *xgmi_peer_of(const struct agent *gpu, const struct copy *copy)
 {
@@ -71,15 +72,15 @@ static enum route choose_route(const struct agent *gpu, const struct copy *copy)
 /* The driver recommends engines for each link. Where it names several, the routes take turns. */
 static uint32_t recommended_engines(struct agent *gpu, const struct agent *peer, enum route route)
 {
-	const struct kfd_link *link = NULL;
-	uint32_t engines = agent_find_link(gpu, peer, &link) == HSA_STATUS_SUCCESS && link
-				   ? link->sdma_engines
-				   : 0;
+	const struct kfd_link *link;
 
-	engines &= UINT32_MAX << min(gpu->node->sdma_engines, 31);
-	for (int skipped = engines ? (int)(route - FIRST_XGMI_ROUTE) % __builtin_popcount(engines)
-				   : 0;
-	     skipped > 0; skipped--)
+	if (agent_find_link(gpu, peer, &link) != HSA_STATUS_SUCCESS || !link)
+		return 0;
+
+	uint32_t engines = link->sdma_engines & UINT32_MAX << min(gpu->node->sdma_engines, 31);
+	size_t turn = (route - FIRST_XGMI_ROUTE) % max(__builtin_popcount(engines), 1);
+
+	while (turn--)
 		engines &= engines - 1;
 	return engines;
 }

@@ -120,7 +120,8 @@ void wake_listener(void);
 /* For an attach and a detach: makes a record for each queue that there is, and drops them all. */
 hsa_status_t records_create(void);
 void records_destroy(void);
-/* Before the driver leaves debug mode, after which a wave's interrupt may reach the runtime late.
+/*
+ * Before the driver leaves debug mode, after which a wave's interrupt may reach the runtime late.
  */
 void records_mark_detached(void);
 /* Returns NULL for a queue that has none. */

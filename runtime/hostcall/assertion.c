@@ -48,7 +48,8 @@ static void check_grace(struct watch *watch)
 
 bool assertion_note(struct assertion *assertion)
 {
-	/* In debug mode every trap is taken, and the debugger may hold it for as long as it likes.
+	/*
+	 * In debug mode every trap is taken, and the debugger may hold it for as long as it likes.
 	 */
 	if (kfd_debug_is_enabled() || assertion->state == ASSERTION_AWAITS_TRAP)
 		return false;

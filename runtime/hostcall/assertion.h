@@ -30,7 +30,8 @@ struct assertion {
 void assertion_init(struct assertion *assertion, const struct queue *queue);
 void assertion_free(struct assertion *assertion);
 
-/* An assert's message has come. Returns true if the caller has to stop the queue and hold the wave.
+/*
+ * An assert's message has come. Returns true if the caller has to stop the queue and hold the wave.
  */
 bool assertion_note(struct assertion *assertion);
 

@@ -45,8 +45,7 @@ struct hsalite_gpu {
 	pthread_cond_t is_drained;
 
 	struct failure failure; /* the first since the last wait */
-	bool has_lost_launches; /* a kernel has died since then, and later ones may need its results
-				 */
+	bool has_lost_launches; /* a kernel has died since, whose results later ones may need */
 };
 
 struct hsalite_kernel {

@@ -29,7 +29,8 @@ int block_open_to(struct share *share, kfd_device_set devices);
 
 void block_give_back(struct share *share);
 
-/* Each kind of block keeps one that is empty. This frees those, and tells whether there were any.
+/*
+ * Each kind of block keeps one that is empty. This frees those, and tells whether there were any.
  */
 bool blocks_trim(void);
 

@@ -48,7 +48,8 @@ static bool has_other_address(const struct allocation *lock, const void *address
 	return lock->locked_address != address;
 }
 
-/* If aliases of two addresses hold the bytes, either may be another thread's and end at any time.
+/*
+ * If aliases of two addresses hold the bytes, either may be another thread's and end at any time.
  */
 static bool has_rival(const struct allocation *lock, const void *address, size_t size)
 {

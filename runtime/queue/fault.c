@@ -16,7 +16,8 @@
 
 /* How long the program's handlers may take over a reset before its waits end all the same. */
 #define VERDICT_PATIENCE_NS (3000 * NS_PER_MS)
-/* How long a fault that has happened may take to fail its queue. It is more than the driver needs.
+/*
+ * How long a fault that has happened may take to fail its queue. It is more than the driver needs.
  */
 #define FAULT_PATIENCE_NS (30000 * NS_PER_MS)
 
@@ -146,7 +147,8 @@ static bool call_event_handlers(int64_t unused, void *argument)
 	bool is_handled = loss->is_reported_by_waits;
 
 	(void)unused;
-	/* A handler that was written for another runtime may abort without asking for the report.
+	/*
+	 * A handler that was written for another runtime may abort without asking for the report.
 	 */
 	if (!is_handled)
 		log_failure(HSALITE_LEVEL_ERROR, &loss->failure);

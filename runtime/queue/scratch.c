@@ -20,7 +20,8 @@
 #define MAX_BYTES_PER_XCC UINT32_MAX /* word 2 of the buffer descriptor */
 #define SHARE_OF_VRAM 8		     /* beyond one part in so many, fewer waves run at once */
 
-/* A block that has come back waits so long for the next dispatch, which spares the driver's work.
+/*
+ * A block that has come back waits so long for the next dispatch, which spares the driver's work.
  */
 #define SPARE_NS (100 * NS_PER_MS)
 
@@ -233,7 +234,8 @@ static uint64_t most_waves(const struct kfd_node *node, uint32_t wave_size)
 	return min(waves, min(TMPRING_MAX_WAVES, MAX_BYTES_PER_XCC / wave_size) / engines);
 }
 
-/* A block that is kept must hold a work-group of any later dispatch, so it is always a whole one.
+/*
+ * A block that is kept must hold a work-group of any later dispatch, so it is always a whole one.
  */
 static bool give_block(struct queue *queue, uint32_t wave_size)
 {

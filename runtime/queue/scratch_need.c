@@ -1,4 +1,5 @@
-/* Reads a ring for its need of scratch: the command processor does not say which packet it is at.
+/*
+ * Reads a ring for its need of scratch: the command processor does not say which packet it is at.
  */
 #include "runtime/queue/scratch_need.h"
 
@@ -58,14 +59,17 @@ hsa_status_t scratch_measure_need(const struct queue *queue, uint32_t lanes,
 				    "allows %u\nMove its large arrays off the stack",
 				    slot->dispatch.private_segment_size,
 				    format->max_wave_size / lanes);
-		if (size <= queue->scratch.wave_size || size > format->max_wave_size)
+		if (!size || size > format->max_wave_size)
+			continue;
+		/* After a repeated request, the stalled one may be among those that fit. */
+		add_waves(need, &slot->dispatch, lanes, queue->gpu->node->engines);
+		if (size <= queue->scratch.wave_size)
 			continue;
 		if (!need->wave_size) {
 			need->wave_size = (uint32_t)size;
 			end = min(end, index + PACKETS_CONSIDERED);
 		}
 		need->largest_wave_size = (uint32_t)max(need->largest_wave_size, size);
-		add_waves(need, &slot->dispatch, lanes, queue->gpu->node->engines);
 	}
 	return HSA_STATUS_SUCCESS;
 }

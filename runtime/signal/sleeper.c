@@ -17,7 +17,8 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/locks.h"
 
-/* Two, so that a thread which waits for a kernel hears of it first-hand while a worker listens too.
+/*
+ * Two, so that a thread which waits for a kernel hears of it first-hand while a worker listens too.
  */
 #define MAX_LISTENERS 2
 
@@ -362,7 +363,8 @@ static void block_until(struct sleeper *sleeper, uint64_t now, uint64_t end)
 	sem_clockwait(&sleeper->semaphore, CLOCK_MONOTONIC, &time);
 }
 
-/* The driver counts whole milliseconds, so a shorter sleep is made of naps, as is one without it.
+/*
+ * The driver counts whole milliseconds, so a shorter sleep is made of naps, as is one without it.
  */
 static void sleep_once(struct sleeper *sleeper, uint64_t start, uint64_t now, uint64_t deadline)
 {

@@ -1,4 +1,5 @@
-/* Shows how one work-group is cut into waves, and what goes wrong if a kernel assumes their size.
+/*
+ * Shows how one work-group is cut into waves, and what goes wrong if a kernel assumes their size.
  */
 #include "../lesson.h"
 #include "vote.h"

@@ -149,7 +149,8 @@ int main(int argc, char **argv)
 	packet.kernarg_address = hidden;
 	packet.completion_signal = new_signal(1);
 
-	/* The runtime fills in the hidden arguments, or refuses. Then we take its listener's place.
+	/*
+	 * The runtime fills in the hidden arguments, or refuses. Then we take its listener's place.
 	 */
 	check(hsalite_gpu_queue(lesson.gpu, &queue));
 	check(hsalite_services_prepare(hsalite_gpu_services(lesson.gpu), symbol_of(kernel), queue,

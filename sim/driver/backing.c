@@ -20,7 +20,8 @@ struct window {
 	unsigned holders;
 };
 
-/* A real driver takes no descriptor for its memory, least of all one that the program has closed.
+/*
+ * A real driver takes no descriptor for its memory, least of all one that the program has closed.
  */
 static int open_backing_file(void)
 {

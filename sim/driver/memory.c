@@ -209,7 +209,8 @@ void lose_vram(const struct device *device)
 			backing_discard(device->buffers[slot]->memory);
 }
 
-/* With AQL_QUEUE_MEM the pages appear twice in a row, for the packet processors of gfx7 and gfx8.
+/*
+ * With AQL_QUEUE_MEM the pages appear twice in a row, for the packet processors of gfx7 and gfx8.
  */
 static uint64_t end_of(const struct buffer *buffer)
 {

@@ -1,4 +1,5 @@
-/* The copy engines' packet processor. Only the scheduler's thread runs it, under the driver lock.
+/*
+ * The copy engines' packet processor. Only the scheduler's thread runs it, under the driver lock.
  */
 #ifndef SIM_GPU_SDMA_H
 #define SIM_GPU_SDMA_H

@@ -59,7 +59,8 @@ ALWAYS_INLINE void call_directly(struct wave *wave, const struct instruction *in
 		       (struct lane_inputs){ carries, wave->mode, call->kind, false, is_wave64 });
 }
 
-/* An indirect call is the dearest part of most instructions, so the commonest ones make only one.
+/*
+ * An indirect call is the dearest part of most instructions, so the commonest ones make only one.
  */
 ALWAYS_INLINE void execute(struct core *core, struct wave *wave, const struct instruction *in,
 			   bool is_wave64)
@@ -133,7 +134,8 @@ static uint32_t approach_late_trap(struct core *core)
 	return 0;
 }
 
-/* The trap comes before any further instruction, so after a barrier it comes once that is passed.
+/*
+ * The trap comes before any further instruction, so after a barrier it comes once that is passed.
  */
 static uint32_t step(struct core *core)
 {

@@ -63,7 +63,8 @@ struct core {
 	lane_row permuted[2]; /* by DPP */
 };
 
-/* Runs at most budget instructions of a wave that has not ended and is neither halted nor waiting.
+/*
+ * Runs at most budget instructions of a wave that has not ended and is neither halted nor waiting.
  */
 enum stop core_run(struct core *core, uint32_t budget);
 

@@ -112,7 +112,8 @@ enum counter {
 /* Each counter holds at most 63, and a flat load may wait on both. */
 #define MAX_PENDING_LOADS 128
 
-/* A load that no s_waitcnt has covered yet. Its value is there already; reading it is the mistake.
+/*
+ * A load that no s_waitcnt has covered yet. Its value is there already; reading it is the mistake.
  */
 struct pending_load {
 	uint64_t address; /* of the instruction */

@@ -1,4 +1,5 @@
-/* The parts of `hsalite inspect`. Each report_ adds to the open report. For one thread at a time.
+/*
+ * The parts of `hsalite inspect`. Each report_ adds to the open report. For one thread at a time.
  */
 #ifndef HSALITE_TOOLS_INSPECT_INSPECT_H
 #define HSALITE_TOOLS_INSPECT_INSPECT_H

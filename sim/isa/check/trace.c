@@ -1,4 +1,5 @@
-/* Finds what changed by comparing the wave with a copy, so no instruction has to know of tracing.
+/*
+ * Finds what changed by comparing the wave with a copy, so no instruction has to know of tracing.
  */
 #include "isa/check/trace.h"
 #include "isa/check/report.h"

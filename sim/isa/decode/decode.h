@@ -14,7 +14,8 @@ extern const unsigned opcode_count;
  */
 void decode(const struct target *target, unsigned lanes, enum host host, struct instruction *in);
 
-/* A copy of a decoded instruction with its constants behind it, to be freed. NULL without memory.
+/*
+ * A copy of a decoded instruction with its constants behind it, to be freed. NULL without memory.
  */
 struct instruction *make_runnable(const struct instruction *decoded);
 

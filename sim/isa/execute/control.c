@@ -246,7 +246,8 @@ INSTRUCTION(write_back, none, none, none, none, 0)
 	core->callbacks->write_back(core->context);
 }
 
-/* gfx9 indexes VGPRs by M0: the offset in its low byte, and which operands take it in bits 15:12.
+/*
+ * gfx9 indexes VGPRs by M0: the offset in its low byte, and which operands take it in bits 15:12.
  */
 INSTRUCTION(set_gpr_index, none, u32, none, none, 0)
 {

@@ -6,7 +6,8 @@
 #define ROW_LANES 16
 #define NO_LANE (-1)
 
-/* DPP_CTRL, from LLVM's SIDefines.h. The first three and the last two take a number from 0 to 15.
+/*
+ * DPP_CTRL, from LLVM's SIDefines.h. The first three and the last two take a number from 0 to 15.
  */
 enum {
 	DPP_ROW_SHIFT_LEFT = 0x100,

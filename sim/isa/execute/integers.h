@@ -4,7 +4,8 @@
 
 #include "isa/instruction.h"
 
-/* One for each enum type. A half is worked on as a double, which holds sums and products exactly.
+/*
+ * One for each enum type. A half is worked on as a double, which holds sums and products exactly.
  */
 typedef uint32_t none;
 typedef uint16_t u16;

@@ -194,7 +194,8 @@ static void locate_in_buffer(struct core *core, const struct instruction *in, un
 	const uint32_t *offsets = row_or_zeros(wave, transfer->address);
 	const uint32_t *indices = row_or_zeros(wave, transfer->index);
 	const bool adds_lane = bit_at(buffer.last_word, BUFFER_ADD_LANE);
-	/* Unswizzled is the same as swizzled one index at a time. Both figures are powers of two.
+	/*
+	 * Unswizzled is the same as swizzled one index at a time. Both figures are powers of two.
 	 */
 	const uint32_t interleaved =
 		buffer.element ? 8U << field_of(buffer.last_word, BUFFER_INDEX_STRIDE) : 1;

@@ -1,4 +1,5 @@
-/* What each atomic makes of the value in memory. The same functions serve LDS and scalar atomics.
+/*
+ * What each atomic makes of the value in memory. The same functions serve LDS and scalar atomics.
  */
 #include "isa/check/races.h"
 #include "isa/execute/floats.h"

@@ -1,4 +1,5 @@
-/* Scalar loads, stores and atomics. The scalar cache is not simulated: they reach memory at once.
+/*
+ * Scalar loads, stores and atomics. The scalar cache is not simulated: they reach memory at once.
  */
 #include "isa/check/waitcnt.h"
 #include "isa/memory/access.h"

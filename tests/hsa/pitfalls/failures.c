@@ -1,4 +1,5 @@
-/* Kernels that want too much scratch, or fail beside another: what is reported, and what goes on.
+/*
+ * Kernels that want too much scratch, or fail beside another: what is reported, and what goes on.
  */
 #include <fcntl.h>
 #include <hsalite/runtime.h>

@@ -34,7 +34,8 @@ static bool has_its_noise(const struct inheritance *parent, size_t index)
 	return memcmp(parent->pinned[index], noise, BYTES) == 0;
 }
 
-/* The pools' memory is shared with the parent. The last buffer is the program's own, and private.
+/*
+ * The pools' memory is shared with the parent. The last buffer is the program's own, and private.
  */
 static void read_pinned_buffers_and_overwrite_its_own(const struct inheritance *parent)
 {

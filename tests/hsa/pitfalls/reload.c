@@ -1,4 +1,5 @@
-/* A program that has the runtime only through a plug-in, which it opens and closes over and over.
+/*
+ * A program that has the runtime only through a plug-in, which it opens and closes over and over.
  */
 #include <dlfcn.h>
 #include <glob.h>

@@ -145,7 +145,8 @@ WORKLOAD(narrowing_or_freeing_one_allocation_leaves_its_neighbours_access)
 	}
 }
 
-/* Each round's buffers are likely to get the last one's memory. One stays, to keep a block alive.
+/*
+ * Each round's buffers are likely to get the last one's memory. One stays, to keep a block alive.
  */
 static void reuse_host_buffers(struct gpu *gpu, size_t size, void (*use)(uint8_t *, size_t))
 {

@@ -1,4 +1,5 @@
-/* Linux stops all of a process's queues when it changes the page table under pages that GPUs map.
+/*
+ * Linux stops all of a process's queues when it changes the page table under pages that GPUs map.
  */
 #include <signal.h>
 #include <sys/wait.h>

@@ -32,7 +32,8 @@ WORKLOAD(a_program_that_takes_every_queue_still_loads_fills_and_copies)
 		assert_success(hsa_queue_destroy(queues[--count]));
 }
 
-/* The specification gives a queue the larger of the size that is asked for and the agent's least.
+/*
+ * The specification gives a queue the larger of the size that is asked for and the agent's least.
  */
 WORKLOAD(a_queue_size_below_the_least_is_raised)
 {

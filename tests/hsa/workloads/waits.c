@@ -126,7 +126,8 @@ static void cancel_waiters(struct gpu *gpu)
 			assert_int_equal(pthread_cancel(cancelled[i].thread), 0);
 			assert_int_equal(pthread_join(cancelled[i].thread, &result), 0);
 			assert_ptr_equal(result, PTHREAD_CANCELED);
-			/* This would find a waiter that is still listed, on a stack that is gone.
+			/*
+			 * This would find a waiter that is still listed, on a stack that is gone.
 			 */
 			hsa_signal_store_screlease(cancelled[i].signal, 0);
 		}

@@ -1,4 +1,5 @@
-/* A stopped wave's description, registers and memory: read, and written so that the output shows.
+/*
+ * A stopped wave's description, registers and memory: read, and written so that the output shows.
  */
 #include <string.h>
 

@@ -84,7 +84,8 @@ static void await_stops(unsigned count)
 	}
 }
 
-/* A tenth of the events are taken in their order, and the rest go with their waves, newest first.
+/*
+ * A tenth of the events are taken in their order, and the rest go with their waves, newest first.
  */
 static double time_stops(void *module, unsigned count)
 {
@@ -174,7 +175,8 @@ static void a_step_costs_the_same_after_many(void **state)
 	assert_level(time_steps, load("growth-1"), 30);
 }
 
-/* Setting and removing wait for the GPU, so what is timed is a look at the wave that has hit one.
+/*
+ * Setting and removing wait for the GPU, so what is timed is a look at the wave that has hit one.
  */
 static double time_breakpoints(void *module, unsigned count)
 {

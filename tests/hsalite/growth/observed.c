@@ -64,7 +64,8 @@ static double time_launches(struct gpu *gpu, struct kernel kernel, unsigned coun
 
 	hsa_signal_store_screlease(gated.gate, 0);
 	wait_for(gated.last, 0);
-	/* The spans of these launches are written at the next event, which is not the next run's.
+	/*
+	 * The spans of these launches are written at the next event, which is not the next run's.
 	 */
 	gpu_load(gpu, "growth-tiny");
 	assert_success(hsa_queue_destroy(gated.queue));

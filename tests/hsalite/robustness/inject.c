@@ -100,7 +100,8 @@ static bool insert(struct points *points, uint64_t hash)
 
 static bool is_at_untried_point(enum call_kind kind)
 {
-	/* The second turn of a loop has the first one's work to undo. One sweep of those will do.
+	/*
+	 * The second turn of a loop has the first one's work to undo. One sweep of those will do.
 	 */
 	unsigned visits = record->failures_last || kind == CALL_RELEASE ? 1 : 2;
 	uint64_t hash = 0;

@@ -27,7 +27,8 @@ void ledger_add(enum resource_type type, uint64_t first, size_t count);
 /* Returns whether any of them was held. */
 bool ledger_remove(enum resource_type type, uint64_t first, size_t count);
 
-/* A buffer that the driver refuses to take back is no leak, and nor is the range that it lies in.
+/*
+ * A buffer that the driver refuses to take back is no leak, and nor is the range that it lies in.
  */
 void ledger_add_buffer(uint64_t handle, uint64_t address);
 void ledger_excuse_buffer(uint64_t handle);

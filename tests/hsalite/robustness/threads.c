@@ -61,7 +61,8 @@ static void add_handler(hsa_signal_t signal, atomic_uint *counter)
 					  counter));
 }
 
-/* A slot that two signals were given would show in the values. The last goes with a handler on it.
+/*
+ * A slot that two signals were given would show in the values. The last goes with a handler on it.
  */
 static void make_signals(struct thread *thread)
 {

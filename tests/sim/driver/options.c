@@ -110,7 +110,8 @@ SCENARIO(reset_of_the_second_gpu)
 	       "the wait for a queue of the other GPU");
 }
 
-/* More than a process may have mappings. The GPU then finds each of a sample, in a page of its own.
+/*
+ * More than a process may have mappings. The GPU then finds each of a sample, in a page of its own.
  */
 SCENARIO(a_hundred_thousand_buffers)
 {

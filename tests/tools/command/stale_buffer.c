@@ -17,7 +17,8 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		return 2;
 
-	/* Loading and a first launch come before the free, so that nothing else gets the address.
+	/*
+	 * Loading and a first launch come before the free, so that nothing else gets the address.
 	 */
 	const hsalite_argument argument = { &buffer, sizeof(buffer) };
 

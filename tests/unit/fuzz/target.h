@@ -7,7 +7,8 @@
 
 #include "../loader/promises.h"
 
-/* Gives any bytes to one parser. Aborts if a promise breaks, and returns whether they were taken.
+/*
+ * Gives any bytes to one parser. Aborts if a promise breaks, and returns whether they were taken.
  */
 input_check fuzz_target;
 

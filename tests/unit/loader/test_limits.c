@@ -16,7 +16,8 @@
 
 static hsalite_gpu *gpu;
 
-/* RLIMIT_DATA counts private memory that can be written, and so no mapping of a file for reading.
+/*
+ * RLIMIT_DATA counts private memory that can be written, and so no mapping of a file for reading.
  */
 static int open_gpu_and_set_caps(void **state)
 {

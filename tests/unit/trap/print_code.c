@@ -1,4 +1,5 @@
-/* print-code NAME prints a handler, or the code of a blit image, as llvm-mc --disassemble reads it.
+/*
+ * print-code NAME prints a handler, or the code of a blit image, as llvm-mc --disassemble reads it.
  */
 #include "gpu/programs.h"
 

@@ -95,7 +95,8 @@ static void the_gpu_may_be_named_for_a_host_buffer(void **state)
 	assert_matches_model(gpu, to, BUFFER_BYTES);
 }
 
-/* The second dependency differs from 0 in its high half only, and an engine polls 32 bits at once.
+/*
+ * The second dependency differs from 0 in its high half only, and an engine polls 32 bits at once.
  */
 static void a_copy_waits_for_every_dependency(void **state)
 {
