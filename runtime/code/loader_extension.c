@@ -155,6 +155,7 @@ hsa_status_t hsa_ven_amd_loader_iterate_executables(
 	for (size_t i = 0; i < count; i++)
 		if (executable_from_handle(list[i]))
 			TRY(callback(list[i], data));
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer knows nothing of CLEANUP. */
 	return HSA_STATUS_SUCCESS;
 }
 

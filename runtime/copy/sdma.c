@@ -55,17 +55,16 @@ static struct agent *xgmi_peer_of(const struct agent *gpu, const struct copy *co
 	bool is_linked = other && other != gpu && gpu->node->hive_id &&
 			 other->node->hive_id == gpu->node->hive_id;
 
-	return is_linked && gpu->node->sdma_xgmi_engines ? other : NULL;
+	return is_linked ? other : NULL;
 }
 
 static enum route choose_route(const struct agent *gpu, const struct copy *copy)
 {
 	const struct agent *peer = xgmi_peer_of(gpu, copy);
+	size_t xgmi_routes = min(gpu->node->sdma_xgmi_engines, MAX_XGMI_ROUTES);
 
-	if (peer)
-		return FIRST_XGMI_ROUTE +
-		       (peer->index - (peer->index > gpu->index)) %
-			       min(gpu->node->sdma_xgmi_engines, MAX_XGMI_ROUTES);
+	if (peer && xgmi_routes)
+		return FIRST_XGMI_ROUTE + (peer->index - (peer->index > gpu->index)) % xgmi_routes;
 	return copy->from.at.vram_of ? ROUTE_OUT : ROUTE_IN;
 }
 
@@ -120,8 +119,11 @@ static struct sdma_lane *find_lane(const struct agent *gpu, enum route route, en
 	struct sdma_lane *_Atomic *place = &lanes[gpu->index][route][use];
 	struct sdma_lane *lane = *place, *rival = NULL;
 
-	if (lane || !(lane = calloc(1, sizeof(*lane))))
+	if (lane)
 		return lane;
+	lane = calloc(1, sizeof(*lane));
+	if (!lane)
+		return NULL;
 	lane_init(&lane->lane);
 	if (atomic_compare_exchange_strong(place, &rival, lane))
 		return lane;

@@ -16,9 +16,11 @@ static struct kfd_buffer *_Atomic kept[KFD_MAX_DEVICES][KEPT_BUFFERS];
 
 static hsa_status_t take_buffer(struct agent *gpu, struct kfd_buffer **buffer)
 {
-	for (size_t i = 0; i < KEPT_BUFFERS; i++)
-		if ((*buffer = atomic_exchange(&kept[gpu->index][i], NULL)))
+	for (size_t i = 0; i < KEPT_BUFFERS; i++) {
+		*buffer = atomic_exchange(&kept[gpu->index][i], NULL);
+		if (*buffer)
 			return HSA_STATUS_SUCCESS;
+	}
 	*buffer = malloc(sizeof(**buffer));
 	if (!*buffer)
 		return fail_for_memory("prepare a copy");

@@ -230,8 +230,11 @@ static hsa_status_t suspend_queues(uint32_t *ids)
 	}
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 
+	/* The driver rewrites the save areas, which a fault's report may be reading. */
+	lock_acquire(&queues_lock);
 	if (count && kfd_debug_suspend(ids, count))
 		status = fail(HSA_STATUS_ERROR, "cannot stop the waves: %s", kfd_error());
+	lock_release(&queues_lock);
 	FOR_EACH_RECORD(record) {
 		struct queue *queue = record->queue;
 

@@ -161,6 +161,7 @@ static hsa_status_t load_module(hsalite_gpu *gpu, struct reader *reader, hsalite
 	if (!module)
 		return fail_for_memory("load a code object");
 	module->gpu = gpu;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer knows nothing of CLEANUP. */
 	TRY(fill_module(module, reader));
 	lock_acquire(&gpu->lock);
 	LIST_INSERT_HEAD(&gpu->modules, module, siblings);

@@ -130,8 +130,11 @@ static struct heap *find_heap(const struct pool *pool, uint32_t flags)
 
 	while (heap && (heap->pool != pool || heap->flags != flags))
 		heap = heap->next;
-	if (heap || !(heap = calloc(1, sizeof(*heap))))
+	if (heap)
 		return heap;
+	heap = calloc(1, sizeof(*heap));
+	if (!heap)
+		return NULL;
 	heap->pool = pool;
 	heap->flags = flags;
 	heap->next = heaps;

@@ -272,22 +272,30 @@ static void hand_over(const struct sleeper *sleeper)
 	}
 }
 
-static struct ear *take_ear(void)
+static struct ear *make_ear(void)
 {
-	struct ear *ear = spare_ears;
+	struct ear *ear = malloc(sizeof(*ear));
 
-	if (ear) {
-		spare_ears = ear->next;
-	} else if (!(ear = malloc(sizeof(*ear))) ||
-		   kfd_event_create(&ear->event, KFD_EVENT_SIGNAL)) {
+	if (!ear || kfd_event_create(&ear->event, KFD_EVENT_SIGNAL)) {
 		free(ear);
 		return NULL;
-	} else {
-		ear->entries[0] = (struct kfd_wait_entry){ .event_id = ear->event.id,
-							   .last_event_age = KFD_FIRST_EVENT_AGE };
 	}
-	ear->count = 1;
+	ear->entries[0] = (struct kfd_wait_entry){ .event_id = ear->event.id,
+						   .last_event_age = KFD_FIRST_EVENT_AGE };
 	return ear;
+}
+
+static bool give_ear(struct sleeper *sleeper)
+{
+	struct ear *ear = spare_ears ? spare_ears : make_ear();
+
+	if (!ear)
+		return false;
+	if (ear == spare_ears)
+		spare_ears = ear->next;
+	ear->count = 1;
+	sleeper->ear = ear;
+	return true;
 }
 
 /* Becomes a listener of those events that lack one. Returns false if it had to and could not. */
@@ -300,7 +308,7 @@ static bool choose_events(struct sleeper *sleeper)
 
 		if (!sleeper->needs[i] || event->listeners >= most)
 			continue;
-		if (!sleeper->ear && !(sleeper->ear = take_ear()))
+		if (!sleeper->ear && !give_ear(sleeper))
 			return false;
 
 		struct ear *ear = sleeper->ear;

@@ -200,7 +200,7 @@ static void store_to(struct gpu *gpu, void *buffer, int64_t offset)
 static void an_overrun_is_measured_from_the_buffers_end(void **state)
 {
 	struct gpu *gpu = *state;
-	size_t large_page = 2 << 20; /* a smaller one would share its block with others */
+	int large_page = 2 << 20; /* a smaller one would share its block with others */
 	void *buffer = gpu_allocate(gpu, gpu->vram, large_page - 16);
 
 	store_to(gpu, buffer, large_page + 8);

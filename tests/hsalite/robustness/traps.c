@@ -100,6 +100,9 @@ static void only_the_guilty_queue_fails(const void *must_refuse)
 	launch_trap(guilty);
 	launch_squares(before);
 	launch_squares(after);
+	hsalite_gpu_close(after);
+	hsalite_gpu_close(guilty);
+	hsalite_gpu_close(before);
 }
 
 static void note_report(hsa_status_t status, hsa_queue_t *queue, void *unused)
@@ -140,6 +143,8 @@ static void reporting_risks_no_reset(const void *unused)
 	CHECK(updates == !has_traps_off());
 	if (has_cwsr() || has_traps_off())
 		assert_stays_at(completion, 1);
+	MUST(hsa_queue_destroy(queue));
+	gpu_close(gpu);
 }
 
 /* The driver has the fault, but the thread that listens for it has not woken yet. */
@@ -162,6 +167,8 @@ static void a_wait_does_not_overtake_a_fault(const void *unused)
 		usleep(1000);
 	CHECK(hsalite_wait(bystander, 0) == (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT);
 	CHECK(hsalite_wait(guilty, HSALITE_FOREVER) == (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT);
+	hsalite_gpu_close(guilty);
+	hsalite_gpu_close(bystander);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,4 @@
 /* A build with assertions ends a thread's first step against the order of the locks. */
-#undef NDEBUG
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
