@@ -107,6 +107,8 @@ static int make_save_area(struct kfd_queue *queue, const struct save_layout *lay
 	};
 
 	if (kfd_has_svm() && kfd_buffer_reserve(area, &request) == 0) {
+		/* Only the pages that have been touched need copying to VRAM. */
+		madvise(area->address, area->size, MADV_NOHUGEPAGE);
 		write_save_headers(queue, layout, setup);
 		if (kfd_svm_settle_on(area->address, area->size, device) == 0)
 			return 0;
