@@ -49,6 +49,7 @@ static hsa_status_t take_slot(struct signal **slot)
 	if (unused == unused_end)
 		TRY(add_slab());
 	*slot = unused++;
+	TAILQ_INIT(&(*slot)->watchers);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -80,7 +81,6 @@ hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **r
 
 	signal->abi = (amd_signal_t){ .kind = AMD_SIGNAL_KIND_USER, .value = value };
 	signal->event = NULL;
-	TAILQ_INIT(&signal->watchers);
 	atomic_init(&signal->copy_timer, NULL);
 	atomic_init(&signal->references, 1);
 

@@ -7,6 +7,7 @@
 #ifndef HSALITE_RUNTIME_SIGNAL_SIGNAL_H
 #define HSALITE_RUNTIME_SIGNAL_SIGNAL_H
 
+#include <assert.h>
 #include <hsa/amd_hsa_signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -26,11 +27,12 @@ TAILQ_HEAD(watcher_list, watcher_link);
 struct signal {
 	amd_signal_t abi; /* what GPUs see; its address is the handle */
 
-	alignas(32) uint64_t copy_start; /* SDMA writes timestamps to aligned addresses */
-	union {
-		struct watcher_list watchers; /* sleeper.c's, as is their count */
+	alignas(32) union {
+		uint64_t copy_start; /* SDMA writes timestamps to aligned addresses */
 		struct signal *next_free;
 	};
+	/* sleeper.c's, as is their count. They outlast a signal that is destroyed under a wait. */
+	struct watcher_list watchers;
 	atomic_uint references; /* 0 while it is free */
 	atomic_uint watcher_count;
 	alignas(32) uint64_t copy_end;
@@ -39,6 +41,9 @@ struct signal {
 	bool was_copy_dispatched;	  /* those times are a dispatch's, in `abi` */
 	atomic_bool is_public;		  /* made by hsa_signal_create and not yet destroyed */
 };
+
+static_assert(sizeof(struct signal) == 2 * sizeof(amd_signal_t),
+	      "the slabs are pinned, so none is wasted");
 
 hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **signal);
 void signal_retain(struct signal *signal);

@@ -77,9 +77,7 @@ static void wake(struct sleeper *sleeper)
 
 static struct watcher_list *event_list_of(const struct watcher *watcher)
 {
-	struct wake_event *event = watcher->when.signal->event;
-
-	return event ? &event->watchers : &watcher->owner->polled;
+	return watcher->event ? &watcher->event->watchers : &watcher->owner->polled;
 }
 
 static void unlist_watcher(struct watcher *watcher)
@@ -92,8 +90,8 @@ static void unlist_watcher(struct watcher *watcher)
 	TAILQ_REMOVE(&owner->watching, watcher, of_owner);
 	TAILQ_REMOVE(&signal->watchers, &watcher->of_signal, siblings);
 	TAILQ_REMOVE(event_list_of(watcher), &watcher->of_event, siblings);
-	if (signal->event)
-		owner->watchers_of[signal->event - wake_events]--;
+	if (watcher->event)
+		owner->watchers_of[watcher->event - wake_events]--;
 	signal->watcher_count--;
 }
 
@@ -168,7 +166,7 @@ void sleeper_init(struct sleeper *sleeper)
 static void list_watcher(struct sleeper *sleeper, struct watcher *watcher)
 {
 	struct signal *signal = watcher->when.signal;
-	struct wake_event *event = signal->event;
+	struct wake_event *event = watcher->event = signal->event;
 
 	TAILQ_INSERT_TAIL(&sleeper->watching, watcher, of_owner);
 	watcher->of_signal.watcher = watcher->of_event.watcher = watcher;
@@ -391,6 +389,7 @@ static void sleep_once(struct sleeper *sleeper, uint64_t start, uint64_t now, ui
 	block_until(sleeper, now, end);
 	enter();
 	set_asleep(sleeper, false);
+	look_at_signals(sleeper); /* first, so that what has come together is due oldest first */
 	if (sleeper->ear)
 		stop_listening(sleeper);
 	check_watchers(&sleeper->polled);

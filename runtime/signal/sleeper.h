@@ -31,7 +31,8 @@ struct watcher {
 	struct condition when; /* without a signal, it is due at once */
 	int64_t value;	       /* with which the condition held */
 
-	struct sleeper *owner; /* NULL once it has been taken, or dropped */
+	struct sleeper *owner;	  /* NULL once it has been taken, or dropped */
+	struct wake_event *event; /* its signal's */
 	bool is_due;
 	TAILQ_ENTRY(watcher) of_owner;
 	struct watcher_link of_signal, of_event;

@@ -170,6 +170,8 @@ workload(sleepers_stay_asleep_while_a_gpu_changes_other_signals ${one_gpu})
 workload(every_sleep_passes_an_event_age LOGGED ${one_gpu}
   NOT_ON_ROCR "some of its sleeps pass none")
 workload(a_posix_signals_handler_may_change_the_signal_that_its_thread_waits_for ${one_gpu})
+workload(a_signal_that_is_destroyed_under_a_wait_harms_no_later_one ${one_gpu}
+  NOT_ON_ROCR "nothing promises that it survives this")
 workload(a_cancelled_waiter_harms_no_other ${one_gpu})
 workload(without_event_ages_a_cancelled_waiter_harms_no_other ${one_gpu} SIMULATOR --linux 6.1)
 workload(a_gpu_only_signal_raises_no_interrupt LOGGED NO_PROFILES)

@@ -344,3 +344,29 @@ WORKLOAD(a_posix_signals_handler_may_change_the_signal_that_its_thread_waits_for
 	timer_delete(timer);
 	assert_success(hsa_signal_destroy(alarms));
 }
+
+static void *wait_a_while(void *data)
+{
+	const struct sleeper *sleeper = data;
+	uint64_t ticks_per_second;
+
+	hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &ticks_per_second);
+	hsa_signal_wait_scacquire(sleeper->signal, HSA_SIGNAL_CONDITION_EQ, 0,
+				  (uint64_t)(3 * LATER_SECONDS * (double)ticks_per_second),
+				  HSA_WAIT_STATE_BLOCKED);
+	return NULL;
+}
+
+/* That is the program's mistake, but the signals that come after it must not pay for it. */
+WORKLOAD(a_signal_that_is_destroyed_under_a_wait_harms_no_later_one)
+{
+	struct sleeper careless, later;
+
+	assert_success(hsa_signal_create(1, 0, NULL, &careless.signal));
+	assert_int_equal(pthread_create(&careless.thread, NULL, wait_a_while, &careless), 0);
+	let_threads_fall_asleep();
+	assert_success(hsa_signal_destroy(careless.signal));
+	start_sleeper(gpu, &later, sleep_and_count);
+	assert_int_equal(pthread_join(careless.thread, NULL), 0);
+	wake_sleeper(&later);
+}
