@@ -5,6 +5,7 @@
 #include "gpu/aql.h"
 #include "gpu/caches.h"
 #include "gpu/code.h"
+#include "gpu/cores.h"
 
 enum {
 	PM4_NOP = 0x10,
@@ -46,6 +47,9 @@ static bool acquire_mem(struct queue *queue, uint64_t address, unsigned dwords)
 	if (command[family->acquire_mem_control] & family->acquire_mem_code) {
 		LOG(AT_PACKET "ACQUIRE_MEM empties the instruction cache", PACKET_OF(queue));
 		code_invalidate(queue->device);
+		/* A running wave has the old code until its slice ends, and the packet outlasts
+		 * that. */
+		cores_forget_translations();
 	}
 	return true;
 }
