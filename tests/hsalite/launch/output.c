@@ -49,9 +49,13 @@ bool wait_for_trap(hsalite_gpu *gpu, const char *kernel)
 	return true;
 }
 
+/* With traps off and an old driver, all that tells of the assert is its message. */
 void wait_for_assert(hsalite_gpu *gpu, const char *kernel)
 {
+	bool has_traps_off = strstr(required_variable("HSALITE_TEST_TARGET"), "gfx110");
+
 	assert_status(hsalite_wait(gpu, PATIENCE_NS), HSA_STATUS_ERROR_EXCEPTION);
 	assert_message(kernel);
-	assert_message(in_profile("linux-6.1") ? "an assert failed" : "a wave trapped");
+	assert_message(has_traps_off && in_profile("linux-6.1") ? "an assert failed"
+								: "a wave trapped");
 }
