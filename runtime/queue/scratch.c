@@ -25,6 +25,7 @@
  */
 #define SPARE_NS (100 * NS_PER_MS)
 
+#define PATIENCE_NS (5 * NS_PER_SECOND) /* of a request, with other queues that are busy */
 #define SETTLING_NS (200 * NS_PER_MS)
 #define SETTLING_LOOK_US 100
 
@@ -110,11 +111,12 @@ static const hsa_kernel_dispatch_packet_t *last_packet(const struct queue *queue
 			->dispatch;
 }
 
+/* A program destroys a completion signal only once the GPU is done with it. */
 static bool has_completed(const hsa_kernel_dispatch_packet_t *packet)
 {
 	const struct signal *completion = signal_from_handle(packet->completion_signal);
 
-	return completion && signal_load(completion) < 1;
+	return completion ? signal_load(completion) < 1 : packet->completion_signal.handle != 0;
 }
 
 static bool has_read_all(const struct queue *queue)
@@ -218,6 +220,7 @@ static bool provide_block(struct queue *queue, uint32_t wave_size, uint64_t wave
 	scratch->wave_size = wave_size;
 	scratch->waves_per_xcc = (uint32_t)(waves * node->engines / node->xccs);
 	scratch->is_lent = is_lent;
+	scratch->waits_until = 0;
 	log_step("%s queue %" PRIu64 " %zu KiB of scratch: %u bytes each for %" PRIu64 " waves",
 		 is_lent ? "lent" : "gave", queue->id, request.size >> 10, wave_size,
 		 waves * node->engines);
@@ -247,16 +250,25 @@ static bool give_block(struct queue *queue, uint32_t wave_size)
 	       provide_block(queue, wave_size, waves, false);
 }
 
-static bool is_any_lent(const struct agent *gpu)
+/* A lent block is sure to come back. A kept one can be had if its queue falls idle. */
+static bool is_worth_waiting(struct queue *needy)
 {
-	FOR_EACH_QUEUE(queue)
-		if (queue->gpu == gpu && queue->scratch.is_lent && !queue->is_stopping &&
-		    !queue_has_failed(queue))
+	struct scratch *own = &needy->scratch;
+
+	if (!own->waits_until)
+		own->waits_until = deadline_after(PATIENCE_NS);
+	FOR_EACH_QUEUE(queue) {
+		if (queue->gpu != needy->gpu || queue->is_stopping || queue_has_failed(queue))
+			continue;
+		if (queue->scratch.is_lent ||
+		    (queue->scratch.wave_size && !settings.keeps_scratch &&
+		     time_until(own->waits_until) > 0))
 			return true;
+	}
 	return false;
 }
 
-/* Leaves the queue without scratch, and succeeds, if another is about to give some back. */
+/* Leaves the queue without scratch, and succeeds, if another may give some back. */
 static hsa_status_t find_block(struct queue *queue, const struct scratch_need *need, uint32_t lanes)
 {
 	const struct kfd_node *node = queue->gpu->node;
@@ -282,7 +294,7 @@ static hsa_status_t find_block(struct queue *queue, const struct scratch_need *n
 			break;
 		}
 	}
-	if (is_any_lent(queue->gpu))
+	if (is_worth_waiting(queue))
 		return HSA_STATUS_SUCCESS;
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 		    "a kernel wants %u bytes of scratch per lane, and so at least %" PRIu64

@@ -27,7 +27,7 @@ struct scratch {
 	uint32_t wave_size; /* bytes; 0 if the block is only a spare for the next dispatch */
 	uint32_t waves_per_xcc;
 	bool is_lent;
-	uint64_t spare_until; /* on CLOCK_MONOTONIC */
+	uint64_t spare_until, waits_until; /* on CLOCK_MONOTONIC */
 
 	uint64_t last_request; /* the read index then */
 	unsigned repeats;
