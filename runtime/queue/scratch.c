@@ -104,19 +104,22 @@ static void withdraw_block(struct queue *queue)
 	scratch_describe(queue);
 }
 
-/* The GPU has taken its header, and the rest is still there. */
-static const hsa_kernel_dispatch_packet_t *last_packet(const struct queue *queue)
+/* A program destroys a completion signal only once the GPU is done with it. */
+static bool has_completed(hsa_signal_t handle)
 {
-	return &queue_slot(queue, hsa_queue_load_write_index_scacquire(&queue->abi->hsa_queue) - 1)
-			->dispatch;
+	const struct signal *completion = signal_from_handle(handle);
+
+	return completion ? signal_load(completion) < 1 : handle.handle != 0;
 }
 
-/* A program destroys a completion signal only once the GPU is done with it. */
-static bool has_completed(const hsa_kernel_dispatch_packet_t *packet)
+/* Only a hint, and a race on purpose: the program may still be writing that packet. */
+__attribute__((no_sanitize("thread"), noinline)) static hsa_signal_t
+peek_at_newest_signal(const struct queue *queue)
 {
-	const struct signal *completion = signal_from_handle(packet->completion_signal);
+	uint64_t end = hsa_queue_load_write_index_scacquire(&queue->abi->hsa_queue);
+	const volatile union aql_packet *slot = queue_slot(queue, end - 1);
 
-	return completion ? signal_load(completion) < 1 : packet->completion_signal.handle != 0;
+	return (hsa_signal_t){ slot->dispatch.completion_signal.handle };
 }
 
 static bool has_read_all(const struct queue *queue)
@@ -127,11 +130,18 @@ static bool has_read_all(const struct queue *queue)
 	       hsa_queue_load_write_index_scacquire(ring);
 }
 
-/* Packets are launched in order, so only the last can have waves that have yet to start. */
+/*
+ * Packets are launched in order, so only the last can have waves that have yet to start. The GPU
+ * has taken its header, and the rest is still there.
+ */
 static bool has_launched_all(const struct queue *queue)
 {
-	return has_read_all(queue) &&
-	       (!last_packet(queue)->private_segment_size || has_completed(last_packet(queue)));
+	const hsa_queue_t *ring = &queue->abi->hsa_queue;
+	uint64_t read = hsa_queue_load_read_index_scacquire(ring);
+	const hsa_kernel_dispatch_packet_t *last = &queue_slot(queue, read - 1)->dispatch;
+
+	return hsa_queue_load_write_index_scacquire(ring) == read &&
+	       (!last->private_segment_size || has_completed(last->completion_signal));
 }
 
 /* The program may see its work end before the read index moves, or a lent block is handed back. */
@@ -143,7 +153,7 @@ static void let_queue_settle(struct queue *queue)
 		if (signal_load(queue->stop_reason) == RETURNS_SCRATCH)
 			scratch_serve(queue, RETURNS_SCRATCH);
 		if (!queue->scratch.wave_size || (!queue->scratch.is_lent && has_read_all(queue)) ||
-		    !has_completed(last_packet(queue)) || time_until(deadline) == 0)
+		    !has_completed(peek_at_newest_signal(queue)) || time_until(deadline) == 0)
 			return;
 		usleep(SETTLING_LOOK_US);
 	}
