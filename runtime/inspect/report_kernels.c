@@ -25,21 +25,31 @@ enum progress {
 	UNKNOWN,
 };
 
-static const hsa_kernel_dispatch_packet_t *packet_at(const struct window *window, uint64_t index)
+/*
+ * A race on purpose: the program may still be writing packets behind the one that has failed. Every
+ * address in the copy is looked up before it is used.
+ */
+__attribute__((no_sanitize("thread"), noinline)) static hsa_kernel_dispatch_packet_t
+packet_at(const struct window *window, uint64_t index)
 {
-	return &queue_slot(window->queue, index)->dispatch;
+	const volatile uint32_t *words = queue_slot(window->queue, index)->words;
+	union aql_packet copy;
+
+	for (size_t i = 0; i < sizeof(copy.words) / sizeof(*words); i++)
+		copy.words[i] = words[i];
+	return copy.dispatch;
 }
 
 /* No other type of packet has the address of a kernel descriptor in that place. */
 static const struct code_symbol *kernel_of(const struct window *window, uint64_t index)
 {
-	return kernel_at(packet_at(window, index)->kernel_object);
+	return kernel_at(packet_at(window, index).kernel_object);
 }
 
 /* We reuse a signal only once it has served. A program may also share one among many packets. */
 static enum progress progress_of(const struct window *window, uint64_t index)
 {
-	hsa_signal_t handle = packet_at(window, index)->completion_signal;
+	hsa_signal_t handle = packet_at(window, index).completion_signal;
 	const struct signal *completion = signal_from_handle(handle);
 
 	if (!handle.handle)
@@ -47,7 +57,7 @@ static enum progress progress_of(const struct window *window, uint64_t index)
 	if (!completion || signal_load(completion) < 1)
 		return FINISHED;
 	for (uint64_t later = index + 1; later < window->written; later++)
-		if (packet_at(window, later)->completion_signal.handle == handle.handle)
+		if (packet_at(window, later).completion_signal.handle == handle.handle)
 			return window->queue->kind == QUEUE_PROGRAM ? UNKNOWN : FINISHED;
 	return UNFINISHED;
 }
@@ -55,7 +65,7 @@ static enum progress progress_of(const struct window *window, uint64_t index)
 static bool waits_for_earlier(const struct window *window, uint64_t index)
 {
 	return index >= window->read &&
-	       (packet_at(window, index)->header & 1 << HSA_PACKET_HEADER_BARRIER);
+	       (packet_at(window, index).header & 1 << HSA_PACKET_HEADER_BARRIER);
 }
 
 /* Where nothing shows whether a packet has finished, it is taken to have if a later one has. */
