@@ -5,6 +5,7 @@
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m -- "${HSALITE_BUILD_DIR:-$root/build}")
 peers=$(realpath -m -- "${HSALITE_PEERS:-${XDG_CACHE_HOME:-${HOME:-$build}/.cache}/hsalite/peers}")
+# shellcheck disable=SC2034 # read by scripts/test and tests/apps/in-root
 roots=$(realpath -m -- "${HSALITE_ROOTS:-${XDG_CACHE_HOME:-${HOME:-$build}/.cache}/hsalite/roots}")
 jobs=$(nproc)
 

@@ -3,6 +3,7 @@
  * kernels at every start. With the argument "assert", it ends with an assertion that fails on the
  * GPU.
  */
+#include <assert.h>
 #include <hip/hip_runtime.h>
 #include <hip/hiprtc.h>
 #include <string.h>
@@ -15,11 +16,13 @@ constexpr size_t BYTES = COUNT * sizeof(int);
 
 /* The kernels */
 
+#if HIP_VERSION_MAJOR == 5
 /* HIP 5's headers build __syncthreads on this, which the newer device library no longer has. */
 extern "C" __device__ void __atomic_work_item_fence(unsigned, __memory_order, __memory_scope)
 {
 	__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
 }
+#endif
 
 static __device__ int item()
 {
