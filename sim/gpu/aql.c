@@ -91,7 +91,8 @@ static bool slot_is_valid(const struct queue *queue, struct packet *packet)
 
 /*
  * With several producers, polling can miss the higher of two values, so any ring announces all that
- * is written. A single producer is taken at its word.
+ * is written. A single producer is taken at its word. AMD's tests also ring with the write index
+ * itself, after which the processor waits at that slot until its header is valid.
  */
 static void listen(struct queue *queue)
 {
@@ -107,13 +108,15 @@ static void listen(struct queue *queue)
 		check_descriptor(queue);
 	if (rung != UNWRITTEN) {
 		LOG("queue %u: doorbell %" PRIu64, queue->id, rung);
-		if (rung >= written)
+		if (rung > written)
 			rule_broken(RULE_DOORBELL,
 				    "queue %u is rung with %" PRIu64
 				    " at a write index of %" PRIu64,
 				    queue->id, rung, written);
-		if (!aql->single_producer || rung >= aql->announced)
-			aql->announced = aql->single_producer ? rung + 1 : written;
+		if (rung >= aql->announced)
+			aql->announced = rung + 1;
+		if (!aql->single_producer && written > aql->announced)
+			aql->announced = written;
 	} else if (written > aql->announced && varies(VARY_EARLY_FETCH) && random_below(2)) {
 		explain(RULE_EARLY_FETCH, "queue %u fetches up to packet %" PRIu64 " unasked",
 			queue->id, written - 1);

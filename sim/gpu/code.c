@@ -154,7 +154,7 @@ void code_check(const struct queue *queue, uint64_t packet, uint64_t descriptor,
 	if (is_stuck_in_hdp(queue->device, descriptor) || is_stuck_in_hdp(queue->device, entry))
 		rule_broken(RULE_HDP,
 			    "queue %u, packet %" PRIu64 ": the CPU wrote the kernel at " HEX
-			    " after the last flush",
+			    ", and neither an HDP flush nor an ACQUIRE_MEM followed",
 			    queue->id, packet, descriptor);
 	stale = first_stale_line(queue->device, entry);
 	table_unlock();

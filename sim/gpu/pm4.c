@@ -47,6 +47,8 @@ static bool acquire_mem(struct queue *queue, uint64_t address, unsigned dwords)
 	if (command[family->acquire_mem_control] & family->acquire_mem_code) {
 		LOG(AT_PACKET "ACQUIRE_MEM empties the instruction cache", PACKET_OF(queue));
 		code_invalidate(queue->device);
+		/* An upload ends here. It may have flushed by a read, which cannot be seen. */
+		hdp_flush(queue->device);
 		/* A running wave has the old code until its slice ends, and the packet outlasts
 		 * that. */
 		cores_forget_translations();

@@ -70,6 +70,8 @@ struct target {
 		unsigned cache_kib[3], cache_line;
 		unsigned sdma_xgmi_engines, sdma_queues_per_engine, hardware_queues;
 		uint32_t firmware, sdma_firmware, capability, debug_properties;
+		bool has_serial; /* in unique_id (Linux, pm/amdgpu_pm.c, and published topologies)
+				  */
 	} card;
 };
 

@@ -162,6 +162,12 @@ static uint32_t hashed_gpu_id(unsigned index)
 	return 1024 + (47000 + index * 24421) % 64000;
 }
 
+/* Programs select a GPU by a prefix of this, so even the first digits differ. */
+static uint64_t made_up_serial(unsigned index)
+{
+	return (index + 1ULL) * 0x9e3779b97f4a7c15;
+}
+
 struct node *topology_add_gpu(struct topology *topology, const struct target *target)
 {
 	const struct family *family = target->family;
@@ -195,7 +201,7 @@ struct node *topology_add_gpu(struct topology *topology, const struct target *ta
 		{ "capability2", 0 }, /* from later kernels: readers must skip unknown keys */
 		{ "debug_prop", card->debug_properties },
 		{ "sdma_fw_version", card->sdma_firmware },
-		{ "unique_id", 0 },
+		{ "unique_id", card->has_serial ? made_up_serial(index) : 0 },
 		{ "num_xcc", card->xccs },
 		{ "max_engine_clk_ccompute", 3000 },
 	};

@@ -22,6 +22,14 @@ test_the_default_is_one_gfx1102_and_gpus_can_be_added() {
 	has_gpus '80003 with 36 units;90010 with 104 units;' --gpu gfx803 --gpu gfx90a
 }
 
+# Published topologies show a serial number for gfx906 and gfx1100, and none for gfx1102.
+test_cards_with_a_serial_number_each_have_their_own() {
+	expect_status 0 "$sim" --gpu=gfx{906,1100,1100,1102} -- \
+		sed -n 's/^unique_id //p' "$nodes"/{1,2,3,4}/properties
+	expect_equal "$(sort -u <<<"$output" | wc -l)" 4
+	expect_equal "$(tail -n 1 <<<"$output")" 0
+}
+
 test_devices_can_be_denied() {
 	local denial
 	for denial in 'ENOENT No such file' 'EACCES Permission denied' 'EPERM Operation not'; do

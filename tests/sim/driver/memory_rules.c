@@ -83,6 +83,19 @@ SCENARIO(code_in_vram)
 	prove_queue_works(&queue);
 }
 
+/* The upload of ROCr 6.4 and later. */
+SCENARIO(code_in_vram_read_back)
+{
+	struct queue queue = new_queue(GPU0);
+
+	queue.code = load_code(GPU0, VRAM | PUBLIC | ANY_USE);
+	if (!wrong) {
+		(void)((volatile char *)queue.code.buffer.at)[queue.code.buffer.size - 1];
+		flush_code(&queue, GPU0->version);
+	}
+	prove_queue_works(&queue);
+}
+
 SCENARIO(buffer_through_kfd)
 {
 	map_for_cpu(allocate_at(GPU0, reserve(PAGE), PAGE, FINE), wrong ? self.kfd : GPU0->render);

@@ -123,6 +123,11 @@ static uint64_t next_index(const struct queue *queue)
 	return queue->written;
 }
 
+static uint64_t byte_offset(const struct queue *queue)
+{
+	return queue->written * sizeof(hsa_barrier_and_packet_t);
+}
+
 static uint64_t last_slot(const struct queue *queue)
 {
 	return (queue->written - 1) % RING_PACKETS;
@@ -139,7 +144,9 @@ SCENARIO(doorbell_past_the_packet)
 {
 	struct queue queue = new_queue(GPU0);
 
-	ring_with(&queue, wrong ? next_index : last_index);
+	/* As rocrtst's MemoryAccessCoherent does, which passes on real cards. */
+	for (unsigned i = 0; i < 3; i++)
+		ring_with(&queue, wrong ? byte_offset : next_index);
 }
 
 SCENARIO(wrapped_doorbell)

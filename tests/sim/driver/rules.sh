@@ -79,7 +79,7 @@ test_08_a_zeroed_slot_is_fetched_early() {
 
 test_09_a_missing_or_wrong_doorbell_is_caught() {
 	broken 9 no_doorbell 'covers packet 0' "${hasty[@]}"
-	broken 9 doorbell_past_the_packet 'rung with 1 at a write index of 1'
+	broken 9 doorbell_past_the_packet 'rung with 64 at a write index of 1'
 	broken 9 wrapped_doorbell 'covers packet 64' "${hasty[@]}"
 	broken 9 doorbell_by_queue_id 'but doorbell 0 was rung' "${hasty[@]}"
 	reported 9 one_page_of_doorbells 'mmap: Invalid argument'
@@ -117,6 +117,7 @@ test_15_a_small_bar_keeps_the_cpu_out_of_vram() {
 
 test_16_code_written_to_vram_needs_an_hdp_flush() {
 	broken 16 code_in_vram 'queue 0, packet 0: the CPU wrote the kernel at 0x'
+	broken 16 code_in_vram_read_back 'neither an HDP flush nor an ACQUIRE_MEM'
 }
 
 test_17_a_buffer_is_mapped_through_the_acquired_file() {
