@@ -3,7 +3,8 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SIM_DRM REQUIRED libdrm) # for the render nodes' ioctl layouts alone
 
-add_library(sim-targets OBJECT machine/targets.c)
+# The tables that both read.
+add_library(sim-targets OBJECT machine/targets.c report/rules.c)
 target_include_directories(sim-targets PUBLIC .)
 set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 

@@ -1,5 +1,6 @@
 /* The command line: turns options into a topology and the settings of a run. */
 #include "command/command.h"
+#include "report/rules.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -42,6 +43,7 @@ static const char help[] =
 	"                        repeat-scratch\n"
 	"  --patience MS         how long a queue may wait for a doorbell or for scratch (10000)\n"
 	"  --races               report LDS races across a missing barrier\n"
+	"  --waive RULE          run on past a broken rule, named as in its report; may be repeated\n"
 	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"
 	"Watching:\n"
 	"  --log                 tell ioctls, doorbells, packets and signals on standard error\n"
@@ -102,7 +104,7 @@ static void print_targets(FILE *stream, const char *title, bool runs)
 
 static int parse_word(const char *option, const char *text, const struct word *words)
 {
-	char choices[256] = "";
+	char choices[1024] = "";
 
 	for (size_t length = 0; words->name; words++) {
 		if (strcmp(words->name, text) == 0)
@@ -181,6 +183,22 @@ static void choose_chaos(struct machine *machine, uint64_t seed)
 	machine->variations |= VARY_JUNK | ((bits >> 56 | bits >> 48) & (VARY_JUNK - 1));
 }
 
+static void waive(struct machine *machine, const char *name)
+{
+	struct word words[ISA_RULES + RULES] = { 0 }; /* NO_RULE leaves room for the end mark */
+	int choice;
+
+	for (int rule = 0; rule < ISA_RULES; rule++)
+		words[rule] = (struct word){ isa_rule_name(rule), rule };
+	for (int rule = NO_RULE + 1; rule < RULES; rule++)
+		words[ISA_RULES + rule - 1] = (struct word){ rules[rule].name, ISA_RULES + rule };
+	choice = parse_word("--waive", name, words);
+	if (choice < ISA_RULES)
+		machine->cores.waived_rules |= 1U << choice;
+	else
+		machine->waived_rules |= UINT64_C(1) << (choice - ISA_RULES);
+}
+
 static void choose_trace(struct isa_options *cores, char *text)
 {
 	cores->trace = true;
@@ -216,6 +234,7 @@ static const struct option options[] = {
 	{ "vary", required_argument, NULL, 'v' },
 	{ "patience", required_argument, NULL, 'p' },
 	{ "races", no_argument, NULL, 'r' },
+	{ "waive", required_argument, NULL, 'W' },
 	{ "max-instructions", required_argument, NULL, 'i' },
 	{ "log", no_argument, NULL, 'l' },
 	{ "trace", optional_argument, NULL, 't' },
@@ -278,6 +297,9 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'r':
 		machine->cores.races = true;
+		break;
+	case 'W':
+		waive(machine, text);
 		break;
 	case 'i':
 		machine->cores.max_instructions =

@@ -146,7 +146,7 @@ static int find_buffer_memory(const struct file *file, struct mmap_call *call)
 		return refuse(EINVAL, RULE_MMAP_FILE, "a buffer's mapping must be shared");
 	if (call->protection != PROT_NONE && buffer->kind == ALLOC_VRAM &&
 	    !buffer->owner->gpu->large_bar)
-		rule_broken(RULE_SMALL_BAR, "GPU %u's VRAM at " HEX " is mapped for the CPU to use",
+		uphold_rule(RULE_SMALL_BAR, "GPU %u's VRAM at " HEX " is mapped for the CPU to use",
 			    buffer->owner->index, buffer->address);
 	if (call->protection & PROT_WRITE)
 		hdp_watch(buffer);

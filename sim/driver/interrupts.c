@@ -119,7 +119,7 @@ static void report_fault(struct device *device, unsigned queue_id, uint64_t addr
 		device->kept_fault = fault;
 	if (!debug_raise(&device->exceptions, EXCEPTION_BIT(EXCEPTION_PAGE_FAULT)) &&
 	    !evict_for_fault(device, &fault))
-		rule_broken(RULE_FAULTS,
+		uphold_rule(RULE_FAULTS,
 			    "queue %u on GPU %u %s " HEX
 			    ", %s, and no memory event is there to tell",
 			    queue_id, device->index, verbs[access], address, reason);

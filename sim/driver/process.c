@@ -232,7 +232,7 @@ int set_trap_handler(struct trap_args *args)
 	if (error)
 		return error;
 	if (device->traps.is_first_level && (args->handler | args->memory) % TRAP_ALIGNMENT)
-		rule_broken(RULE_FAULTS,
+		uphold_rule(RULE_FAULTS,
 			    "without CWSR the trap handler at " HEX " and its memory at " HEX
 			    " go into registers that drop the low 8 bits",
 			    args->handler, args->memory);

@@ -91,7 +91,7 @@ static int hold_save_area(struct queue *queue, const struct create_queue_args *a
 	int error = 0;
 
 	if (is_linux_6_1() && !run_machine()->no_cwsr && args->save_size < gpu->save_bytes)
-		rule_broken(RULE_SAVE_AREA,
+		uphold_rule(RULE_SAVE_AREA,
 			    "the save area at " HEX " has 0x%x bytes, and needs 0x%x",
 			    args->save_area, args->save_size, gpu->save_bytes);
 	if (!is_linux_6_1() && (args->stack_size != gpu->stack_bytes || args->save_size != wanted))
@@ -128,7 +128,7 @@ int queue_hold_new_ring(struct queue *queue, uint64_t ring, uint64_t bytes)
 	int error = hold(queue, HELD_RING, ring, size);
 
 	if (!error && ring % RING_ALIGNMENT)
-		rule_broken(RULE_QUEUE_BUFFERS, "the ring at " HEX " is not aligned to %d bytes",
+		uphold_rule(RULE_QUEUE_BUFFERS, "the ring at " HEX " is not aligned to %d bytes",
 			    ring, RING_ALIGNMENT);
 	return error;
 }

@@ -52,16 +52,16 @@ static void check_descriptor(struct queue *queue)
 			    queue->id, queue->device->index);
 	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++)
 		if (aql_field(queue, fields[i].offset) != fields[i].value && !queue->stalled)
-			rule_broken(RULE_QUEUE_FIELDS,
+			uphold_rule(RULE_QUEUE_FIELDS,
 				    "queue %u has 0x%x in %s, which must be 0x%x", queue->id,
 				    aql_field(queue, fields[i].offset), fields[i].name,
 				    fields[i].value);
 	if (!(aql_field(queue, QUEUE_PROPERTIES) & QUEUE_POINTERS_64) && !queue->stalled)
-		rule_broken(RULE_QUEUE_FIELDS, "queue %u lacks IS_PTR64 in queue_properties",
+		uphold_rule(RULE_QUEUE_FIELDS, "queue %u lacks IS_PTR64 in queue_properties",
 			    queue->id);
 	packets = aql_field(queue, QUEUE_SIZE);
 	if (packets && (uint64_t)packets * PACKET_BYTES != queue->ring_bytes)
-		rule_broken(RULE_RING_SIZE,
+		uphold_rule(RULE_RING_SIZE,
 			    "queue %u has %u packets, but the kernel set up a ring of %" PRIu64
 			    " bytes",
 			    queue->id, packets, queue->ring_bytes);
@@ -109,7 +109,7 @@ static void listen(struct queue *queue)
 	if (rung != UNWRITTEN) {
 		LOG("queue %u: doorbell %" PRIu64, queue->id, rung);
 		if (rung > written)
-			rule_broken(RULE_DOORBELL,
+			uphold_rule(RULE_DOORBELL,
 				    "queue %u is rung with %" PRIu64
 				    " at a write index of %" PRIu64,
 				    queue->id, rung, written);
@@ -211,7 +211,7 @@ bool aql_reject(struct queue *queue, enum exception exception, const char *reaso
 		signal_store(queue, signal, code);
 	told = report_exceptions(queue, EXCEPTION_BIT(exception));
 	if (!signal && !told)
-		rule_broken(RULE_FAULTS, AT_PACKET "%s, and there is no signal or event to tell",
+		uphold_rule(RULE_FAULTS, AT_PACKET "%s, and there is no signal or event to tell",
 			    PACKET_OF(queue), reason);
 	return false;
 }

@@ -152,14 +152,14 @@ void code_check(const struct queue *queue, uint64_t packet, uint64_t descriptor,
 	entry &= ~(ISA_CODE_LINE - 1ULL);
 	table_lock();
 	if (is_stuck_in_hdp(queue->device, descriptor) || is_stuck_in_hdp(queue->device, entry))
-		rule_broken(RULE_HDP,
+		uphold_rule(RULE_HDP,
 			    "queue %u, packet %" PRIu64 ": the CPU wrote the kernel at " HEX
 			    ", and neither an HDP flush nor an ACQUIRE_MEM followed",
 			    queue->id, packet, descriptor);
 	stale = first_stale_line(queue->device, entry);
 	table_unlock();
 	if (stale)
-		rule_broken(RULE_CODE_CACHE,
+		uphold_rule(RULE_CODE_CACHE,
 			    "queue %u, packet %" PRIu64 ": the code at " HEX
 			    " changed since it last ran, and no ACQUIRE_MEM followed",
 			    queue->id, packet, stale);

@@ -6,6 +6,8 @@
 #include "gpu/code.h"
 #include "gpu/scheduler.h"
 
+#define CAPABILITY_SRAM_ECC 0x04000000U /* HSA_CAP_SRAM_EDCSUPPORTED (Linux, kfd_sysfs.h) */
+
 static bool configured;
 
 static bool translate(void *context, uint64_t address, enum isa_access access,
@@ -24,7 +26,7 @@ static bool translate(void *context, uint64_t address, enum isa_access access,
 		return false;
 	if (access == ISA_ATOMIC && reach.in_system && !reach.cached &&
 	    !queue->device->gpu->pcie_atomics)
-		rule_broken(RULE_ATOMICS,
+		uphold_rule(RULE_ATOMICS,
 			    "a wave of queue %u on GPU %u makes an atomic access to " HEX,
 			    queue->id, queue->device->index, address);
 	*span = reach.span;
@@ -107,6 +109,7 @@ static void create_cores(struct device *device)
 		.waves_per_unit = device->gpu->waves_per_unit,
 		.xcc_count = device->gpu->xccs,
 		.shader_engines = device->gpu->engines,
+		.sram_ecc = device->gpu->capability & CAPABILITY_SRAM_ECC,
 		.lds_aperture = LDS_APERTURE,
 		.scratch_aperture = SCRATCH_APERTURE,
 		.callbacks = &callbacks,

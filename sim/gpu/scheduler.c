@@ -60,12 +60,12 @@ void doorbell_miss(struct queue *queue, const char *unit, uint64_t position)
 	for (unsigned id = 0; id < DOORBELLS; id++)
 		if (!queue_with_doorbell(queue->device, id) &&
 		    register_take(&queue->device->doorbells, id) != UNWRITTEN)
-			rule_broken(RULE_DOORBELL,
+			uphold_rule(RULE_DOORBELL,
 				    "queue %u waits at %s %" PRIu64
 				    " for doorbell %u, but doorbell %u "
 				    "was rung",
 				    queue->id, unit, position, queue->doorbell_id, id);
-	rule_broken(RULE_DOORBELL,
+	uphold_rule(RULE_DOORBELL,
 		    "queue %u has waited %u ms for a doorbell that covers %s %" PRIu64, queue->id,
 		    run_machine()->patience_ms, unit, position);
 }

@@ -52,7 +52,7 @@ static void ask(struct queue *queue, uint64_t needed, uint32_t offered, bool wav
 	if (!varies(VARY_STALE_INDEX))
 		aql_publish_index(queue, true);
 	if (++aql->scratch_requests > MOST_REQUESTS)
-		rule_broken(aql->read_index < aql->next ? RULE_SCRATCH_INDEX : RULE_SCRATCH,
+		uphold_rule(aql->read_index < aql->next ? RULE_SCRATCH_INDEX : RULE_SCRATCH,
 			    AT_PACKET "a wave needs %" PRIu64
 				      " bytes, and after %d requests at read "
 				      "index %" PRIu64 " it is offered %u",
@@ -82,7 +82,7 @@ static void check_descriptor(const struct queue *queue, const struct isa_scratch
 	if (words[0] != (uint32_t)scratch->base ||
 	    words[1] != ((scratch->base >> 32 & BASE_HIGH_BITS) | family->scratch_swizzle) ||
 	    words[3] != family->scratch_format)
-		rule_broken(
+		uphold_rule(
 			RULE_SCRATCH,
 			"queue %u has the scratch descriptor %08x %08x %08x %08x, where %s wants "
 			"the base " HEX ", the swizzle bit %08x and the last word %08x",
@@ -117,7 +117,7 @@ static void decode(const struct queue *queue, uint32_t tmpring, struct isa_scrat
 	uint32_t waves = tmpring % (1U << TMPRING_WAVES_BITS);
 
 	if (!per_engine && waves % (gpu->engines / gpu->xccs))
-		rule_broken(RULE_SCRATCH, "queue %u offers %u waves, which %u engines cannot share",
+		uphold_rule(RULE_SCRATCH, "queue %u offers %u waves, which %u engines cannot share",
 			    queue->id, waves, gpu->engines / gpu->xccs);
 	scratch->wave_bytes = wave_bytes_of(queue, tmpring);
 	scratch->wave_count = waves * (per_engine ? gpu->engines : gpu->xccs);
@@ -136,7 +136,7 @@ static void use_kept_scratch(const struct queue *queue, struct isa_scratch *scra
 
 	*scratch = aql->kept_scratch;
 	if (aql->kept_scratch_lost && !still_offered)
-		rule_broken(RULE_SCRATCH_IN_USE,
+		uphold_rule(RULE_SCRATCH_IN_USE,
 			    AT_PACKET "the firmware still knows the scratch at " HEX
 				      ", which was unmapped",
 			    PACKET_OF(queue), scratch->base);
@@ -153,7 +153,7 @@ bool scratch_provide(struct queue *queue, const struct packet *packet,
 	uint32_t tmpring = aql_field(queue, QUEUE_TMPRING);
 
 	if (packet->private_bytes < kernel->private_bytes)
-		rule_broken(RULE_SCRATCH,
+		uphold_rule(RULE_SCRATCH,
 			    AT_PACKET "it gives %u private bytes to a kernel that uses %u",
 			    PACKET_OF(queue), packet->private_bytes, kernel->private_bytes);
 	for (unsigned i = 0; i < 4; i++)
@@ -205,7 +205,7 @@ bool scratch_is_settled(struct queue *queue)
 	}
 	/* A runtime that has put a value of its own there has heard, and may take its time. */
 	if (value >= 0 && patience_is_over(&aql->scratch_since))
-		rule_broken(RULE_SCRATCH,
+		uphold_rule(RULE_SCRATCH,
 			    AT_PACKET "code " HEX " on queue_inactive_signal has had no "
 				      "answer for %u ms",
 			    PACKET_OF(queue), (uint64_t)value, run_machine()->patience_ms);
@@ -221,7 +221,7 @@ static void check_waves(const struct queue *queue)
 		return;
 	for (const struct flight *f = flights; f < flights + MOST_IN_FLIGHT; f++)
 		if (f->state != FLIGHT_NONE && f->lost_scratch && !f->finished)
-			rule_broken(RULE_SCRATCH_IN_USE,
+			uphold_rule(RULE_SCRATCH_IN_USE,
 				    AT_PACKET "its waves have not ended, and their scratch at " HEX
 					      " is unmapped",
 				    queue->id, f->launch.dispatch_id, f->launch.scratch.base);

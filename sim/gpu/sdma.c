@@ -81,7 +81,7 @@ static bool move(const struct queue *queue, uint64_t to, uint64_t from, uint64_t
 static uint64_t count_in(const struct queue *queue, uint32_t dword, unsigned width)
 {
 	if (dword >> width)
-		rule_broken(RULE_SDMA,
+		uphold_rule(RULE_SDMA,
 			    AT_BYTE "the count 0x%x does not fit the %u bits that %s has",
 			    BYTE_OF(queue), dword, width, queue->device->target->name);
 	return dword;
@@ -109,7 +109,7 @@ static void check_sdma0(const struct queue *queue, uint64_t to, uint64_t from)
 		return;
 	source = vram_owner(queue, from);
 	if (source && (source != device || vram_owner(queue, to) != device))
-		rule_broken(RULE_SDMA0,
+		uphold_rule(RULE_SDMA0,
 			    AT_BYTE "engine 0 of GPU %u copies from the VRAM of GPU %u to " HEX,
 			    BYTE_OF(queue), device->index, source->index, to);
 }
@@ -124,7 +124,7 @@ static void check_peer_copy(const struct queue *queue, uint64_t to, uint64_t fro
 	target = vram_owner(queue, to);
 	if (source && target && (source == device || target == device) &&
 	    (device->gpu->xgmi_peers & (device_bit(source) | device_bit(target))))
-		rule_broken(RULE_XGMI_ENGINE,
+		uphold_rule(RULE_XGMI_ENGINE,
 			    AT_BYTE "engine %u, which faces the host, copies from GPU %u to GPU %u",
 			    BYTE_OF(queue), queue->sdma_engine, source->index, target->index);
 }
@@ -246,7 +246,7 @@ static bool atomic_add(struct queue *queue, const uint32_t *packet)
 	if (!queue_reach(queue, address, ISA_ATOMIC, &reach))
 		return false;
 	if (reach.in_system && !queue->device->gpu->pcie_atomics)
-		rule_broken(RULE_ATOMICS, AT_BYTE "an atomic packet aims at " HEX, BYTE_OF(queue),
+		uphold_rule(RULE_ATOMICS, AT_BYTE "an atomic packet aims at " HEX, BYTE_OF(queue),
 			    address);
 	atomic_fetch_add((_Atomic uint64_t *)reach_at(&reach, address), address_in(packet + 3));
 	return true;
@@ -265,7 +265,7 @@ static bool control_caches(struct queue *queue, const uint32_t *packet)
 {
 	(void)packet;
 	if (!queue->device->target->family->sdma_cache_control)
-		rule_broken(RULE_SDMA, AT_BYTE "%s has no cache-control packet", BYTE_OF(queue),
+		uphold_rule(RULE_SDMA, AT_BYTE "%s has no cache-control packet", BYTE_OF(queue),
 			    queue->device->target->name);
 	cache_write_back(queue->device);
 	cache_refresh(queue->device);
@@ -352,7 +352,7 @@ static void listen(struct queue *queue)
 			    BYTE_OF(queue), rung, sdma->announced, written);
 	if (rung > sdma->announced && rung % queue->ring_bytes &&
 	    rung - sdma->announced < queue->device->target->sdma_least_submission)
-		rule_broken(RULE_SDMA,
+		uphold_rule(RULE_SDMA,
 			    AT_BYTE "a submission has %" PRIu64 " bytes, and %s needs %u",
 			    BYTE_OF(queue), rung - sdma->announced, queue->device->target->name,
 			    queue->device->target->sdma_least_submission);

@@ -31,7 +31,7 @@ static bool find(const struct queue *queue, uint64_t address, enum isa_access ac
 		rule_broken(RULE_UNMAPPED, "queue %u is given " HEX ", where no signal can lie",
 			    queue->id, address);
 	if (reach.cached)
-		rule_broken(RULE_COHERENCE,
+		uphold_rule(RULE_COHERENCE,
 			    "queue %u uses the signal at " HEX ", which lacks the COHERENT flag",
 			    queue->id, address);
 	signal->words = reach_at(&reach, address);

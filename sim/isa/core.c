@@ -29,11 +29,11 @@ ALWAYS_INLINE const struct instruction *successor(struct core *core, const struc
 static void check_registers(struct core *core, const struct instruction *in)
 {
 	if (in->vgprs_needed > core->wave->vgpr_count)
-		break_rule(
-			core, in,
+		break_named_rule(
+			core, in, ISA_RULE_VGPR_COUNT,
 			"it uses v%u, but the kernel descriptor asks for only %u VGPRs. Hardware would read v0 instead and drop writes. Raise .amdhsa_next_free_vgpr",
 			in->vgprs_needed - 1, core->wave->vgpr_count);
-	else
+	if (!core->stop && !waives(core, ISA_RULE_WAITCNT))
 		check_pending_loads(core, in);
 }
 

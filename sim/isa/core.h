@@ -50,6 +50,8 @@ struct core {
 	struct isa_traps traps;
 	uint64_t doorbell_reply; /* the id in bits 9:0; on gfx9 all of it lands in EXEC */
 	uint32_t doorbell_delay; /* gfx9: instructions that run before it does */
+	unsigned waived_rules;	 /* as in isa_options */
+	bool sram_ecc;
 	bool traced;
 	bool watching;		 /* one of the traps' watches is on */
 	uint64_t *opcode_counts; /* by row of the opcode table; NULL unless wanted */
@@ -99,6 +101,15 @@ uint32_t read_status(const struct wave *wave);
 /* Reports through the callback, naming the instruction and the wave, and stops the core. */
 void break_rule(struct core *core, const struct instruction *in, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/* The same for a rule that has a name. If the user has waived it, the core goes on. */
+void break_named_rule(struct core *core, const struct instruction *in, enum isa_rule rule,
+		      const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+static inline bool waives(const struct core *core, enum isa_rule rule)
+{
+	return bit_at(core->waived_rules, rule);
+}
 
 /* With traps disabled a wave is privileged all its life, and never in the handler. */
 static inline uint32_t privilege_at_start(const struct isa_traps *traps)

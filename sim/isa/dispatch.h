@@ -14,6 +14,8 @@
 #ifndef SIM_ISA_DISPATCH_H
 #define SIM_ISA_DISPATCH_H
 
+#include "isa/rules.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,6 +30,7 @@ struct isa_options {
 	unsigned threads;	   /* workers; 0 is one for each core that the process may use */
 	uint64_t max_instructions; /* for one dispatch, counted by the wave; 0 is no limit */
 	bool races;		   /* report LDS races across a missing barrier */
+	unsigned waived_rules;	   /* bit N: enum isa_rule N is not enforced */
 	const char *stats_path;	   /* gains one line of JSON for each finished dispatch */
 	bool trace;		   /* print the instructions of one wave of every dispatch */
 	uint32_t trace_group;	   /* that wave's work-group, counted with X fastest */
@@ -105,6 +108,7 @@ struct isa_gpu_config {
 	unsigned waves_per_unit;	       /* with compute_units, bounds the resident waves */
 	unsigned xcc_count;		       /* 0 means 1 */
 	unsigned shader_engines;	       /* over all XCCs; 0 means one in each */
+	bool sram_ecc;			       /* it is switched on, which changes d16 loads */
 	uint64_t lds_aperture;		       /* base of 4 GiB of flat addresses */
 	uint64_t scratch_aperture;	       /* likewise */
 	const struct isa_callbacks *callbacks; /* must outlive the GPU */

@@ -229,6 +229,14 @@ struct opcode {
 	uint8_t bytes; /* that each lane moves */
 };
 
+/* The half of its last data register that a store or a d16 load has no bytes for. */
+static inline enum spared_half half_spared_by_transfer(const struct opcode *opcode)
+{
+	if (opcode->flags & HIGH_HALF)
+		return SPARES_LOW;
+	return opcode->bytes % 4 ? SPARES_HIGH : SPARES_NEITHER;
+}
+
 enum operand_kind {
 	ABSENT,
 	VECTOR,
@@ -324,6 +332,7 @@ struct register_use {
 	uint16_t first;
 	uint8_t count;
 	bool written;
+	uint8_t spared; /* enum spared_half, in the last register */
 };
 
 /* A call of a lane function that needs nothing prepared. Its rows are given as in an operand. */
@@ -361,6 +370,7 @@ struct instruction {
 	};
 	struct dpp dpp;
 	const struct opcode *second_opcode; /* VOPD's */
+	execute_function *if_waived;	    /* what one that breaks a rule would do otherwise */
 	const char *objection;		    /* why the simulator will not run it, if so */
 	uint32_t words[MAX_INSTRUCTION_WORDS];
 	uint8_t use_count;

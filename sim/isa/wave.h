@@ -109,6 +109,13 @@ enum counter {
 	COUNTERS
 };
 
+/* Which part of a register something leaves alone. */
+enum spared_half {
+	SPARES_NEITHER,
+	SPARES_LOW,
+	SPARES_HIGH
+};
+
 /* Each counter holds at most 63, and a flat load may wait on both. */
 #define MAX_PENDING_LOADS 128
 
@@ -121,6 +128,7 @@ struct pending_load {
 	uint16_t first;
 	uint8_t count;
 	uint8_t counter;
+	uint8_t spared;	   /* enum spared_half, in the last register */
 	bool out_of_order; /* only a wait for zero covers it */
 };
 

@@ -89,6 +89,7 @@ struct machine {
 
 	bool log, skip_kernels;
 	unsigned variations;
+	uint64_t waived_rules; /* bit N: rule N; the cores keep their own */
 	unsigned patience_ms;
 	struct isa_options cores; /* with a null stats_path */
 	char stats_path[PATH_MAX];

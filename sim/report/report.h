@@ -6,54 +6,21 @@
 #ifndef SIM_REPORT_REPORT_H
 #define SIM_REPORT_REPORT_H
 
+#include "report/rules.h"
 #include "report/run.h"
 
 #include <inttypes.h>
 
-/* Numbered as in docs/internals/simulator.md. */
-enum rule {
-	NO_RULE,
-	RULE_UNMAPPED,
-	RULE_OTHER_GPU,
-	RULE_PERMISSION,
-	RULE_QUEUE_BUFFERS,
-	RULE_SAVE_AREA,
-	RULE_MES_POINTER,
-	RULE_RING_SIZE,
-	RULE_EARLY_FETCH,
-	RULE_DOORBELL,
-	RULE_QUEUE_FIELDS,
-	RULE_READ_INDEX,
-	RULE_BARRIER,
-	RULE_COHERENCE,
-	RULE_CODE_CACHE,
-	RULE_SMALL_BAR,
-	RULE_HDP,
-	RULE_MMAP_FILE,
-	RULE_TEARDOWN,
-	RULE_EINTR,
-	RULE_REINIT,
-	RULE_FORK,
-	RULE_SETUP_ORDER,
-	RULE_WAKEUPS,
-	RULE_EVENT_LIMITS,
-	RULE_SCRATCH,
-	RULE_SCRATCH_INDEX,
-	RULE_FAULTS,
-	RULE_ATOMICS,
-	RULE_SDMA,
-	RULE_TOPOLOGY,
-	RULE_SDMA0,
-	RULE_XGMI_ENGINE,
-	RULE_EARLY_POLL,
-	RULE_SCRATCH_REPEAT,
-	RULE_SCRATCH_IN_USE,
-};
-
 #define TEXT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))
 #define HEX "0x%" PRIx64
 
-/* Prints the rule, the text and what hardware would have done, and fails the run. */
+/*
+ * Prints the rule, the text and what hardware would have done, and fails the run. If the user has
+ * waived the rule it returns instead, and the caller goes on as if nothing were wrong.
+ */
+TEXT_FORMAT(2) void uphold_rule(enum rule rule, const char *format, ...);
+
+/* The same where the simulator has no way to go on, so that no waiver helps. */
 TEXT_FORMAT(2) _Noreturn void rule_broken(enum rule rule, const char *format, ...);
 
 /* A line of the log, which names the rule if there is one. */

@@ -21,8 +21,8 @@ void check_lds_access(struct core *core, const struct instruction *in, uint64_t 
 
 			if (!rivals || (other == access && access != ISA_WRITE))
 				continue;
-			break_rule(
-				core, in,
+			break_named_rule(
+				core, in, ISA_RULE_LDS_RACE,
 				"a race: byte %" PRIu64
 				" of LDS is %s here and %s by wave %d, with no barrier between. Hardware may do the two in either order. Add a barrier (__syncthreads)",
 				byte, verbs[access], verbs[other], __builtin_ctz(rivals));

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define MESSAGE_SIZE 512
+#define MESSAGE_SIZE 1024
 
 static __attribute__((format(printf, 1, 2))) struct short_text format_short(const char *format, ...)
 {
@@ -72,4 +72,18 @@ void break_rule(struct core *core, const struct instruction *in, const char *for
 		 reason);
 	core->stop = STOP_BROKEN_RULE;
 	core->callbacks->broken_rule(core->context, message);
+}
+
+void break_named_rule(struct core *core, const struct instruction *in, enum isa_rule rule,
+		      const char *format, ...)
+{
+	char reason[MESSAGE_SIZE];
+	va_list arguments;
+
+	if (waives(core, rule))
+		return;
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
+	break_rule(core, in, "%s. " WAIVER_ADVICE, reason, isa_rule_name(rule));
 }

@@ -22,6 +22,7 @@ void expect_result(struct wave *wave, const struct instruction *in, struct regis
 				       .first = registers.first,
 				       .count = registers.count,
 				       .counter = counter,
+				       .spared = registers.spared,
 				       .out_of_order = out_of_order };
 	pending->summary |= register_summary(registers.first, registers.count);
 }
@@ -52,13 +53,32 @@ static void report(struct core *core, const struct instruction *in, const struct
 	const unsigned reg = use->first > load->first ? use->first : load->first;
 	const uint32_t younger = core->wave->pending.issued[load->counter] - load->ticket;
 
-	break_rule(core, in,
-		   "it %s %s before any s_waitcnt has covered the load at 0x%" PRIx64
-		   ". Hardware would %s, now and then. Put s_waitcnt %s(%u) before it",
-		   use->written ? "writes" : "reads", register_name(reg).text, load->address,
-		   use->written ? "let the load overwrite the result" : "give the old value",
-		   load->counter == COUNTER_VM ? "vmcnt" : "lgkmcnt",
-		   load->out_of_order ? 0 : younger);
+	break_named_rule(core, in, ISA_RULE_WAITCNT,
+			 "it %s %s before any s_waitcnt has covered the load at 0x%" PRIx64
+			 ". Hardware would %s, now and then. Put s_waitcnt %s(%u) before it",
+			 use->written ? "writes" : "reads", register_name(reg).text, load->address,
+			 use->written ? "let the load overwrite the result" : "give the old value",
+			 load->counter == COUNTER_VM ? "vmcnt" : "lgkmcnt",
+			 load->out_of_order ? 0 : younger);
+}
+
+/* Registers as a run of halves, of which a spared one can only be the first or the last. */
+struct halves {
+	unsigned first, end;
+};
+
+static struct halves halves_of(unsigned first, unsigned count, enum spared_half spared)
+{
+	return (struct halves){ 2 * first + (spared == SPARES_LOW),
+				2 * (first + count) - (spared == SPARES_HIGH) };
+}
+
+static bool touches(const struct register_use *use, const struct pending_load *load)
+{
+	const struct halves used = halves_of(use->first, use->count, use->spared);
+	const struct halves loaded = halves_of(load->first, load->count, load->spared);
+
+	return used.first < loaded.end && loaded.first < used.end;
 }
 
 void check_pending_loads(struct core *core, const struct instruction *in)
@@ -69,8 +89,7 @@ void check_pending_loads(struct core *core, const struct instruction *in)
 	     load < pending->loads + pending->count; load++) {
 		for (const struct register_use *use = in->uses; use < in->uses + in->use_count;
 		     use++) {
-			if (use->first < load->first + load->count &&
-			    load->first < use->first + use->count) {
+			if (touches(use, load)) {
 				report(core, in, use, load);
 				return;
 			}

@@ -1,4 +1,5 @@
 /* Recognises an instruction's format and opcode, and decodes the scalar ALU's formats. */
+#include "isa/core.h"
 #include "isa/decode/decoder.h"
 #include "isa/operations.h"
 
@@ -132,6 +133,14 @@ static void refuse(struct decoder *decoder)
 	decoder->in->objection = refusals[decoder->in->opcode->kind];
 }
 
+static void execute_with_odd_tuple(struct core *core, const struct instruction *in)
+{
+	break_named_rule(core, in, ISA_RULE_EVEN_TUPLES,
+			 "this target needs a tuple of vector registers to start at an even one");
+	if (!core->stop)
+		in->if_waived(core, in);
+}
+
 void decode(const struct target *target, unsigned lanes, enum host host, struct instruction *in)
 {
 	const struct encoding *encoding = find_encoding(target, in->words[0]);
@@ -174,6 +183,10 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 		in->is_direct = false;
 		in->use_summary = 0;
 		in->vgprs_needed = 0;
+	} else if (decoder.has_odd_tuple) {
+		in->if_waived = in->execute;
+		in->execute = execute_with_odd_tuple;
+		in->is_direct = false;
 	} else if (in->opcode->operation == &op_nothing) {
 		in->is_direct = true;
 		in->alu_count = 0;

@@ -35,6 +35,7 @@ struct decoder {
 	unsigned lanes;
 	unsigned fixed_words; /* those before a literal */
 	bool illegal;
+	bool has_odd_tuple;
 };
 
 /* NULL if the target has no such opcode. */
@@ -44,6 +45,9 @@ const struct opcode *find_opcode(const struct target *target, enum format format
 uint16_t use_registers(struct decoder *decoder, unsigned first, unsigned count, bool written);
 uint16_t scalar_registers(struct decoder *decoder, unsigned code, unsigned count, bool written);
 struct operand source_operand(struct decoder *decoder, unsigned code, enum type type);
+
+/* The vector registers that were named last are used but for this half. */
+void spare_half(struct decoder *decoder, enum spared_half spared);
 
 /* Which source ACCUMULATES and LITERAL_LAST speak of. */
 static inline unsigned last_source(const struct operation *operation)

@@ -41,6 +41,13 @@ static unsigned data_file(const struct decoder *decoder, unsigned acc_bit)
 										    : REG_VGPR;
 }
 
+static uint16_t stored_registers(struct decoder *decoder, unsigned first, unsigned count)
+{
+	use_registers(decoder, first, count, false);
+	spare_half(decoder, half_spared_by_transfer(decoder->in->opcode));
+	return first;
+}
+
 /* Loads may follow each other into one register without a wait, so a result is no "use". */
 static void set_result(struct decoder *decoder, unsigned first, unsigned count)
 {
@@ -66,7 +73,7 @@ static void set_data_and_result(struct decoder *decoder, unsigned data, unsigned
 
 	if ((traits_of(decoder) & STORES) && !transfer->lds_operand) {
 		transfer->data[0] = data < REG_VGPR ? scalar_registers(decoder, data, total, false)
-						    : use_registers(decoder, data, total, false);
+						    : stored_registers(decoder, data, total);
 		if (total > count)
 			transfer->data[1] = transfer->data[0] + count;
 	}
@@ -114,7 +121,7 @@ static void decode_ds(struct decoder *decoder)
 		transfer->address = vector_address(decoder, 0, 1);
 	if ((traits_of(decoder) & STORES) && !transfer->lds_operand) {
 		transfer->data[first] =
-			use_registers(decoder, file + bits_at(bits, 40, 8), count, false);
+			stored_registers(decoder, file + bits_at(bits, 40, 8), count);
 		if (is_pair || has_second_operand(decoder))
 			transfer->data[1 - first] =
 				use_registers(decoder, file + bits_at(bits, 48, 8), count, false);

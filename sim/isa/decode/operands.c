@@ -25,13 +25,21 @@ uint16_t use_registers(struct decoder *decoder, unsigned first, unsigned count, 
 	if (is_vgpr && first + count - REG_VGPR > in->vgprs_needed)
 		in->vgprs_needed = first + count - REG_VGPR;
 	if (first >= REG_VGPR && count > 1 && first % 2 && decoder->target->unified_registers)
-		in->objection =
-			"this target needs a tuple of vector registers to start at an even one";
+		decoder->has_odd_tuple = true;
 	if (count && in->use_count < MAX_REGISTER_USES) {
-		in->uses[in->use_count++] = (struct register_use){ first, count, written };
+		in->uses[in->use_count++] =
+			(struct register_use){ first, count, written, SPARES_NEITHER };
 		in->use_summary |= register_summary(first, count);
 	}
 	return first;
+}
+
+void spare_half(struct decoder *decoder, enum spared_half spared)
+{
+	struct instruction *in = decoder->in;
+
+	if (in->use_count)
+		in->uses[in->use_count - 1].spared = spared;
 }
 
 uint16_t scalar_registers(struct decoder *decoder, unsigned code, unsigned count, bool written)

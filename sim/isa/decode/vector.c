@@ -79,6 +79,15 @@ static void imply_sources(const struct opcode *opcode, struct fields *fields)
 		fields->sources[0] += REG_AGPR - REG_VGPR;
 }
 
+static enum spared_half spared_by(enum part part, enum type type)
+{
+	if (is_wide(type) || part == WORDS_SWAPPED)
+		return SPARES_NEITHER;
+	if (part == DWORD)
+		return is_half(type) ? SPARES_HIGH : SPARES_NEITHER;
+	return part <= BYTE_1 || part == WORD_0 || part == WORD_0_TWICE ? SPARES_HIGH : SPARES_LOW;
+}
+
 static struct operand build_source(struct decoder *decoder, const struct opcode *opcode,
 				   const struct fields *fields, unsigned i)
 {
@@ -101,6 +110,7 @@ static struct operand build_source(struct decoder *decoder, const struct opcode 
 			  source.permuted || bit_at(fields->halves, i);
 	if (source.kind == VECTOR) {
 		source.rows = offset_in_wave(source.reg);
+		spare_half(decoder, spared_by(source.part, type));
 	} else if (source.kind == CONSTANT) {
 		source.rows = offsetof(struct instruction, constants) +
 			      decoder->in->constant_count * sizeof(lane_row);
@@ -128,11 +138,14 @@ static void build_results(struct decoder *decoder, const struct opcode *opcode,
 	const bool writes_exec = opcode->flags & WRITES_EXEC;
 
 	alu->result = REG_VGPR; /* any register will do for an operation without a result */
-	if (operation->traits & SCALAR_RESULT)
+	if (operation->traits & SCALAR_RESULT) {
 		alu->result = scalar_registers(decoder, fields->destination, 1, true);
-	else if (operation->result != TYPE_none)
+	} else if (operation->result != TYPE_none) {
 		alu->result = use_registers(decoder, file + fields->destination,
 					    registers_of(operation->result), true);
+		if (fields->unused_bits == UNUSED_KEEP && fields->result_part != DWORD)
+			spare_half(decoder, spared_by(fields->result_part, operation->result));
+	}
 
 	alu->carry_out = REG_NONE;
 	if (operation->traits & READS_CARRY)

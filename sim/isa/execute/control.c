@@ -165,10 +165,10 @@ static void send_interrupt(struct core *core, const struct instruction *in)
 	const struct wave *wave = core->wave;
 
 	if (core->target->family->m0_needs_wait_state && wave->after_m0_write == in->address)
-		break_rule(
-			core, in,
+		break_named_rule(
+			core, in, ISA_RULE_M0_HAZARD,
 			"it follows a write of m0 at once, so hardware may send the old value. Put an s_nop between them");
-	else
+	if (core->stop != STOP_BROKEN_RULE)
 		core->callbacks->interrupt(core->context, wave->sgpr[REG_M0],
 					   wave->status & STATUS_PRIV);
 }
@@ -204,8 +204,8 @@ INSTRUCTION(send_message_and_halt, none, none, none, none, 0)
 static void ask_by_message(struct core *core, const struct instruction *in)
 {
 	const unsigned message = bits_at(in->words[0], 0, 8);
-	const struct register_use result = { in->alu[0].result,
-					     registers_of(in->opcode->operation->result), true };
+	const struct register_use result = { .first = in->alu[0].result,
+					     .count = registers_of(in->opcode->operation->result) };
 	uint64_t reply;
 
 	if (message == MSG_RTN_GET_DOORBELL) {

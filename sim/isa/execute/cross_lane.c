@@ -205,8 +205,8 @@ static void finish_crossbar(struct wave *wave, const struct instruction *in, con
 {
 	write_lanes(wave, in->transfer.result, values, active_lanes(wave));
 	count_access(wave, COUNTER_LGKM);
-	expect_result(wave, in, (struct register_use){ in->transfer.result, 1, true }, COUNTER_LGKM,
-		      false);
+	expect_result(wave, in, (struct register_use){ .first = in->transfer.result, .count = 1 },
+		      COUNTER_LGKM, false);
 }
 
 static unsigned swizzled_lane(u32 pattern, unsigned lane)

@@ -253,7 +253,8 @@ void finish_access(struct core *core, const struct instruction *in,
 		   const struct destinations *destinations)
 {
 	const struct transfer *transfer = &in->transfer;
-	const struct register_use result = { transfer->result, transfer->result_count, true };
+	const struct register_use result = { transfer->result, transfer->result_count, true,
+					     half_spared_by_load(core, in->opcode) };
 	const enum format format = in->opcode->format;
 	const bool only_stores = !result.count && (in->opcode->operation->traits & STORES);
 	bool reached[COUNTERS] = { false };

@@ -180,6 +180,8 @@ INSTRUCTION(load_format, none, u32, none, none, LOADS)
 		if (!bit_at(destinations.spaces[0].clipped, lane))
 			move_lane(core, destinations.spaces, lane, element, format.size, ISA_READ);
 		unpack_element(&format, element, values);
+		if (half_spared_by_load(core, in->opcode) == SPARES_NEITHER)
+			rows[(in->opcode->bytes - 1) / 4][lane] = 0;
 		for (unsigned i = 0; i < smaller_of(in->opcode->kind, COMPONENTS); i++) {
 			const struct field place = place_of(in->opcode, i);
 			const bool narrows = place.width == 16 && !is_integer(format.number);

@@ -43,7 +43,8 @@ static void locate_scalar(const struct core *core, const struct instruction *in,
 
 static void deliver(struct wave *wave, const struct instruction *in, const uint32_t *words)
 {
-	const struct register_use result = { in->transfer.result, in->transfer.result_count, true };
+	const struct register_use result = { .first = in->transfer.result,
+					     .count = in->transfer.result_count };
 
 	if (!result.count)
 		return;

@@ -15,18 +15,21 @@ static unsigned locate_all(struct core *core, const struct instruction *in,
 	return count;
 }
 
-static void widen(const struct opcode *opcode, const uint32_t *loaded, uint32_t *result,
-		  uint64_t lanes)
+static void widen(const struct core *core, const struct opcode *opcode, const uint32_t *loaded,
+		  uint32_t *result)
 {
-	FOR_EACH_LANE(lanes) {
+	const bool keeps_other_half = half_spared_by_load(core, opcode) != SPARES_NEITHER;
+
+	FOR_EACH_LANE(active_lanes(core->wave)) {
+		const uint32_t old = keeps_other_half ? result[lane] : 0;
 		uint32_t value = loaded[lane];
 
 		if (opcode->flags & SIGNED)
 			value = (uint32_t)sign_extend(value, 8 * opcode->bytes);
 		if (opcode->flags & HIGH_HALF)
-			value = merge_bits(result[lane], value << 16, 0xffff0000);
+			value = merge_bits(old, value << 16, 0xffff0000);
 		else if (opcode->flags & LOW_HALF)
-			value = merge_bits(result[lane], value, 0xffff);
+			value = merge_bits(old, value, 0xffff);
 		result[lane] = value;
 	}
 }
@@ -64,7 +67,7 @@ INSTRUCTION(load, none, u32, none, none, LOADS)
 			load_lanes(core, in, &destinations[which].spaces[i], opcode->bytes,
 				   is_partial ? staged : result + which * opcode->bytes / 4);
 	if (is_partial)
-		widen(opcode, staged[0], result[0], active_lanes(wave));
+		widen(core, opcode, staged[0], result[0]);
 	if (transfer->lds_operand)
 		exchange_with_lds(core, in, staged, ISA_WRITE);
 	finish_access(core, in, destinations);

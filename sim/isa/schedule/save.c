@@ -81,8 +81,8 @@ static void check_halt(struct core *core)
 	if (wave->trap_status & TRAPSTS_XNACK_ERROR)
 		return;
 	if (peek_at_code(core, &in) && begins_the_end(core->target, &in))
-		break_rule(
-			core, &in,
+		break_named_rule(
+			core, &in, ISA_RULE_HALT_AT_END,
 			"the wave is halted there, where a context save cannot keep it. Park it at another instruction while it is halted");
 }
 

@@ -131,6 +131,8 @@ void connect_core(struct core *core, const struct isa_queue *queue, const struct
 	core->target = queue->gpu->target;
 	core->callbacks = queue->gpu->config.callbacks;
 	core->code = code->cache;
+	core->sram_ecc = queue->gpu->config.sram_ecc;
+	core->waived_rules = core_options.waived_rules;
 	core->context = queue->config.context;
 	core->doorbell_reply = queue->config.doorbell_id;
 	learn_traps(core, queue->gpu);

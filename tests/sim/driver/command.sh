@@ -21,6 +21,7 @@ test_wrong_usage_is_named() {
 	misused '--gpu needs a value' --gpu
 	misused "no target 'gfx1'; choose from gfx900" --gpu gfx1 -- true
 	misused 'choose from 6.1 6.12' --linux 5.4 -- true
+	misused "--waive does not take 'all'; choose from waitcnt" --waive all -- true
 	misused "not '-1'" --chaos -1 -- true
 	misused "not '0'" --threads 0 -- true
 	misused 'the machine has 1' --gpu gfx90a --hive -- true

@@ -29,6 +29,15 @@ gfx9=(--gpu gfx906)
 two=(--gpu gfx1102 --gpu gfx1102)
 hasty=(--patience 1000)
 
+test_a_rule_is_waived_by_the_name_in_its_report() {
+	local mistake=(-- "$client" cached_signal wrong)
+	broken 13 cached_signal 'give hsalite-sim --waive coherence.' --waive doorbell
+	expect_status 0 "$sim" --log --waive coherence "${mistake[@]}"
+	expect_output 'sim: rule 13 (' 'The rule is waived.'
+	expect_no_output hsalite-sim:
+	broken 29 packet_across_the_end 'The rule is waived, but nothing can follow' --waive sdma
+}
+
 test_01_an_ordinary_host_pointer_faults() {
 	reported 1 host_pointer 'memory fault, not present, on GPU 0'
 	expect_output 'queue 0 on GPU 0 writes 0x'

@@ -129,6 +129,8 @@ struct rig *rig_open_with_xccs(const char *target, unsigned xccs)
 					       .waves_per_unit = RIG_WAVES_PER_UNIT,
 					       .xcc_count = xccs,
 					       .shader_engines = RIG_ENGINES,
+					       .sram_ecc = !is_gfx11(target) &&
+							   strcmp(target, "gfx900") != 0,
 					       .lds_aperture = UINT64_C(1) << 48,
 					       .scratch_aperture = UINT64_C(2) << 48,
 					       .callbacks = &callbacks };

@@ -58,6 +58,7 @@ struct rig_launch {
 	const void *arguments;
 };
 
+/* SRAM ECC is on where the target has it. */
 struct rig *rig_open(const char *target);
 struct rig *rig_open_with_xccs(const char *target, unsigned xccs);
 void rig_close(struct rig *rig);
