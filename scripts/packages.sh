@@ -54,6 +54,15 @@ aarch64_packages=(
 	'libc6-dev-arm64-cross     test -e /usr/aarch64-linux-gnu/include/stdio.h'
 )
 
+# To make and enter the roots of `test --apps`. Each file of tests/apps names what goes into them.
+app_packages=(
+	'python3                 has_program python3'
+	'mmdebstrap              has_program mmdebstrap'
+	'debian-archive-keyring  test -e /usr/share/keyrings/debian-archive-keyring.gpg'
+	'util-linux              has_program unshare'
+	'mount                   has_program mount'
+)
+
 # The peers are AMD's runtime and its clients, which `test --all` and `test --full` run beside ours.
 peer_packages=(
 	'csmith                 has_program csmith'

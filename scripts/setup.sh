@@ -131,12 +131,12 @@ configure() {
 	cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
 }
 
-# build_project TARGET: one file's error does not hide another's.
+# build_project TARGET...: one file's error does not hide another's.
 build_project() {
 	local keep_going=(-k)
 	[[ ! -f $build/build.ninja ]] || keep_going+=(0)
 	say "Building in $build"
-	cmake --build "$build" --parallel "$jobs" --target "$1" -- "${keep_going[@]}"
+	cmake --build "$build" --parallel "$jobs" --target "$@" -- "${keep_going[@]}"
 }
 
 # This is the first contact with a real driver, so it has a time limit.

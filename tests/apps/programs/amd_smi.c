@@ -2,11 +2,11 @@
  * Stands in for libamd_smi.so.26, which Debian's rocrtst is linked with and Debian no longer has.
  * rocrtst uses it only to print clocks and temperatures, so every call may say that it cannot.
  */
-enum { STATUS_NOT_SUPPORTED = 2 }; /* AMD SMI, amdsmi.h */
+#define STATUS_NOT_SUPPORTED 2 /* AMD SMI, amdsmi.h */
 
-#define UNSUPPORTED(name) \
-	int amdsmi_##name(void) \
-	{ \
+#define UNSUPPORTED(name)                    \
+	int amdsmi_##name(void)              \
+	{                                    \
 		return STATUS_NOT_SUPPORTED; \
 	}
 
