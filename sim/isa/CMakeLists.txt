@@ -2,10 +2,12 @@
 add_library(sim-isa OBJECT
   code_cache.c core.c target.c
   check/races.c check/report.c check/trace.c check/waitcnt.c
-  decode/decode.c decode/memory.c decode/opcodes.c decode/operands.c decode/vector.c
+  decode/decode.c decode/memory.c decode/mfma.c decode/opcodes.c decode/operands.c
+  decode/vector.c
   execute/control.c execute/cross_lane.c execute/floats.c execute/math_exceptions.c
-  execute/matrix.c execute/scalar.c execute/trap.c execute/vector.c execute/vector_convert.c
+  execute/scalar.c execute/trap.c execute/vector.c execute/vector_convert.c
   execute/vector_divide.c execute/vector_float.c execute/vector_integer.c
+  matrix/fused_sums.c matrix/mfma.c matrix/sums.c matrix/wmma.c
   memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/scalar.c
   memory/vector.c memory/watch.c
   schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c

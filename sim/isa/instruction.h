@@ -7,6 +7,7 @@
 #ifndef SIM_ISA_INSTRUCTION_H
 #define SIM_ISA_INSTRUCTION_H
 
+#include "isa/matrix/shape.h"
 #include "isa/wave.h"
 
 struct core;
@@ -213,7 +214,6 @@ enum refusal {
 	IMAGES,
 	GRAPHICS,
 	GLOBAL_SHARE,
-	MATRIX_CORES,
 	BRANCH_STACK,
 	DEBUG_AID
 };
@@ -227,6 +227,7 @@ struct opcode {
 	uint8_t instruction_sets;
 	uint8_t kind;  /* a comparison, truth table, atomic, condition, refusal or plain number */
 	uint8_t bytes; /* that each lane moves */
+	struct matrix_shape shape;
 };
 
 /* The half of its last data register that a store or a d16 load has no bytes for. */
@@ -325,6 +326,18 @@ struct transfer {
 	bool lds_operand;
 };
 
+/* An MFMA's operands, by their first registers, and what its modifiers ask for. */
+struct matrix_operands {
+	struct operand c; /* registers, or one constant for all elements */
+	uint16_t a, b, d;
+	uint16_t indexes; /* of a sparse A */
+	uint8_t index_shift;
+	uint8_t broadcast_mask;	 /* these bits of a block's number are replaced, to find its A, */
+	uint8_t broadcast_block; /* by these */
+	uint8_t lane_group_pattern;
+	uint8_t negated; /* one bit each for A, B and C */
+};
+
 #define MAX_INSTRUCTION_WORDS 3
 #define MAX_REGISTER_USES 12
 
@@ -367,6 +380,7 @@ struct instruction {
 	union {
 		struct alu alu[2];
 		struct transfer transfer;
+		struct matrix_operands matrix;
 	};
 	struct dpp dpp;
 	const struct opcode *second_opcode; /* VOPD's */

@@ -77,9 +77,13 @@ struct target {
 	bool architected_scratch; /* hardware sets FLAT_SCRATCH */
 	bool kernarg_preload;
 	bool has_xcc_id;
-	bool halts_anywhere;	/* or else a wave that is halted at its end cannot be saved */
-	bool save_ignores_step; /* or else a save stops a stepping wave where it is */
-	bool slot_in_ttmp11;	/* the packet's ring slot; elsewhere it is in ttmp6 */
+	bool mfma_misreads_constants; /* LLVM's FeatureMFMAInlineLiteralBug */
+	bool mfma_flushes_halves;     /* denormals, in the 16-bit forms */
+	bool mfma_negates_doubles;    /* by the bits of BLGP */
+	bool mfma_saturates;	      /* with MODE's FP16_OVFL */
+	bool halts_anywhere;	      /* or else a wave that is halted at its end cannot be saved */
+	bool save_ignores_step;	      /* or else a save stops a stepping wave where it is */
+	bool slot_in_ttmp11;	      /* the packet's ring slot; elsewhere it is in ttmp6 */
 };
 
 /* NULL if there is no such target. */

@@ -56,7 +56,6 @@ static const char *const refusals[] = {
 	[IMAGES] = "images and ray tracing are not simulated",
 	[GRAPHICS] = "it belongs to the graphics pipeline, which is not simulated",
 	[GLOBAL_SHARE] = "the global data share and global wave sync are not simulated",
-	[MATRIX_CORES] = "the matrix cores (MFMA) are not simulated",
 	[BRANCH_STACK] = "this form of control flow, which no compiler emits, is not simulated",
 	[DEBUG_AID] = "this aid to debugging the hardware is not simulated",
 };
@@ -169,6 +168,8 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 		refuse(&decoder);
 	else if (decoder.format <= SOPP)
 		decode_scalar(&decoder);
+	else if (in->opcode->shape.order)
+		decode_mfma(&decoder);
 	else if (decoder.format >= VOP2 && decoder.format <= VOPD)
 		decode_vector(&decoder);
 	else

@@ -63,6 +63,7 @@ static inline bool has_flag(const struct decoder *decoder, uint32_t flag)
 void reverse_sources(struct alu *alu);
 
 void decode_vector(struct decoder *decoder);
+void decode_mfma(struct decoder *decoder);
 void decode_memory(struct decoder *decoder);
 
 #endif

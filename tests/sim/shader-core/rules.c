@@ -143,7 +143,6 @@ static void what_is_not_simulated_is_refused_by_name_and_encoding(void **state)
 		{ "gfx900", "v_interp_p1_f32 v0, v1, attr0.x", "v_interp_p1_f32 [d4000001]" },
 		{ "gfx906", "ds_gws_barrier v0 gds", "ds_gws_barrier [" },
 		{ "gfx906", "ds_read_b32 v1, v0 gds", "global data share" },
-		{ "gfx908", "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]", "v_mfma_f32_4x4x1f32 [" },
 	};
 
 	(void)state;

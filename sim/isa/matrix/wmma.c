@@ -8,7 +8,7 @@
 
 #define ORDER 16
 
-enum element {
+enum wmma_element {
 	HALF,
 	BRAIN,
 	SINGLE,
@@ -18,7 +18,7 @@ enum element {
 };
 
 /* The two bits of `flipped` are NEG and NEG_HI: the sign of even and odd floats, or "is signed". */
-static f64 factor(struct wave *wave, const struct operand *source, enum element element,
+static f64 factor(struct wave *wave, const struct operand *source, enum wmma_element element,
 		  unsigned lane, unsigned k)
 {
 	const unsigned width = element == NIBBLE ? 4 : element == BYTE ? 8 : 16;
@@ -33,7 +33,7 @@ static f64 factor(struct wave *wave, const struct operand *source, enum element 
 }
 
 /* Here NEG_HI takes the absolute value. */
-static f64 addend(struct wave *wave, const struct alu *alu, enum element element, unsigned reg,
+static f64 addend(struct wave *wave, const struct alu *alu, enum wmma_element element, unsigned reg,
 		  unsigned lane)
 {
 	const struct operand *source = &alu->sources[2];
@@ -51,7 +51,7 @@ static f64 addend(struct wave *wave, const struct alu *alu, enum element element
 	return source->flipped & 1 ? -value : value;
 }
 
-static u32 result_word(f64 sum, const struct alu *alu, enum element element, u32 old)
+static u32 result_word(f64 sum, const struct alu *alu, enum wmma_element element, u32 old)
 {
 	if (element == INTEGER)
 		return (u32)(alu->clamp ? limit((i64)sum, INT32_MIN, INT32_MAX) : (i64)sum);
@@ -62,8 +62,8 @@ static u32 result_word(f64 sum, const struct alu *alu, enum element element, u32
 	return alu->result_part == WORD_1 ? pack_halves(old, half) : pack_halves(half, old >> 16);
 }
 
-static void multiply_matrices(struct wave *wave, const struct alu *alu, enum element factors,
-			      enum element sums)
+static void multiply_matrices(struct wave *wave, const struct alu *alu, enum wmma_element factors,
+			      enum wmma_element sums)
 {
 	const unsigned lanes = wave->lanes == 32 ? 32 : 64;
 	f64 values[2][MAX_LANES][ORDER];

@@ -1,0 +1,189 @@
+/*
+ * The sums that ordinary operations can express. Their order and their flushing are those that
+ * Xie et al. measured (microsoft/MMA-Sim). None of them follows MODE's rounding.
+ */
+#include "isa/matrix/sums.h"
+
+#include <math.h>
+
+const struct factor_format factor_formats[] = {
+	[FACTOR_f64] = { 64, 0, 52, 1023, true },  [FACTOR_f32] = { 32, 0, 23, 127, true },
+	[FACTOR_xf32] = { 32, 13, 10, 127, true }, [FACTOR_f16] = { 16, 0, 10, 15, true },
+	[FACTOR_bf16] = { 16, 0, 7, 127, true },   [FACTOR_fp8] = { 8, 0, 3, 8, false },
+	[FACTOR_bf8] = { 8, 0, 2, 16, false },	   [FACTOR_i8] = { 8, 0, 0, 0, false },
+};
+
+/* Integers: a factor is an i32. */
+
+ALWAYS_INLINE void integer_prepare(lane_row *factor, struct factor_format format,
+				   struct sum_rules rules)
+{
+	const unsigned spare = 32 - format.bits;
+
+	(void)rules;
+	FOR_ALL_LANES
+		factor[0][lane] = (u32)((i32)(factor[0][lane] << spare) >> spare);
+}
+
+ALWAYS_INLINE void integer_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
+{
+	_Alignas(64) lane_row dot = { 0 };
+
+	for (unsigned k = product_count(rules.shape); k--;)
+		FOR_ALL_LANES
+			dot[lane] += terms->a[k][0][lane] * terms->b[k][0][lane];
+	for (unsigned lane = 0; rules.saturates && lane < MAX_LANES; lane++) {
+		const i64 sum = (i64)(i32)sums[0][lane] + (i32)dot[lane];
+
+		dot[lane] -= (u32)(sum - limit(sum, INT32_MIN, INT32_MAX));
+	}
+	FOR_ALL_LANES
+		sums[0][lane] += dot[lane];
+}
+
+ARITHMETIC(integer, 1)
+
+/* f32: one fused multiply-add after another. Only A and B are ever flushed. */
+
+ALWAYS_INLINE void single_prepare(lane_row *factor, struct factor_format format,
+				  struct sum_rules rules)
+{
+	(void)format;
+	if (rules.flushes)
+		FOR_ALL_LANES
+			factor[0][lane] = f32_bits(without_denormal(LOAD_f32(factor)));
+}
+
+static void add_saturating(lane_row *sums, const lane_row *a, const lane_row *b)
+{
+	for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+		const u32 sum = f32_bits(fmaf(LOAD_f32(a), LOAD_f32(b), LOAD_f32(sums)));
+		const bool were_finite = is_finite_word(a[0][lane]) && is_finite_word(b[0][lane]) &&
+					 is_finite_word(sums[0][lane]);
+
+		sums[0][lane] = were_finite ? without_infinity(sum) : sum;
+	}
+}
+
+ALWAYS_INLINE void single_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
+{
+	const unsigned count = product_count(rules.shape);
+
+	for (unsigned k = 0; k < count; k++) {
+		if (UNLIKELY(rules.saturates)) {
+			add_saturating(sums, terms->a[k], terms->b[k]);
+			continue;
+		}
+		FOR_ALL_LANES
+			sums[0][lane] = f32_bits(
+				fmaf(LOAD_f32(terms->a[k]), LOAD_f32(terms->b[k]), LOAD_f32(sums)));
+	}
+}
+
+ARITHMETIC(single, 1)
+
+/* f64: likewise, and MODE has no say at all. */
+
+ALWAYS_INLINE void double_prepare(lane_row *factor, struct factor_format format,
+				  struct sum_rules rules)
+{
+	(void)factor, (void)format, (void)rules;
+}
+
+ALWAYS_INLINE void double_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
+{
+	const unsigned count = product_count(rules.shape);
+	_Alignas(64) f64 wide[MAX_LANES] = { 0 };
+
+	FOR_ALL_LANES
+		wide[lane] = LOAD_f64(sums);
+	for (unsigned k = 0; k < count; k++)
+		FOR_ALL_LANES
+			wide[lane] = fma(LOAD_f64(terms->a[k]), LOAD_f64(terms->b[k]), wide[lane]);
+	FOR_ALL_LANES {
+		sums[0][lane] = (u32)f64_bits(wide[lane]);
+		sums[1][lane] = (u32)(f64_bits(wide[lane]) >> 32);
+	}
+}
+
+ARITHMETIC(double, 2)
+
+/*
+ * 16-bit floats on gfx908 and gfx90a: a factor is an f32. The two or four products of a step are
+ * added in pairs, and everything is rounded to f32 on the way.
+ */
+
+ALWAYS_INLINE u32 widen_half(u32 bits)
+{
+	const u32 magnitude = bits & ~F16_SIGN;
+	const u32 exponent = bits & F16_EXPONENT;
+	const u32 denormal = f32_bits((f32)(i32)magnitude * 0x1p-24F);
+	const u32 normal = (magnitude << 13) + ((exponent == F16_EXPONENT ? 224U : 112U) << 23);
+
+	return (bits & F16_SIGN) << 16 | (exponent ? normal : denormal);
+}
+
+ALWAYS_INLINE void pairwise_prepare(lane_row *factor, struct factor_format format,
+				    struct sum_rules rules)
+{
+	const u32 exponent = low_bits(15) & ~low_bits(format.fraction_bits);
+
+	if (rules.flushes)
+		FOR_ALL_LANES
+			factor[0][lane] = factor[0][lane] & exponent ? factor[0][lane] : 0;
+	if (exponent == F16_EXPONENT)
+		FOR_ALL_LANES
+			factor[0][lane] = widen_half(factor[0][lane]);
+	else
+		FOR_ALL_LANES
+			factor[0][lane] <<= 16;
+}
+
+ALWAYS_INLINE f32 flushed_if(bool flushes, f32 value)
+{
+	return flushes ? without_denormal(value) : value;
+}
+
+/* Adding zero makes a product of minus zero positive. */
+ALWAYS_INLINE f32 pair_at(const struct terms *terms, unsigned k, size_t lane, bool flushes)
+{
+	const f32 even = fmaf(LOAD_f32(terms->a[k]), LOAD_f32(terms->b[k]), 0);
+	const f32 odd = fmaf(LOAD_f32(terms->a[k + 1]), LOAD_f32(terms->b[k + 1]), 0);
+
+	return flushed_if(flushes, flushed_if(flushes, even) + flushed_if(flushes, odd));
+}
+
+ALWAYS_INLINE void add_steps(lane_row *sums, const struct terms *terms, unsigned count,
+			     unsigned step, bool flushes)
+{
+	for (unsigned k = 0; k < count; k += step) {
+		FOR_ALL_LANES {
+			f32 dot = pair_at(terms, k, lane, flushes);
+
+			if (step == 4)
+				dot = flushed_if(flushes,
+						 dot + pair_at(terms, k + 2, lane, flushes));
+			sums[0][lane] = f32_bits(flushed_if(flushes, LOAD_f32(sums) + dot));
+		}
+	}
+}
+
+/* Each call has constant arguments, so that its loop has no branch. */
+ALWAYS_INLINE void pairwise_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
+{
+	const unsigned count = product_count(rules.shape);
+
+	if (rules.flushes)
+		FOR_ALL_LANES
+			sums[0][lane] = sums[0][lane] & F32_EXPONENT ? sums[0][lane] : 0;
+	if (rules.shape->step == 4 && rules.flushes)
+		add_steps(sums, terms, count, 4, true);
+	else if (rules.shape->step == 4)
+		add_steps(sums, terms, count, 4, false);
+	else if (rules.flushes)
+		add_steps(sums, terms, count, 2, true);
+	else
+		add_steps(sums, terms, count, 2, false);
+}
+
+ARITHMETIC(pairwise, 1)

@@ -1,0 +1,86 @@
+/*
+ * The arithmetic of the matrix cores, apart from where the elements lie: each lane adds a list of
+ * products to its sum. Pure functions, for any thread.
+ */
+#ifndef SIM_ISA_MATRIX_SUMS_H
+#define SIM_ISA_MATRIX_SUMS_H
+
+#include "isa/execute/lanes.h"
+
+#define MAX_PRODUCTS 32
+
+/* A factor is one or two words. Each kind of arithmetic says what they mean. */
+typedef lane_row factor_rows[2];
+
+struct sum_rules {
+	const struct matrix_shape *shape;
+	bool flushes;	/* denormals become zero */
+	bool saturates; /* a sum that overflows becomes the largest number */
+};
+
+struct terms {
+	_Alignas(64) factor_rows a[MAX_PRODUCTS];
+	factor_rows b[MAX_PRODUCTS];
+};
+
+/* Turns an element's bits, in the first row, into the words of a factor. */
+typedef void prepare_function(lane_row *restrict factor, const struct factor_format *format,
+			      const struct sum_rules *rules);
+
+/* A sum of 64 bits has two rows. */
+typedef void sum_function(lane_row *restrict sums, const struct terms *restrict terms,
+			  const struct sum_rules *rules);
+
+struct arithmetic {
+	prepare_function *prepare[HOSTS];
+	sum_function *add[HOSTS];
+	uint8_t factor_words;
+};
+
+extern const struct arithmetic integer_sums, single_sums, double_sums, pairwise_sums, fused_sums;
+
+/* Compiles NAME_prepare and NAME_add for each host. */
+#define ARITHMETIC(name, words)                                                                  \
+	ARITHMETIC_FOR_HOST(name, portable, )                                                    \
+	ARITHMETIC_FOR_HOST(name, avx2, WITH_AVX2)                                               \
+	const struct arithmetic name##_sums = { .prepare = { name##_prepare_portable,            \
+							     name##_prepare_avx2 },              \
+						.add = { name##_add_portable, name##_add_avx2 }, \
+						.factor_words = (words) };
+
+#define ARITHMETIC_FOR_HOST(name, host, attributes)                                      \
+	static attributes void name##_prepare_##host(lane_row *restrict factor,          \
+						     const struct factor_format *format, \
+						     const struct sum_rules *rules)      \
+	{                                                                                \
+		name##_prepare(factor, *format, *rules);                                 \
+	}                                                                                \
+	static attributes void name##_add_##host(lane_row *restrict sums,                \
+						 const struct terms *restrict terms,     \
+						 const struct sum_rules *rules)          \
+	{                                                                                \
+		name##_add(sums, terms, *rules);                                         \
+	}
+
+/* Runs the next statement for each `lane` of a wave64. */
+#define FOR_ALL_LANES     \
+	INDEPENDENT_LANES \
+	for (size_t lane = 0; lane < (size_t)2 * LANES_IN_LOOP; lane++)
+
+ALWAYS_INLINE bool is_finite_word(u32 bits)
+{
+	return (bits & F32_EXPONENT) != F32_EXPONENT;
+}
+
+/* The largest float of the same sign lies just below an infinity. */
+ALWAYS_INLINE u32 without_infinity(u32 bits)
+{
+	return (bits & ~F32_SIGN) == F32_EXPONENT ? bits - 1 : bits;
+}
+
+ALWAYS_INLINE f32 single_power_of_two(i32 exponent)
+{
+	return f32_from_bits((u32)(exponent + 127) << 23);
+}
+
+#endif
