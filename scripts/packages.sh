@@ -41,6 +41,7 @@ lint_packages=(
 	'shellcheck        has_program shellcheck'
 	'flake8            has_program flake8'
 	'mypy              has_program mypy'
+	'opencl-c-headers  has_header CL/cl.h'
 )
 
 # For the sanitizers, and for libFuzzer.

@@ -13,14 +13,20 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import hip
 import llama
+import opencl
+import rccl
 import rocblas
+import rocminfo
+import rocrtst
 from results import counts, faults, table
 from roots import Refusal, Root, debian_mirror
 from row import Row, Workshop
 from run import HSALITE, ROCR, Run, Settings, interrupted
 
-ROWS = [row for module in (llama, rocblas) for row in module.ROWS]
+ROWS = [row for module in (hip, opencl, llama, rocblas, rccl, rocrtst, rocminfo)
+        for row in module.ROWS]
 FAULTS_SHOWN = 5
 
 Plan = Sequence[tuple[Row, Run]]
@@ -81,20 +87,23 @@ def make_plan(options: argparse.Namespace, settings: Settings) -> Plan:
 
 
 def complete_roots(plan: Plan, mirror: str | None) -> None:
-    wanted: dict[Root, set[str]] = defaultdict(set)
+    rows: dict[Root, list[Row]] = defaultdict(list)
     for row, run in plan:
-        wanted[run.root].update(row.packages)
-    missing = {root: root.missing(wanted[root]) for root in wanted if root.missing(wanted[root])}
-    if not missing:
+        rows[run.root].append(row)
+    needs = {root: root.needs((name for row in rows[root] for name in row.packages),
+                              (name for row in rows[root] for name in row.unpacked))
+             for root in rows}
+    needs = {root: need for root, need in needs.items() if need.names}
+    if not needs:
         say("No package to download: the roots have all that these runs need")
         return
     mirror = mirror or debian_mirror()
-    megabytes = {root.suite: root.download_size(missing[root], mirror) / 1e6 for root in missing}
-    say(f"This will download {sum(megabytes.values()):,.0f} MB of packages ("
-        + ", ".join(f"{suite} {size:,.0f} MB" for suite, size in megabytes.items()) + ")")
-    for root, packages in missing.items():
-        say(f"Installing into {root.folder}: {' '.join(packages)}")
-        root.install(packages, mirror)
+    megabytes = {root.suite: root.download_size(needs[root], mirror) / 1e6 for root in needs}
+    say(f"This will download {sum(megabytes.values()):,.1f} MB of packages ("
+        + ", ".join(f"{suite} {size:,.1f} MB" for suite, size in megabytes.items()) + ")")
+    for root, need in needs.items():
+        say(f"Installing into {root.folder}: {' '.join(need.names)}")
+        root.install(need, mirror)
 
 
 def prepare(row: Row, run: Run) -> None:

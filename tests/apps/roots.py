@@ -15,6 +15,7 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 HSALITE_NEEDS = ("libelf1t64", "libdw1t64", "libdrm-amdgpu1", "libedit2")
 # Acquire:: settings that describe the host's own apt and indexes, and not the way to the mirror.
 HOST_ONLY = re.compile(r"Acquire::(IndexTargets|Changelogs|cdrom|CompressionTypes|Snapshots)")
+UNPACK = 'cd /var/cache/apt/archives; apt-get download "$0/$1"; dpkg-deb --extract "$0"_*.deb /'
 
 
 class Refusal(Exception):
@@ -41,6 +42,16 @@ def debian_mirror() -> str:
 def acquire_settings() -> str:
     lines = output_of(["apt-config", "dump", "--no-empty", "Acquire"], "Install apt.").splitlines()
     return "".join(f"{line}\n" for line in lines if not HOST_ONLY.match(line))
+
+
+@dataclass(frozen=True)
+class Needs:
+    installed: list[str]
+    unpacked: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return self.installed + self.unpacked
 
 
 @dataclass(frozen=True)
@@ -71,8 +82,11 @@ class Root:
         return {record["Package"]: re.sub(r"^\d+:|[-+~].*", "", record["Version"])
                 for record in records if record.get("Status") == "install ok installed"}
 
-    def missing(self, packages: Iterable[str]) -> list[str]:
-        return sorted({*HSALITE_NEEDS, *packages} - self.versions().keys())
+    def needs(self, installed: Iterable[str], unpacked: Iterable[str]) -> Needs:
+        """Those of the packages that are not there yet."""
+        return Needs(sorted({*HSALITE_NEEDS, *installed} - self.versions().keys()),
+                     sorted({package for package in unpacked
+                             if not self.inside(f"/usr/share/doc/{package}").exists()}))
 
     @property
     def base_suite(self) -> str:
@@ -86,7 +100,7 @@ class Root:
     def install_options(self) -> list[str]:
         return ["-qq", "--no-install-recommends", "--target-release", self.suite]
 
-    def download_size(self, packages: Sequence[str], mirror: str) -> int:
+    def download_size(self, needs: Needs, mirror: str) -> int:
         """Asks the host's apt, with the suite's indexes in a folder of their own."""
         remedy = "Check the mirror, and that debian-archive-keyring is up to date."
         with tempfile.TemporaryDirectory() as name:
@@ -96,6 +110,7 @@ class Root:
             (state / "sources.list").write_text("".join(
                 line.replace("deb ", f"deb [signed-by={KEYRING}] ", 1) + "\n"
                 for line in self.sources(mirror)))
+            packages = needs.installed
             if self.status_file.exists():
                 shutil.copy(self.status_file, state / "status")
             else:
@@ -108,9 +123,12 @@ class Root:
             output_of([*apt, "update", "-qq", "--error-on=any"], remedy)
             files = output_of([*apt, "install", "--print-uris", *self.install_options(), *packages],
                               remedy)
+            for package in needs.unpacked:
+                files += output_of([*apt, "download", "--print-uris", f"{package}/{self.suite}"],
+                                   remedy)
         return sum(int(line.split()[2]) for line in files.splitlines() if line.startswith("'"))
 
-    def install(self, packages: Sequence[str], mirror: str) -> None:
+    def install(self, needs: Needs, mirror: str) -> None:
         as_root: list[str] = []
         if os.geteuid():
             if not shutil.which("sudo"):
@@ -119,12 +137,15 @@ class Root:
             as_root = ["sudo"]
         if not self.folder.exists():
             self.bootstrap(mirror, as_root)
-        apt = [*as_root, "env", f"HSALITE_ROOTS={self.folder.parent}",
-               "DEBIAN_FRONTEND=noninteractive", *self.command("apt-get")]
+        inside = [*as_root, "env", f"HSALITE_ROOTS={self.folder.parent}",
+                  "DEBIAN_FRONTEND=noninteractive", *self.command()]
+        apt = [*inside, "apt-get"]
         remedy = (f"Try again, as {self.suite} changes daily. To start afresh, remove "
                   f"{self.folder}.")
         output_of([*apt, "update", "-qq"], remedy)
-        output_of([*apt, "install", "-y", *self.install_options(), *packages], remedy)
+        output_of([*apt, "install", "-y", *self.install_options(), *needs.installed], remedy)
+        for package in needs.unpacked:
+            output_of([*inside, "sh", "-ec", UNPACK, package, self.suite], remedy)
         output_of([*apt, "clean"], remedy)
         if as_root:
             # in-root has to make mount points there, and runs as the user.

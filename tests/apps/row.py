@@ -8,9 +8,10 @@ from pathlib import Path
 from roots import HERE, Root
 from run import Run
 
+PROJECT = HERE.parent.parent
 PROGRAMS = HERE / "programs"
 # The programs of the ordinary HIP test, and their check.h.
-CLIENTS = HERE.parent / "hsa/clients/programs"
+CLIENTS = PROJECT / "tests/hsa/clients/programs"
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Workshop:
 
     def compile(self, name: str, compiler: str, source: Path, *options: str) -> None:
         if self.is_stale(name, source, CLIENTS / "check.h", *PROGRAMS.glob("*.h")):
-            self.root.output(compiler, "-O2", "-Wall", f"-I{CLIENTS}", source, *options, "-o",
+            self.root.output(compiler, "-O2", "-Wall", f"-I{PROJECT}", source, *options, "-o",
                              self.folder / name)
 
 
@@ -42,6 +43,7 @@ class Row:
     prepare: Callable[[Workshop], None] | None = None
     least: int = 1  # so many cases must pass
     gpu_count: int = 1
+    unpacked: Sequence[str] = ()  # packages whose dependencies Debian cannot meet
     excuses_what_rocr_fails: bool = False
 
 

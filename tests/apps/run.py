@@ -54,7 +54,8 @@ class Process:
             how = "timed out"
         else:
             how = f"signal {-self.status}" if self.status < 0 else f"status {self.status}"
-        lines = re.findall(r"hsalite(?:-sim)?: .*", self.err)[:1] or self.err.splitlines()
+        lines = (re.findall(r"hsalite(?:-sim)?: .*", self.err)[:1]
+                 or re.findall(r"^(?!Warning).+", self.err, re.M))
         return f"{how}: {lines[-1]}" if lines else how
 
 

@@ -16,8 +16,8 @@ constexpr size_t BYTES = COUNT * sizeof(int);
 
 /* The kernels */
 
-#if HIP_VERSION_MAJOR == 5
-/* HIP 5's headers build __syncthreads on this, which the newer device library no longer has. */
+#if HIP_VERSION_MAJOR == 5 && HIP_VERSION_MINOR <= 2
+/* HIP 5.2's headers build __syncthreads on this, which the newer device library no longer has. */
 extern "C" __device__ void __atomic_work_item_fence(unsigned, __memory_order, __memory_scope)
 {
 	__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");

@@ -1,0 +1,78 @@
+"""HIP of each suite: the programs of the ordinary HIP test, and from 6.4 on those of programs/."""
+
+import signal
+from functools import partial
+
+from row import CLIENTS, PROGRAMS, Row, Workshop
+from run import HSALITE, Run
+
+PACKAGES = ("hipcc", "libamdhip64-dev")
+OLD_GPUS, GPUS = ("gfx906", "gfx1100"), ("gfx906", "gfx942", "gfx1100")
+NEWER_CASES = {"stream-ordered": "allocation", "graph": "allocation", "map": "allocation",
+               "managed": "allocation", "cooperative": "cooperative", "ipc-memory": "ipc",
+               "ipc-event": "ipc"}
+SUMS = "288 of 288 sums are right"
+GREETINGS = ("hello from lane 0\n", "hello from lane 1\n")
+
+
+def architectures(gpus: tuple[str, ...]) -> list[str]:
+    return [f"--offload-arch={gpu}" for gpu in gpus]
+
+
+def compile_common(shop: Workshop, gpus: tuple[str, ...], *libraries: str) -> None:
+    targets = architectures(gpus)
+    shop.compile("features", "hipcc", CLIENTS / "features.hip", *targets, *libraries)
+    shop.compile("hello", "hipcc", CLIENTS / "hello.hip", *targets)
+    shop.compile("buffered", "hipcc", CLIENTS / "hello.hip", *targets, "-mprintf-kind=buffered",
+                 "-DNDEBUG")
+
+
+def compile_all(shop: Workshop) -> None:
+    # HIP 5 had hiprtc in its main library.
+    compile_common(shop, GPUS, "-lhiprtc")
+    for name in dict.fromkeys(NEWER_CASES.values()):
+        shop.compile(name, "hipcc", PROGRAMS / f"{name}.hip", *architectures(GPUS))
+
+
+def test_without_atomics(run: Run) -> None:
+    machine = ["--gpu", run.gpu, "--no-pcie-atomics"]
+    if run.wants(case := "no-atomics-buffered"):
+        run.judge(case, run.execute(case, [run.files / "buffered"], machine=machine), SUMS,
+                  *GREETINGS)
+    if run.wants(case := "no-atomics-dropped"):
+        process = run.execute(case, [run.files / "hello"], machine=machine, goes_well=False)
+        if run.runtime == HSALITE:
+            run.judge(case, process, "hsalite: ", "greet", "PCIe atomics", status=1)
+        else:
+            run.judge(case, process, SUMS)
+        if GREETINGS[0] in process.out:
+            run.fail(case, "the kernel that needs PCIe atomics ran without them")
+
+
+def test_common(run: Run) -> None:
+    features, two_gpus = run.files / "features", ["--gpu", run.gpu] * 2
+    if run.wants(case := "features"):
+        run.judge(case, run.execute(case, [features], machine=two_gpus),
+                  "lane 0 says hello and 0.25\nlane 1 says hello and 1.25\n", "every feature works")
+    if run.wants(case := "assert"):
+        process = run.execute(case, [features, "assert"], goes_well=False)
+        # HIP 7 returns an error, which the program passes on, where earlier ones abort.
+        run.judge(case, process, "Device-side assertion `value == 42' failed",
+                  status=1 if process.status == 1 else -signal.SIGABRT)
+    if run.wants(case := "hello"):
+        run.judge(case, run.execute(case, [run.files / "hello"]), SUMS, *GREETINGS)
+    test_without_atomics(run)
+
+
+def test_all(run: Run) -> None:
+    test_common(run)
+    for case in filter(run.wants, NEWER_CASES):
+        run.judge(case, run.execute(case, [run.files / NEWER_CASES[case], case]), f"{case} works")
+
+
+ROWS = [
+    Row("hip-trixie", "HIP", "trixie", OLD_GPUS, PACKAGES, "libamdhip64-dev", test_common,
+        partial(compile_common, gpus=OLD_GPUS)),
+    *(Row(f"hip-{suite}", "HIP", suite, GPUS, PACKAGES, "libamdhip64-dev", test_all, compile_all)
+      for suite in ("forky", "experimental")),
+]
