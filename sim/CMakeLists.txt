@@ -17,6 +17,8 @@ target_link_libraries(hsalite-sim PRIVATE sim-targets)
 add_library(sim-preload MODULE
   libc/descriptors.c libc/pages.c libc/paths.c
   driver/areas.c driver/backing.c driver/debug.c driver/debug_control.c driver/debug_events.c
+  driver/dmabuf.c driver/dmabuf_file.c driver/gem.c driver/gem_va.c driver/leases.c
+  driver/mappings.c driver/numbers.c driver/objects.c driver/syncobj.c
   driver/events.c driver/evictions.c driver/files.c driver/host.c driver/interrupts.c
   driver/ioctl.c driver/memory.c driver/process.c driver/queue_buffers.c
   driver/queues.c driver/ranges.c driver/render.c driver/sdma_engines.c driver/svm.c

@@ -40,7 +40,7 @@ static const char help[] =
 	"  --chaos SEED          vary what the hardware may vary\n"
 	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
 	"                        reorder, write-back, eintr, wakeups, junk, early-poll,\n"
-	"                        repeat-scratch\n"
+	"                        repeat-scratch, late-tables\n"
 	"  --patience MS         how long a queue may wait for a doorbell or for scratch (10000)\n"
 	"  --races               report LDS races across a missing barrier\n"
 	"  --waive RULE          run on past a broken rule, named as in its report; may be repeated\n"
@@ -81,6 +81,7 @@ static const struct word variations[] = {
 	{ "junk", VARY_JUNK },
 	{ "early-poll", VARY_EARLY_POLL },
 	{ "repeat-scratch", VARY_REPEAT_SCRATCH },
+	{ "late-tables", VARY_LATE_TABLES },
 	{ 0 },
 };
 
@@ -171,8 +172,9 @@ static void deny(struct request *request, char *text)
 }
 
 /*
- * Some variations hide each other's mistakes, so a seed turns on three in four. Those after
- * VARY_JUNK are left out: AMD's runtime 6.3 does not survive them, or they are only suspected.
+ * Some variations hide each other's mistakes, so a seed turns on three in four. Two hide nothing,
+ * and are always on. The rest are left out: AMD's runtime 6.3 does not survive them, or they are
+ * only suspected.
  */
 static void choose_chaos(struct machine *machine, uint64_t seed)
 {
@@ -180,7 +182,8 @@ static void choose_chaos(struct machine *machine, uint64_t seed)
 
 	machine->cores.chaos = true;
 	machine->cores.chaos_seed = seed;
-	machine->variations |= VARY_JUNK | ((bits >> 56 | bits >> 48) & (VARY_JUNK - 1));
+	machine->variations |=
+		VARY_JUNK | VARY_LATE_TABLES | ((bits >> 56 | bits >> 48) & (VARY_JUNK - 1));
 }
 
 static void waive(struct machine *machine, const char *name)

@@ -194,6 +194,21 @@ struct map_args {
 	uint32_t count, done;
 };
 
+struct export_args {
+	uint64_t handle;
+	uint32_t flags, fd;
+};
+
+struct dmabuf_info_args {
+	uint64_t size, metadata;
+	uint32_t metadata_size, gpu_id, flags, fd;
+};
+
+struct import_args {
+	uint64_t address, handle;
+	uint32_t gpu_id, fd;
+};
+
 enum {
 	SVM_SET,
 	SVM_GET

@@ -23,10 +23,8 @@ struct window {
 /*
  * A real driver takes no descriptor for its memory, least of all one that the program has closed.
  */
-static int open_backing_file(void)
+int out_of_sight(int fd)
 {
-	int fd = memfd_create("sim-memory", MFD_CLOEXEC);
-
 	if (fd < 0 || fd > STDERR_FILENO)
 		return fd;
 
@@ -36,23 +34,32 @@ static int open_backing_file(void)
 	return moved;
 }
 
-static struct window *window_open(uint64_t size)
+static void *view_open(int fd, uint64_t offset, uint64_t size)
 {
-	struct window *window;
-	void *view;
+	void *view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd,
+			  (off_t)offset);
 
-	if (process->backing_fd < 0)
-		process->backing_fd = open_backing_file();
-	if (ftruncate(process->backing_fd, (off_t)(process->backing_used + size)) != 0)
-		return NULL;
-	view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
-		    process->backing_fd, (off_t)process->backing_used);
 	if (view == MAP_FAILED)
 		return NULL;
 	/* The view may land where an SVM range was unmapped unseen. */
 	table_lock();
 	svm_forget((uintptr_t)view, (uintptr_t)view + size);
 	table_unlock();
+	return view;
+}
+
+static struct window *window_open(uint64_t size)
+{
+	struct window *window;
+	void *view;
+
+	if (process->backing_fd < 0)
+		process->backing_fd = out_of_sight(memfd_create(BACKING_NAME, MFD_CLOEXEC));
+	if (ftruncate(process->backing_fd, (off_t)(process->backing_used + size)) != 0)
+		return NULL;
+	view = view_open(process->backing_fd, process->backing_used, size);
+	if (!view)
+		return NULL;
 	window = must(malloc(sizeof(*window)));
 	*window = (struct window){ .view = view, .offset = process->backing_used, .size = size };
 	/* No stretch is used twice, so a mapping that outlives its buffer aliases nothing. */
@@ -92,6 +99,7 @@ bool backing_allocate(struct memory *memory, uint64_t size)
 	if (!window)
 		return false;
 	*memory = (struct memory){ .size = size,
+				   .fd = process->backing_fd,
 				   .offset = window->offset + window->used,
 				   .view = window->view + window->used,
 				   .host = window->view + window->used,
@@ -101,14 +109,27 @@ bool backing_allocate(struct memory *memory, uint64_t size)
 	return true;
 }
 
+bool backing_borrow(struct memory *memory, int lease)
+{
+	memory->host = memory->view = view_open(lease, memory->offset, memory->size);
+	/* A child has none of its parent's handles, and must not keep the pages alive. */
+	if (memory->view)
+		madvise(memory->view, memory->size, MADV_DONTFORK);
+	return memory->view;
+}
+
 void backing_discard(const struct memory *memory)
 {
-	fallocate(process->backing_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-		  (off_t)memory->offset, (off_t)memory->size);
+	fallocate(memory->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)memory->offset,
+		  (off_t)memory->size);
 }
 
 void backing_release(struct memory *memory)
 {
+	if (!memory->window) {
+		munmap(memory->view, memory->size);
+		return;
+	}
 	backing_discard(memory);
 	window_release(memory->window);
 }
@@ -116,7 +137,7 @@ void backing_release(struct memory *memory)
 /* Reads through the file and skips its holes, which a read through a mapping would fill. */
 void backing_read(const struct memory *memory, uint8_t *zeroed_copy)
 {
-	int fd = process->backing_fd;
+	int fd = memory->fd;
 	off_t start = (off_t)memory->offset, end = start + (off_t)memory->size;
 
 	for (off_t at = lseek(fd, start, SEEK_DATA); at >= 0 && at < end;

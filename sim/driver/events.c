@@ -57,7 +57,7 @@ static struct event *event_of(uint32_t id)
 
 static _Atomic uint64_t *slot_of(uint32_t id)
 {
-	return (_Atomic uint64_t *)events()->page->memory->host + id;
+	return (_Atomic uint64_t *)events()->page->object->memory->host + id;
 }
 
 static int adopt_page(uint64_t handle)
@@ -66,11 +66,11 @@ static int adopt_page(uint64_t handle)
 
 	if (events()->slot_count)
 		return refuse(EINVAL, RULE_REINIT, "the process has an event page already");
-	if (!page || page->kind != ALLOC_GTT ||
-	    page->memory->size < SIGNAL_EVENTS * sizeof(uint64_t))
+	if (!page || page->object->kind != ALLOC_GTT ||
+	    page->object->memory->size < SIGNAL_EVENTS * sizeof(uint64_t))
 		return refuse(EINVAL, RULE_EVENT_LIMITS,
 			      "handle " HEX " is no event page: 32768 bytes of GTT", handle);
-	memset(page->memory->host, 0xff, SIGNAL_EVENTS * sizeof(uint64_t));
+	memset(page->object->memory->host, 0xff, SIGNAL_EVENTS * sizeof(uint64_t));
 	page->is_event_page = true;
 	events()->page = page;
 	events()->slot_count = SIGNAL_EVENTS;

@@ -4,6 +4,8 @@
  */
 #include "driver/files.h"
 
+#include "driver/dmabuf.h"
+#include "driver/gem.h"
 #include "driver/memory.h"
 #include "gpu/code.h"
 
@@ -12,6 +14,8 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
+
+#define PAST_THE_END (1LL << 60) /* of a backing file */
 
 static struct file *_Atomic files;
 
@@ -97,6 +101,13 @@ int file_ioctl(const struct file *file, unsigned long request, void *argument)
 	return result;
 }
 
+static void aim_at(struct mmap_call *call, struct memory *memory)
+{
+	call->memory = memory;
+	call->fd = memory->fd;
+	call->offset = (off_t)memory->offset;
+}
+
 static int find_kfd_memory(const struct file *file, struct mmap_call *call)
 {
 	unsigned type = (uint64_t)call->offset >> MMAP_TYPE_SHIFT;
@@ -123,47 +134,75 @@ static int find_kfd_memory(const struct file *file, struct mmap_call *call)
 		return refuse(EINVAL, type == MMAP_DOORBELL ? RULE_DOORBELL : RULE_MMAP_FILE,
 			      "%zu bytes of GPU %u's registers are mapped, and not %" PRIu64,
 			      call->size, device->index, call->memory->size);
+	aim_at(call, call->memory);
+	return 0;
+}
+
+int check_cpu_mapping(const struct mmap_call *call, unsigned gpu_index, uint32_t gem_flags,
+		      bool in_vram)
+{
+	if (gem_flags & GEM_NO_CPU_ACCESS)
+		return refuse(EPERM, RULE_MMAP_FILE, "the buffer was created with NO_CPU_ACCESS");
+	if (call->protection == PROT_NONE)
+		return 0;
+	if (!(call->flags & MAP_SHARED))
+		return refuse(EINVAL, RULE_MMAP_FILE, "a buffer's mapping must be shared");
+	if (in_vram && !(gem_flags & GEM_CPU_ACCESS) && !run_machine()->gpus[gpu_index].large_bar)
+		uphold_rule(RULE_SMALL_BAR,
+			    "%zu bytes of GPU %u's VRAM are mapped for the CPU to use", call->size,
+			    gpu_index);
+	return 0;
+}
+
+/* Linux maps what was imported from another GPU, and refuses every access (ttm_bo_vm.c). */
+static int find_proxy_memory(const struct object *object, struct mmap_call *call)
+{
+	explain(RULE_MMAP_FILE,
+		"a buffer of GPU %u is mapped through another GPU's file, so an access will end "
+		"in SIGBUS",
+		object->owner->index);
+	call->fd = object->own.fd;
+	call->offset = PAST_THE_END;
 	return 0;
 }
 
 static int find_buffer_memory(const struct file *file, struct mmap_call *call)
 {
-	struct buffer *buffer = buffer_at_offset(call->offset);
+	struct object *object = object_at_offset(call->offset);
+	const struct handle *handle = object ? handle_for(client_of(file), object) : NULL;
+	int error;
 
-	if (!buffer || call->size > buffer->memory->size)
+	if (!object || call->size > object->memory->size)
 		return refuse(EINVAL, RULE_MMAP_FILE, "no buffer of %zu bytes has the offset " HEX,
 			      call->size, (uint64_t)call->offset);
-	if (buffer->owner->render != file)
+	if (!handle && !(object->kfd_handles && object->owner->render == file))
 		return refuse(EACCES, RULE_MMAP_FILE,
-			      "the buffer at " HEX
-			      " is mapped through a file that was not acquired "
-			      "for GPU %u",
-			      buffer->address, buffer->owner->index);
-	if (buffer->kind == ALLOC_USERPTR)
-		return refuse(EPERM, RULE_MMAP_FILE, "the buffer at " HEX " is user memory",
-			      buffer->address);
-	if (call->protection != PROT_NONE && !(call->flags & MAP_SHARED))
-		return refuse(EINVAL, RULE_MMAP_FILE, "a buffer's mapping must be shared");
-	if (call->protection != PROT_NONE && buffer->kind == ALLOC_VRAM &&
-	    !buffer->owner->gpu->large_bar)
-		uphold_rule(RULE_SMALL_BAR, "GPU %u's VRAM at " HEX " is mapped for the CPU to use",
-			    buffer->owner->index, buffer->address);
+			      "the buffer at offset " HEX " is mapped through a file that has no "
+			      "handle for it, or was not acquired for GPU %u",
+			      (uint64_t)call->offset, object->owner->index);
+	if (object->kind == ALLOC_USERPTR)
+		return refuse(EPERM, RULE_MMAP_FILE, "the buffer at %p is user memory",
+			      (void *)object->own.host);
+	if (handle && handle->is_proxy)
+		return find_proxy_memory(object, call);
+	error = check_cpu_mapping(call, object->owner->index, object->gem_flags,
+				  object->kind == ALLOC_VRAM && !object->moved_to_system);
+	if (error)
+		return error;
 	if (call->protection & PROT_WRITE)
-		hdp_watch(buffer);
-	call->memory = buffer->memory;
-	return 0;
+		hdp_watch(object);
+	aim_at(call, object->memory);
+	if (!object->share)
+		return 0;
+	call->fd = share_lease(object);
+	call->closes_fd = call->fd >= 0;
+	return call->closes_fd ? 0
+			       : refuse(ENOMEM, NO_RULE, "the simulator has no descriptor left");
 }
 
 int file_mmap(const struct file *file, struct mmap_call *call)
 {
-	int error;
-
 	if (!process)
 		return refuse(EINVAL, RULE_FORK, "this process has not opened /dev/kfd");
-	error = file->gpu ? find_buffer_memory(file, call) : find_kfd_memory(file, call);
-	if (error)
-		return error;
-	call->fd = process->backing_fd;
-	call->offset = (off_t)call->memory->offset;
-	return 0;
+	return file->gpu ? find_buffer_memory(file, call) : find_kfd_memory(file, call);
 }

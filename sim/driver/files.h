@@ -7,7 +7,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/types.h>
+#include <stdint.h>
+#include <sys/stat.h>
 
 /* One open of /dev/kfd or of a render node. Duplicated descriptors share it. Never freed. */
 struct file {
@@ -33,10 +34,22 @@ struct mmap_call {
 	off_t offset;
 	struct memory *memory;
 	bool not_inherited;
+	bool closes_fd; /* it is a lease that was opened for this call */
 };
 
 /* Checks an mmap of a device and aims it at the backing file. Call it inside a host change. */
 int file_mmap(const struct file *file, struct mmap_call *call);
+
+/* What holds for the CPU's mapping of any buffer of that GPU. Needs no lock. */
+int check_cpu_mapping(const struct mmap_call *call, unsigned gpu_index, uint32_t gem_flags,
+		      bool in_vram);
+
+/* dmabuf_file.c. The first is false under a lock, where descriptors are the simulator's own. */
+bool is_dmabuf(int fd);
+int dmabuf_mmap(struct mmap_call *call); /* as file_mmap */
+int dmabuf_ioctl(unsigned long request, void *argument);
+off_t dmabuf_seek(int fd, off_t offset, int whence);
+void dmabuf_disguise(int fd, struct stat *status); /* leaves other files' status alone */
 
 /*
  * A change to the address space is bracketed by begin and end. If it touches memory that a GPU

@@ -85,6 +85,16 @@ int copy_to_user(uint64_t to, const void *from, size_t size)
 	return 0;
 }
 
+/* GPUs and the CPU share addresses, and only a mapping keeps Linux from handing these out. */
+void check_reservation(const struct device *device, uint64_t address, uint64_t size)
+{
+	if (address < GPU_ADDRESS_END && !host_is_mapped(address, size))
+		uphold_rule(RULE_RESERVATION,
+			    "GPU %u maps %" PRIu64 " bytes at " HEX
+			    ", which the process does not reserve",
+			    device->index, size, address);
+}
+
 bool host_maps_a_device(uint64_t address, uint64_t size)
 {
 	const struct range *range;

@@ -92,6 +92,11 @@ struct call {
 	X(0x1b, GET_QUEUE_WAVE_STATE, get_wave_state, false, D(wave_state_args, queue_id), \
 	  H(wave_state_args, area), D(wave_state_args, stack_size), \
 	  D(wave_state_args, waves_size)) \
+	X(0x1c, GET_DMABUF_INFO, get_dmabuf_info, false, D(dmabuf_info_args, fd), \
+	  D(dmabuf_info_args, gpu_id), D(dmabuf_info_args, size), \
+	  FIELD(dmabuf_info_args, flags, ALLOC_FLAGS), D(dmabuf_info_args, metadata_size)) \
+	X(0x1d, IMPORT_DMABUF, import_dmabuf, false, D(import_args, fd), \
+	  D(import_args, gpu_id), H(import_args, address), H(import_args, handle)) \
 	X(0x1e, ALLOC_QUEUE_GWS, alloc_queue_gws, false, D(gws_args, queue_id), \
 	  D(gws_args, count)) \
 	X(0x20, SVM, svm_ioctl, false, D(svm_args, operation), H(svm_args, address), \
@@ -99,6 +104,8 @@ struct call {
 	X(0x21, SET_XNACK_MODE, set_xnack_mode, false, D(xnack_args, enabled)) \
 	X(0x23, AVAILABLE_MEMORY, available_memory, false, \
 	  D(gpu_value_args, gpu_id), D(gpu_value_args, value)) \
+	X(0x24, EXPORT_DMABUF, export_dmabuf, false, H(export_args, handle), \
+	  D(export_args, fd)) \
 	X(0x25, RUNTIME_ENABLE, runtime_enable, false, H(runtime_args, r_debug), \
 	  D(runtime_args, mode)) \
 	X(0x26, DBG_TRAP, debug_trap, false, D(debug_args, operation))
@@ -118,11 +125,8 @@ CALLS(ADAPTER)
 	[number] = { #name, call_##handler, interruptible, { __VA_ARGS__ } },
 
 static const struct call calls[] = { [0x06] = { .name = "GET_PROCESS_APERTURES" },
-				     [0x1c] = { .name = "GET_DMABUF_INFO" },
-				     [0x1d] = { .name = "IMPORT_DMABUF" },
 				     [0x1f] = { .name = "SMI_EVENTS" },
 				     [0x22] = { .name = "CRIU_OP" },
-				     [0x24] = { .name = "EXPORT_DMABUF" },
 				     [0x27] = { .name = "CREATE_PROCESS" },
 				     [0x28] = { .name = "PROFILER" },
 				     CALLS(ROW) };

@@ -2,57 +2,50 @@
 #ifndef SIM_DRIVER_MEMORY_H
 #define SIM_DRIVER_MEMORY_H
 
-#include "driver/process.h"
+#include "driver/objects.h"
 
+/* What a handle of KFD names. */
 struct buffer {
-	struct device *owner;
+	struct device *device; /* on which it was allocated or imported */
 	uint64_t handle;
-	uint32_t kind; /* one of ALLOC_VRAM to ALLOC_MMIO */
+	struct object *object;
 	uint32_t flags;
 	uint64_t address;
-	struct memory *memory; /* own, or one of the device's register pages */
-	struct memory own;
 	uint64_t mapped_on; /* a bit for each GPU */
 	bool is_event_page;
-
-	bool gpu_wrote;	   /* under the table lock */
-	uint8_t *past_hdp; /* its contents at the last HDP flush, if the CPU alone writes it */
-};
-
-/* An entry of a page table. */
-struct mapping {
-	struct buffer *buffer;
-	unsigned queue_count; /* of the queues that hold it in place */
-	struct shadow *shadow;
 };
 
 /* memory.c */
 struct buffer *buffer_of(uint64_t handle);
-struct buffer *buffer_at_offset(uint64_t mmap_offset);
-void lose_vram(const struct device *device);
 int alloc_memory(struct alloc_args *args);
 int free_memory(struct free_args *args);
 int map_memory(struct map_args *args);
 int unmap_memory(struct map_args *args);
-int available_memory(struct gpu_value_args *args);
+int export_dmabuf(struct export_args *args);
+int get_dmabuf_info(struct dmabuf_info_args *args);
+int import_dmabuf(struct import_args *args);
 
 /* backing.c: pages of the backing file. A register that holds UNWRITTEN has had no store. */
+#define BACKING_NAME "sim-memory"
 #define UNWRITTEN UINT64_MAX
 bool backing_allocate(struct memory *memory, uint64_t size);
-void backing_discard(const struct memory *memory); /* the pages read as zeros afterwards */
+bool backing_borrow(struct memory *memory, int lease); /* gives a view to another process's pages */
+void backing_discard(const struct memory *memory);     /* the pages read as zeros afterwards */
 void backing_release(struct memory *memory);
 void backing_read(const struct memory *memory, uint8_t *zeroed_copy);
 struct memory *device_doorbells(struct device *device);
 struct memory *device_registers(struct device *device);
 uint64_t register_take(const struct memory *registers, unsigned index);
 void fill_with_junk(void *start, size_t size);
+int out_of_sight(int fd); /* moves a descriptor of the simulator off the standard streams */
 
-/* host.c: the program's address space. The first five need no lock. */
+/* host.c: the program's address space. The first six need no lock. */
 bool host_is_mapped(uint64_t address, uint64_t size);
 bool host_allows(uint64_t address, uint64_t size, bool write);
 int host_pin_error(uint64_t address, uint64_t size); /* the errno for user memory there, or 0 */
 int copy_from_user(void *to, uint64_t from, size_t size);
 int copy_to_user(uint64_t to, const void *from, size_t size);
+void check_reservation(const struct device *device, uint64_t address, uint64_t size);
 bool host_maps_a_device(uint64_t address, uint64_t size);
 void host_track(struct memory *memory);
 void host_untrack(struct memory *memory);

@@ -3,6 +3,7 @@
 
 #include "driver/debug.h"
 #include "driver/files.h"
+#include "driver/gem.h"
 #include "driver/memory.h"
 #include "gpu/cores.h"
 
@@ -201,6 +202,8 @@ int acquire_vm(struct acquire_args *args)
 	if (file->process)
 		return refuse(EINVAL, RULE_FORK, "descriptor %u was acquired by the parent process",
 			      args->fd);
+	if (gem_hand_table_to_kfd(file) != 0)
+		return -EINVAL;
 	file->process = process;
 	device->render = file;
 	return 0;

@@ -1,5 +1,5 @@
 /*
- * The driver's state for this process, made by the first open of /dev/kfd and kept until exit.
+ * The driver's state for this process, made by its first use of the driver and kept until exit.
  *
  * Two locks guard it. The driver lock is held by every ioctl and by the scheduler's thread while it
  * works. The shader cores' threads never take it, so its holder may wait for them. They take the
@@ -11,6 +11,7 @@
 #define SIM_DRIVER_PROCESS_H
 
 #include "driver/abi.h"
+#include "driver/numbers.h"
 #include "driver/ranges.h"
 #include "machine/targets.h"
 #include "report/report.h"
@@ -20,14 +21,15 @@
 #define DOORBELLS 1024
 #define MAX_QUEUES 1024
 
-/* Pages that a GPU can map: a stretch of the backing file, or the program's own. */
+/* Pages that a GPU can map: a stretch of a backing file, or the program's own. */
 struct memory {
 	uint64_t size;
-	uint64_t offset; /* in the backing file */
+	int fd;		 /* of the backing file, which may be another process's */
+	uint64_t offset; /* in that file */
 	uint8_t *view;	 /* the simulator's mapping of the file; NULL for the program's pages */
 	uint8_t *host;	 /* where they are reached: the program's mapping while there is one */
 	bool gone;	 /* the program's pages, no longer there */
-	struct window *window; /* that holds the view */
+	struct window *window; /* that holds the view; NULL if the file is another's */
 };
 
 /* A GPU as this process knows it. */
@@ -37,13 +39,12 @@ struct device {
 	const struct target *target;
 	const struct file *render; /* whose address space was acquired */
 
-	struct buffer **buffers; /* by the low half of a handle */
-	uint32_t buffer_slots, buffer_capacity;
-	struct ranges free_slots;
-	struct ranges hdp_watched; /* of struct buffer, by handle */
+	struct numbers buffers;	   /* by the low half of a handle */
+	struct ranges hdp_watched; /* of struct object, by serial */
 	uint64_t vram_used;
-	uint64_t vram_reported;	  /* as used: each buffer counts in whole blocks */
-	struct ranges page_table; /* of struct mapping */
+	uint64_t vram_reported;		      /* as used: each buffer counts in whole blocks */
+	struct ranges page_table;	      /* of struct mapping */
+	uint64_t table_jobs, table_jobs_done; /* the second is under the table lock */
 	struct memory doorbells, hdp_registers;
 
 	unsigned queue_count;
@@ -88,6 +89,13 @@ struct process {
 	uint64_t backing_used, system_used;
 	struct ranges host_ranges; /* of struct memory, at the program's addresses; may overlap */
 	struct ranges svm_ranges;
+
+	struct ranges objects; /* by serial */
+	struct ranges orphans; /* those that only dmabufs, mappings or other processes hold */
+	uint64_t next_orphan;
+	struct ranges shares; /* the objects that have a record, by its offset */
+	struct exporter *exporters;
+	struct client *clients;
 
 	struct events *events;
 	struct scheduler *_Atomic scheduler;

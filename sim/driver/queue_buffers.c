@@ -36,15 +36,14 @@ static int hold(struct queue *queue, unsigned which, uint64_t address, uint64_t 
 	if (!range)
 		return refuse(EINVAL, rule, "the %s at " HEX " is not mapped on GPU %u",
 			      names[which], address, queue->device->index);
-	if (((struct mapping *)range->item)->buffer->flags & ALLOC_AQL_QUEUE)
+	if (((struct mapping *)range->item)->flags & ALLOC_AQL_QUEUE)
 		rule = RULE_RING_SIZE;
 	if (!mapping)
 		return refuse(EINVAL, rule,
 			      "the %s at " HEX " must start a mapping of %" PRIu64
 			      " bytes, but lies in one of %" PRIu64 " at " HEX,
 			      names[which], address, size, range->end - range->start, range->start);
-	if (queue->held[which])
-		queue->held[which]->queue_count--;
+	mapping_release_for_queue(queue->held[which]);
 	queue->held[which] = mapping;
 	mapping->queue_count++;
 	return 0;
@@ -58,11 +57,11 @@ static int check_mes_pointer(const struct device *device, uint64_t address)
 		return refuse(EINVAL, RULE_MES_POINTER,
 			      "the write pointer at " HEX " is not in a buffer of one page",
 			      address);
-	if (mapping->buffer->owner != device)
+	if (mapping->object->owner != device)
 		return refuse(EINVAL, RULE_MES_POINTER,
 			      "the write pointer at " HEX " was allocated for GPU %u, not GPU %u",
-			      address, mapping->buffer->owner->index, device->index);
-	if (mapping->buffer->kind == ALLOC_USERPTR)
+			      address, mapping->object->owner->index, device->index);
+	if (mapping->object->kind == ALLOC_USERPTR)
 		return refuse(EPERM, RULE_MES_POINTER,
 			      "the write pointer at " HEX " is user memory", address);
 	return 0;
@@ -153,6 +152,5 @@ int queue_hold_buffers(struct queue *queue, const struct create_queue_args *args
 void queue_release_buffers(struct queue *queue)
 {
 	for (unsigned i = 0; i < HELD_COUNT; i++)
-		if (queue->held[i])
-			queue->held[i]->queue_count--;
+		mapping_release_for_queue(queue->held[i]);
 }

@@ -16,10 +16,13 @@
 /* A line takes in its neighbours' bytes, which the program may be using or may have freed. */
 #define UNCHECKED __attribute__((no_sanitize("thread", "address")))
 
+/* The cache knows physical addresses, so all mappings of an object on a GPU share one of these. */
 struct shadow {
 	struct shadow *next;
 	const struct memory *memory;
-	uint64_t address, line_count;
+	unsigned mapping_count;
+	uint64_t address; /* of the object's start, by its first mapping */
+	uint64_t line_count;
 	uint8_t *working, *clean;
 	bool present[];
 };
@@ -87,39 +90,53 @@ UNCHECKED static void refresh(struct line line)
 
 static struct shadow *create_shadow(struct device *device, const struct reach *reach)
 {
-	uint64_t size = reach->span.size, lines = (size + LINE - 1) / LINE;
+	const struct memory *memory = reach->mapping->object->memory;
+	uint64_t size = memory->size, lines = (size + LINE - 1) / LINE;
 	struct shadow *shadow = must(calloc(1, sizeof(*shadow) + lines));
 	uint8_t *copies = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE,
 			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	shadow->working = must(copies == MAP_FAILED ? NULL : copies);
 	shadow->clean = copies + size;
-	shadow->memory = reach->mapping->buffer->memory;
-	shadow->address = reach->span.start;
+	shadow->memory = memory;
+	shadow->address = reach->span.start - reach->mapping->offset;
 	shadow->line_count = lines;
 	shadow->next = device->shadows;
 	device->shadows = shadow;
 	return shadow;
 }
 
+static struct shadow *shadow_hold(struct device *device, const struct reach *reach)
+{
+	const struct object *object = reach->mapping->object;
+	bool has_aliases = object->share || reach->mapping->by_gem;
+	struct shadow *shadow = has_aliases ? device->shadows : NULL;
+
+	while (shadow && shadow->memory != object->memory)
+		shadow = shadow->next;
+	if (!shadow)
+		shadow = create_shadow(device, reach);
+	shadow->mapping_count++;
+	return shadow;
+}
+
 void cache_redirect(struct device *device, uint64_t address, struct reach *reach)
 {
-	uint64_t number = (address - reach->span.start) / LINE;
-	struct shadow *shadow;
-	struct line line;
+	struct mapping *mapping = reach->mapping;
+	uint64_t number, start, end; /* the last two are offsets in the object */
 
-	if (!reach->cached || !reach->mapping || !varies(VARY_WRITE_BACK))
+	if (!reach->cached || !mapping || !varies(VARY_WRITE_BACK))
 		return;
-	if (!reach->mapping->shadow)
-		reach->mapping->shadow = create_shadow(device, reach);
-	shadow = reach->mapping->shadow;
-	line = line_of(shadow, number);
-	if (!shadow->present[number])
-		fill(line);
-	shadow->present[number] = true;
-	reach->span =
-		(struct isa_span){ shadow->address + number * LINE, line.words * sizeof(uint64_t),
-				   shadow->working + number * LINE };
+	if (!mapping->shadow)
+		mapping->shadow = shadow_hold(device, reach);
+	number = (mapping->offset + address - reach->span.start) / LINE;
+	if (!mapping->shadow->present[number])
+		fill(line_of(mapping->shadow, number));
+	mapping->shadow->present[number] = true;
+	start = number * LINE > mapping->offset ? number * LINE : mapping->offset;
+	end = smaller((number + 1) * LINE, mapping->offset + reach->span.size);
+	reach->span = (struct isa_span){ reach->span.start + (start - mapping->offset), end - start,
+					 mapping->shadow->working + start };
 }
 
 static bool is_there(const struct memory *memory)
@@ -198,6 +215,10 @@ void cache_drop(struct device *device, struct mapping *mapping)
 	if (!shadow)
 		return;
 	table_lock();
+	if (--shadow->mapping_count) {
+		table_unlock();
+		return;
+	}
 	write_back_shadow(shadow);
 	while (*link != shadow)
 		link = &(*link)->next;

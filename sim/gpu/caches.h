@@ -5,6 +5,7 @@
 #ifndef SIM_GPU_CACHES_H
 #define SIM_GPU_CACHES_H
 
+#include "driver/objects.h"
 #include "gpu/vm.h"
 
 /* Aims a wave's translation at the cache instead of memory. Needs the table lock, and no other. */

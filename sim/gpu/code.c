@@ -65,26 +65,26 @@ void code_invalidate(struct device *device)
 	table_unlock();
 }
 
-static struct range *watch_of(const struct buffer *buffer)
+static struct range *watch_of(const struct object *object)
 {
-	return ranges_find(&buffer->owner->hdp_watched, buffer->handle, buffer->handle + 1);
+	return ranges_find(&object->owner->hdp_watched, object->serial, object->serial + 1);
 }
 
-void hdp_watch(struct buffer *buffer)
+void hdp_watch(struct object *object)
 {
-	if (buffer->kind == ALLOC_VRAM && (buffer->flags & ALLOC_EXECUTABLE) &&
-	    buffer->memory->size <= LARGEST_COPIED && !watch_of(buffer))
-		ranges_insert(&buffer->owner->hdp_watched, buffer->handle, buffer->handle + 1,
-			      buffer);
+	if (object->kind == ALLOC_VRAM && object->holds_code &&
+	    object->memory->size <= LARGEST_COPIED && !watch_of(object))
+		ranges_insert(&object->owner->hdp_watched, object->serial, object->serial + 1,
+			      object);
 }
 
-void hdp_forget(struct buffer *buffer)
+void hdp_forget(struct object *object)
 {
-	struct range *watch = watch_of(buffer);
+	struct range *watch = watch_of(object);
 
 	if (watch)
-		ranges_remove(&buffer->owner->hdp_watched, watch);
-	free(buffer->past_hdp);
+		ranges_remove(&object->owner->hdp_watched, watch);
+	free(object->past_hdp);
 }
 
 /* Once a GPU has written a buffer, its changes cannot be told from the CPU's. */
@@ -93,13 +93,13 @@ void hdp_flush(struct device *device)
 	table_lock();
 	for (const struct range *watch = ranges_find(&device->hdp_watched, 0, UINT64_MAX); watch;
 	     watch = ranges_next(watch, 0, UINT64_MAX)) {
-		struct buffer *buffer = watch->item;
+		struct object *object = watch->item;
 
-		if (buffer->gpu_wrote)
+		if (object->gpu_wrote)
 			continue;
-		if (!buffer->past_hdp)
-			buffer->past_hdp = must(calloc(1, buffer->memory->size));
-		backing_read(buffer->memory, buffer->past_hdp);
+		if (!object->past_hdp)
+			object->past_hdp = must(calloc(1, object->memory->size));
+		backing_read(object->memory, object->past_hdp);
 	}
 	table_unlock();
 }
@@ -116,15 +116,17 @@ void hdp_poll(struct device *device)
 static bool is_stuck_in_hdp(const struct device *device, uint64_t address)
 {
 	static const uint8_t zeros[ISA_CODE_LINE];
-	const struct buffer *buffer;
+	const struct object *object;
 	struct reach reach;
 
 	if (!vm_walk(device, address, ISA_READ, &reach) || !reach.mapping)
 		return false;
-	buffer = reach.mapping->buffer;
-	return !buffer->gpu_wrote && watch_of(buffer) &&
+	object = reach.mapping->object;
+	return !object->gpu_wrote && watch_of(object) &&
 	       memcmp(reach_at(&reach, address),
-		      buffer->past_hdp ? buffer->past_hdp + (address - reach.span.start) : zeros,
+		      object->past_hdp ? object->past_hdp + reach.mapping->offset +
+						 (address - reach.span.start)
+				       : zeros,
 		      ISA_CODE_LINE) != 0;
 }
 

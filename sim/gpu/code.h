@@ -5,6 +5,7 @@
 #ifndef SIM_GPU_CODE_H
 #define SIM_GPU_CODE_H
 
+#include "driver/objects.h"
 #include "driver/queues.h"
 
 /* Reads a line for the instruction cache, and remembers it. Needs no lock. */
@@ -20,7 +21,7 @@ void hdp_poll(struct device *device);
 void code_check(const struct queue *queue, uint64_t packet, uint64_t descriptor, uint64_t entry);
 
 /* From the CPU's mapping of a buffer for writing until its end. Only code in VRAM is watched. */
-void hdp_watch(struct buffer *buffer);
-void hdp_forget(struct buffer *buffer);
+void hdp_watch(struct object *object);
+void hdp_forget(struct object *object);
 
 #endif

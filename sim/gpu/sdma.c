@@ -94,7 +94,7 @@ static const struct device *vram_owner(const struct queue *queue, uint64_t addre
 
 	if (!vm_translate(queue->device, address, ISA_READ, &reach) || reach.in_system)
 		return NULL;
-	return reach.mapping->buffer->owner;
+	return reach.mapping->object->owner;
 }
 
 /*

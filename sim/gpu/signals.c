@@ -1,4 +1,5 @@
 /* What the command processor does to an amd_signal_t. */
+#include "driver/dmabuf.h"
 #include "driver/events.h"
 #include "gpu/aql.h"
 #include "gpu/vm.h"
@@ -38,6 +39,12 @@ static bool find(const struct queue *queue, uint64_t address, enum isa_access ac
 	signal->in_system = reach.in_system;
 	signal->mailbox = atomic_load_explicit(field(signal, SIGNAL_MAILBOX), memory_order_relaxed);
 	signal->event = atomic_load_explicit(field(signal, SIGNAL_EVENT), memory_order_relaxed);
+	if (signal->mailbox && access == ISA_WRITE && reach.mapping &&
+	    share_is_foreign(reach.mapping->object))
+		explain(RULE_SHARED_SIGNAL,
+			"queue %u takes the mailbox of another process's signal at " HEX
+			" for its own",
+			queue->id, address);
 	return true;
 }
 

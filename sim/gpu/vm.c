@@ -1,4 +1,4 @@
-/* Looks a GPU address up in the page table that MAP_MEMORY_TO_GPU fills, then in the SVM ranges. */
+/* Looks a GPU address up in the page table that KFD and GEM_VA fill, then in the SVM ranges. */
 #include "gpu/vm.h"
 
 #include "driver/events.h"
@@ -12,26 +12,34 @@ static bool writes(enum isa_access access)
 	return access == ISA_WRITE || access == ISA_ATOMIC;
 }
 
+static bool mapping_allows(const struct mapping *mapping, enum isa_access access)
+{
+	return !(writes(access) && !(mapping->flags & ALLOC_WRITABLE)) &&
+	       !(access != ISA_WRITE && mapping->unreadable) &&
+	       !(access == ISA_EXECUTE && !(mapping->flags & ALLOC_EXECUTABLE));
+}
+
 static bool walk_buffer(const struct device *device, const struct range *range,
 			enum isa_access access, struct reach *reach)
 {
 	struct mapping *mapping = range->item;
-	struct buffer *buffer = mapping->buffer;
-	bool in_system = buffer->kind & (ALLOC_GTT | ALLOC_USERPTR);
-	uint32_t uncached =
-		ALLOC_COHERENT | ALLOC_EXT_COHERENT | ALLOC_UNCACHED | ALLOC_DOORBELL | ALLOC_MMIO;
+	struct object *object = mapping->object;
+	bool in_system = object_is_in_system(object);
+	bool uncached = (object->gem_flags & GEM_ANY_COHERENCE) ||
+			(object->kind & (ALLOC_DOORBELL | ALLOC_MMIO)) ||
+			(mapping->flags & ALLOC_UNCACHED);
 
-	if (buffer->memory->gone || (writes(access) && !(buffer->flags & ALLOC_WRITABLE)) ||
-	    (access == ISA_EXECUTE && !(buffer->flags & ALLOC_EXECUTABLE)))
+	if (object->memory->gone || mapping->job > device->table_jobs_done ||
+	    !mapping_allows(mapping, access))
 		return false;
-	buffer->gpu_wrote |= writes(access);
+	object->gpu_wrote |= writes(access);
 	*reach = (struct reach){
-		.span = { range->start, range->end - range->start, buffer->memory->host },
+		.span = { range->start, range->end - range->start,
+			  object->memory->host + mapping->offset },
 		.mapping = mapping,
 		.in_system = in_system,
-		.cached = !(buffer->flags & uncached) &&
-			  !(in_system && device->target->never_caches_system),
-		.may_vanish = buffer->kind == ALLOC_USERPTR,
+		.cached = !uncached && !(in_system && device->target->never_caches_system),
+		.may_vanish = object->kind == ALLOC_USERPTR,
 	};
 	return true;
 }
@@ -72,10 +80,12 @@ bool vm_walk_checked(const struct device *device, uint64_t address, enum isa_acc
 {
 	if (!vm_walk(device, address, access, reach))
 		return false;
+	if (reach->mapping && reach->mapping->by_gem)
+		check_reservation(device, reach->span.start, reach->span.size);
 	if (!reach->may_vanish || host_is_mapped((uintptr_t)reach->span.host, reach->span.size))
 		return true;
 	if (reach->mapping) {
-		reach->mapping->buffer->memory->gone = true;
+		reach->mapping->object->memory->gone = true;
 		return false;
 	}
 	/* Unlike user memory, what is left of an SVM range stays usable. */
@@ -98,16 +108,34 @@ bool vm_translate(const struct device *device, uint64_t address, enum isa_access
 	return found;
 }
 
+static enum rule diagnose_mapping(const struct device *device, const struct mapping *mapping,
+				  const char **reason)
+{
+	enum rule rule = RULE_PERMISSION;
+
+	*reason = "which was mapped without that right";
+	table_lock();
+	if (mapping->object->memory->gone) {
+		*reason = "whose user memory the program has unmapped";
+		rule = RULE_FORK;
+	} else if (mapping->job > device->table_jobs_done) {
+		*reason = "whose GEM_VA was delayed or not waited for";
+		rule = RULE_GEM_VA;
+	}
+	table_unlock();
+	return rule;
+}
+
 enum rule vm_diagnose(const struct device *device, uint64_t address, const char **reason)
 {
+	const struct range *range = ranges_find(&device->page_table, address, address + 1);
 	struct reach reach;
 
-	*reason = "which was allocated without that right";
+	if (range)
+		return diagnose_mapping(device, range->item, reason);
+	*reason = "whose SVM range or host mapping lacks that right";
 	if (vm_translate(device, address, ISA_READ, &reach))
 		return RULE_PERMISSION;
-	*reason = "whose user memory the program has unmapped";
-	if (ranges_find(&device->page_table, address, address + 1))
-		return RULE_FORK;
 	*reason = "which is mapped on another GPU only";
 	for (unsigned i = 0; i < process->device_count; i++)
 		if (vm_translate(&process->devices[i], address, ISA_READ, &reach))

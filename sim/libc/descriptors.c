@@ -6,6 +6,7 @@
 #include "libc/hooks.h"
 #include "report/run.h"
 
+#include <linux/dma-buf.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -22,6 +23,8 @@ static int hook_ioctl(int fd, unsigned long request, ...)
 	va_end(arguments);
 	if (file)
 		return with_errno(file_ioctl(file, request, argument));
+	if (_IOC_TYPE(request) == DMA_BUF_BASE && is_dmabuf(fd))
+		return with_errno(dmabuf_ioctl(request, argument));
 	return NEXT(ioctl)(fd, request, argument);
 }
 EXPORT_AS(ioctl, hook_ioctl);
@@ -29,15 +32,19 @@ EXPORT_AS(ioctl, hook_ioctl);
 static void *map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	const struct file *file = flags & MAP_ANONYMOUS ? NULL : file_of(fd);
-	struct mmap_call call = { size, protection, flags, fd, offset, NULL, false };
-	enum watch watched = host_change_begin(address, flags & MAP_FIXED ? size : 0, file);
-	int refusal = file ? file_mmap(file, &call) : 0;
+	bool maps_dmabuf = !(flags & MAP_ANONYMOUS) && !file && is_dmabuf(fd);
+	struct mmap_call call = { size, protection, flags, fd, offset, NULL, false, false };
+	enum watch watched =
+		host_change_begin(address, flags & MAP_FIXED ? size : 0, file || maps_dmabuf);
+	int refusal = file ? file_mmap(file, &call) : maps_dmabuf ? dmabuf_mmap(&call) : 0;
 	void *result = MAP_FAILED;
 
 	if (!with_errno(refusal))
 		result = pages_map(address, size, call.protection, flags, call.fd, call.offset);
 	if (watched && result != MAP_FAILED)
 		host_mapped(result, &call);
+	if (call.closes_fd)
+		close(call.fd);
 	host_change_end(watched);
 	return result;
 }
@@ -83,6 +90,18 @@ static int hook_mprotect(void *address, size_t size, int protection)
 	return result;
 }
 EXPORT_AS(mprotect, hook_mprotect);
+
+static off_t hook_lseek(int fd, off_t offset, int whence)
+{
+	off_t result;
+
+	if (!is_dmabuf(fd))
+		return NEXT(lseek)(fd, offset, whence);
+	result = dmabuf_seek(fd, offset, whence);
+	return result < 0 ? with_errno((int)result) : result;
+}
+EXPORT_AS(lseek, hook_lseek);
+EXPORT_AS(lseek64, hook_lseek);
 
 bool read_is_denied(int fd)
 {

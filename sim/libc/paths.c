@@ -72,9 +72,12 @@ static int hook_fstatat(int directory, const char *path, struct stat *status, in
 {
 	int result = NEXT(fstatat)(directory, REDIRECT(path), status, flags);
 
-	if (result == 0)
-		disguise(status);
-	return result;
+	if (result != 0)
+		return result;
+	disguise(status);
+	if (flags & AT_EMPTY_PATH)
+		dmabuf_disguise(directory, status);
+	return 0;
 }
 EXPORT_AS(fstatat, hook_fstatat);
 EXPORT_AS(fstatat64, hook_fstatat);

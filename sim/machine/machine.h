@@ -53,6 +53,7 @@ enum variation {
 	VARY_STALE_INDEX = 1 << 7,
 	VARY_EARLY_POLL = 1 << 8,
 	VARY_REPEAT_SCRATCH = 1 << 9,
+	VARY_LATE_TABLES = 1 << 10,
 };
 
 struct gpu {

@@ -75,4 +75,19 @@ const struct rule_text rules[RULES] = {
 				  "scratch stays until the firmware lets go of it",
 				  "waves fault or overwrite other data, so free scratch at a "
 				  "request, at code 0x200, or after UPDATE_QUEUE when idle" },
+	[RULE_SHARING] = { "sharing", "only the driver's own memory can be shared",
+			   "the kernel refuses the call, so export VRAM or GTT and import it on its GPU" },
+	[RULE_GEM_VA] = { "gem-va", "GEM_VA fills its own file's page table, and takes time",
+			  "the GPU faults or the wait never ends, so use the file that KFD acquired, "
+			  "and wait for the point with a timeout" },
+	[RULE_GEM_HANDLE] = { "gem-handle", "a file has one handle for a buffer",
+			      "the first close ends all its mappings, so count the imports" },
+	[RULE_RESERVATION] = { "reservation", "a GPU's addresses stay reserved in the process",
+			       "mmap gives them to other data, so map PROT_NONE over them in place of munmap" },
+	[RULE_SHARED_SIGNAL] = { "shared-signal", "events do not cross processes",
+				 "the exporter is never woken, so give a shared signal no mailbox and poll it" },
+	[RULE_LOCKING] = { "locking", "user memory is writable, and unknown to SVM",
+			   "the kernel refuses the call, so give access to such pages through SVM" },
+	[RULE_XNACK] = { "xnack", "only code that is built for XNACK survives a retried fault",
+			 "the wave may replay with overwritten registers, so build for xnack+ or map the memory first" },
 };

@@ -5,10 +5,13 @@ hsalite_test_kernel(raw kernels/raw.c TARGETS ${targets} OPTIONS -nogpulib)
 
 hsalite_test_program(raw-client
   client/debug.c client/driver.c client/kernel.c client/main.c client/queue.c client/sdma.c
+  client/sharing.c processes.c sharing.c sharing_rules.c
   behaviour.c debug_mode.c event_rules.c locking.c memory_rules.c options.c
   packet_rules.c queue_rules.c saved_waves.c scratch_lifetime.c sdma_engines.c sdma_rules.c)
 target_include_directories(raw-client PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(raw-client SYSTEM PRIVATE include)
+pkg_check_modules(RAW_DRM REQUIRED IMPORTED_TARGET libdrm_amdgpu)
+target_link_libraries(raw-client PRIVATE PkgConfig::RAW_DRM)
 add_dependencies(raw-client kernel-raw hsalite-sim)
 
 hsalite_test_program(sim-ranges ranges.c ${PROJECT_SOURCE_DIR}/sim/driver/ranges.c)
@@ -20,6 +23,8 @@ hsalite_shell_tests(behaviour behaviour.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(debugging debugging.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(locking locking.sh $<TARGET_FILE:raw-client>)
 hsalite_test_properties("^locking/numa_balancing_" SKIP_RETURN_CODE 77)
+hsalite_shell_tests(sharing sharing.sh $<TARGET_FILE:raw-client>)
+hsalite_test_properties("^sharing/a_dmabuf_passes_by_pidfd" SKIP_RETURN_CODE 77)
 hsalite_shell_tests(command command.sh ${CMAKE_C_COMPILER})
 hsalite_shell_tests(machines machines.sh $<TARGET_FILE:raw-client>)
 hsalite_test_properties("^machines/published_topologies_" SKIP_RETURN_CODE 77)

@@ -1,5 +1,5 @@
 /* What the driver and the packet processors do for a client that makes no mistake. */
-#include "client/client.h"
+#include "client/sharing.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -217,14 +217,6 @@ SCENARIO(svm_range)
 		SDMA_WRITE(&queue, SDMA_COPY(queue.result, pages + PAGE, 1));
 	sdma_finish(&queue);
 	expect(*queue.result, 7, "the copy");
-}
-
-static uint64_t free_vram(void)
-{
-	struct kfd_ioctl_get_available_memory_args args = { .gpu_id = GPU0->id };
-
-	CALL(AVAILABLE_MEMORY, &args);
-	return args.available;
 }
 
 SCENARIO(free_vram_in_blocks)

@@ -1,15 +1,8 @@
 /* Mistakes with memory, its mappings, and the life of the driver's state. */
-#include "client/client.h"
+#include "client/sharing.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
-
-static void store_into(struct queue *queue, void *word)
-{
-	hsa_kernel_dispatch_packet_t packet = dispatch_of(queue, "store.kd", word, 7);
-
-	run(queue, &packet);
-}
 
 SCENARIO(host_pointer)
 {
@@ -17,7 +10,7 @@ SCENARIO(host_pointer)
 	struct queue queue = new_queue(GPU0);
 	uint32_t *word = wrong ? &ordinary : queue.result;
 
-	store_into(&queue, word);
+	store_into(&queue, word, 7);
 	expect(*word, 7, "the result");
 }
 
@@ -38,7 +31,7 @@ SCENARIO(read_only_result)
 {
 	struct queue queue = new_queue(GPU0);
 
-	store_into(&queue, new_buffer(GPU0, PAGE, wrong ? FINE & ~WRITABLE : FINE).at);
+	store_into(&queue, new_buffer(GPU0, PAGE, wrong ? FINE & ~WRITABLE : FINE).at, 7);
 }
 
 SCENARIO(code_not_executable)
@@ -159,7 +152,7 @@ SCENARIO(stale_progress)
 							 wrong };
 
 	CALL(MAP_MEMORY_TO_GPU, &args);
-	store_into(&queue, buffer.at);
+	store_into(&queue, buffer.at, 7);
 }
 
 SCENARIO(second_render_node)

@@ -121,7 +121,7 @@ test_14_new_code_needs_its_familys_flush() {
 
 test_15_a_small_bar_keeps_the_cpu_out_of_vram() {
 	reported 15 public_vram 'ALLOC_MEMORY_OF_GPU: Invalid argument' --small-bar
-	broken 15 private_vram_for_the_cpu "GPU 0's VRAM at 0x" --small-bar
+	broken 15 private_vram_for_the_cpu "GPU 0's VRAM are mapped" --small-bar
 }
 
 test_16_code_written_to_vram_needs_an_hdp_flush() {
@@ -259,6 +259,35 @@ test_35_scratch_is_freed_only_when_the_firmware_has_let_go_of_it() {
 		broken 35 $scenario 'packet 0: its waves have not ended' "${gfx9[@]}"
 	done
 	broken 35 scratch_taken_from_an_idle_queue 'packet 1: the firmware still knows' "${gfx9[@]}"
+}
+
+test_36_user_memory_is_not_exported_and_linux_6_1_imports_on_the_owner() {
+	reported 36 export_of_user_memory 'EXPORT_DMABUF: Operation not permitted'
+	reported 36 import_on_another_gpu 'IMPORT_DMABUF: Invalid argument' "${two[@]}" --linux 6.1
+	expect_status 0 "$sim" "${two[@]}" -- "$client" import_on_another_gpu wrong
+}
+
+test_37_gem_va_needs_the_acquired_file_and_a_wait_that_can_end() {
+	reported 37 gem_va_on_a_second_file 'memory fault, not present'
+	reported 37 wait_for_an_earlier_point 'memory fault, not present' \
+		--linux 7.3 --vary late-tables
+	broken 37 endless_wait_on_an_old_kernel "this kernel's GEM_VA submits none" "${hasty[@]}"
+}
+
+test_38_one_close_ends_the_mappings_of_all_imports() {
+	reported 38 one_close_for_two_imports 'memory fault, not present'
+}
+
+test_39_a_gpu_mapping_has_its_own_rights_and_needs_its_reservation() {
+	reported 1 access_assumed_after_mmap 'memory fault, not present'
+	reported 3 store_through_a_read_only_mapping 'memory fault, read-only'
+	broken 39 hole_left_by_unmap 'which the process does not reserve'
+	broken 39 reservation_given_up_in_use 'which the process does not reserve'
+}
+
+test_40_another_process_sets_no_event() {
+	export TSAN_OPTIONS=${TSAN_OPTIONS:-}:die_after_fork=0 # the child starts threads
+	reported 40 sleep_on_a_shared_signal 'the wait is 1'
 }
 
 run_case "$@"

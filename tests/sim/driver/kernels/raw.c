@@ -25,6 +25,17 @@ KERNEL void store_when_told(unsigned *word, unsigned value)
 	*word = value;
 }
 
+/* Counts the word up in turns with another kernel. The value is the end, plus 1 for the odd turns.
+ */
+KERNEL void take_turns(unsigned *word, unsigned value)
+{
+	for (unsigned turn = value & 1; turn < (value & ~1U); turn += 2) {
+		while (__atomic_load_n(word, __ATOMIC_ACQUIRE) != turn)
+			continue;
+		__atomic_store_n(word, turn + 1, __ATOMIC_RELEASE);
+	}
+}
+
 KERNEL void store_through_stack(unsigned *word, unsigned value)
 {
 	volatile unsigned stack[STACK_WORDS];
