@@ -16,8 +16,10 @@
 enum {
 	KFD_MINOR_OLDEST_SUPPORTED = 9, /* AVAILABLE_MEMORY */
 	KFD_MINOR_SVM_ALWAYS_MAPPED = 11,
+	KFD_MINOR_DMABUF = 12,
 	KFD_MINOR_RUNTIME_ENABLE = 13,
 	KFD_MINOR_EVENT_AGE = 14,
+	KFD_MINOR_GEM_VA = 15, /* in the address spaces that KFD has acquired */
 	KFD_MINOR_CONTIGUOUS = 16,
 	KFD_MINOR_SDMA_BY_ENGINE = 17,
 };
@@ -110,20 +112,48 @@ struct kfd_map_args {
 	uint32_t n_devices, n_success;
 };
 
+struct kfd_export_args {
+	uint64_t handle;
+	uint32_t flags, dmabuf_fd;
+};
+
+struct kfd_dmabuf_info_args {
+	uint64_t size, metadata_ptr;
+	uint32_t metadata_size, gpu_id, flags, dmabuf_fd;
+};
+
+struct kfd_import_args {
+	uint64_t va_addr, handle;
+	uint32_t gpu_id, dmabuf_fd;
+};
+
 /* Shared virtual memory (SVM): ordinary host pages, which GPUs reach at the host's own address. */
 enum kfd_svm_attribute_type {
 	KFD_SVM_PREFERRED_LOC = 0, /* these two take a gpu_id, or 0 for the host */
 	KFD_SVM_PREFETCH_LOC = 1,
-	KFD_SVM_ACCESS = 2, /* these two take a gpu_id */
+	KFD_SVM_ACCESS = 2, /* these three take a gpu_id */
 	KFD_SVM_ACCESS_IN_PLACE = 3,
+	KFD_SVM_NO_ACCESS = 4,
 	KFD_SVM_SET_FLAGS = 5,
 	KFD_SVM_CLR_FLAGS = 6,
 	KFD_SVM_GRANULARITY = 7, /* the logarithm of the pages that move together */
 };
 
+#define KFD_SVM_NO_LOCATION UINT32_MAX
+
+#define KFD_SVM_FLAG_HOST_ACCESS (1U << 0)
 #define KFD_SVM_FLAG_COHERENT (1U << 1)
+#define KFD_SVM_FLAG_HIVE_LOCAL (1U << 2)
+#define KFD_SVM_FLAG_GPU_RO (1U << 3)
 #define KFD_SVM_FLAG_GPU_EXEC (1U << 4)
+#define KFD_SVM_FLAG_GPU_READ_MOSTLY (1U << 5)
 #define KFD_SVM_FLAG_GPU_ALWAYS_MAPPED (1U << 6)
+#define KFD_SVM_FLAG_EXT_COHERENT (1U << 7)
+
+enum kfd_svm_operation {
+	KFD_SVM_SET,
+	KFD_SVM_GET
+};
 
 struct kfd_svm_attribute {
 	uint32_t type, value;
@@ -132,7 +162,7 @@ struct kfd_svm_attribute {
 /* The attributes follow it, and count towards the size in the ioctl's number. */
 struct kfd_svm_args {
 	uint64_t start_addr, size;
-	uint32_t op, nattr; /* an `op` of 0 sets them */
+	uint32_t op, nattr;
 };
 
 enum kfd_event_type {
@@ -217,6 +247,10 @@ struct kfd_cu_mask_args {
 	uint64_t cu_mask_ptr;
 };
 
+struct kfd_gws_args {
+	uint32_t queue_id, num_gws, first_gws, pad;
+};
+
 /* The start of each XCC's part of a queue's save area. */
 struct kfd_save_header {
 	uint32_t control_stack_offset, control_stack_size; /* these four are the driver's */
@@ -251,11 +285,15 @@ static_assert(sizeof(struct kfd_save_header) == 40, "KFD ABI");
 #define KFD_MAP_MEMORY_TO_GPU _IOWR('K', 0x18, struct kfd_map_args)
 #define KFD_UNMAP_MEMORY_FROM_GPU _IOWR('K', 0x19, struct kfd_map_args)
 #define KFD_SET_CU_MASK _IOW('K', 0x1a, struct kfd_cu_mask_args)
+#define KFD_GET_DMABUF_INFO _IOWR('K', 0x1c, struct kfd_dmabuf_info_args)
+#define KFD_IMPORT_DMABUF _IOWR('K', 0x1d, struct kfd_import_args)
+#define KFD_ALLOC_QUEUE_GWS _IOWR('K', 0x1e, struct kfd_gws_args)
 #define KFD_SVM(attributes)                     \
 	_IOC(_IOC_READ | _IOC_WRITE, 'K', 0x20, \
 	     sizeof(struct kfd_svm_args) + (attributes) * sizeof(struct kfd_svm_attribute))
 #define KFD_SET_XNACK_MODE _IOWR('K', 0x21, struct kfd_xnack_args)
 #define KFD_AVAILABLE_MEMORY _IOWR('K', 0x23, struct kfd_available_args)
+#define KFD_EXPORT_DMABUF _IOWR('K', 0x24, struct kfd_export_args)
 #define KFD_RUNTIME_ENABLE _IOWR('K', 0x25, struct kfd_runtime_args)
 
 #endif

@@ -74,7 +74,7 @@ static int call(enum operation operation, const char *name, struct debug_args *a
 {
 	args->pid = (uint32_t)getpid();
 	args->operation = operation;
-	return kfd_ioctl(KFD_DBG_TRAP, name, args);
+	return kfd_ioctl(kfd_descriptor(), KFD_DBG_TRAP, name, args);
 }
 
 int kfd_queue_describe_waves(const struct kfd_queue *queue)

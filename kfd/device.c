@@ -220,6 +220,7 @@ int kfd_read_clocks(const struct kfd_device *device, struct kfd_clocks *clocks)
 	struct kfd_clock_args args = { .gpu_id = device->node->gpu_id };
 	int error = kfd_call(GET_CLOCK_COUNTERS, &args);
 
-	*clocks = (struct kfd_clocks){ args.gpu_clock_counter, args.system_clock_counter };
+	*clocks = (struct kfd_clocks){ args.gpu_clock_counter, args.system_clock_counter,
+				       args.cpu_clock_counter };
 	return error;
 }

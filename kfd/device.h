@@ -54,9 +54,9 @@ bool kfd_has_cwsr(void);
 int kfd_set_trap_handler(const struct kfd_device *device, const void *code);
 int kfd_available_memory(const struct kfd_device *device, uint64_t *bytes);
 
-/* One moment on the GPU's clock and on CLOCK_BOOTTIME. */
+/* One moment on the GPU's clock, on CLOCK_BOOTTIME and on CLOCK_MONOTONIC_RAW. */
 struct kfd_clocks {
-	uint64_t gpu_ticks, host_ns;
+	uint64_t gpu_ticks, host_ns, raw_ns;
 };
 
 int kfd_read_clocks(const struct kfd_device *device, struct kfd_clocks *clocks);

@@ -81,11 +81,11 @@ void kfd_observe_ioctls(void (*observer)(const char *name, int error))
 	observe = observer;
 }
 
-int kfd_ioctl(unsigned long request, const char *name, void *args)
+int kfd_ioctl(int fd, unsigned long request, const char *name, void *args)
 {
 	if (observe)
 		observe(name, 0);
-	while (ioctl(descriptor, request, args) < 0) {
+	while (ioctl(fd, request, args) < 0) {
 		int error = errno;
 
 		if (error == EINTR || error == EAGAIN)

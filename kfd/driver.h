@@ -29,8 +29,8 @@ int kfd_keep_descriptor(int fd);
 uint32_t kfd_minor_version(void);
 
 /* Issues the ioctl KFD_name, again and again while a POSIX signal interrupts it. */
-#define kfd_call(name, args) kfd_ioctl(KFD_##name, #name, args)
-int kfd_ioctl(unsigned long request, const char *name, void *args);
+#define kfd_call(name, args) kfd_ioctl(kfd_descriptor(), KFD_##name, #name, args)
+int kfd_ioctl(int fd, unsigned long request, const char *name, void *args);
 
 /*
  * Has a function, or NULL, told of each ioctl before it, and with the errno if it fails.

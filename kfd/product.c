@@ -1,4 +1,4 @@
-/* Asks libdrm_amdgpu about a GPU. Nothing else in hsalite uses libdrm. */
+/* Asks libdrm_amdgpu about a GPU. Nothing else in hsalite calls libdrm. */
 #include "kfd/product.h"
 
 #include <amdgpu.h>

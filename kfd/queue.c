@@ -230,6 +230,14 @@ int kfd_queue_set_cu_mask(struct kfd_queue *queue, const uint32_t *mask, uint32_
 	return kfd_call(SET_CU_MASK, &args);
 }
 
+/* Any count but 0 takes them all, and DESTROY_QUEUE gives them back. */
+int kfd_queue_take_gws(struct kfd_queue *queue)
+{
+	struct kfd_gws_args args = { .queue_id = queue->id, .num_gws = 1 };
+
+	return kfd_call(ALLOC_QUEUE_GWS, &args);
+}
+
 void kfd_queue_stop(struct kfd_queue *queue)
 {
 	struct kfd_id_args args = { .id = queue->id };

@@ -61,6 +61,9 @@ int kfd_queue_schedule(struct kfd_queue *queue, bool is_running, enum kfd_priori
 
 int kfd_queue_set_cu_mask(struct kfd_queue *queue, const uint32_t *mask, uint32_t words);
 
+/* Lets its work-groups wait for each other. The driver allows a process one such queue on a GPU. */
+int kfd_queue_take_gws(struct kfd_queue *queue);
+
 /* Takes the queue from the GPU for good, and ends its waves. The buffers stay. */
 void kfd_queue_stop(struct kfd_queue *queue);
 

@@ -71,6 +71,7 @@ static void parse_gpu(struct kfd_node *node, const struct sysfs_text *file)
 	if (!node->xccs)
 		node->xccs = 1;
 	node->scratch_slots_per_cu = number(file, "max_slots_scratch_cu");
+	node->has_gws = number(file, "num_gws");
 
 	node->sdma_engines = number(file, "num_sdma_engines");
 	node->sdma_xgmi_engines = number(file, "num_sdma_xgmi_engines");

@@ -72,6 +72,7 @@ struct kfd_node {
 	uint32_t cus, simds_per_cu, waves_per_cu, wavefront_size, lds_size;
 	uint32_t xccs, engines, arrays_per_engine; /* the engines of all XCCs together */
 	uint32_t scratch_slots_per_cu;
+	bool has_gws; /* global wave sync, which a cooperative queue needs */
 	uint32_t sdma_engines, sdma_xgmi_engines;
 	uint32_t firmware, sdma_firmware;
 	uint32_t save_area_size, control_stack_size; /* 0 where the kernel does not publish them */

@@ -1,6 +1,6 @@
 # The layers, from the bottom up. Each may use only those before it, and a test keeps it so.
 set(core base agent memory signal queue copy code hostcall system launch)
-set(parts inspect observe debug)
+set(parts sharing inspect observe debug)
 
 set(folders ${core})
 set(pieces hsalite-gpu hsalite-kfd hsalite-loader hsalite-runtime)

@@ -131,6 +131,7 @@ typedef enum {
 	HSA_AMD_SYSTEM_INFO_XNACK_ENABLED = 0x206,	       /* bool */
 	HSA_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR = 0x207,	       /* uint16_t, of hsa_ext_amd.h */
 	HSA_AMD_SYSTEM_INFO_EXT_VERSION_MINOR = 0x208,	       /* uint16_t */
+	HSA_AMD_SYSTEM_INFO_FABRIC_HANDLES_SUPPORTED = 0x209,  /* bool */
 } hsa_system_info_t;
 
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value);

@@ -1,6 +1,6 @@
 /*
- * AMD's extensions to the HSA API, as far as hsalite implements them: images, IPC, graphics
- * interop, SVM, virtual memory and dmabuf are absent. The rules at the top of hsa.h hold here too.
+ * AMD's extensions to the HSA API, as far as hsalite implements them. Those that share memory are
+ * in hsa_ext_amd_sharing.h, which this includes. The rules at the top of hsa.h hold here too.
  */
 #ifndef HSALITE_HSA_EXT_AMD_H
 #define HSALITE_HSA_EXT_AMD_H
@@ -9,7 +9,7 @@
 #include "hsa_ext_image.h"
 
 #define HSA_AMD_INTERFACE_VERSION_MAJOR 1
-#define HSA_AMD_INTERFACE_VERSION_MINOR 6
+#define HSA_AMD_INTERFACE_VERSION_MINOR 14
 
 HSA_BEGIN_DECLARATIONS
 
@@ -22,6 +22,8 @@ enum {
 	HSA_STATUS_CU_MASK_REDUCED = 44, /* no error: some of the CUs asked for are withheld */
 	HSA_STATUS_ERROR_OUT_OF_REGISTERS = 45,
 	HSA_STATUS_ERROR_RESOURCE_BUSY = 46,
+	HSA_STATUS_ERROR_NOT_SUPPORTED = 47,
+	HSA_STATUS_ERROR_XNACK_DISABLED = 48,
 };
 
 /* Agents */
@@ -39,6 +41,8 @@ typedef enum hsa_amd_agent_info_s {
 	HSA_AMD_AGENT_INFO_DRIVER_NODE_ID = 0xA004, /* uint32_t */
 	HSA_AMD_AGENT_INFO_DRIVER_UID = 0xA112,	    /* uint32_t, KFD's gpu_id */
 	HSA_AMD_AGENT_INFO_NEAREST_CPU = 0xA113,    /* hsa_agent_t */
+	HSA_AMD_AGENT_INFO_LUID = 0xA11A,	    /* uint8_t[8], zeros but on Windows */
+	HSA_AMD_AGENT_INFO_CUID = 0xA11C,	    /* uint8_t[16], zeros for unknown */
 
 	/* Compute */
 	HSA_AMD_AGENT_INFO_NUM_XCC = 0xA111,			    /* uint32_t, compute dies */
@@ -52,8 +56,20 @@ typedef enum hsa_amd_agent_info_s {
 	HSA_AMD_AGENT_INFO_MAX_ADDRESS_WATCH_POINTS = 0xA005,	    /* uint32_t */
 	HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES = 0xA010,		    /* bool */
 	HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT = 0xA014, /* uint32_t */
-	HSA_AMD_AGENT_INFO_UCODE_VERSION = 0xA108,  /* uint32_t, of the packet processor */
-	HSA_AMD_AGENT_INFO_AQL_EXTENSIONS = 0xA115, /* uint8_t[8], no bit defined */
+	HSA_AMD_AGENT_INFO_UCODE_VERSION = 0xA108,	   /* uint32_t, of the packet processor */
+	HSA_AMD_AGENT_INFO_AQL_EXTENSIONS = 0xA115,	   /* uint8_t[8], no bit defined */
+	HSA_AMD_AGENT_INFO_CLOCK_COUNTERS = 0xA118,	   /* hsa_amd_clock_counters_t */
+	HSA_AMD_AGENT_INFO_PM4_EMULATION = 0xA119,	   /* bool */
+	HSA_AMD_AGENT_INFO_HAS_EXPERT_SCHED_MODE = 0xA11B, /* bool */
+	HSA_AMD_AGENT_INFO_MAX_DATA_PREFETCH_REGIONS = 0xA123, /* uint32_t */
+
+	/* The most work-groups in a grid, and in a cluster, which here is always one */
+	HSA_AMD_AGENT_INFO_KERNEL_WG_MAX_SIZE = 0xA11D,	     /* uint64_t */
+	HSA_AMD_AGENT_INFO_KERNEL_WG_MAX_DIM = 0xA122,	     /* hsa_amd_dim3_t */
+	HSA_AMD_AGENT_INFO_KERNEL_CLUSTER_MAX_SIZE = 0xA11F, /* uint64_t */
+	HSA_AMD_AGENT_INFO_KERNEL_CLUSTER_MAX_DIM = 0xA11E,  /* hsa_amd_dim3_t */
+	HSA_AMD_AGENT_INFO_CLUSTER_MAX_SIZE = 0xA121,	     /* uint64_t */
+	HSA_AMD_AGENT_INFO_CLUSTER_MAX_DIM = 0xA120,	     /* hsa_amd_dim3_t */
 
 	/* Memory */
 	HSA_AMD_AGENT_INFO_MEMORY_AVAIL = 0xA015,	    /* uint64_t, free bytes of VRAM */
@@ -64,12 +80,33 @@ typedef enum hsa_amd_agent_info_s {
 	HSA_AMD_AGENT_INFO_HDP_FLUSH = 0xA00E,		    /* hsa_amd_hdp_flush_t */
 	HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS = 0xA013, /* bool */
 	HSA_AMD_AGENT_INFO_IOMMU_SUPPORT = 0xA110,	    /* hsa_amd_iommu_version_t */
+	HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_MAX = 0xA116,	    /* uint64_t, bytes for one queue */
+	HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_CURRENT = 0xA117,  /* uint64_t, the most that one keeps */
+	HSA_AMD_AGENT_INFO_HOST_ALLOC_DMABUF_SUPPORTED = 0xA124, /* bool: vmem from host pools */
 
 	/* Copy engines */
 	HSA_AMD_AGENT_INFO_NUM_SDMA_ENG = 0xA10A,	/* uint32_t */
 	HSA_AMD_AGENT_INFO_NUM_SDMA_XGMI_ENG = 0xA10B,	/* uint32_t */
 	HSA_AMD_AGENT_INFO_SDMA_UCODE_VERSION = 0xA109, /* uint32_t */
 } hsa_amd_agent_info_t;
+
+typedef struct hsa_amd_dim3_s {
+	uint64_t x;
+	uint64_t y;
+	uint64_t z;
+} hsa_amd_dim3_t;
+
+/* One moment on three clocks. */
+typedef struct hsa_amd_clock_counters_s {
+	uint64_t gpu_clock_counter;
+	uint64_t cpu_clock_counter;
+	uint64_t system_clock_counter;
+	uint64_t system_clock_frequency; /* Hz */
+} hsa_amd_clock_counters_t;
+
+/* A dispatch that needs more scratch than this gets it on loan, which costs two stops of its queue.
+ */
+hsa_status_t hsa_amd_agent_set_async_scratch_limit(hsa_agent_t agent, size_t threshold);
 
 /* Bit numbers, not masks, in HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES. */
 typedef enum hsa_amd_agent_memory_properties_s {
@@ -159,6 +196,7 @@ typedef enum hsa_amd_memory_pool_flag_s {
 	HSA_AMD_MEMORY_POOL_PCIE_FLAG = 1,	 /* fine-grained VRAM with PCIe's ordering rules */
 	HSA_AMD_MEMORY_POOL_CONTIGUOUS_FLAG = 2, /* physically contiguous */
 	HSA_AMD_MEMORY_POOL_EXECUTABLE_FLAG = 4,
+	HSA_AMD_MEMORY_POOL_UNCACHED_FLAG = 8, /* no GPU caches it */
 } hsa_amd_memory_pool_flag_t;
 
 /* Visits only the pools that the agent owns. */
@@ -171,6 +209,16 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t memory_pool,
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, size_t size,
 					  uint32_t flags, void **ptr);
 hsa_status_t hsa_amd_memory_pool_free(void *ptr);
+
+typedef void (*hsa_amd_deallocation_callback_t)(void *ptr, void *user_data);
+
+/* Calls back with ptr, any address in a pool's buffer, on the thread that frees it and before it
+ * goes. */
+hsa_status_t hsa_amd_register_deallocation_callback(void *ptr,
+						    hsa_amd_deallocation_callback_t callback,
+						    void *user_data);
+hsa_status_t hsa_amd_deregister_deallocation_callback(void *ptr,
+						      hsa_amd_deallocation_callback_t callback);
 
 /* Access and links */
 
@@ -218,7 +266,7 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t 
 /* Maps the program's own memory for these agents (none means all), which must use *agent_ptr. */
 hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agents, int num_agent,
 				 void **agent_ptr);
-/* The same, with the coherence of one of the CPU's pools. flags must be 0. */
+/* The same, with the coherence of one of the CPU's pools. flags is 0 or the uncached flag. */
 hsa_status_t hsa_amd_memory_lock_to_pool(void *host_ptr, size_t size, hsa_agent_t *agents,
 					 int num_agent, hsa_amd_memory_pool_t pool, uint32_t flags,
 					 void **agent_ptr);
@@ -232,6 +280,9 @@ typedef enum {
 	HSA_EXT_POINTER_TYPE_LOCKED = 2,
 	HSA_EXT_POINTER_TYPE_GRAPHICS = 3,
 	HSA_EXT_POINTER_TYPE_IPC = 4,
+	HSA_EXT_POINTER_TYPE_RESERVED_ADDR =
+		5, /* by hsa_amd_vmem_address_reserve, and not mapped */
+	HSA_EXT_POINTER_TYPE_HSA_VMEM = 6,
 } hsa_amd_pointer_type_t;
 
 typedef struct hsa_amd_pointer_info_s {
@@ -243,6 +294,7 @@ typedef struct hsa_amd_pointer_info_s {
 	void *userData;
 	hsa_agent_t agentOwner;
 	uint32_t global_flags; /* bits of hsa_amd_memory_pool_global_flag_t */
+	bool registered;       /* false for a reservation with HSA_AMD_VMEM_ADDRESS_NO_REGISTER */
 } hsa_amd_pointer_info_t;
 
 /* Takes any address. With the last three arguments it also lists who has access, using alloc. */
@@ -295,6 +347,9 @@ hsa_status_t hsa_amd_memory_async_copy(void *dst, hsa_agent_t dst_agent, const v
 /* Gives the engines that are free for this direction, as bits of hsa_amd_sdma_engine_id_t. */
 hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t dst_agent, hsa_agent_t src_agent,
 					       uint32_t *engine_ids_mask);
+/* Gives 0, for no preference: the addresses of each copy choose its engine. */
+hsa_status_t hsa_amd_memory_get_preferred_copy_engine(hsa_agent_t dst_agent, hsa_agent_t src_agent,
+						      uint32_t *recommended_ids_mask);
 hsa_status_t
 hsa_amd_memory_async_copy_on_engine(void *dst, hsa_agent_t dst_agent, const void *src,
 				    hsa_agent_t src_agent, size_t size, uint32_t num_dep_signals,
@@ -309,6 +364,51 @@ hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *dst, const hsa_dim3_t *d
 			       const hsa_signal_t *dep_signals, hsa_signal_t completion_signal);
 /* Stores value to count 32-bit words, and returns when that is done. */
 hsa_status_t hsa_amd_memory_fill(void *ptr, uint32_t value, size_t count);
+
+typedef enum {
+	HSA_AMD_MEMORY_COPY_OP_LINEAR = 0,
+	HSA_AMD_MEMORY_COPY_OP_LINEAR_BROADCAST = 1, /* from src and size to each of dst_list */
+	HSA_AMD_MEMORY_COPY_OP_LINEAR_SWAP = 2,
+	HSA_AMD_MEMORY_COPY_OP_LINEAR_INDIRECT_SRC = 3, /* these three are refused */
+	HSA_AMD_MEMORY_COPY_OP_LINEAR_INDIRECT_DST = 4,
+	HSA_AMD_MEMORY_COPY_OP_LINEAR_INDIRECT_SRCDST = 5,
+} hsa_amd_memory_copy_op_type_t;
+
+#define HSA_AMD_MEMORY_COPY_OP_VERSION 1
+
+/* One copy if num_entries is 0. Otherwise that many, from the lists, with one decrement for all. */
+typedef struct hsa_amd_memory_copy_op_s {
+	uint16_t version;
+	uint16_t type;
+	uint16_t num_entries;
+	uint16_t traffic_class; /* a hint */
+	hsa_signal_t completion_signal;
+	union {
+		void *src;
+		void **src_list;
+	};
+	hsa_agent_t src_agent;
+	union {
+		hsa_agent_t dst_agent;
+		hsa_agent_t *dst_agent_list;
+	};
+	union {
+		void *dst;
+		void **dst_list;
+	};
+	union {
+		size_t size;
+		size_t src_size;
+		size_t *size_list;
+	};
+	size_t dst_size;      /* for a single swap, src_size again; else 0 */
+	uint64_t reserved[8]; /* 0. Newer GPUs take words to wait for and to write here. */
+} hsa_amd_memory_copy_op_t;
+
+/* Starts nothing if any operation is invalid. They run in any order. */
+hsa_status_t hsa_amd_memory_async_batch_copy(const hsa_amd_memory_copy_op_t *copy_ops,
+					     uint32_t num_copy_ops, uint32_t num_dep_signals,
+					     const hsa_signal_t *dep_signals);
 
 /* Signals */
 
@@ -330,7 +430,7 @@ uint32_t hsa_amd_signal_wait_any(uint32_t signal_count, hsa_signal_t *signals,
 				 hsa_signal_condition_t *conds, hsa_signal_value_t *values,
 				 uint64_t timeout_hint, hsa_wait_state_t wait_hint,
 				 hsa_signal_value_t *satisfying_value);
-/* Returns 0 once each has met its condition, or UINT32_MAX. Newer than ROCr 6.3.3. */
+/* Returns 0 once each has met its condition, or UINT32_MAX. */
 uint32_t hsa_amd_signal_wait_all(uint32_t signal_count, hsa_signal_t *signals,
 				 hsa_signal_condition_t *conds, hsa_signal_value_t *values,
 				 uint64_t timeout_hint, hsa_wait_state_t wait_hint,
@@ -357,7 +457,45 @@ typedef enum hsa_amd_queue_priority_s {
 typedef enum {
 	HSA_AMD_QUEUE_INFO_AGENT = 0,	    /* hsa_agent_t */
 	HSA_AMD_QUEUE_INFO_DOORBELL_ID = 1, /* uint64_t */
+	/* No queue has a second ring for metadata, so each version is 0xff, in a uint8_t. */
+	HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_DISPATCH_PKT_VERSION_MAJOR = 4,
+	HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_DISPATCH_PKT_VERSION_MINOR = 5,
+	HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_BARRIER_PKT_VERSION_MAJOR = 6,
+	HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_BARRIER_PKT_VERSION_MINOR = 7,
+	HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_RING_BUFFER = 8, /* uint64_t, 0 */
+	HSA_AMD_QUEUE_INFO_VM_FAULT_STATUS = 10, /* bool: a wave of it has had a memory fault */
 } hsa_queue_info_attribute_t;
+
+#define HSA_AMD_QUEUE_CREATE_DESC_VERSION 1
+
+typedef struct hsa_amd_compute_queue_params_s {
+	const uint32_t *cu_mask;
+	hsa_queue_type32_t type;
+	uint32_t private_segment_size;
+	uint32_t cu_mask_count; /* bits; 0 for all CUs */
+	uint32_t reserved[3];
+} hsa_amd_compute_queue_params_t;
+
+typedef struct hsa_amd_queue_create_desc_s {
+	uint16_t version;
+	uint16_t flags;	     /* 0: a ring or a descriptor in VRAM is refused */
+	uint8_t engine_type; /* 0, for compute: the others are refused */
+	uint8_t reserved_header[3];
+	uint32_t queue_size_bytes;
+	hsa_amd_queue_priority_t priority;
+	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
+	void *callback_data;
+	hsa_queue_t *queue; /* the result; null if this one has failed */
+	union {
+		hsa_amd_compute_queue_params_t compute;
+	} engine;
+	uint32_t traffic_class; /* a hint */
+	uint8_t reserved[20];
+} hsa_amd_queue_create_desc_t;
+
+/* Tries each, and returns the first failure. */
+hsa_status_t hsa_amd_queue_create(hsa_agent_t agent, hsa_amd_queue_create_desc_t *descs,
+				  uint32_t num_descs);
 
 hsa_status_t hsa_amd_queue_get_info(hsa_queue_t *queue, hsa_queue_info_attribute_t attribute,
 				    void *value);
@@ -484,6 +622,12 @@ typedef hsa_status_t (*hsa_amd_system_event_callback_t)(const hsa_amd_event_t *e
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
 						   void *data);
 
+/* With any of the 64 bits of flags set, logs steps as HSALITE_LOG=1 does. file is a FILE *, or
+ * null. */
+hsa_status_t hsa_amd_enable_logging(uint8_t *flags, void *file);
+
 HSA_END_DECLARATIONS
+
+#include "hsa_ext_amd_sharing.h"
 
 #endif

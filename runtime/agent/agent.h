@@ -49,7 +49,8 @@ struct agent {
 	struct trap_reports *trap_reports; /* NULL if the handler reports through the driver */
 	bool has_first_level_handler;
 
-	atomic_bool claims_coherence; /* only remembered, for hsa_amd_coherency_get_type */
+	atomic_bool has_told_of_host_link; /* the program knows whether it has atomics */
+	atomic_bool claims_coherence;	   /* only remembered, for hsa_amd_coherency_get_type */
 };
 
 hsa_status_t agents_create(void);

@@ -17,13 +17,18 @@ static void add_pool(struct agent *agent, uint32_t grain, uint32_t driver_flags)
 	agent->pools[agent->pool_count++] = (struct pool){ agent, grain, driver_flags };
 }
 
-/* ROCr also gives a CPU an extended-fine pool, at the sight of which HIP 5 aborts. */
+/*
+ * HIP 7 aborts unless the CPU has an extended-fine pool, and HIP 5.2 if it has one that is neither
+ * fine nor coarse, as ROCr's is. So ours has both flags.
+ */
 void pools_create(struct agent *agent)
 {
 	uint32_t vram = KFD_ALLOC_VRAM | (agent->node->has_large_bar ? KFD_ALLOC_PUBLIC : 0);
 
 	if (!agent->device) {
 		add_pool(agent, FINE, KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT);
+		add_pool(agent, FINE | EXTENDED_FINE,
+			 KFD_ALLOC_USERPTR | KFD_ALLOC_COHERENT | KFD_ALLOC_EXT_COHERENT);
 		add_pool(agent, FINE | KERNARG, KFD_SHARED_MEMORY);
 		add_pool(agent, COARSE, KFD_ALLOC_USERPTR);
 		return;
@@ -248,6 +253,8 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent_handle,
 		/* The driver sums up a path as one link. */
 		return ANSWER(value, uint32_t, link != NULL);
 	case HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO:
+		if (is_on_host(pool))
+			agent->has_told_of_host_link = true;
 		return answer_link(link, value);
 	default:
 		return UNKNOWN_ATTRIBUTE(attribute);

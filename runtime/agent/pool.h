@@ -19,8 +19,7 @@ struct pool {
 enum {
 	POOL_VRAM = 0,
 	POOL_HOST_FINE = 0,
-	POOL_HOST_KERNARG = 1,
-	POOL_HOST_COARSE = 2
+	POOL_HOST_COARSE = 3
 };
 
 void pools_create(struct agent *agent);

@@ -1,7 +1,11 @@
 /* The refusals of the checks in api.h, and the structs that a program has asked for. */
 #include "runtime/base/api.h"
 
+#include <stdatomic.h>
+
 #include "runtime/base/log.h"
+
+#define MAX_NOTED_ATTRIBUTES 32
 
 static hsa_status_t blame(hsa_status_t status, const char *function, const char *argument)
 {
@@ -42,12 +46,35 @@ hsa_status_t refuse_handle(const char *function, const char *argument, hsa_statu
 		     function, argument);
 }
 
+/* Tells whether this is new. Once the table is full, nothing is: a program may try every number. */
+static bool note_attribute(const char *function, unsigned attribute)
+{
+	static _Atomic uint64_t noted[MAX_NOTED_ATTRIBUTES];
+	uint64_t key = (uint64_t)(uintptr_t)function << 32 ^ attribute;
+
+	for (size_t i = 0; i < ARRAY_SIZE(noted); i++) {
+		uint64_t found = 0;
+
+		if (atomic_compare_exchange_strong(&noted[i], &found, key) || found == key)
+			return found != key;
+	}
+	return false;
+}
+
+/* HIP drops a GPU that fails one query, and says only that there is no device. */
 hsa_status_t refuse_attribute(const char *function, unsigned attribute)
 {
-	return blame(fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			  "%s refuses its argument `attribute`: this object has no attribute %#x",
-			  function, attribute),
-		     function, "attribute");
+	hsa_status_t status = blame(
+		fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		     "%s refuses its argument `attribute`: this object has no attribute %#x\nIf "
+		     "the program is for a newer ROCm than hsalite " HSALITE_VERSION
+		     " knows, upgrade hsalite",
+		     function, attribute),
+		function, "attribute");
+
+	if (note_attribute(function, attribute))
+		log_failure(HSALITE_LEVEL_WARNING, last_failure());
+	return status;
 }
 
 hsa_status_t sized_struct_write(const char *function, const char *argument, void *theirs,

@@ -8,13 +8,18 @@
 #ifndef HSALITE_RUNTIME_BASE_EVENTS_H
 #define HSALITE_RUNTIME_BASE_EVENTS_H
 
-#include <hsa/hsa.h>
+#include <hsa/hsa_ext_amd.h>
 
 struct activity;
 struct agent;
 struct failure;
 struct loaded_code;
 struct queue;
+
+/* What only a part can offer. */
+struct features {
+	bool has_svm, has_dmabuf, has_virtual_memory;
+};
 
 /* Any member may be NULL. Where one returns a status, a failure fails what was announced. */
 struct subscriber {
@@ -23,6 +28,18 @@ struct subscriber {
 	/* Under LOCK_RUNTIME: once the settings are read, and before anything is destroyed. */
 	void (*runtime_starting)(void);
 	void (*runtime_stopping)(void);
+	/* Later: no queue or worker is left, and the allocations go next. */
+	void (*memory_stopping)(void);
+	/* In the child of a fork, where no lock can be trusted. */
+	void (*forked)(void);
+
+	/* With no lock held. The program asks what there is, or about an address of no allocation.
+	 */
+	void (*features_asked)(struct features *features);
+	void (*pointer_unknown)(const void *address, hsa_amd_pointer_info_t *info);
+	/* Likewise: hsa_amd_agents_allow_access has been given a mapping of virtual memory. */
+	hsa_status_t (*view_opening)(const void *address, uint32_t count,
+				     const hsa_agent_t *agents);
 
 	/*
 	 * A queue is on its GPU, or is about to leave it for good. The second may come twice, or

@@ -12,14 +12,16 @@
 
 enum lock_rank {
 	/* These may be held while waiting for a GPU, or for another thread. */
-	LOCK_RUNTIME,	 /* the count of hsa_init calls, and starting and stopping */
-	LOCK_LAUNCHER,	 /* an hsalite_gpu's launches and modules */
-	LOCK_SERVICES,	 /* an hsalite_services' buffers */
-	LOCK_EXECUTABLE, /* changes to one executable */
-	LOCK_ATTACH,	 /* attaching and detaching the debugger */
-	LOCK_DEBUGGER,	 /* all of the debug session */
-	LOCK_PINNING,	 /* locking and unlocking host memory, which faults its pages in */
-	LOCK_LANE,	 /* making a queue for copies, and writing to it */
+	LOCK_RUNTIME,	  /* the count of hsa_init calls, and starting and stopping */
+	LOCK_LAUNCHER,	  /* an hsalite_gpu's launches and modules */
+	LOCK_SERVICES,	  /* an hsalite_services' buffers */
+	LOCK_EXECUTABLE,  /* changes to one executable */
+	LOCK_ATTACH,	  /* attaching and detaching the debugger */
+	LOCK_DEBUGGER,	  /* all of the debug session */
+	LOCK_COOPERATIVE, /* making and destroying the cooperative queues */
+	LOCK_VIRTUAL,	  /* all reservations, backings and views of virtual memory */
+	LOCK_PINNING,	  /* locking and unlocking host memory, which faults its pages in */
+	LOCK_LANE,	  /* making a queue for copies, and writing to it */
 
 	/* The service thread takes these, so their holders must not wait for it. */
 	LOCK_SERVICE_THREAD, /* its watches, also while they are checked */
@@ -39,6 +41,9 @@ enum lock_rank {
 	LOCK_NAMES,
 	LOCK_METADATA,
 	LOCK_ISAS,
+	LOCK_EXPORTS,
+	LOCK_SHARED_SIGNALS,
+	LOCK_PREFETCHES,
 	LOCK_SIGNAL_SLABS,
 	LOCK_WAKE_EVENTS,
 	LOCK_SLEEPERS,

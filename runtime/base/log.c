@@ -26,7 +26,8 @@ struct delivery {
 static _Thread_local const struct delivery *this_delivery;
 static atomic_uint deliveries; /* of all threads: quicker to read, for every call of the API */
 
-static uint64_t origin; /* the process's first hsa_init */
+static uint64_t origin;		     /* the process's first hsa_init */
+static FILE *_Atomic file_for_steps; /* from hsa_amd_enable_logging, or NULL */
 
 void hsalite_set_message_sink(void (*write)(const char *message, void *data), void *data)
 {
@@ -79,8 +80,11 @@ void log_failure(hsalite_level level, const struct failure *failure)
 	struct sink chosen = sink;
 
 	lock_release(&sink_lock);
+
+	FILE *file = level == HSALITE_LEVEL_INFO ? file_for_steps : NULL;
+
 	if (!chosen.write)
-		fprintf(stderr, "hsalite: %s\n", failure->message);
+		fprintf(file ? file : stderr, "hsalite: %s\n", failure->message);
 	else if (!this_delivery)
 		deliver(chosen, level, failure);
 }
@@ -119,8 +123,24 @@ static void log_ioctl(const char *name, int error)
 
 void log_start(void)
 {
-	if (settings.log_level && !origin)
+	file_for_steps = NULL;
+	if (!origin)
 		origin = system_timestamp();
 	kfd_observe_ioctls(settings.log_level ? log_ioctl : NULL);
 	log_step("hsalite %s starts in process %d", HSALITE_VERSION, getpid());
+}
+
+/* ROCr has a bit for packets, one for copies and one for the rest. Our steps cover all three. */
+hsa_status_t hsa_amd_enable_logging(uint8_t *flags, void *file)
+{
+	enum log_level off = LOG_OFF;
+	uint64_t bits;
+
+	REQUIRE_INIT();
+	REQUIRE_POINTER(flags);
+	memcpy(&bits, flags, sizeof(bits));
+	file_for_steps = file;
+	if (bits)
+		atomic_compare_exchange_strong(&settings.log_level, &off, LOG_STEPS);
+	return HSA_STATUS_SUCCESS;
 }

@@ -31,7 +31,9 @@ void settings_read(void)
 		.trace_file = read_path("HSALITE_TRACE"),
 		.share_buffers = read_switch("HSALITE_BUFFER_CACHE", true),
 		.strict_report = has_report ? strict : NULL,
-		.is_strict = has_report || (strict && read_switch("HSALITE_STRICT", false)),
+		.strictness = has_report ? 1
+			      : strict	 ? read_switch("HSALITE_STRICT", -1)
+					 : -1,
 		.use_sdma = read_switch("HSA_ENABLE_SDMA", true),
 		.use_interrupts = read_switch("HSA_ENABLE_INTERRUPT", true),
 		.show_fine_vram = read_switch("HSA_FORCE_FINE_GRAIN_PCIE", false),

@@ -17,21 +17,21 @@ enum log_level {
 };
 
 struct settings {
-	enum log_level log_level;  /* HSALITE_LOG */
-	const char *trace_file;	   /* HSALITE_TRACE, or NULL */
-	bool share_buffers;	   /* HSALITE_BUFFER_CACHE */
-	bool use_sdma;		   /* HSA_ENABLE_SDMA */
-	bool use_interrupts;	   /* HSA_ENABLE_INTERRUPT */
-	bool show_fine_vram;	   /* HSA_FORCE_FINE_GRAIN_PCIE */
-	bool use_svm;		   /* HSA_USE_SVM */
-	size_t scratch_limit;	   /* HSA_SCRATCH_SINGLE_LIMIT, in bytes */
-	bool keeps_scratch;	   /* HSA_NO_SCRATCH_RECLAIM */
-	bool limits_scratch_waves; /* unless HSA_NO_SCRATCH_THREAD_LIMITER */
-	bool masks_new_queues;	   /* unless HSA_CU_MASK_SKIP_INIT */
-	bool warn_of_host_calls;   /* HSALITE_HOSTCALL_WARNING */
-	bool force_host_calls;	   /* HSALITE_FORCE_HOSTCALL */
-	size_t printf_size;	   /* HSALITE_PRINTF_BUFFER */
-	bool is_strict;		   /* HSALITE_STRICT */
+	_Atomic enum log_level log_level; /* HSALITE_LOG; hsa_amd_enable_logging may raise it */
+	const char *trace_file;		  /* HSALITE_TRACE, or NULL */
+	bool share_buffers;		  /* HSALITE_BUFFER_CACHE */
+	bool use_sdma;			  /* HSA_ENABLE_SDMA */
+	bool use_interrupts;		  /* HSA_ENABLE_INTERRUPT */
+	bool show_fine_vram;		  /* HSA_FORCE_FINE_GRAIN_PCIE */
+	bool use_svm;			  /* HSA_USE_SVM */
+	size_t scratch_limit;		  /* HSA_SCRATCH_SINGLE_LIMIT, in bytes */
+	bool keeps_scratch;		  /* HSA_NO_SCRATCH_RECLAIM */
+	bool limits_scratch_waves;	  /* unless HSA_NO_SCRATCH_THREAD_LIMITER */
+	bool masks_new_queues;		  /* unless HSA_CU_MASK_SKIP_INIT */
+	bool warn_of_host_calls;	  /* HSALITE_HOSTCALL_WARNING */
+	bool force_host_calls;		  /* HSALITE_FORCE_HOSTCALL */
+	size_t printf_size;		  /* HSALITE_PRINTF_BUFFER */
+	int strictness; /* HSALITE_STRICT: 0, 1, or -1 to go by what the program has asked */
 	const char *strict_report; /* the file that it names, for the refusals; or NULL */
 	int xnack;		   /* HSA_XNACK: 0, 1, or -1 to leave it to the driver */
 };

@@ -51,6 +51,8 @@ static const struct {
 	STATUS(HSA_STATUS_ERROR_OUT_OF_REGISTERS,
 	       "a work-group needs more registers than a CU has"),
 	STATUS(HSA_STATUS_ERROR_RESOURCE_BUSY, "it is in use; try again"),
+	STATUS(HSA_STATUS_ERROR_NOT_SUPPORTED, "this GPU, driver or runtime cannot do that"),
+	STATUS(HSA_STATUS_ERROR_XNACK_DISABLED, "that needs XNACK, which is off"),
 	STATUS(HSALITE_STATUS_NO_PCIE_ATOMICS, "host calls need PCIe atomics, and there are none"),
 	STATUS(HSALITE_STATUS_TIMEOUT, "the wait ran out of time"),
 	STATUS(HSALITE_STATUS_NOT_IMPLEMENTED, "hsalite does not have this function"),

@@ -69,9 +69,9 @@ static hsa_status_t place_image(struct loaded_code *code, symbol_resolver *resol
 
 	/* An allocation like the program's own, since copies to and from its variables must know
 	 * it. */
-	if (memory_allocate_aligned(&code->agent->pools[POOL_VRAM], object->image_size,
-				    object->image_alignment,
-				    (void **)&code->base) != HSA_STATUS_SUCCESS)
+	if (memory_allocate_own(&code->agent->pools[POOL_VRAM], object->image_size,
+				object->image_alignment, 0,
+				(void **)&code->base) != HSA_STATUS_SUCCESS)
 		return fail_while(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot load %s: ", name);
 	if (!registry_add(&images, &code->image, code->base, object->image_size) ||
 	    (object->symbol_count &&

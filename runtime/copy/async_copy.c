@@ -5,13 +5,6 @@
 #include "runtime/copy/copy.h"
 #include "runtime/queue/profiling.h"
 
-/* When a copy may begin, and what it decrements at its end. */
-struct copy_order {
-	const hsa_signal_t *after;
-	uint32_t after_count;
-	struct signal *completion;
-};
-
 static hsa_status_t locate_side(struct copy_side *side, const char *start, const struct copy *copy)
 {
 	size_t size, last_slice;
@@ -25,8 +18,7 @@ static hsa_status_t locate_side(struct copy_side *side, const char *start, const
 	return memory_locate(start, size, &side->at);
 }
 
-static hsa_status_t start_copy(const char *caller, struct copy *copy, void *to, const void *from,
-			       const struct copy_order *order, bool insists_on_sdma)
+hsa_status_t copy_order_check(const char *caller, const struct copy_order *order)
 {
 	REQUIRE_FOR(caller, order->after || order->after_count == 0, "dep_signals",
 		    "not be NULL if there are any");
@@ -34,24 +26,42 @@ static hsa_status_t start_copy(const char *caller, struct copy *copy, void *to, 
 	for (uint32_t i = 0; i < order->after_count; i++)
 		REQUIRE_HANDLE_FOR(caller, signal_from_handle(order->after[i]), SIGNAL,
 				   "dep_signals");
-	/* As in ROCr, a copy of nothing leaves the signal alone. */
-	if (!copy->width || !copy->rows || !copy->slices)
-		return HSA_STATUS_SUCCESS;
-	TRY(locate_side(&copy->to, to, copy));
-	TRY(locate_side(&copy->from, from, copy));
+	return HSA_STATUS_SUCCESS;
+}
 
+hsa_status_t async_copy_create(const struct copy *copy, const struct copy_order *order,
+			       struct async_copy **result)
+{
 	struct async_copy *async =
-		malloc(sizeof(*async) + order->after_count * sizeof(struct signal *));
+		malloc(sizeof(*async) + (order->after_count + (size_t)1) * sizeof(struct signal *));
 
 	if (!async)
 		return fail_for_memory("start a copy");
-	*async = (struct async_copy){ *copy, insists_on_sdma, profiling_times_copies(),
-				      order->completion, .after_count = order->after_count };
+	*async = (struct async_copy){ *copy, .is_timed = profiling_times_copies(),
+				      .completion = order->completion,
+				      .after_count = order->after_count };
 	signal_retain(async->completion);
 	for (uint32_t i = 0; i < order->after_count; i++) {
 		async->after[i] = signal_from_handle(order->after[i]);
 		signal_retain(async->after[i]);
 	}
+	*result = async;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t start_copy(const char *caller, struct copy *copy, void *to, const void *from,
+			       const struct copy_order *order, bool insists_on_sdma)
+{
+	struct async_copy *async;
+
+	TRY(copy_order_check(caller, order));
+	/* As in ROCr, a copy of nothing leaves the signal alone. */
+	if (!copy->width || !copy->rows || !copy->slices)
+		return HSA_STATUS_SUCCESS;
+	TRY(locate_side(&copy->to, to, copy));
+	TRY(locate_side(&copy->from, from, copy));
+	TRY(async_copy_create(copy, order, &async));
+	async->insists_on_sdma = insists_on_sdma;
 	return async_copy_start(async);
 }
 
@@ -109,6 +119,15 @@ hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t dst_agent, hsa_agent_
 	*engine_ids_mask =
 		HSA_AMD_SDMA_ENGINE_0 | (gpu->node->sdma_engines > 1 ? HSA_AMD_SDMA_ENGINE_1 : 0);
 	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_get_preferred_copy_engine(hsa_agent_t dst_agent, hsa_agent_t src_agent,
+						      uint32_t *recommended_ids_mask)
+{
+	REQUIRE_HANDLE(agent_from_handle(dst_agent), AGENT, "dst_agent");
+	REQUIRE_HANDLE(agent_from_handle(src_agent), AGENT, "src_agent");
+	REQUIRE_POINTER(recommended_ids_mask);
+	return ANSWER(recommended_ids_mask, uint32_t, 0);
 }
 
 /* A box must stay within its rows and its slices, which the API wants aligned as SDMA does. */

@@ -51,14 +51,12 @@ static hsa_status_t copy_with_cpu(const struct location *to, const struct locati
 	return relay_through_host(to, from, size);
 }
 
-static struct location row_at(const struct copy_side *side, size_t row, size_t slice)
+static struct location moved_by(struct location at, size_t offset)
 {
-	struct location at = side->at;
-
 	if (!at.vram_of)
-		at.on_host += copy_offset(side, row, slice);
+		at.on_host += offset;
 	if (at.on_gpus)
-		at.on_gpus += copy_offset(side, row, slice);
+		at.on_gpus += offset;
 	return at;
 }
 
@@ -87,8 +85,10 @@ hsa_status_t copy_now(const struct copy *copy)
 
 	for (size_t slice = 0; slice < copy->slices; slice++)
 		for (size_t row = 0; row < copy->rows; row++) {
-			struct location to = row_at(&copy->to, row, slice);
-			struct location from = row_at(&copy->from, row, slice);
+			struct location to =
+				moved_by(copy->to.at, copy_offset(&copy->to, row, slice));
+			struct location from =
+				moved_by(copy->from.at, copy_offset(&copy->from, row, slice));
 
 			TRY(gpu ? blit_start_copy(gpu, to.on_gpus, from.on_gpus, copy->width, &mark)
 				: copy_with_cpu(&to, &from, copy->width));
@@ -103,6 +103,37 @@ hsa_status_t copy_now(const struct copy *copy)
 		activity_report(&activity);
 	}
 	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t swap_piece(const struct copy *piece, struct location kept)
+{
+	struct copy first = *piece, last = *piece;
+
+	first.from = piece->to;
+	first.to.at = last.from.at = kept;
+	last.to = piece->from;
+	TRY(copy_now(&first));
+	TRY(copy_now(piece));
+	return copy_now(&last);
+}
+
+hsa_status_t swap_now(const struct copy *copy)
+{
+	struct location kept = { .on_host = malloc(RELAY_SIZE) };
+	hsa_status_t status = kept.on_host ? HSA_STATUS_SUCCESS : fail_for_memory("swap memory");
+
+	for (size_t done = 0; done < copy->width && status == HSA_STATUS_SUCCESS;
+	     done += RELAY_SIZE) {
+		struct copy piece = { { .at = moved_by(copy->to.at, done) },
+				      { .at = moved_by(copy->from.at, done) },
+				      min(copy->width - done, RELAY_SIZE),
+				      1,
+				      1 };
+
+		status = swap_piece(&piece, kept);
+	}
+	free(kept.on_host);
+	return status;
 }
 
 /*

@@ -21,6 +21,7 @@ struct copy {
 struct async_copy {
 	struct copy copy;
 	bool insists_on_sdma, is_timed;
+	bool is_swap;		   /* each side gets the bytes of the other */
 	struct signal *completion; /* decremented at its end */
 
 	/* Once a lane has it. */
@@ -30,6 +31,20 @@ struct async_copy {
 	uint32_t after_count;
 	struct signal *after[]; /* each must reach 0 first; those seen at 0 are dropped */
 };
+
+/* When a copy may begin, and what it decrements at its end. */
+struct copy_order {
+	const hsa_signal_t *after;
+	uint32_t after_count;
+	struct signal *completion;
+};
+
+/* Refuses handles that are no signals. The caller is the name of the public function. */
+hsa_status_t copy_order_check(const char *caller, const struct copy_order *order);
+
+/* The new one has room for one more signal to wait for. */
+hsa_status_t async_copy_create(const struct copy *copy, const struct copy_order *order,
+			       struct async_copy **async);
 
 /* Takes it over, also if it fails. */
 hsa_status_t async_copy_start(struct async_copy *async);
@@ -53,5 +68,8 @@ struct activity copy_describe(const struct copy *copy, const char *means);
 
 /* Copies with the CPU and the copy kernel, and returns when it is done. Any thread may call it. */
 hsa_status_t copy_now(const struct copy *copy);
+
+/* Likewise, exchanges the two sides of one row. */
+hsa_status_t swap_now(const struct copy *copy);
 
 #endif

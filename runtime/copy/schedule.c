@@ -38,7 +38,7 @@ static bool copy_on_thread(int64_t unused, void *argument)
 	struct async_copy *async = argument;
 	struct signal *completion = async->completion;
 	uint64_t start = system_timestamp();
-	hsa_status_t status = copy_now(&async->copy);
+	hsa_status_t status = async->is_swap ? swap_now(&async->copy) : copy_now(&async->copy);
 
 	(void)unused;
 	if (async->is_timed) {
@@ -93,7 +93,7 @@ hsa_status_t async_copy_start(struct async_copy *async)
 {
 	drop_met_dependencies(async);
 
-	enum lane_answer answer = sdma_copy(async);
+	enum lane_answer answer = async->is_swap ? LANE_DECLINED : sdma_copy(async);
 
 	if (answer == LANE_UNFIT)
 		answer = blit_copy_async(async);

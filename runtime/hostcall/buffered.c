@@ -50,8 +50,8 @@ static hsa_status_t make_buffer(hsalite_services *services, size_t capacity)
 							: &gpu->pools[POOL_VRAM];
 	void *buffer;
 
-	if (memory_allocate(pool, sizeof(struct printf_buffer) + capacity, 0, gpu->device->bit,
-			    &buffer) != HSA_STATUS_SUCCESS) {
+	if (memory_allocate_own(pool, sizeof(struct printf_buffer) + capacity, 0, gpu->device->bit,
+				&buffer) != HSA_STATUS_SUCCESS) {
 		failure_add(last_failure(), "\nMake the printf buffer smaller");
 		return fail_while(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 				  "there is no memory for its printf buffer: ");

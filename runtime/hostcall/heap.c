@@ -37,7 +37,7 @@ static uint64_t heap_allocate(struct heap *heap, uint64_t size)
 	void *address = NULL;
 
 	if (block &&
-	    memory_allocate(&heap->gpu->pools[POOL_VRAM], size, 0, 0, &address) ==
+	    memory_allocate_own(&heap->gpu->pools[POOL_VRAM], size, 0, 0, &address) ==
 		    HSA_STATUS_SUCCESS &&
 	    registry_add(&heap->blocks, block, address, 1))
 		return (uintptr_t)address;

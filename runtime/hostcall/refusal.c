@@ -59,9 +59,17 @@ static hsa_status_t refuse_strictly(void)
 }
 
 /*
- * HIP drops the launch of such a kernel without a word and never tells us, so the freeze is the
- * last chance. It fails in strict mode, which `hsalite exec` asks for. Any other program may have
- * services that refuse the launch itself, and is only warned.
+ * A client that has asked about the link decides for itself what to launch, and HIP then drops
+ * kernels. One that has not asked launches them all, or has our services, which refuse the launch.
+ */
+static bool may_drop_kernels(const struct agent *gpu)
+{
+	return settings.strictness < 0 ? gpu->has_told_of_host_link : settings.strictness;
+}
+
+/*
+ * A drop involves no call of ours, and HIP's own calls do not always show it: a graph's launch
+ * succeeds, and so does any launch of HIP 5.2. So the freeze is the last chance.
  */
 static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 {
@@ -96,7 +104,7 @@ static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 			: "The code makes no host calls, but the compiler could not prove that, so HIP "
 			  "asks for PCIe atomics, and the link to this GPU has none\nRebuild with -O2 "
 			  "and without indirect calls");
-	if (!settings.is_strict) {
+	if (!may_drop_kernels(code->agent)) {
 		failure_add(last_failure(), "\nHSALITE_HOSTCALL_WARNING=0 turns this warning off");
 		log_failure(HSALITE_LEVEL_WARNING, last_failure());
 		return HSA_STATUS_SUCCESS;

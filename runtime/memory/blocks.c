@@ -14,8 +14,10 @@ struct block {
 	LIST_ENTRY(block) siblings;
 	struct heap *heap;
 	struct kfd_buffer buffer;
-	uint64_t taken[MAX_PAGES / 64];	 /* a bit for each page */
-	size_t fresh;			 /* no page from this one on has ever been taken */
+	uint64_t taken[MAX_PAGES / 64]; /* a bit for each page */
+	size_t fresh;			/* no page from this one on has ever been taken */
+	size_t shares;
+	bool has_lost_pages;		 /* to shares that were exported */
 	uint16_t users[KFD_MAX_DEVICES]; /* the shares that are open to each device */
 };
 
@@ -179,8 +181,9 @@ static bool take_pages(struct share *share, struct block *block, size_t count)
 	for (size_t length; (length = next_gap(block, &first)) < count;)
 		first += length;
 	flip_pages(block, first, count);
+	block->shares++;
 	*share = (struct share){ block, (char *)block->buffer.address + first * kfd_page_size(),
-				 count * kfd_page_size(), 0 };
+				 .size = count * kfd_page_size() };
 
 	bool is_used = first < block->fresh;
 
@@ -212,6 +215,11 @@ int block_take(struct share *share, const struct pool *pool,
 	return error;
 }
 
+const struct kfd_buffer *block_buffer(const struct share *share)
+{
+	return &share->block->buffer;
+}
+
 void block_give_back(struct share *share)
 {
 	struct block *block = share->block;
@@ -223,9 +231,10 @@ void block_give_back(struct share *share)
 
 	lock_acquire(&lock);
 	change_users(share, 0);
-	flip_pages(block, pages_in(offset), pages_in(share->size));
-	if (block == LIST_FIRST(&block->heap->with_gap[block_pages()]) &&
-	    LIST_NEXT(block, siblings))
+	block->has_lost_pages |= share->is_exported;
+	if (!share->is_exported)
+		flip_pages(block, pages_in(offset), pages_in(share->size));
+	if (--block->shares == 0 && (block->has_lost_pages || LIST_NEXT(block, siblings)))
 		block_destroy(block);
 	lock_release(&lock);
 }

@@ -18,6 +18,7 @@ struct share {
 	char *address;
 	size_t size;
 	kfd_device_set open_to;
+	bool is_exported; /* others may go on using its pages, so they never get a new owner */
 };
 
 /* Blocks with the same pool and flags serve each other's requests. Gives 0 or a negative errno. */
@@ -26,6 +27,8 @@ int block_take(struct share *share, const struct pool *pool,
 
 /* Changes nothing if it fails. */
 int block_open_to(struct share *share, kfd_device_set devices);
+
+const struct kfd_buffer *block_buffer(const struct share *share);
 
 void block_give_back(struct share *share);
 

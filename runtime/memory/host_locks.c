@@ -27,19 +27,19 @@ static size_t coherent_mirrors;
 static bool is_coherent_mirror(const struct allocation *lock, const void *unused)
 {
 	(void)unused;
-	return lock->kind == ALLOCATION_MIRROR && lock->pool->driver_flags & KFD_ALLOC_COHERENT;
+	return lock->kind == ALLOCATION_MIRROR && lock->driver_flags & KFD_ALLOC_COHERENT;
 }
 
 /* Coherence belongs to the pages, so a coarse lock must not take it from a fine one. */
-static bool needs_coherence(const struct allocation *lock, uintptr_t first, uintptr_t last)
+static uint32_t coherence_for(const struct allocation *lock, uintptr_t first, uintptr_t last)
 {
-	if (lock->pool->driver_flags & KFD_ALLOC_COHERENT)
-		return true;
+	if (lock->driver_flags & KFD_ALLOC_COHERENT)
+		return lock->driver_flags;
 	lock_acquire(&memory_lock);
 	bool is_needed = coherent_mirrors && locked_find(last, first, is_coherent_mirror, NULL);
 
 	lock_release(&memory_lock);
-	return is_needed;
+	return is_needed ? KFD_ALLOC_COHERENT : 0;
 }
 
 static int mirror_pages(struct allocation *lock, const struct kfd_buffer_request *request)
@@ -49,7 +49,7 @@ static int mirror_pages(struct allocation *lock, const struct kfd_buffer_request
 	lock->kind = ALLOCATION_MIRROR;
 	lock->range.start = (uintptr_t)lock->locked_address;
 	return kfd_svm_share(request->host_pages, request->size, lock->allowed,
-			     needs_coherence(lock, first, first + request->size - 1));
+			     coherence_for(lock, first, first + request->size - 1));
 }
 
 /* The driver refuses to mirror our own buffers, so those get an alias too. */
@@ -59,7 +59,7 @@ static int pin_pages(struct allocation *lock)
 	struct kfd_buffer_request request = {
 		.device = any_device(),
 		.size = round_up(offset + lock->range.size, kfd_page_size()),
-		.flags = lock->pool->driver_flags,
+		.flags = lock->driver_flags,
 		.map_on = lock->allowed,
 		.host_pages = lock->locked_address - offset,
 	};
@@ -77,7 +77,7 @@ static int pin_pages(struct allocation *lock)
 static bool can_serve(struct allocation *earlier, const struct allocation *lock)
 {
 	if (earlier->kind != lock->kind || earlier->pool != lock->pool ||
-	    earlier->range.size < lock->range.size)
+	    earlier->driver_flags != lock->driver_flags || earlier->range.size < lock->range.size)
 		return false;
 	if (lock->kind == ALLOCATION_ALIAS) {
 		kfd_buffer_map_on(&earlier->buffer, earlier->allowed | lock->allowed);
@@ -182,7 +182,7 @@ static hsa_status_t lock_address(const struct allocation *wanted, void **gpu_add
 
 static hsa_status_t lock_for_program(const char *caller, void *host_ptr, size_t size,
 				     const hsa_agent_t *agents, int num_agent,
-				     const struct pool *pool, void **agent_ptr)
+				     const struct pool *pool, uint32_t more_flags, void **agent_ptr)
 {
 	kfd_device_set devices = visible_devices();
 
@@ -197,7 +197,12 @@ static hsa_status_t lock_for_program(const char *caller, void *host_ptr, size_t 
 		TRY(devices_of(caller, agents, (size_t)num_agent, &devices));
 
 	struct allocation wanted = {
-		.range.size = size, .pool = pool, .allowed = devices, .locked_address = host_ptr
+		.range.size = size,
+		.pool = pool,
+		.driver_flags = pool->driver_flags | more_flags,
+		.type = HSA_EXT_POINTER_TYPE_LOCKED,
+		.allowed = devices,
+		.locked_address = host_ptr,
 	};
 
 	lock_acquire(&pinning_lock);
@@ -214,8 +219,11 @@ hsa_status_t hsa_amd_memory_lock_to_pool(void *host_ptr, size_t size, hsa_agent_
 	const struct pool *host_pool = pool_from_handle(pool.handle);
 
 	REQUIRE_HANDLE(host_pool && !host_pool->owner->device, MEMORY_POOL, "pool");
-	REQUIRE(flags == 0, "flags", "be 0");
-	return lock_for_program(__func__, host_ptr, size, agents, num_agent, host_pool, agent_ptr);
+	REQUIRE(flags == 0 || flags == HSA_AMD_MEMORY_POOL_UNCACHED_FLAG, "flags",
+		"be 0 or HSA_AMD_MEMORY_POOL_UNCACHED_FLAG");
+	/* A mirror cannot be uncached, and coherent is the nearest that it has. */
+	return lock_for_program(__func__, host_ptr, size, agents, num_agent, host_pool,
+				flags ? KFD_ALLOC_UNCACHED | KFD_ALLOC_COHERENT : 0, agent_ptr);
 }
 
 hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agents, int num_agent,
@@ -223,7 +231,7 @@ hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agent
 {
 	REQUIRE_INIT();
 	return lock_for_program(__func__, host_ptr, size, agents, num_agent,
-				&agent_at(0)->pools[POOL_HOST_COARSE], agent_ptr);
+				&agent_at(0)->pools[POOL_HOST_COARSE], 0, agent_ptr);
 }
 
 static const char *locked_address_of(const void *address)

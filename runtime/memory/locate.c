@@ -57,34 +57,78 @@ static bool has_rival(const struct allocation *lock, const void *address, size_t
 			   lock->locked_address);
 }
 
+/* Who can use all of some bytes, which in virtual memory may run through several views. */
+struct reach {
+	size_t room;
+	kfd_device_set gpus;
+	bool has_vram, is_closed_to_cpu;
+};
+
+static struct reach measure_reach(const struct allocation *part, uintptr_t start, size_t size)
+{
+	struct reach reach = { .gpus = part->allowed };
+
+	for (bool is_view = part->kind == ALLOCATION_VIEW;;) {
+		reach.room =
+			round_up(part->range.start + part->range.size, kfd_page_size()) - start;
+		reach.gpus &= part->allowed;
+		reach.has_vram |= part->pool->owner->device != NULL;
+		reach.is_closed_to_cpu |= part->is_closed_to_cpu;
+		if (!is_view || reach.room >= size)
+			return reach;
+		part = registry_find(&allocations, start + reach.room);
+		if (!part || part->kind != ALLOCATION_VIEW)
+			return reach;
+	}
+}
+
+/* A view may be closed to the owner of its memory. Then another GPU does the work, or the CPU. */
+static struct agent *gpu_to_reach(const struct allocation *allocation, const struct reach *reach)
+{
+	struct agent *owner = allocation->pool->owner;
+
+	if (!reach->gpus || (!reach->has_vram && !reach->is_closed_to_cpu))
+		return NULL;
+	if (owner->device && reach->gpus & owner->device->bit)
+		return owner;
+	return gpu_of_driver_id(kfd_first_device(reach->gpus)->node->gpu_id);
+}
+
 hsa_status_t memory_locate(const void *address, size_t size, struct location *location)
 {
-	size_t offset, room = SIZE_MAX;
+	struct reach reach = { .room = SIZE_MAX };
+	size_t offset;
 
 	*location = (struct location){ .on_host = (char *)address };
 	lock_acquire(&memory_lock);
 	const struct allocation *found = allocation_find(address, size, &offset);
 
 	if (found) {
-		bool is_vram = found->pool->owner->device;
+		reach = measure_reach(found, found->range.start + offset, size);
+
+		struct agent *gpu = gpu_to_reach(found, &reach);
 
 		*location = (struct location){
-			.on_host = is_vram ? NULL : host_address(found) + offset,
+			.on_host = gpu ? NULL : host_address(found) + offset,
 			.on_gpus = (char *)found->range.start + offset,
-			.mapped_on = found->allowed,
-			.vram_of = is_vram ? found->pool->owner : NULL,
+			.mapped_on = reach.gpus,
+			.vram_of = gpu,
 		};
-		room = round_up(found->range.start + found->range.size, kfd_page_size()) -
-		       (uintptr_t)location->on_gpus;
 		location->is_borrowed = found->locked_address && location->on_host == address;
 		if (location->on_gpus != address && has_rival(found, address, size))
 			location->mapped_on = 0;
 	}
 	lock_release(&memory_lock);
-	if (size > room)
+	if (size > reach.room)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot use %zu bytes at %p: the allocation ends after %zu of them",
-			    size, address, room);
+			    size, address, reach.room);
+	if (reach.is_closed_to_cpu && !reach.gpus)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			"cannot use %zu bytes at %p: no agent has access to all of them\nGrant it "
+			"with hsa_amd_vmem_set_access",
+			size, address);
 	return HSA_STATUS_SUCCESS;
 }
 

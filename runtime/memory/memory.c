@@ -33,6 +33,8 @@ void memory_start(void)
 
 void allocation_destroy(struct allocation *allocation)
 {
+	for (struct farewell *farewell; (farewell = allocation->farewells); free(farewell))
+		allocation->farewells = farewell->next;
 	if (allocation->kind == ALLOCATION_SHARE)
 		block_give_back(&allocation->share);
 	else if (allocation->kind != ALLOCATION_MIRROR)
@@ -42,6 +44,7 @@ void allocation_destroy(struct allocation *allocation)
 
 void memory_stop(void)
 {
+	ANNOUNCE(memory_stopping);
 	memory_unlock_all();
 	for (struct allocation *allocation; (allocation = registry_any(&allocations));) {
 		registry_remove(&allocations, &allocation->range);
@@ -98,6 +101,7 @@ struct order {
 	uint32_t more_flags;
 	kfd_device_set map_on;
 	bool is_exact; /* it must have a buffer to itself, of no more pages than it needs */
+	bool is_own;
 };
 
 static hsa_status_t allocate_in_pool(const struct order *order, void **address)
@@ -124,6 +128,9 @@ static hsa_status_t allocate_in_pool(const struct order *order, void **address)
 		return fail_for_memory("allocate memory");
 	*allocation = (struct allocation){ .padding = order->padding,
 					   .pool = pool,
+					   .driver_flags = request.flags,
+					   .type = HSA_EXT_POINTER_TYPE_HSA,
+					   .is_own = order->is_own,
 					   .allowed = request.map_on };
 	if (find_backing(allocation, request, order->is_exact || !settings.share_buffers)) {
 		free(allocation);
@@ -144,20 +151,20 @@ static hsa_status_t allocate_in_pool(const struct order *order, void **address)
 	return HSA_STATUS_SUCCESS;
 }
 
-hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
+hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_flags,
 			     kfd_device_set map_on, void **address)
 {
-	struct order order = { pool, size, .more_flags = more_driver_flags, .map_on = map_on };
+	struct order order = { pool, size, .more_flags = more_flags, .map_on = map_on };
 
 	return allocate_in_pool(&order, address);
 }
 
 /* A buffer is aligned to its size. */
-hsa_status_t memory_allocate_aligned(const struct pool *pool, size_t size, size_t alignment,
-				     void **address)
+hsa_status_t memory_allocate_own(const struct pool *pool, size_t size, size_t alignment,
+				 kfd_device_set map_on, void **address)
 {
-	struct order order = { pool, max(size, alignment),
-			       .is_exact = alignment > kfd_page_size() };
+	struct order order = { pool, max(size, alignment), .map_on = map_on,
+			       .is_exact = alignment > kfd_page_size(), .is_own = true };
 
 	return allocate_in_pool(&order, address);
 }
@@ -181,21 +188,29 @@ hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr)
 	return memory_allocate(pool, size, 0, pool->owner->device ? 0 : visible_devices(), ptr);
 }
 
+uint32_t more_driver_flags(const struct pool *pool, uint64_t flags)
+{
+	uint32_t more = 0;
+
+	if (flags & HSA_AMD_MEMORY_POOL_PCIE_FLAG)
+		more |= KFD_ALLOC_COHERENT;
+	if (flags & HSA_AMD_MEMORY_POOL_UNCACHED_FLAG)
+		more |= KFD_ALLOC_UNCACHED;
+	if ((flags & HSA_AMD_MEMORY_POOL_CONTIGUOUS_FLAG) && pool->owner->device &&
+	    kfd_minor_version() >= KFD_MINOR_CONTIGUOUS)
+		more |= KFD_ALLOC_CONTIGUOUS;
+	return more;
+}
+
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, size_t size,
 					  uint32_t flags, void **ptr)
 {
 	const struct pool *pool = pool_from_handle(memory_pool.handle);
-	uint32_t more = 0;
 
 	REQUIRE_HANDLE(pool, MEMORY_POOL, "memory_pool");
 	REQUIRE(size > 0, "size", NOT_ZERO);
 	REQUIRE_POINTER(ptr);
-	if (flags & HSA_AMD_MEMORY_POOL_PCIE_FLAG)
-		more |= KFD_ALLOC_COHERENT;
-	if ((flags & HSA_AMD_MEMORY_POOL_CONTIGUOUS_FLAG) && pool->owner->device &&
-	    kfd_minor_version() >= KFD_MINOR_CONTIGUOUS)
-		more |= KFD_ALLOC_CONTIGUOUS;
-	return memory_allocate(pool, size, more, 0, ptr);
+	return memory_allocate(pool, size, more_driver_flags(pool, flags), 0, ptr);
 }
 
 static hsa_status_t fail_as_unknown(const char *action, const void *address)
@@ -213,23 +228,28 @@ static struct allocation *find_start(const void *address)
 										     : NULL;
 }
 
-hsa_status_t memory_free(void *ptr)
+hsa_status_t allocation_free(void *start, hsa_amd_pointer_type_t type, const char *action)
 {
-	if (!ptr)
-		return HSA_STATUS_SUCCESS;
-
 	lock_acquire(&memory_lock);
-	struct allocation *allocation = find_start(ptr);
+	struct allocation *allocation = find_start(start);
 
-	if (allocation && allocation->locked_address)
+	if (allocation && allocation->type != type)
 		allocation = NULL;
 	if (allocation)
 		allocation_retire(allocation);
 	lock_release(&memory_lock);
 	if (!allocation)
-		return fail_as_unknown("free", ptr);
-	allocation_destroy(allocation);
+		return fail_as_unknown(action, start);
+	if (allocation->farewells)
+		allocation_destroy_after_farewells(allocation);
+	else
+		allocation_destroy(allocation);
 	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t memory_free(void *ptr)
+{
+	return ptr ? allocation_free(ptr, HSA_EXT_POINTER_TYPE_HSA, "free") : HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_memory_free(void *ptr)
@@ -269,7 +289,7 @@ static int map_allocation(struct allocation *allocation, kfd_device_set devices)
 		allocation->allowed = allocation->share.open_to;
 		return error;
 	case ALLOCATION_MIRROR:
-		error = kfd_svm_share((void *)first, end - first, devices, true);
+		error = kfd_svm_share((void *)first, end - first, devices, KFD_ALLOC_COHERENT);
 		allocation->allowed |= error ? 0 : devices;
 		return error;
 	default:
@@ -314,8 +334,12 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t 
 	TRY(devices_of(__func__, agents, num_agents, &devices));
 
 	lock_acquire(&memory_lock);
-	hsa_status_t status = open_allocation(ptr, devices);
+	const struct allocation *holder = registry_find(&allocations, (uintptr_t)ptr);
+	bool is_view = holder && holder->kind == ALLOCATION_VIEW;
+	hsa_status_t status = is_view ? HSA_STATUS_SUCCESS : open_allocation(ptr, devices);
 
 	lock_release(&memory_lock);
+	if (is_view)
+		TRY_ANNOUNCE(view_opening, ptr, num_agents, agents);
 	return status;
 }

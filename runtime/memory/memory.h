@@ -12,15 +12,20 @@
 void memory_start(void);
 void memory_stop(void);
 
-/* VRAM is always mapped on its owner too. The address is that of a page. */
-hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_driver_flags,
+/* The flags are the driver's. VRAM is always mapped on its owner too. The address is that of a
+ * page. */
+hsa_status_t memory_allocate(const struct pool *pool, size_t size, uint32_t more_flags,
 			     kfd_device_set map_on, void **address);
 
-/* Like that, for the owner alone. The alignment is a power of two, up to a large page. */
-hsa_status_t memory_allocate_aligned(const struct pool *pool, size_t size, size_t alignment,
-				     void **address);
+/*
+ * Like that, for the runtime's own use, so the program cannot ask to hear of its end. The alignment
+ * is 0, or a power of two up to a large page.
+ */
+hsa_status_t memory_allocate_own(const struct pool *pool, size_t size, size_t alignment,
+				 kfd_device_set map_on, void **address);
 
-/* Likewise, in a buffer of its own, with the end of the bytes up against the guard page. */
+/* For the program and the owner alone: a buffer of its own, with the end of the bytes up against
+ * the guard page. */
 hsa_status_t memory_allocate_guarded(const struct pool *pool, size_t size, void **address);
 
 /* Takes NULL too. */
@@ -31,8 +36,8 @@ struct location {
 	char *on_host;		  /* NULL for VRAM */
 	char *on_gpus;		  /* NULL for ordinary host memory, which no GPU can reach */
 	kfd_device_set mapped_on; /* the GPUs for which on_gpus holds */
-	struct agent *vram_of;
-	bool is_borrowed; /* a lock was found from the host's address */
+	struct agent *vram_of;	  /* or, for memory that the CPU cannot reach, a GPU that can */
+	bool is_borrowed;	  /* a lock was found from the host's address */
 };
 
 /* Fails if the bytes begin in an allocation and run past its last page. */

@@ -1,22 +1,24 @@
 /* Tells the program what one of its pointers is. */
 #include "runtime/base/api.h"
+#include "runtime/base/events.h"
 #include "runtime/memory/allocation.h"
 
 static hsa_amd_pointer_info_t describe_allocation(const struct allocation *allocation)
 {
 	uint32_t grain = allocation->pool->grain;
 
-	if (grain == HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED)
+	if (grain & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED)
 		grain = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
 	return (hsa_amd_pointer_info_t){
-		.type = allocation->locked_address ? HSA_EXT_POINTER_TYPE_LOCKED
-						   : HSA_EXT_POINTER_TYPE_HSA,
+		.type = allocation->type,
 		.agentBaseAddress = (void *)bytes_asked_for(allocation).start,
 		.hostBaseAddress = host_address(allocation) + allocation->padding,
 		.sizeInBytes = bytes_asked_for(allocation).size,
 		.userData = allocation->user_data,
-		.agentOwner = agent_handle(allocation->pool->owner),
+		.agentOwner =
+			agent_handle(allocation->has_hidden_owner ? NULL : allocation->pool->owner),
 		.global_flags = grain,
+		.registered = true,
 	};
 }
 
@@ -51,6 +53,8 @@ hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
 		devices = allocation->allowed;
 	}
 	lock_release(&memory_lock);
+	if (!allocation)
+		ANNOUNCE(pointer_unknown, ptr, &answer);
 
 	TRY(ANSWER_SIZED(info, answer));
 	if (!alloc || !num_agents_accessible || !accessible)

@@ -1,6 +1,7 @@
 /* Changes how a live queue is scheduled: at which priority, or no longer at all. */
 #include "runtime/queue/control.h"
 
+#include "kfd/debug.h"
 #include "runtime/base/api.h"
 
 hsa_status_t hsa_queue_inactivate(hsa_queue_t *handle)
@@ -71,6 +72,13 @@ hsa_status_t hsa_amd_queue_get_info(hsa_queue_t *handle, hsa_queue_info_attribut
 		return ANSWER(value, uint64_t, agent_handle(queue->gpu).handle);
 	case HSA_AMD_QUEUE_INFO_DOORBELL_ID:
 		return ANSWER(value, uint64_t, (uintptr_t)queue->hardware.doorbell);
+	case HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_DISPATCH_PKT_VERSION_MAJOR ... HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_BARRIER_PKT_VERSION_MINOR:
+		return ANSWER(value, uint8_t, UINT8_MAX);
+	case HSA_AMD_QUEUE_INFO_PREFETCH_METADATA_RING_BUFFER:
+		return ANSWER(value, uint64_t, 0);
+	case HSA_AMD_QUEUE_INFO_VM_FAULT_STATUS:
+		return ANSWER(value, bool,
+			      signal_load(queue->exceptions) & KFD_WAVE_MEMORY_VIOLATION);
 	default:
 		return UNKNOWN_ATTRIBUTE(attribute);
 	}

@@ -1,4 +1,4 @@
-/* Creates and destroys queues. */
+/* Puts a queue on its GPU, and takes it off again. */
 #include "runtime/queue/queue.h"
 
 #include <errno.h>
@@ -38,7 +38,7 @@ static hsa_status_t lay_out_ring(struct queue *queue, uint32_t packets, hsa_sign
 	queue->id = next_id++;
 	queue->abi = queue->hardware.control.address;
 	queue->abi->hsa_queue = (hsa_queue_t){
-		.type = HSA_QUEUE_TYPE_MULTI,
+		.type = queue->is_cooperative ? HSA_QUEUE_TYPE_COOPERATIVE : HSA_QUEUE_TYPE_MULTI,
 		.features = HSA_QUEUE_FEATURE_KERNEL_DISPATCH,
 		.base_address = ring,
 		.doorbell_signal = doorbell,
@@ -118,13 +118,20 @@ static hsa_status_t queue_start(struct queue *queue, uint32_t packets)
 	error = kfd_queue_start(&queue->hardware, &setup);
 	if (error)
 		return fail_in_driver(queue, error);
+	if (queue->is_cooperative && kfd_queue_take_gws(&queue->hardware))
+		return fail(
+			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+			"cannot create a cooperative queue on %s: %s\nLook for its reason with `sudo dmesg`",
+			queue->gpu->label, kfd_error());
 	trap_handler_forget(queue->gpu, queue->hardware.doorbell_id);
 	queue->doorbell->abi.kind = AMD_SIGNAL_KIND_DOORBELL;
 	queue->doorbell->abi.hardware_doorbell_ptr = queue->hardware.doorbell;
 	queue->doorbell->abi.queue_ptr = queue->abi;
 	log_step("created queue %" PRIu64 " on %s%s: %u packets at %p, a save area of %zu KiB",
 		 queue->id, queue->gpu->label,
-		 queue->kind == QUEUE_BLIT ? " for copies and code" : "",
+		 queue->kind == QUEUE_BLIT ? " for copies and code"
+		 : queue->is_cooperative   ? " for cooperative launches"
+					   : "",
 		 queue->abi->hsa_queue.size, queue->hardware.ring.address,
 		 queue->hardware.save_area.size >> 10);
 	TRY(service_watch(&queues_watch, serve_queues));
@@ -156,9 +163,8 @@ static hsa_status_t queue_start_soft(struct queue *queue, uint32_t packets, hsa_
 	return lay_out_ring(queue, packets, doorbell);
 }
 
-/* The model gives the members that the caller chooses. A soft queue is given its doorbell. */
-static hsa_status_t queue_create_like(const struct queue *model, uint32_t packets,
-				      hsa_signal_t doorbell, struct queue **result)
+hsa_status_t queue_create_like(const struct queue *model, uint32_t packets, hsa_signal_t doorbell,
+			       struct queue **result)
 {
 	struct queue *queue = malloc(sizeof(*queue));
 
@@ -233,74 +239,4 @@ void queues_destroy_all(void)
 	for (struct queue *queue; (queue = registry_any(&handles));)
 		queue_destroy(queue);
 	service_unwatch(&queues_watch);
-}
-
-/* The two segment sizes are hints. Scratch grows when a dispatch needs it. */
-hsa_status_t
-hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
-		 void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data), void *data,
-		 uint32_t private_segment_size, uint32_t group_segment_size, hsa_queue_t **result)
-{
-	struct queue model = { .gpu = agent_from_handle(agent),
-			       .kind = QUEUE_PROGRAM,
-			       .callback = callback,
-			       .callback_data = data };
-	struct queue *queue;
-
-	(void)private_segment_size;
-	(void)group_segment_size;
-	REQUIRE_HANDLE(model.gpu, AGENT, "agent");
-	REQUIRE(result, "queue", NOT_NULL);
-	REQUIRE(type <= HSA_QUEUE_TYPE_COOPERATIVE, "type", "be one of the three types of queue");
-	REQUIRE(is_power_of_two(size), "size", "be a power of two");
-	if (!model.gpu->device || type == HSA_QUEUE_TYPE_COOPERATIVE)
-		return fail(
-			HSA_STATUS_ERROR_INVALID_QUEUE_CREATION,
-			"cannot create that queue on %s: only GPUs have queues, and hsalite has no "
-			"cooperative ones",
-			model.gpu->label);
-	if (size > QUEUE_MAX_PACKETS)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-			    "cannot create a queue of %u packets on %s: ask for at most %d", size,
-			    model.gpu->label, QUEUE_MAX_PACKETS);
-	TRY(queue_create_like(&model, (uint32_t)max(size, QUEUE_MIN_PACKETS), signal_handle(NULL),
-			      &queue));
-	*result = &queue->abi->hsa_queue;
-	return HSA_STATUS_SUCCESS;
-}
-
-hsa_status_t hsa_soft_queue_create(hsa_region_t region, uint32_t size, hsa_queue_type32_t type,
-				   uint32_t features, hsa_signal_t doorbell_signal,
-				   hsa_queue_t **result)
-{
-	struct queue *queue;
-
-	REQUIRE_INIT();
-	REQUIRE(region.handle != 0, "region", NOT_ZERO);
-	REQUIRE(doorbell_signal.handle != 0, "doorbell_signal", NOT_ZERO);
-	REQUIRE(result, "queue", NOT_NULL);
-	REQUIRE(is_power_of_two(size), "size", "be a power of two");
-	REQUIRE(type <= HSA_QUEUE_TYPE_SINGLE, "type", "be for one producer, or for several");
-	REQUIRE(features != 0, "features", NOT_ZERO);
-	REQUIRE_HANDLE(pool_from_handle(region.handle), REGION, "region");
-	REQUIRE_HANDLE(signal_from_handle(doorbell_signal), SIGNAL, "doorbell_signal");
-	TRY(queue_create_like(&(struct queue){ .kind = QUEUE_SOFT }, size, doorbell_signal,
-			      &queue));
-	queue->abi->hsa_queue.type = type;
-	queue->abi->hsa_queue.features = features;
-	*result = &queue->abi->hsa_queue;
-	return HSA_STATUS_SUCCESS;
-}
-
-hsa_status_t hsa_queue_destroy(hsa_queue_t *handle)
-{
-	struct queue *queue = queue_from_handle(handle);
-
-	REQUIRE_INIT();
-	REQUIRE(handle, "queue", NOT_NULL);
-	/* The queue that launch.h hands out is not the program's to destroy. */
-	REQUIRE_HANDLE(queue && (queue->kind == QUEUE_PROGRAM || queue->kind == QUEUE_SOFT), QUEUE,
-		       "queue");
-	queue_destroy(queue);
-	return HSA_STATUS_SUCCESS;
 }

@@ -40,6 +40,8 @@ enum queue_kind {
 struct queue {
 	struct range handle;
 	enum queue_kind kind;
+	bool is_cooperative;
+	size_t sharers;	   /* of such a one, beyond the first; under LOCK_COOPERATIVE */
 	uint64_t id;	   /* counts up; the program can overwrite the copy in `abi` */
 	amd_queue_t *abi;  /* in the control page; its address is the handle */
 	struct agent *gpu; /* NULL for a soft queue */
@@ -88,6 +90,10 @@ static inline union aql_packet *queue_slot(const struct queue *queue, uint64_t i
 
 	return (union aql_packet *)ring->base_address + (index & (ring->size - 1));
 }
+
+/* The model gives the members that the caller chooses. A soft queue is given its doorbell. */
+hsa_status_t queue_create_like(const struct queue *model, uint32_t packets, hsa_signal_t doorbell,
+			       struct queue **queue);
 
 /* For the runtime's own use. */
 hsa_status_t queue_create(struct agent *gpu, enum queue_kind kind, uint32_t packets,

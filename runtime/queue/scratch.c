@@ -35,6 +35,9 @@
 /* Marks a request that has to wait, as ROCr does. The command processor goes on only at 0. */
 #define IS_PENDING (UINT64_C(1) << 63)
 
+/* From hsa_amd_agent_set_async_scratch_limit. Until then it is HSA_SCRATCH_SINGLE_LIMIT. */
+static _Atomic size_t limits[KFD_MAX_DEVICES];
+
 static const struct scratch_format *format_of(const struct queue *queue)
 {
 	return family_of(queue->gpu)->scratch;
@@ -206,7 +209,37 @@ static void reclaim_for_others(const struct agent *gpu, bool *was_freed)
 	lock_release(&queues_lock);
 }
 
-SUBSCRIBE(.vram_running_out = reclaim_for_others)
+static void reset_limits(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
+		limits[i] = settings.keeps_scratch ? SIZE_MAX : settings.scratch_limit;
+}
+
+SUBSCRIBE(.runtime_starting = reset_limits, .vram_running_out = reclaim_for_others)
+
+uint64_t scratch_largest(const struct agent *gpu)
+{
+	return (MAX_BYTES_PER_XCC + UINT64_C(1)) * gpu->node->xccs;
+}
+
+uint64_t scratch_largest_kept(const struct agent *gpu)
+{
+	return min(limits[gpu->index], scratch_largest(gpu));
+}
+
+/* A busy queue keeps its block until VRAM is short. */
+hsa_status_t hsa_amd_agent_set_async_scratch_limit(hsa_agent_t agent, size_t threshold)
+{
+	const struct agent *gpu = gpu_from_handle(agent);
+	bool was_freed = false;
+
+	REQUIRE_HANDLE(gpu, AGENT, "agent");
+	REQUIRE(threshold <= scratch_largest(gpu), "threshold",
+		"be at most the agent's HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_MAX");
+	if (atomic_exchange(&limits[gpu->index], threshold) > threshold)
+		reclaim_for_others(gpu, &was_freed);
+	return HSA_STATUS_SUCCESS;
+}
 
 /* Gives the queue a block with so many slots on each engine, unless the driver has none. */
 static bool provide_block(struct queue *queue, uint32_t wave_size, uint64_t waves, bool is_lent)
@@ -255,8 +288,7 @@ static bool give_block(struct queue *queue, uint32_t wave_size)
 	const struct kfd_node *node = queue->gpu->node;
 	uint64_t waves = most_waves(node, wave_size);
 
-	return (settings.keeps_scratch ||
-		waves * node->engines * wave_size <= settings.scratch_limit) &&
+	return waves * node->engines * wave_size <= limits[queue->gpu->index] &&
 	       provide_block(queue, wave_size, waves, false);
 }
 
@@ -285,11 +317,13 @@ static hsa_status_t find_block(struct queue *queue, const struct scratch_need *n
 	uint64_t group_size = (uint64_t)need->group_waves * node->engines * need->wave_size;
 	uint64_t groups =
 		min(need->useful_waves, most_waves(node, need->wave_size)) / need->group_waves;
+	/* The groups of a cooperative launch wait for each other, so none may wait for a slot. */
+	bool may_cut_waves = settings.limits_scratch_waves && !queue->is_cooperative;
 
 	if (give_block(queue, need->largest_wave_size) ||
 	    (need->wave_size < need->largest_wave_size && give_block(queue, need->wave_size)))
 		return HSA_STATUS_SUCCESS;
-	if (settings.limits_scratch_waves)
+	if (may_cut_waves)
 		groups = min(groups, node->memory_size / SHARE_OF_VRAM / group_size);
 	groups = max(groups, 1);
 	for (bool has_reclaimed = false;; has_reclaimed = true) {
@@ -298,7 +332,7 @@ static hsa_status_t find_block(struct queue *queue, const struct scratch_need *n
 		if (!has_reclaimed) {
 			blocks_trim();
 			reclaim_scratch(queue->gpu);
-		} else if (groups > 1 && settings.limits_scratch_waves) {
+		} else if (groups > 1 && may_cut_waves) {
 			groups /= 2;
 		} else {
 			break;

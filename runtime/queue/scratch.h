@@ -19,6 +19,7 @@
 #define NEEDS_WAVE32_SCRATCH (1U << 10)
 #define SCRATCH_REASONS (NEEDS_WAVE64_SCRATCH | RETURNS_SCRATCH | NEEDS_WAVE32_SCRATCH)
 
+struct agent;
 struct queue;
 
 /* All zeros is none. */
@@ -44,6 +45,10 @@ void scratch_expire(struct scratch *scratch);
 
 /* The share of the wave that has this slot on a shader engine. The queue must have scratch. */
 char *scratch_of_wave(const struct queue *queue, uint32_t xcc, uint32_t engine, uint32_t slot);
+
+/* The largest block that a queue of this GPU can have, and that it keeps. For any thread. */
+uint64_t scratch_largest(const struct agent *gpu);
+uint64_t scratch_largest_kept(const struct agent *gpu);
 
 /* Only once the queue is off the GPU. */
 void scratch_free(struct scratch *scratch);

@@ -10,6 +10,8 @@
 #define FIRST_SLAB_SIZE ((size_t)16 << 10)
 #define MAX_SLABS 24
 
+const struct shared_signals *shared_signals;
+
 static struct lock lock = LOCK_INIT(LOCK_SIGNAL_SLABS);
 static struct kfd_buffer slabs[MAX_SLABS];
 static atomic_size_t slab_count; /* its store releases the new slab to signal_from_handle() */
@@ -102,6 +104,10 @@ void signal_release(struct signal *signal)
 {
 	if (!signal || --signal->references > 0)
 		return;
+	if (signal->is_shared) {
+		shared_signals->destroy(signal);
+		return;
+	}
 	if (signal->event)
 		wake_event_give_back(signal->event);
 	lock_acquire(&lock);
@@ -114,13 +120,15 @@ struct signal *signal_from_handle(hsa_signal_t handle)
 {
 	struct signal *signal = (struct signal *)handle.handle;
 
-	for (size_t i = runtime_is_open() ? slab_count : 0; i--;) {
+	if (!runtime_is_open())
+		return NULL;
+	for (size_t i = slab_count; i--;) {
 		uint64_t offset = handle.handle - (uintptr_t)slabs[i].address;
 
 		if (offset < slabs[i].size)
 			return offset % sizeof(*signal) == 0 && signal->references ? signal : NULL;
 	}
-	return NULL;
+	return shared_signals ? shared_signals->find(handle) : NULL;
 }
 
 void signals_destroy_all(void)
@@ -161,10 +169,14 @@ static hsa_status_t create_for_program(const char *caller, hsa_signal_value_t in
 		    "not be NULL if there are any");
 	REQUIRE_FOR(caller, !has_repeats(consumers, num_consumers), "consumers",
 		    "list each agent once");
-	TRY(signal_create(initial_value,
-			  is_polled(num_consumers, consumers, attributes) ? SIGNAL_FOR_POLLING
-									  : SIGNAL_FOR_SLEEPERS,
-			  &signal));
+	if (attributes & HSA_AMD_SIGNAL_IPC && shared_signals)
+		TRY(shared_signals->create(initial_value, &signal));
+	else
+		TRY(signal_create(initial_value,
+				  is_polled(num_consumers, consumers, attributes)
+					  ? SIGNAL_FOR_POLLING
+					  : SIGNAL_FOR_SLEEPERS,
+				  &signal));
 	atomic_store_explicit(&signal->is_public, true, memory_order_relaxed);
 	*handle = signal_handle(signal);
 	return HSA_STATUS_SUCCESS;

@@ -40,10 +40,18 @@ struct signal {
 	struct wake_event *event;	  /* NULL if its sleepers have to keep looking */
 	bool was_copy_dispatched;	  /* those times are a dispatch's, in `abi` */
 	atomic_bool is_public;		  /* made by hsa_signal_create and not yet destroyed */
+	bool is_shared;			  /* other processes can have its `abi` */
 };
 
 static_assert(sizeof(struct signal) == 2 * sizeof(amd_signal_t),
 	      "the slabs are pinned, so none is wasted");
+
+/* Those signals are not in the slabs. A part that keeps them sets this, as the runtime starts. */
+extern const struct shared_signals {
+	hsa_status_t (*create)(int64_t value, struct signal **signal);
+	struct signal *(*find)(hsa_signal_t handle);
+	void (*destroy)(struct signal *signal); /* under any lock above LOCK_EXPORTS */
+} *shared_signals;
 
 hsa_status_t signal_create(int64_t value, enum signal_use use, struct signal **signal);
 void signal_retain(struct signal *signal);

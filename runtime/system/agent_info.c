@@ -8,12 +8,15 @@
 #include "runtime/base/api.h"
 #include "runtime/base/clock.h"
 #include "runtime/memory/blocks.h"
-#include "runtime/queue/queue.h"
+#include "runtime/queue/cooperative.h"
 #include "runtime/system/system.h"
 
 #define NAME_SIZE 64
 #define MAX_QUEUES 128
 #define USUAL_CACHE_LINE 64
+/* The most work-groups in each dimension of a grid, as ROCr gives them (amd_gpu_agent.cpp). */
+#define MAX_GROUPS_X ((uint64_t)INT32_MAX)
+#define MAX_GROUPS_YZ UINT16_MAX
 
 hsa_status_t agent_read_product(struct agent *agent)
 {
@@ -116,6 +119,17 @@ static hsa_status_t answer_free_memory(const struct agent *gpu, void *value)
 	return ANSWER(value, uint64_t, bytes);
 }
 
+static hsa_status_t answer_clocks(const struct agent *gpu, void *value)
+{
+	struct kfd_clocks now;
+
+	if (kfd_read_clocks(gpu->device, &now))
+		return fail(HSA_STATUS_ERROR, "cannot read the clock of %s: %s", gpu->label,
+			    kfd_error());
+	return ANSWER(value, hsa_amd_clock_counters_t, now.gpu_ticks, now.raw_ns, now.host_ns,
+		      NS_PER_SECOND);
+}
+
 static hsa_status_t answer_of_gpu_only(const struct agent *agent, unsigned attribute, void *value)
 {
 	const struct kfd_node *node = agent->node;
@@ -129,9 +143,21 @@ static hsa_status_t answer_of_gpu_only(const struct agent *agent, unsigned attri
 		blocks_trim();
 		return answer_free_memory(agent, value);
 	case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES:
-		return ANSWER(value, bool, false);
+		return ANSWER(value, bool, has_cooperative_queue(agent));
 	case HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT:
-		return ANSWER(value, uint32_t, node->cus);
+		return ANSWER(value, uint32_t, cooperative_cus(agent));
+	case HSA_AMD_AGENT_INFO_CLOCK_COUNTERS:
+		return answer_clocks(agent, value);
+	case HSA_AMD_AGENT_INFO_KERNEL_WG_MAX_DIM:
+	case HSA_AMD_AGENT_INFO_KERNEL_CLUSTER_MAX_DIM:
+		return ANSWER(value, hsa_amd_dim3_t, MAX_GROUPS_X, MAX_GROUPS_YZ, MAX_GROUPS_YZ);
+	case HSA_AMD_AGENT_INFO_KERNEL_WG_MAX_SIZE:
+	case HSA_AMD_AGENT_INFO_KERNEL_CLUSTER_MAX_SIZE:
+		return ANSWER(value, uint64_t, MAX_GROUPS_X *MAX_GROUPS_YZ *MAX_GROUPS_YZ);
+	case HSA_AMD_AGENT_INFO_CLUSTER_MAX_DIM:
+		return ANSWER(value, hsa_amd_dim3_t, 1, 1, 1);
+	case HSA_AMD_AGENT_INFO_CLUSTER_MAX_SIZE:
+		return ANSWER(value, uint64_t, 1);
 	default:
 		return refuse_attribute("hsa_agent_get_info", attribute);
 	}
@@ -213,8 +239,22 @@ static hsa_status_t answer_of_amd(struct agent *agent, unsigned attribute, void 
 		return ANSWER(value, uint32_t, is_gpu && node->capability & KFD_CAN_USE_IOMMU_V2);
 	case HSA_AMD_AGENT_INFO_HDP_FLUSH:
 		return answer_flush_registers(agent, value);
+	case HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_MAX:
+		return ANSWER(value, uint64_t, is_gpu ? scratch_largest(agent) : 0);
+	case HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_CURRENT:
+		return ANSWER(value, uint64_t, is_gpu ? scratch_largest_kept(agent) : 0);
+	case HSA_AMD_AGENT_INFO_HOST_ALLOC_DMABUF_SUPPORTED:
+		return ANSWER(value, bool, system_features().has_virtual_memory &&gpu_at(0));
+	case HSA_AMD_AGENT_INFO_PM4_EMULATION:
+	case HSA_AMD_AGENT_INFO_HAS_EXPERT_SCHED_MODE:
+		return ANSWER(value, bool, false);
+	case HSA_AMD_AGENT_INFO_MAX_DATA_PREFETCH_REGIONS:
+		return ANSWER(value, uint32_t, 0);
 	case HSA_AMD_AGENT_INFO_AQL_EXTENSIONS:
+	case HSA_AMD_AGENT_INFO_LUID:
 		return ANSWER(value, uint64_t, 0);
+	case HSA_AMD_AGENT_INFO_CUID:
+		return ANSWER(value, uint8_t[16], 0);
 	default:
 		return answer_of_images(agent, attribute, value);
 	}

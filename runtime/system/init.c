@@ -27,6 +27,7 @@ static void close_in_child(void)
 	if (!runtime_close_in_child())
 		return;
 	queues_disarm_in_child();
+	ANNOUNCE(forked);
 	failure_set(&forked, HSA_STATUS_ERROR_FATAL, FORKED_MESSAGE);
 	log_unlock_in_child();
 	wait_give_up_in_child(&forked);

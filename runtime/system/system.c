@@ -40,6 +40,14 @@ hsa_status_t answer_extensions(void *value)
 		      [HSA_EXTENSION_AMD_PROFILER / 8] = 1 << HSA_EXTENSION_AMD_PROFILER % 8);
 }
 
+struct features system_features(void)
+{
+	struct features features = { 0 };
+
+	ANNOUNCE(features_asked, &features);
+	return features;
+}
+
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 {
 	REQUIRE_INIT();
@@ -63,10 +71,15 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 	case HSA_AMD_SYSTEM_INFO_BUILD_VERSION:
 		return ANSWER(value, const char *, "hsalite " HSALITE_VERSION);
 	case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED:
+		return ANSWER(value, bool, system_features().has_svm);
 	case HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT:
-	case HSA_AMD_SYSTEM_INFO_MWAITX_ENABLED:
+		return ANSWER(value, bool, system_features().has_svm &&is_xnack_on());
 	case HSA_AMD_SYSTEM_INFO_DMABUF_SUPPORTED:
+		return ANSWER(value, bool, system_features().has_dmabuf);
 	case HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED:
+		return ANSWER(value, bool, system_features().has_virtual_memory);
+	case HSA_AMD_SYSTEM_INFO_MWAITX_ENABLED:
+	case HSA_AMD_SYSTEM_INFO_FABRIC_HANDLES_SUPPORTED:
 		return ANSWER(value, bool, false);
 	case HSA_AMD_SYSTEM_INFO_XNACK_ENABLED:
 		return ANSWER(value, bool, is_xnack_on());

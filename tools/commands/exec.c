@@ -272,7 +272,6 @@ static int start(const struct launch *launch)
 {
 	char *folder = find_runtime_folder();
 
-	setenv("HSALITE_STRICT", "1", false);
 	if (!launch->is_strict && !strpbrk(folder, SPECIAL_TO_LINKER))
 		become(launch, folder);
 
