@@ -149,6 +149,15 @@ hsa_status_t hsa_executable_iterate_agent_symbols(
 	return iterate_symbols(__func__, &iteration);
 }
 
+/* HIP 5 and 6 ask a kernel whether it is constant, so such a mix-up is nothing to warn of. */
+static hsa_status_t refuse_for_kind(const char *caller, unsigned attribute)
+{
+	if (attribute < HSA_CODE_SYMBOL_INFO_VARIABLE_ALLOCATION ||
+	    attribute > HSA_CODE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK)
+		return refuse_attribute(caller, attribute);
+	return refuse_argument(caller, "attribute", "be one that this kind of symbol has");
+}
+
 static hsa_status_t kernel_get_info(const char *caller, const struct code_symbol *kernel,
 				    unsigned attribute, void *value)
 {
@@ -170,7 +179,7 @@ static hsa_status_t kernel_get_info(const char *caller, const struct code_symbol
 	case KERNEL_OBJECT_ALIGNMENT:
 		return ANSWER(value, uint32_t, KERNEL_DESCRIPTOR_ALIGNMENT);
 	default:
-		return refuse_attribute(caller, attribute);
+		return refuse_for_kind(caller, attribute);
 	}
 }
 
@@ -191,7 +200,7 @@ static hsa_status_t variable_get_info(const char *caller, const struct code_symb
 	case HSA_CODE_SYMBOL_INFO_VARIABLE_IS_CONST:
 		return ANSWER(value, bool, variable->is_const);
 	default:
-		return refuse_attribute(caller, attribute);
+		return refuse_for_kind(caller, attribute);
 	}
 }
 
