@@ -20,7 +20,7 @@ add_library(sim-preload MODULE
   driver/dmabuf.c driver/dmabuf_file.c driver/gem.c driver/gem_va.c driver/leases.c
   driver/mappings.c driver/numbers.c driver/objects.c driver/syncobj.c
   driver/events.c driver/evictions.c driver/files.c driver/host.c driver/interrupts.c
-  driver/ioctl.c driver/memory.c driver/process.c driver/queue_buffers.c
+  driver/gws.c driver/ioctl.c driver/memory.c driver/process.c driver/queue_buffers.c
   driver/queues.c driver/ranges.c driver/render.c driver/sdma_engines.c driver/svm.c
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c

@@ -41,7 +41,7 @@ static const char help[] =
 	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
 	"                        reorder, write-back, eintr, wakeups, junk, early-poll,\n"
 	"                        repeat-scratch, late-tables\n"
-	"  --patience MS         how long a queue may wait for a doorbell or for scratch (10000)\n"
+	"  --patience MS         how long a wait may last that looks like a hang (10000)\n"
 	"  --races               report LDS races across a missing barrier\n"
 	"  --waive RULE          run on past a broken rule, named as in its report; may be repeated\n"
 	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"

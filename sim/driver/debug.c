@@ -94,7 +94,7 @@ static int check_debuggable(void)
 		if (device->gpu->version < FIRST_DEBUGGABLE_VERSION)
 			return refuse(ENODEV, NO_RULE, "GPU %u is too old to debug", device->index);
 	FOR_EACH_QUEUE(queue)
-		if (queue->uses_gws && debug_restricts(queue->device))
+		if (queue->gws_grant && debug_restricts(queue->device))
 			return refuse(EBUSY, NO_RULE, "queue %u is cooperative", queue->id);
 	return 0;
 }

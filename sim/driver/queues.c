@@ -221,17 +221,3 @@ int set_cu_mask(struct cu_mask_args *args)
 	queue->has_cu_mask = true;
 	return 0;
 }
-
-/* Granted, so that cooperative queues can be made. The cores refuse the GWS instructions. */
-int alloc_queue_gws(struct gws_args *args)
-{
-	struct queue *queue = queue_of(args->queue_id);
-
-	if (!queue)
-		return -EINVAL;
-	if (process->debugger.attached && debug_restricts(queue->device))
-		return refuse(EBUSY, NO_RULE, "this GPU has no cooperative queues in debug mode");
-	queue->uses_gws = args->count;
-	args->first = 0;
-	return 0;
-}

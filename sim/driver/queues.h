@@ -22,7 +22,8 @@ struct queue {
 	uint32_t metadata_bytes; /* after the ring; no simulated GPU reads them */
 	unsigned percentage;
 	unsigned sdma_engine, sdma_slot; /* the slot is the queue's number on its engine */
-	bool has_cu_mask, uses_gws;
+	bool has_cu_mask;
+	uint32_t gws_grant;  /* 0 unless it is cooperative; each ALLOC_QUEUE_GWS has its own */
 	bool suspended;	     /* by the debugger */
 	bool stalled;	     /* for good: its packet processor has faulted */
 	bool dying;	     /* DESTROY_QUEUE waits for the debugger to resume it */
@@ -70,7 +71,10 @@ int create_queue(struct create_queue_args *args);
 int destroy_queue(struct id_args *args);
 int update_queue(struct update_queue_args *args);
 int set_cu_mask(struct cu_mask_args *args);
+
+/* gws.c. The grant is 0 if the process has no cooperative queue on that GPU. */
 int alloc_queue_gws(struct gws_args *args);
+uint32_t gws_grant_of(const struct device *device);
 
 /* sdma_engines.c: gives a new SDMA queue its engine. */
 int sdma_take_engine(struct queue *queue, const struct create_queue_args *args);

@@ -97,6 +97,7 @@ static void configure(void)
 	struct isa_options options = machine->cores;
 
 	options.stats_path = machine->stats_path[0] ? machine->stats_path : NULL;
+	options.patience_ms = machine->patience_ms;
 	isa_configure(&options);
 	configured = true;
 }

@@ -64,6 +64,8 @@ static bool launch(struct queue *queue, struct flight *flight)
 	}
 	if (!queue->waves)
 		cores_attach(queue, queue->aql->descriptor);
+	flight->launch.is_cooperative = queue->gws_grant;
+	flight->launch.gws_grant = gws_grant_of(queue->device);
 	status = isa_dispatch(queue->waves, &flight->launch);
 	if (status != ISA_LAUNCHED)
 		return reject(queue, flight, status);

@@ -4,14 +4,15 @@ add_library(sim-isa OBJECT
   check/races.c check/report.c check/trace.c check/waitcnt.c
   decode/decode.c decode/memory.c decode/mfma.c decode/opcodes.c decode/operands.c
   decode/vector.c
-  execute/control.c execute/cross_lane.c execute/floats.c execute/math_exceptions.c
+  execute/control.c execute/cross_lane.c execute/floats.c execute/gws.c
+  execute/math_exceptions.c
   execute/scalar.c execute/trap.c execute/vector.c execute/vector_convert.c
   execute/vector_divide.c execute/vector_float.c execute/vector_integer.c
   matrix/fused_sums.c matrix/mfma.c matrix/sums.c matrix/wmma.c
   memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/scalar.c
   memory/vector.c memory/watch.c
   schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c
-  schedule/summary.c schedule/worker.c)
+  schedule/stall.c schedule/summary.c schedule/worker.c)
 target_include_directories(sim-isa PUBLIC ${PROJECT_SOURCE_DIR}/sim)
 target_link_libraries(sim-isa PUBLIC Threads::Threads m)
 set_target_properties(sim-isa PROPERTIES C_VISIBILITY_PRESET hidden)

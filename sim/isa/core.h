@@ -13,6 +13,7 @@
 #define REMEMBERED_SPANS 8
 
 struct code_cache;
+struct gws;
 struct lds_history;
 
 /* Why core_run came back. */
@@ -47,6 +48,8 @@ struct core {
 
 	void *context; /* for the callbacks */
 	uint64_t dispatch_id;
+	struct gws *gws;
+	uint32_t gws_grant; /* as in struct isa_launch */
 	struct isa_traps traps;
 	uint64_t doorbell_reply; /* the id in bits 9:0; on gfx9 all of it lands in EXEC */
 	uint32_t doorbell_delay; /* gfx9: instructions that run before it does */

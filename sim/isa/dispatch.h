@@ -29,12 +29,13 @@ struct isa_options {
 	uint64_t chaos_seed;
 	unsigned threads;	   /* workers; 0 is one for each core that the process may use */
 	uint64_t max_instructions; /* for one dispatch, counted by the wave; 0 is no limit */
-	bool races;		   /* report LDS races across a missing barrier */
-	unsigned waived_rules;	   /* bit N: enum isa_rule N is not enforced */
-	const char *stats_path;	   /* gains one line of JSON for each finished dispatch */
-	bool trace;		   /* print the instructions of one wave of every dispatch */
-	uint32_t trace_group;	   /* that wave's work-group, counted with X fastest */
-	uint32_t trace_wave;	   /* its number inside the group */
+	unsigned patience_ms;	/* with a grid-wide barrier that nobody can pass; 0 is for ever */
+	bool races;		/* report LDS races across a missing barrier */
+	unsigned waived_rules;	/* bit N: enum isa_rule N is not enforced */
+	const char *stats_path; /* gains one line of JSON for each finished dispatch */
+	bool trace;		/* print the instructions of one wave of every dispatch */
+	uint32_t trace_group;	/* that wave's work-group, counted with X fastest */
+	uint32_t trace_wave;	/* its number inside the group */
 };
 
 /* Call while no dispatch runs. The options are copied, stats_path too. Workers never retire. */
@@ -227,7 +228,10 @@ struct isa_launch {
 	uint64_t dispatch_id; /* the packet's index, never wrapped */
 	uint32_t ring_slot;   /* that index modulo the ring's size */
 	struct isa_scratch scratch;
-	void *cookie; /* handed to done */
+	bool is_cooperative; /* its queue is one whose groups may wait for each other */
+	uint32_t
+		gws_grant; /* 0 without GWS. The resources must be initialised for each new value */
+	void *cookie;	   /* handed to done */
 };
 
 enum isa_launch_status {

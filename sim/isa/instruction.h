@@ -111,7 +111,8 @@ enum {
 	RAW_SOURCES = 1 << 3,	/* MODE never flushes them */
 	SCALAR_RESULT = 1 << 4, /* a vector instruction whose destination is an SGPR */
 	LOADS = 1 << 5,
-	STORES = 1 << 6 /* with LOADS: an atomic */
+	STORES = 1 << 6, /* with LOADS: an atomic */
+	USES_GWS = 1 << 7
 };
 
 /* It has either execute or lanes. */
@@ -214,6 +215,7 @@ enum refusal {
 	IMAGES,
 	GRAPHICS,
 	GLOBAL_SHARE,
+	NO_GWS,
 	BRANCH_STACK,
 	DEBUG_AID
 };

@@ -9,6 +9,7 @@ enum isa_rule {
 	ISA_RULE_M0_HAZARD,
 	ISA_RULE_LDS_RACE,
 	ISA_RULE_HALT_AT_END,
+	ISA_RULE_GRID_SYNC,
 	ISA_RULES
 };
 
@@ -21,6 +22,7 @@ static inline const char *isa_rule_name(enum isa_rule rule)
 		[ISA_RULE_WAITCNT] = "waitcnt",		[ISA_RULE_VGPR_COUNT] = "vgpr-count",
 		[ISA_RULE_EVEN_TUPLES] = "even-tuples", [ISA_RULE_M0_HAZARD] = "m0-hazard",
 		[ISA_RULE_LDS_RACE] = "lds-race",	[ISA_RULE_HALT_AT_END] = "halt-at-end",
+		[ISA_RULE_GRID_SYNC] = "grid-sync",
 	};
 
 	return names[rule];

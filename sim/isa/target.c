@@ -16,6 +16,8 @@ static const struct family gfx9 = {
 	.buffer_lds = { 16, 1 },
 	.smem_glc = { 16, 1 },
 	.vop3_of_vop1 = 320,
+	.simd_sgprs = 800,
+	.sharing_units = 1,
 	.m0_operand = 124,
 	.message_bits = 4,
 	.has_sdwa = true,
@@ -35,6 +37,7 @@ static const struct family gfx11 = {
 	.buffer_idxen = { 55, 1 },
 	.smem_glc = { 14, 1 },
 	.vop3_of_vop1 = 384,
+	.sharing_units = 2,
 	.m0_operand = 125,
 	.message_bits = 8,
 	.has_wave32 = true,
@@ -68,10 +71,11 @@ static const struct stack_format gfx11_stack = {
 };
 
 #define GFX9_TARGET .family = &gfx9, .trap_flags_ttmp = 11, .flat_lds = { 13, 1 }
-#define VEGA_TARGET GFX9_TARGET, .simd_vgprs = 256, .vgpr_granule = 4, .buffer_tfe = { 55, 1 }
-#define UNIFIED_REGISTERS                                                                    \
-	.simd_vgprs = 512, .vgpr_granule = 8, .unified_registers = true, .packed_ids = true, \
-	.kernarg_preload = true, .unit_vgpr_bytes = 0x80000
+#define VEGA_TARGET \
+	GFX9_TARGET, .simd_vgprs = 256, .vgpr_granule = 4, .vgpr_block = 4, .buffer_tfe = { 55, 1 }
+#define UNIFIED_REGISTERS                                                                 \
+	.simd_vgprs = 512, .vgpr_granule = 8, .vgpr_block = 8, .unified_registers = true, \
+	.packed_ids = true, .kernarg_preload = true, .unit_vgpr_bytes = 0x80000
 #define GFX11_TARGET                                                                          \
 	.family = &gfx11, .instruction_set = GFX11, .vgpr_granule = 4, .trap_flags_ttmp = 11, \
 	.scratch_sve = { 55, 1 }, .buffer_tfe = { 53, 1 }, .packed_ids = true,                \
@@ -116,9 +120,21 @@ static const struct target targets[] = {
 	  .halts_anywhere = true,
 	  .save_ignores_step = true,
 	  .slot_in_ttmp11 = true },
-	{ .name = "gfx1100", GFX11_TARGET, .simd_vgprs = 768, .unit_vgpr_bytes = 0x60000 },
-	{ .name = "gfx1101", GFX11_TARGET, .simd_vgprs = 768, .unit_vgpr_bytes = 0x60000 },
-	{ .name = "gfx1102", GFX11_TARGET, .simd_vgprs = 512, .unit_vgpr_bytes = 0x40000 },
+	{ .name = "gfx1100",
+	  GFX11_TARGET,
+	  .simd_vgprs = 768,
+	  .vgpr_block = 12,
+	  .unit_vgpr_bytes = 0x60000 },
+	{ .name = "gfx1101",
+	  GFX11_TARGET,
+	  .simd_vgprs = 768,
+	  .vgpr_block = 12,
+	  .unit_vgpr_bytes = 0x60000 },
+	{ .name = "gfx1102",
+	  GFX11_TARGET,
+	  .simd_vgprs = 512,
+	  .vgpr_block = 8,
+	  .unit_vgpr_bytes = 0x40000 },
 };
 
 const struct target *target_find(const char *name)

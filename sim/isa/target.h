@@ -28,6 +28,8 @@ struct family {
 	struct field flat_glc, buffer_offen, buffer_idxen, buffer_lds;
 	struct field smem_glc;
 	uint16_t vop3_of_vop1; /* the VOP3 opcode of VOP1's opcode 0 */
+	uint16_t simd_sgprs;   /* 0 if waves do not compete for them */
+	uint8_t sharing_units; /* compute units that a group spreads over; 2 are a WGP */
 	uint8_t m0_operand;
 	uint8_t message_bits; /* of s_sendmsg's operand */
 	bool has_wave32;
@@ -67,6 +69,7 @@ struct target {
 	uint32_t unit_vgpr_bytes; /* in a compute unit, with the AGPRs */
 	uint16_t simd_vgprs;	  /* registers of 64 lanes in one SIMD */
 	uint8_t vgpr_granule;	  /* of RSRC1's count, in wave64 */
+	uint8_t vgpr_block; /* that is allocated at a time, in wave64 (LLVM, getVGPRAllocGranule) */
 	uint8_t trap_flags_ttmp;  /* where the kernel's trap entry leaves its flags */
 	struct field flat_lds;	  /* the load goes to LDS */
 	struct field scratch_sve; /* scratch_* says by a bit whether it has a VGPR offset */

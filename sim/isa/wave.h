@@ -146,6 +146,13 @@ struct late_trap {
 	uint32_t causes; /* for TRAPSTS; a step has none on gfx900 to gfx90a */
 };
 
+/* A wave's place in the queue of a GWS resource. The GPU keeps it across a context save. */
+struct gws_wait {
+	uint64_t ticket; /* 0 if it does not wait */
+	uint8_t resource;
+	bool at_barrier; /* or else at a semaphore */
+};
+
 /* On gfx9, FLAT_SCRATCH, XNACK_MASK and VCC are other names of the last SGPRs that a wave has. */
 #define ALIASED_SGPRS 6
 
@@ -165,6 +172,7 @@ struct wave {
 	uint64_t after_m0_write; /* the address that follows the last scalar write of M0 */
 	uint32_t doorbell_due; /* instructions until MSG_GET_DOORBELL is answered; 0 if not asked */
 	struct late_trap late;
+	struct gws_wait gws_wait;
 	uint32_t aliased[ALIASED_SGPRS]; /* their values when both names last agreed */
 	struct pending_loads pending;
 	_Alignas(64) lane_row vgpr[REG_END - REG_VGPR]; /* the AGPRs come second */

@@ -73,6 +73,7 @@ struct gpu {
 	uint64_t xgmi_peers; /* bit N: copies to and from GPU N belong on an xGMI engine */
 	bool large_bar;
 	bool pcie_atomics;
+	bool has_gws;
 	bool hidden;	  /* by the device cgroup */
 	int render_error; /* what opening its render node gives */
 };

@@ -12,6 +12,7 @@ struct family {
 	unsigned simds_per_unit;
 	unsigned wave_size;
 	unsigned arrays_per_engine;
+	unsigned gws_resources; /* with firmware as new as the cards' (amdkfd, kfd_gws_init) */
 
 	/* Context save (Linux, amdkfd/kfd_queue.c). */
 	unsigned saved_waves_per_unit;
@@ -59,6 +60,7 @@ struct target {
 	bool debugs_per_process;  /* kfd_dbg_is_per_vmid_supported */
 	bool traps_at_wave_ends;  /* a debugger may ask for traps at a wave's start and end */
 	bool resets_queues;	  /* one at a time, in Linux 7.3 (kfd_topology_set_capabilities) */
+	bool gws_is_formality;	  /* it only marks the queue (amdkfd, pqm_set_gws) */
 	bool never_caches_system; /* gmc_v9_0_get_coherence_flags */
 	uint32_t old_device_ids[2]; /* first and last; old kernels give no gfx_target_version */
 

@@ -178,7 +178,7 @@ struct node *topology_add_gpu(struct topology *topology, const struct target *ta
 		{ "simd_id_base", FIRST_SIMD_ID + index * 512 },
 		{ "max_waves_per_simd", card->waves_per_simd },
 		{ "lds_size_in_kb", 64 },
-		{ "num_gws", 64 },
+		{ "num_gws", family->gws_resources },
 		{ "wave_front_size", family->wave_size },
 		{ "array_count", (uint64_t)card->engines * family->arrays_per_engine },
 		{ "simd_arrays_per_engine", family->arrays_per_engine },
@@ -467,6 +467,7 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 	gpu->engines = arrays ? property(properties, "array_count") / arrays : 0;
 	gpu->xccs = xccs ? xccs : 1;
 	gpu->waves_per_unit = simds * property(properties, "max_waves_per_simd");
+	gpu->has_gws = property(properties, "num_gws");
 	gpu->engine_mhz = property(properties, "max_engine_clk_fcompute");
 	gpu->memory_mhz = property(&node->bank, "mem_clk_max");
 	gpu->memory_bits = property(&node->bank, "width");

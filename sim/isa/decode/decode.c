@@ -55,7 +55,9 @@ static const struct encoding {
 static const char *const refusals[] = {
 	[IMAGES] = "images and ray tracing are not simulated",
 	[GRAPHICS] = "it belongs to the graphics pipeline, which is not simulated",
-	[GLOBAL_SHARE] = "the global data share and global wave sync are not simulated",
+	[GLOBAL_SHARE] = "the global data share is not simulated",
+	[NO_GWS] =
+		"the driver gives no global wave sync to the queues of this GPU. Synchronise the grid with atomics, as ROCm's device library does here",
 	[BRANCH_STACK] = "this form of control flow, which no compiler emits, is not simulated",
 	[DEBUG_AID] = "this aid to debugging the hardware is not simulated",
 };

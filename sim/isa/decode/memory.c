@@ -130,6 +130,22 @@ static void decode_ds(struct decoder *decoder)
 		set_result(decoder, file + bits_at(bits, 56, 8), is_pair ? 2 * count : count);
 }
 
+/* The value comes in the address's field. With unified registers it is read as a pair. */
+static void decode_gws(struct decoder *decoder)
+{
+	struct transfer *transfer = &decoder->in->transfer;
+
+	if (!field_of(decoder->bits, decoder->family->ds_gds))
+		decoder->illegal = true;
+	transfer->offsets[0] = (int32_t)bits_at(decoder->bits, 0, 8);
+	if (decoder->in->opcode->operation->sources[0] == TYPE_none)
+		return;
+	transfer->data[0] = use_registers(
+		decoder, data_file(decoder, 25) + bits_at(decoder->bits, 32, 8), 1, false);
+	if (decoder->target->unified_registers && transfer->data[0] % 2)
+		decoder->has_odd_tuple = true;
+}
+
 static void decode_flat(struct decoder *decoder)
 {
 	struct transfer *transfer = &decoder->in->transfer;
@@ -194,9 +210,11 @@ void decode_memory(struct decoder *decoder)
 						   .data = { REG_NONE, REG_NONE },
 						   .result = REG_NONE,
 						   .lds_operand = has_flag(decoder, LDS_OPERAND) };
-	if (!(traits_of(decoder) & (LOADS | STORES)))
+	if (!(traits_of(decoder) & (LOADS | STORES | USES_GWS)))
 		return; /* cache control has no operands that matter here */
-	if (decoder->format == SMEM)
+	if (traits_of(decoder) & USES_GWS)
+		decode_gws(decoder);
+	else if (decoder->format == SMEM)
 		decode_smem(decoder);
 	else if (decoder->format == DS)
 		decode_ds(decoder);

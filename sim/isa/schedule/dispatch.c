@@ -3,6 +3,7 @@
 #include "isa/schedule/group.h"
 #include "isa/schedule/launch.h"
 #include "isa/schedule/scheduler.h"
+#include "isa/schedule/stall.h"
 #include "isa/schedule/summary.h"
 
 #include <limits.h>
@@ -54,6 +55,7 @@ struct isa_gpu *isa_gpu_create(const struct isa_gpu_config *config)
 	if (!config->shader_engines)
 		gpu->config.shader_engines = gpu->config.xcc_count;
 	gpu->target = target;
+	pthread_mutex_init(&gpu->gws.lock, NULL);
 	gpu->wave_slots = config->compute_units * config->waves_per_unit;
 
 	const unsigned xcc_units = divide_up(config->compute_units, gpu->config.xcc_count);
@@ -66,6 +68,7 @@ struct isa_gpu *isa_gpu_create(const struct isa_gpu_config *config)
 void isa_gpu_destroy(struct isa_gpu *gpu)
 {
 	isa_gpu_invalidate_code(gpu);
+	pthread_mutex_destroy(&gpu->gws.lock);
 	free(gpu);
 }
 
@@ -115,6 +118,7 @@ static void set_paused(struct isa_queue *queue, bool paused)
 	pthread_mutex_lock(&scheduler.lock);
 	if (queue->paused != paused) {
 		queue->paused = paused;
+		note_progress(queue->gpu);
 		queue->gpu->resident_waves +=
 			paused ? -queue->resident_waves : queue->resident_waves;
 		if (!TAILQ_EMPTY(&scheduler.dispatches))

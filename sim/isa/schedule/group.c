@@ -47,9 +47,12 @@ void forget_spare_waves(void)
 }
 
 /* Slots are handed out lowest first, so the first test leaves enough below the usable count. */
-static bool fits(const struct dispatch *dispatch, const struct occupancy *taken)
+static bool fits(const struct dispatch *dispatch, unsigned xcc)
 {
-	return taken->waves + dispatch->kernel.group_waves <= dispatch->usable_slots &&
+	const struct occupancy *taken = &dispatch->queue->occupancy[xcc];
+
+	return dispatch->xcc_groups[xcc] < dispatch->groups_per_xcc &&
+	       taken->waves + dispatch->kernel.group_waves <= dispatch->usable_slots &&
 	       (!taken->waves || taken->save_bytes + dispatch->group_save_bytes <=
 					 dispatch->queue->gpu->xcc_save_bytes);
 }
@@ -61,7 +64,7 @@ static unsigned choose_xcc(const struct dispatch *dispatch)
 	const uint64_t first = dispatch->next_group;
 
 	for (unsigned i = 0; i < count; i++)
-		if (fits(dispatch, &dispatch->queue->occupancy[(first + i) % count]))
+		if (fits(dispatch, (first + i) % count))
 			return (first + i) % count;
 	return MAX_XCCS;
 }
@@ -108,6 +111,7 @@ struct group *admit_group(struct dispatch *dispatch)
 		group->state.lds_history =
 			(struct lds_history *)((uint8_t *)(group + 1) + lds_bytes);
 	group->state.xcc = choose_xcc(dispatch);
+	dispatch->xcc_groups[group->state.xcc]++;
 	queue->occupancy[group->state.xcc].save_bytes += dispatch->group_save_bytes;
 	TAILQ_INSERT_TAIL(&queue->groups, group, queue_link);
 	TAILQ_INSERT_TAIL(&dispatch->resident, group, resident_link);
@@ -138,6 +142,7 @@ void release_group(struct group *group)
 		count_resident(group, -1);
 		give_back_wave(group->waves[i]);
 	}
+	dispatch->xcc_groups[group->state.xcc]--;
 	dispatch->queue->occupancy[group->state.xcc].save_bytes -= dispatch->group_save_bytes;
 	TAILQ_REMOVE(&dispatch->queue->groups, group, queue_link);
 	TAILQ_REMOVE(&dispatch->resident, group, resident_link);
@@ -148,6 +153,22 @@ void release_group(struct group *group)
 static bool can_run(const struct wave *wave)
 {
 	return !wave->ended && !(wave->status & STATUS_IN_BARRIER) && !is_halted(wave);
+}
+
+bool is_held_by_gws_barrier(const struct group *group)
+{
+	bool any_held = false;
+
+	for (unsigned i = 0; i < group->wave_count; i++) {
+		const struct wave *wave = group->waves[i];
+
+		if (wave->ended || (wave->status & STATUS_IN_BARRIER))
+			continue;
+		if (is_halted(wave) || !wave->gws_wait.ticket || !wave->gws_wait.at_barrier)
+			return false;
+		any_held = true;
+	}
+	return any_held;
 }
 
 /* Call when no wave can run. A barrier does not wait for waves that have ended. */
@@ -173,6 +194,12 @@ static enum progress pass_barrier(struct group *group)
 static enum stop give_turn(struct core *core, struct group *group, struct wave *wave,
 			   uint32_t budget)
 {
+	if (UNLIKELY(wave->gws_wait.ticket)) {
+		if (!is_released(core->gws, &wave->gws_wait))
+			return STOP_SLEEPING;
+		wave->gws_wait.ticket = 0;
+		group->passed_gws = true;
+	}
 	core->wave = wave;
 	core->traced = core_options.trace && group->number == core_options.trace_group &&
 		       wave->index == core_options.trace_wave;

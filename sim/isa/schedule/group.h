@@ -14,12 +14,15 @@ void forget_spare_waves(void);
 
 enum progress {
 	GROUP_BUSY,
-	GROUP_SLEEPING, /* every wave that could run is waiting in s_sleep */
+	GROUP_SLEEPING, /* every wave that could run is waiting in s_sleep, or for GWS */
 	GROUP_STUCK,	/* the waves that are left are halted, or wait for one that is */
 	GROUP_FINISHED
 };
 
 /* Gives the waves turns until about `budget` instructions have run. For the worker that has it. */
 enum progress run_group(struct core *core, struct group *group, uint32_t budget);
+
+/* Whether nothing but a GWS barrier's release can move any of its waves. Likewise. */
+bool is_held_by_gws_barrier(const struct group *group);
 
 #endif

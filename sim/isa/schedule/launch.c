@@ -192,6 +192,31 @@ static unsigned xcc_scratch_slots(const struct dispatch *dispatch)
 	return dispatch->launch.scratch.wave_count / dispatch->queue->gpu->config.xcc_count;
 }
 
+/* A group lies within the four SIMDs of a unit. Waves share a SIMD's slots and registers. */
+static unsigned count_groups_per_xcc(const struct isa_gpu *gpu, const struct kernel *kernel)
+{
+	const struct target *target = gpu->target;
+	const struct family *family = target->family;
+	const unsigned units = divide_up(gpu->config.compute_units,
+					 (uint64_t)gpu->config.xcc_count * family->sharing_units);
+	const unsigned blocks =
+		divide_up(kernel->vgpr_count * kernel->lanes / 64, target->vgpr_block);
+	unsigned simd_waves = target->simd_vgprs / target->vgpr_block / blocks;
+
+	if (family->simd_sgprs)
+		simd_waves = smaller_of(simd_waves, family->simd_sgprs / kernel->sgpr_slots);
+
+	unsigned groups = smaller_of((uint64_t)SIMDS_PER_GROUP * simd_waves,
+				     (uint64_t)gpu->config.waves_per_unit * family->sharing_units) /
+			  kernel->group_waves;
+
+	if (kernel->lds_bytes)
+		groups = smaller_of(groups,
+				    family->sharing_units * MAX_LDS_BYTES / kernel->lds_bytes);
+	/* The launch has been accepted, so one group fits. */
+	return units * (groups ? groups : 1);
+}
+
 enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 {
 	const struct isa_gpu *gpu = dispatch->queue->gpu;
@@ -215,6 +240,7 @@ enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 		return ISA_TOO_MANY_REGISTERS;
 	dispatch->group_save_bytes =
 		kernel->group_waves * record_size(gpu->target, kernel) + kernel->lds_bytes;
+	dispatch->groups_per_xcc = count_groups_per_xcc(gpu, kernel);
 	dispatch->usable_slots = gpu->xcc_slots;
 	if (kernel->uses_scratch)
 		dispatch->usable_slots = smaller_of(gpu->xcc_slots, xcc_scratch_slots(dispatch));
@@ -303,6 +329,7 @@ static void reset_wave(const struct core *core, const struct kernel *kernel, str
 	wave->late = (struct late_trap){ 0 };
 	if (launch->trapped && start_cause && can_trap(wave))
 		wave->late = (struct late_trap){ .raised = true, .causes = start_cause };
+	wave->gws_wait.ticket = 0;
 	wave->trap_status = 0;
 	wave->ib_status = 0;
 	wave->vgpr_count = kernel->vgpr_count;

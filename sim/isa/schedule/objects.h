@@ -6,6 +6,7 @@
 #define SIM_ISA_SCHEDULE_OBJECTS_H
 
 #include "isa/core.h"
+#include "isa/gws.h"
 
 #include <stdatomic.h>
 #include <sys/queue.h>
@@ -28,7 +29,9 @@ struct isa_gpu {
 	unsigned wave_slots;
 	unsigned xcc_slots;	 /* those of one XCC */
 	uint64_t xcc_save_bytes; /* the records of one XCC's waves must fit a save area */
+	struct gws gws;
 	/* locked */
+	uint64_t progress; /* rises whenever a group does more than wait */
 	struct isa_traps traps;
 	struct shared_code *code; /* NULL while it is empty */
 	unsigned resident_waves;  /* of the queues that are not paused */
@@ -88,20 +91,35 @@ struct group {
 	uint8_t wave_count; /* fewer than the kernel's in a partial group */
 	uint8_t next_wave;
 	uint64_t random;
+	uint64_t work;	 /* instructions since its waves last all waited */
+	bool passed_gws; /* likewise */
 	struct wave *waves[MAX_GROUP_WAVES];
 	/* locked */
-	bool stuck; /* it is not ready, and no worker has it */
+	uint64_t idle_at_progress; /* the GPU's progress when it last only waited */
+	bool stuck;		   /* it is not ready, and no worker has it */
 	TAILQ_ENTRY(group) queue_link;
 	TAILQ_ENTRY(group) resident_link;
 	TAILQ_ENTRY(group) ready_link;
 };
+
+/* What a dispatch's groups have shown since the GPU last made progress. */
+struct stall {
+	uint64_t progress;
+	unsigned idle_groups;
+	unsigned groups_at_barrier; /* of those: held by a GWS barrier alone */
+	uint64_t since_ms;	    /* when the wait began to look hopeless, or 0 */
+};
+
+/* Tells the driver why a dispatch was stopped. Without the lock, once no worker has it. */
+typedef void dispatch_report(const struct dispatch *dispatch);
 
 struct dispatch {
 	struct isa_queue *queue;
 	struct isa_launch launch;
 	struct kernel kernel;
 	uint64_t group_count;
-	unsigned usable_slots; /* on each XCC */
+	unsigned usable_slots;	 /* on each XCC */
+	unsigned groups_per_xcc; /* that its registers, LDS and wave slots can hold */
 	uint32_t group_save_bytes;
 	_Atomic uint64_t next_group; /* may run past the count */
 	_Atomic uint64_t executed;
@@ -110,7 +128,9 @@ struct dispatch {
 	struct group_list resident;
 	struct group_list ready; /* those that no worker has, and that are not halted */
 	unsigned workers;
-	bool ran_away;
+	unsigned xcc_groups[MAX_XCCS]; /* resident ones */
+	struct stall stall;
+	dispatch_report *report; /* NULL unless the scheduler has stopped it */
 	uint64_t waves_started;
 	uint64_t *opcode_counts; /* NULL without statistics */
 	TAILQ_ENTRY(dispatch) link;

@@ -114,6 +114,8 @@ static const char *state_of(const struct wave *wave)
 {
 	if (is_halted(wave))
 		return "halted";
+	if (wave->gws_wait.ticket)
+		return wave->gws_wait.at_barrier ? "at a GWS barrier" : "at a GWS semaphore";
 	return wave->status & STATUS_IN_BARRIER ? "at a barrier" : "running";
 }
 

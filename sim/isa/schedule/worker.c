@@ -7,6 +7,7 @@
 #include "isa/schedule/group.h"
 #include "isa/schedule/launch.h"
 #include "isa/schedule/scheduler.h"
+#include "isa/schedule/stall.h"
 #include "isa/schedule/summary.h"
 
 #include <fenv.h>
@@ -144,6 +145,8 @@ static void prepare_core(struct worker *worker, struct group *group)
 
 	connect_core(core, group->dispatch->queue, worker->code);
 	core->group = &group->state;
+	core->gws = &group->dispatch->queue->gpu->gws;
+	core->gws_grant = group->dispatch->launch.gws_grant;
 	core->dispatch_id = group->dispatch->launch.dispatch_id;
 	worker->slice =
 		core_options.chaos ? 1 + next_random(&scheduler.random) % CHAOS_SLICE : SLICE;
@@ -210,6 +213,34 @@ static void collect_counts(struct worker *worker, struct dispatch *dispatch, uin
 	}
 }
 
+static void stop_dispatch(struct dispatch *dispatch, dispatch_report *report)
+{
+	if (report && !atomic_exchange(&dispatch->stopped, true))
+		dispatch->report = report;
+}
+
+/* A slice may end in the middle of a poll, so the instructions count from one wait to the next. */
+static void judge_slice(struct worker *worker, struct group *group, enum progress progress,
+			uint64_t executed)
+{
+	group->work += executed;
+
+	const bool has_worked = progress == GROUP_FINISHED || worker->waves_started ||
+				group->passed_gws ||
+				group->work > (uint64_t)POLL_LENGTH * group->wave_count;
+	const bool only_polled = progress == GROUP_SLEEPING && !has_worked;
+
+	worker->polls = only_polled ? worker->polls + 1 : 0;
+	if (progress == GROUP_SLEEPING) {
+		group->work = 0;
+		group->passed_gws = false;
+	}
+	if (has_worked)
+		note_progress(group->dispatch->queue->gpu);
+	else if (only_polled)
+		stop_dispatch(group->dispatch, note_idle_turn(group));
+}
+
 /* Has the lock, but lets go of it while the waves run. */
 static void serve_group(struct worker *worker, struct group *group)
 {
@@ -221,12 +252,10 @@ static void serve_group(struct worker *worker, struct group *group)
 
 	const enum progress progress = run_slice(worker, group);
 	const uint64_t executed = worker->core.executed - before;
-	const bool only_polled =
-		progress == GROUP_SLEEPING && executed <= (uint64_t)POLL_LENGTH * group->wave_count;
 
 	pthread_mutex_lock(&scheduler.lock);
 	scheduler.seen_epochs[worker->index] = NOT_RUNNING;
-	worker->polls = only_polled ? worker->polls + 1 : 0;
+	judge_slice(worker, group, progress, executed);
 	collect_counts(worker, dispatch, executed);
 	group->stuck = progress == GROUP_STUCK;
 	if (progress == GROUP_FINISHED)
@@ -234,8 +263,8 @@ static void serve_group(struct worker *worker, struct group *group)
 	else if (!group->stuck)
 		TAILQ_INSERT_TAIL(&dispatch->ready, group, ready_link);
 	if (core_options.max_instructions && dispatch->executed >= core_options.max_instructions &&
-	    !is_over(dispatch) && !atomic_exchange(&dispatch->stopped, true))
-		dispatch->ran_away = true;
+	    !is_over(dispatch))
+		stop_dispatch(dispatch, report_runaway);
 }
 
 static void report_no_memory(struct dispatch *dispatch)
@@ -285,8 +314,8 @@ static void serve_dispatch(struct worker *worker, struct dispatch *dispatch)
 	dispatch->workers++;
 	if (!is_over(dispatch))
 		run_dispatch(worker, dispatch);
-	if (--dispatch->workers == 0 && (is_over(dispatch) || dispatch->ran_away)) {
-		const bool finished = !dispatch->ran_away;
+	if (--dispatch->workers == 0 && (is_over(dispatch) || dispatch->report)) {
+		const bool finished = !dispatch->report;
 
 		if (finished)
 			remove_dispatch(dispatch);
@@ -294,7 +323,7 @@ static void serve_dispatch(struct worker *worker, struct dispatch *dispatch)
 		if (finished)
 			retire_dispatch(dispatch, true);
 		else
-			report_runaway(dispatch);
+			dispatch->report(dispatch);
 		pthread_mutex_lock(&scheduler.lock);
 	}
 	queue->workers--;

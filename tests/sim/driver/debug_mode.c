@@ -205,7 +205,8 @@ SCENARIO(gfx11_debugs_no_masked_or_cooperative_queue)
 	expect(attach(0), refuses ? 2 : 1, "the runtime's state");
 	GIVES(refuses ? -EPERM : 0, DEBUG(SET_LAUNCH_MODE, 0));
 	GIVES(0, DEBUG(DISABLE, 0));
-	CALL(ALLOC_QUEUE_GWS, &gws);
+	if (refuses)
+		CALL(ALLOC_QUEUE_GWS, &gws);
 	GIVES(refuses ? -EBUSY : 0, DEBUG(ENABLE, 0, 0, 0, 0, 0, self.kfd));
 }
 

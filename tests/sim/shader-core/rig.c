@@ -206,6 +206,8 @@ enum isa_launch_status rig_try_start(struct rig *rig, struct rig_launch launch)
 	struct isa_launch filled = {
 		.packet_address = (uintptr_t)packet,
 		.dispatch_id = rig->dispatches++,
+		.is_cooperative = launch.is_cooperative,
+		.gws_grant = launch.gws_grant,
 		.scratch = { .base = base,
 			     .descriptor = { (uint32_t)base,
 					     (uint32_t)(base >> 32) | SCRATCH_SWIZZLE,

@@ -56,6 +56,8 @@ struct rig_launch {
 	uint16_t block[3];
 	uint32_t lds_bytes; /* beyond what the descriptor asks for */
 	const void *arguments;
+	bool is_cooperative;
+	uint32_t gws_grant;
 };
 
 /* SRAM ECC is on where the target has it. */

@@ -141,7 +141,7 @@ static void what_is_not_simulated_is_refused_by_name_and_encoding(void **state)
 		  "image_load [f0000100 00000000] at 0x" },
 		{ "gfx1102", "exp mrt0 v0, v0, v0, v0", "exp [f800000f 00000000]" },
 		{ "gfx900", "v_interp_p1_f32 v0, v1, attr0.x", "v_interp_p1_f32 [d4000001]" },
-		{ "gfx906", "ds_gws_barrier v0 gds", "ds_gws_barrier [" },
+		{ "gfx1102", "ds_gws_barrier v0 gds", "ds_gws_barrier [" },
 		{ "gfx906", "ds_read_b32 v1, v0 gds", "global data share" },
 	};
 

@@ -36,6 +36,43 @@ KERNEL void take_turns(unsigned *word, unsigned value)
 	}
 }
 
+/* The value is the number of groups, of one work-item each. A GPU without GWS counts in memory. */
+#if defined(__GFX11__) || defined(__gfx942__)
+KERNEL void prepare_meeting(unsigned *word, unsigned value)
+{
+	(void)value;
+	word[1] = 0;
+}
+
+static void await_groups(unsigned *word, unsigned value)
+{
+	__atomic_fetch_add(word + 1, 1, __ATOMIC_SEQ_CST);
+	while (__atomic_load_n(word + 1, __ATOMIC_ACQUIRE) < value)
+		__builtin_amdgcn_s_sleep(1);
+}
+#else
+KERNEL void prepare_meeting(unsigned *word, unsigned value)
+{
+	(void)word;
+	__builtin_amdgcn_ds_gws_init(value - 1, 0);
+}
+
+static void await_groups(unsigned *word, unsigned value)
+{
+	(void)word;
+	__builtin_amdgcn_ds_gws_barrier(value - 1, 0);
+}
+#endif
+
+/* Counts the groups in the first word, and in the third those that then found all the others. */
+KERNEL void meet(unsigned *word, unsigned value)
+{
+	__atomic_fetch_add(word, 1, __ATOMIC_SEQ_CST);
+	await_groups(word, value);
+	__atomic_fetch_add(word + 2, __atomic_load_n(word, __ATOMIC_ACQUIRE) == value,
+			   __ATOMIC_SEQ_CST);
+}
+
 KERNEL void store_through_stack(unsigned *word, unsigned value)
 {
 	volatile unsigned stack[STACK_WORDS];
