@@ -23,7 +23,7 @@ add_library(sim-preload MODULE
   driver/gws.c driver/ioctl.c driver/memory.c driver/process.c driver/queue_buffers.c
   driver/queues.c driver/ranges.c driver/render.c driver/sdma_engines.c driver/svm.c
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
-  gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
+  gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
   report/report.c report/run.c)
 target_include_directories(sim-preload SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
 target_link_libraries(sim-preload PRIVATE sim-targets Threads::Threads m ${CMAKE_DL_LIBS})

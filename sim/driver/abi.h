@@ -231,7 +231,9 @@ enum {
 	SVM_ALWAYS_MAPPED = 0x40,
 	SVM_EXT_COHERENT = 0x80,
 };
+#define SVM_HOST 0 /* as a location */
 #define SVM_NOWHERE UINT32_MAX
+#define SVM_DEFAULT_GRANULARITY 9
 
 struct svm_args {
 	uint64_t address, size;

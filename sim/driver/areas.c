@@ -1,6 +1,8 @@
 /* Reads the list of the process's mappings. */
 #include "driver/areas.h"
 
+#include "driver/memory.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,8 @@ static const char *parse_heading(const char *line, struct area *area)
 	if (*rest++ != ' ')
 		return NULL;
 	area->protection = (rest[0] == 'r' ? PROT_READ : 0) | (rest[1] == 'w' ? PROT_WRITE : 0);
+	area->is_device = strstr(rest, " /memfd:" BACKING_NAME);
+	area->is_heap_or_stack = strstr(rest, " [heap]") || strstr(rest, " [stack]");
 	return rest;
 }
 

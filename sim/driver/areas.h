@@ -12,6 +12,8 @@
 struct area {
 	uint64_t start, end;
 	int protection;
+	bool is_device; /* a buffer or registers */
+	bool is_heap_or_stack;
 };
 
 /* NULL if /proc cannot be read. Closed with fclose. */

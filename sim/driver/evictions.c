@@ -27,8 +27,7 @@ static bool svm_range_evicts(const void *item)
 {
 	const struct svm_range *svm = item;
 
-	return (svm->accessible | svm->left_mapped) &&
-	       (!process->xnack || (svm->flags & SVM_ALWAYS_MAPPED));
+	return svm->mapped && (!process->xnack || (svm->flags & SVM_ALWAYS_MAPPED));
 }
 
 static void count(struct tally *tally, const struct area *area, const struct ranges *ranges,

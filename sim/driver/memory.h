@@ -58,15 +58,17 @@ void evictions_log_numa(uint64_t address, uint64_t size);
 struct svm_range {
 	uint32_t flags, preferred, prefetched, granularity;
 	uint64_t accessible, in_place; /* a bit for each GPU */
-	uint64_t left_mapped; /* likewise: before Linux 7.3, taking access away unmaps nothing */
-	int protection;	      /* of the program's mapping */
+	uint64_t mapped; /* likewise; XNACK maps later, and before Linux 7.3 nothing unmaps */
+	int protection;	 /* of the program's mapping */
 };
 
 int svm_ioctl(struct svm_args *args);
+uint64_t svm_bytes(void); /* of all ranges; without XNACK they count as resident */
 bool svm_overlaps(uint64_t address, uint64_t size);
 bool svm_is_always_mapped(const struct device *device, uint64_t address, uint64_t size);
 
 /* These need the table lock, and no other. */
+void svm_create(uint64_t start, uint64_t end, uint32_t preferred);
 void svm_forget(uint64_t start, uint64_t end);
 void svm_protect(uint64_t start, uint64_t end, int protection);
 

@@ -106,10 +106,16 @@ static uint64_t vram_left(const struct device *device, uint64_t used)
 	return device->gpu->vram_bytes > taken ? device->gpu->vram_bytes - taken : 0;
 }
 
+uint64_t system_room(void)
+{
+	uint64_t used = process->system_used + (process->xnack ? 0 : svm_bytes());
+
+	return run_machine()->system_bytes - smaller(used, run_machine()->system_bytes);
+}
+
 static uint64_t room_for(const struct device *owner, uint32_t kind)
 {
-	return kind == ALLOC_VRAM ? vram_left(owner, owner->vram_used)
-				  : run_machine()->system_bytes - process->system_used;
+	return kind == ALLOC_VRAM ? vram_left(owner, owner->vram_used) : system_room();
 }
 
 static int find_room(const struct device *owner, uint32_t kind, uint64_t size)

@@ -63,6 +63,7 @@ void object_attach(struct object *object, const struct device *device);
 uint64_t object_offset(const struct object *object);
 struct object *object_at_offset(uint64_t mmap_offset);
 
+uint64_t system_room(void); /* under KFD's limit on resident memory */
 void lose_vram(const struct device *device);
 int available_memory(struct gpu_value_args *args);
 

@@ -264,6 +264,8 @@ int set_xnack_mode(struct xnack_args *args)
 	for (unsigned i = 0; args->enabled && i < process->device_count; i++)
 		if (!process->devices[i].target->switches_xnack && !process->devices[i].gpu->hidden)
 			return refuse(EPERM, NO_RULE, "GPU %u cannot retry faults", i);
+	if (process->xnack && !args->enabled && svm_bytes() > system_room())
+		return refuse(ENOMEM, NO_RULE, "the SVM ranges are too large to be resident");
 	process->xnack = args->enabled;
 	return 0;
 }

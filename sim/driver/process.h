@@ -89,6 +89,7 @@ struct process {
 	uint64_t backing_used, system_used;
 	struct ranges host_ranges; /* of struct memory, at the program's addresses; may overlap */
 	struct ranges svm_ranges;
+	uint64_t svm_bytes; /* under the table lock */
 
 	struct ranges objects; /* by serial */
 	struct ranges orphans; /* those that only dmabufs, mappings or other processes hold */

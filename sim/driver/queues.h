@@ -34,7 +34,8 @@ struct queue {
 	struct aql *aql;
 	struct sdma *sdma;
 
-	struct isa_queue *waves; /* made by the first dispatch */
+	struct isa_queue *waves;      /* made by the first dispatch */
+	_Atomic uint64_t last_kernel; /* the descriptor that was dispatched last */
 	bool off_gpu;
 	struct isa_save_area *saved; /* for each XCC; NULL if the last save found no dispatch */
 	uint64_t unrung_since;

@@ -15,7 +15,7 @@ static struct svm_range defaults(void)
 		.flags = SVM_HOST_ACCESS | SVM_COHERENT,
 		.preferred = SVM_NOWHERE,
 		.prefetched = SVM_NOWHERE,
-		.granularity = 9,
+		.granularity = SVM_DEFAULT_GRANULARITY,
 		.accessible = process->xnack ? UINT64_MAX : 0,
 		.protection = PROT_READ | PROT_WRITE,
 	};
@@ -42,6 +42,15 @@ static void split_at(uint64_t address)
 	insert(address, whole.end, whole.item);
 }
 
+void svm_create(uint64_t start, uint64_t end, uint32_t preferred)
+{
+	struct svm_range fresh = defaults();
+
+	fresh.preferred = preferred;
+	insert(start, end, &fresh);
+	process->svm_bytes += end - start;
+}
+
 void svm_forget(uint64_t start, uint64_t end)
 {
 	struct range *range;
@@ -49,6 +58,7 @@ void svm_forget(uint64_t start, uint64_t end)
 	split_at(start);
 	split_at(end);
 	while ((range = ranges_find(&process->svm_ranges, start, end))) {
+		process->svm_bytes -= range->end - range->start;
 		free(range->item);
 		ranges_remove(&process->svm_ranges, range);
 	}
@@ -79,6 +89,16 @@ static void learn_protection(uint64_t start, uint64_t end)
 		table_unlock();
 	}
 	fclose(areas);
+}
+
+uint64_t svm_bytes(void)
+{
+	uint64_t bytes;
+
+	table_lock();
+	bytes = process->svm_bytes;
+	table_unlock();
+	return bytes;
 }
 
 bool svm_overlaps(uint64_t address, uint64_t size)
@@ -126,7 +146,8 @@ static bool names_access(const struct svm_attribute *attribute)
 
 static bool is_valid(const struct svm_attribute *attribute, bool setting)
 {
-	bool is_place = attribute->type <= SVM_PREFETCH && setting && attribute->value != 0 &&
+	bool is_place = attribute->type <= SVM_PREFETCH && setting &&
+			attribute->value != SVM_HOST &&
 			(attribute->value != SVM_NOWHERE || attribute->type == SVM_PREFETCH);
 
 	if (!setting && names_access(attribute) && attribute->type != SVM_ACCESS)
@@ -169,19 +190,59 @@ static void apply(struct svm_range *range, const struct svm_attribute *attribute
 	}
 }
 
+/* With XNACK the other GPUs get the pages at their first fault. */
+static uint64_t mapped_at_once(const struct svm_range *range)
+{
+	uint64_t gpus = range->in_place;
+
+	if (!process->xnack || (range->flags & SVM_ALWAYS_MAPPED))
+		return range->accessible;
+	FOR_EACH_DEVICE(device)
+		if (range->prefetched == device->gpu->gpu_id)
+			gpus |= range->accessible & device_bit(device);
+	return gpus;
+}
+
 static void apply_all(struct svm_range *range, const struct svm_args *args)
 {
 	for (uint32_t i = 0; i < args->count; i++)
 		apply(range, &args->attributes[i]);
-	if (!is_linux_7_3())
-		range->left_mapped |= process->xnack ? range->in_place : range->accessible;
+	range->mapped |= mapped_at_once(range);
+	if (is_linux_7_3())
+		range->mapped &= range->accessible;
 }
 
-static void set_attributes(const struct svm_args *args)
+static uint64_t bytes_in_no_range(uint64_t start, uint64_t end)
 {
-	const struct svm_range fresh = defaults();
+	uint64_t bytes = end - start;
+
+	table_lock();
+	for (const struct range *range = ranges_find(&process->svm_ranges, start, end); range;
+	     range = ranges_next(range, start, end))
+		bytes -= smaller(range->end, end) - (range->start > start ? range->start : start);
+	table_unlock();
+	return bytes;
+}
+
+static bool any_gpu_is_acquired(void)
+{
+	FOR_EACH_DEVICE(device)
+		if (device->render)
+			return true;
+	return false;
+}
+
+static int set_attributes(const struct svm_args *args)
+{
 	uint64_t end = args->address + args->size;
 
+	if (!any_gpu_is_acquired())
+		return refuse(EINVAL, RULE_SETUP_ORDER, "no GPU has had an ACQUIRE_VM");
+	if (!process->xnack && bytes_in_no_range(args->address, end) > system_room())
+		return refuse(ENOMEM, NO_RULE,
+			      "without XNACK a range is resident, and only %" PRIu64
+			      " bytes are left",
+			      system_room());
 	table_lock();
 	split_at(args->address);
 	split_at(end);
@@ -189,7 +250,7 @@ static void set_attributes(const struct svm_args *args)
 		const struct range *range = ranges_find(&process->svm_ranges, at, end);
 
 		if (!range || range->start > at) {
-			insert(at, range ? range->start : end, &fresh);
+			svm_create(at, range ? range->start : end, SVM_NOWHERE);
 			continue;
 		}
 		apply_all(range->item, args);
@@ -198,6 +259,7 @@ static void set_attributes(const struct svm_args *args)
 	table_unlock();
 	learn_protection(args->address, end);
 	cores_forget_translations();
+	return 0;
 }
 
 static void answer(struct svm_attribute *attribute, const struct svm_range *common,
@@ -221,27 +283,36 @@ static void answer(struct svm_attribute *attribute, const struct svm_range *comm
 		attribute->type = common->accessible & bit ? SVM_ACCESS : SVM_NO_ACCESS;
 }
 
-/* A query answers with what the whole range has in common. */
+static void keep_what_is_common(struct svm_range *common, const struct svm_range *range)
+{
+	common->flags &= range->flags;
+	/* Access and access in place have nothing in common. */
+	common->accessible &= range->accessible & ~(common->in_place ^ range->in_place);
+	common->in_place &= range->in_place;
+	if (common->preferred != range->preferred)
+		common->preferred = SVM_NOWHERE;
+	if (common->prefetched != range->prefetched)
+		common->prefetched = SVM_NOWHERE;
+	if (common->granularity > range->granularity)
+		common->granularity = range->granularity;
+}
+
+/* A query answers with what the ranges there have in common. The gaps between have no say. */
 static void get_attributes(struct svm_args *args)
 {
-	uint64_t at;
-	struct svm_range common = look_up(args->address, &at);
-	uint32_t any_flags = common.flags;
+	uint64_t start = args->address, end = start + args->size;
+	const struct range *range;
+	struct svm_range common;
+	uint32_t any_flags;
 
-	while (at < args->address + args->size) {
-		struct svm_range range = look_up(at, &at);
-
-		any_flags |= range.flags;
-		common.flags &= range.flags;
-		common.accessible &= range.accessible;
-		common.in_place &= range.in_place;
-		if (common.preferred != range.preferred)
-			common.preferred = SVM_NOWHERE;
-		if (common.prefetched != range.prefetched)
-			common.prefetched = SVM_NOWHERE;
-		if (common.granularity > range.granularity)
-			common.granularity = range.granularity;
+	table_lock();
+	range = ranges_find(&process->svm_ranges, start, end);
+	common = range ? *(struct svm_range *)range->item : defaults();
+	for (any_flags = common.flags; range; range = ranges_next(range, start, end)) {
+		any_flags |= ((struct svm_range *)range->item)->flags;
+		keep_what_is_common(&common, range->item);
 	}
+	table_unlock();
 	for (uint32_t i = 0; i < args->count; i++)
 		answer(&args->attributes[i], &common, any_flags);
 }
@@ -267,8 +338,7 @@ int svm_ioctl(struct svm_args *args)
 		if (!is_valid(&args->attributes[i], args->operation == SVM_SET))
 			return refuse(EINVAL, NO_RULE, "SVM attribute %u is not valid", i);
 	if (args->operation == SVM_SET)
-		set_attributes(args);
-	else
-		get_attributes(args);
+		return set_attributes(args);
+	get_attributes(args);
 	return 0;
 }

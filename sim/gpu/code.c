@@ -45,7 +45,7 @@ bool code_fetch(struct device *device, uint64_t address, uint8_t line[ISA_CODE_L
 	bool found;
 
 	table_lock();
-	found = vm_walk(device, address, ISA_EXECUTE, &reach);
+	found = vm_walk_retrying(device, address, ISA_EXECUTE, &reach);
 	if (found) {
 		memcpy(line, reach_at(&reach, address), ISA_CODE_LINE);
 		remember(device, address, line);

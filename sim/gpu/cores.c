@@ -4,6 +4,7 @@
 #include "driver/events.h"
 #include "gpu/caches.h"
 #include "gpu/code.h"
+#include "gpu/retry.h"
 #include "gpu/scheduler.h"
 
 #define CAPABILITY_SRAM_ECC 0x04000000U /* HSA_CAP_SRAM_EDCSUPPORTED (Linux, kfd_sysfs.h) */
@@ -24,6 +25,8 @@ static bool translate(void *context, uint64_t address, enum isa_access access,
 	table_unlock();
 	if (!found)
 		return false;
+	if (reach.retried)
+		retry_check_code(queue, address);
 	if (access == ISA_ATOMIC && reach.in_system && !reach.cached &&
 	    !queue->device->gpu->pcie_atomics)
 		uphold_rule(RULE_ATOMICS,

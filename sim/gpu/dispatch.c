@@ -66,6 +66,7 @@ static bool launch(struct queue *queue, struct flight *flight)
 		cores_attach(queue, queue->aql->descriptor);
 	flight->launch.is_cooperative = queue->gws_grant;
 	flight->launch.gws_grant = gws_grant_of(queue->device);
+	atomic_store_explicit(&queue->last_kernel, flight->packet.kernel, memory_order_relaxed);
 	status = isa_dispatch(queue->waves, &flight->launch);
 	if (status != ISA_LAUNCHED)
 		return reject(queue, flight, status);

@@ -3,6 +3,7 @@
 
 #include "driver/events.h"
 #include "driver/memory.h"
+#include "gpu/retry.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -49,8 +50,7 @@ static bool walk_svm(const struct device *device, const struct range *range, enu
 {
 	const struct svm_range *svm = range->item;
 
-	if (!((svm->accessible | svm->left_mapped) & device_bit(device)) ||
-	    !(svm->protection & PROT_READ) ||
+	if (!(svm->mapped & device_bit(device)) || !(svm->protection & PROT_READ) ||
 	    (writes(access) && ((svm->flags & SVM_READ_ONLY) || !(svm->protection & PROT_WRITE))) ||
 	    (access == ISA_EXECUTE && !(svm->flags & SVM_EXECUTABLE)))
 		return false;
@@ -75,10 +75,21 @@ bool vm_walk(const struct device *device, uint64_t address, enum isa_access acce
 	return range && walk_svm(device, range, access, reach);
 }
 
+bool vm_walk_retrying(const struct device *device, uint64_t address, enum isa_access access,
+		      struct reach *reach)
+{
+	if (vm_walk(device, address, access, reach))
+		return true;
+	if (!retry_resolves(device, address, access) || !vm_walk(device, address, access, reach))
+		return false;
+	reach->retried = true;
+	return true;
+}
+
 bool vm_walk_checked(const struct device *device, uint64_t address, enum isa_access access,
 		     struct reach *reach)
 {
-	if (!vm_walk(device, address, access, reach))
+	if (!vm_walk_retrying(device, address, access, reach))
 		return false;
 	if (reach->mapping && reach->mapping->by_gem)
 		check_reservation(device, reach->span.start, reach->span.size);
@@ -140,17 +151,22 @@ enum rule vm_diagnose(const struct device *device, uint64_t address, const char 
 	for (unsigned i = 0; i < process->device_count; i++)
 		if (vm_translate(&process->devices[i], address, ISA_READ, &reach))
 			return RULE_OTHER_GPU;
-	*reason = "which is mapped on no GPU";
+	*reason = process->xnack ? "which is mapped on no GPU, and which no retry may map"
+				 : "which is mapped on no GPU";
 	return RULE_UNMAPPED;
 }
 
 bool queue_reach(const struct queue *queue, uint64_t address, enum isa_access access,
 		 struct reach *reach)
 {
-	if (vm_translate(queue->device, address, access, reach))
-		return true;
-	report_queue_fault(queue, address, access);
-	return false;
+	bool found;
+
+	table_lock();
+	found = vm_walk_retrying(queue->device, address, access, reach);
+	table_unlock();
+	if (!found)
+		report_queue_fault(queue, address, access);
+	return found;
 }
 
 bool queue_read(const struct queue *queue, uint64_t address, enum isa_access access, void *to,

@@ -14,6 +14,7 @@ struct reach {
 	bool in_system;		 /* on the host's side of the bus */
 	bool cached;		 /* by the GPU, without snooping */
 	bool may_vanish;	 /* the program's own pages, which free() unmaps unseen */
+	bool retried;		 /* the access faulted first, and XNACK resolved that */
 };
 
 static inline void *reach_at(const struct reach *reach, uint64_t address)
@@ -30,7 +31,11 @@ static inline uint64_t reach_left(const struct reach *reach, uint64_t address)
 bool vm_walk(const struct device *device, uint64_t address, enum isa_access access,
 	     struct reach *reach);
 
-/* Needs the table lock, and no other. Makes sure, with a system call, that the pages are there. */
+/* The same for an access that takes place, which with XNACK may map the page. */
+bool vm_walk_retrying(const struct device *device, uint64_t address, enum isa_access access,
+		      struct reach *reach);
+
+/* The same again, and makes sure, with a system call, that the pages are there. */
 bool vm_walk_checked(const struct device *device, uint64_t address, enum isa_access access,
 		     struct reach *reach);
 

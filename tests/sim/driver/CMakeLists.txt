@@ -5,7 +5,7 @@ hsalite_test_kernel(raw kernels/raw.c TARGETS ${targets} OPTIONS -nogpulib)
 
 hsalite_test_program(raw-client
   client/debug.c client/driver.c client/kernel.c client/main.c client/queue.c client/sdma.c
-  client/sharing.c processes.c sharing.c sharing_rules.c
+  client/sharing.c processes.c sharing.c sharing_rules.c svm.c
   behaviour.c debug_mode.c event_rules.c gws.c locking.c memory_rules.c options.c
   packet_rules.c queue_rules.c saved_waves.c scratch_lifetime.c sdma_engines.c sdma_rules.c)
 target_include_directories(raw-client PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -71,4 +71,16 @@ test_numa_balancing_evicts_user_memory_without_a_policy() {
 	expect_no_output NUMA
 }
 
+test_a_retried_fault_makes_an_svm_range_of_one_block() {
+	works retry_takes_one_block --gpu gfx942
+}
+
+test_an_svm_query_skips_gaps_and_tells_the_kinds_of_access_apart() {
+	works query_over_several_ranges --gpu gfx942
+}
+
+test_svm_ranges_count_as_resident_memory_only_without_xnack() {
+	works ranges_count_as_resident_without_xnack --gpu gfx942
+}
+
 run_case "$@"

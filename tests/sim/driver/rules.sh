@@ -290,4 +290,18 @@ test_40_another_process_sets_no_event() {
 	reported 40 sleep_on_a_shared_signal 'the wait is 1'
 }
 
+test_41_read_only_pages_and_svm_ranges_are_no_user_memory() {
+	reported 41 read_only_pages_as_user_memory 'ALLOC_MEMORY_OF_GPU: Operation not permitted'
+	reported 41 svm_range_as_user_memory 'ALLOC_MEMORY_OF_GPU: Address already in use'
+}
+
+test_42_a_retry_needs_xnack_code_for_it_and_pages_that_the_cpu_may_use() {
+	local scenario
+	for scenario in retry_without_xnack retry_of_a_store_to_a_read_only_page \
+		retry_after_access_was_taken_away retry_on_a_buffer_that_is_not_mapped; do
+		reported 1 $scenario 'memory fault' --gpu gfx942
+	done
+	broken 42 retry_in_code_for_xnack_off 'was built for xnack-' --gpu gfx942
+}
+
 run_case "$@"
