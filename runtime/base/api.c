@@ -77,6 +77,18 @@ hsa_status_t refuse_attribute(const char *function, unsigned attribute)
 	return status;
 }
 
+hsa_status_t refuse_attribute_of_others(const char *function, unsigned attribute)
+{
+	hsa_status_t status = blame(
+		fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		     "%s refuses its argument `attribute`: this kind of object has no attribute %#x",
+		     function, attribute),
+		function, "attribute");
+
+	log_step("%s", last_failure()->message);
+	return status;
+}
+
 hsa_status_t sized_struct_write(const char *function, const char *argument, void *theirs,
 				const void *ours, size_t our_size)
 {

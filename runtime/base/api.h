@@ -26,6 +26,9 @@ __attribute__((cold)) hsa_status_t refuse_argument(const char *function, const c
 __attribute__((cold)) hsa_status_t refuse_handle(const char *function, const char *argument,
 						 hsa_status_t status);
 __attribute__((cold)) hsa_status_t refuse_attribute(const char *function, unsigned attribute);
+/* That one also warns. This is for an attribute that we know, and only other objects have. */
+__attribute__((cold)) hsa_status_t refuse_attribute_of_others(const char *function,
+							      unsigned attribute);
 
 /* Tells the compiler and the linter that a refusal is never a success. */
 static inline hsa_status_t as_failure(hsa_status_t status)

@@ -155,7 +155,7 @@ static hsa_status_t refuse_for_kind(const char *caller, unsigned attribute)
 	if (attribute < HSA_CODE_SYMBOL_INFO_VARIABLE_ALLOCATION ||
 	    attribute > HSA_CODE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK)
 		return refuse_attribute(caller, attribute);
-	return refuse_argument(caller, "attribute", "be one that this kind of symbol has");
+	return refuse_attribute_of_others(caller, attribute);
 }
 
 static hsa_status_t kernel_get_info(const char *caller, const struct code_symbol *kernel,

@@ -159,6 +159,9 @@ static hsa_status_t answer_of_gpu_only(const struct agent *agent, unsigned attri
 	case HSA_AMD_AGENT_INFO_CLUSTER_MAX_SIZE:
 		return ANSWER(value, uint64_t, 1);
 	default:
+		if (!agent->device && attribute >= HSA_AMD_AGENT_INFO_CHIP_ID &&
+		    attribute <= HSA_AMD_AGENT_INFO_HOST_ALLOC_DMABUF_SUPPORTED)
+			return refuse_attribute_of_others("hsa_agent_get_info", attribute);
 		return refuse_attribute("hsa_agent_get_info", attribute);
 	}
 }

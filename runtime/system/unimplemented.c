@@ -10,10 +10,13 @@ static void refuse(const char *name, bool is_first_time, const char *reason)
 		log_failure(HSALITE_LEVEL_ERROR, last_failure());
 }
 
-/* The caller's arguments are ignored, which every calling convention that we run on allows. */
+/*
+ * The caller's arguments are ignored, which every calling convention that we run on allows. The
+ * name in C is another, since a header may declare the function with them.
+ */
 #define STUB(name, reason, type, result)             \
-	type name(void);                             \
-	type name(void)                              \
+	type stub_of_##name(void) __asm__(#name);    \
+	type stub_of_##name(void)                    \
 	{                                            \
 		refuse(#name, FIRST_TIME(), reason); \
 		return result;                       \

@@ -6,9 +6,13 @@
 set -euo pipefail
 export LC_ALL=C
 
-# ROCR-Runtime of August 2025, hsacore.so.def.
+# ROCR-Runtime of July 2026, hsacore.so.def: those that HIP of that date binds or that it added last.
 readonly ADDED_SINCE=(hsa_amd_memory_get_preferred_copy_engine hsa_amd_portable_export_dmabuf_v2
-	hsa_amd_signal_wait_all hsa_ext_sampler_create_v2)
+	hsa_amd_signal_wait_all hsa_ext_sampler_create_v2 hsa_amd_ais_file_{read,write}
+	hsa_amd_external_semaphore_handle_{open,close} hsa_amd_queue_{signal,wait}_external_semaphore
+	hsa_amd_vmem_{export,import}_fabric_handle hsa_amd_image_create_v2
+	hsa_amd_interop_map_buffer_with_size hsa_amd_queue_create hsa_amd_memory_async_batch_copy
+	hsa_amd_svm_discard_batch_async)
 
 list_exports() {
 	nm --dynamic --defined-only "$1" | awk '$3 ~ /^(hsa_|_amdgpu_)/ {

@@ -90,6 +90,13 @@ test_a_program_whose_kernel_would_be_dropped_is_ended() {
 	expect_no_output "$sums"
 }
 
+test_it_is_ended_without_the_command_too() {
+	machine=(--machine rx7600xt-x2-no-atomics)
+	local preload=$preload:$hsalite_filter
+	simulate 1 "$programs/hip6-hello"
+	expect_output 'ending the program' 'HIP will not run greet,'
+}
+
 test_one_warning_names_the_dropped_kernel_and_the_plain_one_runs() {
 	machine=(--machine rx7600xt-x2-no-atomics)
 	environment=(HSALITE_STRICT=0)

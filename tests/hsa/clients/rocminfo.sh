@@ -38,8 +38,8 @@ describe() {
 	rows_on hsalite
 	rows_on rocr
 
-	# The one difference from ROCr: HIP 5 aborts on that pool of the CPU, so hsalite omits it.
-	without_extended_fine_pool 1 <rocr | diff - hsalite
+	# The one difference from ROCr: that pool of the CPU is fine-grained too, or HIP 5 would abort.
+	sed "/^1\t/s/$extended_fine\$/& FINE GRAINED/" rocr | diff - hsalite
 
 	gpu_rows hsalite | without_fields 'Marketing Name' >ours
 	gpu_rows "$repository/tests/sim/driver/machines/$1.tsv" |

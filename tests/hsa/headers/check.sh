@@ -7,7 +7,6 @@
 set -euo pipefail
 
 readonly CLANG=${HSALITE_CLANG:-clang-19}
-readonly NEWER_THAN_ROCR=hsa_amd_signal_wait_all
 readonly ours=$2 rocr=${3:-}
 here=$(dirname "$0")
 work=$(mktemp -d)
@@ -18,6 +17,16 @@ fail() {
 	exit 1
 }
 
+# A name that ROCr's headers lack must be listed as newer than they are. Once they have it, it is
+# compared like the rest. The minor version counts those additions.
+drop_newer_than_rocr() {
+	echo '#include <hsa/hsa_ext_amd.h>' | "$CLANG" -I"$rocr" -E -dD -x c - |
+		grep -oE '\w+' | sort -u >"$work/words"
+	grep -v '^#' "$here/newer.txt" | grep -vxFf "$work/words" >"$work/absent" || true
+	grep -vwFf "$work/absent" |
+		grep -vE 'CONSTANT\(HSA_AMD_INTERFACE_VERSION_MINOR\)'
+}
+
 # write_probe INCLUDE_DIR HEADER...
 write_probe() {
 	local include=$1
@@ -26,7 +35,7 @@ write_probe() {
 	{
 		"$CLANG" -I"$include" -fsyntax-only -Xclang -ast-dump -x c "$work/headers.h"
 		"$CLANG" -I"$include" -E -dM -x c "$work/headers.h"
-	} | awk -f "$here/probe.awk" | grep -vw "$NEWER_THAN_ROCR" >"$work/declarations"
+	} | awk -f "$here/probe.awk" | drop_newer_than_rocr >"$work/declarations"
 	cat >"$work/probe.cpp" <<-'END'
 		#include <stdio.h>
 		#include "headers.h"
@@ -52,7 +61,7 @@ run_probe() {
 }
 
 probe_all_of_ours() {
-	local headers=("$ours"/hsa/{hsa,hsa_ext_*,hsa_ven_*,amd_*}.h)
+	local headers=("$ours"/hsa/{hsa,hsa_ext_amd,hsa_ext_image,hsa_ven_*,amd_*}.h)
 	write_probe "$ours" "${headers[@]##*/}"
 }
 
@@ -65,6 +74,12 @@ compare() {
 
 ours_match_rocr() {
 	probe_all_of_ours
+	compare
+}
+
+# For a later ROCr, which has renamed the fields of amd_queue_t that only a runtime uses.
+the_api_matches_rocr() {
+	write_probe "$ours" hsa_ext_amd.h
 	compare
 }
 
@@ -87,7 +102,7 @@ changes_are_caught() {
 		grep "^> $name " "$work/difference" || fail "$edit went unnoticed in $name"
 	done <<-'END'
 		HSA_AMD_AGENT_INFO_UUID s/UUID = 0xA011/UUID = 0xA0FF/
-		HSA_AMD_INTERFACE_VERSION_MINOR s/VERSION_MINOR 6/VERSION_MINOR 7/
+		HSA_AMD_INTERFACE_VERSION_MAJOR s/VERSION_MAJOR 1/VERSION_MAJOR 2/
 		hsa_memory_free s/hsa_memory_free(void/hsa_memory_free(const void/
 		hsa_queue_s.id s/uint64_t id;/int64_t id;/
 		hsa_dim3_s.x s/uint32_t x;/uint32_t w, x;/

@@ -8,7 +8,7 @@ test_ioctls_and_mapped_bytes_match_the_log_of_the_driver() {
 	simulator+=(--log --skip-kernels)
 	measure start 2>log
 	read_figure start
-	expect_equal $((cost[ioctls] - cost[waits])) "$(grep ' ioctl [A-Z]' log | grep -cv WAIT_EVENTS)"
+	expect_equal $((cost[ioctls] + cost[drm_ioctls] - cost[waits])) "$(grep ' ioctl [A-Z]' log | grep -cv WAIT_EVENTS)"
 	expect_equal "${cost[gpu_bytes]}" "$(awk '
 		{ for (i = 1; i <= NF; i++) if (split($i, pair, "=") == 2) field[pair[1]] = pair[2] }
 		/ fails: / { next }

@@ -20,7 +20,8 @@ list_attributes() {
 		echo "$program failed on $1" >&2
 		exit 1
 	fi
-	grep ' HSA_[A-Z0-9_]* = ' "$work/output" | sort >"$work/$1"
+	grep ' HSA_[A-Z0-9_]* = ' "$work/output" |
+		grep -vwFf "$(dirname "$0")/../../headers/newer.txt" | sort >"$work/$1"
 }
 
 list_attributes hsalite "$2"

@@ -208,11 +208,11 @@ static const char *memory_name(struct object object)
 	assert_success(query(object, HSA_REGION_INFO_GLOBAL_FLAGS, &flags));
 	if (flags & HSA_REGION_GLOBAL_FLAG_KERNARG)
 		return "kernarg";
+	if (flags & HSA_REGION_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED)
+		return "extended-fine";
 	if (flags & HSA_REGION_GLOBAL_FLAG_FINE_GRAINED)
 		return "fine";
-	if (flags & HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED)
-		return "coarse";
-	return flags ? "extended-fine" : "group";
+	return flags ? "coarse" : "group";
 }
 
 static void print_regions(const char *owner, hsa_agent_t agent)
