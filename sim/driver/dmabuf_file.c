@@ -50,7 +50,8 @@ int dmabuf_ioctl(unsigned long request, void *argument)
 
 int dmabuf_mmap(struct mmap_call *call)
 {
-	struct object *object = process ? dmabuf_object(call->fd) : NULL;
+	/* A process that has not used the driver has no objects, and no lock was taken. */
+	struct object *object = thread_holds_a_lock() ? dmabuf_object(call->fd) : NULL;
 	uint64_t offset = call->offset;
 	struct record record;
 	int error;

@@ -16,7 +16,7 @@
 struct syncobj {
 	bool has_fence;
 	uint64_t last_point; /* 0 unless it is a timeline */
-	struct ranges jobs;  /* those not yet waited for, by their points */
+	struct ranges jobs;  /* those not yet waited for, by the first point of each */
 };
 
 struct syncobj *syncobj_of(const struct client *client, uint32_t number)
@@ -42,10 +42,12 @@ void syncobj_submit(struct syncobj *syncobj, uint64_t point, uint64_t job)
 	if (!point)
 		syncobj_clear(syncobj);
 	syncobj->has_fence = true;
+	/* A wait for a point that was skipped is a wait for this one. */
+	if (job)
+		ranges_insert(&syncobj->jobs, syncobj->last_point + (point > syncobj->last_point),
+			      UINT64_MAX, (void *)job);
 	if (point > syncobj->last_point)
 		syncobj->last_point = point;
-	if (job)
-		ranges_insert(&syncobj->jobs, syncobj->last_point, UINT64_MAX, (void *)job);
 }
 
 static bool is_submitted(const struct syncobj *syncobj, uint64_t point)
@@ -53,7 +55,7 @@ static bool is_submitted(const struct syncobj *syncobj, uint64_t point)
 	return syncobj->has_fence && point <= syncobj->last_point;
 }
 
-/* Point 0 stands for the newest fence, and a point that was skipped for the next that was not. */
+/* Point 0 stands for the newest fence. */
 static void finish_jobs(struct device *device, struct syncobj *syncobj, uint64_t point)
 {
 	uint64_t wanted = point ? point : syncobj->last_point;

@@ -46,8 +46,9 @@ SCENARIO(wait_for_an_earlier_point)
 {
 	uint32_t syncobj = new_syncobj(GPU0->render);
 	struct queue queue = new_queue(GPU0);
-	void *first = map_at_point(syncobj, 1), *second = map_at_point(syncobj, 2);
+	void *first = map_at_point(syncobj, 1), *second = map_at_point(syncobj, 3);
 
+	/* Point 2 was skipped, so it stands for point 3. */
 	require(try_timeline_wait(GPU0->render, syncobj, wrong ? 1 : 2, 0, INT64_MAX), "the wait");
 	store_into(&queue, first, 7);
 	store_into(&queue, second, 7);
