@@ -4,8 +4,8 @@ add_library(sim-isa OBJECT
   check/races.c check/report.c check/trace.c check/waitcnt.c
   decode/decode.c decode/memory.c decode/mfma.c decode/opcodes.c decode/operands.c
   decode/vector.c
-  execute/control.c execute/cross_lane.c execute/floats.c execute/gws.c
-  execute/math_exceptions.c
+  execute/control.c execute/cross_lane.c execute/dot.c execute/floats.c execute/gws.c
+  execute/math_exceptions.c execute/results.c
   execute/scalar.c execute/trap.c execute/vector.c execute/vector_convert.c
   execute/vector_divide.c execute/vector_float.c execute/vector_integer.c
   matrix/fused_sums.c matrix/mfma.c matrix/sums.c matrix/wmma.c

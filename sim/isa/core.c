@@ -33,7 +33,7 @@ static void check_registers(struct core *core, const struct instruction *in)
 			core, in, ISA_RULE_VGPR_COUNT,
 			"it uses v%u, but the kernel descriptor asks for only %u VGPRs. Hardware would read v0 instead and drop writes. Raise .amdhsa_next_free_vgpr",
 			in->vgprs_needed - 1, core->wave->vgpr_count);
-	if (!core->stop && !waives(core, ISA_RULE_WAITCNT))
+	if (!core->stop)
 		check_pending_loads(core, in);
 }
 

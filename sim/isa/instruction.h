@@ -112,7 +112,12 @@ enum {
 	SCALAR_RESULT = 1 << 4, /* a vector instruction whose destination is an SGPR */
 	LOADS = 1 << 5,
 	STORES = 1 << 6, /* with LOADS: an atomic */
-	USES_GWS = 1 << 7
+	USES_GWS = 1 << 7,
+	PASSES_NANS = 1 << 8,  /* the first source that is a NaN comes out: see choose_nans */
+	UNDERFLOWS = 1 << 9,   /* it rounds a, a * 2^b, a * b or a * b + c, which may be tiny */
+	ZERO_ANNULS = 1 << 10, /* DirectX 9's rule: zero times anything is zero */
+	ALWAYS_FLUSHES = 1 << 11,
+	APPROXIMATES = 1 << 12 /* the transcendental unit, which always rounds to nearest */
 };
 
 /* It has either execute or lanes. */
@@ -121,7 +126,7 @@ struct operation {
 	lane_function *lanes[HOSTS];
 	uint8_t result; /* enum type */
 	uint8_t sources[3];
-	uint8_t traits;
+	uint16_t traits;
 };
 
 /* How an opcode departs from its operation's plain form. */

@@ -43,6 +43,7 @@ static const struct family gfx11 = {
 	.has_wave32 = true,
 	.has_vop3_suffix = true,
 	.has_register_halves = true,
+	.has_d16_hazard = true,
 	.has_null = true,
 	.has_row_share = true,
 	.has_unified_formats = true,

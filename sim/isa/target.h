@@ -43,6 +43,7 @@ struct family {
 	bool cmpx_writes_mask;	  /* v_cmpx writes its scalar result as well as EXEC */
 	bool stores_count_as_vm;  /* else they have a counter of their own */
 	bool m0_needs_wait_state; /* between a scalar write and s_sendmsg */
+	bool has_d16_hazard;	  /* LLVM's FeatureD16Writes32BitVgpr */
 	bool saves_ib_status;	  /* the kernel's trap entry moves IB_STS into a ttmp */
 };
 

@@ -44,6 +44,8 @@ enum {
 	MODE_ROUND_DOUBLE = 2, /* also for half precision */
 	MODE_DENORM_SINGLE = 4,
 	MODE_DENORM_DOUBLE = 6,
+	MODE_ROUNDING = 0x0f, /* both fields of each kind */
+	MODE_DENORMALS = 0xf0,
 	MODE_USUAL = 0xf0, /* round to nearest, keep denormals: what the host does by itself */
 	MODE_DX10_CLAMP = 1 << 8,
 	MODE_IEEE = 1 << 9,
@@ -128,7 +130,8 @@ struct pending_load {
 	uint16_t first;
 	uint8_t count;
 	uint8_t counter;
-	uint8_t spared;	   /* enum spared_half, in the last register */
+	uint8_t spared; /* enum spared_half, in the last register */
+	bool is_flat;
 	bool out_of_order; /* only a wait for zero covers it */
 };
 

@@ -23,6 +23,7 @@ void expect_result(struct wave *wave, const struct instruction *in, struct regis
 				       .count = registers.count,
 				       .counter = counter,
 				       .spared = registers.spared,
+				       .is_flat = in->opcode->format == FLAT,
 				       .out_of_order = out_of_order };
 	pending->summary |= register_summary(registers.first, registers.count);
 }
@@ -81,6 +82,27 @@ static bool touches(const struct register_use *use, const struct pending_load *l
 	return used.first < loaded.end && loaded.first < used.end;
 }
 
+/*
+ * Since its pull request 157795 LLVM waits here, for any kind of load. Optimised libraries that
+ * clang 21 built do not, and are in use. So only flat loads count, which is what that clang makes
+ * at -O0.
+ */
+static void report_d16_hazard(struct core *core, const struct instruction *in,
+			      const struct pending_load *load)
+{
+	break_named_rule(
+		core, in, ISA_RULE_D16_HAZARD,
+		"it writes one half of %s while the flat load at 0x%" PRIx64
+		" is on its way to the other. Hardware may lose one of the two. clang 21 has this fault: "
+		"compile with -Xclang -target-feature -Xclang -real-true16, or with clang 22",
+		register_name(load->first + load->count - 1).text, load->address);
+}
+
+static bool shares_a_register(const struct register_use *use, const struct pending_load *load)
+{
+	return use->first < load->first + load->count && load->first < use->first + use->count;
+}
+
 void check_pending_loads(struct core *core, const struct instruction *in)
 {
 	const struct pending_loads *pending = &core->wave->pending;
@@ -89,10 +111,15 @@ void check_pending_loads(struct core *core, const struct instruction *in)
 	     load < pending->loads + pending->count; load++) {
 		for (const struct register_use *use = in->uses; use < in->uses + in->use_count;
 		     use++) {
-			if (touches(use, load)) {
+			if (!shares_a_register(use, load))
+				continue;
+			if (touches(use, load))
 				report(core, in, use, load);
+			else if (use->written && load->is_flat &&
+				 core->target->family->has_d16_hazard)
+				report_d16_hazard(core, in, load);
+			if (core->stop)
 				return;
-			}
 		}
 	}
 }

@@ -401,6 +401,8 @@ static void decode_vop3p(struct decoder *decoder)
 	if (opcode->flags & MIXED) {
 		fields.halves = high;
 		fields.absolute = fields.negated_high;
+	} else if (opcode->operation->sources[2] == TYPE_f32) {
+		fields.absolute = fields.negated_high & 1U << 2; /* a dot product's addend */
 	}
 	if (opcode->flags & SIGN_BITS) {
 		fields.kind = fields.negated;
@@ -467,7 +469,7 @@ static bool reads_register(const struct alu *alu, unsigned reg)
 /* Whether the operations can run one after the other, straight from registers into registers. */
 static bool is_plain(const struct instruction *in)
 {
-	if (in->opcode->flags & RELATIVE_BOTH)
+	if ((in->opcode->flags & RELATIVE_BOTH) || (in->opcode->operation->traits & ALWAYS_FLUSHES))
 		return false;
 	if (in->alu_count == 2 && reads_register(&in->alu[1], in->alu[0].result))
 		return false;

@@ -70,10 +70,12 @@ u32 f16_bits(f64 value, u32 mode)
 	const enum rounding rounding = bits_at(mode, MODE_ROUND_DOUBLE, 2);
 	const u32 sign = signbit(value) ? F16_SIGN : 0;
 
-	if (isnan(value))
-		return sign | F16_EXPONENT | F16_QUIET |
-		       bits_at(f64_bits(value), F64_MANTISSA_BITS - F16_MANTISSA_BITS,
-			       F16_MANTISSA_BITS);
+	if (isnan(value)) {
+		const u32 payload = bits_at(f64_bits(value), F64_MANTISSA_BITS - F16_MANTISSA_BITS,
+					    F16_MANTISSA_BITS);
+
+		return sign | F16_EXPONENT | (payload ? payload : F16_QUIET);
+	}
 	if (isinf(value))
 		return sign | F16_EXPONENT;
 	const u64 fields = narrow_magnitude(value, F16_MANTISSA_BITS, F16_BIAS, rounding);

@@ -26,10 +26,27 @@ DEFINE_BIT_CAST(f64_from_bits, f64, u64)
 #define F32_EXPONENT 0x7f800000U
 #define F64_HIGH_EXPONENT 0x7ff00000U /* in the high word */
 
-/* Exact, and a signalling NaN stays one. Reads the low 16 bits. */
+#define F16_MIN 0x1p-14
+#define F16_MAX 0x1.ffcp15
+
+/* What an invalid operation gives: quiet, negative and without a payload. */
+#define DEFAULT_NAN f64_from_bits(UINT64_C(0xfff8) << 48)
+
+/* Both are exact, and a signalling NaN stays one. They read the low 16 bits. */
 f64 f16_from_bits(u32 bits);
 
-/* Rounds once, by MODE's field for halves and its FP16_OVFL. Mode 0 rounds to nearest. */
+ALWAYS_INLINE f32 f32_of_half(u32 bits)
+{
+	const u32 fields = bits & 0x7fff;
+	const u32 rebias = fields >= F16_EXPONENT ? 255 - 31 : 127 - 15;
+	const u32 magnitude = fields & F16_EXPONENT ? (fields << 13) + (rebias << 23)
+						    : f32_bits((f32)(i32)fields * 0x1p-24F);
+
+	return f32_from_bits((bits & F16_SIGN) << 16 | magnitude);
+}
+
+/* Rounds once, by MODE's field for halves and its FP16_OVFL. Mode 0 rounds to nearest. A signalling
+ * NaN stays one. */
 u32 f16_bits(f64 value, u32 mode);
 
 ALWAYS_INLINE f32 bf16_from_bits(u32 bits)

@@ -7,7 +7,7 @@
 #define SIM_ISA_EXECUTE_LANES_H
 
 #include "isa/core.h"
-#include "isa/execute/floats.h"
+#include "isa/execute/results.h"
 
 #define BATCH 32 /* lanes; a wave64 takes two */
 
@@ -63,41 +63,64 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 #define BITS_i64 (u64)
 #define BITS_f64 f64_bits
 
+#define IS_NAN(value) \
+	(__builtin_isnan(_Generic(value, f32: (value), f64: (value), default: 0.0F)) != 0)
+
+/* Results are held back while a NaN may still need the sources, whose place they can take. */
+ALWAYS_INLINE void release_batch(lane_row *to, lane_row *held, enum type type, bool upper)
+{
+	for (unsigned row = 0; row < registers_of(type); row++) {
+		INDEPENDENT_LANES
+		for (size_t place = 0; place < LANES_IN_LOOP; place++)
+			to[row][place + (size_t)BATCH * upper] =
+				held[row][place + (size_t)BATCH * upper];
+	}
+}
+
 /*
  * The expressions see the sources `a`, `b` and `c`, this lane's `carry` (0 or 1) and `lane_bit`,
  * `mode`, `clamp`, the opcode's `kind`, and `upper` for lanes 32 to 63. The second also sees
  * `result`.
  */
-#define LANE_LOOP(name, result_type, first, second, third, expression, carry_out)        \
-	ALWAYS_INLINE u32 name##_batch(LANE_ROWS, struct lane_inputs inputs, bool upper) \
-	{                                                                                \
-		const u32 mode = inputs.mode;                                            \
-		const u32 kind = inputs.kind;                                            \
-		const bool clamp = inputs.clamp;                                         \
-		const u32 carries_in = (u32)(inputs.carries >> BATCH * upper);           \
-		u32 carries_out = 0;                                                     \
-                                                                                         \
-		(void)b_rows, (void)c_rows, (void)mode, (void)kind, (void)clamp;         \
-		INDEPENDENT_LANES                                                        \
-		for (size_t place = 0; place < LANES_IN_LOOP; place++) {                 \
-			const size_t lane = place + (size_t)BATCH * upper;               \
-			const u32 lane_bit = lane_bits[place];                           \
-			const u32 carry = (carries_in & lane_bit) != 0;                  \
-			const first a = (first)LOAD_##first(a_rows);                     \
-			const second b = (second)LOAD_##second(b_rows);                  \
-			const third c = (third)LOAD_##third(c_rows);                     \
-			const result_type result = (result_type)(expression);            \
-			const u64 bits = BITS_##result_type(result);                     \
-                                                                                         \
-			(void)b, (void)c, (void)carry;                                   \
-			carries_out |= lane_bit & -(u32)(carry_out);                     \
-			if (TYPE_##result_type != TYPE_none)                             \
-				result_rows[0][lane] = (u32)bits;                        \
-			if (is_wide(TYPE_##result_type))                                 \
-				result_rows[1][lane] = (u32)(bits >> 32);                \
-		}                                                                        \
-		return carries_out;                                                      \
-	}                                                                                \
+#define LANE_LOOP(name, result_type, first, second, third, traits, expression, carry_out)      \
+	ALWAYS_INLINE u32 name##_batch(LANE_ROWS, struct lane_inputs inputs, bool upper)       \
+	{                                                                                      \
+		const u32 mode = inputs.mode;                                                  \
+		const u32 kind = inputs.kind;                                                  \
+		const bool clamp = inputs.clamp;                                               \
+		const u32 carries_in = (u32)(inputs.carries >> BATCH * upper);                 \
+		u32 carries_out = 0;                                                           \
+		u32 nans = 0;                                                                  \
+		_Alignas(64) lane_row held[2];                                                 \
+		lane_row *const to = (traits) & PASSES_NANS ? held : result_rows;              \
+                                                                                               \
+		(void)b_rows, (void)c_rows, (void)mode, (void)kind, (void)clamp;               \
+		INDEPENDENT_LANES                                                              \
+		for (size_t place = 0; place < LANES_IN_LOOP; place++) {                       \
+			const size_t lane = place + (size_t)BATCH * upper;                     \
+			const u32 lane_bit = lane_bits[place];                                 \
+			const u32 carry = (carries_in & lane_bit) != 0;                        \
+			const first a = (first)LOAD_##first(a_rows);                           \
+			const second b = (second)LOAD_##second(b_rows);                        \
+			const third c = (third)LOAD_##third(c_rows);                           \
+			const result_type result = (result_type)(expression);                  \
+			const u64 bits = BITS_##result_type(result);                           \
+                                                                                               \
+			(void)b, (void)c, (void)carry;                                         \
+			carries_out |= lane_bit & -(u32)(carry_out);                           \
+			nans |= lane_bit & -(u32)IS_NAN(result);                               \
+			if (TYPE_##result_type != TYPE_none)                                   \
+				to[0][lane] = (u32)bits;                                       \
+			if (is_wide(TYPE_##result_type))                                       \
+				to[1][lane] = (u32)(bits >> 32);                               \
+		}                                                                              \
+		if (((traits) & PASSES_NANS) && UNLIKELY(nans))                                \
+			choose_nans(&op_##name, (lane_row *const[]){ a_rows, b_rows, c_rows }, \
+				    mode, (u64)nans << BATCH * upper, held);                   \
+		if ((traits) & PASSES_NANS)                                                    \
+			release_batch(result_rows, held, TYPE_##result_type, upper);           \
+		return carries_out;                                                            \
+	}                                                                                      \
 	LANE_FUNCTION(name, portable, )
 
 #define LANE_ROWS lane_row *result_rows, lane_row *a_rows, lane_row *b_rows, lane_row *c_rows
@@ -126,7 +149,7 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 
 /* An operation that also gives each lane one bit: a carry, or the outcome of a comparison. */
 #define WITH_CARRY(name, result_type, first, second, third, traits, expression, carry_out) \
-	LANE_LOOP(name, result_type, first, second, third, expression, carry_out)          \
+	LANE_LOOP(name, result_type, first, second, third, traits, expression, carry_out)  \
 	LANE_FUNCTION(name, avx2, WITH_AVX2)                                               \
 	LANE_OPERATION(name, result_type, first, second, third, traits, name##_avx2)
 
@@ -135,8 +158,8 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 	WITH_CARRY(name, result_type, first, second, third, traits, expression, 0)
 
 /* One that is seldom used or gains nothing from SIMD, and so is compiled only once. */
-#define PLAIN(name, result_type, first, second, third, traits, expression) \
-	LANE_LOOP(name, result_type, first, second, third, expression, 0)  \
+#define PLAIN(name, result_type, first, second, third, traits, expression)        \
+	LANE_LOOP(name, result_type, first, second, third, traits, expression, 0) \
 	LANE_OPERATION(name, result_type, first, second, third, traits, name##_portable)
 
 /* One word of a source in one lane, without modifiers. */

@@ -10,8 +10,6 @@
 #include <float.h>
 #include <math.h>
 
-#define MODE_ROUNDING 0xfU
-
 struct number {
 	f64 value;
 	bool signals;

@@ -8,7 +8,6 @@
 #include "isa/operations.h"
 
 #include <fenv.h>
-#include <math.h>
 
 ALWAYS_INLINE void broadcast(u32 *row, u32 value, bool is_wave64)
 {
@@ -125,18 +124,23 @@ ALWAYS_INLINE void select_part(u32 *row, enum part part, bool sign_extended, boo
 						row[lane] >> (part == WORD_1_TWICE ? 16 : 0));
 }
 
-static bool flushes(u32 mode, enum type type, unsigned keep)
+/* Both lie in the float's highest word. */
+ALWAYS_INLINE u32 sign_bit_of(enum type type)
 {
-	return is_float(type) &&
-	       !(mode >> (type == TYPE_f32 ? MODE_DENORM_SINGLE : MODE_DENORM_DOUBLE) & keep);
+	return type == TYPE_f16 ? F16_SIGN : F32_SIGN;
+}
+
+ALWAYS_INLINE u32 exponent_bits_of(enum type type)
+{
+	return type == TYPE_f16	  ? F16_EXPONENT
+	       : type == TYPE_f32 ? F32_EXPONENT
+				  : F64_HIGH_EXPONENT;
 }
 
 ALWAYS_INLINE void flush_denormals(lane_row *rows, enum type type, bool is_wave64)
 {
-	const u32 sign = type == TYPE_f16 ? F16_SIGN : F32_SIGN;
-	const u32 exponent = type == TYPE_f16	? F16_EXPONENT
-			     : type == TYPE_f32 ? F32_EXPONENT
-						: F64_HIGH_EXPONENT;
+	const u32 sign = sign_bit_of(type);
+	const u32 exponent = exponent_bits_of(type);
 	u32 *top = rows[is_wide(type)];
 
 	if (is_wide(type))
@@ -148,11 +152,12 @@ ALWAYS_INLINE void flush_denormals(lane_row *rows, enum type type, bool is_wave6
 
 /* A source with its modifiers and MODE applied: in the core's staging rows, if any do apply. */
 ALWAYS_INLINE lane_row *fetch_modified(struct core *core, const struct instruction *in,
-				       const struct alu *alu, unsigned index, bool is_wave64)
+				       const struct alu *alu, unsigned index, u32 mode,
+				       bool is_wave64)
 {
 	const struct operand *source = &alu->sources[index];
 	const bool wide = is_wide(source->type);
-	const bool flushed = flushes(core->wave->mode, source->type, KEEP_SOURCE_DENORMALS) &&
+	const bool flushed = flushes(mode, source->type, KEEP_SOURCE_DENORMALS) &&
 			     !(alu->operation->traits & RAW_SOURCES);
 	const u32 kept = ~source->cleared;
 	const u32 flipped = source->flipped;
@@ -174,21 +179,8 @@ ALWAYS_INLINE lane_row *fetch_modified(struct core *core, const struct instructi
 		flush_denormals(staged, source->type, is_wave64);
 	if (source->type != alu->operation->sources[index]) /* a half in a mixed instruction */
 		FOR_LANES(is_wave64)
-			staged[0][lane] = f32_bits((f32)f16_from_bits(staged[0][lane]));
+			staged[0][lane] = f32_bits(f32_of_half(staged[0][lane]));
 	return staged;
-}
-
-/* OMOD works only outside IEEE mode and with denormal results flushed. */
-static f64 scale_and_clamp(f64 value, const struct alu *alu, u32 mode)
-{
-	static const f64 scales[] = { 1, 2, 4, 0.5 };
-
-	if (alu->output_scale && !(mode & MODE_IEEE) &&
-	    flushes(mode, alu->operation->result, KEEP_RESULT_DENORMALS))
-		value = value == 0 ? 0 : value * scales[alu->output_scale];
-	if (!alu->clamp || (isnan(value) && !(mode & MODE_DX10_CLAMP)))
-		return value;
-	return value > 0 ? SMALLER(value, 1) : 0;
 }
 
 static int host_rounding(enum type result, u32 mode)
@@ -199,50 +191,61 @@ static int host_rounding(enum type result, u32 mode)
 				 2)];
 }
 
-static void apply_output_modifiers(const struct alu *alu, u32 mode, lane_row *rows, u64 active)
+/* MODE as an operation sees it. */
+ALWAYS_INLINE u32 mode_for(const struct operation *operation, u32 mode)
 {
-	FOR_EACH_LANE(active) {
-		if (alu->operation->result == TYPE_f16) {
-			rows[0][lane] = f16_bits(scale_and_clamp(LOAD_f16(rows), alu, mode), mode);
-		} else if (alu->operation->result == TYPE_f32) {
-			rows[0][lane] = f32_bits((f32)scale_and_clamp(LOAD_f32(rows), alu, mode));
-		} else {
-			const u64 bits = f64_bits(scale_and_clamp(LOAD_f64(rows), alu, mode));
+	if (operation->traits & APPROXIMATES)
+		mode &= ~MODE_ROUNDING;
+	return operation->traits & ALWAYS_FLUSHES ? mode & ~MODE_DENORMALS : mode;
+}
 
-			rows[0][lane] = (u32)bits;
-			rows[1][lane] = (u32)(bits >> 32);
-		}
-	}
+/* A quick look for flush_tiny_results. In a double only the high word is compared. */
+ALWAYS_INLINE bool has_smallest_normal(lane_row *rows, enum type type, bool is_wave64)
+{
+	const u32 exponent = exponent_bits_of(type);
+	const u32 *top = rows[is_wide(type)];
+	u32 found = 0;
+
+	FOR_LANES(is_wave64)
+		found |= (top[lane] & ~sign_bit_of(type)) == (exponent & -exponent);
+	return found;
 }
 
 ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const struct alu *alu,
 			  u64 active, lane_row *result, enum host host)
 {
-	const struct wave *wave = core->wave;
-	const enum type type = alu->operation->result;
-	const int rounding = host_rounding(type, wave->mode);
+	const struct operation *operation = alu->operation;
+	const enum type type = operation->result;
+	const u32 mode = mode_for(operation, core->wave->mode);
+	const int rounding = host_rounding(type, mode);
 	const bool is_directed = rounding != FE_TONEAREST; /* the host never is otherwise */
 	const bool is_wave64 = active >> BATCH;
+	struct lane_inputs inputs = inputs_of(core->wave, alu, is_wave64);
 	lane_row *sources[3];
 
+	inputs.mode = mode;
 	for (unsigned i = 0; i < 3; i++)
-		sources[i] = fetch_modified(core, in, alu, i, is_wave64);
-	if (UNLIKELY(wave->mode & in->mode_bits & MODE_MATH))
-		check_math(core, in, alu, sources, inputs_of(wave, alu, is_wave64), active);
-	if (is_directed && (alu->operation->traits & ROUNDS))
+		sources[i] = fetch_modified(core, in, alu, i, mode, is_wave64);
+	if (UNLIKELY(mode & in->mode_bits & MODE_MATH))
+		check_math(core, in, alu, sources, inputs, active);
+	if (is_directed && (operation->traits & ROUNDS))
 		fesetround(rounding);
 
-	const u64 carries = alu->operation->lanes[host](result, sources[0], sources[1], sources[2],
-							inputs_of(wave, alu, is_wave64));
+	const u64 carries =
+		operation->lanes[host](result, sources[0], sources[1], sources[2], inputs);
 
+	if (flushes(mode, type, KEEP_RESULT_DENORMALS)) {
+		if ((operation->traits & UNDERFLOWS) &&
+		    has_smallest_normal(result, type, is_wave64))
+			flush_tiny_results(operation, sources, mode, active, result);
+		flush_denormals(result, type, is_wave64);
+	}
 	if (is_directed && alu->output_scale)
 		fesetround(rounding); /* it decides what an overflow gives */
 	if (is_float(type) && (alu->clamp || alu->output_scale))
-		apply_output_modifiers(alu, wave->mode, result, active);
+		apply_output_modifiers(alu, mode, active, result);
 	if (is_directed)
 		fesetround(FE_TONEAREST);
-	if (flushes(wave->mode, type, KEEP_RESULT_DENORMALS))
-		flush_denormals(result, type, is_wave64);
 	return carries;
 }
 

@@ -32,6 +32,12 @@ ALWAYS_INLINE u32 to_u16(f64 value)
 	return (u32)within(value, 0, UINT16_MAX);
 }
 
+/* Two conversions saturate a NaN, as AMD measured on gfx1100 (rocjitsu's conversion.h). */
+static f64 nan_as_infinity(f32 value)
+{
+	return isnan(value) ? copysignf(INFINITY, value) : value;
+}
+
 static u32 to_snorm(f64 value)
 {
 	return to_i16(rint(within(value, -1, 1) * INT16_MAX));
@@ -83,12 +89,12 @@ VECTOR(cvt_i32_f64, i32, f64, none, none, 0, to_i32(a))
 VECTOR(cvt_u32_f64, u32, f64, none, none, 0, to_u32(a))
 PLAIN(cvt_i16_f16, i16, f16, none, none, 0, to_i16(a))
 PLAIN(cvt_u16_f16, u16, f16, none, none, 0, to_u16(a))
-PLAIN(cvt_nearest_i32_f32, i32, f32, none, none, 0, to_i32(floor((f64)a + 0.5)))
-PLAIN(cvt_floor_i32_f32, i32, f32, none, none, 0, to_i32(floorf(a)))
+PLAIN(cvt_nearest_i32_f32, i32, f32, none, none, 0, to_i32(floor(nan_as_infinity(a) + 0.5)))
+PLAIN(cvt_floor_i32_f32, i32, f32, none, none, 0, to_i32(floor(nan_as_infinity(a))))
 
-VECTOR(cvt_f32_f64, f32, f64, none, none, ROUNDS, a)
+VECTOR(cvt_f32_f64, f32, f64, none, none, ROUNDS | UNDERFLOWS, a)
 VECTOR(cvt_f64_f32, f64, f32, none, none, 0, a)
-PLAIN(cvt_f16_f32, f16, f32, none, none, 0, a)
+PLAIN(cvt_f16_f32, f16, f32, none, none, UNDERFLOWS, a)
 PLAIN(cvt_f32_f16, f32, f16, none, none, 0, a)
 
 PLAIN(cvt_norm_i16_f16, i16, f16, none, none, 0, to_snorm(a))

@@ -8,22 +8,28 @@
 #include <fenv.h>
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
-/* The figures of V_DIV_SCALE, V_DIV_FMAS and V_DIV_FIXUP in AMD's guides, for one format. */
+/*
+ * The figures of V_DIV_SCALE, V_DIV_FMAS and V_DIV_FIXUP for one format. They go by exponent
+ * fields, as AMD measured on cards (ROCm/rocm-systems, rocjitsu's division.h), and not as its
+ * guides say.
+ */
 struct division {
-	int scale;	     /* the power of two by which an operand is moved out of danger */
-	int large_quotient;  /* a difference of exponents from which on the steps could overflow */
-	int vanishing;	     /* one below which the quotient is zero */
-	f64 small_numerator; /* below this, remainders would be denormal */
+	int bias;
+	int scale;     /* the power of two by which an operand is moved out of danger */
+	int far_apart; /* a difference of exponents from which on the steps could leave the range */
+	int vanishing; /* one below which the quotient is zero */
+	int small_numerator; /* an exponent up to which remainders would be denormal */
 	f64 smallest_normal;
 	f64 largest;
 };
 
-static const struct division halves = { .vanishing = -64,
-					.smallest_normal = 0x1p-14,
-					.largest = 0x1.ffcp15 };
-static const struct division singles = { 64, 96, -150, 0x1p-103, FLT_MIN, FLT_MAX };
-static const struct division doubles = { 128, 768, -1075, 0x1p-969, DBL_MIN, DBL_MAX };
+static const struct division halves = {
+	.bias = 15, .vanishing = -64, .smallest_normal = F16_MIN, .largest = F16_MAX
+};
+static const struct division singles = { 127, 64, 96, -150, 24, FLT_MIN, FLT_MAX };
+static const struct division doubles = { 1023, 128, 768, -1075, 53, DBL_MIN, DBL_MAX };
 
 /* The fraction of 2 / pi, from its first bit on. V_TRIG_PREOP_F64 knows 1201 bits of it. */
 static const u64 two_over_pi[] = { 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
@@ -35,41 +41,39 @@ static const u64 two_over_pi[] = { 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6
 				   0x56033046fc7b6bab };
 #define TWO_OVER_PI_BITS 1201
 
-/* The biased exponent that a double gives the value. A denormal of the format counts as one below
- * its normals. */
+/* The exponent field that the value has in the format: 0 for a zero or a denormal. */
 ALWAYS_INLINE int exponent_in(const struct division *format, f64 value)
 {
-	return (int)bits_at(f64_bits(LARGER(fabs(value), format->smallest_normal / 2)), 52, 11);
+	const int field = (int)bits_at(f64_bits(value), 52, 11) - doubles.bias + format->bias;
+
+	return LARGER(0, SMALLER(field, 2 * format->bias + 1));
 }
 
-struct scaled {
-	f64 value;
-	bool changes_quotient; /* so V_DIV_FMAS has to scale it back */
-};
+/* Then only one of the two is scaled, and V_DIV_FMAS has to scale the quotient back. */
+ALWAYS_INLINE bool are_far_apart(const struct division *format, f64 denominator, f64 numerator)
+{
+	return abs(exponent_in(format, numerator) - exponent_in(format, denominator)) >=
+	       format->far_apart;
+}
 
-/* The value is one of the other two. Either both are scaled alike, or just one of them. */
-ALWAYS_INLINE struct scaled scale_for_division(const struct division *format, f64 value,
-					       f64 denominator, f64 numerator)
+/* By what one of the two operands is multiplied. */
+ALWAYS_INLINE f64 division_factor(const struct division *format, bool is_denominator,
+				  f64 denominator, f64 numerator)
 {
 	const f64 up = ldexp(1, format->scale);
-	const f64 size = fabs(denominator);
-	const bool tiny_reciprocal = size * format->smallest_normal > 1;
-	const bool tiny_quotient = fabs(numerator) / format->smallest_normal < size;
+	const int below = exponent_in(format, denominator);
+	const int above = exponent_in(format, numerator);
+	const bool has_tiny_reciprocal = below >= 2 * format->bias - 1;
 
-	if (numerator == 0 || denominator == 0)
-		return (struct scaled){ NAN, false };
-	if (exponent_in(format, numerator) - exponent_in(format, denominator) >=
-	    format->large_quotient)
-		return (struct scaled){ value == denominator ? value * up : value, true };
-	if (size < format->smallest_normal)
-		return (struct scaled){ value * up, false };
-	if (tiny_reciprocal)
-		return (struct scaled){ !tiny_quotient || value == denominator ? value / up : value,
-					tiny_quotient };
-	if (tiny_quotient)
-		return (struct scaled){ value == numerator ? value * up : value, true };
-	return (struct scaled){ fabs(numerator) < format->small_numerator ? value * up : value,
-				false };
+	if (above - below >= format->far_apart)
+		return is_denominator ? up : 1;
+	if (below - above >= format->far_apart && has_tiny_reciprocal)
+		return is_denominator ? 1 / up : 1;
+	if (below - above >= format->far_apart)
+		return is_denominator ? 1 : up;
+	if (has_tiny_reciprocal)
+		return 1 / up;
+	return below == 0 || above <= format->small_numerator ? up : 1;
 }
 
 static long double fused_toward(f64 a, f64 b, f64 c, int rounding)
@@ -107,11 +111,11 @@ ALWAYS_INLINE f64 fix_quotient(const struct division *format, f64 quotient, f64 
 	if (isnan(numerator) || isnan(denominator))
 		return isnan(numerator) ? numerator + numerator : denominator + denominator;
 	if (denominator == 0 || numerator == 0 || isinf(denominator) || isinf(numerator))
-		return numerator / denominator;
+		return isnan(numerator / denominator) ? DEFAULT_NAN : numerator / denominator;
 	/* These two products underflow and overflow as the rounding mode has it. */
 	if (exponent_in(format, numerator) - exponent_in(format, denominator) < format->vanishing)
 		return sign * format->smallest_normal * format->smallest_normal;
-	if (isnan(quotient) || (isinf(quotient) && format != &halves))
+	if (!isfinite(quotient))
 		return sign * format->largest * format->largest;
 	return copysign(quotient, sign);
 }
@@ -146,12 +150,22 @@ static f64 cosine_of_turns(f64 turns)
 	return sine_of_turns(0.25 - fabs(turns - rint(turns)));
 }
 
+/* FP16_OVFL leaves only an infinity that comes from an infinity. */
+static f64 without_pole(f64 result, f64 argument, u32 mode)
+{
+	return isinf(result) && argument == 0 && (mode & MODE_FP16_OVERFLOW)
+		       ? copysign(F16_MAX, result)
+		       : result;
+}
+
 /* clang-format off */
 #define DIVISION(type, format, fused) \
 	WITH_CARRY(div_scale_##type, type, type, type, type, WRITES_CARRY, \
-		   scale_for_division(&(format), a, b, c).value, \
-		   scale_for_division(&(format), a, b, c).changes_quotient) \
-	VECTOR(div_fmas_##type, type, type, type, type, READS_CARRY | ROUNDS | RAW_SOURCES, \
+		   b == 0 || c == 0 ? (type)DEFAULT_NAN \
+		   : isnan(a) ? (mode & MODE_IEEE ? a + a : a) \
+		   : a * (type)division_factor(&(format), a == b, b, c), \
+		   are_far_apart(&(format), b, c)) \
+	VECTOR(div_fmas_##type, type, type, type, type, READS_CARRY | ROUNDS | RAW_SOURCES | PASSES_NANS, \
 	       UNLIKELY(carry) ? (type)fused_and_scaled(&(format), a, b, c) : fused(a, b, c)) \
 	VECTOR(div_fixup_##type, type, type, type, type, ROUNDS, fix_quotient(&(format), a, b, c))
 
@@ -160,22 +174,24 @@ DIVISION(f64, doubles, fma)
 PLAIN(div_fixup_f16, f16, f16, f16, f16, ROUNDS, fix_quotient(&halves, a, b, c))
 PLAIN(trig_preop_f64, f64, f64, u32, none, 0, two_over_pi_segment(a, b))
 
+#define ESTIMATE (APPROXIMATES | PASSES_NANS)
+
 /* In single precision all but sin and cos flush denormals, whatever MODE says. */
-VECTOR(rcp_f32, f32, f32, none, none, 0, without_denormal(1 / without_denormal(a)))
-VECTOR(rsq_f32, f32, f32, none, none, 0, 1 / sqrt((f64)without_denormal(a)))
-VECTOR(sqrt_f32, f32, f32, none, none, 0, sqrtf(without_denormal(a)))
-PLAIN(exp_f32, f32, f32, none, none, 0, without_denormal(exp2f(a)))
-PLAIN(log_f32, f32, f32, none, none, 0, log2f(without_denormal(a)))
-PLAIN(sin_f32, f32, f32, none, none, 0, sine_of_turns(a))
-PLAIN(cos_f32, f32, f32, none, none, 0, cosine_of_turns(a))
-VECTOR(rcp_f64, f64, f64, none, none, 0, 1 / a)
-VECTOR(rsq_f64, f64, f64, none, none, 0, 1 / sqrt(a))
-VECTOR(sqrt_f64, f64, f64, none, none, 0, sqrt(a))
-PLAIN(rcp_f16, f16, f16, none, none, 0, 1 / a)
-PLAIN(rsq_f16, f16, f16, none, none, 0, 1 / sqrt(a))
-PLAIN(sqrt_f16, f16, f16, none, none, 0, sqrt(a))
-PLAIN(exp_f16, f16, f16, none, none, 0, exp2(isinf(a) ? a : SMALLER(64, a)))
-PLAIN(log_f16, f16, f16, none, none, 0, log2(a))
-PLAIN(sin_f16, f16, f16, none, none, 0, sine_of_turns(a))
-PLAIN(cos_f16, f16, f16, none, none, 0, cosine_of_turns(a))
+VECTOR(rcp_f32, f32, f32, none, none, ESTIMATE, without_denormal(1 / without_denormal(a)))
+VECTOR(rsq_f32, f32, f32, none, none, ESTIMATE, 1 / sqrt((f64)without_denormal(a)))
+VECTOR(sqrt_f32, f32, f32, none, none, ESTIMATE, sqrtf(without_denormal(a)))
+PLAIN(exp_f32, f32, f32, none, none, ESTIMATE, without_denormal(exp2f(a)))
+PLAIN(log_f32, f32, f32, none, none, ESTIMATE, log2f(without_denormal(a)))
+PLAIN(sin_f32, f32, f32, none, none, ESTIMATE, sine_of_turns(a))
+PLAIN(cos_f32, f32, f32, none, none, ESTIMATE, cosine_of_turns(a))
+VECTOR(rcp_f64, f64, f64, none, none, ESTIMATE, 1 / a)
+VECTOR(rsq_f64, f64, f64, none, none, ESTIMATE, 1 / sqrt(a))
+VECTOR(sqrt_f64, f64, f64, none, none, ESTIMATE, sqrt(a))
+PLAIN(rcp_f16, f16, f16, none, none, ESTIMATE, without_pole(1 / a, a, mode))
+PLAIN(rsq_f16, f16, f16, none, none, ESTIMATE, without_pole(1 / sqrt(a), a, mode))
+PLAIN(sqrt_f16, f16, f16, none, none, ESTIMATE, sqrt(a))
+PLAIN(exp_f16, f16, f16, none, none, ESTIMATE, exp2(isinf(a) ? a : SMALLER(64, a)))
+PLAIN(log_f16, f16, f16, none, none, ESTIMATE, without_pole(log2(a), a, mode))
+PLAIN(sin_f16, f16, f16, none, none, ESTIMATE, sine_of_turns(a))
+PLAIN(cos_f16, f16, f16, none, none, ESTIMATE, cosine_of_turns(a))
 /* clang-format on */

@@ -19,7 +19,8 @@ enum {
 	CLASS_MIRROR = 11
 };
 
-#define F16_MIN 0x1p-14
+#define SUM (ROUNDS | PASSES_NANS)
+#define PRODUCT (ROUNDS | PASSES_NANS | UNDERFLOWS)
 
 /* What min, max and class need to know of a format. Halves use the functions of doubles. */
 #define DEFINE_ORDERING(type, word, quiet_bit)                                                     \
@@ -88,7 +89,23 @@ static f64 multiply_then_add_halves(f64 a, f64 b, f64 c, u32 mode)
 	return without_half_denormal(f16_from_bits(f16_bits(sum, mode)));
 }
 
-/* DirectX 9's rule: zero times anything is zero. */
+/*
+ * A sum that is rounded to the nearest double and then to the nearest half could meet a false tie.
+ * So an inexact one is made odd, by the error that Knuth's two-sum finds.
+ */
+static f64 fused_for_half(f32 a, f32 b, f32 c, u32 mode)
+{
+	const f64 product = (f64)a * b;
+	const f64 sum = product + c;
+	const f64 taken = sum - product;
+	const f64 error = (product - (sum - taken)) + (c - taken);
+
+	if (error == 0 || !isfinite(sum) || f64_bits(sum) % 2 ||
+	    bits_at(mode, MODE_ROUND_DOUBLE, 2) != ROUND_NEAREST)
+		return sum;
+	return nextafter(sum, copysign(INFINITY, error));
+}
+
 ALWAYS_INLINE bool has_zero(f32 a, f32 b)
 {
 	return a == 0 || b == 0;
@@ -118,18 +135,6 @@ static i32 exponent_of(f64 value)
 	return exponent;
 }
 
-static f64 dot_halves(u32 a, u32 b)
-{
-	return f16_from_bits(a) * f16_from_bits(b) +
-	       f16_from_bits(a >> 16) * f16_from_bits(b >> 16);
-}
-
-static f64 dot_bf16(u32 a, u32 b)
-{
-	return (f64)bf16_from_bits(a) * bf16_from_bits(b) +
-	       (f64)bf16_from_bits(a >> 16) * bf16_from_bits(b >> 16);
-}
-
 /* The kind picks the face's number, the S or T coordinate, or twice the major axis. */
 static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 {
@@ -142,14 +147,14 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 
 /* clang-format off */
 #define COMMON(MACRO, type, format, smallest_normal) \
-	MACRO(add_##type, type, type, type, none, ROUNDS, a + b) \
-	MACRO(mul_##type, type, type, type, none, ROUNDS, a * b) \
+	MACRO(add_##type, type, type, type, none, SUM, a + b) \
+	MACRO(mul_##type, type, type, type, none, PRODUCT, a * b) \
 	MACRO(min_##type, type, type, type, none, 0, MIN(format, a, b)) \
 	MACRO(max_##type, type, type, type, none, 0, MAX(format, a, b)) \
 	PLAIN(frexp_mant_##type, type, type, none, none, 0, mantissa_of(a)) \
 	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, \
 		   COMPARE(kind, a, b) | (isunordered(a, b) & kind >> 3), result) \
-	WITH_CARRY(class_##type, none, type, u32, none, WRITES_CARRY | RAW_SOURCES, \
+	WITH_CARRY(class_##type, none, type, u16, none, WRITES_CARRY | RAW_SOURCES, \
 		   b >> format##_class(a, smallest_normal) & 1, result)
 
 #define THREE_WAY(type, format) \
@@ -161,10 +166,10 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 
 /* The suffix is that of libm's functions. */
 #define TO_INTEGRAL(MACRO, type, suffix) \
-	MACRO(trunc_##type, type, type, none, none, 0, trunc##suffix(a)) \
-	MACRO(ceil_##type, type, type, none, none, 0, ceil##suffix(a)) \
-	MACRO(floor_##type, type, type, none, none, 0, floor##suffix(a)) \
-	MACRO(rndne_##type, type, type, none, none, 0, rint##suffix(a))
+	MACRO(trunc_##type, type, type, none, none, PASSES_NANS, trunc##suffix(a)) \
+	MACRO(ceil_##type, type, type, none, none, PASSES_NANS, ceil##suffix(a)) \
+	MACRO(floor_##type, type, type, none, none, PASSES_NANS, floor##suffix(a)) \
+	MACRO(rndne_##type, type, type, none, none, PASSES_NANS, rint##suffix(a))
 
 COMMON(PLAIN, f16, f64, F16_MIN)
 COMMON(VECTOR, f32, f32, FLT_MIN)
@@ -175,32 +180,28 @@ TO_INTEGRAL(PLAIN, f16, )
 TO_INTEGRAL(VECTOR, f32, f)
 TO_INTEGRAL(VECTOR, f64, )
 
-PLAIN(sub_f16, f16, f16, f16, none, ROUNDS, a - b)
-VECTOR(sub_f32, f32, f32, f32, none, ROUNDS, a - b)
-PLAIN(fma_f16, f16, f16, f16, f16, ROUNDS, a * b + c)
-VECTOR(fma_f32, f32, f32, f32, f32, ROUNDS, fmaf(a, b, c))
-VECTOR(fma_f64, f64, f64, f64, f64, ROUNDS, fma(a, b, c))
-PLAIN(fma_mix_f16, f16, f32, f32, f32, ROUNDS, fmaf(a, b, c))
-PLAIN(mad_f16, f16, f16, f16, f16, ROUNDS, multiply_then_add_halves(a, b, c, mode))
-VECTOR(mad_f32, f32, f32, f32, f32, ROUNDS, multiply_then_add(a, b, c))
-PLAIN(mad_mix_f16, f16, f32, f32, f32, ROUNDS, multiply_then_add(a, b, c))
-PLAIN(mul_legacy_f32, f32, f32, f32, none, ROUNDS, has_zero(a, b) ? 0 : a * b)
-PLAIN(mad_legacy_f32, f32, f32, f32, f32, ROUNDS, has_zero(a, b) ? multiply_then_add(0, 0, c) : multiply_then_add(a, b, c))
-PLAIN(fma_legacy_f32, f32, f32, f32, f32, ROUNDS, has_zero(a, b) ? c : fmaf(a, b, c))
+PLAIN(sub_f16, f16, f16, f16, none, SUM, a - b)
+VECTOR(sub_f32, f32, f32, f32, none, SUM, a - b)
+PLAIN(fma_f16, f16, f16, f16, f16, PRODUCT, a * b + c)
+VECTOR(fma_f32, f32, f32, f32, f32, PRODUCT, fmaf(a, b, c))
+VECTOR(fma_f64, f64, f64, f64, f64, PRODUCT, fma(a, b, c))
+PLAIN(fma_mix_f16, f16, f32, f32, f32, PRODUCT, fused_for_half(a, b, c, mode))
+PLAIN(mad_f16, f16, f16, f16, f16, SUM, multiply_then_add_halves(a, b, c, mode))
+VECTOR(mad_f32, f32, f32, f32, f32, SUM, multiply_then_add(a, b, c))
+PLAIN(mad_mix_f16, f16, f32, f32, f32, SUM, multiply_then_add(a, b, c))
+PLAIN(mul_legacy_f32, f32, f32, f32, none, PRODUCT, has_zero(a, b) ? 0 : a * b)
+PLAIN(mad_legacy_f32, f32, f32, f32, f32, SUM | ZERO_ANNULS, has_zero(a, b) ? multiply_then_add(0, 0, c) : multiply_then_add(a, b, c))
+PLAIN(fma_legacy_f32, f32, f32, f32, f32, PRODUCT | ZERO_ANNULS | ALWAYS_FLUSHES, has_zero(a, b) ? 0 + c : fmaf(a, b, c))
 
-PLAIN(fract_f16, f16, f16, none, none, ROUNDS, fraction(a, 0x1.ffcp-1))
-PLAIN(fract_f32, f32, f32, none, none, ROUNDS, fraction(a, 0x1.fffffep-1))
-PLAIN(fract_f64, f64, f64, none, none, ROUNDS, fraction(a, 0x1.fffffffffffffp-1))
-PLAIN(ldexp_f16, f16, f16, i16, none, ROUNDS, ldexp(a, (int)limit(b, -64, 64)))
-PLAIN(ldexp_f32, f32, f32, i32, none, ROUNDS, ldexpf(a, b))
-PLAIN(ldexp_f64, f64, f64, i32, none, ROUNDS, ldexp(a, b))
+PLAIN(fract_f16, f16, f16, none, none, SUM, fraction(a, 0x1.ffcp-1))
+PLAIN(fract_f32, f32, f32, none, none, SUM, fraction(a, 0x1.fffffep-1))
+PLAIN(fract_f64, f64, f64, none, none, SUM, fraction(a, 0x1.fffffffffffffp-1))
+PLAIN(ldexp_f16, f16, f16, i16, none, PRODUCT, ldexp(a, (int)limit(b, -64, 64)))
+PLAIN(ldexp_f32, f32, f32, i32, none, PRODUCT, ldexpf(a, b))
+PLAIN(ldexp_f64, f64, f64, i32, none, PRODUCT, ldexp(a, b))
 PLAIN(frexp_exp_i16_f16, i16, f16, none, none, 0, exponent_of(a))
 PLAIN(frexp_exp_i32_f32, i32, f32, none, none, 0, exponent_of(a))
 PLAIN(frexp_exp_i32_f64, i32, f64, none, none, 0, exponent_of(a))
 
-PLAIN(dot2_f32_f16, f32, f16x2, f16x2, f32, 0, dot_halves(a, b) + c)
-PLAIN(dot2_f16_f16, f16, f16x2, f16x2, f16, 0, dot_halves(a, b) + c)
-PLAIN(dot2_f32_bf16, f32, bf16x2, bf16x2, f32, 0, dot_bf16(a, b) + c)
-PLAIN(dot2_bf16_bf16, u16, bf16x2, bf16x2, u16, 0, bf16_bits(dot_bf16(a, b) + bf16_from_bits(c)))
 PLAIN(cube_f32, f32, f32, f32, f32, 0, cube_map(a, b, c, kind))
 /* clang-format on */

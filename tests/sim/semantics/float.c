@@ -5,25 +5,22 @@
 
 #define F16_MAX 65504
 
-/* With a zero factor the documents hand c on as it is, without saying if it counts as a sum. */
 static double fma_dx9(double a, double b, double c)
 {
-	if (a != 0 && b != 0)
-		return fma_f32(a, b, c);
-	return c == 0 || is_signalling(c) ? unspecified() : c;
+	return a != 0 && b != 0 ? fma_f32(a, b, c) : 0.0 + c;
 }
 
 /* Rounding a sum or a product first to double changes neither an f32 nor an f16. */
-#define BASICS(type, fused, fma_rest)          \
-	BINARY(type, "v_add_" #type, a + b);   \
-	BINARY(type, "v_mul_" #type, (a * b)); \
+#define BASICS(type, fused, fma_rest)                \
+	BINARY(type, "v_add_" #type, a + b);         \
+	BINARY(type, "v_mul_" #type, product(a, b)); \
 	TERNARY(type, "v_fma_" #type, fused(a, b, c), .rest = (fma_rest))
 
 static void sums_and_products_round_as_the_mode_says(void)
 {
 	BASICS(f16, fma, REST_KEPT);
 	BASICS(f32, fma_f32, REST_USUAL);
-	BASICS(f64, fma, REST_USUAL);
+	BASICS(f64, fma_f64, REST_USUAL);
 	BINARY(f16, "v_sub_f16", a - b);
 	BINARY(f32, "v_sub_f32", a - b);
 	BINARY(f16, "v_subrev_f16", b - a);
@@ -36,13 +33,13 @@ static void sums_and_products_round_as_the_mode_says(void)
 	if (gpu >= GFX906)
 		TERNARY(f32, "v_fmac_f32", fma_f32(a, b, c), .accumulates = true);
 	if (gpu == GFX90A || gpu == GFX942)
-		TERNARY(f64, "v_fmac_f64", fma(a, b, c), .accumulates = true);
+		TERNARY(f64, "v_fmac_f64", fma_f64(a, b, c), .accumulates = true);
 	if (gpu >= GFX942) {
 		BINARY(f32, "v_fmaak_f32 $d, $a, $b, 0x41280000", fma_f32(a, b, 10.5));
 		BINARY(f32, "v_fmamk_f32 $d, $a, 0x41280000, $b", fma_f32(a, 10.5, b));
 	}
 	if (gpu == GFX11) {
-		TERNARY(f32, "v_fma_dx9_zero_f32", fma_dx9(a, b, c), ONE_MODE);
+		TERNARY(f32, "v_fma_dx9_zero_f32", fma_dx9(a, b, c), FLUSHES);
 		TERNARY(f16, "v_fmac_f16", fma(a, b, c), .accumulates = true);
 		BINARY(f16, "v_fmaak_f16 $d, $a, $b, 0x4940", fma(a, b, 10.5));
 		BINARY(f16, "v_fmamk_f16 $d, $a, 0x4940, $b", fma(a, 10.5, b));
@@ -187,9 +184,11 @@ static void conversions_round_and_saturate(void)
 	CONVERT(i32, f64, "v_cvt_i32_f64", truncate_to(a, INT32_MIN, INT32_MAX));
 	CONVERT(u32, f64, "v_cvt_u32_f64", truncate_to(a, 0, UINT32_MAX));
 	CONVERT(i32, f32, "v_cvt_flr_i32_f32",
-		isnan(a) ? unspecified() : truncate_to(floor(a), INT32_MIN, INT32_MAX));
+		isnan(a) ? (signbit(a) ? INT32_MIN : INT32_MAX)
+			 : truncate_to(floor(a), INT32_MIN, INT32_MAX));
 	CONVERT(i32, f32, "v_cvt_rpi_i32_f32",
-		isnan(a) ? unspecified() : truncate_to(floor(a + 0.5), INT32_MIN, INT32_MAX));
+		isnan(a) ? (signbit(a) ? INT32_MIN : INT32_MAX)
+			 : truncate_to(floor(a + 0.5), INT32_MIN, INT32_MAX));
 
 	CONVERT(i16, f16, "v_cvt_norm_i16_f16", normalised(a, -INT16_MAX, INT16_MAX), ONE_MODE);
 	CONVERT(u16, f16, "v_cvt_norm_u16_f16", normalised(a, 0, UINT16_MAX), ONE_MODE);

@@ -2,6 +2,7 @@
 #ifndef TESTS_SIM_CHECKS_MODELS_H
 #define TESTS_SIM_CHECKS_MODELS_H
 
+#include <float.h>
 #include <sys/param.h>
 
 #include "rig/property.h"
@@ -87,9 +88,22 @@ static inline double clamp(double value)
 	return value < 0 ? 0 : MIN(value, 1);
 }
 
+/* Whether a result is flushed depends on more bits than the smallest normal number shows. */
 static inline double fma_f32(double a, double b, double c)
 {
-	return fmaf((float)a, (float)b, (float)c);
+	float result = fmaf((float)a, (float)b, (float)c);
+
+	return fabsf(result) == FLT_MIN ? fma(a, b, c) : result;
+}
+
+static inline long double fma_f64(double a, double b, double c)
+{
+	return fabs(fma(a, b, c)) == DBL_MIN ? fmal(a, b, c) : fma(a, b, c);
+}
+
+static inline long double product(double a, double b)
+{
+	return fabs(a * b) == DBL_MIN ? (long double)a * b : a * b;
 }
 
 #endif

@@ -5,7 +5,7 @@ static void neg_abs_and_clamp_wrap_the_operation(void)
 {
 	BINARY(f16, "v_add_f16_e64 $d, -$a, |$b|", -a + fabs(b));
 	BINARY(f32, "v_mul_f32_e64 $d, -|$a|, -$b", -fabs(a) * -b);
-	TERNARY(f64, "v_fma_f64 $d, |$a|, -$b, -|$c|", fma(fabs(a), -b, -fabs(c)));
+	TERNARY(f64, "v_fma_f64 $d, |$a|, -$b, -|$c|", fma_f64(fabs(a), -b, -fabs(c)));
 	CONVERT(f64, f32, "v_cvt_f64_f32_e64 $d, -|$a|", -fabs(a));
 	CHECK(f32, f32, i8, none, "v_bfe_i32 $b, $b, 0, 8\nv_ldexp_f32 $d, -$a, $b", ldexp(-a, b));
 	BINARY(u32, "v_cndmask_b32_e64 $d, -$a, |$b|, VCC",
@@ -17,24 +17,21 @@ static void neg_abs_and_clamp_wrap_the_operation(void)
 	BINARY(f16, "v_mul_f16_e64 $d, $a, $b clamp", clamp(a * b));
 	BINARY(f32, "v_add_f32_e64 $d, $a, $b clamp", clamp(a + b));
 	UNARY(f32, "v_max_f32_e64 $d, $a, $a clamp", is_signalling(a) ? unspecified() : clamp(a));
-	BINARY(f64, "v_mul_f64 $d, $a, $b clamp", clamp(a * b));
+	BINARY(f64, "v_mul_f64 $d, $a, $b clamp",
+	       fabs(a * b) == DBL_MIN ? unspecified() : clamp(a * b));
 }
 
 /*
- * The output modifier works only outside IEEE mode and where results are flushed. What it does to
- * a zero, or to a result that is out of range before it, is left open.
+ * The output modifier works only outside IEEE mode and where results are flushed, on the rounded
+ * result. captures.c has what it does at the low end of the range.
  */
-static double scaled(const struct type *type, double value, double factor)
+static long double scaled(const struct type *type, long double value, double factor)
 {
-	double largest =
-		ldexp(2 - ldexp(1, -(int)type->fraction_bits), 1 - smallest_exponent(type));
-
-	value = round_to(type, value);
 	if (now.ieee || !now.flushes_output)
-		return gpu == GFX11 ? unspecified() : value;
-	if (flush_denormal(type, value * MIN(factor, 1)) == 0 || fabs(value) >= largest)
+		return value;
+	if (fabsl(value) < ldexp(2, smallest_exponent(type)))
 		return unspecified();
-	return value * factor;
+	return round_to(type, value) * factor;
 }
 
 static void the_output_modifier_scales_the_result(void)
@@ -44,7 +41,7 @@ static void the_output_modifier_scales_the_result(void)
 	BINARY(f32, "v_add_f32_e64 $d, $a, $b clamp mul:4", clamp(scaled(&type_f32, a + b, 4)));
 	BINARY(f16, "v_add_f16_e64 $d, $a, $b div:2", scaled(&type_f16, a + b, 0.5));
 	BINARY(f16, "v_mul_f16_e64 $d, $a, $b mul:4", scaled(&type_f16, (a * b), 4));
-	BINARY(f64, "v_mul_f64 $d, $a, $b mul:2", scaled(&type_f64, (a * b), 2));
+	BINARY(f64, "v_mul_f64 $d, $a, $b mul:2", scaled(&type_f64, product(a, b), 2));
 	BINARY(f64, "v_add_f64 $d, $a, $b mul:4", scaled(&type_f64, a + b, 4));
 }
 
@@ -186,6 +183,12 @@ static void packed_floats_are_worked_on_apart(void)
 	}
 }
 
+/* Only gfx900 rounds to a float on the way to a half. */
+static double mixed(double a, double b, double c)
+{
+	return gpu == GFX900 ? fma_f32(a, b, c) : fma(a, b, c);
+}
+
 /* The product of two halves is exact as a float, so gfx900's unfused form gives the same. */
 static void mixed_precision_widens_its_halves(void)
 {
@@ -193,9 +196,9 @@ static void mixed_precision_widens_its_halves(void)
 	text("v_%s_mix" ending " $d, $a, -$b, |$c| " modifiers, gpu == GFX900 ? "mad" : "fma")
 	CHECK(f32, f16, f16, tame_f32, MIX("_f32", "op_sel:[1,0,0] op_sel_hi:[1,1,0]"),
 	      fma_f32(a, -b, fabs(c)), .at[A] = 16, ONE_MODE);
-	TERNARY(f16, MIX("lo_f16", "op_sel:[0,0,1] op_sel_hi:[1,1,1]"), fma_f32(a, -b, fabs(c)),
+	TERNARY(f16, MIX("lo_f16", "op_sel:[0,0,1] op_sel_hi:[1,1,1]"), mixed(a, -b, fabs(c)),
 		.at[C] = 16, .rest = REST_KEPT, ONE_MODE);
-	TERNARY(f16, MIX("hi_f16", "op_sel_hi:[1,1,1] clamp"), clamp(fma_f32(a, -b, fabs(c))),
+	TERNARY(f16, MIX("hi_f16", "op_sel_hi:[1,1,1] clamp"), clamp(mixed(a, -b, fabs(c))),
 		.at[D] = 16, .rest = REST_KEPT, ONE_MODE);
 	if (gpu >= GFX906)
 		TERNARY(f32, MIX("_f32", ""), fma_f32(a, -b, fabs(c)), ONE_MODE);
@@ -219,10 +222,14 @@ static double float_dot(u32 a, u32 b, const struct type *type)
 	       decode_float(type, a >> 16 << up) * decode_float(type, b >> 16 << up);
 }
 
+/* gfx11 is off by a few units of 2^-24 times the largest product. captures.c has the very bits. */
+#define ON_GRID .absolute = gpu == GFX11 ? 0x1p-17 : 0
+
 static void dot_products_add_every_part(void)
 {
-#define FLOAT_DOT(name, pair, type, ...) \
-	CHECK(f32, pair, pair, tame_f32, name, float_dot(a, b, &(type)) + c, ONE_MODE, __VA_ARGS__)
+#define FLOAT_DOT(name, pair, type, ...)                                                        \
+	CHECK(f32, pair, pair, tame_f32, name, float_dot(a, b, &(type)) + c, ONE_MODE, ON_GRID, \
+	      __VA_ARGS__)
 	if (gpu == GFX900)
 		return;
 	FLOAT_DOT("v_dot2_f32_f16", tame_f16x2, type_f16);
@@ -233,7 +240,7 @@ static void dot_products_add_every_part(void)
 		FLOAT_DOT("v_dot2c_f32_f16", tame_f16x2, type_f16, .accumulates = true);
 	if (gpu == GFX11) {
 		CHECK(f16, tame_f16x2, tame_f16x2, none, "v_dot2_f16_f16 $d, $a, $b, 1.0",
-		      float_dot(a, b, &type_f16) + 1, ONE_MODE);
+		      float_dot(a, b, &type_f16) + 1, ONE_MODE, ON_GRID, .ulp = 0.51);
 		FLOAT_DOT("v_dot2_f32_bf16", tame_bf16x2, type_f32);
 		TERNARY(i32, "v_dot4_i32_iu8 $d, $a, $b, $c neg_lo:[1,0,0] clamp",
 			saturate(dot(a, b, 8, true, false) + c, INT32_MIN, INT32_MAX));

@@ -13,6 +13,7 @@
 #define LOAD_V2 "global_load_dword v2, v9, s[0:1]\n"
 #define LOAD_LOW "v_mov_b32 v9, 0\n global_load_short_d16 v1, v9, s[0:1]\n"
 #define LOAD_HIGH "v_mov_b32 v9, 0\n global_load_short_d16_hi v1, v9, s[0:1]\n"
+#define FLAT_LOAD_HIGH "v_mov_b32 v8, s0\n v_mov_b32 v9, s1\n flat_load_short_d16_hi v1, v[8:9]\n"
 #define WRITE_OWN_WORD "v_lshlrev_b32 v1, 2, v0\n ds_write_b32 v1, v0\n s_waitcnt 0\n"
 #define READ_OTHER_WAVE "v_xor_b32 v1, 256, v1\n ds_read_b32 v2, v1"
 
@@ -88,12 +89,15 @@ static void a_d16_load_leaves_the_other_half_free(void **state)
 {
 	static const struct verdict verdicts[] = {
 		{ "gfx1100", LOAD_HIGH "v_add_f16 v3, v1, v1", NULL },
+		{ "gfx1100", FLAT_LOAD_HIGH "v_add_f16 v1, v3, v3", "-Xclang -real-true16" },
+		{ "gfx1100", FLAT_LOAD_HIGH "v_add_f16 v3, v1, v1", NULL },
 		{ "gfx1100", LOAD_HIGH "v_add_f16 v1, v3, v3", NULL },
+		{ "gfx900", FLAT_LOAD_HIGH "v_fma_f16 v1, v3, v3, v3", NULL },
 		{ "gfx1100", LOAD_HIGH "v_fma_mix_f32 v3, v1, v3, v3 op_sel_hi:[1,0,0]", NULL },
 		{ "gfx1100", LOAD_HIGH "v_pk_add_f16 v3, v1, v3 op_sel_hi:[0,1]", NULL },
 		{ "gfx1100", LOAD_HIGH "ds_store_b16 v9, v1", NULL },
 		{ "gfx1100", LOAD_LOW "global_store_d16_hi_b8 v9, v1, s[0:1]", NULL },
-		{ "gfx1100", LOAD_LOW "v_add_nc_u16 v1, v1, v3 op_sel:[1,0,1]", NULL },
+		{ "gfx1100", LOAD_LOW "v_add_nc_u16 v3, v1, v3 op_sel:[1,0,1]", NULL },
 		{ "gfx1100", LOAD_LOW "v_add_f16 v3, v1, v1", "it reads v1" },
 		{ "gfx1100", LOAD_LOW "v_add_f16 v1, v3, v3", "it writes v1" },
 		{ "gfx1100", LOAD_LOW "ds_store_b16 v9, v1", "it reads v1" },
@@ -115,6 +119,8 @@ static void a_rule_is_waived_by_the_name_in_its_report(void **state)
 {
 	static const struct verdict verdicts[] = {
 		[ISA_RULE_WAITCNT] = { "gfx906", LOAD_V1 "v_mov_b32 v3, v1", "--waive waitcnt" },
+		[ISA_RULE_D16_HAZARD] = { "gfx1100", FLAT_LOAD_HIGH "v_add_f16 v1, v3, v3",
+					  "--waive d16-hazard" },
 		[ISA_RULE_VGPR_COUNT] = { "gfx906", "v_mov_b32 v64, 0", "--waive vgpr-count" },
 		[ISA_RULE_EVEN_TUPLES] = { "gfx90a", ".long 0x7e022100", "--waive even-tuples" },
 		[ISA_RULE_LDS_RACE] = { "gfx906", WRITE_OWN_WORD READ_OTHER_WAVE,

@@ -13,6 +13,32 @@ test_hip_needs_no_hip_headers_on_gfx1102() {
 	expect_output amdhsa--gfx1102 '.wavefront_size: 32'
 }
 
+# pose_as MAJOR: clang 19 and its linker get that version's names, and answer to it.
+pose_as() {
+	local tool
+	for tool in clang ld.lld; do
+		cat >"$tool-$1" <<-END
+			#!/bin/sh
+			[ "\$1" != --version ] || exec echo clang version $1.1.0
+			exec $tool-19 "\$@"
+		END
+		chmod +x "$tool-$1"
+	done
+}
+
+test_only_clang_21_on_gfx11_is_kept_from_true_16_bit_registers() {
+	local PATH=$PWD:$PATH
+	write_small
+	pose_as 21
+	pose_as 22
+	expect_status 0 "$cc" --show-commands --clang clang-21 --gpu gfx1100 small.hip -o out.co
+	expect_output '-Xclang -target-feature -Xclang -real-true16'
+	expect_status 0 "$cc" --show-commands --clang clang-21 --gpu gfx906 -S small.hip -o out.s
+	expect_no_output true16
+	expect_status 0 "$cc" --show-commands --clang clang-22 --gpu gfx1100 -S small.hip -o out.s
+	expect_no_output true16
+}
+
 test_hip_prints_when_freestanding() {
 	compile_everything -ffreestanding
 }

@@ -313,14 +313,21 @@ static bool is_close(const struct type *type, long double actual, long double ex
 	return fabsl(actual - exact) <= ldexpl(check.ulp, exponent - (int)type->fraction_bits);
 }
 
+/* IEEE 754's "after rounding": with all the bits of a normal number, which doubling gives it. */
+static bool is_tiny(const struct type *type, long double value)
+{
+	return isless(fabs(round_to(type, 2 * value)), ldexp(2, smallest_exponent(type)));
+}
+
 /* A NaN's sign and payload are left open, but IEEE mode must make it quiet. */
 void expect_float(long double expected)
 {
 	const struct type *type = check.types[D];
 	uint64_t actual = field(D, result_registers());
 	double rounded = round_to(type, expected), value = decode_float(type, actual);
-	uint64_t bits =
-		encode_float(type, now.flushes_output ? flush_denormal(type, rounded) : rounded);
+	uint64_t bits = encode_float(type, now.flushes_output && is_tiny(type, expected)
+						   ? copysign(0, rounded)
+						   : rounded);
 
 	if (isnan(expected))
 		judge(isnan(value) && (!now.ieee || is_quiet_nan(type, actual)), bits);

@@ -1,0 +1,30 @@
+/*
+ * Where the GPU's floating-point results depart from the host's: which NaN comes out, what counts
+ * as too small to keep, and the output modifiers. The facts are from AMD's captures on a Radeon Pro
+ * W7900 (ROCm/rocm-systems, rocjitsu's valu_fp_mode_test.cpp). For any thread.
+ */
+#ifndef SIM_ISA_EXECUTE_RESULTS_H
+#define SIM_ISA_EXECUTE_RESULTS_H
+
+#include "isa/execute/floats.h"
+
+ALWAYS_INLINE bool flushes(u32 mode, enum type type, unsigned keep)
+{
+	return is_float(type) &&
+	       !(mode >> (type == TYPE_f32 ? MODE_DENORM_SINGLE : MODE_DENORM_DOUBLE) & keep);
+}
+
+/* Each of these changes the result in the given lanes, and rounds as the host is set to. */
+
+/* Replaces each NaN by that of the first source that is one, or else by the default NaN. */
+void choose_nans(const struct operation *operation, lane_row *const sources[3], u32 mode, u64 lanes,
+		 lane_row *result);
+
+/* Flushes a result that reached the smallest normal number only by rounding as a denormal. */
+void flush_tiny_results(const struct operation *operation, lane_row *const sources[3], u32 mode,
+			u64 lanes, lane_row *result);
+
+/* OMOD and then CLAMP, on a result that is rounded and flushed already. */
+void apply_output_modifiers(const struct alu *alu, u32 mode, u64 lanes, lane_row *result);
+
+#endif
