@@ -94,7 +94,7 @@ SCENARIO(dmabuf_as_a_file)
 {
 	int dmabuf = new_dmabuf(GPU0, 3 * PAGE, FINE), read_only = new_dmabuf(GPU0, PAGE, GTT);
 	uint32_t *last = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, dmabuf, 2 * PAGE);
-	struct stat status, other;
+	struct stat status = { 0 }, other = { 0 };
 
 	expect(lseek(dmabuf, 0, SEEK_END), 3 * PAGE, "the end");
 	expect(lseek(dmabuf, 0, SEEK_SET), 0, "the start");

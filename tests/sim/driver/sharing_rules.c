@@ -121,7 +121,7 @@ SCENARIO(reservation_given_up_in_use)
 	struct queue queue = new_sdma_queue(GPU0);
 	void *address = gem_map(GPU0->render, handle, PAGE, READ_WRITE);
 
-	SDMA_WRITE(&queue, SDMA_COPY(address, new_buffer(GPU0, PAGE, FINE).at, 4));
+	SDMA_WRITE(&queue, SDMA_COPY(address, queue.result, 4));
 	sdma_finish(&queue);
 	if (wrong)
 		munmap(address, PAGE);
