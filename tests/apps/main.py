@@ -18,14 +18,16 @@ import llama
 import opencl
 import rccl
 import rocblas
+import rocfft
 import rocminfo
+import rocrand
 import rocrtst
 from results import counts, faults, table
 from roots import Refusal, Root, debian_mirror
 from row import Row, Workshop
 from run import HSALITE, ROCR, Run, Settings, interrupted
 
-ROWS = [row for module in (hip, opencl, llama, rocblas, rccl, rocrtst, rocminfo)
+ROWS = [row for module in (hip, opencl, llama, rocblas, rocfft, rocrand, rccl, rocrtst, rocminfo)
         for row in module.ROWS]
 FAULTS_SHOWN = 5
 
@@ -134,7 +136,9 @@ def carry_out_all(plan: Plan, jobs: int) -> None:
         try:
             say("Preparing the programs and samples")
             list(pool.map(lambda step: prepare(*step), one_of_each_row))
-            list(pool.map(lambda step: carry_out(*step), plan))
+            # The second runtime then finds what the first has compiled at run time.
+            in_order = sorted(plan, key=lambda step: step[1].runtime != ROCR)
+            list(pool.map(lambda step: carry_out(*step), in_order))
         except BaseException:
             # The programs have process groups of their own, which no Ctrl-C reaches.
             interrupted.set()

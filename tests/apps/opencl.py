@@ -5,8 +5,10 @@ import re
 from row import PROGRAMS, Row, Workshop
 from run import HSALITE, Run
 
-CASES = {"buffers": [], "coarse-svm": [], "fine-svm": [],
-         "printf": ["item 0 says hello, 0.25 and 12,-34\n", "item 1 says hello, 1.25 and 12,-34\n"]}
+CASES: dict[str, list[str]] = {
+    "buffers": [], "coarse-svm": [], "fine-svm": [],
+    "printf": ["item 0 says hello, 0.25 and 12,-34\n", "item 1 says hello, 1.25 and 12,-34\n"],
+}
 
 
 def compile_program(shop: Workshop) -> None:

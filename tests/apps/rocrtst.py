@@ -4,7 +4,7 @@ import re
 
 import gtest
 from row import PROGRAMS, Row, Workshop
-from run import Run
+from run import Run, Verdict
 
 PACKAGE = "libhsa-runtime64-tests"
 FOLDER = f"/usr/libexec/rocm/{PACKAGE}"
@@ -26,7 +26,8 @@ def test(run: Run) -> None:
         process = run.execute(case, [PROGRAM, f"--gtest_filter={case}"], environment=environment,
                               goes_well=not case.startswith(NEGATIVE))
         if skip := SKIP.search(process.out):
-            run.fail(case, f"skipped: {skip[0]}")
+            run.verdicts[case] = Verdict.SKIPPED
+            run.complaints.append(f"{case}: {skip[0]}")
         elif process.status == 0 and case in (verdicts := gtest.read_verdicts(process.out)):
             run.verdicts[case] = verdicts[case]
         else:

@@ -81,7 +81,6 @@ def run_in_own_group(command: Sequence[str], log: Path, silence: float) -> Proce
     Path(f"{log}.sh").write_text(f"cd {shlex.quote(str(log.parent))}\n{shlex.join(command)}\n")
     # Nothing of the user's environment may help or hinder a runtime.
     environment = {name: os.environ[name] for name in HARNESS_VARIABLES}
-    environment["HOME"] = str(log.parent)
     with out.open("wb") as out_file, err.open("wb") as err_file:
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out_file,
                                  stderr=err_file, cwd=log.parent, env=environment,
@@ -139,9 +138,11 @@ class Run:
                 simulator: Sequence[str] = (), goes_well: bool = True) -> Process:
         """Runs a program on the simulator. Unless it is meant to go well, hsalite may speak."""
         log, commands = self.logs / label, self.settings.build / "bin"
+        # The row's folder is the home, in which ROCm keeps what it has compiled.
         process = run_in_own_group(self.root.command(
-            commands / "hsalite-sim", *(machine or ["--gpu", self.gpu] * self.gpu_count),
-            *simulator, *self.settings.simulator_options, "--",
+            "env", f"HOME={self.files}", commands / "hsalite-sim",
+            *(machine or ["--gpu", self.gpu] * self.gpu_count), *simulator,
+            *self.settings.simulator_options, "--",
             *([f"{commands}/hsalite", "exec", "--"] if self.runtime == HSALITE else []),
             "env", "LD_DEBUG=files", f"LD_DEBUG_OUTPUT={log}.ld", *environment,
             *self.settings.environment, *command), log, self.settings.timeout)
