@@ -165,6 +165,26 @@ INSTRUCTION(swap_registers, u32, u32, none, none, 0)
 	write_lanes(wave, second, saved, active_lanes(wave));
 }
 
+INSTRUCTION(swap_halves, u16, u16, none, none, 0)
+{
+	const struct alu *alu = in->alu;
+
+	if (alu->sources[0].kind != VECTOR)
+		return;
+	u32 *first = vector_register(core->wave, alu->sources[0].reg);
+	u32 *second = vector_register(core->wave, alu->result);
+	const unsigned first_at = alu->sources[0].part == WORD_1 ? 16 : 0;
+	const unsigned second_at = alu->result_part == WORD_1 ? 16 : 0;
+
+	FOR_EACH_LANE(active_lanes(core->wave)) {
+		const u32 difference =
+			bits_at(first[lane], first_at, 16) ^ bits_at(second[lane], second_at, 16);
+
+		first[lane] ^= difference << first_at;
+		second[lane] ^= difference << second_at;
+	}
+}
+
 /* Two scalars hold a lane number for each place in a row. */
 INSTRUCTION(permute_rows, u32, u32, u32, u32, 0)
 {

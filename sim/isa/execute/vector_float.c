@@ -146,7 +146,7 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 }
 
 /* clang-format off */
-#define COMMON(MACRO, type, format, smallest_normal) \
+#define COMMON(MACRO, type, format, smallest_normal, class_mask) \
 	MACRO(add_##type, type, type, type, none, SUM, a + b) \
 	MACRO(mul_##type, type, type, type, none, PRODUCT, a * b) \
 	MACRO(min_##type, type, type, type, none, 0, MIN(format, a, b)) \
@@ -154,7 +154,7 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 	PLAIN(frexp_mant_##type, type, type, none, none, 0, mantissa_of(a)) \
 	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, \
 		   COMPARE(kind, a, b) | (isunordered(a, b) & kind >> 3), result) \
-	WITH_CARRY(class_##type, none, type, u16, none, WRITES_CARRY | RAW_SOURCES, \
+	WITH_CARRY(class_##type, none, type, class_mask, none, WRITES_CARRY | RAW_SOURCES, \
 		   b >> format##_class(a, smallest_normal) & 1, result)
 
 #define THREE_WAY(type, format) \
@@ -171,9 +171,9 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 	MACRO(floor_##type, type, type, none, none, PASSES_NANS, floor##suffix(a)) \
 	MACRO(rndne_##type, type, type, none, none, PASSES_NANS, rint##suffix(a))
 
-COMMON(PLAIN, f16, f64, F16_MIN)
-COMMON(VECTOR, f32, f32, FLT_MIN)
-COMMON(VECTOR, f64, f64, DBL_MIN)
+COMMON(PLAIN, f16, f64, F16_MIN, u16)
+COMMON(VECTOR, f32, f32, FLT_MIN, u32)
+COMMON(VECTOR, f64, f64, DBL_MIN, u32)
 THREE_WAY(f16, f64)
 THREE_WAY(f32, f32)
 TO_INTEGRAL(PLAIN, f16, )

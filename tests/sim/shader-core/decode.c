@@ -25,8 +25,11 @@
 /* v_accvgpr_mov_b32 from a literal, which is no instruction. */
 #define CRASHES_LLVM 0x7e00a4ffU
 
-/* The one opcode of AMD's RDNA3 guide that LLVM 19 lacks. */
-#define NEWER_THAN_LLVM "v_dual_dot2acc_f32_bf16"
+/* The opcodes of AMD's RDNA3 guide that LLVM 19 lacks. */
+static bool is_newer_than_llvm(const char *name)
+{
+	return strcmp(name, "v_dual_dot2acc_f32_bf16") == 0 || strcmp(name, "v_swap_b16") == 0;
+}
 
 struct filling {
 	uint32_t first;
@@ -221,7 +224,7 @@ static void count_rows(struct survey *survey)
 			continue;
 		total++;
 		refused += opcodes[row].operation == &op_refused;
-		if (!survey->confirmed[row] && strcmp(opcodes[row].name, NEWER_THAN_LLVM) != 0) {
+		if (!survey->confirmed[row] && !is_newer_than_llvm(opcodes[row].name)) {
 			survey->disagreements++;
 			print_error("%s: LLVM does not know %s\n", survey->target,
 				    opcodes[row].name);

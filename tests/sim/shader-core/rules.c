@@ -159,6 +159,7 @@ static void mistakes_with_registers_are_caught(void **state)
 {
 	static const struct verdict verdicts[] = {
 		{ "gfx906", "v_mov_b32 v63, 0", NULL },
+		{ "gfx1100", "v_cmp_class_f32 vcc_lo, v0, v130", "it uses v130" },
 		{ "gfx906", "v_mov_b32 v64, 0", "asks for only 64 VGPRs" },
 		{ "gfx906", ".long 0x7e022100 ; v_cvt_f64_f32 v[1:2], v0", NULL },
 		{ "gfx90a", ".long 0x7e022100", "start at an even one" },
