@@ -8,7 +8,7 @@ add_library(sim-isa OBJECT
   execute/math_exceptions.c execute/results.c
   execute/scalar.c execute/trap.c execute/vector.c execute/vector_convert.c
   execute/vector_divide.c execute/vector_float.c execute/vector_integer.c
-  matrix/fused_sums.c matrix/mfma.c matrix/sums.c matrix/wmma.c
+  matrix/dot2_sums.c matrix/fused_sums.c matrix/mfma.c matrix/sums.c matrix/wmma.c
   memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/scalar.c
   memory/vector.c memory/watch.c
   schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c

@@ -9,7 +9,7 @@
  * This is the model of Xie et al. (microsoft/MMA-Sim), with the corrections that AMD's captures
  * from an MI300X call for (ROCm/rocm-systems, rocjitsu).
  */
-#include "isa/matrix/sums.h"
+#include "isa/matrix/split.h"
 
 #include <math.h>
 
@@ -20,63 +20,11 @@
 #define OVERFLOW_EXPONENT 128
 #define MATRIX_NAN 0xffc00000U
 
-/*
- * A factor is a significand, as an f32 below 2, and an exponent. A zero has an exponent that is
- * never the largest. An infinity has one that makes every product overflow, and so has a NaN,
- * whose significand is 0 like that of infinity times zero.
- */
-#define ZERO_EXPONENT (-1024)
-#define SPECIAL_EXPONENT 8192
-
 /* In units of 2^(exponent - KEPT_BITS). */
 struct dot {
 	_Alignas(64) i32 units[MAX_LANES];
 	i32 exponent[MAX_LANES];
 };
-
-ALWAYS_INLINE void fused_prepare(lane_row *factor, struct factor_format format,
-				 struct sum_rules rules)
-{
-	const unsigned sign_position = format.bits - format.ignored_bits - 1;
-	const u32 sign = 1U << sign_position;
-	const u32 leading_one = 1U << format.fraction_bits;
-	const u32 infinity = format.has_infinity ? sign - leading_one : sign;
-	const u32 lone_nan = format.has_infinity ? UINT32_MAX : sign;
-	const f32 last_place = single_power_of_two(-format.fraction_bits);
-
-	(void)rules;
-	FOR_ALL_LANES {
-		const u32 bits = factor[0][lane] >> format.ignored_bits;
-		const u32 magnitude = bits & (sign - 1);
-		const i32 field = (i32)(magnitude >> format.fraction_bits);
-		const bool is_nan = (magnitude > infinity) | (bits == lone_nan);
-		const u32 digits = (magnitude & (leading_one - 1)) | (field ? leading_one : 0);
-		const i32 exponent = magnitude ? LARGER(field, 1) - format.bias : ZERO_EXPONENT;
-
-		factor[0][lane] = f32_bits((f32)(i32)(is_nan ? 0 : digits) * last_place) |
-				  bits >> sign_position << 31;
-		factor[1][lane] =
-			(u32)(is_nan | (magnitude == infinity) ? SPECIAL_EXPONENT : exponent);
-	}
-}
-
-ALWAYS_INLINE f32 significand_at(const struct terms *terms, unsigned k, size_t lane)
-{
-	return LOAD_f32(terms->a[k]) * LOAD_f32(terms->b[k]);
-}
-
-ALWAYS_INLINE i32 exponent_at(const struct terms *terms, unsigned k, size_t lane)
-{
-	return (i32)(terms->a[k][1][lane] + terms->b[k][1][lane]);
-}
-
-/* A product that is far down gets a scale that is just small enough, and is no denormal. */
-ALWAYS_INLINE i32 units_at(const struct terms *terms, unsigned k, size_t lane, i32 top)
-{
-	const i32 scale = LARGER(exponent_at(terms, k, lane) - top + KEPT_BITS, -2);
-
-	return (i32)(significand_at(terms, k, lane) * single_power_of_two(scale));
-}
 
 /* Takes four products at a time, which spares loads and stores. */
 ALWAYS_INLINE void sum_products(struct dot *dot, const struct terms *terms, unsigned first,
@@ -100,7 +48,8 @@ ALWAYS_INLINE void sum_products(struct dot *dot, const struct terms *terms, unsi
 			i32 units = dot->units[lane];
 
 			for (unsigned i = 0; i < 4; i++)
-				units += units_at(terms, k + i * stride, lane, dot->exponent[lane]);
+				units += (i32)product_on_grid(terms, k + i * stride, lane,
+							      dot->exponent[lane] - KEPT_BITS);
 			dot->units[lane] = units;
 		}
 	}
@@ -176,9 +125,8 @@ ALWAYS_INLINE u32 add_dot(u32 c, i32 units, i32 exponent, i32 furthest)
 	const i32 excess =
 		fill_byte_down((whole ^ whole >> 31) >> KEPT_BITS) | (top == LEAST_EXPONENT);
 	const f64 total = (f64)whole * (1 << EXTRA_BITS) + (i32)(extra & 0xff & ~(u32)excess);
-	const f64 unit = f64_from_bits((u64)(u32)(top - KEPT_BITS - EXTRA_BITS + 1023) << 52);
 
-	return f32_bits((f32)(total * unit));
+	return f32_bits((f32)(total * double_power_of_two(top - KEPT_BITS - EXTRA_BITS)));
 }
 
 ALWAYS_INLINE void fused_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
@@ -208,4 +156,4 @@ ALWAYS_INLINE void fused_add(lane_row *sums, const struct terms *terms, struct s
 	}
 }
 
-ARITHMETIC(fused, 2)
+ARITHMETIC(fused, split_prepare, 2)

@@ -28,19 +28,6 @@ static const uint8_t lane_groups[8][4] = { { 0, 1, 2, 3 }, { 0, 1, 0, 1 }, { 2, 
 					   { 1, 2, 3, 0 }, { 0, 0, 0, 0 }, { 1, 1, 1, 1 },
 					   { 2, 2, 2, 2 }, { 3, 3, 3, 3 } };
 
-ALWAYS_INLINE void unpack_item(lane_row *restrict factor, lane_row *restrict registers,
-			       unsigned item, unsigned bits)
-{
-	const u32 *words = registers[item * bits / 32];
-	const unsigned shift = item * bits % 32;
-	const u32 mask = (u32)low_bits(bits);
-
-	FOR_ALL_LANES
-		factor[0][lane] = words[lane] >> shift & mask;
-	if (bits == 64)
-		memcpy(factor[1], registers[2 * item + 1], sizeof(lane_row));
-}
-
 static void regroup_lanes(u32 *row, unsigned pattern)
 {
 	lane_row before;
@@ -130,12 +117,6 @@ ALWAYS_INLINE struct origins find_origins(const struct product *product, unsigne
 		origins.b[run] = order * block;
 	}
 	return origins;
-}
-
-ALWAYS_INLINE void fill_run(u32 *run, u32 word, unsigned order)
-{
-	for (unsigned i = 0; i < order; i++)
-		run[i] = word;
 }
 
 /* Each two elements of a sparse A meet two out of four of B, which their indexes choose. */

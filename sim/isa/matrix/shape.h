@@ -13,9 +13,11 @@ enum factor_type {
 	FACTOR_bf16,
 	FACTOR_fp8,
 	FACTOR_bf8,
-	FACTOR_i8
+	FACTOR_i8,
+	FACTOR_i4
 };
 
+/* Of a type that the host has, only the size is given. */
 struct factor_format {
 	uint8_t bits;
 	uint8_t ignored_bits; /* at the low end */

@@ -7,10 +7,19 @@
 #include <math.h>
 
 const struct factor_format factor_formats[] = {
-	[FACTOR_f64] = { 64, 0, 52, 1023, true },  [FACTOR_f32] = { 32, 0, 23, 127, true },
-	[FACTOR_xf32] = { 32, 13, 10, 127, true }, [FACTOR_f16] = { 16, 0, 10, 15, true },
-	[FACTOR_bf16] = { 16, 0, 7, 127, true },   [FACTOR_fp8] = { 8, 0, 3, 8, false },
-	[FACTOR_bf8] = { 8, 0, 2, 16, false },	   [FACTOR_i8] = { 8, 0, 0, 0, false },
+	[FACTOR_f64] = { .bits = 64 },
+	[FACTOR_f32] = { .bits = 32 },
+	[FACTOR_xf32] = { .bits = 32,
+			  .ignored_bits = 13,
+			  .fraction_bits = 10,
+			  .bias = 127,
+			  .has_infinity = true },
+	[FACTOR_f16] = { .bits = 16, .fraction_bits = 10, .bias = 15, .has_infinity = true },
+	[FACTOR_bf16] = { .bits = 16, .fraction_bits = 7, .bias = 127, .has_infinity = true },
+	[FACTOR_fp8] = { .bits = 8, .fraction_bits = 3, .bias = 8 },
+	[FACTOR_bf8] = { .bits = 8, .fraction_bits = 2, .bias = 16 },
+	[FACTOR_i8] = { .bits = 8 },
+	[FACTOR_i4] = { .bits = 4 },
 };
 
 /* Integers: a factor is an i32. */
@@ -25,23 +34,37 @@ ALWAYS_INLINE void integer_prepare(lane_row *factor, struct factor_format format
 		factor[0][lane] = (u32)((i32)(factor[0][lane] << spare) >> spare);
 }
 
-ALWAYS_INLINE void integer_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
+ALWAYS_INLINE void add_integers(u32 *sums, const struct terms *terms, unsigned first, unsigned end)
 {
-	_Alignas(64) lane_row dot = { 0 };
-
-	for (unsigned k = product_count(rules.shape); k--;)
+	for (unsigned k = first; k < end; k += 2)
 		FOR_ALL_LANES
-			dot[lane] += terms->a[k][0][lane] * terms->b[k][0][lane];
-	for (unsigned lane = 0; rules.saturates && lane < MAX_LANES; lane++) {
-		const i64 sum = (i64)(i32)sums[0][lane] + (i32)dot[lane];
-
-		dot[lane] -= (u32)(sum - limit(sum, INT32_MIN, INT32_MAX));
-	}
-	FOR_ALL_LANES
-		sums[0][lane] += dot[lane];
+			sums[lane] += terms->a[k][0][lane] * terms->b[k][0][lane] +
+				      terms->a[k + 1][0][lane] * terms->b[k + 1][0][lane];
 }
 
-ARITHMETIC(integer, 1)
+/* Saturation applies after each step. */
+ALWAYS_INLINE void integer_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
+{
+	const unsigned count = product_count(rules.shape);
+
+	if (!rules.saturates) {
+		add_integers(sums[0], terms, 0, count);
+		return;
+	}
+	for (unsigned k = 0; k < count; k += rules.shape->step) {
+		_Alignas(64) lane_row dot = { 0 };
+
+		add_integers(dot, terms, k, k + rules.shape->step);
+		FOR_ALL_LANES {
+			const u32 before = sums[0][lane], after = before + dot[lane];
+			const bool overflows = (i32)((after ^ before) & (after ^ dot[lane])) < 0;
+
+			sums[0][lane] = overflows ? INT32_MAX + (before >> 31) : after;
+		}
+	}
+}
+
+ARITHMETIC(integer, integer_prepare, 1)
 
 /* f32: one fused multiply-add after another. Only A and B are ever flushed. */
 
@@ -80,7 +103,7 @@ ALWAYS_INLINE void single_add(lane_row *sums, const struct terms *terms, struct 
 	}
 }
 
-ARITHMETIC(single, 1)
+ARITHMETIC(single, single_prepare, 1)
 
 /* f64: likewise, and MODE has no say at all. */
 
@@ -106,22 +129,12 @@ ALWAYS_INLINE void double_add(lane_row *sums, const struct terms *terms, struct 
 	}
 }
 
-ARITHMETIC(double, 2)
+ARITHMETIC(double, double_prepare, 2)
 
 /*
  * 16-bit floats on gfx908 and gfx90a: a factor is an f32. The two or four products of a step are
  * added in pairs, and everything is rounded to f32 on the way.
  */
-
-ALWAYS_INLINE u32 widen_half(u32 bits)
-{
-	const u32 magnitude = bits & ~F16_SIGN;
-	const u32 exponent = bits & F16_EXPONENT;
-	const u32 denormal = f32_bits((f32)(i32)magnitude * 0x1p-24F);
-	const u32 normal = (magnitude << 13) + ((exponent == F16_EXPONENT ? 224U : 112U) << 23);
-
-	return (bits & F16_SIGN) << 16 | (exponent ? normal : denormal);
-}
 
 ALWAYS_INLINE void pairwise_prepare(lane_row *factor, struct factor_format format,
 				    struct sum_rules rules)
@@ -133,7 +146,7 @@ ALWAYS_INLINE void pairwise_prepare(lane_row *factor, struct factor_format forma
 			factor[0][lane] = factor[0][lane] & exponent ? factor[0][lane] : 0;
 	if (exponent == F16_EXPONENT)
 		FOR_ALL_LANES
-			factor[0][lane] = widen_half(factor[0][lane]);
+			factor[0][lane] = f32_bits(f32_of_half(factor[0][lane]));
 	else
 		FOR_ALL_LANES
 			factor[0][lane] <<= 16;
@@ -186,4 +199,4 @@ ALWAYS_INLINE void pairwise_add(lane_row *sums, const struct terms *terms, struc
 		add_steps(sums, terms, count, 2, false);
 }
 
-ARITHMETIC(pairwise, 1)
+ARITHMETIC(pairwise, pairwise_prepare, 1)

@@ -39,21 +39,24 @@ struct arithmetic {
 
 extern const struct arithmetic integer_sums, single_sums, double_sums, pairwise_sums, fused_sums;
 
-/* Compiles NAME_prepare and NAME_add for each host. */
-#define ARITHMETIC(name, words)                                                                  \
-	ARITHMETIC_FOR_HOST(name, portable, )                                                    \
-	ARITHMETIC_FOR_HOST(name, avx2, WITH_AVX2)                                               \
+/* For gfx11, by the format of the sums. These are f32 throughout, and no factor may be special. */
+extern const struct arithmetic dot2_f32_sums, dot2_f16_sums, dot2_bf16_sums;
+
+/* Compiles the preparation and NAME_add for each host. */
+#define ARITHMETIC(name, preparation, words)                                                     \
+	ARITHMETIC_FOR_HOST(name, preparation, portable, )                                       \
+	ARITHMETIC_FOR_HOST(name, preparation, avx2, WITH_AVX2)                                  \
 	const struct arithmetic name##_sums = { .prepare = { name##_prepare_portable,            \
 							     name##_prepare_avx2 },              \
 						.add = { name##_add_portable, name##_add_avx2 }, \
 						.factor_words = (words) };
 
-#define ARITHMETIC_FOR_HOST(name, host, attributes)                                      \
+#define ARITHMETIC_FOR_HOST(name, preparation, host, attributes)                         \
 	static attributes void name##_prepare_##host(lane_row *restrict factor,          \
 						     const struct factor_format *format, \
 						     const struct sum_rules *rules)      \
 	{                                                                                \
-		name##_prepare(factor, *format, *rules);                                 \
+		preparation(factor, *format, *rules);                                    \
 	}                                                                                \
 	static attributes void name##_add_##host(lane_row *restrict sums,                \
 						 const struct terms *restrict terms,     \
@@ -66,6 +69,26 @@ extern const struct arithmetic integer_sums, single_sums, double_sums, pairwise_
 #define FOR_ALL_LANES     \
 	INDEPENDENT_LANES \
 	for (size_t lane = 0; lane < (size_t)2 * LANES_IN_LOOP; lane++)
+
+/* Items follow each other from the first register's low end on. */
+ALWAYS_INLINE void unpack_item(lane_row *restrict factor, lane_row *restrict registers,
+			       unsigned item, unsigned bits)
+{
+	const u32 *words = registers[item * bits / 32];
+	const unsigned shift = item * bits % 32;
+	const u32 mask = (u32)low_bits(bits);
+
+	FOR_ALL_LANES
+		factor[0][lane] = words[lane] >> shift & mask;
+	if (bits == 64)
+		memcpy(factor[1], registers[2 * item + 1], sizeof(lane_row));
+}
+
+ALWAYS_INLINE void fill_run(u32 *run, u32 word, unsigned order)
+{
+	for (unsigned i = 0; i < order; i++)
+		run[i] = word;
+}
 
 ALWAYS_INLINE bool is_finite_word(u32 bits)
 {

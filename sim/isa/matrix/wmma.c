@@ -1,102 +1,225 @@
 /*
  * gfx11's WMMA: D = A B + C on matrices of 16 by 16, whatever EXEC says. Lane i holds row i of A
- * and column i of B, and each further row of 16 lanes holds them again. C and D lie row after row
+ * and column i of B, and each further run of 16 lanes holds them again. C and D lie row after row
  * across the lanes and then the registers, one element in each.
  */
-#include "isa/execute/lanes.h"
+#include "isa/execute/dot.h"
+#include "isa/matrix/split.h"
 #include "isa/operations.h"
 
 #define ORDER 16
+#define RUNS (MAX_LANES / ORDER)
+#define BANDS (ORDER / RUNS) /* a band is as many rows of D as fill a wave64 */
 
-enum wmma_element {
-	HALF,
-	BRAIN,
-	SINGLE,
-	BYTE,
-	NIBBLE,
-	INTEGER
+struct form {
+	struct matrix_shape shape;
+	const struct arithmetic *arithmetic;
+	enum type sum_type;
+	enum dot_formats dot; /* for floats */
+};
+
+/* The second half of each row repeats the first in wave32, so that both sizes work alike. */
+struct product {
+	struct terms terms;
+	factor_rows a[ORDER];
+	lane_row registers[2][ORDER / 2]; /* of A and B, with their modifiers applied */
+	lane_row sums[BANDS];		  /* 16-bit ones in the low half */
+	struct sum_rules rules;
 };
 
 /* The two bits of `flipped` are NEG and NEG_HI: the sign of even and odd floats, or "is signed". */
-static f64 factor(struct wave *wave, const struct operand *source, enum wmma_element element,
-		  unsigned lane, unsigned k)
+ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave,
+				const struct instruction *in, const struct form *form,
+				unsigned source)
 {
-	const unsigned width = element == NIBBLE ? 4 : element == BYTE ? 8 : 16;
-	const u32 bits =
-		bits_at(read_lane(wave, source, k * width / 32, lane), k * width % 32, width);
+	const struct operand *operand = &in->alu->sources[source];
+	const struct factor_format *format = &factor_formats[form->shape.a];
+	const bool is_integer = form->sum_type == TYPE_i32;
+	const u32 signs =
+		is_integer ? 0 : (operand->flipped & 1) << 15 | operand->flipped >> 1 << 31;
 
-	if (element == BYTE || element == NIBBLE)
-		return (f64)(source->flipped & 1 ? sign_extend(bits, width) : bits);
-	const u32 flipped = bit_at(source->flipped, k % 2) ? bits ^ F16_SIGN : bits;
+	for (unsigned i = 0; i < ORDER * format->bits / 32U; i++) {
+		const u32 *words = vector_register(wave, operand->reg + i);
+		const u32 *upper = words + wave->lanes - BATCH;
 
-	return element == HALF ? f16_from_bits(flipped) : bf16_from_bits(flipped);
+		for (unsigned lane = 0; lane < BATCH; lane++) {
+			product->registers[source][i][lane] = words[lane] ^ signs;
+			product->registers[source][i][BATCH + lane] = upper[lane] ^ signs;
+		}
+	}
+	for (unsigned k = 0; k < ORDER; k++) {
+		lane_row *factor = source ? product->terms.b[k] : product->a[k];
+
+		unpack_item(factor, product->registers[source], k, format->bits);
+		if (!is_integer || (operand->flipped & 1))
+			form->arithmetic->prepare[in->host](factor, format, &product->rules);
+	}
+}
+
+/* The 32 elements from this one on, in a tuple of registers. */
+ALWAYS_INLINE u32 *elements_at(struct wave *wave, unsigned reg, unsigned element)
+{
+	return wave->lanes == 32 ? vector_register(wave, reg + element / 32)
+				 : vector_register(wave, reg + element / 64) + element % 64;
+}
+
+ALWAYS_INLINE bool has_short_sums(const struct form *form)
+{
+	return form->sum_type != TYPE_f32 && form->sum_type != TYPE_i32;
 }
 
 /* Here NEG_HI takes the absolute value. */
-static f64 addend(struct wave *wave, const struct alu *alu, enum wmma_element element, unsigned reg,
-		  unsigned lane)
+ALWAYS_INLINE void load_addends(struct product *product, struct wave *wave, const struct alu *alu,
+				const struct form *form)
 {
 	const struct operand *source = &alu->sources[2];
-	const bool is_vector = source->kind == VECTOR;
-	const u32 word = read_lane(wave, source, is_vector ? reg : 0, lane);
-	const u32 half = is_vector && alu->result_part == WORD_1 ? word >> 16 : word;
-	f64 value = element == SINGLE ? f32_from_bits(word)
-		    : element == HALF ? f16_from_bits(half)
-				      : bf16_from_bits(half);
+	const bool is_short = has_short_sums(form);
+	const u32 sign = form->sum_type == TYPE_i32 ? 0 : is_short ? F16_SIGN : F32_SIGN;
+	const u32 kept = (is_short ? 0xffff : UINT32_MAX) & ~(source->flipped & 2 ? sign : 0);
+	const u32 flipped = source->flipped & 1 ? sign : 0;
+	const unsigned shift =
+		is_short && source->kind == VECTOR && alu->result_part == WORD_1 ? 16 : 0;
+	u32 constants[BATCH];
 
-	if (element == INTEGER)
-		return (i32)word;
-	if (source->flipped & 2)
-		value = __builtin_fabs(value);
-	return source->flipped & 1 ? -value : value;
+	fill_run(constants, (u32)read_scalar(wave, source), BATCH);
+	for (unsigned first = 0; first < ORDER * ORDER; first += BATCH) {
+		const u32 *words =
+			source->kind == VECTOR ? elements_at(wave, source->reg, first) : constants;
+		u32 *sums = &product->sums[first / MAX_LANES][first % MAX_LANES];
+
+		for (unsigned i = 0; i < BATCH; i++)
+			sums[i] = (words[i] >> shift & kept) ^ flipped;
+	}
 }
 
-static u32 result_word(f64 sum, const struct alu *alu, enum wmma_element element, u32 old)
+ALWAYS_INLINE void store_sums(const struct product *product, struct wave *wave,
+			      const struct alu *alu, const struct form *form)
 {
-	if (element == INTEGER)
-		return (u32)(alu->clamp ? limit((i64)sum, INT32_MIN, INT32_MAX) : (i64)sum);
-	if (element == SINGLE)
-		return f32_bits((f32)sum);
-	const u32 half = element == HALF ? f16_bits(sum, 0) : bf16_bits(sum);
+	const unsigned shift = has_short_sums(form) && alu->result_part == WORD_1 ? 16 : 0;
+	const u32 mask = has_short_sums(form) ? 0xffffU << shift : UINT32_MAX;
 
-	return alu->result_part == WORD_1 ? pack_halves(old, half) : pack_halves(half, old >> 16);
+	for (unsigned first = 0; first < ORDER * ORDER; first += BATCH) {
+		const u32 *sums = &product->sums[first / MAX_LANES][first % MAX_LANES];
+		u32 *words = elements_at(wave, alu->result, first);
+
+		for (unsigned i = 0; i < BATCH; i++)
+			words[i] = merge_bits(words[i], sums[i] << shift, mask);
+	}
 }
 
-static void multiply_matrices(struct wave *wave, const struct alu *alu, enum wmma_element factors,
-			      enum wmma_element sums)
+/* Each run of lanes takes its row of A from its own copy. */
+ALWAYS_INLINE unsigned lane_of_row(unsigned band, unsigned run)
 {
-	const unsigned lanes = wave->lanes == 32 ? 32 : 64;
-	f64 values[2][MAX_LANES][ORDER];
-	u32 words[ORDER * ORDER];
+	return ORDER * run + RUNS * band + run;
+}
 
-	for (unsigned i = 0; i < 2; i++)
-		for (unsigned lane = 0; lane < lanes; lane++)
-			for (unsigned k = 0; k < ORDER; k++)
-				values[i][lane][k] =
-					factor(wave, &alu->sources[i], factors, lane, k);
+/* The float is one that a half holds exactly. */
+ALWAYS_INLINE u32 narrow_half(u32 bits)
+{
+	const u32 magnitude = bits & ~F32_SIGN;
+	const u32 least = f32_bits(0x1p-14F);
+	const u32 denormal = (u32)(i32)(f32_from_bits(SMALLER(magnitude, least)) * 0x1p24F);
+	const u32 normal = (magnitude >> 13) - ((is_finite_word(bits) ? 112U : 224U) << 10);
+
+	return (bits >> 16 & F16_SIGN) | (magnitude < least ? denormal : normal);
+}
+
+ALWAYS_INLINE void add_band(struct product *product, const struct form *form, enum host host,
+			    unsigned band)
+{
+	lane_row *sums = &product->sums[band];
+
+	for (unsigned k = 0; k < ORDER; k++)
+		for (unsigned word = 0; word < form->arithmetic->factor_words; word++)
+			for (size_t run = 0; run < RUNS; run++)
+				fill_run(&product->terms.a[k][word][ORDER * run],
+					 product->a[k][word][lane_of_row(band, run)], ORDER);
+	if (has_short_sums(form))
+		FOR_ALL_LANES
+			sums[0][lane] = form->sum_type == TYPE_f16
+						? f32_bits(f32_of_half(sums[0][lane]))
+						: sums[0][lane] << 16;
+	form->arithmetic->add[host](sums, &product->terms, &product->rules);
+	if (has_short_sums(form))
+		FOR_ALL_LANES
+			sums[0][lane] = form->sum_type == TYPE_f16 ? narrow_half(sums[0][lane])
+								   : sums[0][lane] >> 16;
+}
+
+ALWAYS_INLINE bool has_special_factor(const struct product *product)
+{
+	i32 top = 0;
+
+	for (unsigned k = 0; k < ORDER; k++)
+		FOR_ALL_LANES
+			top = LARGER(top, LARGER((i32)product->a[k][1][lane],
+						 (i32)product->terms.b[k][1][lane]));
+	return top == SPECIAL_EXPONENT;
+}
+
+static void add_lane_by_lane(struct product *product, enum dot_formats dot, u32 mode)
+{
 	for (unsigned i = 0; i < ORDER * ORDER; i++) {
-		const unsigned lane = i % lanes;
-		const unsigned row_lane = lane - lane % ORDER + i / ORDER;
-		f64 sum = addend(wave, alu, sums, i / lanes, lane);
+		const unsigned band = i / MAX_LANES, lane = i % MAX_LANES;
+		u32 *sum = &product->sums[band][lane];
 
-		for (unsigned k = 0; k < ORDER; k++)
-			sum += values[0][row_lane][k] * values[1][lane][k];
-		words[i] = result_word(sum, alu, sums,
-				       vector_register(wave, alu->result + i / lanes)[lane]);
+		for (unsigned pair = 0; pair < ORDER / 2; pair++)
+			*sum = gfx11_dot2(
+				dot, product->registers[0][pair][lane_of_row(band, lane / ORDER)],
+				product->registers[1][pair][lane], *sum, mode);
 	}
-	for (unsigned i = 0; i < ORDER * ORDER; i++)
-		vector_register(wave, alu->result + i / lanes)[i % lanes] = words[i];
 }
 
-#define WMMA(name, addend_type, factors, sums)                         \
-	INSTRUCTION(name, u32, u32, u32, addend_type, 0)               \
-	{                                                              \
-		multiply_matrices(core->wave, in->alu, factors, sums); \
+ALWAYS_INLINE void multiply(struct wave *wave, const struct instruction *in,
+			    const struct form *form)
+{
+	const bool is_integer = form->sum_type == TYPE_i32;
+	struct product product; /* too large to be cleared each time */
+
+	product.rules = (struct sum_rules){
+		.shape = &form->shape,
+		.flushes = form->shape.a == FACTOR_bf16,
+		.saturates = is_integer ? in->alu->clamp : wave->mode & MODE_FP16_OVERFLOW,
+	};
+	load_factors(&product, wave, in, form, 0);
+	load_factors(&product, wave, in, form, 1);
+	load_addends(&product, wave, in->alu, form);
+	if (!is_integer && UNLIKELY(has_special_factor(&product)))
+		add_lane_by_lane(&product, form->dot, wave->mode);
+	else
+		for (unsigned band = 0; band < BANDS; band++)
+			add_band(&product, form, in->host, band);
+	store_sums(&product, wave, in->alu, form);
+}
+
+static void multiply_portably(struct wave *wave, const struct instruction *in,
+			      const struct form *form)
+{
+	multiply(wave, in, form);
+}
+
+static WITH_AVX2 void multiply_with_avx2(struct wave *wave, const struct instruction *in,
+					 const struct form *form)
+{
+	multiply(wave, in, form);
+}
+
+#define WMMA(name, addend_type, factor, products, sums, ...)                                     \
+	INSTRUCTION(name, u32, u32, u32, addend_type, 0)                                         \
+	{                                                                                        \
+		static const struct form form = { .shape = { ORDER, ORDER, 1, FACTOR_##factor,   \
+							     FACTOR_##factor, products, false }, \
+						  .arithmetic = &(sums),                         \
+						  .sum_type = TYPE_##addend_type,                \
+						  __VA_ARGS__ };                                 \
+                                                                                                 \
+		(in->host == HOST_AVX2 ? multiply_with_avx2 : multiply_portably)(core->wave, in, \
+										 &form);         \
 	}
 
-WMMA(wmma_f32_f16, f32, HALF, SINGLE)
-WMMA(wmma_f32_bf16, f32, BRAIN, SINGLE)
-WMMA(wmma_f16_f16, f16, HALF, HALF)
-WMMA(wmma_bf16_bf16, bf16x2, BRAIN, BRAIN)
-WMMA(wmma_i32_iu8, i32, BYTE, INTEGER)
-WMMA(wmma_i32_iu4, i32, NIBBLE, INTEGER)
+WMMA(wmma_f32_f16, f32, f16, 2, dot2_f32_sums, .dot = DOT_F32_F16)
+WMMA(wmma_f32_bf16, f32, bf16, 2, dot2_f32_sums, .dot = DOT_F32_BF16)
+WMMA(wmma_f16_f16, f16, f16, 2, dot2_f16_sums, .dot = DOT_F16_F16)
+WMMA(wmma_bf16_bf16, bf16x2, bf16, 2, dot2_bf16_sums, .dot = DOT_BF16_BF16)
+WMMA(wmma_i32_iu8, i32, i8, 2, integer_sums, )
+WMMA(wmma_i32_iu4, i32, i4, 4, integer_sums, )

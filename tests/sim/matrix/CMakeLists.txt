@@ -6,5 +6,7 @@ set_target_properties(matrix-rig PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_B
 
 hsalite_test_program(matrix-mfma mfma.c mfma_model.c LIBRARIES matrix-rig)
 hsalite_host_test(mfma COMMAND matrix-mfma)
+hsalite_test_program(matrix-wmma wmma.c LIBRARIES matrix-rig)
+hsalite_host_test(wmma COMMAND matrix-wmma)
 
 hsalite_unsanitized_tests(. "they are about the simulator")

@@ -25,7 +25,6 @@ endforeach()
 
 set(gfx11_targets ${HSALITE_TARGETS})
 list(FILTER gfx11_targets INCLUDE REGEX "^gfx11")
-checks_suite(matrix TARGETS ${gfx11_targets})
 checks_suite(captures TARGETS ${gfx11_targets})
 hsalite_quick_tests("^(integer|scalar|float)/" checks-integer checks-scalar checks-float)
 
