@@ -52,11 +52,12 @@ ALWAYS_INLINE void call_directly(struct wave *wave, const struct instruction *in
 	const uint64_t carries =
 		is_wave64 ? scalar_pair(wave, call->carry_in) : wave->sgpr[call->carry_in];
 
-	call->function(rows_at(wave, in, true, call->result),
-		       rows_at(wave, in, call->in_wave[0], call->sources[0]),
-		       rows_at(wave, in, call->in_wave[1], call->sources[1]),
-		       rows_at(wave, in, call->in_wave[2], call->sources[2]),
-		       (struct lane_inputs){ carries, wave->mode, call->kind, false, is_wave64 });
+	call->function(
+		rows_at(wave, in, true, call->result),
+		rows_at(wave, in, call->in_wave[0], call->sources[0]),
+		rows_at(wave, in, call->in_wave[1], call->sources[1]),
+		rows_at(wave, in, call->in_wave[2], call->sources[2]),
+		(struct lane_inputs){ carries, wave->mode, call->kind, false, is_wave64, false });
 }
 
 /*

@@ -87,7 +87,8 @@ struct lane_inputs {
 	uint32_t mode;
 	uint8_t kind;
 	bool clamp;
-	bool is_wave64; /* or else only the first 32 lanes are computed */
+	bool is_wave64;	    /* or else only the first 32 lanes are computed */
+	bool takes_any_nan; /* the caller will put the right ones in */
 };
 
 /*
@@ -113,7 +114,7 @@ enum {
 	LOADS = 1 << 5,
 	STORES = 1 << 6, /* with LOADS: an atomic */
 	USES_GWS = 1 << 7,
-	PASSES_NANS = 1 << 8,  /* the first source that is a NaN comes out: see choose_nans */
+	PASSES_NANS = 1 << 8,  /* the first source that is a NaN comes out */
 	UNDERFLOWS = 1 << 9,   /* it rounds a, a * 2^b, a * b or a * b + c, which may be tiny */
 	ZERO_ANNULS = 1 << 10, /* DirectX 9's rule: zero times anything is zero */
 	ALWAYS_FLUSHES = 1 << 11,

@@ -66,65 +66,65 @@ static const u32 lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
 #define IS_NAN(value) \
 	(__builtin_isnan(_Generic(value, f32: (value), f64: (value), default: 0.0F)) != 0)
 
-/* Results are held back while a NaN may still need the sources, whose place they can take. */
-ALWAYS_INLINE void release_batch(lane_row *to, lane_row *held, enum type type, bool upper)
+/* A plain copy would be made in narrower pieces, which the next instruction's loads wait for. */
+ALWAYS_INLINE void release_batch(u32 *to, const u32 *held)
 {
-	for (unsigned row = 0; row < registers_of(type); row++) {
-		INDEPENDENT_LANES
-		for (size_t place = 0; place < LANES_IN_LOOP; place++)
-			to[row][place + (size_t)BATCH * upper] =
-				held[row][place + (size_t)BATCH * upper];
-	}
+	typedef u32 piece __attribute__((vector_size(32), aligned(4), may_alias));
+
+	for (size_t i = 0; i < BATCH * sizeof(u32) / sizeof(piece); i++)
+		((piece *)to)[i] = ((const piece *)held)[i];
 }
 
 /*
  * The expressions see the sources `a`, `b` and `c`, this lane's `carry` (0 or 1) and `lane_bit`,
  * `mode`, `clamp`, the opcode's `kind`, and `upper` for lanes 32 to 63. The second also sees
- * `result`.
+ * `result`. An operation that PASSES_NANS holds its results back, since they may take the place of
+ * a source. If one is a NaN it writes nothing, and says so in place of carries, which it has none
+ * of.
  */
-#define LANE_LOOP(name, result_type, first, second, third, traits, expression, carry_out)      \
-	ALWAYS_INLINE u32 name##_batch(LANE_ROWS, struct lane_inputs inputs, bool upper)       \
-	{                                                                                      \
-		const u32 mode = inputs.mode;                                                  \
-		const u32 kind = inputs.kind;                                                  \
-		const bool clamp = inputs.clamp;                                               \
-		const u32 carries_in = (u32)(inputs.carries >> BATCH * upper);                 \
-		u32 carries_out = 0;                                                           \
-		u32 nans = 0;                                                                  \
-		_Alignas(64) lane_row held[2];                                                 \
-		lane_row *const to = (traits) & PASSES_NANS ? held : result_rows;              \
-                                                                                               \
-		(void)b_rows, (void)c_rows, (void)mode, (void)kind, (void)clamp;               \
-		INDEPENDENT_LANES                                                              \
-		for (size_t place = 0; place < LANES_IN_LOOP; place++) {                       \
-			const size_t lane = place + (size_t)BATCH * upper;                     \
-			const u32 lane_bit = lane_bits[place];                                 \
-			const u32 carry = (carries_in & lane_bit) != 0;                        \
-			const first a = (first)LOAD_##first(a_rows);                           \
-			const second b = (second)LOAD_##second(b_rows);                        \
-			const third c = (third)LOAD_##third(c_rows);                           \
-			const result_type result = (result_type)(expression);                  \
-			const u64 bits = BITS_##result_type(result);                           \
-                                                                                               \
-			(void)b, (void)c, (void)carry;                                         \
-			carries_out |= lane_bit & -(u32)(carry_out);                           \
-			nans |= lane_bit & -(u32)IS_NAN(result);                               \
-			if (TYPE_##result_type != TYPE_none)                                   \
-				to[0][lane] = (u32)bits;                                       \
-			if (is_wide(TYPE_##result_type))                                       \
-				to[1][lane] = (u32)(bits >> 32);                               \
-		}                                                                              \
-		if (((traits) & PASSES_NANS) && UNLIKELY(nans))                                \
-			choose_nans(&op_##name, (lane_row *const[]){ a_rows, b_rows, c_rows }, \
-				    mode, (u64)nans << BATCH * upper, held);                   \
-		if ((traits) & PASSES_NANS)                                                    \
-			release_batch(result_rows, held, TYPE_##result_type, upper);           \
-		return carries_out;                                                            \
-	}                                                                                      \
-	LANE_FUNCTION(name, portable, )
+#define LANE_LOOP(name, result_type, first, second, third, traits, expression, carry_out)    \
+	ALWAYS_INLINE u32 name##_batch(LANE_ROWS, struct lane_inputs inputs, bool upper)     \
+	{                                                                                    \
+		const u32 mode = inputs.mode;                                                \
+		const u32 kind = inputs.kind;                                                \
+		const bool clamp = inputs.clamp;                                             \
+		const u32 carries_in = (u32)(inputs.carries >> BATCH * upper);               \
+		const bool holds = (traits) & PASSES_NANS;                                   \
+		u32 carries_out = 0;                                                         \
+		u32 held[2][BATCH];                                                          \
+		u32 *const low = holds ? held[0] : result_rows[0] + (size_t)BATCH * upper;   \
+		u32 *const high = holds ? held[1] : low + MAX_LANES;                         \
+                                                                                             \
+		(void)b_rows, (void)c_rows, (void)mode, (void)kind, (void)clamp;             \
+		INDEPENDENT_LANES                                                            \
+		for (size_t place = 0; place < LANES_IN_LOOP; place++) {                     \
+			const size_t lane = place + (size_t)BATCH * upper;                   \
+			const u32 lane_bit = lane_bits[place];                               \
+			const u32 carry = (carries_in & lane_bit) != 0;                      \
+			const first a = (first)LOAD_##first(a_rows);                         \
+			const second b = (second)LOAD_##second(b_rows);                      \
+			const third c = (third)LOAD_##third(c_rows);                         \
+			const result_type result = (result_type)(expression);                \
+			const u64 bits = BITS_##result_type(result);                         \
+                                                                                             \
+			(void)b, (void)c, (void)carry;                                       \
+			carries_out |=                                                       \
+				holds ? -(u32)IS_NAN(result) : lane_bit & -(u32)(carry_out); \
+			if (TYPE_##result_type != TYPE_none)                                 \
+				low[place] = (u32)bits;                                      \
+			if (is_wide(TYPE_##result_type))                                     \
+				high[place] = (u32)(bits >> 32);                             \
+		}                                                                            \
+		if (!holds || (UNLIKELY(carries_out) && !inputs.takes_any_nan))              \
+			return carries_out;                                                  \
+		for (unsigned row = 0; row < registers_of(TYPE_##result_type); row++)        \
+			release_batch(result_rows[row] + (size_t)BATCH * upper, held[row]);  \
+		return 0;                                                                    \
+	}                                                                                    \
+	LANE_FUNCTION(name, traits, portable, )
 
 #define LANE_ROWS lane_row *result_rows, lane_row *a_rows, lane_row *b_rows, lane_row *c_rows
-#define LANE_FUNCTION(name, host, attributes)                                                     \
+#define LANE_FUNCTION(name, traits, host, attributes)                                             \
 	static attributes u64 name##_##host(LANE_ROWS, struct lane_inputs inputs)                 \
 	{                                                                                         \
 		u64 carries = 0;                                                                  \
@@ -134,6 +134,10 @@ ALWAYS_INLINE void release_batch(lane_row *to, lane_row *held, enum type type, b
 			const u64 batch =                                                         \
 				name##_batch(result_rows, a_rows, b_rows, c_rows, inputs, upper); \
                                                                                                   \
+			if (((traits) & PASSES_NANS) && UNLIKELY(batch))                          \
+				return compute_with_nans(result_rows, a_rows, b_rows, c_rows,     \
+							 inputs, &op_##name, name##_##host,       \
+							 BATCH * upper);                          \
 			carries |= batch << BATCH * upper;                                        \
 		} while (upper++ < inputs.is_wave64);                                             \
 		return carries;                                                                   \
@@ -150,7 +154,7 @@ ALWAYS_INLINE void release_batch(lane_row *to, lane_row *held, enum type type, b
 /* An operation that also gives each lane one bit: a carry, or the outcome of a comparison. */
 #define WITH_CARRY(name, result_type, first, second, third, traits, expression, carry_out) \
 	LANE_LOOP(name, result_type, first, second, third, traits, expression, carry_out)  \
-	LANE_FUNCTION(name, avx2, WITH_AVX2)                                               \
+	LANE_FUNCTION(name, traits, avx2, WITH_AVX2)                                       \
 	LANE_OPERATION(name, result_type, first, second, third, traits, name##_avx2)
 
 /* The usual operation. */

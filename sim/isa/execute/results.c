@@ -71,18 +71,30 @@ static f64 first_nan(struct operands operands, unsigned traits)
 	return isnan(operands.c) && !isnan(operands.a * operands.b) ? operands.c : DEFAULT_NAN;
 }
 
-void choose_nans(const struct operation *operation, lane_row *const sources[3], u32 mode, u64 lanes,
-		 lane_row *result)
+u64 compute_with_nans(lane_row *result, lane_row *a, lane_row *b, lane_row *c,
+		      struct lane_inputs inputs, const struct operation *operation,
+		      lane_function *function, unsigned first_lane)
 {
-	const u64 quiet = mode & MODE_IEEE ? F64_QUIET : 0;
+	const enum type type = operation->result;
+	const u64 quiet = inputs.mode & MODE_IEEE ? F64_QUIET : 0;
+	const unsigned end = inputs.is_wave64 ? MAX_LANES : MAX_LANES / 2;
+	_Alignas(64) lane_row rows[2];
 
-	FOR_EACH_LANE(lanes) {
+	inputs.takes_any_nan = true;
+	function(rows, a, b, c, inputs);
+	for (unsigned lane = first_lane; lane < end; lane++) {
+		if (!isnan(read_float(rows, type, lane)))
+			continue;
 		const f64 nan =
-			first_nan(read_operands(operation, sources, lane), operation->traits);
+			first_nan(read_operands(operation, (lane_row *const[]){ a, b, c }, lane),
+				  operation->traits);
 
-		write_float(result, operation->result, lane, f64_from_bits(f64_bits(nan) | quiet),
-			    mode);
+		write_float(rows, type, lane, f64_from_bits(f64_bits(nan) | quiet), inputs.mode);
 	}
+	for (unsigned row = 0; row < registers_of(type); row++)
+		memcpy(&result[row][first_lane], &rows[row][first_lane],
+		       (end - first_lane) * sizeof(u32));
+	return 0;
 }
 
 /* Twice the result is well among the normal numbers, so it is rounded with all its bits. */

@@ -14,11 +14,15 @@ ALWAYS_INLINE bool flushes(u32 mode, enum type type, unsigned keep)
 	       !(mode >> (type == TYPE_f32 ? MODE_DENORM_SINGLE : MODE_DENORM_DOUBLE) & keep);
 }
 
-/* Each of these changes the result in the given lanes, and rounds as the host is set to. */
+/*
+ * Finishes a lane function's work from a lane on, and gives no carries. Each NaN becomes that of
+ * the first source that is one, or else the default NaN.
+ */
+u64 compute_with_nans(lane_row *result, lane_row *a, lane_row *b, lane_row *c,
+		      struct lane_inputs inputs, const struct operation *operation,
+		      lane_function *function, unsigned first_lane);
 
-/* Replaces each NaN by that of the first source that is one, or else by the default NaN. */
-void choose_nans(const struct operation *operation, lane_row *const sources[3], u32 mode, u64 lanes,
-		 lane_row *result);
+/* These two change the result in the given lanes, and round as the host is set to. */
 
 /* Flushes a result that reached the smallest normal number only by rounding as a denormal. */
 void flush_tiny_results(const struct operation *operation, lane_row *const sources[3], u32 mode,

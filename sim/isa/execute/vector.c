@@ -35,7 +35,11 @@ ALWAYS_INLINE struct lane_inputs inputs_of(const struct wave *wave, const struct
 {
 	return (struct lane_inputs){ is_wave64 ? scalar_pair(wave, alu->carry_in)
 					       : wave->sgpr[alu->carry_in],
-				     wave->mode, alu->kind, alu->clamp, is_wave64 };
+				     wave->mode,
+				     alu->kind,
+				     alu->clamp,
+				     is_wave64,
+				     false };
 }
 
 /* Changes the given bits of the active lanes. */

@@ -80,6 +80,11 @@ static const struct snippet arithmetic_snippets[] = {
 	{ "gfx1102", 0x3f7fffff, "s_round_mode 3\n v_mov_b32 v2, 1\n v_sub_f32 v1, 1.0, v2" },
 	{ "gfx1102", 0x80000000, "s_denorm_mode 1\n v_mul_f32 v1, -1.0, v0" },
 	{ "gfx906", 0, "v_mad_f32 v1, v0, 1.0, v0" },
+	/* As measured on a gfx90a in LLVM's pull request 205101, and as -2^-24 times 2^-14 should be. */
+	{ "gfx90a", 0, "v_mov_b32 v2, 0x8001\n v_mov_b32 v3, 0x400\n v_dot2_f32_f16 v1, v2, v3, 0" },
+	{ "gfx942", 0xac800000, "v_mov_b32 v2, 0x8001\n v_mov_b32 v3, 0x400\n v_dot2_f32_f16 v1, v2, v3, 0" },
+	/* NEG_HI takes the addend's absolute value: 2 * 2 + |-1|. */
+	{ "gfx1100", 0x40a00000, "v_mov_b32 v2, 0x4000\n v_dot2_f32_f16 v1, v2, v2, -1.0 neg_hi:[0,0,1]" },
 	{ "gfx906", 0x00ff34aa, "v_mov_b32 v2, 0x12345678\n s_mov_b32 s8, 0x0c080600\n v_perm_b32 v1, v2, v1, s8" },
 	{ "gfx906", 14, "v_mov_b32 v2, 0x01020304\n v_sad_u8 v1, v2, v0, 7" },
 	{ "gfx906", 0xfffffe53, "v_dot4_i32_i8 v1, v1, v0, 1" },
