@@ -18,7 +18,7 @@ target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress h
 set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
   INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
 # exec and debug preload these.
-add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger hsalite-watch)
+add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger hsalite-guard hsalite-watch)
 
 add_library(hsalite-debugger MODULE
   debugger/code.c debugger/commands.c debugger/data.c debugger/expression.c debugger/input.c
@@ -38,8 +38,17 @@ target_link_options(hsalite-watch PRIVATE -Wl,--version-script=${exports})
 set_target_properties(hsalite-watch PROPERTIES LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
 
+add_library(hsalite-guard MODULE exec/guard.c exec/hip_calls.c)
+target_include_directories(hsalite-guard PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(hsalite-guard PRIVATE hsalite ${CMAKE_DL_LIBS})
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exec/guard.map)
+target_link_options(hsalite-guard PRIVATE -Wl,--version-script=${exports})
+set_target_properties(hsalite-guard PROPERTIES LINK_DEPENDS ${exports}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite
+  INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
+
 install(TARGETS hsalite-command DESTINATION bin)
-install(TARGETS hsalite-debugger hsalite-watch DESTINATION lib/hsalite)
+install(TARGETS hsalite-debugger hsalite-guard hsalite-watch DESTINATION lib/hsalite)
 
 # For compressed offload bundles. Without one, the command says so when it meets such a file.
 add_library(hsalite-decompress OBJECT code/decompress.c)

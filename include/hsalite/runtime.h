@@ -117,6 +117,17 @@ typedef enum {
 /* For the sink: the level of the message that it has, and its facts. Either may be NULL. */
 hsa_status_t hsalite_message_details(hsalite_level *level, hsalite_failure *failure);
 
+/* Launch guards */
+
+/*
+ * Without PCIe atomics, the library ends a program like HIP as soon as that loads a kernel which it
+ * would skip. A tool that sees the program's launches can wait for one. The guard is asked about
+ * each such kernel, on the loading thread. By returning true it promises to end the program, with
+ * the refusal as its words, before that kernel is launched. NULL is no guard. This needs no
+ * hsa_init.
+ */
+void hsalite_set_launch_guard(bool (*guard)(const char *kernel, const char *refusal));
+
 #ifdef __cplusplus
 }
 #endif

@@ -67,10 +67,37 @@ static bool may_drop_kernels(const struct agent *gpu)
 	return settings.strictness < 0 ? gpu->has_told_of_host_link : settings.strictness;
 }
 
-/*
- * A drop involves no call of ours, and HIP's own calls do not always show it: a graph's launch
- * succeeds, and so does any launch of HIP 5.2. So the freeze is the last chance.
- */
+static void describe_drop(const struct loaded_code *code, const char *kernels)
+{
+	failure_set(
+		last_failure(), HSALITE_STATUS_NO_PCIE_ATOMICS,
+		"on %s, HIP will not run %s, and will not say so. %s", code->agent->label, kernels,
+		code->has_host_calls
+			? "The code makes " HOST_CALLS "\n" REMEDY
+			: "The code makes no host calls, but the compiler could not prove that, so HIP "
+			  "asks for PCIe atomics, and the link to this GPU has none\nRebuild with -O2 "
+			  "and without indirect calls");
+}
+
+static bool (*_Atomic launch_guard)(const char *kernel, const char *refusal);
+
+void hsalite_set_launch_guard(bool (*guard)(const char *kernel, const char *refusal))
+{
+	launch_guard = guard;
+}
+
+/* HSALITE_STRICT asks for a verdict at the load, one way or the other. */
+static bool is_guarded(const struct loaded_code *code, const char *kernel)
+{
+	bool (*guard)(const char *kernel, const char *refusal) = launch_guard;
+
+	if (!guard || settings.strictness >= 0)
+		return false;
+	describe_drop(code, escape(kernel).text);
+	return guard(kernel, hsalite_last_error());
+}
+
+/* A drop involves no call of ours, so without a guard the freeze is the last chance. */
 static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 {
 	struct name_list names = { 0 }, hiding = { 0 };
@@ -84,9 +111,9 @@ static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 	for (size_t i = 0; i < code->metadata->kernel_count; i++) {
 		const struct kernel_metadata *kernel = &code->metadata->kernels[i];
 
-		if (kernel->lists_hostcall_buffer)
+		if (kernel->lists_hostcall_buffer && !is_guarded(code, kernel->name))
 			name_list_add(&names, kernel->name, strlen(kernel->name));
-		else if (hides_host_calls(code, kernel))
+		else if (!kernel->lists_hostcall_buffer && hides_host_calls(code, kernel))
 			name_list_add(&hiding, kernel->name, strlen(kernel->name));
 	}
 	if (hiding.count)
@@ -95,15 +122,7 @@ static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 	if (!names.count)
 		return HSA_STATUS_SUCCESS;
 
-	failure_set(
-		last_failure(), HSALITE_STATUS_NO_PCIE_ATOMICS,
-		"on %s, HIP will not run %s, and will not say so. %s", code->agent->label,
-		names.text,
-		code->has_host_calls
-			? "The code makes " HOST_CALLS "\n" REMEDY
-			: "The code makes no host calls, but the compiler could not prove that, so HIP "
-			  "asks for PCIe atomics, and the link to this GPU has none\nRebuild with -O2 "
-			  "and without indirect calls");
+	describe_drop(code, names.text);
 	if (!may_drop_kernels(code->agent)) {
 		failure_add(last_failure(), "\nHSALITE_HOSTCALL_WARNING=0 turns this warning off");
 		log_failure(HSALITE_LEVEL_WARNING, last_failure());

@@ -18,6 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "kfd/topology.h"
 #include "tools/command.h"
 #include "tools/debugger/launch.h"
 #include "tools/exec/watch.h"
@@ -37,10 +38,10 @@ static const char help[] =
 	"usage: hsalite exec [--strict] [--] PROGRAM [ARG]...\n"
 	"Runs an existing ROCm program, and its children, on hsalite in place of AMD's runtime.\n"
 	"\n"
-	"  --strict    for the case below: fail the load and not the process, and then fail the command\n"
+	"  --strict    for the case below: fail the load of such a kernel, and then fail the command\n"
 	"\n"
 	"On a GPU without PCIe atomics, HIP skips a kernel that needs them (printf, assert, malloc) in\n"
-	"silence. So a process that loads one ends with status 1, unless HSALITE_STRICT=0 is set.\n"
+	"silence. So a process that uses one ends with status 1, unless HSALITE_STRICT=0 is set.\n"
 	"\n"
 	"The exit status is the program's, but 1 under --strict if a load was refused and the program\n"
 	"exited with 0, 2 for wrong usage, 126 if it cannot be run and 127 if it was not found.\n"
@@ -110,6 +111,29 @@ static void redirect_to_runtime(const char *folder)
 	free(library);
 }
 
+static bool lacks_atomics_anywhere(void)
+{
+	struct kfd_link link;
+
+	if (kfd_topology_read())
+		return false;
+	for (size_t i = 0; i < kfd_node_count(); i++)
+		if (kfd_node_at(i)->gpu_id && kfd_read_host_link(kfd_node_at(i), &link) == 0 &&
+		    !link.has_atomics_64)
+			return true;
+	return false;
+}
+
+/* Only where it is needed, since it stands between a program and each of its launches. */
+static void preload_guard(const char *folder)
+{
+	char *module = new_text("%s/" GUARD_MODULE, folder);
+
+	check_installed(folder, GUARD_MODULE);
+	add_to_variable("LD_PRELOAD", module, false);
+	free(module);
+}
+
 /* For the process that is about to become the program. */
 static void preload_debugger(const char *folder)
 {
@@ -161,6 +185,8 @@ _Noreturn static void become(const struct launch *launch, const char *folder)
 
 	warn_of_privileges(program[0]);
 	redirect_to_runtime(folder);
+	if (lacks_atomics_anywhere())
+		preload_guard(folder);
 	if (launch->is_debugged)
 		preload_debugger(folder);
 	execvp(program[0], program);

@@ -35,6 +35,9 @@ set(hip6 clang++-19 -O2 --rocm-path=/usr --rocm-device-lib-path=${HSALITE_PEERS}
 client(hip6-features features.hip ${hip6} -lhiprtc --offload-arch=gfx906,gfx1100,gfx1102)
 client(hip6-hello hello.hip ${hip6} --offload-arch=gfx1102)
 client(hip6-buffered hello.hip ${hip6} --offload-arch=gfx1102 -mprintf-kind=buffered -DNDEBUG)
+client(hip6-spare spare.hip ${hip6} --offload-arch=gfx1102)
+client(hip6-spare.so spare.hip ${hip6} --offload-arch=gfx1102 -shared -fPIC)
+client(plug-in-host plug_in_host.c cc <source>)
 # For tests/tools/debugger.
 client(hip6-debugged hello.hip ${hip6} -g --offload-arch=gfx906,gfx942,gfx1102)
 client(hip5-hello hello.hip hipcc -O2 --offload-arch=gfx906 <source>)

@@ -86,7 +86,7 @@ test_hip_drops_a_printf_kernel_silently_on_rocr() {
 test_a_program_whose_kernel_would_be_dropped_is_ended() {
 	machine=(--machine rx7600xt-x2-no-atomics)
 	simulate 1 "$HSALITE_TEST_BIN/hsalite" exec -- "$programs/hip6-hello"
-	expect_output 'ending the program' 'HIP will not run greet,' HSALITE_STRICT=0
+	expect_output 'ending the program' 'HIP will not run greet,' -mprintf-kind=buffered
 	expect_no_output "$sums"
 }
 
@@ -94,7 +94,39 @@ test_it_is_ended_without_the_command_too() {
 	machine=(--machine rx7600xt-x2-no-atomics)
 	local preload=$preload:$hsalite_filter
 	simulate 1 "$programs/hip6-hello"
-	expect_output 'ending the program' 'HIP will not run greet,'
+	expect_output 'ending the program' 'HIP will not run greet,' HSALITE_STRICT=0
+}
+
+test_a_program_that_never_uses_such_a_kernel_runs() {
+	machine=(--machine rx7600xt-x2-no-atomics)
+	on_hsalite 0 "$programs/hip6-spare"
+	expect_equal "$output" 'the answer is 42'
+	on_hsalite 0 "$programs/plug-in-host" "$programs/hip6-spare.so" never
+	expect_equal "$output" 'the answer is 42'
+
+	environment=(HSALITE_STRICT=1)
+	simulate 1 "$HSALITE_TEST_BIN/hsalite" exec -- "$programs/hip6-spare"
+	expect_output 'HIP will not run spare,'
+}
+
+test_every_use_of_such_a_kernel_ends_the_program() {
+	local way command=("$HSALITE_TEST_BIN/hsalite" exec --)
+	machine=(--machine rx7600xt-x2-no-atomics)
+	for way in first later captured node; do
+		simulate 1 "${command[@]}" "$programs/hip6-spare" "$way"
+		expect_output 'ending the program' 'HIP will not run spare,'
+		[[ $way == first ]] || expect_output 'the answer is 42'
+	done
+	simulate 1 "${command[@]}" "$programs/plug-in-host" "$programs/hip6-spare.so" later
+	expect_output 'the answer is 42' 'HIP will not run spare,'
+}
+
+# As on a machine where only another GPU lacks them.
+test_the_guard_lets_a_gpu_with_atomics_run_it() {
+	machine=(--gpu gfx1102)
+	local preload=$preload:${hsalite_filter%/*}/libhsalite-guard.so
+	on_hsalite 0 "$programs/hip6-spare" captured
+	expect_equal "$output" $'the answer is 42\nthe spare kernel runs'
 }
 
 test_one_warning_names_the_dropped_kernel_and_the_plain_one_runs() {
