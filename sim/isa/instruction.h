@@ -150,16 +150,17 @@ enum {
 	SIGNED = 1 << 14,
 	LOW_HALF = 1 << 15, /* the data is half of a register */
 	HIGH_HALF = 1 << 16,
-	RETURNS = 1 << 17,	   /* a DS atomic gives back the old value */
-	TWO_ADDRESSES = 1 << 18,   /* DS: two offsets, counted in elements */
-	STRIDE_64 = 1 << 19,	   /* or in 64 elements */
-	LANE_ADDRESS = 1 << 20,	   /* the address is four times the lane's number */
-	LDS_OPERAND = 1 << 21,	   /* the data comes from LDS or goes there */
-	BUFFER_BASE = 1 << 22,	   /* SMEM: the base is a buffer descriptor */
-	SCRATCH_BASE = 1 << 23,	   /* SMEM: the offset register counts 64 bytes */
-	RAW_SELECTS = 1 << 24,	   /* OP_SEL means something else, and goes to the operation */
-	WAITS = 1 << 25,	   /* a trap that is on its way arrives before it */
-	INTEGER_DIVISION = 1 << 26 /* its only exception is that of dividing an integer by zero */
+	RETURNS = 1 << 17,	    /* a DS atomic gives back the old value */
+	TWO_ADDRESSES = 1 << 18,    /* DS: two offsets, counted in elements */
+	STRIDE_64 = 1 << 19,	    /* or in 64 elements */
+	LANE_ADDRESS = 1 << 20,	    /* the address is four times the lane's number */
+	LDS_OPERAND = 1 << 21,	    /* the data comes from LDS or goes there */
+	BUFFER_BASE = 1 << 22,	    /* SMEM: the base is a buffer descriptor */
+	SCRATCH_BASE = 1 << 23,	    /* SMEM: the offset register counts 64 bytes */
+	RAW_SELECTS = 1 << 24,	    /* OP_SEL means something else, and goes to the operation */
+	WAITS = 1 << 25,	    /* a trap that is on its way arrives before it */
+	INTEGER_DIVISION = 1 << 26, /* its only exception is that of dividing an integer by zero */
+	ON_SCALARS = 1 << 27 /* a lane function runs once, whatever EXEC is, for an SGPR or SCC */
 };
 
 /* A comparison is the set of outcomes for which it holds. */
@@ -231,8 +232,8 @@ struct opcode {
 	const struct operation *operation;
 	uint32_t flags;
 	uint16_t number;
+	uint16_t instruction_sets;
 	uint8_t format;
-	uint8_t instruction_sets;
 	uint8_t kind;  /* a comparison, truth table, atomic, condition, refusal or plain number */
 	uint8_t bytes; /* that each lane moves */
 	struct matrix_shape shape;

@@ -23,4 +23,7 @@ enum vector_path {
 
 extern execute_function *const vector_paths[HOSTS][VECTOR_PATHS];
 
+/* For an opcode that is ON_SCALARS. */
+execute_function execute_on_scalars;
+
 #endif

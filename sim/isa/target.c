@@ -1,4 +1,4 @@
-/* The eight targets. Features are those of LLVM's AMDGPU.td and AMDGPUUsage.rst, and what concerns
+/* The targets. Features are those of LLVM's AMDGPU.td and AMDGPUUsage.rst, and what concerns
  * traps and saves is from ROCdbgapi's architecture.cpp and Linux's kfd_queue.c. */
 #include "isa/target.h"
 
@@ -78,10 +78,14 @@ static const struct stack_format gfx11_stack = {
 	.simd_vgprs = 512, .vgpr_granule = 8, .vgpr_block = 8, .unified_registers = true, \
 	.packed_ids = true, .kernarg_preload = true, .unit_vgpr_bytes = 0x80000
 #define GFX11_TARGET                                                                          \
-	.family = &gfx11, .instruction_set = GFX11, .vgpr_granule = 4, .trap_flags_ttmp = 11, \
-	.scratch_sve = { 55, 1 }, .buffer_tfe = { 53, 1 }, .packed_ids = true,                \
-	.architected_scratch = true, .stack_format = &gfx11_stack,                            \
+	.family = &gfx11, .vgpr_granule = 4, .trap_flags_ttmp = 11, .scratch_sve = { 55, 1 }, \
+	.buffer_tfe = { 53, 1 }, .packed_ids = true, .architected_scratch = true,             \
+	.stack_format = &gfx11_stack,                                                         \
 	.causes = { .wave_start = 1 << 17, .wave_end = 1 << 18, .step = 1 << 20 }
+
+/* RDNA's two register files. The larger is LLVM's Feature1_5xVGPRs. */
+#define VGPRS_128K .simd_vgprs = 512, .vgpr_block = 8, .unit_vgpr_bytes = 0x40000
+#define VGPRS_192K .simd_vgprs = 768, .vgpr_block = 12, .unit_vgpr_bytes = 0x60000
 
 static const struct target targets[] = {
 	{ .name = "gfx900",
@@ -106,6 +110,11 @@ static const struct target targets[] = {
 	  UNIFIED_REGISTERS,
 	  .mfma_flushes_halves = true,
 	  .stack_format = &gfx90a_stack },
+	{ .name = "gfx90c",
+	  .instruction_set = GFX900,
+	  VEGA_TARGET,
+	  .stack_format = &vega_stack,
+	  .unit_vgpr_bytes = 0x40000 },
 	{ .name = "gfx942",
 	  .instruction_set = GFX942,
 	  .family = &gfx9,
@@ -121,21 +130,12 @@ static const struct target targets[] = {
 	  .halts_anywhere = true,
 	  .save_ignores_step = true,
 	  .slot_in_ttmp11 = true },
-	{ .name = "gfx1100",
-	  GFX11_TARGET,
-	  .simd_vgprs = 768,
-	  .vgpr_block = 12,
-	  .unit_vgpr_bytes = 0x60000 },
-	{ .name = "gfx1101",
-	  GFX11_TARGET,
-	  .simd_vgprs = 768,
-	  .vgpr_block = 12,
-	  .unit_vgpr_bytes = 0x60000 },
-	{ .name = "gfx1102",
-	  GFX11_TARGET,
-	  .simd_vgprs = 512,
-	  .vgpr_block = 8,
-	  .unit_vgpr_bytes = 0x40000 },
+	{ .name = "gfx1100", .instruction_set = GFX110, GFX11_TARGET, VGPRS_192K },
+	{ .name = "gfx1101", .instruction_set = GFX110, GFX11_TARGET, VGPRS_192K },
+	{ .name = "gfx1102", .instruction_set = GFX110, GFX11_TARGET, VGPRS_128K },
+	{ .name = "gfx1103", .instruction_set = GFX110, GFX11_TARGET, VGPRS_128K },
+	{ .name = "gfx1150", .instruction_set = GFX115, GFX11_TARGET, VGPRS_128K },
+	{ .name = "gfx1151", .instruction_set = GFX115, GFX11_TARGET, VGPRS_192K },
 };
 
 const struct target *target_find(const char *name)

@@ -11,7 +11,11 @@ enum {
 	GFX908 = 1 << 2,
 	GFX90A = 1 << 3,
 	GFX942 = 1 << 4,
-	GFX11 = 1 << 5,
+	GFX950 = 1 << 5,
+	GFX103 = 1 << 6, /* gfx1030 to gfx1036 */
+	GFX110 = 1 << 7, /* gfx1100 to gfx1103 */
+	GFX115 = 1 << 8, /* gfx1150 and gfx1151 */
+	GFX11 = GFX110 | GFX115,
 	SINCE_90A = GFX90A | GFX942,
 	SINCE_908 = GFX908 | SINCE_90A,
 	SINCE_906 = GFX906 | SINCE_908,

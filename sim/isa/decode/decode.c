@@ -9,7 +9,7 @@
 
 /* From "Microcode Formats" in AMD's Vega and RDNA3 guides. The first row that matches counts. */
 static const struct encoding {
-	uint8_t instruction_sets;
+	uint16_t instruction_sets;
 	uint8_t format;
 	uint32_t mask;
 	uint32_t match;
@@ -168,6 +168,8 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	in->execute = in->opcode->operation->execute;
 	if (in->opcode->operation == &op_refused)
 		refuse(&decoder);
+	else if (has_flag(&decoder, ON_SCALARS))
+		decode_vector(&decoder);
 	else if (decoder.format <= SOPP)
 		decode_scalar(&decoder);
 	else if (in->opcode->shape.order)

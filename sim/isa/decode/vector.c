@@ -71,7 +71,8 @@ static void imply_sources(const struct opcode *opcode, struct fields *fields)
 	if (opcode->flags & LITERAL_LAST)
 		fields->sources[last] = CODE_LITERAL;
 	if (opcode->flags & ACCUMULATES) {
-		fields->sources[last] = CODE_VGPR + fields->destination;
+		fields->sources[last] =
+			(opcode->flags & ON_SCALARS ? 0 : CODE_VGPR) + fields->destination;
 		fields->parts[last] =
 			is_half(opcode->operation->result) ? fields->result_part : DWORD;
 	}
@@ -138,7 +139,10 @@ static void build_results(struct decoder *decoder, const struct opcode *opcode,
 	const bool writes_exec = opcode->flags & WRITES_EXEC;
 
 	alu->result = REG_VGPR; /* any register will do for an operation without a result */
-	if (operation->traits & SCALAR_RESULT) {
+	alu->carry_out = REG_NONE;
+	if ((opcode->flags & ON_SCALARS) && operation->result == TYPE_none)
+		return; /* a comparison, which sets SCC */
+	if ((operation->traits & SCALAR_RESULT) || (opcode->flags & ON_SCALARS)) {
 		alu->result = scalar_registers(decoder, fields->destination, 1, true);
 	} else if (operation->result != TYPE_none) {
 		alu->result = use_registers(decoder, file + fields->destination,
@@ -147,7 +151,6 @@ static void build_results(struct decoder *decoder, const struct opcode *opcode,
 			spare_half(decoder, spared_by(fields->result_part, operation->result));
 	}
 
-	alu->carry_out = REG_NONE;
 	if (operation->traits & READS_CARRY)
 		alu->carry_in = scalar_registers(decoder, fields->carry_in, mask_registers, false);
 	if ((operation->traits & WRITES_CARRY) &&
@@ -319,6 +322,20 @@ static void decode_short(struct decoder *decoder)
 	}
 	if (decoder->family->has_register_halves)
 		read_register_halves(opcode, &fields);
+	build_alu(decoder, opcode, fields);
+}
+
+/* The scalar ALU's floats, in SOP1, SOP2 and SOPC. They are the vector ALU's operations. */
+static void decode_scalar_float(struct decoder *decoder)
+{
+	const struct opcode *opcode = decoder->in->opcode;
+	struct fields fields = default_fields(decoder, opcode);
+
+	fields.sources[0] = bits_at(decoder->bits, 0, 8);
+	fields.sources[1] = bits_at(decoder->bits, 8, 8);
+	fields.destination = bits_at(decoder->bits, 16, 7);
+	if (opcode->flags & HIGH_HALF)
+		fields.parts[0] = WORD_1;
 	build_alu(decoder, opcode, fields);
 }
 
@@ -518,7 +535,9 @@ void decode_vector(struct decoder *decoder)
 {
 	struct instruction *in = decoder->in;
 
-	if (decoder->format == VOPD)
+	if (decoder->format <= SOPP)
+		decode_scalar_float(decoder);
+	else if (decoder->format == VOPD)
 		decode_dual(decoder);
 	else if (decoder->format == VOP3P && in->opcode->bytes)
 		decode_matrix(decoder);
@@ -528,7 +547,9 @@ void decode_vector(struct decoder *decoder)
 		decode_vop3(decoder);
 	else
 		decode_short(decoder);
-	if (!in->execute) {
+	if (has_flag(decoder, ON_SCALARS)) {
+		in->execute = execute_on_scalars;
+	} else if (!in->execute) {
 		in->execute = vector_paths[in->host][choose_path(decoder)];
 		in->is_direct = plan_direct_calls(in);
 	}

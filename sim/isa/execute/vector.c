@@ -333,6 +333,20 @@ ALWAYS_INLINE void run_any(struct core *core, const struct instruction *in, enum
 	store_carries(wave, in, carries & active);
 }
 
+/* A half clears the rest of its SGPR ("SALU Floating Point" in AMD's RDNA3.5 guide). */
+void execute_on_scalars(struct core *core, const struct instruction *in)
+{
+	const enum type type = in->alu[0].operation->result;
+	lane_row *result = core->staged_results[0];
+	const u64 outcomes = compute(core, in, in->alu, 1, result, in->host);
+
+	if (type == TYPE_none)
+		core->wave->scc = bit_at(outcomes, 0);
+	else
+		write_scalar(core->wave, in->alu[0].result,
+			     bits_at(result[0][0], 0, is_half(type) ? 16 : 32), false);
+}
+
 #define DEFINE_PATH(name, function, ...)                                                   \
 	static void name##_portable(struct core *core, const struct instruction *in)       \
 	{                                                                                  \

@@ -120,7 +120,7 @@ void machine_destroy(struct machine *machine)
 static bool is_parked(const struct machine *machine)
 {
 	uint64_t offset = machine->wave.pc - machine->core.traps.handler;
-	bool is_gfx11 = machine->core.target->instruction_set == GFX11;
+	bool is_gfx11 = machine->core.target->instruction_set & GFX11;
 
 	return offset < machine->handler->size &&
 	       machine->handler->code[offset / 4] == (is_gfx11 ? ABORT_GFX11 : ABORT_GFX9);
