@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SIM_DRM REQUIRED libdrm) # for the render nodes' ioctl layouts alone
 
 # The tables that both read.
-add_library(sim-targets OBJECT machine/targets.c report/rules.c)
+add_library(sim-targets OBJECT machine/families.c machine/targets.c report/rules.c)
 target_include_directories(sim-targets PUBLIC .)
 set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 

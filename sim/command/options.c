@@ -99,7 +99,7 @@ static void print_targets(FILE *stream, const char *title, bool runs)
 	fputs(title, stream);
 	for (const struct target *target = targets; target->name; target++)
 		if (target->runs == runs)
-			fprintf(stream, " %s", target->name);
+			fprintf(stream, " %s", target_option(target));
 	fputc('\n', stream);
 }
 

@@ -208,8 +208,8 @@ static struct device_entry describe(const struct device *device)
 		.version = gpu->version,
 		.simds = gpu->compute_units * family->simds_per_unit,
 		.waves_per_simd = gpu->waves_per_unit / family->simds_per_unit,
-		.arrays = gpu->engines / gpu->xccs * family->arrays_per_engine, /* of one XCC */
-		.arrays_per_engine = family->arrays_per_engine,
+		.arrays = gpu->engines / gpu->xccs * gpu->arrays_per_engine, /* of one XCC */
+		.arrays_per_engine = gpu->arrays_per_engine,
 		.xccs = gpu->xccs,
 		.capability = gpu->capability,
 		.debug_properties = gpu->debug_properties,

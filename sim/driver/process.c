@@ -103,7 +103,7 @@ int process_open(void)
 
 		device->index = i;
 		device->gpu = &machine->gpus[i];
-		device->target = target_like(device->gpu->version);
+		device->target = target_like(device->gpu->version, device->gpu->device_id);
 		device->traps.is_first_level = machine->no_cwsr;
 	}
 	process = fresh;

@@ -33,22 +33,19 @@ static int get_drm_version(struct drm_version *version)
 
 static struct drm_amdgpu_info_device describe(const struct gpu *gpu)
 {
-	/* By the major version (Linux, uapi amdgpu_drm.h). Older headers lack the last name. */
-	static const uint32_t families[] = {
-		[8] = AMDGPU_FAMILY_VI, AMDGPU_FAMILY_AI, AMDGPU_FAMILY_NV, 145
-	};
-	const struct target *target = target_like(gpu->version);
+	const struct target *target = target_like(gpu->version, gpu->device_id);
 
 	return (struct drm_amdgpu_info_device){
 		.device_id = gpu->device_id,
 		.pci_rev = gpu->revision,
-		.family = families[target->version / 10000],
+		.family = target->drm_family,
 		.num_shader_engines = gpu->engines / gpu->xccs,
-		.num_shader_arrays_per_engine = target->family->arrays_per_engine,
+		.num_shader_arrays_per_engine = gpu->arrays_per_engine,
 		.gpu_counter_freq = target->clock_khz,
 		.max_engine_clock = gpu->engine_mhz * 1000ULL,
 		.max_memory_clock = gpu->memory_mhz * 1000ULL,
 		.cu_active_number = gpu->compute_units,
+		.ids_flags = target->is_apu ? AMDGPU_IDS_FLAGS_FUSION : 0,
 		.virtual_address_offset = FIRST_GPU_ADDRESS,
 		.virtual_address_max = GPU_ADDRESS_END,
 		.virtual_address_alignment = host_page(),

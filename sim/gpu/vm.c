@@ -39,7 +39,8 @@ static bool walk_buffer(const struct device *device, const struct range *range,
 			  object->memory->host + mapping->offset },
 		.mapping = mapping,
 		.in_system = in_system,
-		.cached = !uncached && !(in_system && device->target->never_caches_system),
+		.cached = !uncached &&
+			  !(in_system && device->target->caching == CACHES_NO_SYSTEM_MEMORY),
 		.may_vanish = object->kind == ALLOC_USERPTR,
 	};
 	return true;
@@ -58,7 +59,7 @@ static bool walk_svm(const struct device *device, const struct range *range, enu
 		.span = { range->start, range->end - range->start, (void *)range->start },
 		.in_system = true,
 		.cached = !(svm->flags & (SVM_COHERENT | SVM_EXT_COHERENT)) &&
-			  !device->target->never_caches_system,
+			  device->target->caching != CACHES_NO_SYSTEM_MEMORY,
 		.may_vanish = true,
 	};
 	return true;

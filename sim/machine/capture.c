@@ -206,7 +206,7 @@ static const struct target *target_of(const struct properties *properties)
 {
 	uint64_t version = property(properties, "gfx_target_version");
 
-	return version ? target_like(version)
+	return version ? target_like(version, property(properties, "device_id"))
 		       : target_of_old_device(property(properties, "device_id"));
 }
 

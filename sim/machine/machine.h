@@ -64,7 +64,7 @@ struct gpu {
 	uint32_t domain, location;
 	uint32_t firmware, capability, debug_properties;
 	unsigned compute_units, engines; /* over all XCCs */
-	unsigned xccs, waves_per_unit;
+	unsigned xccs, waves_per_unit, arrays_per_engine;
 	unsigned engine_mhz, memory_mhz, memory_bits;
 	unsigned sdma_engines, sdma_xgmi_engines, sdma_queues_per_engine;
 	uint32_t save_bytes, stack_bytes, debug_bytes; /* of one XCC's context save area */

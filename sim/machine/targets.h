@@ -8,16 +8,23 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The fields of SDMA's window copy (ROCr, sdma_registers.h). The pitch ends at bit 31. */
+struct window_format {
+	unsigned xy_bits, z_bits, pitch_shift, slice_bits;
+};
+
 struct family {
 	unsigned simds_per_unit;
 	unsigned wave_size;
 	unsigned arrays_per_engine;
+	unsigned lds_kib;
 	unsigned gws_resources; /* with firmware as new as the cards' (amdkfd, kfd_gws_init) */
 
 	/* Context save (Linux, amdkfd/kfd_queue.c). */
 	unsigned saved_waves_per_unit;
 	unsigned saved_waves_per_engine; /* 0 is no limit */
 	unsigned stack_bytes_per_wave;
+	unsigned most_stack_bytes; /* 0 is no limit */
 	bool stack_in_kernel; /* the control stack lies beside the MQD (kfd_mqd_manager_v9.c) */
 
 	/* The MES firmware schedules queues, and not the command processor (amdkfd). */
@@ -37,54 +44,81 @@ struct family {
 	unsigned acquire_mem_control; /* the dword that names the caches */
 	uint32_t acquire_mem_code;    /* the instruction cache's bit in it */
 
+	/* SDMA (ROCr, amd_blit_sdma.cpp). */
+	const struct window_format *sdma_window;
 	bool sdma_cache_control;
+	bool sdma_fence_names_system; /* a bit of the header says that the address is the host's */
+};
+
+extern const struct family gfx8_family, gfx9_family, gfx950_family, gfx10_family, gfx11_family,
+	gfx12_family;
+
+/* Which memory a GPU keeps in its L2 cache (Linux, amdgpu/gmc_v*.c and amdkfd/kfd_svm.c). */
+enum caching {
+	CACHES_INCOHERENT_MEMORY,      /* all without COHERENT, EXT_COHERENT and UNCACHED */
+	CACHES_NO_SYSTEM_MEMORY,       /* of that, only VRAM */
+	CACHES_COHERENT_SYSTEM_MEMORY, /* also system memory with COHERENT alone */
+	CACHES_ALL_BUT_UNCACHED,
 };
 
 struct target {
 	const char *name;
-	const char *asic; /* the kernel's name for it */
-	uint32_t version; /* gfx_target_version */
+	const char *variant; /* what --gpu calls a second chip of that target; else NULL */
+	const char *asic;    /* the kernel's name for it */
+	uint32_t version;    /* gfx_target_version */
 	const struct family *family;
+	uint32_t drm_family;
 	bool runs; /* false: it appears in the topology, but has no shader core */
 
 	uint32_t vgpr_bytes_per_unit;
+	uint32_t mistaken_vgpr_bytes; /* what kernels took it for until late 2025; else 0 */
+	enum caching caching;
+	bool is_apu;
+	bool xgmi_to_host;
 	unsigned clock_khz; /* of the constant-rate counter */
 	unsigned sdma_count_bits;
 	unsigned sdma_least_submission;
 	bool sdma0_uploads_only;   /* for a RAS defect (ROCr, amd_gpu_agent.cpp) */
 	bool sdma_polls_end_early; /* now and then (ROCr, amd_blit_sdma.cpp) */
 	bool has_xgmi;
-	bool barrier_value;	  /* the firmware knows that vendor packet */
-	bool switches_xnack;	  /* a process may turn retries on */
-	bool traps_off;		  /* outside debug mode (kfd_dbg_has_cwsr_workaround) */
-	bool debugs_per_process;  /* kfd_dbg_is_per_vmid_supported */
-	bool traps_at_wave_ends;  /* a debugger may ask for traps at a wave's start and end */
-	bool resets_queues;	  /* one at a time, in Linux 7.3 (kfd_topology_set_capabilities) */
-	bool gws_is_formality;	  /* it only marks the queue (amdkfd, pqm_set_gws) */
-	bool never_caches_system; /* gmc_v9_0_get_coherence_flags */
+	bool barrier_value;	 /* the firmware knows that vendor packet */
+	bool switches_xnack;	 /* a process may turn retries on */
+	bool starts_with_xnack;	 /* amdgpu_gmc_noretry_set */
+	bool traps_off;		 /* outside debug mode (kfd_dbg_has_cwsr_workaround) */
+	bool debugs_per_process; /* kfd_dbg_is_per_vmid_supported */
+	bool traps_at_wave_ends; /* a debugger may ask for traps at a wave's start and end */
+	bool resets_queues;	 /* one at a time, in Linux 7.3 (kfd_topology_set_capabilities) */
+	bool gws_is_formality;	 /* it only marks the queue (amdkfd, pqm_set_gws) */
 	uint32_t old_device_ids[2]; /* first and last; old kernels give no gfx_target_version */
 
 	/* The card that stands for the target. */
 	struct card {
 		uint32_t device_id, revision;
 		unsigned compute_units, engines, units_per_array, waves_per_simd, xccs;
-		unsigned engine_mhz, memory_mhz, memory_bits, vram_mib;
+		unsigned engine_mhz, memory_mhz, memory_bits;
+		unsigned vram_mib; /* of an APU, what its firmware carves out of the RAM */
 		unsigned cache_kib[3], cache_line;
-		unsigned sdma_xgmi_engines, sdma_queues_per_engine, hardware_queues;
+		unsigned sdma_engines, sdma_xgmi_engines, sdma_queues_per_engine, hardware_queues;
 		uint32_t firmware, sdma_firmware, capability, debug_properties;
-		bool has_serial; /* in unique_id (Linux, pm/amdgpu_pm.c, and published topologies)
-				  */
+		bool has_serial;    /* in unique_id (Linux, pm/amdgpu_pm.c) */
+		bool has_one_array; /* in each engine, unlike its family */
+		bool lacks_gws;	    /* with this firmware */
 	} card;
 };
 
 /* Ends with a row without a name. */
 extern const struct target targets[];
 
+static inline const char *target_option(const struct target *target)
+{
+	return target->variant ? target->variant : target->name;
+}
+
 /* Each gives NULL if there is no such row. */
 const struct target *target_named(const char *name);
 const struct target *target_of_old_device(uint64_t device_id);
 
 /* That version's row or, if it has none, the nearest older row that does not run. */
-const struct target *target_like(uint64_t version);
+const struct target *target_like(uint64_t version, uint64_t device_id);
 
 #endif

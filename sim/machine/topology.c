@@ -173,15 +173,16 @@ struct node *topology_add_gpu(struct topology *topology, const struct target *ta
 	const struct family *family = target->family;
 	const struct card *card = &target->card;
 	unsigned index = topology->gpu_count++;
+	unsigned arrays = card->has_one_array ? 1 : family->arrays_per_engine;
 	const struct pair pairs[] = {
 		{ "simd_count", (uint64_t)card->compute_units * family->simds_per_unit },
 		{ "simd_id_base", FIRST_SIMD_ID + index * 512 },
 		{ "max_waves_per_simd", card->waves_per_simd },
-		{ "lds_size_in_kb", 64 },
-		{ "num_gws", family->gws_resources },
+		{ "lds_size_in_kb", family->lds_kib },
+		{ "num_gws", card->lacks_gws ? 0 : family->gws_resources },
 		{ "wave_front_size", family->wave_size },
-		{ "array_count", (uint64_t)card->engines * family->arrays_per_engine },
-		{ "simd_arrays_per_engine", family->arrays_per_engine },
+		{ "array_count", (uint64_t)card->engines * arrays },
+		{ "simd_arrays_per_engine", arrays },
 		{ "cu_per_simd_array", card->units_per_array },
 		{ "simd_per_cu", family->simds_per_unit },
 		{ "max_slots_scratch_cu", 32 },
@@ -190,7 +191,7 @@ struct node *topology_add_gpu(struct topology *topology, const struct target *ta
 		{ "device_id", card->device_id },
 		{ "location_id", (3 + 3 * index) << 8 },
 		{ "drm_render_minor", FIRST_RENDER_MINOR + index },
-		{ "num_sdma_engines", 2 },
+		{ "num_sdma_engines", card->sdma_engines },
 		{ "num_sdma_xgmi_engines", card->sdma_xgmi_engines },
 		{ "num_sdma_queues_per_engine", card->sdma_queues_per_engine },
 		{ "num_cp_queues", card->hardware_queues },
@@ -212,7 +213,8 @@ struct node *topology_add_gpu(struct topology *topology, const struct target *ta
 	node->revision = card->revision;
 	snprintf(node->name, sizeof(node->name), "%s", target->asic);
 	set_all(&node->properties, pairs, COUNT(pairs));
-	set_bank(node, HEAP_PUBLIC, card->vram_mib * MIB, card->memory_bits, card->memory_mhz);
+	set_bank(node, HEAP_PUBLIC, (card->vram_mib ? card->vram_mib : 4096) * MIB,
+		 card->memory_bits, card->memory_mhz);
 	add_cache(node, 1, CACHE_INSTRUCTION);
 	for (unsigned level = 1; level <= 3 && card->cache_kib[level - 1]; level++)
 		add_cache(node, level, CACHE_DATA);
@@ -395,7 +397,6 @@ static void size_save_area(struct gpu *gpu, const struct node *node, const struc
 		HEADER = 40,
 		TERMINATOR = 8,
 		SGPRS = 0x4000,
-		LDS = 0x10000,
 		HWREGS = 0x1000
 	};
 	const struct family *family = node->target->family;
@@ -414,9 +415,12 @@ static void size_save_area(struct gpu *gpu, const struct node *node, const struc
 		return;
 	gpu->stack_bytes =
 		round_up(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR, stack_unit);
-	gpu->save_bytes = round_up(gpu->stack_bytes + units * (node->target->vgpr_bytes_per_unit +
-							       SGPRS + LDS + HWREGS),
-				   page);
+	if (family->most_stack_bytes && gpu->stack_bytes > family->most_stack_bytes)
+		gpu->stack_bytes = family->most_stack_bytes;
+	gpu->save_bytes =
+		round_up(gpu->stack_bytes + units * (node->target->vgpr_bytes_per_unit + SGPRS +
+						     family->lds_kib * 1024 + HWREGS),
+			 page);
 }
 
 /* AMD's runtime lets a link's recommendation of a host-facing engine stand. */
@@ -465,6 +469,7 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 	gpu->debug_properties = property(properties, "debug_prop");
 	gpu->compute_units = simds ? property(properties, "simd_count") / simds : 0;
 	gpu->engines = arrays ? property(properties, "array_count") / arrays : 0;
+	gpu->arrays_per_engine = arrays;
 	gpu->xccs = xccs ? xccs : 1;
 	gpu->waves_per_unit = simds * property(properties, "max_waves_per_simd");
 	gpu->has_gws = property(properties, "num_gws");

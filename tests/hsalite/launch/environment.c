@@ -186,8 +186,8 @@ static void an_unsupported_gpu_is_named_and_its_neighbour_works(void **state)
 {
 	(void)state;
 	expect(PROBE("--gpu", "gfx803", "--gpu", "gfx1102", "--"), "2=gfx1102 .", "node 1 (gfx803");
-	expect(PROBE("--gpu", "gfx1102", "--gpu", "gfx1032", "--"), "1=gfx1102 .",
-	       "node 2 (gfx1032");
+	expect(PROBE("--gpu", "gfx1102", "--gpu", "gfx1010", "--"), "1=gfx1102 .",
+	       "node 2 (gfx1010");
 }
 
 static void a_container_gets_the_gpus_that_it_may_open(void **state)

@@ -93,8 +93,8 @@ test_a_copy_is_refused_for_what_it_lacks() {
 	refused copy 'lacks a nodes/N/properties'
 	node 1 'simd_count 64' 'device_id 4660'
 	refused copy 'lacks gfx_target_version, and device 0x1234'
-	node 1 'simd_count 64' 'gfx_target_version 120001'
-	refused copy 'gfx1201 is not among the targets'
+	node 1 'simd_count 64' 'gfx_target_version 100102'
+	refused copy 'gfx1012 is not among the targets'
 	node 1 'simd_count 64' 'gfx_target_version 110002' 'simd_per_cu 0'
 	refused copy 'nodes/1/properties:3: simd_per_cu is 0'
 	node 1 'simd_count 64' 'gfx_target_version 110002' 'drm_render_minor 130'
@@ -114,8 +114,8 @@ test_published_topologies_work_or_are_refused_by_name() {
 	works run_on_every_gpu --machine "$folder/gfx942-mi300x-xgmi"
 	works run_on_every_gpu --machine "$folder/gfx900-old-kernel"
 	works run_on_every_gpu --machine "$folder/gfx1100"
-	refused "$folder/gfx950" 'gfx950 is not among'
-	refused "$folder/gfx1201" 'gfx1201 is not among'
+	has_gpus '90500 with 256 units;' --machine "$folder/gfx950"
+	has_gpus '120001 with 64 units;' --machine "$folder/gfx1201"
 	refused "$folder/gfx902-apu-old-kernel" 'is an APU'
 }
 
