@@ -179,6 +179,11 @@ enum {
 	NOT_EXEC = 0x5
 };
 
+/* In the kind of a conversion: the 8-bit floats are the Open Compute Project's E4M3 and E5M2. */
+enum {
+	OCP_F8 = 1 << 4
+};
+
 enum atomic {
 	SWAP,
 	ADD,

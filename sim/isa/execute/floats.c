@@ -10,7 +10,12 @@
 #define F16_QUIET 0x200U
 #define BF16_INFINITY 0x7f80U
 #define BF16_QUIET 0x40U
-#define F8_NAN 0x80U
+#define F32_MANTISSA_BITS 23
+#define F8_SIGN 0x80U
+#define F8_NAN 0x80U /* gfx942's */
+#define E4M3_NAN 0x7fU
+#define E5M2_INFINITY 0x7cU
+#define E5M2_QUIET 0x2U
 
 static f64 power_of_two(int exponent)
 {
@@ -95,28 +100,73 @@ u32 bf16_bits(f64 value)
 	return sign | smaller_of(narrow_magnitude(value, 7, 127, ROUND_NEAREST), BF16_INFINITY);
 }
 
-static int f8_bias(int mantissa_bits)
+static int f8_mantissa_bits(unsigned format)
 {
-	return 1 << (6 - mantissa_bits);
+	return (int)bits_at(format, 0, 2);
 }
 
-f32 f8_from_bits(u32 bits, int mantissa_bits)
+static int f8_bias(unsigned format)
 {
-	const f32 magnitude =
-		(f32)widen_magnitude(bits_at(bits, 0, 7), mantissa_bits, f8_bias(mantissa_bits));
+	return (1 << (6 - f8_mantissa_bits(format))) - !!(format & OCP_F8);
+}
 
-	if (bits_at(bits, 0, 8) == F8_NAN)
+/* Just beyond the largest number lies E5M2's infinity, or the only NaN of E4M3. */
+static u32 ocp_beyond_range(unsigned format)
+{
+	return f8_mantissa_bits(format) == 2 ? E5M2_INFINITY : E4M3_NAN;
+}
+
+f32 f8_from_bits(u32 bits, unsigned format)
+{
+	const u32 fields = bits_at(bits, 0, 7);
+	f32 magnitude = (f32)widen_magnitude(fields, f8_mantissa_bits(format), f8_bias(format));
+
+	if (!(format & OCP_F8) && bits_at(bits, 0, 8) == F8_NAN)
 		return NAN;
-	return bit_at(bits, 7) ? -magnitude : magnitude;
+	if ((format & OCP_F8) && fields >= ocp_beyond_range(format)) {
+		if (fields != E5M2_INFINITY)
+			return (f32)DEFAULT_NAN;
+		magnitude = INFINITY;
+	}
+	return bits & F8_SIGN ? -magnitude : magnitude;
 }
 
-u32 f8_bits(f64 value, int mantissa_bits, enum rounding rounding, u32 mode)
+/* As AMD measured on gfx1201 (rocjitsu's conversion.h), FP16_OVFL does not limit an infinity. */
+static u32 ocp_bits(f64 value, u64 fields, unsigned format, u32 mode)
 {
-	if (!isfinite(value))
-		return F8_NAN;
-	const u64 fields = narrow_magnitude(value, mantissa_bits, f8_bias(mantissa_bits), rounding);
+	const u32 beyond = ocp_beyond_range(format);
+	const bool saturates = (mode & MODE_FP16_OVERFLOW) && !isinf(value);
 
-	if (fields >= F8_NAN && !(mode & MODE_FP16_OVERFLOW))
+	if (isnan(value))
+		return F8_SIGN | beyond | E5M2_QUIET;
+	return (signbit(value) ? F8_SIGN : 0) | smaller_of(fields, beyond - saturates);
+}
+
+u32 f8_bits(f64 value, unsigned format, enum rounding rounding, u32 mode)
+{
+	const u64 fields =
+		narrow_magnitude(value, f8_mantissa_bits(format), f8_bias(format), rounding);
+
+	if (format & OCP_F8)
+		return ocp_bits(value, fields, format, mode);
+	if (!isfinite(value) || (fields >= F8_NAN && !(mode & MODE_FP16_OVERFLOW)))
 		return F8_NAN;
-	return fields ? (value < 0 ? F8_NAN : 0) | smaller_of(fields, F8_NAN - 1) : 0;
+	return fields ? (value < 0 ? F8_SIGN : 0) | smaller_of(fields, F8_NAN - 1) : 0;
+}
+
+/* The OCP forms take the high bits of the random word, and scale them to a denormal's last place. */
+u32 f8_stochastic(f32 value, u32 random, unsigned format, u32 mode)
+{
+	const int dropped = F32_MANTISSA_BITS - f8_mantissa_bits(format);
+	f64 noisy = value;
+
+	if (isfinite(value) && (format & OCP_F8)) {
+		const int exponent = LARGER(ilogbf(value), 1 - f8_bias(format));
+
+		noisy += copysign(random >> (32 - dropped), value) *
+			 power_of_two(exponent - F32_MANTISSA_BITS);
+	} else if (isfinite(value)) {
+		noisy = f32_from_bits(f32_bits(value) + bits_at(random, 0, dropped));
+	}
+	return f8_bits(noisy, format, ROUND_TO_ZERO, mode);
 }

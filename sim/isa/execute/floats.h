@@ -57,9 +57,15 @@ ALWAYS_INLINE f32 bf16_from_bits(u32 bits)
 /* Rounds to nearest. */
 u32 bf16_bits(f64 value);
 
-/* gfx942's 8-bit formats, with 3 ("fp8") or 2 ("bf8") bits of mantissa, one NaN and no infinity. */
-f32 f8_from_bits(u32 bits, int mantissa_bits);
-u32 f8_bits(f64 value, int mantissa_bits, enum rounding rounding, u32 mode);
+/*
+ * The format is an opcode's kind: 3 ("fp8") or 2 ("bf8") bits of mantissa, perhaps with OCP_F8.
+ * Without that it is one of gfx942's, which have one NaN in place of minus zero, and no infinity.
+ */
+f32 f8_from_bits(u32 bits, unsigned format);
+u32 f8_bits(f64 value, unsigned format, enum rounding rounding, u32 mode);
+
+/* Adds random bits below the last place that is kept, and truncates. */
+u32 f8_stochastic(f32 value, u32 random, unsigned format, u32 mode);
 
 ALWAYS_INLINE f32 without_denormal(f32 value)
 {

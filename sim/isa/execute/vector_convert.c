@@ -65,14 +65,6 @@ static u32 put_byte(u32 word, unsigned index, u32 byte)
 	return merge_bits(word, byte << 8 * index, 0xffU << 8 * index);
 }
 
-/* Adds random bits below the last place that is kept, and truncates. */
-static u32 f8_stochastic(f32 value, u32 random, int mantissa_bits, u32 mode)
-{
-	const u32 noise = isfinite(value) ? bits_at(random, 0, 23 - mantissa_bits) : 0;
-
-	return f8_bits(f32_from_bits(f32_bits(value) + noise), mantissa_bits, ROUND_TO_ZERO, mode);
-}
-
 /* clang-format off */
 VECTOR(cvt_f32_i32, f32, i32, none, none, ROUNDS, a)
 VECTOR(cvt_f32_u32, f32, u32, none, none, ROUNDS, FROM_UNSIGNED(f32, a))
@@ -110,11 +102,11 @@ PLAIN(cvt_pk_rtz_f16_f32, u32, f32, f32, none, 0, pack_halves(half_toward_zero(a
 /* The types bring the inline constants and the denormal mode of halves; the bits go as they are. */
 PLAIN(pack_b32_f16, u32, f16, f16, none, 0, ((void)a, pack_halves(LOAD_WORD(a_rows), LOAD_WORD(b_rows))))
 
-/* The kind's low bits are the width of the mantissa; above them OP_SEL may name a byte. */
-PLAIN(cvt_f32_f8, f32, u32, none, none, 0, f8_from_bits(a, (int)kind))
-PLAIN(cvt_pk_f32_f8, u64, u32, none, none, 0,
-      join_words(f32_bits(f8_from_bits(a, (int)kind)), f32_bits(f8_from_bits(a >> 8, (int)kind))))
+/* The kind is the format. In its bits 3:2, OP_SEL may name a byte. */
+PLAIN(cvt_f32_f8, f32, u32, none, none, 0, f8_from_bits(a, kind))
+PLAIN(cvt_pk_f32_f8, u64, u16, none, none, 0,
+      join_words(f32_bits(f8_from_bits(a, kind)), f32_bits(f8_from_bits(a >> 8, kind))))
 PLAIN(cvt_pk_f8_f32, u16, f32, f32, none, 0,
-      f8_bits(a, (int)kind, ROUND_NEAREST, mode) | f8_bits(b, (int)kind, ROUND_NEAREST, mode) << 8)
-PLAIN(cvt_sr_f8_f32, u32, f32, u32, u32, 0, put_byte(c, kind >> 2, f8_stochastic(a, b, (int)(kind & 3), mode)))
+      f8_bits(a, kind, ROUND_NEAREST, mode) | f8_bits(b, kind, ROUND_NEAREST, mode) << 8)
+PLAIN(cvt_sr_f8_f32, u32, f32, u32, u32, 0, put_byte(c, bits_at(kind, 2, 2), f8_stochastic(a, b, kind, mode)))
 /* clang-format on */

@@ -13,6 +13,8 @@ enum factor_type {
 	FACTOR_bf16,
 	FACTOR_fp8,
 	FACTOR_bf8,
+	FACTOR_e4m3, /* fp8 and bf8 in the Open Compute Project's formats */
+	FACTOR_e5m2,
 	FACTOR_i8,
 	FACTOR_i4
 };
@@ -23,7 +25,8 @@ struct factor_format {
 	uint8_t ignored_bits; /* at the low end */
 	uint8_t fraction_bits;
 	uint16_t bias;
-	bool has_infinity; /* or else the one NaN is where minus zero would be */
+	bool has_infinity;   /* or else there is one NaN, which lies where minus zero would be, */
+	bool has_minus_zero; /* or with this at the largest magnitude */
 };
 
 extern const struct factor_format factor_formats[];

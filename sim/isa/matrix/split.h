@@ -22,7 +22,8 @@ ALWAYS_INLINE void split_prepare(lane_row *factor, struct factor_format format,
 	const i32 sign = 1 << sign_position;
 	const i32 leading_one = 1 << format.fraction_bits;
 	const i32 infinity = format.has_infinity ? sign - leading_one : sign;
-	const i32 lone_nan = format.has_infinity ? -1 : sign;
+	const i32 lone_nan = format.has_infinity || format.has_minus_zero ? -1 : sign;
+	const i32 last_non_nan = format.has_minus_zero ? sign - 2 : infinity;
 	const i32 least = rules.flushes ? leading_one : 1;
 	const f32 last_place = single_power_of_two(-format.fraction_bits);
 
@@ -32,7 +33,7 @@ ALWAYS_INLINE void split_prepare(lane_row *factor, struct factor_format format,
 		const i32 binade = LARGER(magnitude >> format.fraction_bits, 1);
 		const i32 digits = magnitude - ((binade - 1) << format.fraction_bits);
 		const u32 zero = -(u32)(magnitude < least);
-		const u32 nan = -(u32)(magnitude > infinity) | -(u32)(bits == lone_nan);
+		const u32 nan = -(u32)(magnitude > last_non_nan) | -(u32)(bits == lone_nan);
 		const u32 special = nan | -(u32)(magnitude == infinity);
 		const u32 exponent =
 			merge_bits((u32)(binade - format.bias), (u32)ZERO_EXPONENT, zero);

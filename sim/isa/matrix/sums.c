@@ -18,6 +18,8 @@ const struct factor_format factor_formats[] = {
 	[FACTOR_bf16] = { .bits = 16, .fraction_bits = 7, .bias = 127, .has_infinity = true },
 	[FACTOR_fp8] = { .bits = 8, .fraction_bits = 3, .bias = 8 },
 	[FACTOR_bf8] = { .bits = 8, .fraction_bits = 2, .bias = 16 },
+	[FACTOR_e4m3] = { .bits = 8, .fraction_bits = 3, .bias = 7, .has_minus_zero = true },
+	[FACTOR_e5m2] = { .bits = 8, .fraction_bits = 2, .bias = 15, .has_infinity = true },
 	[FACTOR_i8] = { .bits = 8 },
 	[FACTOR_i4] = { .bits = 4 },
 };
