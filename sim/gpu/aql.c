@@ -311,7 +311,7 @@ static bool process_next(struct queue *queue)
 	aql->next++;
 	if (packet.type != PACKET_DISPATCH) {
 		if (packet.acquire)
-			cache_refresh(queue->device);
+			cache_acquire(queue->device, packet.acquire >= SCOPE_SYSTEM);
 		aql_complete(queue, &packet, aql->next - 1, aql->start_ticks);
 	}
 	return true;

@@ -21,6 +21,7 @@ struct shadow {
 	struct shadow *next;
 	const struct memory *memory;
 	unsigned mapping_count;
+	bool is_coherent;
 	uint64_t address; /* of the object's start, by its first mapping */
 	uint64_t line_count;
 	uint8_t *working, *clean;
@@ -33,16 +34,19 @@ struct line {
 	size_t words;
 };
 
-static struct line line_of(const struct shadow *shadow, uint64_t number)
+static struct line words_of(const struct shadow *shadow, uint64_t offset, uint64_t bytes)
 {
-	uint64_t offset = number * LINE, left = shadow->memory->size - offset;
-
 	return (struct line){
 		(uint64_t *)(shadow->memory->host + offset),
 		(uint64_t *)(shadow->working + offset),
 		(uint64_t *)(shadow->clean + offset),
-		(left < LINE ? left : LINE) / sizeof(uint64_t),
+		smaller(shadow->memory->size - offset, bytes) / sizeof(uint64_t),
 	};
+}
+
+static struct line line_of(const struct shadow *shadow, uint64_t number)
+{
+	return words_of(shadow, number * LINE, LINE);
 }
 
 UNCHECKED static void fill(struct line line)
@@ -76,14 +80,28 @@ UNCHECKED static void write_back(struct line line)
 	}
 }
 
+static uint64_t bytes_that_differ(uint64_t a, uint64_t b)
+{
+	uint64_t mask = 0;
+
+	for (uint64_t byte = 0xff; byte; byte <<= 8)
+		mask |= (a ^ b) & byte ? byte : 0;
+	return mask;
+}
+
+/* Other waves may be storing to the line, so a word changes only if it is still as it was read. */
 UNCHECKED static void refresh(struct line line)
 {
 	for (size_t i = 0; i < line.words; i++) {
-		uint64_t word = line.memory[i], changed = line.working[i] ^ line.clean[i], kept = 0;
+		uint64_t word = line.memory[i], old = line.working[i], kept;
 
-		for (uint64_t byte = 0xff; changed && byte; byte <<= 8)
-			kept |= changed & byte ? byte : 0;
-		line.working[i] = (line.working[i] & kept) | (word & ~kept);
+		if (word == line.clean[i])
+			continue;
+		do
+			kept = bytes_that_differ(old, line.clean[i]);
+		while (!__atomic_compare_exchange_n(&line.working[i], &old,
+						    (old & kept) | (word & ~kept), false,
+						    __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 		line.clean[i] = (line.clean[i] & kept) | (word & ~kept);
 	}
 }
@@ -99,6 +117,7 @@ static struct shadow *create_shadow(struct device *device, const struct reach *r
 	shadow->working = must(copies == MAP_FAILED ? NULL : copies);
 	shadow->clean = copies + size;
 	shadow->memory = memory;
+	shadow->is_coherent = reach->coherent;
 	shadow->address = reach->span.start - reach->mapping->offset;
 	shadow->line_count = lines;
 	shadow->next = device->shadows;
@@ -136,7 +155,7 @@ void cache_redirect(struct device *device, uint64_t address, struct reach *reach
 	start = number * LINE > mapping->offset ? number * LINE : mapping->offset;
 	end = smaller((number + 1) * LINE, mapping->offset + reach->span.size);
 	reach->span = (struct isa_span){ reach->span.start + (start - mapping->offset), end - start,
-					 mapping->shadow->working + start };
+					 mapping->shadow->working + start, true };
 }
 
 static bool is_there(const struct memory *memory)
@@ -178,16 +197,72 @@ static void refresh_shadow(struct shadow *shadow)
 	}
 }
 
-void cache_refresh(struct device *device)
+static void refresh_shadows(struct device *device, bool with_coherent)
 {
 	if (!varies(VARY_WRITE_BACK))
 		return;
 	cores_hold();
 	table_lock();
 	for (struct shadow *shadow = device->shadows; shadow; shadow = shadow->next)
-		refresh_shadow(shadow);
+		if (with_coherent || !shadow->is_coherent)
+			refresh_shadow(shadow);
 	table_unlock();
 	cores_follow_queues();
+}
+
+void cache_refresh(struct device *device)
+{
+	refresh_shadows(device, true);
+}
+
+/* Where L2 keeps all memory, HIP widens every acquire to system scope (CLR, rocvirtual.cpp). */
+void cache_acquire(struct device *device, bool at_system_scope)
+{
+	refresh_shadows(device,
+			at_system_scope || device->target->caching != CACHES_ALL_BUT_UNCACHED);
+}
+
+/* Waves still hold translations to the lines, so none can be dropped. */
+void cache_refresh_coherent(struct device *device)
+{
+	if (!varies(VARY_WRITE_BACK))
+		return;
+	table_lock();
+	for (const struct shadow *shadow = device->shadows; shadow; shadow = shadow->next) {
+		if (!shadow->is_coherent || !is_there(shadow->memory))
+			continue;
+		for (uint64_t number = 0; number < shadow->line_count; number++)
+			if (shadow->present[number])
+				refresh(line_of(shadow, number));
+	}
+	table_unlock();
+}
+
+static void *pass(const struct shadow *shadow, uint64_t offset, unsigned size)
+{
+	uint64_t before = offset % sizeof(uint64_t);
+	struct line words = words_of(shadow, offset - before, before + size + sizeof(uint64_t) - 1);
+
+	write_back(words);
+	refresh(words);
+	return shadow->memory->host + offset;
+}
+
+void *cache_pass(struct device *device, uint64_t address, unsigned size)
+{
+	static _Thread_local uint64_t nowhere[8];
+	const struct range *range;
+	const struct mapping *mapping;
+	void *place = nowhere;
+
+	table_lock();
+	range = ranges_find(&device->page_table, address, address + 1);
+	mapping = range ? range->item : NULL;
+	/* A mapping leaves the table a moment before the waves forget it. */
+	if (mapping && mapping->shadow && is_there(mapping->shadow->memory))
+		place = pass(mapping->shadow, mapping->offset + address - range->start, size);
+	table_unlock();
+	return place;
 }
 
 uint64_t cache_first_dirty(struct device *device)

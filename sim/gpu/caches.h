@@ -17,6 +17,15 @@ void cache_write_back(struct device *device);
 /* An acquire: later reads see what memory holds now, unless the GPU has written there. */
 void cache_refresh(struct device *device);
 
+/* A packet's acquire fence. */
+void cache_acquire(struct device *device, bool at_system_scope);
+
+/* A running kernel's acquire, which is owed only for coherent memory. Needs no lock. */
+void cache_refresh_coherent(struct device *device);
+
+/* As pass_cache in isa/dispatch.h. Needs no lock. */
+void *cache_pass(struct device *device, uint64_t address, unsigned size);
+
 /* The address of a store that is still held back, or 0. */
 uint64_t cache_first_dirty(struct device *device);
 

@@ -27,7 +27,7 @@ static bool translate(void *context, uint64_t address, enum isa_access access,
 		return false;
 	if (reach.retried)
 		retry_check_code(queue, address);
-	if (access == ISA_ATOMIC && reach.in_system && !reach.cached &&
+	if (access == ISA_ATOMIC && reach.in_system && (reach.coherent || !reach.cached) &&
 	    !queue->device->gpu->pcie_atomics)
 		uphold_rule(RULE_ATOMICS,
 			    "a wave of queue %u on GPU %u makes an atomic access to " HEX,
@@ -64,6 +64,16 @@ static void write_back(void *context)
 	cache_write_back(((struct queue *)context)->device);
 }
 
+static void refresh(void *context)
+{
+	cache_refresh_coherent(((struct queue *)context)->device);
+}
+
+static void *pass_cache(void *context, uint64_t address, unsigned size)
+{
+	return cache_pass(((struct queue *)context)->device, address, size);
+}
+
 static void broken_rule(void *context, const char *message)
 {
 	const struct queue *queue = context;
@@ -89,6 +99,8 @@ static const struct isa_callbacks callbacks = {
 	.memory_fault = memory_fault,
 	.interrupt = interrupt,
 	.write_back = write_back,
+	.refresh = refresh,
+	.pass_cache = pass_cache,
 	.broken_rule = broken_rule,
 	.clock = read_clock,
 	.done = done,

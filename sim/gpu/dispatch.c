@@ -54,7 +54,7 @@ static bool launch(struct queue *queue, struct flight *flight)
 	enum isa_launch_status status;
 
 	if (flight->packet.acquire)
-		cache_refresh(queue->device);
+		cache_acquire(queue->device, flight->packet.acquire >= SCOPE_SYSTEM);
 	explain_overlap(queue, flight->launch.dispatch_id);
 	flight->state = FLIGHT_RUNNING;
 	flight->start_ticks = device_ticks(queue->device);

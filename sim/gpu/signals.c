@@ -33,8 +33,12 @@ static bool find(const struct queue *queue, uint64_t address, enum isa_access ac
 			    queue->id, address);
 	if (reach.cached)
 		uphold_rule(RULE_COHERENCE,
-			    "queue %u uses the signal at " HEX ", which lacks the COHERENT flag",
-			    queue->id, address);
+			    "queue %u uses the signal at " HEX ", which lacks the %s flag",
+			    queue->id, address,
+			    reach.coherent || queue->device->target->caching ==
+						      CACHES_ALL_BUT_UNCACHED
+				    ? "UNCACHED"
+				    : "COHERENT");
 	signal->words = reach_at(&reach, address);
 	signal->in_system = reach.in_system;
 	signal->mailbox = atomic_load_explicit(field(signal, SIGNAL_MAILBOX), memory_order_relaxed);

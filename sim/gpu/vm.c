@@ -20,27 +20,42 @@ static bool mapping_allows(const struct mapping *mapping, enum isa_access access
 	       !(access == ISA_EXECUTE && !(mapping->flags & ALLOC_EXECUTABLE));
 }
 
+static bool is_cached(const struct device *device, uint32_t coherence, bool in_system)
+{
+	switch (device->target->caching) {
+	case CACHES_NO_SYSTEM_MEMORY:
+		return !coherence && !in_system;
+	case CACHES_COHERENT_SYSTEM_MEMORY:
+		return !coherence || (coherence == GEM_COHERENT && in_system);
+	case CACHES_ALL_BUT_UNCACHED:
+		return !(coherence & GEM_UNCACHED);
+	default:
+		return !coherence;
+	}
+}
+
 static bool walk_buffer(const struct device *device, const struct range *range,
 			enum isa_access access, struct reach *reach)
 {
 	struct mapping *mapping = range->item;
 	struct object *object = mapping->object;
 	bool in_system = object_is_in_system(object);
-	bool uncached = (object->gem_flags & GEM_ANY_COHERENCE) ||
-			(object->kind & (ALLOC_DOORBELL | ALLOC_MMIO)) ||
-			(mapping->flags & ALLOC_UNCACHED);
+	uint32_t coherence = object->gem_flags & GEM_ANY_COHERENCE;
 
+	if ((object->kind & (ALLOC_DOORBELL | ALLOC_MMIO)) || (mapping->flags & ALLOC_UNCACHED))
+		coherence |= GEM_UNCACHED;
 	if (object->memory->gone || mapping->job > device->table_jobs_done ||
 	    !mapping_allows(mapping, access))
 		return false;
 	object->gpu_wrote |= writes(access);
 	*reach = (struct reach){
-		.span = { range->start, range->end - range->start,
-			  object->memory->host + mapping->offset },
+		.span = { .start = range->start,
+			  .size = range->end - range->start,
+			  .host = object->memory->host + mapping->offset },
 		.mapping = mapping,
 		.in_system = in_system,
-		.cached = !uncached &&
-			  !(in_system && device->target->caching == CACHES_NO_SYSTEM_MEMORY),
+		.cached = is_cached(device, coherence, in_system),
+		.coherent = coherence,
 		.may_vanish = object->kind == ALLOC_USERPTR,
 	};
 	return true;
@@ -50,16 +65,20 @@ static bool walk_svm(const struct device *device, const struct range *range, enu
 		     struct reach *reach)
 {
 	const struct svm_range *svm = range->item;
+	uint32_t coherence = (svm->flags & SVM_COHERENT ? GEM_COHERENT : 0) |
+			     (svm->flags & SVM_EXT_COHERENT ? GEM_EXT_COHERENT : 0);
 
 	if (!(svm->mapped & device_bit(device)) || !(svm->protection & PROT_READ) ||
 	    (writes(access) && ((svm->flags & SVM_READ_ONLY) || !(svm->protection & PROT_WRITE))) ||
 	    (access == ISA_EXECUTE && !(svm->flags & SVM_EXECUTABLE)))
 		return false;
 	*reach = (struct reach){
-		.span = { range->start, range->end - range->start, (void *)range->start },
+		.span = { .start = range->start,
+			  .size = range->end - range->start,
+			  .host = (void *)range->start },
 		.in_system = true,
-		.cached = !(svm->flags & (SVM_COHERENT | SVM_EXT_COHERENT)) &&
-			  device->target->caching != CACHES_NO_SYSTEM_MEMORY,
+		.cached = is_cached(device, coherence, true),
+		.coherent = coherence,
 		.may_vanish = true,
 	};
 	return true;
@@ -102,7 +121,7 @@ bool vm_walk_checked(const struct device *device, uint64_t address, enum isa_acc
 	}
 	/* Unlike user memory, what is left of an SVM range stays usable. */
 	address &= ~(PAGE - 1);
-	reach->span = (struct isa_span){ address, PAGE, (void *)address };
+	reach->span = (struct isa_span){ .start = address, .size = PAGE, .host = (void *)address };
 	if (host_is_mapped(address, PAGE))
 		return true;
 	svm_forget(address, address + PAGE);

@@ -13,6 +13,7 @@ struct reach {
 	struct mapping *mapping; /* NULL in an SVM range */
 	bool in_system;		 /* on the host's side of the bus */
 	bool cached;		 /* by the GPU, without snooping */
+	bool coherent;		 /* by its flags; a GPU may cache such memory all the same */
 	bool may_vanish;	 /* the program's own pages, which free() unmaps unseen */
 	bool retried;		 /* the access faulted first, and XNACK resolved that */
 };

@@ -59,6 +59,7 @@ struct isa_span {
 	uint64_t start;
 	uint64_t size;
 	void *host;
+	bool is_cached; /* host is the data cache's copy, which a system-scope access must pass */
 };
 
 #define ISA_CODE_LINE 64 /* bytes in a line of the instruction cache */
@@ -87,6 +88,13 @@ struct isa_callbacks {
 	void (*interrupt)(void *queue, uint32_t m0, bool privileged);
 	/* buffer_wbl2: a kernel on gfx90a or gfx942 writes the GPU's cache back by itself. */
 	void (*write_back)(void *queue);
+	/* A kernel's system-scope acquire: its later loads see what the host has stored. */
+	void (*refresh)(void *queue);
+	/*
+	 * Makes the cache and memory agree on some bytes of a span that is_cached, and returns
+	 * their place in memory. A system-scope access goes there, and then calls this again.
+	 */
+	void *(*pass_cache)(void *queue, uint64_t address, unsigned size);
 	/*
 	 * The run cannot go on: a broken rule, an instruction that the core refuses, a race, or
 	 * max_instructions. The message may have several lines, and has neither a prefix nor a

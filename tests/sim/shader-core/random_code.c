@@ -28,7 +28,7 @@ static bool translate(void *machine, uint64_t address, enum isa_access access,
 {
 	(void)access;
 	*span = (struct isa_span){ address & ~UINT64_C(4095), 4096,
-				   ((struct machine *)machine)->page };
+				   ((struct machine *)machine)->page, false };
 	return true;
 }
 
@@ -93,6 +93,7 @@ static enum stop step(struct machine *machine, const struct target *target, enum
 							.fetch = fetch,
 							.interrupt = ignore_interrupt,
 							.write_back = ignore_write_back,
+							.refresh = ignore_write_back,
 							.broken_rule = require_explanation,
 							.clock = stopped_clock };
 	struct group_state group = { .lds = { 0, sizeof(machine->lds), machine->lds } };

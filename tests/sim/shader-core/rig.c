@@ -41,8 +41,8 @@ static bool translate(void *context, uint64_t address, enum isa_access access,
 	(void)access;
 	if (offset >= rig->mapped)
 		return false;
-	*span = (struct isa_span){ (uintptr_t)rig->memory + offset, SPAN_SIZE,
-				   rig->memory + offset };
+	*span = (struct isa_span){ (uintptr_t)rig->memory + offset, SPAN_SIZE, rig->memory + offset,
+				   false };
 	return true;
 }
 
@@ -119,8 +119,23 @@ static uint64_t read_clock(void *rig)
 	return (uint64_t)(seconds_now() * 1e8);
 }
 
-static const struct isa_callbacks callbacks = { translate,  fetch,	 memory_fault, interrupt,
-						write_back, broken_rule, read_clock,   done };
+/* The rig has no data cache. */
+static void refresh(void *rig)
+{
+	(void)rig;
+}
+
+static const struct isa_callbacks callbacks = {
+	.translate = translate,
+	.fetch = fetch,
+	.memory_fault = memory_fault,
+	.interrupt = interrupt,
+	.write_back = write_back,
+	.refresh = refresh,
+	.broken_rule = broken_rule,
+	.clock = read_clock,
+	.done = done,
+};
 
 struct rig *rig_open_with_xccs(const char *target, unsigned xccs)
 {

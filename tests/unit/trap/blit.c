@@ -39,9 +39,9 @@ static bool translate(void *queue, uint64_t address, enum isa_access access, str
 {
 	(void)queue;
 	if (access == ISA_READ)
-		*span = (struct isa_span){ BASE, sizeof(memory), &memory };
+		*span = (struct isa_span){ BASE, sizeof(memory), &memory, false };
 	else
-		*span = (struct isa_span){ ADDRESS(to), sizeof(memory.to), memory.to };
+		*span = (struct isa_span){ ADDRESS(to), sizeof(memory.to), memory.to, false };
 	return address - span->start < span->size;
 }
 

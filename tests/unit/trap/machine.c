@@ -102,8 +102,8 @@ struct machine *machine_create(const char *target, const struct trap_handler *ha
 
 void machine_give_memory(struct machine *machine, void *memory, size_t size)
 {
-	machine->memory =
-		(struct isa_span){ machine->core.traps.handler, (size + 4095) & ~4095UL, memory };
+	machine->memory = (struct isa_span){ machine->core.traps.handler, (size + 4095) & ~4095UL,
+					     memory, false };
 }
 
 /* The vector registers are too many to compare after each run, and nothing resets them. */
