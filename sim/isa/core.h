@@ -51,8 +51,8 @@ struct core {
 	struct gws *gws;
 	uint32_t gws_grant; /* as in struct isa_launch */
 	struct isa_traps traps;
-	uint64_t doorbell_reply; /* the id in bits 9:0; on gfx9 all of it lands in EXEC */
-	uint32_t doorbell_delay; /* gfx9: instructions that run before it does */
+	uint64_t doorbell_reply; /* the id in bits 9:0; before gfx11 all of it lands in EXEC */
+	uint32_t doorbell_delay; /* instructions that run before it does */
 	unsigned waived_rules;	 /* as in isa_options */
 	bool sram_ecc;
 	bool traced;

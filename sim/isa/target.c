@@ -15,10 +15,13 @@ static const struct family gfx9 = {
 	.buffer_idxen = { 13, 1 },
 	.buffer_lds = { 16, 1 },
 	.smem_glc = { 16, 1 },
+	.buffer_swizzle = { 31, 1 },
 	.vop3_of_vop1 = 320,
 	.simd_sgprs = 800,
 	.sharing_units = 1,
 	.m0_operand = 124,
+	.flat_offset_bits = 13,
+	.vgpr_size_shift = 8,
 	.message_bits = 4,
 	.has_sdwa = true,
 	.has_gpr_index = true,
@@ -26,6 +29,33 @@ static const struct family gfx9 = {
 	.stores_count_as_vm = true,
 	.m0_needs_wait_state = true,
 	.saves_ib_status = true,
+};
+
+static const struct family gfx10 = {
+	.vm_count_low = { 0, 4 },
+	.vm_count_high = { 14, 2 },
+	.lgkm_count = { 8, 6 },
+	.ds_gds = { 17, 1 },
+	.flat_glc = { 16, 1 },
+	.buffer_offen = { 12, 1 },
+	.buffer_idxen = { 13, 1 },
+	.buffer_lds = { 16, 1 },
+	.smem_glc = { 16, 1 },
+	.buffer_swizzle = { 31, 1 },
+	.vop3_of_vop1 = 384,
+	.sharing_units = 2,
+	.m0_operand = 124,
+	.null_operand = 125,
+	.flat_offset_bits = 12,
+	.vgpr_size_shift = 8,
+	.message_bits = 4,
+	.has_wave32 = true,
+	.has_sdwa = true,
+	.has_vop3_literal = true,
+	.keeps_other_half = true,
+	.has_row_share = true,
+	.has_scaled_packed_formats = true,
+	.has_unified_formats = true,
 };
 
 static const struct family gfx11 = {
@@ -36,15 +66,21 @@ static const struct family gfx11 = {
 	.buffer_offen = { 54, 1 },
 	.buffer_idxen = { 55, 1 },
 	.smem_glc = { 14, 1 },
+	.buffer_swizzle = { 30, 2 },
 	.vop3_of_vop1 = 384,
 	.sharing_units = 2,
 	.m0_operand = 125,
+	.null_operand = 124,
+	.flat_offset_bits = 13,
+	.vgpr_size_shift = 12,
 	.message_bits = 8,
 	.has_wave32 = true,
-	.has_vop3_suffix = true,
+	.has_vop3_literal = true,
+	.has_vop3_dpp = true,
 	.has_register_halves = true,
+	.keeps_other_half = true,
 	.has_d16_hazard = true,
-	.has_null = true,
+	.has_returning_messages = true,
 	.has_row_share = true,
 	.has_unified_formats = true,
 };
@@ -53,23 +89,17 @@ static const struct family gfx11 = {
 	.state_words = 1, .vgprs = { 0, 6 }, .sgprs = { 6, 3 }, .first = { 17, 1 }, \
 	.last = { 16, 1 }, .has_scratch = { 15, 1 }, .scratch_slot = { 0, 9 }
 #define UNIFIED_STACK GFX9_STACK, .accum_offset = { 24, 6 }, .lds = { 9, 8 }
+#define RDNA_STACK                                                                  \
+	.state_words = 2, .vgprs = { 0, 6 }, .lds = { 10, 8 }, .wave32 = { 24, 1 }, \
+	.first = { 12, 1 }, .last = { 29, 1 }, .has_scratch = { 11, 1 }, .scratch_slot = { 0, 10 }
 
 static const struct stack_format vega_stack = { GFX9_STACK, .lds = { 9, 9 }, .engine = { 11, 2 } };
 static const struct stack_format gfx908_stack = { GFX9_STACK, .lds = { 9, 9 },
 						  .engine = { 11, 3 } };
 static const struct stack_format gfx90a_stack = { UNIFIED_STACK, .engine = { 9, 3 } };
 static const struct stack_format gfx942_stack = { UNIFIED_STACK, .engine = { 9, 2 } };
-static const struct stack_format gfx11_stack = {
-	.state_words = 2,
-	.vgprs = { 0, 6 },
-	.lds = { 10, 8 },
-	.wave32 = { 24, 1 },
-	.first = { 12, 1 },
-	.last = { 29, 1 },
-	.has_scratch = { 11, 1 },
-	.scratch_slot = { 0, 10 },
-	.engine = { 24, 3 },
-};
+static const struct stack_format gfx10_stack = { RDNA_STACK, .engine = { 24, 2 } };
+static const struct stack_format gfx11_stack = { RDNA_STACK, .engine = { 24, 3 } };
 
 #define GFX9_TARGET .family = &gfx9, .trap_flags_ttmp = 11, .flat_lds = { 13, 1 }
 #define VEGA_TARGET \
@@ -77,6 +107,10 @@ static const struct stack_format gfx11_stack = {
 #define UNIFIED_REGISTERS                                                                 \
 	.simd_vgprs = 512, .vgpr_granule = 8, .vgpr_block = 8, .unified_registers = true, \
 	.packed_ids = true, .kernarg_preload = true, .unit_vgpr_bytes = 0x80000
+#define GFX103_TARGET                                                                          \
+	.family = &gfx10, .instruction_set = GFX103, .vgpr_granule = 4, .trap_flags_ttmp = 11, \
+	.flat_lds = { 13, 1 }, .buffer_tfe = { 55, 1 }, .stack_format = &gfx10_stack,          \
+	.halts_anywhere = true
 #define GFX11_TARGET                                                                          \
 	.family = &gfx11, .vgpr_granule = 4, .trap_flags_ttmp = 11, .scratch_sve = { 55, 1 }, \
 	.buffer_tfe = { 53, 1 }, .packed_ids = true, .architected_scratch = true,             \
@@ -130,6 +164,13 @@ static const struct target targets[] = {
 	  .halts_anywhere = true,
 	  .save_ignores_step = true,
 	  .slot_in_ttmp11 = true },
+	{ .name = "gfx1030", GFX103_TARGET, VGPRS_128K },
+	{ .name = "gfx1031", GFX103_TARGET, VGPRS_128K },
+	{ .name = "gfx1032", GFX103_TARGET, VGPRS_128K },
+	{ .name = "gfx1033", GFX103_TARGET, VGPRS_128K },
+	{ .name = "gfx1034", GFX103_TARGET, VGPRS_128K },
+	{ .name = "gfx1035", GFX103_TARGET, VGPRS_128K },
+	{ .name = "gfx1036", GFX103_TARGET, VGPRS_128K },
 	{ .name = "gfx1100", .instruction_set = GFX110, GFX11_TARGET, VGPRS_192K },
 	{ .name = "gfx1101", .instruction_set = GFX110, GFX11_TARGET, VGPRS_192K },
 	{ .name = "gfx1102", .instruction_set = GFX110, GFX11_TARGET, VGPRS_128K },

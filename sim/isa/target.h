@@ -24,25 +24,34 @@ enum {
 	GFX9 = GFX900 | SINCE_906
 };
 
-/* Field positions follow the microcode formats in AMD's Vega and RDNA3 instruction set guides. */
+/* Field positions follow the microcode formats in AMD's Vega and RDNA instruction set guides. */
 struct family {
 	/* In s_waitcnt's operand. The high part, if there is one, counts sixteens. */
 	struct field vm_count_low, vm_count_high, lgkm_count;
 	struct field ds_gds;
 	struct field flat_glc, buffer_offen, buffer_idxen, buffer_lds;
 	struct field smem_glc;
-	uint16_t vop3_of_vop1; /* the VOP3 opcode of VOP1's opcode 0 */
-	uint16_t simd_sgprs;   /* 0 if waves do not compete for them */
-	uint8_t sharing_units; /* compute units that a group spreads over; 2 are a WGP */
+	struct field buffer_swizzle; /* in a descriptor's second word */
+	uint16_t vop3_of_vop1;	     /* the VOP3 opcode of VOP1's opcode 0 */
+	uint16_t simd_sgprs;	     /* 0 if waves do not compete for them */
+	uint8_t sharing_units;	     /* compute units that a group spreads over; 2 are a WGP */
 	uint8_t m0_operand;
-	uint8_t message_bits; /* of s_sendmsg's operand */
+	uint8_t null_operand;	  /* it reads 0, and stands for "no register"; 0 if there is none */
+	uint8_t flat_offset_bits; /* with the sign, which only global and scratch accesses have */
+	uint8_t vgpr_size_shift;  /* in the register GPR_ALLOC */
+	uint8_t message_bits;	  /* of s_sendmsg's operand */
 	bool has_wave32;
 	bool has_sdwa;
 	bool has_gpr_index;
-	bool has_vop3_suffix;	  /* a literal or a DPP word may follow VOP3 */
-	bool has_register_halves; /* 16-bit operands name a half, and results keep the other one */
-	bool has_null;		  /* an operand that reads 0, and stands for "no register" */
-	bool has_row_share;	  /* DPP stays inside rows of 16 lanes */
+	bool has_vop3_literal;
+	bool has_vop3_dpp;
+	bool has_register_halves;    /* 16-bit operands name a half */
+	bool keeps_other_half;	     /* of a register, when a result has 16 bits */
+	bool has_row_share;	     /* DPP stays inside rows of 16 lanes, and there is DPP8 */
+	bool has_returning_messages; /* and the one that gives VGPRs back; else EXEC takes replies
+				      */
+	bool has_scaled_packed_formats; /* buffer formats of 10 and 11 bits take every number type
+					 */
 	bool has_unified_formats; /* a buffer descriptor has one format field and OOB_SELECT */
 	bool cmpx_writes_mask;	  /* v_cmpx writes its scalar result as well as EXEC */
 	bool stores_count_as_vm;  /* else they have a counter of their own */

@@ -19,7 +19,7 @@ typedef uint32_t lane_row[MAX_LANES];
 
 /* One numbering for all registers. Up to EXEC it is gfx9's operand encoding, on every family. */
 enum {
-	REG_FLAT_SCRATCH_GFX9 = 102, /* ordinary SGPRs on gfx11 */
+	REG_FLAT_SCRATCH_GFX9 = 102, /* ordinary SGPRs on RDNA */
 	REG_VCC = 106,
 	REG_TTMP = 108,
 	REG_M0 = 124,
@@ -29,7 +29,7 @@ enum {
 	REG_SHARED_LIMIT = 130,
 	REG_PRIVATE_BASE = 132,
 	REG_PRIVATE_LIMIT = 134,
-	REG_FLAT_SCRATCH = 136,	     /* where the hardware sets it */
+	REG_FLAT_SCRATCH = 136,	     /* on RDNA, and where the hardware sets it */
 	REG_DISCARD = 138,	     /* takes what is written to null */
 	REG_ZERO = REG_DISCARD + 16, /* what is read from null */
 	SCALAR_REGISTERS = REG_ZERO + 16,

@@ -7,7 +7,7 @@
 
 #define VOP3_OF_VOP2 256 /* the VOP3 opcode of VOP2's opcode 0; VOPC's start at 0 */
 
-/* From "Microcode Formats" in AMD's Vega and RDNA3 guides. The first row that matches counts. */
+/* From "Microcode Formats" in AMD's Vega and RDNA guides. The first row that matches counts. */
 static const struct encoding {
 	uint16_t instruction_sets;
 	uint8_t format;
@@ -15,41 +15,47 @@ static const struct encoding {
 	uint32_t match;
 	struct field opcode;
 	uint8_t words;
+	struct field opcode_top; /* a further bit, where it lies apart from the others */
 } encodings[] = {
-	{ GFX9 | GFX11, VOP1, 0xfe000000, 0x7e000000, { 9, 8 }, 1 },
-	{ GFX9 | GFX11, VOPC, 0xfe000000, 0x7c000000, { 17, 8 }, 1 },
-	{ GFX9 | GFX11, VOP2, 0x80000000, 0x00000000, { 25, 6 }, 1 },
-	{ GFX9 | GFX11, SOP1, 0xff800000, 0xbe800000, { 8, 8 }, 1 },
-	{ GFX9 | GFX11, SOPC, 0xff800000, 0xbf000000, { 16, 7 }, 1 },
-	{ GFX9 | GFX11, SOPP, 0xff800000, 0xbf800000, { 16, 7 }, 1 },
-	{ GFX9 | GFX11, SOPK, 0xf0000000, 0xb0000000, { 23, 5 }, 1 },
-	{ GFX9 | GFX11, SOP2, 0xc0000000, 0x80000000, { 23, 7 }, 1 },
-	{ GFX9 | GFX11, MTBUF, 0xfc000000, 0xe8000000, { 15, 4 }, 2 },
-	{ GFX9, SMEM, 0xfc000000, 0xc0000000, { 18, 8 }, 2 },
-	{ GFX9, EXP, 0xfc000000, 0xc4000000, { 0, 0 }, 2 },
-	{ GFX9, VOP3P, 0xff800000, 0xd3800000, { 16, 7 }, 2 },
-	{ GFX9, VOP3, 0xfc000000, 0xd0000000, { 16, 10 }, 2 },
-	{ GFX9, VINTRP, 0xfc000000, 0xd4000000, { 16, 2 }, 1 },
-	{ GFX9, DS, 0xfc000000, 0xd8000000, { 17, 8 }, 2 },
-	{ GFX9, FLAT, 0xfc00c000, 0xdc000000, { 18, 7 }, 2 },
-	{ GFX9, SCRATCH, 0xfc00c000, 0xdc004000, { 18, 7 }, 2 },
-	{ GFX9, GLOBAL, 0xfc00c000, 0xdc008000, { 18, 7 }, 2 },
-	{ GFX9, MUBUF, 0xfc000000, 0xe0000000, { 18, 7 }, 2 },
-	{ GFX9, MIMG, 0xfc000000, 0xf0000000, { 18, 7 }, 2 },
-	{ GFX11, VOPD, 0xfc000000, 0xc8000000, { 22, 4 }, 2 },
-	{ GFX11, VOP3P, 0xff000000, 0xcc000000, { 16, 7 }, 2 },
-	{ GFX11, VINTRP, 0xff000000, 0xcd000000, { 16, 7 }, 2 },
-	{ GFX11, LDSDIR, 0xff000000, 0xce000000, { 20, 2 }, 1 },
-	{ GFX11, VOP3, 0xfc000000, 0xd4000000, { 16, 10 }, 2 },
-	{ GFX11, DS, 0xfc000000, 0xd8000000, { 18, 8 }, 2 },
-	{ GFX11, FLAT, 0xfc030000, 0xdc000000, { 18, 7 }, 2 },
-	{ GFX11, SCRATCH, 0xfc030000, 0xdc010000, { 18, 7 }, 2 },
-	{ GFX11, GLOBAL, 0xfc030000, 0xdc020000, { 18, 7 }, 2 },
-	{ GFX11, MUBUF, 0xfc000000, 0xe0000000, { 18, 8 }, 2 },
-	{ GFX11, MIMG, 0xfc000001, 0xf0000000, { 18, 8 }, 2 },
-	{ GFX11, MIMG, 0xfc000001, 0xf0000001, { 18, 8 }, 3 },
-	{ GFX11, SMEM, 0xfc000000, 0xf4000000, { 18, 8 }, 2 },
-	{ GFX11, EXP, 0xfc000000, 0xf8000000, { 0, 0 }, 2 },
+	{ GFX9 | GFX103 | GFX11, VOP1, 0xfe000000, 0x7e000000, { 9, 8 }, .words = 1 },
+	{ GFX9 | GFX103 | GFX11, VOPC, 0xfe000000, 0x7c000000, { 17, 8 }, .words = 1 },
+	{ GFX9 | GFX103 | GFX11, VOP2, 0x80000000, 0x00000000, { 25, 6 }, .words = 1 },
+	{ GFX9 | GFX103 | GFX11, SOP1, 0xff800000, 0xbe800000, { 8, 8 }, .words = 1 },
+	{ GFX9 | GFX103 | GFX11, SOPC, 0xff800000, 0xbf000000, { 16, 7 }, .words = 1 },
+	{ GFX9 | GFX103 | GFX11, SOPP, 0xff800000, 0xbf800000, { 16, 7 }, .words = 1 },
+	{ GFX9 | GFX103 | GFX11, SOPK, 0xf0000000, 0xb0000000, { 23, 5 }, .words = 1 },
+	{ GFX9 | GFX103 | GFX11, SOP2, 0xc0000000, 0x80000000, { 23, 7 }, .words = 1 },
+	{ GFX9 | GFX11, MTBUF, 0xfc000000, 0xe8000000, { 15, 4 }, .words = 2 },
+	{ GFX9, SMEM, 0xfc000000, 0xc0000000, { 18, 8 }, .words = 2 },
+	{ GFX9, EXP, 0xfc000000, 0xc4000000, { 0, 0 }, .words = 2 },
+	{ GFX9, VOP3P, 0xff800000, 0xd3800000, { 16, 7 }, .words = 2 },
+	{ GFX9, VOP3, 0xfc000000, 0xd0000000, { 16, 10 }, .words = 2 },
+	{ GFX9, VINTRP, 0xfc000000, 0xd4000000, { 16, 2 }, .words = 1 },
+	{ GFX9, DS, 0xfc000000, 0xd8000000, { 17, 8 }, .words = 2 },
+	{ GFX9 | GFX103, FLAT, 0xfc00c000, 0xdc000000, { 18, 7 }, .words = 2 },
+	{ GFX9 | GFX103, SCRATCH, 0xfc00c000, 0xdc004000, { 18, 7 }, .words = 2 },
+	{ GFX9 | GFX103, GLOBAL, 0xfc00c000, 0xdc008000, { 18, 7 }, .words = 2 },
+	{ GFX9, MUBUF, 0xfc000000, 0xe0000000, { 18, 7 }, .words = 2 },
+	{ GFX9, MIMG, 0xfc000000, 0xf0000000, { 18, 7 }, .words = 2 },
+	{ GFX103, VINTRP, 0xfc000000, 0xc8000000, { 16, 2 }, .words = 1 },
+	{ GFX103, MTBUF, 0xfc000000, 0xe8000000, { 16, 3 }, .words = 2, { 53, 1 } },
+	{ GFX103, MIMG, 0xfc000006, 0xf0000000, { 18, 7 }, .words = 2, { 0, 1 } },
+	/* It may have two words more, but no wave gets past an image instruction. */
+	{ GFX103, MIMG, 0xfc000000, 0xf0000000, { 18, 7 }, .words = 3, { 0, 1 } },
+	{ GFX11, VOPD, 0xfc000000, 0xc8000000, { 22, 4 }, .words = 2 },
+	{ GFX103 | GFX11, VOP3P, 0xff000000, 0xcc000000, { 16, 7 }, .words = 2 },
+	{ GFX11, VINTRP, 0xff000000, 0xcd000000, { 16, 7 }, .words = 2 },
+	{ GFX11, LDSDIR, 0xff000000, 0xce000000, { 20, 2 }, .words = 1 },
+	{ GFX103 | GFX11, VOP3, 0xfc000000, 0xd4000000, { 16, 10 }, .words = 2 },
+	{ GFX103 | GFX11, DS, 0xfc000000, 0xd8000000, { 18, 8 }, .words = 2 },
+	{ GFX11, FLAT, 0xfc030000, 0xdc000000, { 18, 7 }, .words = 2 },
+	{ GFX11, SCRATCH, 0xfc030000, 0xdc010000, { 18, 7 }, .words = 2 },
+	{ GFX11, GLOBAL, 0xfc030000, 0xdc020000, { 18, 7 }, .words = 2 },
+	{ GFX103 | GFX11, MUBUF, 0xfc000000, 0xe0000000, { 18, 8 }, .words = 2 },
+	{ GFX11, MIMG, 0xfc000001, 0xf0000000, { 18, 8 }, .words = 2 },
+	{ GFX11, MIMG, 0xfc000001, 0xf0000001, { 18, 8 }, .words = 3 },
+	{ GFX103 | GFX11, SMEM, 0xfc000000, 0xf4000000, { 18, 8 }, .words = 2 },
+	{ GFX103 | GFX11, EXP, 0xfc000000, 0xf8000000, { 0, 0 }, .words = 2 },
 };
 
 static const char *const refusals[] = {
@@ -151,12 +157,14 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	in->execute = op_illegal.execute;
 	if (!encoding)
 		return;
-	const unsigned number = field_of(in->words[0], encoding->opcode);
+	const uint64_t bits = join_words(in->words[0], in->words[1]);
+	const unsigned number = field_of(bits, encoding->opcode) |
+				field_of(bits, encoding->opcode_top) << encoding->opcode.width;
 	struct decoder decoder = { .target = target,
 				   .family = target->family,
 				   .in = in,
 				   .format = encoding->format,
-				   .bits = join_words(in->words[0], in->words[1]),
+				   .bits = bits,
 				   .lanes = lanes,
 				   .fixed_words = encoding->words };
 

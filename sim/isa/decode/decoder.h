@@ -6,7 +6,6 @@
 
 /* Operand codes, from "Scalar ALU Operands" and "Vector ALU Operands" in AMD's guides. */
 enum {
-	CODE_NULL = 124, /* gfx11 */
 	CODE_NO_BASE = 127,
 	CODE_ZERO = 128,
 	CODE_LAST_POSITIVE = 192,
@@ -53,6 +52,11 @@ void spare_half(struct decoder *decoder, enum spared_half spared);
 static inline unsigned last_source(const struct operation *operation)
 {
 	return operation->sources[2] != TYPE_none ? 2 : 1;
+}
+
+static inline bool is_null(const struct decoder *decoder, unsigned code)
+{
+	return code && code == decoder->family->null_operand;
 }
 
 static inline bool has_flag(const struct decoder *decoder, uint32_t flag)

@@ -85,8 +85,8 @@ static void decode_smem(struct decoder *decoder)
 {
 	struct transfer *transfer = &decoder->in->transfer;
 	const uint64_t bits = decoder->bits;
-	const bool has_immediate = decoder->family->has_null || bit_at(bits, 17);
-	const bool has_register_field = decoder->family->has_null || bit_at(bits, 14);
+	const bool has_immediate = decoder->family->null_operand || bit_at(bits, 17);
+	const bool has_register_field = decoder->family->null_operand || bit_at(bits, 14);
 
 	transfer->coherent = field_of(bits, decoder->family->smem_glc);
 	set_data_and_result(decoder, bits_at(bits, 6, 7), bits_at(bits, 6, 7));
@@ -153,18 +153,21 @@ static void decode_flat(struct decoder *decoder)
 	const uint64_t bits = decoder->bits;
 	const unsigned file = data_file(decoder, 55);
 	const unsigned base = bits_at(bits, 48, 7);
-	const bool has_base = decoder->format != FLAT && base != CODE_NO_BASE &&
-			      !(base == CODE_NULL && decoder->family->has_null);
+	const bool has_base =
+		decoder->format != FLAT && base != CODE_NO_BASE && !is_null(decoder, base);
+	/* Where null stands for no base, gfx9's code for that stands for no register at all. */
+	const bool has_only_vgpr =
+		decoder->family->null_operand ? is_null(decoder, base) : !has_base;
+	const unsigned offset_bits = decoder->family->flat_offset_bits;
 
 	transfer->coherent = field_of(bits, decoder->family->flat_glc);
 	transfer->lds_operand |= field_of(bits, target->flat_lds) && traits_of(decoder) == LOADS;
-	transfer->offsets[0] =
-		(int32_t)(decoder->format == FLAT ? bits_at(bits, 0, 12)
-						  : sign_extend(bits_at(bits, 0, 13), 13));
+	transfer->offsets[0] = (int32_t)(decoder->format == FLAT ? bits_at(bits, 0, offset_bits - 1)
+								 : sign_extend(bits, offset_bits));
 	if (decoder->format == SCRATCH) {
 		if (has_base)
 			transfer->scalar_offset = source_operand(decoder, base, TYPE_u32);
-		if (target->scratch_sve.width ? field_of(bits, target->scratch_sve) : !has_base)
+		if (target->scratch_sve.width ? field_of(bits, target->scratch_sve) : has_only_vgpr)
 			transfer->address = vector_address(decoder, 0, 1);
 	} else {
 		if (has_base)

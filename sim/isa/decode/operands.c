@@ -44,7 +44,7 @@ void spare_half(struct decoder *decoder, enum spared_half spared)
 
 uint16_t scalar_registers(struct decoder *decoder, unsigned code, unsigned count, bool written)
 {
-	if (code == CODE_NULL && decoder->family->has_null)
+	if (is_null(decoder, code))
 		return written ? REG_DISCARD : REG_ZERO;
 	if (code + count > SCALAR_OPERANDS)
 		decoder->illegal = true;
@@ -68,7 +68,7 @@ static uint64_t literal(struct decoder *decoder, enum type type)
 	const bool is_long = decoder->fixed_words > 1;
 
 	if (decoder->fixed_words == MAX_INSTRUCTION_WORDS ||
-	    (is_long && !decoder->family->has_vop3_suffix)) {
+	    (is_long && !decoder->family->has_vop3_literal)) {
 		decoder->illegal = true;
 		return 0;
 	}

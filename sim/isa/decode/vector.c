@@ -51,7 +51,7 @@ static struct fields default_fields(const struct decoder *decoder, const struct 
 
 	if (is_half(opcode->operation->result)) {
 		fields.result_part = opcode->flags & HIGH_HALF ? WORD_1 : WORD_0;
-		if (decoder->family->has_register_halves || (opcode->flags & KEEPS_HIGH))
+		if (decoder->family->keeps_other_half || (opcode->flags & KEEPS_HIGH))
 			fields.unused_bits = UNUSED_KEEP;
 	}
 	return fields;
@@ -199,7 +199,8 @@ static void read_dpp(struct decoder *decoder, struct fields *fields)
 	const bool is_dpp8 = code == CODE_DPP8 || code == CODE_DPP8_FETCH_INACTIVE;
 	struct dpp *dpp = &decoder->in->dpp;
 
-	if (!decoder->family->has_vop3_suffix && (!is_short || is_dpp8))
+	if ((!is_short && !decoder->family->has_vop3_dpp) ||
+	    (is_dpp8 && !decoder->family->has_row_share))
 		return;
 	if ((code != CODE_DPP16 && !is_dpp8) || encoded_type(decoder->in->opcode, 0) == TYPE_none)
 		return;

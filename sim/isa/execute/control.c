@@ -8,7 +8,7 @@
 enum {
 	MSG_INTERRUPT = 1,
 	MSG_DEALLOC_VGPRS = 3, /* gfx11 */
-	MSG_GET_DOORBELL = 10, /* gfx9 */
+	MSG_GET_DOORBELL = 10, /* gfx9 and gfx10 */
 	MSG_RTN_GET_DOORBELL = 128,
 	MSG_RTN_GET_TMA = 130,
 	MSG_RTN_GET_REALTIME = 131,
@@ -96,7 +96,7 @@ bool begins_the_end(const struct target *target, const struct instruction *in)
 {
 	const struct family *family = target->family;
 
-	if (in->execute == op_send_message.execute && family->has_wave32)
+	if (in->execute == op_send_message.execute && family->has_returning_messages)
 		return bits_at(in->words[0], 0, family->message_bits) == MSG_DEALLOC_VGPRS;
 	return in->execute == op_end_program.execute;
 }
@@ -181,9 +181,9 @@ INSTRUCTION(send_message, none, none, none, none, 0)
 
 	if (message == MSG_INTERRUPT) {
 		send_interrupt(core, in);
-	} else if (message == MSG_DEALLOC_VGPRS && family->has_wave32) {
+	} else if (message == MSG_DEALLOC_VGPRS && family->has_returning_messages) {
 		wave->status |= STATUS_NO_VGPRS;
-	} else if (message == MSG_GET_DOORBELL && !family->has_wave32) {
+	} else if (message == MSG_GET_DOORBELL && !family->has_returning_messages) {
 		wave->doorbell_due = core->doorbell_delay;
 		if (!wave->doorbell_due)
 			set_scalar_pair(wave, REG_EXEC, core->doorbell_reply);

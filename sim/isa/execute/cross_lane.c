@@ -263,7 +263,7 @@ INSTRUCTION(swizzle, none, u32, none, none, LOADS)
 	finish_crossbar(wave, in, values);
 }
 
-/* The lane that an address names. On gfx11 each half of a wave64 keeps to itself. */
+/* The lane that an address names. On RDNA each half of a wave64 keeps to itself. */
 static unsigned addressed_lane(const struct core *core, const struct transfer *transfer,
 			       unsigned lane)
 {

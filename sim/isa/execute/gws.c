@@ -79,7 +79,8 @@ static void check_access(struct core *core, const struct instruction *in)
 		break_rule(
 			core, in,
 			"the process has no global wave sync on this GPU, so hardware would fault or hang. Launch the kernel on a cooperative queue, which asks for it with ALLOC_QUEUE_GWS");
-	else if (core->wave->after_m0_write == in->address)
+	else if (core->target->family->m0_needs_wait_state &&
+		 core->wave->after_m0_write == in->address)
 		break_named_rule(
 			core, in, ISA_RULE_M0_HAZARD,
 			"it follows a write of m0 at once, so hardware may use the old value. Put an s_nop between them");

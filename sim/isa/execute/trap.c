@@ -170,7 +170,7 @@ static uint32_t read_hardware_register(struct core *core, unsigned id)
 		return wave->index / 4 | wave->index % 4 << 8 | unit / 4 % 16 << 10 |
 		       unit % 4 << 18;
 	case HWREG_GPR_ALLOC:
-		return (wave->vgpr_count / 4 - 1) << (core->target->family->has_wave32 ? 12 : 8);
+		return (wave->vgpr_count / 4 - 1) << core->target->family->vgpr_size_shift;
 	case HWREG_LDS_ALLOC:
 		return (uint32_t)core->group->lds.size / 256 << 12;
 	case HWREG_SH_MEM_BASES:
@@ -189,9 +189,11 @@ static uint32_t read_hardware_register(struct core *core, unsigned id)
 	}
 }
 
-static void write_hardware_register(struct wave *wave, unsigned id, uint32_t value)
+static void write_hardware_register(struct core *core, unsigned id, uint32_t value)
 {
+	struct wave *wave = core->wave;
 	const bool privileged = wave->status & STATUS_PRIV;
+	const bool may_move_scratch = privileged || !core->target->architected_scratch;
 
 	if (id == HWREG_MODE) {
 		wave->mode = value;
@@ -202,7 +204,8 @@ static void write_hardware_register(struct wave *wave, unsigned id, uint32_t val
 		wave->scc = value & STATUS_SCC;
 	} else if (id == HWREG_IB_STS && privileged) {
 		wave->ib_status = value & IB_STATUS_REPLAY;
-	} else if ((id == HWREG_FLAT_SCRATCH_LO || id == HWREG_FLAT_SCRATCH_HI) && privileged) {
+	} else if ((id == HWREG_FLAT_SCRATCH_LO || id == HWREG_FLAT_SCRATCH_HI) &&
+		   may_move_scratch) {
 		wave->sgpr[REG_FLAT_SCRATCH + id - HWREG_FLAT_SCRATCH_LO] = value;
 	}
 }
@@ -226,7 +229,7 @@ INSTRUCTION(set_register, none, u32, u32, none, 0)
 	const struct field field = register_field(in);
 	const uint32_t value = read_scalar(core->wave, &in->alu[0].sources[1]);
 
-	write_hardware_register(core->wave, id,
+	write_hardware_register(core, id,
 				merge_bits(read_hardware_register(core, id), value << field.first,
 					   low_bits(field.width) << field.first));
 	if (is_stepping(core->wave))

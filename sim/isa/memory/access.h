@@ -74,6 +74,9 @@ static inline enum spared_half half_spared_by_load(const struct core *core,
 void finish_access(struct core *core, const struct instruction *in,
 		   const struct destinations *destinations);
 
+/* In a descriptor's last word: 8 << this many indexes are interleaved. */
+#define BUFFER_INDEX_STRIDE ((struct field){ 21, 2 })
+
 /* A buffer descriptor's fields. */
 struct buffer {
 	uint64_t base;

@@ -4,11 +4,10 @@
 #define SCRATCH_ELEMENT 4
 
 /* A buffer descriptor's last word, from "Buffer Resource" in AMD's guides. */
-#define BUFFER_INDEX_STRIDE ((struct field){ 21, 2 })
 #define BUFFER_ADD_LANE 23
 #define BUFFER_RANGE_CHECK ((struct field){ 28, 2 })
 
-/* gfx11's OOB_SELECT. On gfx9 the choice follows from the access. */
+/* RDNA's OOB_SELECT. On gfx9 the choice follows from the access. */
 enum range_check {
 	CHECK_INDEX_AND_OFFSET,
 	CHECK_INDEX,
@@ -67,8 +66,10 @@ static void locate_in_lds(struct wave *wave, const struct instruction *in, unsig
 static void add_scratch(const struct core *core, struct destinations *destinations, uint64_t lanes)
 {
 	const struct wave *wave = core->wave;
-	const uint64_t base = scalar_pair(
-		wave, core->target->architected_scratch ? REG_FLAT_SCRATCH : REG_FLAT_SCRATCH_GFX9);
+	const bool is_in_sgprs =
+		(core->target->instruction_set & GFX9) && !core->target->architected_scratch;
+	const uint64_t base =
+		scalar_pair(wave, is_in_sgprs ? REG_FLAT_SCRATCH_GFX9 : REG_FLAT_SCRATCH);
 	const uint32_t stride = SCRATCH_ELEMENT * wave->lanes;
 	struct places *places = add_space(destinations, lanes);
 
@@ -146,9 +147,7 @@ static void locate_flat(struct core *core, const struct instruction *in,
 struct buffer read_buffer(const struct core *core, unsigned reg)
 {
 	const uint32_t *words = &core->wave->sgpr[reg];
-	const unsigned swizzle = core->target->family->has_unified_formats
-					 ? bits_at(words[1], 30, 2)
-					 : bits_at(words[1], 31, 1);
+	const unsigned swizzle = field_of(words[1], core->target->family->buffer_swizzle);
 
 	return (struct buffer){ .base = join_words(words[0], bits_at(words[1], 0, 16)),
 				.stride = bits_at(words[1], 16, 14),

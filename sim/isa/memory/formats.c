@@ -33,26 +33,27 @@ enum {
 
 /*
  * By gfx9's DATA_FORMAT: the widths from X on, and a mask of the numbers that gfx11 pairs it with.
- * gfx11's single FORMAT counts through those pairs, in this order, from 1.
+ * RDNA's single FORMAT counts through those pairs, in this order, from 1.
  */
 static const struct layout {
 	uint8_t widths[COMPONENTS];
 	uint8_t numbers;
+	uint8_t older_numbers; /* those that gfx10 has as well */
 } layouts[16] = {
-	[1] = { { 8 }, FIXED_POINT },
-	{ { 16 }, WITH_FLOAT },
-	{ { 8, 8 }, FIXED_POINT },
-	{ { 32 }, WORDS },
-	{ { 16, 16 }, WITH_FLOAT },
-	{ { 11, 11, 10 }, ONLY_FLOAT },
-	{ { 10, 11, 11 }, ONLY_FLOAT },
-	{ { 2, 10, 10, 10 }, UNSCALED },
-	{ { 10, 10, 10, 2 }, FIXED_POINT },
-	{ { 8, 8, 8, 8 }, FIXED_POINT },
-	{ { 32, 32 }, WORDS },
-	{ { 16, 16, 16, 16 }, WITH_FLOAT },
-	{ { 32, 32, 32 }, WORDS },
-	{ { 32, 32, 32, 32 }, WORDS },
+	[1] = { { 8 }, FIXED_POINT, 0 },
+	{ { 16 }, WITH_FLOAT, 0 },
+	{ { 8, 8 }, FIXED_POINT, 0 },
+	{ { 32 }, WORDS, 0 },
+	{ { 16, 16 }, WITH_FLOAT, 0 },
+	{ { 11, 11, 10 }, ONLY_FLOAT, FIXED_POINT },
+	{ { 10, 11, 11 }, ONLY_FLOAT, FIXED_POINT },
+	{ { 2, 10, 10, 10 }, UNSCALED, FIXED_POINT },
+	{ { 10, 10, 10, 2 }, FIXED_POINT, 0 },
+	{ { 8, 8, 8, 8 }, FIXED_POINT, 0 },
+	{ { 32, 32 }, WORDS, 0 },
+	{ { 16, 16, 16, 16 }, WITH_FLOAT, 0 },
+	{ { 32, 32, 32 }, WORDS, 0 },
+	{ { 32, 32, 32, 32 }, WORDS, 0 },
 };
 
 struct element_format {
@@ -63,26 +64,33 @@ struct element_format {
 };
 
 /* The data format in the low four bits and the number above them, as in gfx9's MTBUF. */
-static unsigned split_unified_format(unsigned unified)
+static unsigned split_unified_format(const struct family *family, unsigned unified)
 {
 	unsigned counted = 0;
 
-	for (unsigned data = 1; data < COUNT_OF(layouts); data++)
+	for (unsigned data = 1; data < COUNT_OF(layouts); data++) {
+		const unsigned numbers =
+			layouts[data].numbers |
+			(family->has_scaled_packed_formats ? layouts[data].older_numbers : 0);
+
 		for (unsigned number = UNORM; number <= FLOAT; number++)
-			if (bit_at(layouts[data].numbers, number) && ++counted == unified)
+			if (bit_at(numbers, number) && ++counted == unified)
 				return data | number << 4;
+	}
 	return 0;
 }
 
 static struct element_format format_of(const struct core *core, const struct instruction *in)
 {
 	const u32 word = read_buffer(core, in->transfer.base).last_word;
+	const struct family *family = core->target->family;
+	const unsigned unified = bits_at(word, 12, family->has_scaled_packed_formats ? 7 : 6);
 	const bool in_instruction = in->opcode->format == MTBUF;
 	unsigned code = in_instruction ? in->transfer.buffer_format
 				       : bits_at(word, 15, 4) | bits_at(word, 12, 3) << 4;
 
-	if (core->target->family->has_unified_formats)
-		code = split_unified_format(in_instruction ? code : bits_at(word, 12, 6));
+	if (family->has_unified_formats)
+		code = split_unified_format(family, in_instruction ? code : unified);
 
 	struct element_format format = { .widths = layouts[code % 16].widths,
 					 .number = code / 16,

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define MAX_LDS_BYTES 65536
-#define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of gfx11 */
+#define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of RDNA */
 #define MAX_GFX9_SGPR_SLOTS 112
 #define ITEM_ID_BITS 10
 #define PRELOAD_SKIP 256 /* a kernel with preloaded arguments has its fallback here */
@@ -74,16 +74,29 @@ static uint32_t initial_mode(const struct kernel_descriptor *descriptor)
 	       bits_at(descriptor->rsrc2, RSRC2_EXCEPTIONS, 7) << MODE_EXCEPTION_SHIFT;
 }
 
+/* On RDNA the packet processor says how many lanes are interleaved (ROCr, FillBufRsrcWord3_Gfx10).
+ */
+static void describe_scratch(const struct dispatch *dispatch, uint32_t descriptor[4])
+{
+	memcpy(descriptor, dispatch->launch.scratch.descriptor, 4 * sizeof(*descriptor));
+	if (dispatch->queue->gpu->target->family->has_wave32)
+		descriptor[3] = merge_bits(
+			descriptor[3],
+			in_field(__builtin_ctz(dispatch->kernel.lanes / 8), BUFFER_INDEX_STRIDE),
+			in_field(UINT32_MAX, BUFFER_INDEX_STRIDE));
+}
+
 static void fill_user_sgprs(struct dispatch *dispatch, const struct dispatch_packet *packet,
 			    uint32_t properties)
 {
 	const struct isa_launch *launch = &dispatch->launch;
 	const uint32_t private_bytes = 4 * divide_up(packet->private_bytes, 4);
+	uint32_t scratch_descriptor[4];
 	const struct {
 		const void *value;
 		unsigned words;
 	} offers[] = {
-		{ launch->scratch.descriptor, 4 },
+		{ scratch_descriptor, 4 },
 		{ &launch->packet_address, 2 },
 		{ &dispatch->queue->config.address, 2 },
 		{ &packet->kernarg_address, 2 },
@@ -93,6 +106,7 @@ static void fill_user_sgprs(struct dispatch *dispatch, const struct dispatch_pac
 	};
 	struct kernel *kernel = &dispatch->kernel;
 
+	describe_scratch(dispatch, scratch_descriptor);
 	for (unsigned i = 0; i < COUNT_OF(offers); i++) {
 		if (bit_at(properties, i)) {
 			memcpy(&kernel->user_sgprs[kernel->user_sgpr_count], offers[i].value,
@@ -102,7 +116,7 @@ static void fill_user_sgprs(struct dispatch *dispatch, const struct dispatch_pac
 	}
 }
 
-/* gfx9 counts SGPRs by eights, and allocates sixteens. gfx11 gives every wave all of them. */
+/* gfx9 counts SGPRs by eights, and allocates sixteens. RDNA gives every wave all of them. */
 static void count_registers(const struct target *target, const struct kernel_descriptor *descriptor,
 			    struct kernel *kernel)
 {
@@ -273,11 +287,12 @@ static void set_system_sgprs(const struct group *group, struct wave *wave)
 			*next++ = group->state.id[i];
 	if (bit_at(rsrc2, RSRC2_GROUP_INFO))
 		*next++ = (uint32_t)(wave->index == 0) << 31 | group->wave_count;
-	if (bit_at(rsrc2, RSRC2_SCRATCH) && !gpu->target->architected_scratch)
+	set_scalar_pair(wave, REG_FLAT_SCRATCH, 0);
+	if (bit_at(rsrc2, RSRC2_SCRATCH) && gpu->target->architected_scratch)
+		set_scalar_pair(wave, REG_FLAT_SCRATCH,
+				dispatch->launch.scratch.base + scratch_offset);
+	else if (bit_at(rsrc2, RSRC2_SCRATCH))
 		*next = (uint32_t)scratch_offset;
-	set_scalar_pair(
-		wave, REG_FLAT_SCRATCH,
-		bit_at(rsrc2, RSRC2_SCRATCH) ? dispatch->launch.scratch.base + scratch_offset : 0);
 	set_scalar_pair(wave, REG_SHARED_BASE, gpu->config.lds_aperture);
 	set_scalar_pair(wave, REG_SHARED_LIMIT, gpu->config.lds_aperture + UINT32_MAX);
 	set_scalar_pair(wave, REG_PRIVATE_BASE, gpu->config.scratch_aperture);

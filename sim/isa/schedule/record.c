@@ -143,7 +143,7 @@ void read_record(struct group *group, struct wave *wave, uint32_t lds_bytes, con
 	wave->mode = hardware[is_gfx9(target) ? SAVED_MODE_GFX9 : SAVED_MODE_GFX11];
 	if (is_gfx9(target))
 		tie_aliases(kernel, wave);
-	if (target->architected_scratch)
+	if (!is_gfx9(target) || target->architected_scratch)
 		memcpy(&wave->sgpr[REG_FLAT_SCRATCH],
 		       is_gfx9(target) ? wave->aliased : &hardware[SAVED_FLAT_SCRATCH_GFX11], 8);
 }
