@@ -15,7 +15,7 @@
 #define START                                                                                    \
 	"s_load_dword s8, s[0:1], 8\n v_readfirstlane_b32 s3, v0\n s_mov_b64 exec, 1\n"          \
 	"s_mov_b32 m0, 0\n v_mov_b32 v9, 0\n v_mov_b32 v8, 1\n s_waitcnt 0\n v_mov_b32 v2, s8\n" \
-	"v_add_u32 v3, 1, v2\n"
+	"v_add3_u32 v3, 1, v2, 0\n"
 #define GWS(text) "ds_gws_" text " gds\n s_waitcnt 0\n"
 #define ARRIVE "global_atomic_add v9, v8, s[0:1]\n s_waitcnt 0\n"
 #define LOAD_ARRIVALS "global_load_dword v4, v9, s[0:1]\n s_waitcnt 0\n"
@@ -132,6 +132,7 @@ static void a_barrier_holds_every_group_round_after_round_and_across_saves(void 
 	meet_in_rounds("gfx906", (struct isa_options){ .chaos = true, .chaos_seed = 1 });
 	meet_in_rounds("gfx908", (struct isa_options){ .chaos = true, .chaos_seed = 2 });
 	meet_in_rounds("gfx90a", (struct isa_options){ 0 });
+	meet_in_rounds("gfx1030", (struct isa_options){ 0 });
 }
 
 static void waves_that_are_saved_at_a_barrier_wait_there_again(void **state)
@@ -204,6 +205,7 @@ static void misuse_is_reported_and_its_twin_is_not(void **state)
 		{ "gfx906", INIT_RESOURCE_5 GWS("barrier v2 offset:7"), "7 has not been init", 1 },
 		{ "gfx906", INIT_RESOURCE_5 GWS("sema_p"), "0 has not been init", 1 },
 		{ "gfx906", START "s_mov_b32 m0, 0\n" GWS("init v2"), "--waive m0-hazard", 1 },
+		{ "gfx1030", START "s_mov_b32 m0, 0\n" GWS("init v2"), NULL, 1 },
 		{ "gfx908", START ".long 0xd9330000, 3 ; ds_gws_init v3", NULL, 1 },
 		{ "gfx90a", START ".long 0xd9330000, 3", "--waive even-tuples", 1 },
 		{ "gfx942", START GWS("init v2"), "with atomics", 1 },
@@ -240,14 +242,17 @@ static void a_cooperative_grid_may_be_as_large_as_the_occupancy_and_no_larger(vo
 		{ "gfx942", 176 / 8, 64, 0, 8 * 2 },	/* 512 registers hold 2 waves of 176 */
 		{ "gfx1100", 256 / 8, 32, 0, 4 * 5 },	/* 1536 hold 5 of 264, which is 11 blocks */
 		{ "gfx1102", 256 / 8, 32, 0, 4 * 4 },	/* 1024 hold 4 */
-		{ "gfx1102", 64 / 8, 32, 40000, 3 },	/* 128 KiB hold 3 groups */
+		{ "gfx1150", 256 / 8, 32, 0, 4 * 4 },
+		{ "gfx1151", 256 / 8, 32, 0, 4 * 5 },
+		{ "gfx1030", 256 / 8, 32, 0, 4 * 4 },
+		{ "gfx1102", 64 / 8, 32, 40000, 3 }, /* 128 KiB hold 3 groups */
 	};
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct rig *rig = open_rig(cases[i].target, (struct isa_options){ .chaos = i % 2 });
 		uint8_t *kernel =
-			rig_assemble_kernel(rig, MEET_IN_MEMORY, is_gfx11(rig->target) ? 32 : 64);
+			rig_assemble_kernel(rig, MEET_IN_MEMORY, is_rdna(rig->target) ? 32 : 64);
 		const struct rig_launch launch = { .kernel = kernel,
 						   .block = { cases[i].block },
 						   .lds_bytes = cases[i].lds_bytes,

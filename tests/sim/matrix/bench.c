@@ -30,7 +30,7 @@ struct bench bench_open(const char *target, unsigned lanes)
 	char text[sizeof(frame) + 32];
 
 	snprintf(text, sizeof(text), frame, sizeof(register_file), BENCH_REGISTERS,
-		 !is_gfx11(target));
+		 !is_rdna(target));
 	bench.kernel = rig_assemble_kernel(bench.rig, text, lanes);
 	/* Twice the rig's registers, in RSRC1, which makes the second half AGPRs. */
 	if (has_unified_registers(target))

@@ -195,11 +195,11 @@ static void lds_atomics_take_effect_one_by_one(void)
 		check_lds("xor", 'b', xor_bits);
 		check_lds("mskor", 'b', mask_and_or);
 		check_lds("wrxchg", 'b', exchange);
-		if (gpu == GFX11)
+		if (gpu >= GFX11)
 			check_lds("cmpstore", 'b', store_if_second);
 		else
 			check_lds("cmpst", 'b', store_if_first);
-		if (bits == 32 || gpu == GFX90A || gpu == GFX942)
+		if (bits == 32 || gpu_is_within(GFX90A, GFX950))
 			check_lds("add", 'f', float_add);
 	}
 }
@@ -210,10 +210,10 @@ static void check_global(const char *name, update *model)
 	struct atomic atomic = { model,
 				 model == float_add || model == float_min || model == float_max,
 				 model == store_if_second };
-	const char *coherent = gpu == GFX942 ? "sc0" : "glc";
-	const char *ending = atomic.is_float ? (bits == 32 ? "_f32" : "_f64")
-			     : bits == 32    ? ""
-					     : "_x2";
+	const char *coherent = gpu_is_within(GFX942, GFX950) ? "sc0" : "glc";
+	const char *ending = atomic.is_float && gpu != GFX10 ? (bits == 32 ? "_f32" : "_f64")
+			     : bits == 32		     ? ""
+							     : "_x2";
 	unsigned last_vgpr = bits / 32 * (atomic.has_second ? 2 : 1) - 1;
 	int can_return = !(atomic.is_float && gpu == GFX908);
 
@@ -232,7 +232,7 @@ static void check_global(const char *name, update *model)
 static void global_atomics_take_effect_one_by_one(void)
 {
 	for (bits = 32; bits <= 64; bits *= 2) {
-		bool has_f64 = gpu == GFX90A || gpu == GFX942;
+		bool has_f64 = gpu_is_within(GFX90A, GFX950);
 
 		check_global("add", add);
 		check_global("sub", subtract);
@@ -247,9 +247,12 @@ static void global_atomics_take_effect_one_by_one(void)
 		check_global("xor", xor_bits);
 		check_global("swap", exchange);
 		check_global("cmpswap", store_if_second);
-		if (bits == 32 ? gpu >= GFX908 : has_f64)
+		if (bits == 32 ? gpu >= GFX908 && gpu != GFX10 : has_f64)
 			check_global("add", float_add);
-		if (bits == 32 ? gpu == GFX11 : has_f64) {
+		if (gpu == GFX10) {
+			check_global("fmin", float_min);
+			check_global("fmax", float_max);
+		} else if (bits == 32 ? gpu >= GFX11 : has_f64) {
 			check_global("min", float_min);
 			check_global("max", float_max);
 		}

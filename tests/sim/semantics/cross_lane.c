@@ -70,7 +70,7 @@ static void check_dpp(const char *control, source_lane *source, int n, unsigned 
 				     .rows_off = (masks & 15) | undefined_rows,
 				     .banks_off = masks >> 4 & 15,
 				     .reads_zero = way % 2,
-				     .reads_inactive = gpu == GFX11 && (n + way / 2) % 2,
+				     .reads_inactive = gpu >= GFX10 && (n + way / 2) % 2,
 				     .subtracts = way >= 2,
 				     .in_place = way == 1 };
 
@@ -97,12 +97,12 @@ static void dpp_moves_within_rows_and_waves(void)
 	check_dpp("row_mirror", row_xmask, 15, 0);
 	check_dpp("row_half_mirror", row_xmask, 7, 0);
 	for (int n = 0; n < ROW && gpu >= GFX90A; n++) {
-		check_dpp(text(gpu == GFX11 ? "row_share:%d" : "row_newbcast:%d", n), row_share, n,
+		check_dpp(text(gpu >= GFX10 ? "row_share:%d" : "row_newbcast:%d", n), row_share, n,
 			  0);
-		if (gpu == GFX11)
+		if (gpu >= GFX10)
 			check_dpp(text("row_xmask:%d", n), row_xmask, n, 0);
 	}
-	if (gpu == GFX11)
+	if (gpu >= GFX10)
 		return;
 	check_dpp("wave_shl:1", wave_shift, 1, 0);
 	check_dpp("wave_shr:1", wave_shift, -1, 0);
@@ -117,12 +117,13 @@ static void dpp8_moves_within_eight_lanes(void)
 	static const char *const forms[] = { "v_mov_b32_dpp v6, v0", "v_sub_nc_u32_dpp v6, v0, v2",
 					     "v_sub_nc_u32_e64_dpp v6, v0, v2" };
 
-	for (int i = 0; i < 12 && gpu == GFX11; i++) {
+	for (int i = 0; i < 12 && gpu >= GFX10; i++) {
+		int form = i % (gpu >= GFX11 ? 3 : 2);
 		int n = 076543210 ^ (i * 01234567 & 077777777);
 		struct move move = { dpp8, n, .reads_zero = true, .reads_inactive = i % 2,
-				     .subtracts = i % 3 };
+				     .subtracts = form };
 
-		if (load_snippet("%s dpp8:[%d,%d,%d,%d,%d,%d,%d,%d] fi:%d", forms[i % 3], n & 7,
+		if (load_snippet("%s dpp8:[%d,%d,%d,%d,%d,%d,%d,%d] fi:%d", forms[form], n & 7,
 				 n >> 3 & 7, n >> 6 & 7, n >> 9 & 7, n >> 12 & 7, n >> 15 & 7,
 				 n >> 18 & 7, n >> 21, move.reads_inactive))
 			compare_waves(move_lane, &move);
@@ -134,7 +135,7 @@ PATTERN(permlane, ((lane / ROW * ROW) ^ n) + (int)(SELECTORS >> lane % ROW * 4 &
 
 static void permlane_gathers_within_and_across_rows(void)
 {
-	if (gpu != GFX11)
+	if (gpu < GFX10)
 		return;
 	for (int way = 0; way < 8; way++) {
 		struct move move = { permlane, way & 4 ? ROW : 0, .reads_inactive = way & 1,
@@ -147,7 +148,7 @@ static void permlane_gathers_within_and_across_rows(void)
 			compare_waves(move_lane, &move);
 	}
 	/* In wave32 it does nothing. */
-	if (load_snippet("v_permlane64_b32 v6, v0"))
+	if (gpu >= GFX11 && load_snippet("v_permlane64_b32 v6, v0"))
 		compare_waves(move_lane, &(struct move){ row_xmask, 32, .reads_inactive = true,
 							 .rows_off = lanes == 32 ? 15 : 0 });
 }
@@ -168,10 +169,10 @@ static void ds_swizzle_has_four_forms(void)
 	}
 }
 
-/* The address counts bytes. gfx11 treats a wave64 as two waves of 32. */
+/* The address counts bytes. RDNA treats a wave64 as two waves of 32. */
 static unsigned addressed_lane(const struct wave *wave, unsigned lane, const unsigned *offset)
 {
-	unsigned reach = gpu == GFX11 ? 32 : 64;
+	unsigned reach = gpu >= GFX10 ? 32 : 64;
 
 	return lane / reach * reach + (wave->v[lane][2] + *offset) / 4 % reach;
 }
@@ -261,7 +262,7 @@ static void ballot(struct wave *wave, unsigned lane, const struct wave *before, 
 
 	if (is_cmpx)
 		set_bit(&wave->exec, lane, vote);
-	if (!is_cmpx || gpu != GFX11)
+	if (!is_cmpx || gpu < GFX10)
 		set_bit(&wave->vcc, lane, vote);
 }
 
@@ -271,8 +272,8 @@ static void ballots_are_zero_for_inactive_lanes(void)
 		"v_cmp_lt_u32_e32 VCC, v0, v2",
 		"v_cmp_gt_u32_e64 VCC, v2, v0",
 		"v_sub_co_u32 v24, VCC, v0, v2",
-		gpu == GFX11 ? "v_cmpx_lt_u32_e32 v0, v2" : "v_cmpx_lt_u32_e32 vcc, v0, v2",
-		gpu == GFX11 ? "v_cmpx_lt_u32_e64 v0, v2" : "v_cmpx_lt_u32_e64 vcc, v0, v2",
+		gpu >= GFX10 ? "v_cmpx_lt_u32_e32 v0, v2" : "v_cmpx_lt_u32_e32 vcc, v0, v2",
+		gpu >= GFX10 ? "v_cmpx_lt_u32_e64 v0, v2" : "v_cmpx_lt_u32_e64 vcc, v0, v2",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(codes); i++)
@@ -294,7 +295,7 @@ static void dpp_ballot(struct wave *wave, unsigned lane, const struct wave *befo
 
 static void dpp_comparisons_write_the_whole_mask(void)
 {
-	if (gpu == GFX11 && load_snippet("v_cmp_lt_u32_dpp VCC, v0, v2 row_shr:3"))
+	if (gpu >= GFX11 && load_snippet("v_cmp_lt_u32_dpp VCC, v0, v2 row_shr:3"))
 		compare_waves(dpp_ballot, NULL);
 }
 

@@ -32,14 +32,14 @@ static void sums_and_products_round_as_the_mode_says(void)
 
 	if (gpu >= GFX906)
 		TERNARY(f32, "v_fmac_f32", fma_f32(a, b, c), .accumulates = true);
-	if (gpu == GFX90A || gpu == GFX942)
+	if (gpu_is_within(GFX90A, GFX950))
 		TERNARY(f64, "v_fmac_f64", fma_f64(a, b, c), .accumulates = true);
 	if (gpu >= GFX942) {
 		BINARY(f32, "v_fmaak_f32 $d, $a, $b, 0x41280000", fma_f32(a, b, 10.5));
 		BINARY(f32, "v_fmamk_f32 $d, $a, 0x41280000, $b", fma_f32(a, 10.5, b));
 	}
-	if (gpu == GFX11) {
-		TERNARY(f32, "v_fma_dx9_zero_f32", fma_dx9(a, b, c), FLUSHES);
+	if (gpu >= GFX10) {
+		TERNARY(f32, "v_fma_legacy_f32", fma_dx9(a, b, c), FLUSHES);
 		TERNARY(f16, "v_fmac_f16", fma(a, b, c), .accumulates = true);
 		BINARY(f16, "v_fmaak_f16 $d, $a, $b, 0x4940", fma(a, b, 10.5));
 		BINARY(f16, "v_fmamk_f16 $d, $a, 0x4940, $b", fma(a, 10.5, b));
@@ -69,7 +69,7 @@ static void mad_rounds_twice_and_flushes(void)
 		BINARY(f32, "v_madmk_f32 $d, $a, 0x41280000, $b", unfused(&type_f32, a, 10.5, b),
 		       FLUSHES);
 	}
-	if (gpu != GFX11) {
+	if (gpu < GFX10) {
 		TERNARY(f16, "v_mad_f16", unfused_f16(a, b, c), .rest = REST_KEPT);
 		TERNARY(f16, "v_mad_legacy_f16", unfused_f16(a, b, c));
 	}
@@ -91,7 +91,7 @@ static double median(double a, double b, double c)
 	TERNARY(type, "v_min3_" #type, minimum(minimum(a, b), c), .rest = REST_KEPT); \
 	TERNARY(type, "v_max3_" #type, maximum(maximum(a, b), c), .rest = REST_KEPT); \
 	TERNARY(type, "v_med3_" #type, median(a, b, c), .rest = REST_KEPT);           \
-	if (gpu == GFX11) {                                                           \
+	if (gpu >= GFX11) {                                                           \
 		TERNARY(type, "v_minmax_" #type, maximum(minimum(a, b), c));          \
 		TERNARY(type, "v_maxmin_" #type, minimum(maximum(a, b), c));          \
 	}
@@ -304,6 +304,44 @@ static void comparisons_know_nans_and_denormals(void)
 	COMPARISONS(f64);
 }
 
+/* A half clears the rest of its SGPR. */
+#define SCALAR_FLOATS(type, fused)                                                              \
+	BINARY(type, "s_add_" #type, a + b, .rest = REST_ZERO);                                 \
+	BINARY(type, "s_sub_" #type, a - b, .rest = REST_ZERO, ONE_MODE);                       \
+	BINARY(type, "s_mul_" #type, product(a, b), .rest = REST_ZERO, ONE_MODE);               \
+	BINARY(type, "s_min_" #type, minimum(a, b), .rest = REST_ZERO, ONE_MODE);               \
+	BINARY(type, "s_max_" #type, maximum(a, b), .rest = REST_ZERO, ONE_MODE);               \
+	TERNARY(type, "s_fmac_" #type, fused(a, b, c), .rest = REST_ZERO, .accumulates = true); \
+	UNARY(type, "s_floor_" #type, floor(a), .rest = REST_ZERO, ONE_MODE);                   \
+	UNARY(type, "s_ceil_" #type, ceil(a), .rest = REST_ZERO, ONE_MODE);                     \
+	UNARY(type, "s_trunc_" #type, trunc(a), .rest = REST_ZERO, ONE_MODE);                   \
+	UNARY(type, "s_rndne_" #type, roundeven(a), .rest = REST_ZERO, ONE_MODE);               \
+	for (unsigned truth = 1; truth < COUNT_OF(relations) - 1; truth++)                      \
+	TEST(type, type, text("s_cmp_%s_" #type " $a, $b", relations[truth]),                   \
+	     (truth & relation(a, b)), ONE_MODE)
+
+/* The frame runs a scalar instruction lane by lane, so one wave size is enough. */
+static void the_scalar_unit_computes_floats_too(void)
+{
+	if (gpu < GFX115 || lanes != 32)
+		return;
+	SCALAR_FLOATS(f16, fma);
+	SCALAR_FLOATS(f32, fma_f32);
+	BINARY(f32, "s_fmaak_f32 $d, $a, $b, 0x41280000", fma_f32(a, b, 10.5), ONE_MODE);
+	BINARY(f32, "s_fmamk_f32 $d, $a, 0x41280000, $b", fma_f32(a, 10.5, b), ONE_MODE);
+	UNARY(f16, "s_mul_f16 $d, -4.0, $a", -4 * a, .rest = REST_ZERO, ONE_MODE);
+	CONVERT(f32, i32, "s_cvt_f32_i32", a);
+	CONVERT(f32, u32, "s_cvt_f32_u32", a, ONE_MODE);
+	CONVERT(i32, f32, "s_cvt_i32_f32", truncate_to(a, INT32_MIN, INT32_MAX), ONE_MODE);
+	CONVERT(u32, f32, "s_cvt_u32_f32", truncate_to(a, 0, UINT32_MAX), ONE_MODE);
+	CONVERT(f16, f32, "s_cvt_f16_f32", a, .rest = REST_ZERO);
+	CONVERT(f32, f16, "s_cvt_f32_f16", a, ONE_MODE);
+	CONVERT(f32, f16, "s_cvt_hi_f32_f16", a, .at[A] = 16, ONE_MODE);
+	for (unsigned at = 0; at <= 16; at += 16)
+		CHECK(f16, f32, f32, none, "s_cvt_pk_rtz_f16_f32", half_toward_zero(at ? b : a),
+		      HALF, ONE_MODE);
+}
+
 /* The face of a cube at which a vector points: +x, -x, +y, -y, +z, -z. */
 static int face(double x, double y, double z)
 {
@@ -365,6 +403,7 @@ int main(int argc, char **argv)
 		CHECKS(fp16_ovfl_keeps_only_true_infinities),
 		CHECKS(eight_bit_floats_convert_both_ways),
 		CHECKS(comparisons_know_nans_and_denormals),
+		CHECKS(the_scalar_unit_computes_floats_too),
 		CHECKS(cube_coordinates_depend_on_the_face),
 		CHECKS(approximations_stay_within_the_stated_error),
 	};

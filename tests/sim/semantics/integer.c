@@ -28,7 +28,7 @@ static void sums_carry_and_saturate(void)
 	BINARY(u32, "v_sub_co_u32 $d, VCC, $a, $b", with_carry((u64)a - b));
 	BINARY(u32, "v_subrev_co_u32 $d, VCC, $a, $b", with_carry((u64)b - a));
 	const char *const *with_carry_in =
-		gpu == GFX11 ? (const char *[]){ "add_co_ci", "sub_co_ci", "subrev_co_ci" }
+		gpu >= GFX10 ? (const char *[]){ "add_co_ci", "sub_co_ci", "subrev_co_ci" }
 			     : (const char *[]){ "addc_co", "subb_co", "subbrev_co" };
 	for (int encoding = 32; encoding <= 64; encoding += 32) {
 #define CARRYING(n) text("v_%s_u32_e%d $d, VCC, $a, $b, VCC", with_carry_in[n], encoding)
@@ -117,12 +117,12 @@ static void bits_move_as_in_c(void)
 	UNARY(u32, "v_swap_b32 $a, $d", a);
 	if (gpu >= GFX906)
 		BINARY(u32, "v_xnor_b32", ~(a ^ b));
-	if (gpu == GFX942) {
+	if (gpu_is_within(GFX942, GFX950)) {
 		UNARY(u64, "v_mov_b64", a);
 		CHECK(u64, u64, u32, u64, "v_and_b32 $b, 3, $b\nv_lshl_add_u64 $d, $a, $b, $c",
 		      (a << b % 4) + c);
 	}
-	if (gpu == GFX11)
+	if (gpu >= GFX10)
 		TERNARY(u32, "v_xor3_b32", a ^ b ^ c);
 }
 
@@ -136,7 +136,7 @@ static void bits_move_as_in_c(void)
 /* M0, or the index that s_set_gpr_idx_on puts there, is added to a register's number. */
 static void registers_are_reached_by_index_and_through_agprs(void)
 {
-	if (gpu == GFX11) {
+	if (gpu >= GFX10) {
 		BINARY(u32, "s_mov_b32 m0, 2\nv_movrels_b32 $d, $a", b);
 		UNARY(u32, "s_mov_b32 m0, 4\nv_movreld_b32 v2, $a", a);
 	} else {
@@ -144,7 +144,7 @@ static void registers_are_reached_by_index_and_through_agprs(void)
 			"s_set_gpr_idx_on 2, gpr_idx(SRC1,DST)\nv_sub_u32 v4, $a, $b\ns_set_gpr_idx_off",
 			a - c);
 	}
-	if (gpu >= GFX908 && gpu <= GFX942)
+	if (gpu_is_within(GFX908, GFX950))
 		BINARY(u32,
 		       "v_accvgpr_write_b32 a0, $a\nv_accvgpr_write_b32 a2, $b\ns_nop 3\nv_accvgpr_read_b32 $d, a0",
 		       a);
@@ -156,7 +156,7 @@ static void minima_and_maxima_respect_the_sign(void)
 	EXTREMES(u32);
 	EXTREMES(i16);
 	EXTREMES(u16);
-	if (gpu == GFX11) {
+	if (gpu >= GFX11) {
 		TERNARY(i32, "v_minmax_i32", MAX(MIN(a, b), c));
 		TERNARY(u32, "v_minmax_u32", MAX(MIN(a, b), c));
 		TERNARY(i32, "v_maxmin_i32", MIN(MAX(a, b), c));
@@ -166,7 +166,7 @@ static void minima_and_maxima_respect_the_sign(void)
 
 static void halves_leave_the_other_half_as_their_family_does(void)
 {
-	const char *no_carry = gpu == GFX11 ? "_nc" : "";
+	const char *no_carry = gpu >= GFX10 ? "_nc" : "";
 
 	BINARY(u16, text("v_add%s_u16", no_carry), a + b);
 	BINARY(u16, text("v_sub%s_u16", no_carry), a - b);
@@ -181,7 +181,7 @@ static void halves_leave_the_other_half_as_their_family_does(void)
 	BINARY(u16, "v_lshlrev_b16", b << a % 16);
 	BINARY(u16, "v_lshrrev_b16", b >> a % 16);
 	BINARY(i16, "v_ashrrev_i16", b >> (a & 15));
-	if (gpu == GFX11) {
+	if (gpu >= GFX11) {
 		UNARY(u16, "v_not_b16", ~a);
 		BINARY(u16, "v_and_b16", (a & b));
 		BINARY(u16, "v_or_b16", a | b);
@@ -189,7 +189,7 @@ static void halves_leave_the_other_half_as_their_family_does(void)
 		BINARY(u16, "v_cndmask_b16 $d, $a, $b, VCC", now.flag ? b : a);
 		CONVERT(i32, i16, "v_cvt_i32_i16", a);
 		CONVERT(u32, u16, "v_cvt_u32_u16", a);
-	} else {
+	} else if (gpu < GFX10) {
 		BINARY(u16, "v_subrev_u16", b - a);
 	}
 }

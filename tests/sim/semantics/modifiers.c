@@ -105,7 +105,7 @@ static u32 put(const struct part *part, u32 value, u32 rest)
 
 static void sdwa_picks_bytes_and_words(void)
 {
-	if (gpu == GFX11)
+	if (gpu >= GFX11)
 		return;
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		const struct part *x = &parts[i], *y = &parts[(i + 3) % COUNT_OF(parts)];
@@ -170,10 +170,10 @@ static void packed_floats_are_worked_on_apart(void)
 		UNARY(f16, "v_pk_mul_f16 $d, $a, 4.0 op_sel_hi:[1,0]", a * 4, SAME_PART, ONE_MODE);
 		TERNARY(f16, "v_pk_fma_f16 $d, $a, $b, $c" CROSSING,
 			at ? fma(a, b, -c) : fma(-a, b, c), CROSSED(16));
-		if (gpu == GFX11)
+		if (gpu >= GFX10)
 			TERNARY(f16, "v_pk_fmac_f16", fma(a, b, c), SAME_PART, .accumulates = true);
 	}
-	for (unsigned at = 0; at <= 32 && (gpu == GFX90A || gpu == GFX942); at += 32) {
+	for (unsigned at = 0; at <= 32 && gpu_is_within(GFX90A, GFX950); at += 32) {
 #define PAIRS " v[6:7], v[0:1], v[2:3]"
 		BINARY(f32, "v_pk_add_f32" PAIRS, a + b, SAME_PART);
 		BINARY(f32, "v_pk_mul_f32" PAIRS, (a * b), SAME_PART);
@@ -223,7 +223,7 @@ static double float_dot(u32 a, u32 b, const struct type *type)
 }
 
 /* gfx11 is off by a few units of 2^-24 times the largest product. captures.c has the very bits. */
-#define ON_GRID .absolute = gpu == GFX11 ? 0x1p-17 : 0
+#define ON_GRID .absolute = gpu >= GFX11 ? 0x1p-17 : 0
 
 static void dot_products_add_every_part(void)
 {
@@ -238,7 +238,7 @@ static void dot_products_add_every_part(void)
 		MIN(dot(a, b, 4, false, false) + c, UINT32_MAX));
 	if (gpu >= GFX908)
 		FLOAT_DOT("v_dot2c_f32_f16", tame_f16x2, type_f16, .accumulates = true);
-	if (gpu == GFX11) {
+	if (gpu >= GFX11) {
 		CHECK(f16, tame_f16x2, tame_f16x2, none, "v_dot2_f16_f16 $d, $a, $b, 1.0",
 		      float_dot(a, b, &type_f16) + 1, ONE_MODE, ON_GRID, .ulp = 0.51);
 		FLOAT_DOT("v_dot2_f32_bf16", tame_bf16x2, type_f32);
@@ -253,9 +253,10 @@ static void dot_products_add_every_part(void)
 	TERNARY(u32, "v_dot2_u32_u16", dot(a, b, 16, false, false) + c);
 	TERNARY(i32, "v_dot2_i32_i16 $d, $a, $b, $c clamp",
 		saturate(dot(a, b, 16, true, true) + c, INT32_MIN, INT32_MAX));
-	if (gpu >= GFX908) {
-		TERNARY(i32, "v_dot2c_i32_i16", dot(a, b, 16, true, true) + c, .accumulates = true);
+	if (gpu >= GFX908)
 		TERNARY(i32, "v_dot4c_i32_i8", dot(a, b, 8, true, true) + c, .accumulates = true);
+	if (gpu_is_within(GFX908, GFX950)) {
+		TERNARY(i32, "v_dot2c_i32_i16", dot(a, b, 16, true, true) + c, .accumulates = true);
 		TERNARY(i32, "v_dot8c_i32_i4", dot(a, b, 4, true, true) + c, .accumulates = true);
 	}
 }
@@ -267,7 +268,7 @@ static void dot_products_add_every_part(void)
 
 static void dual_issue_does_both_operations(void)
 {
-	for (unsigned at = 0; at <= 32 && lanes == 32; at += 32) {
+	for (unsigned at = 0; at <= 32 && gpu >= GFX11 && lanes == 32; at += 32) {
 		DUAL(f32, "fmac_f32 v6, v0, v2", "subrev_f32 v7, v1, v3", fma_f32(a, b, c), b - a);
 		DUAL(f32, "mul_f32 v6, v0, v2", "add_f32 v7, v1, v3", (a * b), a + b, ONE_MODE);
 		DUAL(f32, "min_f32 v6, v0, v2", "max_f32 v7, v1, v3", minimum(a, b), maximum(a, b),
@@ -279,7 +280,7 @@ static void dual_issue_does_both_operations(void)
 		DUAL(u32, "mov_b32 v6, v0", "lshlrev_b32 v7, v1, v3", a, b << a % 32);
 		DUAL(u32, "mov_b32 v6, v2", "and_b32 v7, v1, v3", b, (a & b));
 	}
-	if (lanes == 32) /* Both read before either writes. */
+	if (gpu >= GFX11 && lanes == 32) /* Both read before either writes. */
 		UNARY(u64, "v_dual_mov_b32 v6, v7 :: v_dual_mov_b32 v7, v6",
 		      now.old << 32 | now.old >> 32);
 }

@@ -41,7 +41,7 @@ static void arithmetic_sets_scc(void)
 	BINARY(u32, "s_pack_ll_b32_b16", (u16)a | b << 16);
 	BINARY(u32, "s_pack_lh_b32_b16", (u16)a | (b & 0xffff0000));
 	BINARY(u32, "s_pack_hh_b32_b16", a >> 16 | (b & 0xffff0000));
-	if (gpu == GFX11)
+	if (gpu >= GFX11)
 		BINARY(u32, "s_pack_hl_b32_b16", a >> 16 | b << 16);
 }
 

@@ -17,11 +17,11 @@ function(isa_build name)
     TARGETS ${arg_TARGETS} OPTIONS -nogpulib ${arg_OPTIONS})
   add_dependencies(isa-compiled kernel-isa-${name})
 endfunction()
-isa_build(O2 TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx1100 gfx1101 gfx1102)
-isa_build(O0 TARGETS gfx906 gfx942 gfx1102 OPTIONS -O0)
-isa_build(wave64 TARGETS gfx1100 OPTIONS -mwavefrontsize64)
+isa_build(O2 TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151)
+isa_build(O0 TARGETS gfx906 gfx942 gfx1030 gfx1102 OPTIONS -O0)
+isa_build(wave64 TARGETS gfx1030 gfx1100 OPTIONS -mwavefrontsize64)
 isa_build(preload TARGETS gfx90a gfx942 OPTIONS -mllvm -amdgpu-kernarg-preload-count=2)
-hsalite_test_kernel(isa-spill kernels/spill.cl TARGETS gfx900 gfx908 gfx90a gfx942 gfx1101
+hsalite_test_kernel(isa-spill kernels/spill.cl TARGETS gfx900 gfx908 gfx90a gfx942 gfx1030 gfx1101
   OPTIONS -nogpulib)
 add_dependencies(isa-compiled kernel-isa-spill)
 

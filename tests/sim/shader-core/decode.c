@@ -65,7 +65,6 @@ static const struct format_probe {
 	{ "gfx", 0x00000000, 25, 62, SHORT_FILLINGS },
 	{ "gfx", 0x7e000000, 9, 256, SHORT_FILLINGS },
 	{ "gfx", 0x7c000000, 17, 256, SHORT_FILLINGS },
-	{ "gfx", 0xe8000000, 15, 16, { { 0, 0 } } },
 	{ "gfx9", 0xc0000000, 18, 256, { { 0, 0 }, { 1 << 17, 0 } } },
 	{ "gfx9", 0xc4000000, 0, 1, { { 0, 0 } } },
 	{ "gfx9", 0xd0000000, 16, 1024, LONG_FILLINGS(0x4000) },
@@ -75,7 +74,22 @@ static const struct format_probe {
 	{ "gfx9", 0xdc004000, 18, 128, FLAT_FILLINGS(1 << 16, 0x7f) },
 	{ "gfx9", 0xdc008000, 18, 128, FLAT_FILLINGS(1 << 16, 0x7f) },
 	{ "gfx9", 0xe0000000, 18, 128, { { 0, 0 }, { 1 << 14, 0 }, { 1 << 16, 0 } } },
+	{ "gfx9", 0xe8000000, 15, 16, { { 0, 0 } } },
 	{ "gfx9", 0xf0000000, 18, 128, IMAGE_FILLINGS },
+	{ "gfx10", 0xc8000000, 16, 4, { { 0, SUFFIX } } },
+	{ "gfx10", 0xcc000000, 16, 128, LONG_FILLINGS(0x4000) },
+	{ "gfx10", 0xd4000000, 16, 1024, LONG_FILLINGS(0) },
+	{ "gfx10", 0xd4000000, 16, 1024, { { 0, SOURCES(0, 0x104, 0) } } },
+	{ "gfx10", 0xd8000000, 18, 256, { { 0, 0 }, { 1 << 17, 0 } } },
+	{ "gfx10", 0xdc000000, 18, 128, FLAT_FILLINGS(1 << 16, 0x7d) },
+	{ "gfx10", 0xdc004000, 18, 128, FLAT_FILLINGS(1 << 16, 0x7d) },
+	{ "gfx10", 0xdc008000, 18, 128, FLAT_FILLINGS(1 << 16, 0x7d) },
+	{ "gfx10", 0xe0000000, 18, 256, { { 0, 0 }, { 1 << 14, 0 }, { 1 << 16, 0 } } },
+	{ "gfx10", 0xe8000000, 16, 8, { { 0, 0 }, { 0, 1 << 21 } } },
+	{ "gfx10", 0xf0000000, 18, 128, { { 0x100, 0 }, { 0xf00, 0 }, { 0x300, 0 }, { 0x10a, 0 },
+		{ 0x101, 0 }, { 0x131, 0 }, { 0x9f01, 0 } } },
+	{ "gfx10", 0xf4000000, 18, 256, { { 0, 0 } } },
+	{ "gfx10", 0xf8000000, 0, 1, { { 0, 0 } } },
 	{ "gfx11", 0xc8000000, 17, 512, { { 0x100, 0x301 }, { 0x100, 0x101 }, { 0xff, 0x301 } } },
 	{ "gfx11", 0xcc000000, 16, 128, LONG_FILLINGS(0x4000) },
 	{ "gfx11", 0xcd000000, 16, 128, { { 0, SOURCES(0x102, 0x104, 0x108) } } },
@@ -86,6 +100,7 @@ static const struct format_probe {
 	{ "gfx11", 0xdc010000, 18, 128, FLAT_FILLINGS(1 << 14, 0x7c) },
 	{ "gfx11", 0xdc020000, 18, 128, FLAT_FILLINGS(1 << 14, 0x7c) },
 	{ "gfx11", 0xe0000000, 18, 256, { { 0, 0 }, { 1 << 14, 0 } } },
+	{ "gfx11", 0xe8000000, 15, 16, { { 0, 0 } } },
 	{ "gfx11", 0xf0000000, 18, 256, IMAGE_FILLINGS },
 	{ "gfx11", 0xf4000000, 18, 256, { { 0, 0 } } },
 	{ "gfx11", 0xf8000000, 0, 1, { { 0, 0 } } },
@@ -180,7 +195,7 @@ static void compare(struct survey *survey, const uint32_t *words, const char *li
 	/* LLVM prints an operand that the instruction cannot have as a comment. */
 	if (strstr(line, "/*"))
 		return;
-	decode(target_find(survey->target), is_gfx11(survey->target) ? 32 : 64, HOST_PORTABLE, &in);
+	decode(target_find(survey->target), is_rdna(survey->target) ? 32 : 64, HOST_PORTABLE, &in);
 	survey->accepted++;
 	if (!agrees(&in, line)) {
 		survey->disagreements++;

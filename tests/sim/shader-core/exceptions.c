@@ -60,7 +60,7 @@ static struct isa_traps with_mode(uint32_t bits)
 
 static void a_fault_stops_the_wave_late_but_by_the_next_wait(void **state)
 {
-	static const char *const targets[] = { "gfx906", "gfx942", "gfx1102" };
+	static const char *const targets[] = { "gfx906", "gfx942", "gfx1030", "gfx1102" };
 
 	(void)state;
 	for (unsigned i = 0; i < COUNT_OF(targets); i++) {

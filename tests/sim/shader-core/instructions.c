@@ -42,6 +42,8 @@ static const struct snippet scalar_snippets[] = {
 	{ "gfx906", 2, "s_getreg_b32 s8, hwreg(HW_REG_SH_MEM_BASES, 0, 16)\n v_mov_b32 v1, s8" },
 	{ "gfx1102", 0x56781234, "s_mov_b32 s9, 0x12345678\n s_pack_hl_b32_b16 s8, s9, s9\n v_mov_b32 v1, s8" },
 	{ "gfx1102", RIG_DOORBELL, "s_sendmsg_rtn_b32 s8, sendmsg(MSG_RTN_GET_DOORBELL)\n s_waitcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1030", 7, "s_mov_b32 m0, 7\n s_mov_b32 null, 9\n s_add_u32 s8, m0, null\n v_mov_b32 v1, s8" },
+	{ "gfx1151", 0x40400000, "s_mov_b32 exec_lo, 0\n s_add_f32 s8, 1.0, 2.0\n s_mov_b32 exec_lo, -1\n v_mov_b32 v1, s8" },
 	{ "gfx906", 0x1f1e1d1c, "s_buffer_load_dwordx2 s[8:9], s[4:7], 28\n s_waitcnt 0\n s_or_b32 s8, s8, s9\n v_mov_b32 v1, s8" },
 	{ "gfx906", 0x03020105, "s_mov_b32 s8, 5\n s_atomic_add s8, s[0:1], 0\n s_load_dword s9, s[0:1], 0\n s_waitcnt 0\n v_mov_b32 v1, s9" },
 };
@@ -118,6 +120,14 @@ static const struct snippet memory_snippets[] = {
 	{ "gfx1102", 0x1a191817, "global_load_addtid_b32 v1, s[0:1] offset:3" },
 	{ "gfx906", 0x17161514, "s_mov_b32 m0, 64\n buffer_load_dword v31, s[4:7], 0 offen lds\n s_waitcnt 0\n ds_read_b32 v1, v31 offset:64" },
 	{ "gfx1102", 0xaa050000, "v_lshlrev_b32 v2, 24, v0\n scratch_store_b64 off, v[1:2], off\n scratch_store_b64 off, v[1:2], off offset:8\n scratch_load_b32 v1, off, off offset:5" },
+	/* gfx10 counts more formats before this one, and has one bit less for an offset. */
+	{ "gfx1030", 0x17, "tbuffer_load_format_xyzw v[2:5], v31, s[4:7], 0 format:[BUF_FMT_8_8_8_8_UINT] offen\n s_waitcnt 0\n v_mov_b32 v1, v5" },
+	{ "gfx1030", 0x00170016, "tbuffer_load_format_d16_xyzw v[2:3], v31, s[4:7], 0 format:[BUF_FMT_8_8_8_8_UINT] offen\n s_waitcnt 0\n v_mov_b32 v1, v3" },
+	{ "gfx1030", 0x17161514, "global_load_dword v1, v31, s[0:1] dlc" },
+	{ "gfx1030", 0x13121110, "v_or_b32 v2, 128, v31\n global_load_dword v1, v2, s[0:1] offset:-132" },
+	/* Its scratch starts where s_setreg says, and an access may have no register at all. */
+	{ "gfx1030", 0x97969594, "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s0\n s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1\n scratch_load_dword v1, off, off offset:4" },
+	{ "gfx1030", 0x97969594, "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s0\n s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1\n v_mov_b32 v2, 4\n scratch_load_dword v1, v2, off" },
 	{ "gfx906", 5, "ds_write2st64_b32 v31, v1, v0 offset0:1 offset1:2\n ds_read_b32 v1, v31 offset:512" },
 	{ "gfx906", 9, "v_mov_b32 v2, 9\n ds_write_b32 v31, v0\n ds_cmpst_b32 v31, v0, v2\n ds_read_b32 v1, v31" },
 	{ "gfx1102", 9, "v_mov_b32 v2, 9\n ds_store_b32 v31, v0\n ds_cmpstore_b32 v31, v2, v0\n ds_load_b32 v1, v31" },
@@ -132,6 +142,7 @@ static const struct snippet lane_snippets[] = {
 	{ "gfx906", 0xaaaaaaaa, "v_mov_b32_dpp v1, v0 row_mirror bank_mask:0xd" },
 	{ "gfx906", 0xffffffff, "v_subrev_u32_dpp v1, v0, v0 wave_shl:1" },
 	{ "gfx1102", 12, "v_add3_u32_e64_dpp v1, v0, v0, v0 dpp8:[7,6,5,4,3,2,1,0]" },
+	{ "gfx1151", 9, "s_mov_b32 s8, 7\n v_add_nc_u32_e64_dpp v1, v0, s8 dpp8:[7,6,5,4,3,2,1,0]" },
 	{ "gfx1102", 19, "s_mov_b32 s8, 0x00300000\n v_permlanex16_b32 v1, v0, s8, s8" },
 	{ "gfx906", 10, "ds_swizzle_b32 v1, v0 offset:swizzle(REVERSE,16)" },
 	{ "gfx906", 3, "ds_permute_b32 v1, v31, v0 offset:8" },
@@ -154,7 +165,7 @@ static void check_snippets(const struct snippet *snippets, size_t count)
 		snprintf(text, sizeof(text), FRAME, snippet->text);
 
 		const struct rig_events events =
-			rig_run_assembly(rig, text, is_gfx11(rig->target) ? 32 : 64, data);
+			rig_run_assembly(rig, text, is_rdna(rig->target) ? 32 : 64, data);
 
 		memcpy(&result, data + RESULTS + 4 * LANE, sizeof(result));
 		if (!events.finished || result != snippet->expected) {

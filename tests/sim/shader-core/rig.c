@@ -15,16 +15,17 @@
 #define PATIENCE_SECONDS 60
 #define LINGER_MICROSECONDS 20000
 
-/* What ROCr writes for gfx9's scratch (amd_aql_queue.cpp, InitScratchSRD). */
+/* What ROCr writes for the scratch of gfx9 and of gfx10 (amd_aql_queue.cpp, InitScratchSRD). */
 #define SCRATCH_SWIZZLE 0x80000000U
 #define SCRATCH_LAST_WORD 0x00ea4facU
+#define SCRATCH_LAST_WORD_GFX10 0x21814facU
 
-const char *const all_targets[8] = { "gfx900", "gfx906",  "gfx908",  "gfx90a",
-				     "gfx942", "gfx1100", "gfx1101", "gfx1102" };
+const char *const all_targets[10] = { "gfx900",	 "gfx906",  "gfx908",  "gfx90a",  "gfx942",
+				      "gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1151" };
 
-bool is_gfx11(const char *target)
+bool is_rdna(const char *target)
 {
-	return strncmp(target, "gfx11", 5) == 0;
+	return strncmp(target, "gfx1", 4) == 0;
 }
 
 bool has_unified_registers(const char *target)
@@ -144,7 +145,7 @@ struct rig *rig_open_with_xccs(const char *target, unsigned xccs)
 					       .waves_per_unit = RIG_WAVES_PER_UNIT,
 					       .xcc_count = xccs,
 					       .shader_engines = RIG_ENGINES,
-					       .sram_ecc = !is_gfx11(target) &&
+					       .sram_ecc = !is_rdna(target) &&
 							   strcmp(target, "gfx900") != 0,
 					       .lds_aperture = UINT64_C(1) << 48,
 					       .scratch_aperture = UINT64_C(2) << 48,
@@ -227,7 +228,8 @@ enum isa_launch_status rig_try_start(struct rig *rig, struct rig_launch launch)
 			     .descriptor = { (uint32_t)base,
 					     (uint32_t)(base >> 32) | SCRATCH_SWIZZLE,
 					     RIG_WAVE_SLOTS * RIG_SCRATCH_WAVE_BYTES,
-					     SCRATCH_LAST_WORD },
+					     is_rdna(rig->target) ? SCRATCH_LAST_WORD_GFX10
+								  : SCRATCH_LAST_WORD },
 			     .wave_bytes = RIG_SCRATCH_WAVE_BYTES,
 			     .wave_count = RIG_WAVE_SLOTS },
 	};
@@ -302,7 +304,7 @@ struct rig_events rig_run_assembly(struct rig *rig, const char *text, uint16_t i
 				   const void *arguments)
 {
 	rig_start(rig, (struct rig_launch){ .kernel = rig_assemble_kernel(
-						    rig, text, is_gfx11(rig->target) ? 32 : 64),
+						    rig, text, is_rdna(rig->target) ? 32 : 64),
 					    .grid = { items },
 					    .block = { items },
 					    .lds_bytes = 4096,

@@ -18,7 +18,8 @@
 #define RIG_ENGINES 4
 #define RIG_SCRATCH_WAVE_BYTES (4096 * 64)
 
-extern const char *const all_targets[8];
+/* Targets that differ only in the size of their register file, or not at all, are not all here. */
+extern const char *const all_targets[10];
 
 /* What the callbacks have reported. */
 struct rig_events {
@@ -64,7 +65,7 @@ struct rig_launch {
 struct rig *rig_open(const char *target);
 struct rig *rig_open_with_xccs(const char *target, unsigned xccs);
 void rig_close(struct rig *rig);
-bool is_gfx11(const char *target);
+bool is_rdna(const char *target);
 bool has_unified_registers(const char *target);
 
 /* Zeroed memory that the GPU reaches, aligned to a page. */

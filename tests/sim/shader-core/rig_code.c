@@ -125,7 +125,7 @@ uint8_t *rig_assemble_kernel(struct rig *rig, const char *text, unsigned lanes)
 		[1] = 256,
 		[4] = ENTRY_OFFSET,
 		[11] = has_unified_registers(rig->target) ? 15 : 0,
-		[12] = (counts_by_eight ? 7 : 15) | (is_gfx11(rig->target) ? 0 : 12 << 6) |
+		[12] = (counts_by_eight ? 7 : 15) | (is_rdna(rig->target) ? 0 : 12 << 6) |
 		       0xf << 16 | 1 << 21 | 1 << 23,
 		[13] = 1 | 2 << 1 | 1 << 7,
 		[14] = 1 << 3 | (lanes == 32) << 10,

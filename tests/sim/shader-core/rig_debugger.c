@@ -27,7 +27,7 @@ struct shape {
 
 static unsigned usual_lanes(const struct rig *rig)
 {
-	return is_gfx11(rig->target) ? 32 : 64;
+	return is_rdna(rig->target) ? 32 : 64;
 }
 
 struct debugger *debugger_attach(struct rig *rig, struct isa_traps traps)
@@ -74,9 +74,9 @@ static struct shape read_state(const char *target, uint32_t word)
 	const unsigned sgprs = 16 * bits(word, 8, 6);
 	const unsigned accum_offset = 4 * (bits(word, 29, 24) + 1);
 
-	if (is_gfx11(target) && bits(word, 24, 24))
+	if (is_rdna(target) && bits(word, 24, 24))
 		return (struct shape){ 32, 8 * count, 0, 128, 128 * bits(word, 17, 10) };
-	if (is_gfx11(target))
+	if (is_rdna(target))
 		return (struct shape){ 64, 4 * count, 0, 128, 128 * bits(word, 17, 10) };
 	if (has_unified_registers(target))
 		return (struct shape){ 64, accum_offset, 8 * count - accum_offset, sgprs,
@@ -87,7 +87,7 @@ static struct shape read_state(const char *target, uint32_t word)
 
 static unsigned read_engine(const char *target, uint32_t word)
 {
-	if (is_gfx11(target))
+	if (is_rdna(target))
 		return bits(word, 26, 24);
 	if (has_unified_registers(target))
 		return bits(word, strcmp(target, "gfx90a") == 0 ? 11 : 10, 9);
@@ -98,12 +98,12 @@ static unsigned read_engine(const char *target, uint32_t word)
 static struct saved_wave read_wave(const char *target, struct shape shape, uint32_t word,
 				   uint32_t *end)
 {
-	const bool gfx11 = is_gfx11(target);
+	const bool rdna = is_rdna(target);
 	const unsigned top = shape.sgprs < 108 ? shape.sgprs : 108;
 	struct saved_wave wave = { .lanes = shape.lanes,
 				   .engine = read_engine(target, word),
-				   .scratch_slot = bits(word, gfx11 ? 9 : 8, 0),
-				   .has_scratch = word >> (gfx11 ? 11 : 15) & 1 };
+				   .scratch_slot = bits(word, rdna ? 9 : 8, 0),
+				   .has_scratch = word >> (rdna ? 11 : 15) & 1 };
 
 	wave.ttmps = end - 16;
 	wave.hardware = wave.ttmps - 16;
@@ -111,8 +111,8 @@ static struct saved_wave read_wave(const char *target, struct shape shape, uint3
 	wave.agprs = wave.sgprs - (size_t)shape.agprs * shape.lanes;
 	wave.vgprs = wave.agprs - (size_t)shape.vgprs * shape.lanes;
 	wave.vcc = &wave.sgprs[top - 2];
-	wave.flat_scratch = gfx11 ? &wave.hardware[9] : &wave.sgprs[top - 6];
-	wave.mode = &wave.hardware[gfx11 ? 8 : 9];
+	wave.flat_scratch = rdna ? &wave.hardware[9] : &wave.sgprs[top - 6];
+	wave.mode = &wave.hardware[rdna ? 8 : 9];
 	return wave;
 }
 
@@ -120,7 +120,7 @@ static void list_waves(struct debugger *debugger, unsigned xcc)
 {
 	const struct isa_save_area *area = &debugger->areas[xcc];
 	const char *target = debugger->rig->target;
-	const bool gfx11 = is_gfx11(target);
+	const bool rdna = is_rdna(target);
 	const uint32_t *stack = (uint32_t *)area->stack_end - area->stack_used / 4;
 	uint32_t *end = (uint32_t *)area->data + area->data_used / 4;
 	uint32_t *lds = NULL; /* between a group's first wave and its last */
@@ -129,11 +129,11 @@ static void list_waves(struct debugger *debugger, unsigned xcc)
 	for (unsigned i = 2; i < area->stack_used / 4; i++) {
 		if (stack[i] >> 31) {
 			shape = read_state(target, stack[i]);
-			i += gfx11;
+			i += rdna;
 			continue;
 		}
-		end -= gfx11 ? 0 : 16;
-		assert_int_equal(stack[i] >> (gfx11 ? 12 : 17) & 1, !lds);
+		end -= rdna ? 0 : 16;
+		assert_int_equal(stack[i] >> (rdna ? 12 : 17) & 1, !lds);
 		if (!lds)
 			lds = end -= shape.lds_words;
 		assert_in_range(debugger->wave_count, 0, RIG_WAVE_SLOTS - 1);
@@ -144,7 +144,7 @@ static void list_waves(struct debugger *debugger, unsigned xcc)
 		wave->lds = lds;
 		wave->xcc = xcc;
 		end = wave->vgprs;
-		if (stack[i] >> (gfx11 ? 29 : 16) & 1)
+		if (stack[i] >> (rdna ? 29 : 16) & 1)
 			lds = NULL;
 	}
 	assert_null(lds);

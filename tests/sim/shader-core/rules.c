@@ -69,6 +69,14 @@ static void a_register_is_out_of_bounds_until_its_load_is_waited_for(void **stat
 		  LOAD_V1
 		  "global_store_dword v9, v0, s[0:1]\n s_waitcnt vmcnt(1)\n v_mov_b32 v3, v1",
 		  "reads v1" },
+		{ "gfx1030",
+		  LOAD_V1
+		  "global_store_dword v9, v0, s[0:1]\n s_waitcnt vmcnt(1)\n v_mov_b32 v3, v1",
+		  "reads v1" },
+		/* gfx9 has no room for the top bits of these counts. */
+		{ "gfx1030", "ds_read_b32 v1, v0\n s_waitcnt lgkmcnt(16)\n v_mov_b32 v3, v1",
+		  "reads v1" },
+		{ "gfx1030", LOAD_V1 "s_waitcnt vmcnt(16)\n v_mov_b32 v3, v1", "reads v1" },
 		/* Scalar loads return in any order, and those from LDS in order. */
 		{ "gfx906",
 		  "s_load_dword s8, s[0:1], 0\n s_load_dword s9, s[0:1], 0\n s_waitcnt lgkmcnt(1)\n s_mov_b32 s3, s8",
@@ -145,6 +153,8 @@ static void what_is_not_simulated_is_refused_by_name_and_encoding(void **state)
 	static const struct verdict verdicts[] = {
 		{ "gfx906", "image_load v0, v0, s[0:7] dmask:1",
 		  "image_load [f0000100 00000000] at 0x" },
+		{ "gfx1030", "image_bvh_intersect_ray v[0:3], v[4:14], s[4:7]",
+		  "image_bvh_intersect_ray [" },
 		{ "gfx1102", "exp mrt0 v0, v0, v0, v0", "exp [f800000f 00000000]" },
 		{ "gfx900", "v_interp_p1_f32 v0, v1, attr0.x", "v_interp_p1_f32 [d4000001]" },
 		{ "gfx1102", "ds_gws_barrier v0 gds", "ds_gws_barrier [" },

@@ -19,6 +19,7 @@ static const struct family {
 } families[] = {
 	{ "gfx906", 0, 0, 0, false },
 	{ "gfx942", TRAPSTS_BIT(23), TRAPSTS_BIT(24), TRAPSTS_BIT(25), true },
+	{ "gfx1030", 0, 0, 0, false },
 	{ "gfx1102", TRAPSTS_BIT(17), TRAPSTS_BIT(18), TRAPSTS_BIT(20), false },
 };
 
@@ -105,7 +106,7 @@ static void records_show_a_wave_and_edits_to_them_take_effect(void **state)
 	(void)state;
 	for (unsigned i = 0; i < COUNT_OF(all_targets); i++) {
 		check_edits(all_targets[i], 64);
-		if (is_gfx11(all_targets[i]))
+		if (is_rdna(all_targets[i]))
 			check_edits(all_targets[i], 32);
 	}
 }
@@ -135,7 +136,8 @@ static void check_scratch_places(const char *target, unsigned xccs)
 {
 	struct rig *rig = rig_open_with_xccs(target, xccs);
 	struct debugger *debugger = debugger_attach(rig, (struct isa_traps){ 0 });
-	const bool is_architected = is_gfx11(target) || strcmp(target, "gfx942") == 0;
+	const bool is_architected = (is_rdna(target) && strcmp(target, "gfx1030") != 0) ||
+				    strcmp(target, "gfx942") == 0;
 	uint64_t taken = 0;
 
 	rig_start(rig, (struct rig_launch){ .kernel = rig_assemble_kernel(rig, "s_trap 1", 64),
@@ -246,7 +248,7 @@ static void a_save_stops_a_wave_that_steps_into_a_barrier_but_on_gfx942(void **s
 	}
 }
 
-static void a_wave_halted_at_its_end_cannot_be_saved_but_on_gfx942(void **state)
+static void a_wave_halted_at_its_end_cannot_be_saved_but_on_gfx942_and_gfx1030(void **state)
 {
 	static const struct {
 		const char *target;
@@ -256,6 +258,7 @@ static void a_wave_halted_at_its_end_cannot_be_saved_but_on_gfx942(void **state)
 		{ "gfx906", REPORT "s_sethalt 1", 1 },
 		{ "gfx906", REPORT "s_sethalt 1\n s_nop 0", 0 },
 		{ "gfx942", REPORT "s_sethalt 1", 0 },
+		{ "gfx1030", REPORT "s_sethalt 1", 0 },
 		{ "gfx1102", REPORT "s_sethalt 1", 1 },
 		{ "gfx1102", REPORT "s_sethalt 1\n" DEALLOC, 1 },
 	};
@@ -385,7 +388,8 @@ int main(void)
 		cmocka_unit_test(no_more_waves_are_resident_than_a_save_area_holds),
 		cmocka_unit_test(a_step_is_one_instruction_and_the_end_gives_no_trap),
 		cmocka_unit_test(a_save_stops_a_wave_that_steps_into_a_barrier_but_on_gfx942),
-		cmocka_unit_test(a_wave_halted_at_its_end_cannot_be_saved_but_on_gfx942),
+		cmocka_unit_test(
+			a_wave_halted_at_its_end_cannot_be_saved_but_on_gfx942_and_gfx1030),
 		cmocka_unit_test(a_save_waits_for_the_trap_handler),
 		cmocka_unit_test(a_changed_control_stack_or_a_small_area_breaks_a_rule),
 		cmocka_unit_test(waves_can_start_halted_and_without_their_ttmps),

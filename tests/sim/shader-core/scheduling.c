@@ -154,7 +154,7 @@ static void install_handler(struct rig *rig, bool disabled)
 		"s_getreg_b32 ttmp2, hwreg(HW_REG_TRAPSTS)\n s_pack_hh_b32_b16 ttmp3, ttmp1, 0\n"
 		"s_lshl_b32 ttmp2, ttmp2, 16\n s_or_b32 m0, ttmp2, ttmp3\n" INTERRUPT
 		"s_add_u32 ttmp0, ttmp0, 4\n s_rfe_b64 ttmp[0:1]";
-	const uint32_t *handler = rig_assemble(rig, text, is_gfx11(rig->target) ? 32 : 64);
+	const uint32_t *handler = rig_assemble(rig, text, is_rdna(rig->target) ? 32 : 64);
 
 	isa_gpu_set_traps(rig->gpu, &(struct isa_traps){ .handler = (uintptr_t)handler,
 							 .disabled = disabled });

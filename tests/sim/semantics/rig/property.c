@@ -105,7 +105,7 @@ void begin_cases(const struct property *property)
 		if (check.types[operand]->fraction_bits)
 			*(check.types[operand]->bits == 32 ? &has_f32 : &has_f16_or_f64) = true;
 	if (check.rest == REST_USUAL)
-		check.rest = gpu == GFX11 || language != ASSEMBLY ? REST_KEPT : REST_ZERO;
+		check.rest = gpu >= GFX10 || language != ASSEMBLY ? REST_KEPT : REST_ZERO;
 
 	batch_count = varies_mode() ? FLOAT_MODES : OTHER_BATCHES;
 	if (!load_snippet("%s", snippet))

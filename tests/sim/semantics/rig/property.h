@@ -28,7 +28,7 @@ enum operand {
 
 /* What becomes of the register's other bits when the result is narrow. */
 enum rest {
-	REST_USUAL, /* gfx9 clears them and gfx11 keeps them (LLVM, zeroesHigh16BitsOfDest) */
+	REST_USUAL, /* gfx9 clears them and RDNA keeps them (LLVM, zeroesHigh16BitsOfDest) */
 	REST_KEPT,
 	REST_ZERO,
 	REST_CHECKED_APART, /* they hold another result, which has a check of its own */

@@ -263,11 +263,11 @@ static int run_lists(const struct check_list *lists, size_t count)
 static enum generation generation_of(const char *name)
 {
 	static const char *const prefixes[] = {
-		[GFX906] = "gfx906", [GFX908] = "gfx908", [GFX90A] = "gfx90a",
-		[GFX942] = "gfx942", [GFX11] = "gfx11",
+		[GFX906] = "gfx906", [GFX908] = "gfx908", [GFX90A] = "gfx90a", [GFX942] = "gfx942",
+		[GFX950] = "gfx950", [GFX10] = "gfx10",	  [GFX11] = "gfx110",  [GFX115] = "gfx115",
 	};
 
-	for (enum generation generation = GFX906; generation <= GFX11; generation++)
+	for (enum generation generation = GFX906; generation < COUNT_OF(prefixes); generation++)
 		if (strncmp(name, prefixes[generation], strlen(prefixes[generation])) == 0)
 			return generation;
 	return GFX900;
@@ -291,7 +291,7 @@ int run_checks(enum language chosen, const struct check_list *lists, size_t coun
 			      (void **)&waves));
 	must(hsalite_allocate(device, HSALITE_MEMORY_DEVICE, MAX_WAVES * WAVE_MEMORY_BYTES,
 			      &device_memory));
-	for (lanes = gpu == GFX11 ? 32 : 64; lanes <= 64; lanes *= 2)
+	for (lanes = gpu >= GFX10 ? 32 : 64; lanes <= 64; lanes *= 2)
 		failed += run_lists(lists, count);
 	hsalite_gpu_close(device);
 	return failed != 0;

@@ -2,7 +2,7 @@
  * Runs snippets of assembly or C on waves whose registers the host chooses. For one thread.
  *
  * One call of the compiler builds all the snippets of a program, so every test runs twice. The
- * first time, load_snippet only notes the text and returns false. On gfx11 all of this happens for
+ * first time, load_snippet only notes the text and returns false. On RDNA all of this happens for
  * wave32 and again for wave64.
  */
 #ifndef TESTS_SIM_CHECKS_RIG_H
@@ -37,7 +37,10 @@ enum generation {
 	GFX908,
 	GFX90A,
 	GFX942,
+	GFX950,
+	GFX10,
 	GFX11,
+	GFX115,
 };
 
 extern enum generation gpu;
@@ -81,6 +84,11 @@ typedef void lane_model(struct wave *wave, unsigned lane, const struct wave *bef
 
 /* Runs the snippet and the model on random waves with all kinds of EXEC. */
 void compare_waves(lane_model *model, const void *data);
+
+static inline bool gpu_is_within(enum generation first, enum generation last)
+{
+	return gpu >= first && gpu <= last;
+}
 
 static inline uint64_t low_bits(unsigned count)
 {

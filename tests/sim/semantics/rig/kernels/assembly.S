@@ -15,6 +15,20 @@
 #define MASK s[8:9]
 #endif
 
+// LLVM knows gfx9's names for these on gfx11, but not on gfx10.
+#ifdef __GFX10__
+#define v_add_u32 v_add_nc_u32
+#define v_add_u32_e64 v_add_nc_u32_e64
+#define v_add_u32_sdwa v_add_nc_u32_sdwa
+#define v_add_i32 v_add_nc_i32
+#define v_sub_u32 v_sub_nc_u32
+#define v_sub_u32_e64 v_sub_nc_u32_e64
+#define v_sub_u32_sdwa v_sub_nc_u32_sdwa
+#define v_sub_u32_dpp v_sub_nc_u32_dpp
+#define v_sub_i32 v_sub_nc_i32
+#define v_subrev_u32 v_subrev_nc_u32
+#endif
+
 .macro all_lanes
 	s_mov_b32 exec_lo, -1
 	s_mov_b32 exec_hi, -(LANES / 64)
@@ -74,7 +88,7 @@
 	.amdhsa_group_segment_fixed_size WAVE_MEMORY_BYTES
 	.amdhsa_next_free_vgpr 40
 	.amdhsa_next_free_sgpr 32
-#if defined(__gfx90a__) || defined(__gfx942__)
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
 	.amdhsa_accum_offset 36
 #elif LANES == 32
 	.amdhsa_wavefront_size32 1
