@@ -38,7 +38,7 @@ ALWAYS_INLINE struct total add_pair(const struct terms *terms, unsigned k, size_
 	const i32 grid = LARGER(of_products - BITS_OF_PRODUCTS,
 				LARGER(exponent, least_exponent) - BITS_OF_ADDEND);
 	const i32 units =
-		(i32)(digits >> SMALLER(grid + BITS_OF_ADDEND - exponent, 31)) +
+		(i32)(digits >> SMALLER((u32)(grid + BITS_OF_ADDEND - exponent), 31)) +
 		complemented(product_on_grid(terms, k, lane, grid), addend & F32_SIGN) +
 		complemented(product_on_grid(terms, k + 1, lane, grid), addend & F32_SIGN);
 
@@ -53,7 +53,7 @@ ALWAYS_INLINE u32 round_to_single(struct total total, u32 addend_sign)
 	const u32 bits = field < 0xff ? rounded + ((u32)total.grid << 23)
 				      : (rounded & F32_SIGN) | F32_EXPONENT;
 
-	return (total.units != 0) & (field > 0) ? bits : 0;
+	return bits & -(u32)(total.units != 0) & -(u32)(field > 0);
 }
 
 /* Adding a large number and taking it away again rounds to that number's last place. */

@@ -57,7 +57,7 @@ ALWAYS_INLINE void sum_products(struct dot *dot, const struct terms *terms, unsi
 
 ALWAYS_INLINE i32 shift_down(i32 value, i32 distance)
 {
-	return value >> SMALLER(distance, 31);
+	return value >> SMALLER((u32)distance, 31);
 }
 
 /* 8-bit floats sum their even and their odd products apart. */

@@ -59,7 +59,7 @@ ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave, bool
 			    format->bits);
 		if (is_b && operands->lane_group_pattern)
 			regroup_lanes(factor[0], operands->lane_group_pattern);
-		if (bit_at(operands->negated, is_b))
+		if (format->bits == 64 && bit_at(operands->negated, is_b))
 			negate_doubles(factor);
 		product->arithmetic->prepare[host](factor, format, &product->rules);
 	}

@@ -52,13 +52,13 @@ extern const struct arithmetic dot2_f32_sums, dot2_f16_sums, dot2_bf16_sums;
 						.factor_words = (words) };
 
 #define ARITHMETIC_FOR_HOST(name, preparation, host, attributes)                         \
-	static attributes void name##_prepare_##host(lane_row *restrict factor,          \
+	static void attributes name##_prepare_##host(lane_row *restrict factor,          \
 						     const struct factor_format *format, \
 						     const struct sum_rules *rules)      \
 	{                                                                                \
 		preparation(factor, *format, *rules);                                    \
 	}                                                                                \
-	static attributes void name##_add_##host(lane_row *restrict sums,                \
+	static void attributes name##_add_##host(lane_row *restrict sums,                \
 						 const struct terms *restrict terms,     \
 						 const struct sum_rules *rules)          \
 	{                                                                                \

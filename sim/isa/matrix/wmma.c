@@ -38,21 +38,23 @@ ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave,
 	const u32 signs =
 		is_integer ? 0 : (operand->flipped & 1) << 15 | operand->flipped >> 1 << 31;
 
-	for (unsigned i = 0; i < ORDER * format->bits / 32U; i++) {
+	for (unsigned i = 0, k = 0; k < ORDER; i++) {
 		const u32 *words = vector_register(wave, operand->reg + i);
 		const u32 *upper = words + wave->lanes - BATCH;
+		lane_row *copy = &product->registers[source][i];
 
 		for (unsigned lane = 0; lane < BATCH; lane++) {
-			product->registers[source][i][lane] = words[lane] ^ signs;
-			product->registers[source][i][BATCH + lane] = upper[lane] ^ signs;
+			copy[0][lane] = words[lane] ^ signs;
+			copy[0][BATCH + lane] = upper[lane] ^ signs;
 		}
-	}
-	for (unsigned k = 0; k < ORDER; k++) {
-		lane_row *factor = source ? product->terms.b[k] : product->a[k];
+		for (unsigned item = 0; item * format->bits < 32; item++, k++) {
+			lane_row *factor = source ? product->terms.b[k] : product->a[k];
 
-		unpack_item(factor, product->registers[source], k, format->bits);
-		if (!is_integer || (operand->flipped & 1))
-			form->arithmetic->prepare[in->host](factor, format, &product->rules);
+			unpack_item(factor, copy, item, format->bits);
+			if (!is_integer || (operand->flipped & 1))
+				form->arithmetic->prepare[in->host](factor, format,
+								    &product->rules);
+		}
 	}
 }
 
