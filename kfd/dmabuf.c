@@ -22,9 +22,9 @@ int kfd_memory_create(const struct kfd_buffer_request *request, uint64_t *handle
 	return error;
 }
 
-void kfd_memory_destroy(uint64_t handle)
+int kfd_memory_destroy(uint64_t handle)
 {
-	kfd_call(FREE_MEMORY_OF_GPU, &(struct kfd_free_args){ handle });
+	return kfd_call(FREE_MEMORY_OF_GPU, &(struct kfd_free_args){ handle });
 }
 
 int kfd_dmabuf_export(uint64_t handle)

@@ -20,7 +20,7 @@ struct kfd_dmabuf {
 
 /* Memory with no address, which can only be exported. */
 int kfd_memory_create(const struct kfd_buffer_request *request, uint64_t *handle);
-void kfd_memory_destroy(uint64_t handle);
+int kfd_memory_destroy(uint64_t handle);
 
 /* Returns a new descriptor, or a negative errno. A USERPTR buffer has none. */
 int kfd_dmabuf_export(uint64_t handle);

@@ -1,9 +1,10 @@
 /*
  * Batches of copies. An operation may hold many copies and decrements its signal once, so all but
- * its last count down a signal of ours, for which the last one waits. No host thread is needed.
+ * its last count down a signal of ours, for which the last one waits.
  */
 #include "runtime/base/api.h"
 #include "runtime/copy/copy.h"
+#include "runtime/signal/worker.h"
 
 static_assert(sizeof(hsa_amd_memory_copy_op_t) == 128, "ROCr's ABI");
 
@@ -43,6 +44,8 @@ static hsa_status_t check_operation(const hsa_amd_memory_copy_op_t *operation)
 
 	REQUIRE_FOR(caller, operation->version == HSA_AMD_MEMORY_COPY_OP_VERSION, "copy_ops",
 		    "each have version 1");
+	REQUIRE_FOR(caller, operation->type <= HSA_AMD_MEMORY_COPY_OP_LINEAR_INDIRECT_SRCDST,
+		    "copy_ops", "each have one of the six types of copy");
 	for (size_t i = 0; i < ARRAY_SIZE(operation->reserved); i++)
 		unknown |= operation->reserved[i];
 	if (unknown)
@@ -80,6 +83,35 @@ static hsa_status_t start_entry(const hsa_amd_memory_copy_op_t *operation, uint3
 	return async_copy_start(async);
 }
 
+static void release_signal(void *signal)
+{
+	signal_release(signal);
+}
+
+static bool pass_on_failure(int64_t count, void *completion)
+{
+	if (count < 0)
+		signal_store(completion, -1);
+	signal_release(completion);
+	return false;
+}
+
+/* A copy that fails late makes the count negative, and then the last one never starts. */
+static hsa_status_t watch_for_failure(struct signal *count, struct signal *completion)
+{
+	struct job job = {
+		{ count, HSA_SIGNAL_CONDITION_LT, 1 }, pass_on_failure, completion, release_signal
+	};
+
+	signal_retain(completion);
+
+	hsa_status_t status = worker_add(COPY_WORKER, &job);
+
+	if (status != HSA_STATUS_SUCCESS)
+		signal_release(completion);
+	return status;
+}
+
 static hsa_status_t start_operation(const hsa_amd_memory_copy_op_t *operation,
 				    const struct copy_order *order)
 {
@@ -91,6 +123,8 @@ static hsa_status_t start_operation(const hsa_amd_memory_copy_op_t *operation,
 		TRY(signal_create(last, SIGNAL_FOR_SLEEPERS, &others.completion));
 	for (uint32_t i = 0; i < last && status == HSA_STATUS_SUCCESS; i++)
 		status = start_entry(operation, i, &others, NULL);
+	if (last && status == HSA_STATUS_SUCCESS)
+		status = watch_for_failure(others.completion, order->completion);
 	if (status == HSA_STATUS_SUCCESS)
 		status = start_entry(operation, last, order, others.completion);
 	signal_release(others.completion);

@@ -3,16 +3,32 @@
 #include "runtime/base/cleanup.h"
 #include "runtime/memory/allocation.h"
 
-hsa_status_t farewell_add(struct allocation *allocation, struct farewell farewell)
+static hsa_status_t farewell_insert(struct farewell **link, struct farewell farewell)
 {
 	struct farewell *added = malloc(sizeof(*added));
 
 	if (!added)
 		return fail_for_memory("watch an allocation");
 	*added = farewell;
-	added->next = allocation->farewells;
-	allocation->farewells = added;
+	added->next = *link;
+	*link = added;
 	return HSA_STATUS_SUCCESS;
+}
+
+/* The runtime's own come first, since one of the program's may leave by an exception. */
+hsa_status_t farewell_add(struct allocation *allocation, struct farewell farewell)
+{
+	return farewell_insert(&allocation->farewells, farewell);
+}
+
+/* As in ROCr, the program's are called in the order in which they were registered. */
+static hsa_status_t farewell_append(struct allocation *allocation, struct farewell farewell)
+{
+	struct farewell **link = &allocation->farewells;
+
+	while (*link)
+		link = &(*link)->next;
+	return farewell_insert(link, farewell);
 }
 
 struct parting {
@@ -62,8 +78,8 @@ hsa_status_t hsa_amd_register_deallocation_callback(void *ptr,
 	hsa_status_t status = find_in_pool(ptr, &allocation);
 
 	if (status == HSA_STATUS_SUCCESS)
-		status = farewell_add(allocation,
-				      (struct farewell){ NULL, ptr, callback, user_data });
+		status = farewell_append(allocation,
+					 (struct farewell){ NULL, ptr, callback, user_data });
 	lock_release(&memory_lock);
 	return status;
 }

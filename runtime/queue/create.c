@@ -59,6 +59,22 @@ static hsa_status_t tune_queue(const hsa_amd_queue_create_desc_t *wanted)
 	return status == (hsa_status_t)HSA_STATUS_CU_MASK_REDUCED ? HSA_STATUS_SUCCESS : status;
 }
 
+static bool is_blank(const void *bytes, size_t size)
+{
+	while (size && !((const uint8_t *)bytes)[size - 1])
+		size--;
+	return size == 0;
+}
+
+/* A later ROCm may give them a meaning, which we would then ignore. */
+static bool has_reserved_bits(const hsa_amd_queue_create_desc_t *wanted)
+{
+	return !is_blank(wanted->reserved_header, sizeof(wanted->reserved_header)) ||
+	       !is_blank(wanted->engine.compute.reserved,
+			 sizeof(wanted->engine.compute.reserved)) ||
+	       !is_blank(wanted->reserved, sizeof(wanted->reserved));
+}
+
 static hsa_status_t create_as_described(const char *caller, struct agent *agent,
 					hsa_amd_queue_create_desc_t *wanted)
 {
@@ -77,6 +93,7 @@ static hsa_status_t create_as_described(const char *caller, struct agent *agent,
 			"cannot create that queue on %s: hsalite has only compute queues in host "
 			"memory\nLeave `flags` and `engine_type` at 0",
 			agent->label);
+	REQUIRE_FOR(caller, !has_reserved_bits(wanted), "descs", "have 0 in all that is reserved");
 	REQUIRE_FOR(caller, is_power_of_two(bytes) && bytes >= sizeof(union aql_packet), "descs",
 		    "each have a size that is a power of two, and at least a packet");
 	REQUIRE_FOR(caller, type <= HSA_QUEUE_TYPE_COOPERATIVE, "descs",

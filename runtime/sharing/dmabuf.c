@@ -152,28 +152,52 @@ static const struct pool *sibling_with_grain(const struct pool *pool, uint32_t g
 	return pool;
 }
 
-/* VRAM that the CPU cannot reach is mapped without access, for a debugger, if its maker allows
- * that. */
+/*
+ * VRAM that the CPU cannot reach is mapped without access, for a debugger. A buffer's maker may
+ * forbid either mapping, and GPUs can use it all the same.
+ */
+static int map_import_for_cpu(struct allocation *allocation, const struct kfd_dmabuf *dmabuf)
+{
+	const struct kfd_buffer *buffer = &allocation->buffer;
+	bool is_open = !(dmabuf->flags & KFD_ALLOC_VRAM) ||
+		       (dmabuf->flags & KFD_ALLOC_PUBLIC && dmabuf->device->node->has_large_bar);
+	int error =
+		kfd_dmabuf_map_for_cpu(buffer->address, buffer->size,
+				       is_open ? PROT_READ | PROT_WRITE : PROT_NONE, dmabuf->fd, 0);
+
+	allocation->is_closed_to_cpu = error || !is_open;
+	return error == -ENOMEM ? error : 0;
+}
+
+/* Only the driver knows who reaches a hidden GPU. It says EINVAL of one that does not. */
+static int map_where_possible(struct kfd_buffer *buffer)
+{
+	int error = 0;
+
+	for (size_t i = 0; gpu_at(i) && (!error || error == -EINVAL); i++)
+		error = kfd_buffer_map_on(buffer, buffer->mapped_on | gpu_at(i)->device->bit);
+	return error == -EINVAL && buffer->mapped_on ? 0 : error;
+}
+
 static int map_import(struct allocation *allocation, const struct import_order *order)
 {
 	const struct kfd_dmabuf *dmabuf = &order->dmabuf;
-	const struct agent *owner = allocation->pool->owner;
 	struct kfd_buffer *buffer = &allocation->buffer;
-	bool is_open = !owner->device ||
-		       (dmabuf->flags & KFD_ALLOC_PUBLIC && dmabuf->device->node->has_large_bar);
+	bool is_vram = dmabuf->flags & KFD_ALLOC_VRAM;
+	/* Copies of VRAM need some GPU, and its owner is the best. */
+	kfd_device_set devices =
+		order->map_on | (is_vram ? dmabuf->device->bit & visible_devices() : 0);
 	int error =
 		kfd_buffer_reserve(buffer, &(struct kfd_buffer_request){ .size = dmabuf->size });
 
 	if (!error)
 		error = kfd_dmabuf_import(buffer, dmabuf);
-	if (error)
-		return error;
-	allocation->is_closed_to_cpu =
-		kfd_dmabuf_map_for_cpu(buffer->address, buffer->size,
-				       is_open ? PROT_READ | PROT_WRITE : PROT_NONE, dmabuf->fd,
-				       0) ||
-		!is_open;
-	error = kfd_buffer_map_on(buffer, order->map_on | (owner->device ? owner->device->bit : 0));
+	if (!error)
+		error = map_import_for_cpu(allocation, dmabuf);
+	if (!error)
+		error = order->is_for_all || (is_vram && !devices)
+				? map_where_possible(buffer)
+				: kfd_buffer_map_on(buffer, devices);
 	allocation->allowed = buffer->mapped_on;
 	return error;
 }
@@ -191,15 +215,25 @@ hsa_status_t import_create(const struct import_order *order, struct import **res
 	*allocation = (struct allocation){ .kind = ALLOCATION_IMPORT,
 					   .driver_flags = dmabuf->flags,
 					   .type = order->type };
-	allocation->pool = sibling_with_grain(
-		dmabuf_pool(dmabuf, order->map_on, &allocation->has_hidden_owner), order->grain);
 	memcpy(import->metadata, dmabuf->metadata, dmabuf->metadata_size);
-	if (map_import(allocation, order)) {
+
+	int error = map_import(allocation, order);
+
+	if (error) {
+		hsa_status_t status =
+			fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot import %zu bytes: %s",
+			     order->size,
+			     kfd_error_or_else(
+				     error == -ENOMEM
+					     ? "Free some memory"
+					     : "Use only GPUs that can reach the exporting one"));
+
 		allocation_destroy(allocation);
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot import %zu bytes: %s",
-			    order->size,
-			    kfd_error_or_else("List only GPUs that can reach the exporting one"));
+		return status;
 	}
+	allocation->pool = sibling_with_grain(
+		dmabuf_pool(dmabuf, allocation->allowed, &allocation->has_hidden_owner),
+		order->grain);
 
 	char *start = (char *)allocation->buffer.address + order->offset;
 

@@ -34,6 +34,7 @@ struct import_order {
 	size_t offset, size;
 	uint32_t grain; /* of its pool, where the exporter has told; or 0 */
 	kfd_device_set map_on;
+	bool is_for_all; /* in place of those, every GPU that can reach it */
 	hsa_amd_pointer_type_t type;
 };
 

@@ -58,12 +58,13 @@ hsa_status_t hsa_amd_ipc_memory_create(void *ptr, size_t len, hsa_amd_ipc_memory
 }
 
 static hsa_status_t attach_offer(int dmabuf, const struct offer *offer, size_t size,
-				 kfd_device_set devices, void **start)
+				 kfd_device_set devices, bool is_for_all, void **start)
 {
 	struct import_order order = { .offset = offer->offset,
 				      .size = offer->size,
 				      .grain = offer->grain,
 				      .map_on = devices,
+				      .is_for_all = is_for_all,
 				      .type = HSA_EXT_POINTER_TYPE_IPC };
 	struct import *import;
 
@@ -86,7 +87,7 @@ hsa_status_t hsa_amd_ipc_memory_attach(const hsa_amd_ipc_memory_t *handle, size_
 				       uint32_t num_agents, const hsa_agent_t *mapping_agents,
 				       void **mapped_ptr)
 {
-	kfd_device_set devices = visible_devices();
+	kfd_device_set devices;
 	struct offer offer;
 	int dmabuf;
 
@@ -95,11 +96,11 @@ hsa_status_t hsa_amd_ipc_memory_attach(const hsa_amd_ipc_memory_t *handle, size_
 	REQUIRE(mapping_agents || num_agents == 0, "mapping_agents",
 		"not be NULL if there are any");
 	REQUIRE_POINTER(mapped_ptr);
-	if (num_agents)
-		TRY(devices_of(__func__, mapping_agents, num_agents, &devices));
+	TRY(devices_of(__func__, mapping_agents, num_agents, &devices));
 	TRY(export_fetch(handle, false, &offer, &dmabuf));
 
-	hsa_status_t status = attach_offer(dmabuf, &offer, len, devices, mapped_ptr);
+	hsa_status_t status =
+		attach_offer(dmabuf, &offer, len, devices, num_agents == 0, mapped_ptr);
 
 	close(dmabuf);
 	return status;

@@ -94,8 +94,13 @@ static hsa_status_t slot_take(struct slot **result)
 /* The shared page is never used again, since other processes may still have it. */
 static void slot_give_back(struct slot *slot)
 {
+	struct kfd_buffer *page = &slot->shared_page;
+
 	kfd_blank_out(first_page_of(slot), kfd_page_size(), PROT_READ | PROT_WRITE);
-	kfd_buffer_destroy(&slot->shared_page);
+	/* If the driver keeps it, the slot's next page would clash. hsa_shut_down tries again. */
+	if (page->handle && (kfd_buffer_map_on(page, 0) || kfd_memory_destroy(page->handle)))
+		return;
+	*page = (struct kfd_buffer){ 0 };
 	lock_acquire(&lock);
 	slot->next_free = free_slots;
 	free_slots = slot;

@@ -59,7 +59,8 @@ static hsa_status_t reserve(const char *caller, void **va, size_t size, uintptr_
 	size_t whole_size = round_up(min(size, END_OF_ADDRESSES), kfd_page_size());
 
 	alignment = max(min(alignment, END_OF_ADDRESSES), kfd_page_size());
-	if (hint % alignment || hint > END_OF_ADDRESSES - whole_size)
+	/* The driver keeps the lowest addresses to itself, though root can mmap them. */
+	if (hint % alignment || hint < KFD_LARGE_PAGE_SIZE || hint > END_OF_ADDRESSES - whole_size)
 		hint = 0;
 	if (size >= KFD_LARGE_PAGE_SIZE)
 		alignment = max(alignment, KFD_LARGE_PAGE_SIZE);
@@ -107,10 +108,7 @@ static void reservation_destroy(struct reservation *reservation)
 	struct range range = reservation->range;
 
 	registry_remove(&reservations, &reservation->range);
-	/* Where the driver has kept a view, the addresses stay taken, or the next buffer would
-	 * clash. */
-	if (LIST_EMPTY(&reservation->views))
-		munmap((void *)range.start, range.size);
+	munmap((void *)range.start, range.size);
 	free(reservation);
 }
 
@@ -170,7 +168,10 @@ static void destroy_virtual_memory(void)
 		for (struct view *view = LIST_FIRST(&reservation->views), *next; view;
 		     view = next) {
 			next = LIST_NEXT(view, siblings);
-			view_destroy(view);
+			if (view_destroy(view)) {
+				view_drop_grants(view);
+				view_forget(view);
+			}
 		}
 		reservation_destroy(reservation);
 	}

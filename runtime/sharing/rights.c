@@ -86,6 +86,13 @@ static int close_to_gpu(struct view *view, const struct agent *gpu)
 	return 0;
 }
 
+void view_drop_grants(struct view *view)
+{
+	for (size_t i = 0; gpu_at(i); i++)
+		if (view->grants[i].handle)
+			gem_handle_give_back(gpu_at(i), view->grants[i].handle);
+}
+
 static int open_to_gpu(struct view *view, const struct agent *gpu, hsa_access_permission_t rights,
 		       int dmabuf)
 {

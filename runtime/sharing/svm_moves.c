@@ -60,6 +60,23 @@ static void move_destroy(void *argument)
 	free(move);
 }
 
+/* With virtual_lock held. */
+static bool is_reserved_host_memory(const void *start, size_t size)
+{
+	const struct reservation *reservation = reservation_holding(start, size);
+
+	return reservation && reservation->is_host_memory;
+}
+
+/* The program may have freed them while the discard waited, and they may be another's by now. */
+static void discard_pages(struct range pages)
+{
+	lock_acquire(&virtual_lock);
+	if (is_reserved_host_memory((void *)pages.start, pages.size))
+		madvise((void *)pages.start, pages.size, MADV_FREE);
+	lock_release(&virtual_lock);
+}
+
 /* The host can drop only pages that it has, so a discard brings them there first. */
 static hsa_status_t move_pages(const struct move *move)
 {
@@ -73,7 +90,7 @@ static hsa_status_t move_pages(const struct move *move)
 		kfd_svm_add(&request, KFD_SVM_PREFETCH_LOC, move->location);
 		TRY(svm_submit(&request));
 		if (move->discards)
-			madvise((void *)pages.start, pages.size, MADV_FREE);
+			discard_pages(pages);
 	}
 	return HSA_STATUS_SUCCESS;
 }
@@ -182,8 +199,7 @@ hsa_status_t hsa_amd_svm_prefetch_async(void *ptr, size_t size, hsa_agent_t agen
 static hsa_status_t find_pages_to_discard(const void *start, size_t size, struct range *pages)
 {
 	lock_acquire(&virtual_lock);
-	const struct reservation *reservation = reservation_holding(start, size);
-	bool is_ours = reservation && reservation->is_host_memory;
+	bool is_ours = is_reserved_host_memory(start, size);
 
 	lock_release(&virtual_lock);
 	if (!is_ours || !size)

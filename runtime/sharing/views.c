@@ -118,17 +118,8 @@ hsa_status_t hsa_amd_vmem_map(void *va, size_t size, size_t in_offset,
 	return status;
 }
 
-int view_destroy(struct view *view)
+void view_forget(struct view *view)
 {
-	struct range range = view->allocation.range;
-	int error = 0;
-
-	for (size_t i = 0; gpu_at(i) && !error; i++)
-		error = view_set_rights(view, gpu_at(i), HSA_ACCESS_PERMISSION_NONE);
-	if (!error)
-		error = kfd_blank_out((void *)range.start, range.size, PROT_NONE);
-	if (error)
-		return error;
 	lock_acquire(&memory_lock);
 	allocation_retire(&view->allocation);
 	lock_release(&memory_lock);
@@ -136,7 +127,22 @@ int view_destroy(struct view *view)
 	view->backing->views--;
 	backing_destroy_if_unused(view->backing);
 	free(view);
-	return 0;
+}
+
+int view_destroy(struct view *view)
+{
+	struct range range = view->allocation.range;
+	bool is_host_memory = reservation_holding((void *)range.start, range.size)->is_host_memory;
+	int error = 0;
+
+	for (size_t i = 0; gpu_at(i) && !error; i++)
+		error = view_set_rights(view, gpu_at(i), HSA_ACCESS_PERMISSION_NONE);
+	if (!error)
+		error = kfd_blank_out((void *)range.start, range.size,
+				      is_host_memory ? PROT_READ | PROT_WRITE : PROT_NONE);
+	if (!error)
+		view_forget(view);
+	return error;
 }
 
 static hsa_status_t unmap_views(char *start, size_t size)

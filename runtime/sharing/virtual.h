@@ -63,6 +63,13 @@ hsa_status_t views_check_run(const char *action, const char *start, size_t size,
 /* Stays, with kfd_error(), if a GPU will not let go of it. */
 int view_destroy(struct view *view);
 
+/*
+ * For hsa_shut_down, which must not fail and destroys every view. A buffer's mappings on a GPU all
+ * end when its last view lets go of it.
+ */
+void view_drop_grants(struct view *view);
+void view_forget(struct view *view);
+
 void backings_destroy_all(void);
 
 static inline char *view_end(const struct view *view)
