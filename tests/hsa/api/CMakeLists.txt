@@ -19,6 +19,7 @@ api_kernel(compute compute.c)
 api_kernel(compute-O0 compute.c OPTIONS -O0)
 api_kernel(compute-wave64 compute.c OPTIONS -mwavefrontsize64 TARGETS ${gfx11_targets})
 api_kernel(external external.c OPTIONS -Wl,-z,undefs)
+api_kernel(grid grid.c DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/grid.h)
 api_kernel(small small.c)
 api_kernel(small-2000 small.c OPTIONS -DADDEND=2000)
 api_kernel(small-stripped small.c OPTIONS -Wl,--strip-all)
@@ -59,7 +60,7 @@ endfunction()
 
 # api_test(NAME SOURCES SOURCE... [KEYWORD OF hsalite_gpu_test...])
 function(api_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg UNSAFE_ON_HARDWARE "" "SOURCES;SIMULATOR")
+  cmake_parse_arguments(PARSE_ARGV 1 arg UNSAFE_ON_HARDWARE "" "SOURCES;SIMULATOR;NOT_IN")
   api_program(${name} ${arg_SOURCES})
   set(options ${ARGN})
   list(REMOVE_ITEM options SOURCES ${arg_SOURCES})
@@ -74,6 +75,9 @@ api_test(standard SOURCES standard/main.c
 api_test(core SOURCES core/main.c
   core/code_object.c core/executable.c core/queue.c core/region.c core/signal.c core/system.c)
 api_test(amd SOURCES amd/main.c amd/copy.c amd/loader.c amd/pool.c amd/queue.c amd/signal.c)
+api_test(extended SOURCES extended/main.c
+  extended/batch.c extended/cooperative.c extended/deallocation.c extended/described_queue.c
+  NOT_IN chaos)
 api_test(lifecycle SOURCES lifecycle.c)
 api_test(fault SOURCES fault.c UNSAFE_ON_HARDWARE)
 api_test(two-gpus SOURCES two_gpus.c SIMULATOR --gpu <target> --gpu <target>)
@@ -83,7 +87,15 @@ api_test(cu-mask SOURCES cu_mask.c SIMULATOR --gpu <target> --gpu <target> NO_PR
 hsalite_gpu_test(amd/hsalite-without-sdma COMMAND $<TARGET_FILE:api-amd>
   ENVIRONMENT ${hsalite_environment} HSA_ENABLE_SDMA=0)
 
-hsalite_threaded_tests("^(standard|core|amd|lifecycle|fault|two-gpus)/")
+# The grid's barrier differs with the family, and several engines count a batch's copies down.
+set(extended COMMAND $<TARGET_FILE:api-extended> ENVIRONMENT ${hsalite_environment} NO_PROFILES)
+hsalite_gpu_test(extended/chaos ${extended} SIMULATOR --chaos 1)
+hsalite_gpu_test(extended/no-atomics ${extended} SIMULATOR --no-pcie-atomics)
+if(gfx942 IN_LIST HSALITE_TARGETS)
+  hsalite_gpu_test(extended/instinct ${extended} TARGETS gfx90a gfx942)
+endif()
+
+hsalite_threaded_tests("^(standard|core|amd|extended|lifecycle|fault|two-gpus)/")
 hsalite_quick_tests("^(standard|core|amd|lifecycle|fault)/hsalite/"
   api-standard api-core api-amd api-lifecycle api-fault)
 

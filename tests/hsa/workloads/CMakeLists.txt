@@ -55,7 +55,7 @@ hsalite_gpu_test(property/without-svm/hsalite COMMAND $<TARGET_FILE:workloads-pr
 
 # The workloads
 
-set(sources allocation.c copies.c host_pages.c locks.c queues.c scratch.c waits.c)
+set(sources allocation.c copies.c host_pages.c locks.c queues.c scratch.c settings.c waits.c)
 workload_program(workloads main.c workload.c ${sources})
 
 # workload(NAME [LOGGED] [NOT_ON_ROCR REASON] [ENVIRONMENT NAME=VALUE...]
@@ -185,6 +185,14 @@ workload(a_fork_evicts_no_queue_and_the_child_reads_host_pools LOGGED
   NOT_ON_ROCR "the child lacks small buffers")
 workload(numa_balancing_evicts_no_queue LOGGED
   NOT_ON_ROCR "its user memory has no policy")
+
+workload(the_scratch_limit_decides_what_a_queue_keeps TARGETS gfx906 gfx1102 NO_PROFILES
+  NOT_ON_ROCR "it lacks the attributes")
+workload(the_uncached_flag_reaches_the_driver LOGGED ${one_gpu} NOT_ON_ROCR "it lacks the flag")
+workload(a_refused_attribute_is_told_of_once_by_its_number LOGGED ${one_gpu}
+  NOT_ON_ROCR "it says nothing")
+workload(logging_begins_with_a_flag_and_goes_to_the_programs_file ${one_gpu}
+  NOT_ON_ROCR "it logs no allocation")
 
 # A workload without a line above would never run.
 get_directory_property(declared DECLARED_WORKLOADS)
