@@ -171,6 +171,28 @@ static void an_exception_leaves_a_load_and_an_unload(void **state)
 	hsalite_debug_detach(session);
 }
 
+static void *buffer;
+
+static void throw_for_buffer(void *address, void *data)
+{
+	(void)address;
+	(void)data;
+	throw_exception();
+}
+
+static void free_buffer(void)
+{
+	hsa_memory_free(buffer);
+}
+
+static void an_exception_leaves_a_free(void **state)
+{
+	assert_ok(hsalite_allocate(*state, HSALITE_MEMORY_HOST, 1, &buffer));
+	assert_ok(hsa_amd_register_deallocation_callback(buffer, throw_for_buffer, NULL));
+	assert_true(throws(free_buffer));
+	assert_status(hsa_memory_free(buffer), HSA_STATUS_ERROR_INVALID_ALLOCATION);
+}
+
 static void throw_for_message(const char *message, void *data)
 {
 	(void)message;
@@ -207,6 +229,7 @@ int main(void)
 		GPU_TEST(an_exception_leaves_an_iteration),
 		GPU_TEST(an_exception_leaves_a_wait_that_prints),
 		GPU_TEST(an_exception_leaves_a_load_and_an_unload),
+		GPU_TEST(an_exception_leaves_a_free),
 		GPU_TEST(an_exception_leaves_the_sink),
 		cmocka_unit_test(the_runtime_has_been_given_back),
 	};

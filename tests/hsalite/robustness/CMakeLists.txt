@@ -21,9 +21,11 @@ add_custom_command(OUTPUT ${copy} DEPENDS hsalite-static ${archive} stand_ins.c 
 
 pkg_check_modules(STATIC_NEEDS REQUIRED IMPORTED_TARGET libelf libdrm_amdgpu)
 hsalite_test_program(stress-failures
-  sweep.c standard_paths.c launch_paths.c inject.c ledger.c stand_ins.c ${copy}
+  sweep.c standard_paths.c launch_paths.c sharing_paths.c
+  inject.c ledger.c stand_ins.c ${copy}
   LIBRARIES stress-support test-support ${copy} PkgConfig::STATIC_NEEDS)
 target_include_directories(stress-failures PRIVATE ${PROJECT_SOURCE_DIR}) # for kfd/abi.h
+target_include_directories(stress-failures SYSTEM PRIVATE ${HSALITE_DRM_INCLUDE_DIRS})
 hsalite_gpu_test(failures COMMAND $<TARGET_FILE:stress-failures>
   TARGETS gfx1102 SIMULATOR ${two_gpus} NO_PROFILES)
 # The paths that differ with an old driver and without PCIe atomics.

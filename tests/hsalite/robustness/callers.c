@@ -182,6 +182,15 @@ static void free_buffer(void)
 	MUST(hsa_memory_free(buffer));
 }
 
+CALLBACK(void, on_deallocation, , UNUSED void *address, UNUSED void *data)
+
+static void deallocation(struct gpu *gpu)
+{
+	buffer = gpu_host_buffer(gpu, 1);
+	MUST(hsa_amd_register_deallocation_callback(buffer, on_deallocation, NULL));
+	free_buffer();
+}
+
 static hsa_status_t allocate_copy(size_t size, UNUSED hsa_callback_data_t data, void **address)
 {
 	*address = buffer = allocate_list(size);
@@ -377,6 +386,7 @@ const struct caller callers[] = {
 	CALLER(loaded_code_objects, .destroy = destroy_executable),
 	CALLER(code_symbols, .destroy = destroy_code_object),
 	CALLER(pointer_info, .destroy = free_buffer),
+	CALLER(deallocation),
 	CALLER(serialize, .destroy = destroy_code_object),
 	CALLER(launch_service, WAVE_SERVER, OF_LAUNCHER),
 	CALLER(launch_printf, WAVE_SERVER, OF_LAUNCHER),

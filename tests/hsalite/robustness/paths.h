@@ -46,6 +46,22 @@ void path_scratch(void);
 void path_copies(void);
 void path_async_copies(void);
 
+/* Starts the runtime, and gives the first of its GPUs. */
+struct machine {
+	hsa_agent_t cpu, gpu;
+	hsa_amd_memory_pool_t vram;
+};
+
+struct machine start_machine(void);
+
+/* sharing_paths.c */
+void path_virtual_memory(void);
+void path_shared_memory(void);
+void path_shared_signals(void);
+void path_svm(void);
+void path_batch(void);
+void path_cooperative_queue(void);
+
 /* launch_paths.c */
 void path_launch(void);
 void path_trap(void);

@@ -3,6 +3,7 @@
  * each of these names has been given the prefix `stand_in_`, so the calls of the simulator and of
  * the test itself never come here. A stand-in fails when it is told to, and keeps the ledger.
  */
+#include <drm.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -12,6 +13,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -205,6 +207,41 @@ STAND_IN(int, pipe2, int ends[2], int flags)
 	return 0;
 }
 
+/* The library's commands all take an int, or nothing. */
+STAND_IN(int, fcntl, int fd, int command, ...)
+{
+	va_list rest;
+
+	va_start(rest, command);
+	int argument = va_arg(rest, int);
+
+	va_end(rest);
+	if (command != F_DUPFD_CLOEXEC)
+		return fcntl(fd, command, argument);
+	return NO_DESCRIPTOR() ? -1 : note_descriptor(fcntl(fd, command, argument));
+}
+
+STAND_IN(int, socket, int domain, int type, int protocol)
+{
+	return NO_DESCRIPTOR() ? -1 : note_descriptor(socket(domain, type, protocol));
+}
+
+STAND_IN(ssize_t, recvmsg, int fd, struct msghdr *message, int flags)
+{
+	ssize_t size = recvmsg(fd, message, flags);
+
+	for (struct cmsghdr *header = size < 0 ? NULL : CMSG_FIRSTHDR(message); header;
+	     header = CMSG_NXTHDR(message, header)) {
+		int received;
+
+		if (header->cmsg_type != SCM_RIGHTS)
+			continue;
+		memcpy(&received, CMSG_DATA(header), sizeof(received));
+		note_descriptor(received);
+	}
+	return size;
+}
+
 STAND_IN(int, close, int fd)
 {
 	if (fd >= 0 && !ledger_remove(DESCRIPTOR, (uint64_t)fd, 1))
@@ -272,6 +309,10 @@ static bool refuses(unsigned long request, void *arguments)
 	case KFD_SET_EVENT:
 		/* For a live event Linux has no error to give, and nothing else could wake. */
 		return must_fail(CALL_RELEASE, name, EINTR);
+	case DRM_IOCTL_GEM_CLOSE:
+	case DRM_IOCTL_SYNCOBJ_DESTROY:
+		/* Nor for a live handle of these. */
+		return must_fail(CALL_RELEASE, name, EINTR);
 	case KFD_DESTROY_EVENT:
 		ledger_remove(DRIVER_EVENT, FIELD(arguments, id, id), 1);
 		return must_fail(CALL_RELEASE, name, ENOMEM);
@@ -315,6 +356,11 @@ STAND_IN(int, ioctl, int fd, unsigned long request, ...)
 	if (request == KFD_ALLOC_MEMORY_OF_GPU)
 		ledger_add_buffer(FIELD(arguments, alloc, handle),
 				  FIELD(arguments, alloc, va_addr));
+	if (request == KFD_IMPORT_DMABUF)
+		ledger_add_buffer(FIELD(arguments, import, handle),
+				  FIELD(arguments, import, va_addr));
+	if (request == KFD_EXPORT_DMABUF)
+		note_descriptor((int)FIELD(arguments, export, dmabuf_fd));
 	if (request == KFD_CREATE_EVENT)
 		ledger_add(DRIVER_EVENT, FIELD(arguments, create_event, event_id), 1);
 	if (request == KFD_CREATE_QUEUE)

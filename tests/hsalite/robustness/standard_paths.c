@@ -81,6 +81,12 @@ static void start(void)
 	}
 }
 
+struct machine start_machine(void)
+{
+	start();
+	return (struct machine){ cpu, gpus[0], vram[0] };
+}
+
 /* A query's buffer is large enough for any of them. */
 #define NOTE(query, ...)                           \
 	do {                                       \
