@@ -3,6 +3,7 @@
 
 #include <amdgpu_drm.h>
 #include <errno.h>
+#include <stdio.h>
 
 #include "kfd/memory.h"
 
@@ -103,9 +104,14 @@ int kfd_gem_map(const struct kfd_gem_mapping *mapping, bool is_readable, bool is
 	bool is_mapped = false;
 	int error = change_tables(mapping, AMDGPU_VA_OP_MAP, flags, &is_mapped);
 
-	if (error && is_mapped)
-		kfd_gem_unmap(mapping);
-	return error;
+	if (!error || !is_mapped)
+		return error;
+
+	char reason[256]; /* which the unmap's calls would replace */
+
+	snprintf(reason, sizeof(reason), "%s", kfd_error());
+	kfd_gem_unmap(mapping);
+	return kfd_fail(-error, "%s", reason);
 }
 
 /* Once the mapping is gone, a caller could do nothing about a wait that has failed. */

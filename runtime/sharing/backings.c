@@ -78,8 +78,10 @@ static int duplicate(int dmabuf)
 {
 	int fd = fcntl(dmabuf, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
-	return fd >= 0 ? fd
-		       : kfd_fail(EMFILE, "the process has too many open files\nRaise `ulimit -n`");
+	if (fd >= 0)
+		return fd;
+	return kfd_fail(EMFILE, "its descriptor cannot be duplicated (%s)\nRaise `ulimit -n`",
+			strerror(errno));
 }
 
 int backing_open(const struct backing *backing)
