@@ -21,14 +21,16 @@ static void a_reservation_is_aligned_and_is_freed_only_whole(void **state)
 
 static void a_hint_is_followed_only_to_free_addresses(void **state)
 {
-	char *first = reserve(64 * MIB), *hint = first + 32 * MIB;
+	/* Linux fills a gap from its top, so what other threads map meanwhile misses the hint. */
+	const size_t room = 1024 * MIB;
+	char *first = reserve(room), *hint = first + CHUNK;
 	void *second;
 
 	(void)state;
 	assert_success(hsa_amd_vmem_address_reserve(&second, CHUNK, (uintptr_t)hint, 0));
-	assert_not_in_range((uintptr_t)second, (uintptr_t)first, (uintptr_t)first + 64 * MIB - 1);
+	assert_not_in_range((uintptr_t)second, (uintptr_t)first, (uintptr_t)first + room - 1);
 	assert_success(hsa_amd_vmem_address_free(second, CHUNK));
-	assert_success(hsa_amd_vmem_address_free(first, 64 * MIB));
+	assert_success(hsa_amd_vmem_address_free(first, room));
 	assert_success(hsa_amd_vmem_address_reserve(&second, CHUNK, (uintptr_t)hint, 0));
 	assert_ptr_equal(second, hint);
 	assert_success(hsa_amd_vmem_address_free(second, CHUNK));
