@@ -63,6 +63,18 @@ void path_virtual_memory(void)
 	STEP(hsa_amd_vmem_address_free(start, 2 * PAGE));
 }
 
+static size_t count_descriptors(void)
+{
+	return ledger_holdings().of[DESCRIPTOR];
+}
+
+/* The exporter's thread closes its descriptor after it has answered. A leak ends as a hang. */
+static void await_descriptors(size_t count)
+{
+	while (count_descriptors() > count)
+		usleep(100);
+}
+
 static void count_call(void *address, void *calls)
 {
 	(void)address;
@@ -89,7 +101,11 @@ void path_shared_memory(void)
 	check_word((char *)other + offset);
 	STEP(hsa_amd_interop_unmap_buffer(other));
 	STEP(hsa_amd_ipc_memory_create(page, PAGE, &handle));
+
+	size_t descriptors = count_descriptors();
+
 	STEP(hsa_amd_ipc_memory_attach(&handle, PAGE, 0, NULL, &other));
+	await_descriptors(descriptors);
 	STEP(hsa_amd_memory_pool_free(page));
 	check_word(other);
 	STEP(hsa_amd_ipc_memory_detach(other));
@@ -106,7 +122,11 @@ void path_shared_signals(void)
 	for (int round = 0; round < 2; round++) {
 		STEP(hsa_amd_signal_create(WORD, 0, NULL, HSA_AMD_SIGNAL_IPC, &signal));
 		STEP(hsa_amd_ipc_signal_create(signal, &handle));
+
+		size_t descriptors = count_descriptors();
+
 		STEP(hsa_amd_ipc_signal_attach(&handle, &attached));
+		await_descriptors(descriptors);
 		STEP(hsa_signal_destroy(signal));
 		CHECK(hsa_signal_load_scacquire(attached) == WORD);
 		STEP(hsa_signal_destroy(attached));
