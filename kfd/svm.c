@@ -35,7 +35,7 @@ int kfd_svm_submit(struct kfd_svm_request *request)
 
 int kfd_svm_share(const void *pages, size_t size, kfd_device_set devices, uint32_t flags)
 {
-	struct kfd_svm_request request = { .args = { (uintptr_t)pages, size, KFD_SVM_SET } };
+	struct kfd_svm_request request = { .args = { (uintptr_t)pages, size, KFD_SVM_SET, 0 } };
 
 	if (flags & KFD_ALLOC_COHERENT)
 		kfd_svm_add(
@@ -54,7 +54,7 @@ int kfd_svm_share(const void *pages, size_t size, kfd_device_set devices, uint32
 /* The host is the preferred place, so that pages which a debugger has read need not move back. */
 int kfd_svm_settle_on(const void *pages, size_t size, const struct kfd_device *device)
 {
-	struct kfd_svm_request request = { .args = { (uintptr_t)pages, size, KFD_SVM_SET } };
+	struct kfd_svm_request request = { .args = { (uintptr_t)pages, size, KFD_SVM_SET, 0 } };
 
 	kfd_svm_add(&request, KFD_SVM_PREFETCH_LOC, device->node->gpu_id);
 	kfd_svm_add(&request, KFD_SVM_PREFERRED_LOC, 0);

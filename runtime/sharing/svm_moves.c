@@ -82,8 +82,8 @@ static hsa_status_t move_pages(const struct move *move)
 {
 	for (uint32_t i = 0; i < move->range_count; i++) {
 		struct range pages = move->ranges[i];
-		struct kfd_svm_request request = { .args = { pages.start, pages.size,
-							     KFD_SVM_SET } };
+		struct kfd_svm_request request = { .args = { pages.start, pages.size, KFD_SVM_SET,
+							     0 } };
 
 		if (!pages.size)
 			continue;

@@ -176,7 +176,7 @@ static int open_render_node(const struct gpu *gpu)
 static int make_graphics_buffer(const struct gpu *gpu, uint32_t domain, size_t size,
 				const char *notes)
 {
-	union drm_amdgpu_gem_create buffer = { .in = { size, PAGE, domain } };
+	union drm_amdgpu_gem_create buffer = { .in = { size, PAGE, domain, 0 } };
 	int node = open_render_node(gpu);
 
 	assert_int_equal(ioctl(node, DRM_IOCTL_AMDGPU_GEM_CREATE, &buffer), 0);

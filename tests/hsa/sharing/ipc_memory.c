@@ -88,7 +88,7 @@ static void attached_memory_outlasts_its_exporter_but_a_handle_does_not(void **s
 	struct gpu *gpu = *state;
 	hsa_amd_ipc_memory_t kept, freed;
 
-	skip_on_rocr("ROCr hands an exported piece of a block out again.");
+	skip_on_rocr("ROCr attaches a freed piece of a block.");
 
 	struct partner lender = partner_start("frees_and_goes", NULL);
 

@@ -117,7 +117,7 @@ static void an_attached_signal_outlasts_the_original_but_a_handle_does_not(void 
 	hsa_signal_t again;
 	void *memory;
 
-	skip_on_rocr("ROCr's handle is an address, which a later signal may have.");
+	skip_on_rocr("ROCr's handle is only an address.");
 
 	struct partner lender = partner_start("destroys_its_signal", NULL);
 

@@ -41,7 +41,6 @@ static void a_hint_that_no_gpu_can_map_is_ignored(void **state)
 	struct gpu *gpu = *state;
 	void *start;
 
-	skip_on_rocr("ROCr leaves a hint to mmap.");
 	assert_success(hsa_amd_vmem_address_reserve(&start, PAGE, PAGE, 0));
 	map_new(start, PAGE, gpu->vram);
 	grant(start, PAGE, gpu->agent);
@@ -285,7 +284,6 @@ static void two_imports_of_one_buffer_end_separately(void **state)
 	hsa_amd_vmem_alloc_handle_t handle;
 	int fd;
 
-	skip_on_rocr("ROCr 6.3 takes two imports of a buffer for one.");
 	handle = create_handle(gpu->vram, CHUNK);
 	assert_success(hsa_amd_vmem_export_shareable_handle(&fd, handle, 0));
 	assert_success(hsa_amd_vmem_handle_release(handle));

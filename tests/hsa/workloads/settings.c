@@ -83,6 +83,8 @@ WORKLOAD(logging_begins_with_a_flag_and_goes_to_the_programs_file)
 	FILE *file = tmpfile();
 	char address[32];
 
+	if (!file)
+		fail_test("cannot make a temporary file");
 	assert_error(hsa_amd_enable_logging(NULL, file), INVALID_ARGUMENT);
 	assert_success(hsa_amd_enable_logging(flags, file));
 	gpu_allocate(gpu, gpu->vram, PAGE);
