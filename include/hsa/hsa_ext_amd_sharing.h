@@ -5,6 +5,7 @@
 #ifndef HSALITE_HSA_EXT_AMD_SHARING_H
 #define HSALITE_HSA_EXT_AMD_SHARING_H
 
+/* NOLINTNEXTLINE(misc-header-include-cycle): a program may include either of the two. */
 #include "hsa_ext_amd.h"
 
 HSA_BEGIN_DECLARATIONS
