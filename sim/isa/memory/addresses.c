@@ -172,11 +172,15 @@ static enum range_check range_check_of(const struct core *core, const struct buf
 	return has_index && buffer->stride ? CHECK_INDEX : CHECK_OFFSET;
 }
 
-/* The end of what a lane may touch, as an offset. The scalar offset escapes the check. */
-static uint64_t offset_limit(const struct buffer *buffer, enum range_check check, uint32_t index)
+/*
+ * The end of what a lane may touch, as an offset. Only a raw buffer counts the scalar offset, as
+ * AMD found on a gfx950 (ROCm/rocm-systems, pull request 10928). rocBLAS's kernels rely on that.
+ */
+static uint64_t offset_limit(const struct buffer *buffer, enum range_check check, uint32_t index,
+			     uint32_t scalar_offset)
 {
 	if (check == CHECK_OFFSET)
-		return buffer->records;
+		return buffer->records - smaller_of(scalar_offset, buffer->records);
 	if (check == CHECK_EMPTY ? !buffer->records
 				 : check != CHECK_NOTHING && index >= buffer->records)
 		return 0;
@@ -207,7 +211,7 @@ static void locate_in_buffer(struct core *core, const struct instruction *in, un
 	FOR_EACH_LANE(places->lanes) {
 		const uint32_t index = indices[lane] + (adds_lane ? lane : 0);
 		const uint32_t offset = offsets[lane] + transfer->offsets[0];
-		const uint64_t limit = offset_limit(&buffer, check, index);
+		const uint64_t limit = offset_limit(&buffer, check, index, scalar_offset);
 
 		destinations->addresses[lane] = buffer.base + scalar_offset +
 						(uint64_t)(index & -interleaved) * buffer.stride +

@@ -99,7 +99,9 @@ static const struct snippet arithmetic_snippets[] = {
 static const struct snippet memory_snippets[] = {
 	{ "gfx906", 0x1b1a1918, "buffer_load_dword v1, v31, s[4:7], 0 offen offset:4" },
 	{ "gfx906", 0, "buffer_load_dword v1, v31, s[4:7], 0 offen offset:12" },
-	{ "gfx942", 0x57565554, "buffer_load_dword v1, v31, s[4:7], 64 offen" },
+	{ "gfx942", 0x1f1e1d1c, "buffer_load_dword v1, v31, s[4:7], 8 offen" },
+	{ "gfx942", 0, "buffer_load_dword v1, v31, s[4:7], 12 offen" },
+	{ "gfx1102", 0, "buffer_load_b32 v1, v31, s[4:7], 64 offen" },
 	{ "gfx1102", 0x1f1e1d1c, "buffer_load_b64 v[1:2], v31, s[4:7], 0 offen offset:8\n s_waitcnt 0\n v_or_b32 v1, v1, v2" },
 	{ "gfx906", 0x2b2a2928, "s_bitset1_b32 s5, 19\n buffer_load_dword v1, v0, s[4:7], 0 idxen" },
 	{ "gfx906", 0x03020120, "v_mov_b32 v2, 4\n buffer_atomic_add v2, v31, s[4:7], 0 offen\n v_mov_b32 v2, 28\n v_cmpx_eq_u32 vcc, 5, v0\n buffer_atomic_add v2, off, s[4:7], 0\n buffer_load_dword v1, off, s[4:7], 0" },
