@@ -16,9 +16,9 @@ enum lock_rank {
 	LOCK_LAUNCHER,	  /* an hsalite_gpu's launches and modules */
 	LOCK_SERVICES,	  /* an hsalite_services' buffers */
 	LOCK_EXECUTABLE,  /* changes to one executable */
+	LOCK_COOPERATIVE, /* making and destroying the cooperative queues */
 	LOCK_ATTACH,	  /* attaching and detaching the debugger */
 	LOCK_DEBUGGER,	  /* all of the debug session */
-	LOCK_COOPERATIVE, /* making and destroying the cooperative queues */
 	LOCK_VIRTUAL,	  /* all reservations, backings and views of virtual memory */
 	LOCK_PINNING,	  /* locking and unlocking host memory, which faults its pages in */
 	LOCK_LANE,	  /* making a queue for copies, and writing to it */
