@@ -307,11 +307,9 @@ static bool refuses(unsigned long request, void *arguments)
 	snprintf(name, sizeof(name), "ioctl %#lx", _IOC_NR(request));
 	switch (request) {
 	case KFD_SET_EVENT:
-		/* For a live event Linux has no error to give, and nothing else could wake. */
-		return must_fail(CALL_RELEASE, name, EINTR);
 	case DRM_IOCTL_GEM_CLOSE:
 	case DRM_IOCTL_SYNCOBJ_DESTROY:
-		/* Nor for a live handle of these. */
+		/* For a live object Linux has no error to give, and nothing else could wake. */
 		return must_fail(CALL_RELEASE, name, EINTR);
 	case KFD_DESTROY_EVENT:
 		ledger_remove(DRIVER_EVENT, FIELD(arguments, id, id), 1);
