@@ -153,7 +153,7 @@ struct late_trap {
 struct gws_wait {
 	uint64_t ticket; /* 0 if it does not wait */
 	uint8_t resource;
-	bool at_barrier; /* or else at a semaphore */
+	bool at_barrier; /* or else at a semaphore, or the last at a barrier */
 };
 
 /* On gfx9, FLAT_SCRATCH, XNACK_MASK and VCC are other names of the last SGPRs that a wave has. */

@@ -51,16 +51,18 @@ static void await_semaphore(struct gws_resource *resource, uint32_t value, struc
 		wait->ticket = ++resource->tickets;
 }
 
-/* The counter is the number of waves to wait for before the last, which brings the next one. */
+/*
+ * The counter is the number of waves to wait for before the last, which brings the next one. That
+ * wave draws a ticket too, so that the scheduler sees it pass and does not take it for stalled.
+ */
 static void arrive_at_barrier(struct gws_resource *resource, uint32_t value, struct gws_wait *wait)
 {
-	if (!resource->counter) {
-		set_counter(resource, value, wait);
-		return;
-	}
-	resource->counter--;
 	wait->ticket = ++resource->tickets;
-	wait->at_barrier = true;
+	wait->at_barrier = resource->counter != 0;
+	if (resource->counter)
+		resource->counter--;
+	else
+		set_counter(resource, value, wait);
 }
 
 /* Only the first active lane counts. */

@@ -115,7 +115,7 @@ static const char *state_of(const struct wave *wave)
 	if (is_halted(wave))
 		return "halted";
 	if (wave->gws_wait.ticket)
-		return wave->gws_wait.at_barrier ? "at a GWS barrier" : "at a GWS semaphore";
+		return "waiting for GWS";
 	return wave->status & STATUS_IN_BARRIER ? "at a barrier" : "running";
 }
 

@@ -99,6 +99,7 @@ static void meet_in_rounds(const char *target, struct isa_options options)
 {
 	struct rig *rig = open_rig(target, options);
 	struct debugger *debugger = debugger_attach(rig, (struct isa_traps){ 0 });
+	bool has_ended = false;
 	char text[1024];
 
 	snprintf(text, sizeof(text),
@@ -114,12 +115,14 @@ static void meet_in_rounds(const char *target, struct isa_options options)
 		start(rig, text, GROUPS, GROUPS - 1,
 		      (struct rig_launch){ .gws_grant = 1, .block = { 128 } });
 
-	for (unsigned saves = 0; saves < 200 && meeting->arrived < 2 * GROUPS * ROUNDS; saves++) {
-		debugger_save(debugger);
+	/* A save takes in the reports so far, and the end of the dispatch may be among them. */
+	for (unsigned saves = 0; saves < 200 && !has_ended; saves++) {
+		has_ended = debugger_save(debugger).finished == 2;
 		debugger_restore(debugger);
 		usleep(20);
 	}
-	expect_end(rig);
+	if (!has_ended)
+		expect_end(rig);
 	assert_int_equal(meeting->arrived, 2 * GROUPS * ROUNDS);
 	assert_int_equal(meeting->mistakes, 0);
 	rig_close(rig);
