@@ -47,6 +47,25 @@ else()
     "or hardware together with HSALITE_HARDWARE_TARGET.")
 endif()
 
+# The folder of LLVM's tools, and their major version.
+execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/../scripts/llvm-folder OUTPUT_VARIABLE HSALITE_LLVM
+  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${HSALITE_LLVM}/clang -dumpversion OUTPUT_VARIABLE HSALITE_LLVM_VERSION)
+string(REGEX MATCH "^[0-9]+" HSALITE_LLVM_VERSION "${HSALITE_LLVM_VERSION}")
+
+# Debian 12 is the last to have clang 15, which writes the tests' code objects of versions 2 and 3.
+find_program(clang_15 clang-15 NO_CACHE)
+if(clang_15)
+  set(HSALITE_HAS_CLANG_15 1)
+  set(HSALITE_V3 3)
+else()
+  set(HSALITE_HAS_CLANG_15 0)
+  set(HSALITE_V3 "")
+  message(NOTICE "There is no clang-15, so the cases for code object versions 2 and 3 are left out")
+endif()
+add_compile_definitions(LLVM_FOLDER="${HSALITE_LLVM}" LLVM_VERSION=${HSALITE_LLVM_VERSION}
+  HAS_CLANG_15=${HSALITE_HAS_CLANG_15})
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 include(${CMAKE_CURRENT_LIST_DIR}/SanitizedTests.cmake)
@@ -142,8 +161,9 @@ function(hsalite_host_test name)
   _hsalite_prepare_for_sanitizer(arg_COMMAND)
   _hsalite_suite_prefix(prefix)
   add_test(NAME ${prefix}${name} COMMAND ${arg_COMMAND})
-  set_tests_properties(${prefix}${name} PROPERTIES TIMEOUT 300
-    ENVIRONMENT "HSALITE_TEST_BIN=${HSALITE_BIN};HSALITE_TEST_KERNELS=${HSALITE_KERNEL_DIR}")
+  set(environment HSALITE_TEST_BIN=${HSALITE_BIN} HSALITE_TEST_KERNELS=${HSALITE_KERNEL_DIR}
+    HSALITE_TEST_LLVM=${HSALITE_LLVM})
+  set_tests_properties(${prefix}${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
 
 # The item at any index, as if the list went round in a circle.
@@ -282,7 +302,9 @@ function(hsalite_shell_tests name script)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
   file(STRINGS ${script} cases REGEX "^test_[a-z0-9_]+\\(\\)")
   list(TRANSFORM cases REPLACE "^test_([a-z0-9_]+).*" "\\1")
+  _hsalite_suite_prefix(prefix)
   foreach(case IN LISTS cases)
     hsalite_host_test(${name}/${case} COMMAND bash ${script} ${case} ${ARGN})
+    set_tests_properties(${prefix}${name}/${case} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endfunction()

@@ -2,6 +2,8 @@
 #
 # Every package that the project uses. A line holds a Debian package and then a command, from
 # setup.sh, that succeeds where the package or its equal is there already, on any distribution.
+# <llvm> stands for the version of LLVM in use. Of a package with | between several names, the first
+# that apt has is taken; if the last name is empty, we can do without.
 
 # To build hsalite and to compile a kernel.
 demo_packages=(
@@ -16,18 +18,18 @@ demo_packages=(
 	'libedit-dev       has_library libedit'
 	'zlib1g-dev        has_library zlib'
 	'libzstd-dev       has_library libzstd'
-	'clang-19          has_kernel_tool clang'
-	'lld-19            has_kernel_tool linker'
-	'rocm-device-libs  has_kernel_tool device-libs'
+	'clang-<llvm>      has_kernel_tool clang'
+	'lld-<llvm>        has_kernel_tool linker'
+	'rocm-device-libs|rocm-device-libs-<llvm>|rocm-device-libs-17  has_kernel_tool device-libs'
 )
 
 test_packages=(
 	'libcmocka-dev     has_library cmocka'
-	'llvm-19           has_program llvm-mc-19'
-	'clang-15          has_program clang-15'
-	'lld-15            has_program ld.lld-15'
+	'llvm-<llvm>       has_llvm_tool llvm-mc'
+	'clang-15|         has_program clang-15'
+	'lld-15|           has_program ld.lld-15'
 	'git               has_program git'
-	'clang-tools-19    has_program clang-offload-bundler-19'
+	'clang-tools-<llvm>  has_llvm_tool clang-offload-bundler'
 	'bsdutils          has_program script'
 	'jq                has_program jq'
 	'python3           has_program python3'

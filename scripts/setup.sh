@@ -48,6 +48,10 @@ has_kernel_tool() {
 	"$root/tools/hsalite-cc" --which "$1"
 }
 
+has_llvm_tool() {
+	[[ -x $("$root/scripts/llvm-folder")/$1 ]]
+}
+
 has_clang_runtime() {
 	[[ -e $(clang-19 "-print-file-name=libclang_rt.$1-$(uname -m).a") ]]
 }
@@ -56,12 +60,44 @@ has_cmake() {
 	[[ $(cmake --version) =~ [0-9.]+ ]] && printf '%s\n' "$1" "${BASH_REMATCH[0]}" | sort -CV
 }
 
+apt_has() {
+	[[ $(apt-cache show --no-all-versions "$1" 2>/dev/null) == *Filename:* ]]
+}
+
+# That of the clang which is there, or else the oldest that will do and that apt has.
+llvm_version() {
+	local clang version
+	if clang=$(has_kernel_tool clang 2>/dev/null) &&
+		[[ $("$clang" --version) =~ clang\ version\ ([0-9]+) ]]; then
+		echo "${BASH_REMATCH[1]}"
+		return
+	fi
+	for version in {19..30} 19; do
+		! apt_has "clang-$version" || break
+	done
+	echo "$version"
+}
+
+# choose_package NAME|NAME...: where apt has none, the first name is the one to ask for.
+choose_package() {
+	local name names
+	[[ $1 != *'<llvm>'* ]] || set -- "${1//<llvm>/$(llvm_version)}"
+	IFS='|' read -ra names <<<"$1"
+	for name in "${names[@]}"; do
+		if [[ $1 == "$name" ]] || apt_has "$name"; then
+			echo "$name"
+			return
+		fi
+	done
+	[[ $1 == *'|' ]] || echo "${names[0]}"
+}
+
 # Prints the package of each line of packages.sh whose command fails.
 missing_packages() {
 	local line words
 	for line; do
 		read -ra words <<<"$line"
-		"${words[@]:1}" &>/dev/null || echo "${words[0]}"
+		"${words[@]:1}" &>/dev/null || choose_package "${words[0]}"
 	done
 }
 
@@ -80,9 +116,11 @@ install_packages() {
 		as_root=(sudo)
 	fi
 
-	say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
 	# One unreachable package source fails the update, though the others may be all that we need.
 	"${as_root[@]}" apt-get update -qq || say "apt-get update failed; trying the lists at hand"
+	# Only now does a fresh machine know which versions its distribution has.
+	mapfile -t missing < <(missing_packages "$@")
+	say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq -y --no-install-recommends "${missing[@]}" ||
 		fail "apt-get could not install these; install them or their equals, then run this" \

@@ -11,12 +11,26 @@ repository=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 # The user's own settings must not reach the programs under test.
 unset HSALITE_BUILD_DIR HSALITE_PEERS HSALITE_DEVICE_LIBS
 
+# shellcheck source=tests/llvm.sh
+source "$repository/tests/llvm.sh"
+
 # address or thread, in a build with that sanitizer.
 : "${HSALITE_TEST_SANITIZER:=}"
 
 # in_profile NAME: a real machine is in the profile "hardware", and in each that it is like.
 in_profile() {
 	[[ ,$HSALITE_TEST_PROFILE, == *,"$1",* ]]
+}
+
+# Only clang 15 is asked for code object versions 2 and 3, and newer distributions lack it.
+has_clang_15() {
+	command -v clang-15 >/dev/null
+}
+
+# ctest shows the case as skipped.
+skip() {
+	printf 'SKIPPED: %s\n' "$*" >&2
+	exit 77
 }
 
 run_case() {

@@ -23,9 +23,11 @@ api_kernel(grid grid.c DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/grid.h)
 api_kernel(small small.c)
 api_kernel(small-2000 small.c OPTIONS -DADDEND=2000)
 api_kernel(small-stripped small.c OPTIONS -Wl,--strip-all)
-api_kernel(small-v3 small.c OPTIONS -mcode-object-version=3 TARGETS ${v3_targets})
-api_kernel(small-v3-no-ecc small.c OPTIONS -mcode-object-version=3 --gpu gfx906:sramecc-
-  TARGETS gfx906)
+if(HSALITE_HAS_CLANG_15)
+  api_kernel(small-v3 small.c OPTIONS -mcode-object-version=3 TARGETS ${v3_targets})
+  api_kernel(small-v3-no-ecc small.c OPTIONS -mcode-object-version=3 --gpu gfx906:sramecc-
+    TARGETS gfx906)
+endif()
 api_kernel(small-v4 small.c OPTIONS -mcode-object-version=4)
 api_kernel(small-v6 small.c OPTIONS -mcode-object-version=6 -w) # clang 19 warns of V6 itself
 api_kernel(small-generic small.c OPTIONS -w TARGETS gfx9-generic gfx11-generic)

@@ -5,8 +5,10 @@
 # set, so none can be forgotten. A program that prints the size, alignment, offset, value and type
 # of each is built against both sets, and the two outputs must be equal.
 set -euo pipefail
+# shellcheck source=tests/llvm.sh
+source "$(dirname -- "$0")/../../llvm.sh"
 
-readonly CLANG=${HSALITE_CLANG:-clang-19}
+readonly CLANG=${HSALITE_CLANG:-clang}
 readonly ours=$2 rocr=${3:-}
 here=$(dirname "$0")
 work=$(mktemp -d)

@@ -43,7 +43,7 @@ test_gdb_follows_each_code_object() {
 
 	mapfile -t entries < <(fields entry | awk '!seen[$0]++')
 	mapfile -t descriptors < <(fields descriptor)
-	in_file=0x$(llvm-nm-19 "$object" | awk '$3 == "spin.kd" { print $1 }')
+	in_file=0x$(llvm-nm "$object" | awk '$3 == "spin.kd" { print $1 }')
 	local endings=('/a%20b%23c%3Fd%2541%26%C3%A9.co' '/container#offset=1000&size=*'
 		'/debug-loads#offset=*' 'memory://*')
 	for i in "${!endings[@]}"; do

@@ -8,7 +8,8 @@ hsalite_quick_tests("^facts/" failures-facts)
 
 # The project has no C++ compiler of its own, and the tests' clang is one.
 add_custom_command(OUTPUT throw.o VERBATIM DEPENDS throw.cpp throw.h
-  COMMAND clang++-19 -O1 -fPIC -Wall -Werror -c ${CMAKE_CURRENT_SOURCE_DIR}/throw.cpp -o throw.o)
+  COMMAND ${HSALITE_LLVM}/clang++ -O1 -fPIC -Wall -Werror
+    -c ${CMAKE_CURRENT_SOURCE_DIR}/throw.cpp -o throw.o)
 add_library(failures-throw STATIC throw.o)
 set_target_properties(failures-throw PROPERTIES LINKER_LANGUAGE C
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

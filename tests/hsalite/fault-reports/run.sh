@@ -22,7 +22,7 @@ expect_line_of() {
 # a sanitized simulator preloaded. After a failure the text is one that no report holds.
 trap_in() {
 	local listing start address
-	listing=$(LD_PRELOAD='' llvm-objdump-19 --disassemble-symbols="$2" "$1") ||
+	listing=$(LD_PRELOAD='' llvm-objdump --disassemble-symbols="$2" "$1") ||
 		{ echo "(llvm-objdump failed)" && return; }
 	start=$(sed -n "s/ <$2>:\$//p" <<<"$listing")
 	address=$(sed -n '/s_trap/{s|.*// \([0-9A-F]*\):.*|\1|p;q}' <<<"$listing")

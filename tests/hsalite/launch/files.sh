@@ -27,7 +27,7 @@ test_a_cpp_kernel_is_found_by_its_mangled_name_with_or_without_kd() {
 test_a_hip_executable_gives_the_gpu_its_code() {
 	local way
 	echo 'int main(void) { return 0; }' >main.c
-	clang-19 -no-pie -Wl,--unresolved-symbols=ignore-all main.c \
+	clang -no-pie -Wl,--unresolved-symbols=ignore-all main.c \
 		"$HSALITE_TEST_KERNELS/tools/second.o" -o program
 	for way in file memory; do
 		load 0 $way program second

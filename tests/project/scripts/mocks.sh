@@ -23,6 +23,9 @@ mock_machine() {
 	done
 	mock clang-19 'echo "clang version 19.1.7"'
 	mock ld.lld-19 'echo "LLD 19.1.7"'
+	mock llvm-mc true
+	mock clang-offload-bundler true
+	offer clang-15 lld-15 clang-19 rocm-device-libs
 	mock id 'echo 0'
 	mock_logged cmake 'echo "cmake version 3.25.1"'
 	mock_logged ctest
@@ -32,6 +35,11 @@ mock_machine() {
 	mock_logged hsalite-sim
 	mock_logged hsalite '[ "$1" != info ] || cat info.json'
 	mv path/hsalite* build/bin
+}
+
+# Of the packages whose names differ between distributions, apt has these.
+offer() {
+	mock apt-cache "case ' $* ' in *\" \$3 \"*) echo Filename: ;; esac"
 }
 
 mock_logged() {

@@ -29,6 +29,34 @@ test_newer_clang_that_is_there_is_used() {
 	expect_no_output apt-get
 }
 
+test_the_llvm_and_the_device_library_are_those_that_apt_has() {
+	mock_machine
+	remove clang-19 ld.lld-19
+	rm bitcode/ockl.bc
+	offer clang-21 clang-22 rocm-device-libs-21
+	run 1 test
+	expect_output 'apt-get: clang-21 lld-21 rocm-device-libs-21 llvm-21 clang-tools-21'$'\n'
+	offer clang-17 clang-19 clang-22 rocm-device-libs-17
+	run 1 test
+	expect_output $'apt-get: rocm-device-libs-17\n'
+}
+
+test_the_other_tools_match_the_clang_that_is_there() {
+	mock_machine
+	rm path/{clang-19,ld.lld-19,llvm-mc}
+	mock clang 'echo "clang version 22.1.0"'
+	run 1 test
+	expect_output $'apt-get: lld-22 llvm-22\n'
+}
+
+test_clang_15_is_done_without_where_apt_lacks_it() {
+	mock_machine
+	remove clang-15 ld.lld-15
+	offer clang-19
+	run 0 test
+	expect_no_output apt-get
+}
+
 test_user_installs_through_sudo() {
 	mock_machine
 	mock id 'echo 1000'

@@ -75,6 +75,7 @@ test_opencl_printf_that_the_compiler_gets_wrong_is_warned_of() {
 }
 
 test_v3_is_built_by_clang_15_with_xnack_off() {
+	has_clang_15 || skip "there is no clang-15"
 	compile_everything --gpu gfx906 -mcode-object-version=3
 	expect_output 'ABI Version: 1' 'Flags: 0x22F'
 	write_small
@@ -115,7 +116,7 @@ test_optimises_unless_given_o0_and_keeps_lines_with_g() {
 	expect_output '.private_segment_fixed_size: 0'
 	compile -O0 -g small.hip
 	expect_no_output '.private_segment_fixed_size: 0'
-	expect_status 0 llvm-dwarfdump-19 --debug-line out.co
+	expect_status 0 llvm-dwarfdump --debug-line out.co
 	expect_output small.hip
 }
 
@@ -141,6 +142,7 @@ test_opencl_and_c_kernels_are_exported_and_print() {
 test_printf_that_the_compiler_would_drop_is_refused() {
 	expect_status 1 "$cc" -ffreestanding "$kernels/prints.c" -o out.co
 	expect_output @printf
+	has_clang_15 || return 0
 	expect_status 1 "$cc" -mcode-object-version=3 "$kernels/prints.cl" -o out.co
 	expect_output 'clang 15 cannot compile printf'
 }
@@ -154,7 +156,7 @@ test_assembly_is_assembled_and_linked() {
 test_llvm_ir_gets_the_device_library_and_an_object_is_linked() {
 	echo 'float __ocml_sin_f32(float);
 		__attribute__((amdgpu_kernel)) void k(float *x) { *x = __ocml_sin_f32(*x); }' >k.c
-	clang-19 --target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib -fvisibility=protected \
+	clang --target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib -fvisibility=protected \
 		-c -emit-llvm k.c -o k.bc
 	expect_status 0 "$cc" --gpu gfx906 -c k.bc -o k.o
 	compile k.o

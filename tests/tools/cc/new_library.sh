@@ -19,7 +19,7 @@ test_isa_numbers_are_those_of_amds_files() {
 	local name number
 	write_small
 	for name in 900 90a 942 1030 1151 {9,9-4,10-1,10-3,11,12}-generic; do
-		number=$(llvm-dis-19 "$1/lib/amdgcn/bitcode/oclc_isa_version_$name.bc" -o - |
+		number=$(llvm-dis "$1/lib/amdgcn/bitcode/oclc_isa_version_$name.bc" -o - |
 			sed -n 's/^@__oclc_ISA_version.* i32 \([0-9]*\),.*/\1/p')
 		# The compiler may be too old for a processor, but the command is shown before it runs.
 		output=$("$cc" --show-commands --gpu "gfx$name" -S small.hip -o out.s 2>&1) || true

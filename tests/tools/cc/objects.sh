@@ -11,7 +11,7 @@ kernels=$repository/tests/tools/cc/kernels
 # compile OPTION... SOURCE: makes out.co, and leaves its header, symbols and metadata in $output.
 compile() {
 	expect_status 0 "$cc" "$@" -o out.co
-	output=$(llvm-readelf-19 --file-header --dyn-syms --notes out.co | tr -s ' ')
+	output=$(llvm-readelf --file-header --dyn-syms --notes out.co | tr -s ' ')
 	expect_output 'Type: DYN'
 }
 

@@ -49,7 +49,7 @@ test_every_version_and_method_of_compression_opens() {
 
 	{ printf 'CCOB\1\0\0\0' && little_endian 4 "$(wc -c <"$bundles/plain.hipfb")" &&
 		printf hashhash && zlib "$bundles/plain.hipfb"; } >v1-zlib
-	clang-offload-bundler-19 --list --type=o --input=v1-zlib >listed.txt # LLVM accepts it too
+	clang-offload-bundler --list --type=o --input=v1-zlib >listed.txt # LLVM accepts it too
 	expect_equal "$(stored_by gfx1102 v1-zlib built_for)" 1102
 
 	# Version 3 differs from clang 19's version 2 in the width of the sizes.
@@ -116,9 +116,9 @@ test_kernels_of_one_name_are_refused_until_one_is_chosen() {
 			template <int N> __global__ void shared(int *out) { *out = N; }
 			void *uses${number}[] = { (void *)local, (void *)shared<7> };
 		END
-		clang-19 -nogpuinc -nogpulib -g -O2 -fPIC -w --offload-arch=gfx1102 -c part$number.hip
+		clang -nogpuinc -nogpulib -g -O2 -fPIC -w --offload-arch=gfx1102 -c part$number.hip
 	done
-	clang-19 -shared part1.o part2.o -o both.so
+	clang -shared part1.o part2.o -o both.so
 
 	for number in '' @3; do
 		expect_refusal 1 simulated run both.so "local$number" out:out:4
@@ -139,7 +139,7 @@ test_a_name_that_explodes_when_demangled_stays_mangled() {
 	for level in {0..9} {A..Z}; do
 		name+=S_IS${level}_S${level}_E
 		[[ $level == [5Z] ]] || continue
-		llvm-objcopy-19 "--redefine-sym=bare.kd=$name.kd" "$gfx906/tools-bare.co" "$level.co"
+		llvm-objcopy "--redefine-sym=bare.kd=$name.kd" "$gfx906/tools-bare.co" "$level.co"
 	done
 	simulated --gpu gfx906 -- run 5.co f u32:77 out:out:4
 	expect_equal "$(numbers d4 out)" 77
@@ -187,7 +187,7 @@ test_the_command_in_a_refusal_makes_the_file_loadable() {
 	for case in "k.s|-S|assembly" "k.ll|-S -emit-llvm|text" "k.bc|-c -emit-llvm|bitcode" \
 		"k.o|-c|relocatable object"; do
 		IFS='|' read -r file options what <<<"$case"
-		xargs clang-19 --target=amdgcn-amd-amdhsa -mcpu=gfx1102 -nogpulib -O2 \
+		xargs clang --target=amdgcn-amd-amdhsa -mcpu=gfx1102 -nogpulib -O2 \
 			-fvisibility=protected k.c -o "$file" <<<"$options"
 		expect_named "$file" "$what"
 		read -ra remedy < <(awk -F '`' '{ print $(NF - 1) }' <<<"$output" |

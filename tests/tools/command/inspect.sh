@@ -3,11 +3,12 @@
 # shellcheck source=tests/tools/command/common.sh
 source "$(dirname -- "$0")/common.sh"
 
-files=("$gfx906/tools-tables.co" "$kernels/tools-tables.co" "$gfx906/tools-hello-v3.co")
+files=("$gfx906/tools-tables.co" "$kernels/tools-tables.co")
+! has_clang_15 || files+=("$gfx906/tools-hello-v3.co")
 
 # The values of a key in the metadata, sorted.
 noted() {
-	llvm-readelf-19 --notes "$1" | awk -v key=".$2:" '$(NF - 1) == key { print $NF }' | sort | xargs
+	llvm-readelf --notes "$1" | awk -v key=".$2:" '$(NF - 1) == key { print $NF }' | sort | xargs
 }
 
 reported() {
@@ -58,7 +59,7 @@ expect_descriptor() {
 test_the_descriptor_agrees_with_objdump() {
 	local case
 	for case in "$gfx906/tools-tables.co=busy" "$gfx906/tools-bare.co=bare"; do
-		llvm-objdump-19 -D "--disassemble-symbols=${case##*=}.kd" "${case%=*}" |
+		llvm-objdump -D "--disassemble-symbols=${case##*=}.kd" "${case%=*}" |
 			sed -n 's/^\s*\.amdhsa_//p' >theirs.txt
 		expect_descriptor "${case%=*}" "${case##*=}"
 	done
@@ -85,7 +86,7 @@ test_the_initial_registers_are_those_that_the_code_reads() {
 				>report.json
 		group=$(jq -r '."work-group id z"' report.json)
 		arguments=$(jq -r '."address of the arguments"' report.json)
-		expect_status 0 llvm-objdump-19 --disassemble-symbols=ids "$file"
+		expect_status 0 llvm-objdump --disassemble-symbols=ids "$file"
 		expect_output ", $group " ", $arguments, "
 	done
 	expect_json '."work-item id y"' "v0 bits 19:10"
@@ -100,7 +101,7 @@ test_relocations_agree_with_readelf() {
 			printf '%016x %s %s%x\n' "$address" "$type" "${symbol:+$symbol + }" "$addend"
 		done >ours.txt
 	grep -q "ABS64 elsewhere + c" ours.txt
-	llvm-readelf-19 --relocations "${files[0]}" |
+	llvm-readelf --relocations "${files[0]}" |
 		awk '/R_AMDGPU/ { print $1, $3, (NF > 4 ? $5 " + " $7 : $4) }' | diff - ours.txt
 }
 
@@ -109,7 +110,7 @@ test_disassembly_agrees_with_objdump() {
 	for file in "${files[@]:0:2}" "$gfx906/tools-bare.co"; do
 		hsalite inspect "$file" --disassemble >report.txt
 		sed -nE 's/^ +([0-9a-f]+):  ([0-9a-f]{8} )+ *(.*)/\1 \3/p' report.txt >ours.txt
-		llvm-objdump-19 -d "$file" |
+		llvm-objdump -d "$file" |
 			sed -nE 's|^\t(.*[^ ]) *// 0*([0-9A-F]+):.*|\L\2\E \1|p' >theirs.txt
 		# All that objdump has more is the padding between functions.
 		expect_equal "$(diff theirs.txt ours.txt | grep '^[<>]' | grep -vE '^< .* s_(nop 0|code_end)$')" ""
@@ -132,12 +133,12 @@ test_a_hip_program_shows_every_target_or_one_gpus() {
 	hsalite inspect "$bundles/program" --gpu gfx906 --json >report.json
 	expect_json '[.code_objects[].target]' '["gfx906","gfx906"]'
 	expect_json '.code_objects[].kernels[] | select(.name == "_ZN4math6answerEPi") | .demangled' \
-		"$(llvm-cxxfilt-19 _ZN4math6answerEPi)"
+		"$(llvm-cxxfilt _ZN4math6answerEPi)"
 	expect_refusal 2 hsalite inspect "$bundles/program" --gpu sm_80
 
 	hsalite inspect "$bundles/compressed.so" --gpu gfx1100 --json >report.json
-	llvm-objcopy-19 -O binary --only-section=.hip_fatbin "$bundles/compressed.so" bundle
-	clang-offload-bundler-19 --unbundle --type=o --input=bundle --output=entry.co \
+	llvm-objcopy -O binary --only-section=.hip_fatbin "$bundles/compressed.so" bundle
+	clang-offload-bundler --unbundle --type=o --input=bundle --output=entry.co \
 		--targets=hipv4-amdgcn-amd-amdhsa--gfx1100
 	expect_json '.code_objects[].file_bytes' "$(wc -c <entry.co)"
 	expect_equal "$(reported '.name + ".kd"')" "$(noted entry.co symbol)"
@@ -145,7 +146,7 @@ test_a_hip_program_shows_every_target_or_one_gpus() {
 
 test_text_from_the_file_stays_text() {
 	local name=$'a"\\\e[2J\n\xc3\xa9\xf0\x9f\x99\x82\xff\xed\xa0\x80'
-	llvm-objcopy-19 "--redefine-sym=bare.kd=$name.kd" "$gfx906/tools-bare.co" odd.co
+	llvm-objcopy "--redefine-sym=bare.kd=$name.kd" "$gfx906/tools-bare.co" odd.co
 	expect_status 0 hsalite inspect odd.co --disassemble
 	expect_output 'kernel a"\\\x1b[2J\x0a\xc3\xa9'
 	expect_no_output $'\e'

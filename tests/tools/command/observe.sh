@@ -67,7 +67,7 @@ test_the_timeline_is_whole_after_a_trap_and_after_an_abort() {
 test_hostile_names_stay_text() {
 	local name=$'k"},\\\e[2J\n\xff%n' shown='k"},\\\x1b[2J\x0a\xff%n'
 	hsalite-cc --gpu gfx906 -c "$repository/tests/tools/command/kernels/bare.s" -o bare.o
-	llvm-objcopy-19 "--redefine-sym=bare.kd=$name.kd" bare.o
+	llvm-objcopy "--redefine-sym=bare.kd=$name.kd" bare.o
 	hsalite-cc bare.o -o "$name.co"
 	HSALITE_LOG=1 traced 0 simulated --gpu gfx906 -- run "$name.co" "$name" u32:1 out:out:4
 	expect_output "load $shown.co" "launch $shown:"

@@ -29,6 +29,7 @@ test_printf_of_the_new_device_library_gives_what_the_host_gives() {
 test_every_version_prints_and_gets_hidden_arguments() {
 	local version file
 	for version in 3 4 5 6; do
+		((version != 3)) || has_clang_15 || continue
 		file=$kernels/tools-hello-v$version.co
 		((version != 5)) || file=$kernels/tools-hello.co
 		# e_ident[EI_ABIVERSION] counts from V2.

@@ -5,7 +5,7 @@ source "$(dirname -- "$0")/../../shell.sh"
 
 # C gives a member that an initialiser leaves out the value 0. Only a C++ compiler will name it.
 check_members() {
-	clang++-19 -x c++ -std=c++20 -fsyntax-only -Wno-everything "-I$repository" \
+	clang++ -x c++ -std=c++20 -fsyntax-only -Wno-everything "-I$repository" \
 		-Werror=missing-designated-field-initializers -Werror=missing-field-initializers "$1"
 }
 
@@ -30,7 +30,7 @@ test_a_row_that_lacks_a_column_does_not_build() {
 
 # assemble PROCESSOR INSTRUCTION: prints its one word.
 assemble() {
-	llvm-mc-19 -triple=amdgcn "-mcpu=$1" -show-encoding <<<"$2" |
+	llvm-mc -triple=amdgcn "-mcpu=$1" -show-encoding <<<"$2" |
 		sed -nE 's/.*\[0x(..),0x(..),0x(..),0x(..)\]/\4\3\2\1/p'
 }
 
@@ -40,7 +40,7 @@ test_encodings_and_wave_sizes_are_those_of_llvm() {
 		[[ $name != gfx1153 ]] || continue # newer than LLVM 19
 		expect_equal "$end $trap $interrupt" "$(assemble "$name" \
 			$'s_endpgm\ns_trap 0\ns_sendmsg sendmsg(MSG_INTERRUPT)' | xargs)"
-		expect_equal "$wave_size" "$(clang-19 --target=amdgcn-amd-amdhsa "-mcpu=$name" \
+		expect_equal "$wave_size" "$(clang --target=amdgcn-amd-amdhsa "-mcpu=$name" \
 			-nogpulib -E -P - <<<__AMDGCN_WAVEFRONT_SIZE__)"
 		count=$((count + 1))
 	done < <("$1")

@@ -17,12 +17,14 @@ function(loader_test_kernels suffix)
     TARGETS gfx906 gfx1102)
 endfunction()
 
-foreach(version 3 4 5 6)
+foreach(version ${HSALITE_V3} 4 5 6)
   loader_test_kernels(v${version} -mcode-object-version=${version})
 endforeach()
-loader_test_kernels(v5-clang15 --clang clang-15)
+if(HSALITE_HAS_CLANG_15)
+  loader_test_kernels(v5-clang15 --clang clang-15)
+endif()
 
-foreach(version 3 5)
+foreach(version ${HSALITE_V3} 5)
   loader_kernel(printing-v${version} kernels/printing.hip TARGETS gfx906
     OPTIONS -mcode-object-version=${version})
 endforeach()

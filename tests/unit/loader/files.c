@@ -8,11 +8,13 @@
 	  processor, version }
 
 const struct build builds[BUILD_COUNT] = {
-	BUILD("gfx906", "v3", 3),	  BUILD("gfx1102", "v3", 3),
 	BUILD("gfx906", "v4", 4),	  BUILD("gfx1102", "v4", 4),
 	BUILD("gfx906", "v5", 5),	  BUILD("gfx1102", "v5", 5),
 	BUILD("gfx906", "v6", 6),	  BUILD("gfx1102", "v6", 6),
+#if HAS_CLANG_15
+	BUILD("gfx906", "v3", 3),	  BUILD("gfx1102", "v3", 3),
 	BUILD("gfx906", "v5-clang15", 5), BUILD("gfx1102", "v5-clang15", 5),
+#endif
 };
 
 static uint8_t *current_bytes;
@@ -177,7 +179,7 @@ void list_with_readelf(struct listing *listing, const char *option, const char *
 {
 	char command[256];
 
-	snprintf(command, sizeof(command), "llvm-readelf-19 %s \"${HSALITE_TEST_KERNELS:-.}\"/%s",
+	snprintf(command, sizeof(command), LLVM_FOLDER "/llvm-readelf %s \"${HSALITE_TEST_KERNELS:-.}\"/%s",
 		 option, path);
 	listing->pipe = popen(command, "r");
 	assert_non_null(listing->pipe);

@@ -35,7 +35,7 @@ struct build {
 };
 
 enum {
-	BUILD_COUNT = 10
+	BUILD_COUNT = HAS_CLANG_15 ? 10 : 6
 };
 extern const struct build builds[BUILD_COUNT];
 

@@ -147,8 +147,12 @@ static void constructors_and_destructors_are_marked(void **state)
 
 static void only_the_kernel_that_prints_lists_the_hostcall_buffer(void **state)
 {
-	static const char *const paths[] = { "gfx906/loader-printing-v3.co",
-					     "gfx906/loader-printing-v5.co" };
+	static const char *const paths[] = {
+#if HAS_CLANG_15
+		"gfx906/loader-printing-v3.co",
+#endif
+		"gfx906/loader-printing-v5.co",
+	};
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(paths); i++) {

@@ -10,7 +10,9 @@ static struct file file_of(const char *text)
 static void other_compiler_output_is_named_with_a_remedy(void **state)
 {
 	static const char *const cases[][3] = {
+#if HAS_CLANG_15
 		{ "loader/v2.co", "code object V2", "-mcode-object-version=5" },
+#endif
 		{ "loader/shapes.o", "relocatable object", "hsalite-cc FILE.o" },
 		{ "loader/shapes.bc", "LLVM bitcode", "hsalite-cc --gpu TARGET FILE.bc" },
 		{ "loader/source.c", "text", "hsalite-cc" },

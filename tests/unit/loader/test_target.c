@@ -57,10 +57,12 @@ static void feature_flags_are_read_as_each_version_defines_them(void **state)
 		uint32_t flags;
 		const char *name;
 	} cases[] = {
+#if HAS_CLANG_15
 		{ "gfx906/loader-shapes-v3.co", 0x32f, "gfx906:sramecc+:xnack+" },
 		{ "gfx906/loader-shapes-v3.co", 0x22f, "gfx906:sramecc+:xnack-" },
 		{ "gfx906/loader-shapes-v3.co", 0x02c, "gfx900:xnack-" },
 		{ "gfx906/loader-shapes-v3.co", 0x047, "gfx1102" },
+#endif
 		{ "gfx906/loader-shapes-v4.co", 0x72f, "gfx906:xnack+" },
 		{ "gfx906/loader-shapes-v4.co", 0x92f, "gfx906:sramecc-" },
 		{ "gfx906/loader-shapes-v4.co", 0xe2f, "gfx906:sramecc+:xnack-" },

@@ -3,11 +3,13 @@
 # the library links, or about one handler.
 set -euo pipefail
 shopt -s inherit_errexit
+# shellcheck source=tests/llvm.sh
+source "$(dirname -- "$0")/../../llvm.sh"
 print_code=$1
 
 # disassemble ARRAY PROCESSOR, with any complaint of LLVM's among the instructions.
 disassemble() {
-	"$print_code" "$1" | llvm-mc-19 --disassemble --triple=amdgcn-amd-amdhsa --mcpu="$2" 2>&1 |
+	"$print_code" "$1" | llvm-mc --disassemble --triple=amdgcn-amd-amdhsa --mcpu="$2" 2>&1 |
 		sed '/^\t\.text$/d; s/^\t//'
 }
 

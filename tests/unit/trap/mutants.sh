@@ -40,7 +40,7 @@ test_no_instruction_can_be_left_out() {
 			survivors+=$'\n'"at $at: ${line%%;*}"
 		fi
 		((at += size))
-	done < <(llvm-mc-19 --disassemble --show-encoding --triple=amdgcn-amd-amdhsa \
+	done < <(llvm-mc --disassemble --show-encoding --triple=amdgcn-amd-amdhsa \
 		--mcpu="$processor" <<<"${bytes[*]}" | grep encoding:)
 	((at > 300)) || failed "only $at bytes were tried"
 	[[ ! $survivors ]] || failed "no test misses these instructions:$survivors"

@@ -14,6 +14,8 @@ static void version_3_runs(void **state)
 	struct gpu *gpu = *state;
 	char isa[128] = "";
 
+	if (!HAS_CLANG_15)
+		skip_because("there is no clang 15 to write version 3");
 	if (strcmp(gpu->name, "gfx942") == 0)
 		skip_because("no compiler writes version 3 for gfx942");
 	assert_success(hsa_isa_get_info_alt(isa_of(gpu), HSA_ISA_INFO_NAME, isa));
