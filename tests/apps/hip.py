@@ -4,7 +4,7 @@ import signal
 from functools import partial
 
 from row import CLIENTS, PROGRAMS, Row, Workshop
-from run import HSALITE, Run
+from run import HSALITE, ROCR, Process, Run
 
 PACKAGES = ("hipcc", "libamdhip64-dev")
 OLD_GPUS, GPUS = ("gfx906", "gfx1100"), ("gfx906", "gfx942", "gfx1100")
@@ -23,6 +23,7 @@ def compile_common(shop: Workshop, gpus: tuple[str, ...], *libraries: str) -> No
     targets = architectures(gpus)
     shop.compile("features", "hipcc", CLIENTS / "features.hip", *targets, *libraries)
     shop.compile("hello", "hipcc", CLIENTS / "hello.hip", *targets)
+    shop.compile("fault", "hipcc", PROGRAMS / "fault.hip", *targets)
     shop.compile("buffered", "hipcc", CLIENTS / "hello.hip", *targets, "-mprintf-kind=buffered",
                  "-DNDEBUG")
 
@@ -32,6 +33,19 @@ def compile_all(shop: Workshop) -> None:
     compile_common(shop, GPUS, "-lhiprtc")
     for name in dict.fromkeys(NEWER_CASES.values()):
         shop.compile(name, "hipcc", PROGRAMS / f"{name}.hip", *architectures(GPUS))
+
+
+def failing_status(process: Process) -> int:
+    """HIP 7 returns an error, which our programs pass on as 1, where earlier ones abort."""
+    return 1 if process.status == 1 else -signal.SIGABRT
+
+
+def test_fault(run: Run, case: str) -> None:
+    process = run.execute(case, [run.files / "fault"], goes_well=False)
+    run.judge(case, process, "writing to 0x", status=failing_status(process))
+    address = process.out.partition("writing to ")[2].split()[:1]
+    if run.runtime == HSALITE and not all(text in process.err for text in ("hsalite: ", *address)):
+        run.fail(case, f"hsalite did not report the address: {process.ending()}")
 
 
 def test_without_atomics(run: Run) -> None:
@@ -52,13 +66,17 @@ def test_without_atomics(run: Run) -> None:
 def test_common(run: Run) -> None:
     features, two_gpus = run.files / "features", ["--gpu", run.gpu] * 2
     if run.wants(case := "features"):
-        run.judge(case, run.execute(case, [features], machine=two_gpus),
-                  "lane 0 says hello and 0.25\nlane 1 says hello and 1.25\n", "every feature works")
+        process = run.execute(case, [features], machine=two_gpus)
+        run.judge(case, process, "lane 0 says hello and 0.25\nlane 1 says hello and 1.25\n",
+                  "every feature works")
+        if "hipMallocPitch needs images" in process.out:
+            run.notes.append("hipMallocPitch fails, as this HIP ties it to images.")
     if run.wants(case := "assert"):
         process = run.execute(case, [features, "assert"], goes_well=False)
-        # HIP 7 returns an error, which the program passes on, where earlier ones abort.
         run.judge(case, process, "Device-side assertion `value == 42' failed",
-                  status=1 if process.status == 1 else -signal.SIGABRT)
+                  status=failing_status(process))
+    if run.wants(case := "fault"):
+        test_fault(run, case)
     if run.wants(case := "hello"):
         run.judge(case, run.execute(case, [run.files / "hello"]), SUMS, *GREETINGS)
     test_without_atomics(run)
@@ -66,8 +84,11 @@ def test_common(run: Run) -> None:
 
 def test_all(run: Run) -> None:
     test_common(run)
+    # ROCr 6.4 would otherwise share memory through ioctls that only AMD's own driver package has.
+    environment = ["HSA_ENABLE_IPC_MODE_LEGACY=0"] if run.runtime == ROCR else []
     for case in filter(run.wants, NEWER_CASES):
-        run.judge(case, run.execute(case, [run.files / NEWER_CASES[case], case]), f"{case} works")
+        process = run.execute(case, [run.files / NEWER_CASES[case], case], environment=environment)
+        run.judge(case, process, f"{case} works")
 
 
 ROWS = [

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import headers
 import hip
 import llama
 import opencl
@@ -27,8 +28,8 @@ from roots import Refusal, Root, debian_mirror
 from row import Row, Workshop
 from run import HSALITE, ROCR, Run, Settings, interrupted
 
-ROWS = [row for module in (hip, opencl, llama, rocblas, rocfft, rocrand, rccl, rocrtst, rocminfo)
-        for row in module.ROWS]
+MODULES = (hip, opencl, llama, rocblas, rocfft, rocrand, rccl, rocrtst, rocminfo, headers)
+ROWS = [row for module in MODULES for row in module.ROWS]
 FAULTS_SHOWN = 5
 
 Plan = Sequence[tuple[Row, Run]]
@@ -80,7 +81,7 @@ def make_plan(options: argparse.Namespace, settings: Settings) -> Plan:
     roots = Path(os.environ["HSALITE_ROOTS"])
     plan = [(row, Run(settings, Root(row.suite, roots / row.suite),
                       settings.build / "apps" / row.name, gpu, row.gpu_count, runtime))
-            for row in ROWS for gpu in row.gpus for runtime in (ROCR, HSALITE)]
+            for row in ROWS for gpu in row.gpus for runtime in row.runtimes]
     for pattern in options.patterns:
         if not any(pattern.search(name_of(*step)) for step in plan):
             raise Refusal(f"no run matches {pattern.pattern!r}. --list shows their names.")

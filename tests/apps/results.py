@@ -38,4 +38,7 @@ def table(results: Sequence[tuple[Row, dict[str, Run]]]) -> str:
                       counts(control), counts(ours), result])
     widths = [max(map(len, column)) for column in zip(*lines)]
     lines.insert(1, ["-" * width for width in widths])
-    return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
+    notes = dict.fromkeys(f"\n{row.name} on {runtime}: {note}\n" for row, runs in results
+                          for runtime, run in runs.items() for note in run.notes)
+    return "".join([*(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines),
+                    *notes])

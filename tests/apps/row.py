@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from roots import HERE, Root
-from run import Run
+from run import HSALITE, ROCR, Run
 
 PROJECT = HERE.parent.parent
 PROGRAMS = HERE / "programs"
@@ -43,6 +43,7 @@ class Row:
     prepare: Callable[[Workshop], None] | None = None
     least: int = 1  # so many cases must pass
     gpu_count: int = 1
+    runtimes: Sequence[str] = (ROCR, HSALITE)
     unpacked: Sequence[str] = ()  # packages whose dependencies Debian cannot meet
     excuses_what_rocr_fails: bool = False
 

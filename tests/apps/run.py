@@ -118,6 +118,7 @@ class Run:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)  # of the failed cases
     complaints: list[str] = field(default_factory=list)  # what is wrong, though no case failed
+    notes: list[str] = field(default_factory=list)  # limits that the table has to mention
 
     @property
     def logs(self) -> Path:

@@ -97,7 +97,12 @@ static void wait_for_event()
 	tell_partner(true);
 
 	hear_from_partner<bool>();
+#if HIP_VERSION_MAJOR >= 7
 	CALL(hipStreamWaitEvent(stream, doubled, 0));
+#else
+	/* On any runtime, HIP 6 lets a stream pass an event that another process has recorded. */
+	CALL(hipEventSynchronize(doubled));
+#endif
 	multiply_add<<<BLOCKS, BLOCK, 0, stream>>>(values, 1, 10);
 	CALL(hipStreamSynchronize(stream));
 	CALL(hipEventDestroy(doubled));

@@ -172,16 +172,28 @@ static void print(void)
 	CALL(clReleaseMemObject(buffer));
 }
 
+/* For a runtime without images. */
+static void no_image(void)
+{
+	const cl_image_format format = { CL_RGBA, CL_UNSIGNED_INT8 };
+	const cl_image_desc shape = { .image_type = CL_MEM_OBJECT_IMAGE2D,
+				      .image_width = 4,
+				      .image_height = 4 };
+	cl_int status = CL_SUCCESS;
+
+	CHECK(!clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, NULL, &status));
+	CHECK(status != CL_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*function)(void);
 	} cases[] = {
-		{ "buffers", buffers },
-		{ "coarse-svm", coarse_grained_svm },
-		{ "fine-svm", fine_grained_svm },
-		{ "printf", print },
+		{ "buffers", buffers },		  { "coarse-svm", coarse_grained_svm },
+		{ "fine-svm", fine_grained_svm }, { "printf", print },
+		{ "no-image", no_image },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {

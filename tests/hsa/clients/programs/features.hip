@@ -181,6 +181,29 @@ static void memset_fills_its_range_of_device_and_host_memory()
 	CALL(hipHostFree(pinned));
 }
 
+static int *allocate_rows(size_t *pitch, size_t width, size_t rows)
+{
+	int *memory;
+
+#if HIP_VERSION_MAJOR == 5 && HIP_VERSION_MINOR == 7
+	int has_images;
+
+	/* This HIP ties pitched memory to images. */
+	CALL(hipDeviceGetAttribute(&has_images, hipDeviceAttributeImageSupport, 0));
+	if (!has_images) {
+		CHECK_EQUAL(hipMallocPitch((void **)&memory, pitch, width, rows),
+			    hipErrorInvalidValue);
+		(void)hipGetLastError();
+		printf("hipMallocPitch needs images\n");
+		*pitch = 2 * width;
+		CALL(hipMalloc(&memory, *pitch * rows));
+		return memory;
+	}
+#endif
+	CALL(hipMallocPitch((void **)&memory, pitch, width, rows));
+	return memory;
+}
+
 /* HIP gives a rectangle in pinned memory to the copy engine in one piece. */
 static void copies_in_2d_keep_to_their_rectangle()
 {
@@ -191,8 +214,8 @@ static void copies_in_2d_keep_to_their_rectangle()
 
 	CALL(hipHostMalloc(&pinned, BYTES));
 	for (int *grid : { host, pinned }) {
-		CALL(hipMallocPitch((void **)&a, &pitch, WIDTH, ROWS));
-		CALL(hipMallocPitch((void **)&b, &pitch, WIDTH, ROWS));
+		a = allocate_rows(&pitch, WIDTH, ROWS);
+		b = allocate_rows(&pitch, WIDTH, ROWS);
 		count_up(grid);
 		CALL(hipMemcpy2D(a, pitch, grid + SIDE + 1, ROW, WIDTH, ROWS,
 				 hipMemcpyHostToDevice));
