@@ -68,6 +68,8 @@ add_compile_definitions(LLVM_FOLDER="${HSALITE_LLVM}" LLVM_VERSION=${HSALITE_LLV
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+# cmocka 2 deprecates assertions whose replacements cmocka 1 lacks.
+target_compile_definitions(PkgConfig::CMOCKA INTERFACE CMOCKA_DISABLE_DEPRECATION_WARNINGS)
 include(${CMAKE_CURRENT_LIST_DIR}/SanitizedTests.cmake)
 add_custom_target(test-kernels)
 add_custom_target(quick-tests)

@@ -179,8 +179,8 @@ void list_with_readelf(struct listing *listing, const char *option, const char *
 {
 	char command[256];
 
-	snprintf(command, sizeof(command), LLVM_FOLDER "/llvm-readelf %s \"${HSALITE_TEST_KERNELS:-.}\"/%s",
-		 option, path);
+	snprintf(command, sizeof(command),
+		 LLVM_FOLDER "/llvm-readelf %s \"${HSALITE_TEST_KERNELS:-.}\"/%s", option, path);
 	listing->pipe = popen(command, "r");
 	assert_non_null(listing->pipe);
 }

@@ -320,7 +320,7 @@ static bool is_tiny(const struct type *type, long double value)
 }
 
 /* A NaN's sign and payload are left open, but IEEE mode must make it quiet. */
-void expect_float(long double expected)
+void expect_real(long double expected)
 {
 	const struct type *type = check.types[D];
 	uint64_t actual = field(D, result_registers());

@@ -71,7 +71,7 @@ int unspecified(void);
 		OPERAND(a_type, a, A);                                                            \
 		OPERAND(b_type, b, B);                                                            \
 		OPERAND(c_type, c, C);                                                            \
-		_Generic((d_type)0, double: expect_float, default: expect_integer)(model);        \
+		_Generic((d_type)0, double: expect_real, default: expect_integer)(model);         \
 	}
 
 #define OPERAND(type, name, operand)                                       \
@@ -97,7 +97,7 @@ extern double float_operands[OPERANDS];
 extern uint64_t integer_operands[OPERANDS];
 void begin_cases(const struct property *property);
 bool next_case(void);
-void expect_float(long double expected);
+void expect_real(long double expected);
 void expect_integer(uint64_t expected);
 
 #endif
