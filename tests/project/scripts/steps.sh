@@ -33,6 +33,19 @@ test_quick_builds_and_runs_its_tier_on_the_simulator_and_keeps_the_compilers_fla
 	expect_no_output '--target all' HSALITE_WERROR
 }
 
+test_apps_builds_the_commands_and_hands_its_arguments_to_the_harness() {
+	mock_machine
+	mock mmdebstrap true
+	mock unshare true
+	mock mount true
+	mock_logged python3 'echo "in $HSALITE_ROOTS"; exit 1'
+	[[ -e /usr/share/keyrings/debian-archive-keyring.gpg ]] || skip "there is no Debian keyring"
+	run 1 test --apps -- --jobs 1 rocblas
+	expect_output '--target hsalite-command hsalite-sim' 'main.py --jobs 1 rocblas' \
+		"in $PWD/cache/hsalite/roots"
+	expect_no_output ctest
+}
+
 test_hardware_climbs_the_ladder_before_the_safe_tests() {
 	mock_machine_with_gpu
 	run 0 test --hardware
