@@ -13,14 +13,14 @@ test_hip_needs_no_hip_headers_on_gfx1102() {
 	expect_output amdhsa--gfx1102 '.wavefront_size: 32'
 }
 
-# pose_as MAJOR: clang 19 and its linker get that version's names, and answer to it.
+# pose_as MAJOR: our clang and its linker get that version's names, and answer to it.
 pose_as() {
 	local tool
 	for tool in clang ld.lld; do
 		cat >"$tool-$1" <<-END
 			#!/bin/sh
 			[ "\$1" != --version ] || exec echo clang version $1.1.0
-			exec $tool-19 "\$@"
+			exec $HSALITE_TEST_LLVM/$tool "\$@"
 		END
 		chmod +x "$tool-$1"
 	done
