@@ -110,7 +110,7 @@ typedef hsa_amd_ipc_memory_t hsa_amd_ipc_signal_t;
 
 /* Takes the start and the size of a whole allocation of VRAM. */
 hsa_status_t hsa_amd_ipc_memory_create(void *ptr, size_t len, hsa_amd_ipc_memory_t *handle);
-/* No agents means all. */
+/* No agents means all that can reach the memory. */
 hsa_status_t hsa_amd_ipc_memory_attach(const hsa_amd_ipc_memory_t *handle, size_t len,
 				       uint32_t num_agents, const hsa_agent_t *mapping_agents,
 				       void **mapped_ptr);

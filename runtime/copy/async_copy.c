@@ -5,7 +5,8 @@
 #include "runtime/copy/copy.h"
 #include "runtime/queue/profiling.h"
 
-static hsa_status_t locate_side(struct copy_side *side, const char *start, const struct copy *copy)
+static hsa_status_t locate_side(struct copy_side *side, const char *start,
+				hsa_access_permission_t use, const struct copy *copy)
 {
 	size_t size, last_slice;
 
@@ -15,7 +16,7 @@ static hsa_status_t locate_side(struct copy_side *side, const char *start, const
 	    __builtin_add_overflow(size, copy->width, &size))
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "cannot copy at %p: the pitches reach beyond every address", start);
-	return memory_locate(start, size, &side->at);
+	return memory_locate(start, size, use, &side->at);
 }
 
 hsa_status_t copy_order_check(const char *caller, const struct copy_order *order)
@@ -58,8 +59,8 @@ static hsa_status_t start_copy(const char *caller, struct copy *copy, void *to, 
 	/* As in ROCr, a copy of nothing leaves the signal alone. */
 	if (!copy->width || !copy->rows || !copy->slices)
 		return HSA_STATUS_SUCCESS;
-	TRY(locate_side(&copy->to, to, copy));
-	TRY(locate_side(&copy->from, from, copy));
+	TRY(locate_side(&copy->to, to, HSA_ACCESS_PERMISSION_WO, copy));
+	TRY(locate_side(&copy->from, from, HSA_ACCESS_PERMISSION_RO, copy));
 	TRY(async_copy_create(copy, order, &async));
 	async->insists_on_sdma = insists_on_sdma;
 	return async_copy_start(async);

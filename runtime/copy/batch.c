@@ -31,8 +31,15 @@ static hsa_status_t read_copy(const hsa_amd_memory_copy_op_t *operation, uint32_
 	REQUIRE_HANDLE_FOR(caller, agent_from_handle(target), AGENT, "copy_ops");
 	REQUIRE_FOR(caller, to && from && copy->width, "copy_ops",
 		    "have two addresses and a size above 0 for each copy");
-	TRY(memory_locate(to, copy->width, &copy->to.at));
-	return memory_locate(from, copy->width, &copy->from.at);
+
+	bool is_swap = operation->type == HSA_AMD_MEMORY_COPY_OP_LINEAR_SWAP;
+
+	TRY(memory_locate(to, copy->width,
+			  is_swap ? HSA_ACCESS_PERMISSION_RW : HSA_ACCESS_PERMISSION_WO,
+			  &copy->to.at));
+	return memory_locate(from, copy->width,
+			     is_swap ? HSA_ACCESS_PERMISSION_RW : HSA_ACCESS_PERMISSION_RO,
+			     &copy->from.at);
 }
 
 static hsa_status_t check_operation(const hsa_amd_memory_copy_op_t *operation)

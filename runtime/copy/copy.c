@@ -140,9 +140,10 @@ hsa_status_t swap_now(const struct copy *copy)
  * A blocking copy needs no lock, so one that holds a host address may be another thread's and end
  * during the copy, or be left over from memory that has been unmapped since. The bytes are staged.
  */
-static hsa_status_t locate_unlocked(const void *address, size_t size, struct location *location)
+static hsa_status_t locate_unlocked(const void *address, size_t size, hsa_access_permission_t use,
+				    struct location *location)
 {
-	TRY(memory_locate(address, size, location));
+	TRY(memory_locate(address, size, use, location));
 	if (location->is_borrowed)
 		location->mapped_on = 0;
 	return HSA_STATUS_SUCCESS;
@@ -155,8 +156,8 @@ hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size)
 	REQUIRE_INIT();
 	REQUIRE_POINTER(dst);
 	REQUIRE_POINTER(src);
-	TRY(locate_unlocked(dst, size, &copy.to.at));
-	TRY(locate_unlocked(src, size, &copy.from.at));
+	TRY(locate_unlocked(dst, size, HSA_ACCESS_PERMISSION_WO, &copy.to.at));
+	TRY(locate_unlocked(src, size, HSA_ACCESS_PERMISSION_RO, &copy.from.at));
 	return size ? copy_now(&copy) : HSA_STATUS_SUCCESS;
 }
 
@@ -170,11 +171,13 @@ hsa_status_t hsa_amd_memory_fill(void *ptr, uint32_t value, size_t count)
 	REQUIRE(count <= SIZE_MAX / 4, "count", "be a number of words that fits in memory");
 	if (count == 0)
 		return HSA_STATUS_SUCCESS;
-	if (memory_locate(ptr, count * sizeof(value), &at) != HSA_STATUS_SUCCESS || !at.on_gpus)
+	if (memory_locate(ptr, count * sizeof(value), HSA_ACCESS_PERMISSION_WO, &at) !=
+		    HSA_STATUS_SUCCESS ||
+	    !at.on_gpus)
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ALLOCATION,
 			"cannot fill %zu words at %p: they must lie within memory that the runtime "
-			"has allocated or locked",
+			"has allocated or locked, and that some agent may write",
 			count, ptr);
 	if (at.vram_of)
 		return blit_fill(at.vram_of, at.on_gpus, value, count);

@@ -175,7 +175,9 @@ static hsa_status_t access_global(const struct access *access)
 	const struct loaded_code *code = uploaded_code_at(access->address);
 	struct location at;
 
-	TRY(memory_locate((void *)access->address, access->size, &at));
+	TRY(memory_locate((void *)access->address, access->size,
+			  access->is_write ? HSA_ACCESS_PERMISSION_WO : HSA_ACCESS_PERMISSION_RO,
+			  &at));
 	/* Rings, signals and the arguments of launch.h's launches are no allocations. */
 	if (!at.on_gpus && !access->is_write && kfd_peek(access->bytes, at.on_host, access->size))
 		return HSA_STATUS_SUCCESS;

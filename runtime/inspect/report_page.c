@@ -57,7 +57,11 @@ void report_page(struct failure *failure)
 	if (near.holder.size) {
 		failure_add(failure, ". The page is part of ");
 		add_buffer(failure, &near.holder, false);
-		failure_add(failure, "\nOpen that to this GPU with hsa_amd_agents_allow_access");
+		failure_add(
+			failure, "\n%s",
+			near.is_virtual
+				? "Give this GPU the rights that it needs, with hsa_amd_vmem_set_access"
+				: "Open that to this GPU with hsa_amd_agents_allow_access");
 		return;
 	}
 

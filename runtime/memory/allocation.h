@@ -40,7 +40,9 @@ struct allocation {
 	struct farewell *farewells;
 
 	/* For an import or a view. Another's VRAM may be on a GPU that is hidden from us. */
-	bool is_closed_to_cpu, has_hidden_owner;
+	bool has_hidden_owner;
+	hsa_access_permission_t cpu_lacks;
+	kfd_device_set cannot_read, cannot_write; /* of those that are allowed */
 
 	/* For an alias or a mirror. The program's ranges may overlap. */
 	char *locked_address;

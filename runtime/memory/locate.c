@@ -64,7 +64,8 @@ struct reach {
 	bool has_vram, is_closed_to_cpu;
 };
 
-static struct reach measure_reach(const struct allocation *part, uintptr_t start, size_t size)
+static struct reach measure_reach(const struct allocation *part, uintptr_t start, size_t size,
+				  hsa_access_permission_t use)
 {
 	struct reach reach = { .gpus = part->allowed };
 
@@ -72,8 +73,12 @@ static struct reach measure_reach(const struct allocation *part, uintptr_t start
 		reach.room =
 			round_up(part->range.start + part->range.size, kfd_page_size()) - start;
 		reach.gpus &= part->allowed;
+		if (use & HSA_ACCESS_PERMISSION_RO)
+			reach.gpus &= ~part->cannot_read;
+		if (use & HSA_ACCESS_PERMISSION_WO)
+			reach.gpus &= ~part->cannot_write;
 		reach.has_vram |= part->pool->owner->device != NULL;
-		reach.is_closed_to_cpu |= part->is_closed_to_cpu;
+		reach.is_closed_to_cpu |= (part->cpu_lacks & use) != 0;
 		if (!is_view || reach.room >= size)
 			return reach;
 		part = registry_find(&allocations, start + reach.room);
@@ -94,7 +99,8 @@ static struct agent *gpu_to_reach(const struct allocation *allocation, const str
 	return gpu_of_driver_id(kfd_first_device(reach->gpus)->node->gpu_id);
 }
 
-hsa_status_t memory_locate(const void *address, size_t size, struct location *location)
+hsa_status_t memory_locate(const void *address, size_t size, hsa_access_permission_t use,
+			   struct location *location)
 {
 	struct reach reach = { .room = SIZE_MAX };
 	size_t offset;
@@ -104,7 +110,7 @@ hsa_status_t memory_locate(const void *address, size_t size, struct location *lo
 	const struct allocation *found = allocation_find(address, size, &offset);
 
 	if (found) {
-		reach = measure_reach(found, found->range.start + offset, size);
+		reach = measure_reach(found, found->range.start + offset, size, use);
 
 		struct agent *gpu = gpu_to_reach(found, &reach);
 
@@ -124,11 +130,10 @@ hsa_status_t memory_locate(const void *address, size_t size, struct location *lo
 			    "cannot use %zu bytes at %p: the allocation ends after %zu of them",
 			    size, address, reach.room);
 	if (reach.is_closed_to_cpu && !reach.gpus)
-		return fail(
-			HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			"cannot use %zu bytes at %p: no agent has access to all of them\nGrant it "
-			"with hsa_amd_vmem_set_access",
-			size, address);
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "cannot use %zu bytes at %p: no agent may %s all of them\nGrant it "
+			    "with hsa_amd_vmem_set_access",
+			    size, address, use & HSA_ACCESS_PERMISSION_WO ? "write" : "read");
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -155,6 +160,10 @@ struct neighbours memory_neighbours(uintptr_t page)
 	locked_find_around(page + kfd_page_size() - 1, &near.below, &near.above);
 	if (touches_page(near.below, page))
 		near.holder = near.below;
+
+	const struct allocation *holder = registry_find(&allocations, page);
+
+	near.is_virtual = holder && holder->kind == ALLOCATION_VIEW;
 	for (size_t i = freed_count - min(freed_count, FREED_HISTORY); i < freed_count; i++)
 		if (touches_page(freed[i % FREED_HISTORY], page))
 			near.freed = freed[i % FREED_HISTORY];

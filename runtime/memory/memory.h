@@ -40,8 +40,10 @@ struct location {
 	bool is_borrowed;	  /* a lock was found from the host's address */
 };
 
-/* Fails if the bytes begin in an allocation and run past its last page. */
-hsa_status_t memory_locate(const void *address, size_t size, struct location *location);
+/* Fails if the bytes begin in an allocation and run past its last page, or no agent has that use of
+ * them. */
+hsa_status_t memory_locate(const void *address, size_t size, hsa_access_permission_t use,
+			   struct location *location);
 
 static inline bool can_reach(const struct agent *gpu, const struct location *location)
 {
@@ -51,6 +53,7 @@ static inline bool can_reach(const struct agent *gpu, const struct location *loc
 /* The allocations that have to do with a page. Where there is none, the size is 0. */
 struct neighbours {
 	struct range holder; /* has some of the page; if so, the others mean nothing */
+	bool is_virtual;     /* that is a mapping of virtual memory */
 	struct range below, above;
 	struct range freed; /* the last that had some of it, among those freed lately */
 };

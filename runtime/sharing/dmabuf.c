@@ -165,7 +165,8 @@ static int map_import_for_cpu(struct allocation *allocation, const struct kfd_dm
 		kfd_dmabuf_map_for_cpu(buffer->address, buffer->size,
 				       is_open ? PROT_READ | PROT_WRITE : PROT_NONE, dmabuf->fd, 0);
 
-	allocation->is_closed_to_cpu = error || !is_open;
+	if (error || !is_open)
+		allocation->cpu_lacks = HSA_ACCESS_PERMISSION_RW;
 	return error == -ENOMEM ? error : 0;
 }
 

@@ -60,12 +60,18 @@ static struct kfd_gem_mapping mapping_of(const struct view *view, const struct a
 					 view->offset, view->allocation.range.size };
 }
 
+static void set_member(kfd_device_set *set, const struct agent *gpu, bool is_member)
+{
+	*set = is_member ? *set | gpu->device->bit : *set & ~gpu->device->bit;
+}
+
 static void record_grant(struct view *view, const struct agent *gpu, struct grant grant)
 {
 	view->grants[gpu->index] = grant;
 	lock_acquire(&memory_lock);
-	view->allocation.allowed &= ~gpu->device->bit;
-	view->allocation.allowed |= grant.handle ? gpu->device->bit : 0;
+	set_member(&view->allocation.allowed, gpu, grant.handle);
+	set_member(&view->allocation.cannot_read, gpu, !(grant.rights & HSA_ACCESS_PERMISSION_RO));
+	set_member(&view->allocation.cannot_write, gpu, !(grant.rights & HSA_ACCESS_PERMISSION_WO));
 	lock_release(&memory_lock);
 }
 
@@ -124,7 +130,7 @@ static int open_to_cpus(struct view *view, hsa_access_permission_t rights, int d
 
 	view->cpu_rights = error ? HSA_ACCESS_PERMISSION_NONE : rights;
 	lock_acquire(&memory_lock);
-	view->allocation.is_closed_to_cpu = view->cpu_rights == HSA_ACCESS_PERMISSION_NONE;
+	view->allocation.cpu_lacks = HSA_ACCESS_PERMISSION_RW & ~view->cpu_rights;
 	lock_release(&memory_lock);
 	return error;
 }

@@ -82,6 +82,15 @@ static struct agent *agent_in(const hsa_amd_svm_attribute_pair_t *pair)
 	return agent_from_handle((hsa_agent_t){ pair->value });
 }
 
+static hsa_status_t refuse_pair(const char *caller, const hsa_amd_svm_attribute_pair_t *pair)
+{
+	if (pair->attribute < ARRAY_SIZE(flags_of) || names_agent(pair->attribute))
+		return refuse_argument(
+			caller, "attribute_list",
+			"have only attributes that can be set, or that can be asked, as the call is");
+	return refuse_attribute(caller, (unsigned)pair->attribute);
+}
+
 struct change {
 	struct kfd_svm_request request;
 	uint32_t flags[2]; /* to clear, and to set */
@@ -118,7 +127,7 @@ static hsa_status_t add_change(const char *caller, struct change *change,
 		break;
 	default:
 		if (!flag_of(pair->attribute))
-			return refuse_attribute(caller, (unsigned)pair->attribute);
+			return refuse_pair(caller, pair);
 		change->flags[pair->value != 0] |= flag_of(pair->attribute);
 	}
 	return HSA_STATUS_SUCCESS;
@@ -230,7 +239,7 @@ static hsa_status_t answer_pair(const char *caller, const struct survey *survey,
 		break;
 	default:
 		if (!flag_of(pair->attribute))
-			return refuse_attribute(caller, (unsigned)pair->attribute);
+			return refuse_pair(caller, pair);
 		pair->value = (survey->set_everywhere->value & flag_of(pair->attribute)) != 0;
 	}
 	return HSA_STATUS_SUCCESS;

@@ -64,7 +64,7 @@ static hsa_status_t view_create(struct reservation *reservation, void *start, si
 	view->allocation = (struct allocation){ .kind = ALLOCATION_VIEW,
 						.pool = backing->pool,
 						.type = HSA_EXT_POINTER_TYPE_HSA_VMEM,
-						.is_closed_to_cpu = true,
+						.cpu_lacks = HSA_ACCESS_PERMISSION_RW,
 						.has_hidden_owner = backing->has_hidden_owner };
 	view->backing = backing;
 	view->offset = offset;

@@ -178,6 +178,31 @@ static void a_copy_or_fill_without_access_is_refused(void **state)
 	unmap_and_free(start, SIZE);
 }
 
+static void a_copy_into_what_is_read_only_takes_an_agent_that_may_write(void **state)
+{
+	const struct gpu *gpu = *state;
+	uint32_t zeros[WORDS] = { 0 };
+
+	skip_on_rocr("ROCr lets it fault.");
+
+	char *start = reserve(SIZE);
+
+	map_new(start, SIZE, gpu->host_fine);
+	grant(start, SIZE, gpu->agent);
+	put_pattern(start, BYTES, 3);
+	assert_success(set_access(start, SIZE, gpu->agent, HSA_ACCESS_PERMISSION_RO));
+	assert_success(set_access(start, SIZE, gpu->cpu, HSA_ACCESS_PERMISSION_RO));
+	assert_error(hsa_memory_copy(start, zeros, BYTES), INVALID_ARGUMENT);
+	assert_explained("may write");
+	assert_error(hsa_amd_memory_fill(start, 0, 1), INVALID_ALLOCATION);
+	assert_pattern(start, BYTES, 3);
+
+	grant(start, SIZE, gpu->agent);
+	assert_success(hsa_memory_copy(start, zeros, BYTES));
+	assert_memory_equal(start, zeros, BYTES);
+	unmap_and_free(start, SIZE);
+}
+
 int test_rights(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -185,6 +210,7 @@ int test_rights(void)
 		cmocka_unit_test(the_cpu_has_the_rights_that_it_is_given),
 		cmocka_unit_test(a_reservation_of_host_memory_is_usable_again_after_a_mapping),
 		cmocka_unit_test(a_copy_or_fill_without_access_is_refused),
+		cmocka_unit_test(a_copy_into_what_is_read_only_takes_an_agent_that_may_write),
 	};
 
 	return cmocka_run_group_tests(tests, gpu_set_up, gpu_tear_down);
