@@ -8,7 +8,8 @@ files=("$gfx906/tools-tables.co" "$kernels/tools-tables.co")
 
 # The values of a key in the metadata, sorted.
 noted() {
-	llvm-readelf --notes "$1" | awk -v key=".$2:" '$(NF - 1) == key { print $NF }' | sort | xargs
+	llvm-readelf --notes "$1" | awk -v key=".$2:" 'NF > 1 && $(NF - 1) == key { print $NF }' |
+		sort | xargs
 }
 
 reported() {
@@ -28,6 +29,7 @@ test_kernels_and_arguments_agree_with_readelf() {
 			expect_equal "$(reported "${pair#*=}")" "$(noted "$file" "${pair%=*}")"
 		done
 	done
+	has_clang_15 || return 0
 	expect_json '.code_objects[] | [.version, .target]' '[3,"gfx906:sramecc+:xnack-"]'
 	expect_equal "$(reported 'select(.needs_pcie_atomics) | .name')" "hello sizes"
 }
