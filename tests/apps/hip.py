@@ -89,6 +89,8 @@ def test_all(run: Run) -> None:
     for case in filter(run.wants, NEWER_CASES):
         process = run.execute(case, [run.files / NEWER_CASES[case], case], environment=environment)
         run.judge(case, process, f"{case} works")
+        if "the event is complete before its stream" in process.out:
+            run.notes.append("An IPC event can be shared, but this HIP never waits for it.")
 
 
 ROWS = [

@@ -11,6 +11,7 @@ from row import PROGRAMS, Row, Workshop, pick
 from run import Process, Run, Verdict
 
 GPUS = ("gfx906", "gfx90a", "gfx1100")
+MODEL_WRITER = PROGRAMS / "write_model.py"
 TOKENS = 16
 PRODUCTS = 15  # of matrices for each token: seven in each layer, and the output
 QUANTISATIONS = ("F16", "Q8_0", "Q4_K_M")
@@ -25,18 +26,21 @@ NARROW = 8
 
 
 def write_models(shop: Workshop) -> None:
-    script, plain = PROGRAMS / "write_model.py", shop.folder / "F32.gguf"
-    if shop.is_stale(plain.name, script):
-        shop.root.output("python3", script, plain)
+    """Each model, and what the CPU answers with it."""
+    plain = shop.folder / "F32.gguf"
+    shop.root.output("python3", MODEL_WRITER, plain)
     for kind in QUANTISATIONS:
-        if shop.is_stale(f"{kind}.txt", plain, __file__):
-            model = shop.folder / f"{kind}.gguf"
-            shop.root.output("llama-quantize", plain, model, kind)
-            answer = shop.root.output(*COMPLETION, "-m", model, "-ngl", "0", "-dev", "none")
-            if len(re.findall(r" w\d+", answer)) != TOKENS:
-                raise Refusal(f"on the CPU, {model} answers {answer!r}, which is not {TOKENS} "
-                              f"words. Adapt {script} to this llama.cpp.")
-            (shop.folder / f"{kind}.txt").write_text(answer)
+        model = shop.folder / f"{kind}.gguf"
+        shop.root.output("llama-quantize", plain, model, kind)
+        answer = shop.root.output(*COMPLETION, "-m", model, "-ngl", "0", "-dev", "none")
+        if len(re.findall(r" w\d+", answer)) != TOKENS:
+            raise Refusal(f"on the CPU, {model} answers {answer!r}, which is not {TOKENS} words. "
+                          f"Adapt {MODEL_WRITER} to this llama.cpp.")
+        (shop.folder / f"{kind}.txt").write_text(answer)
+
+
+def prepare(shop: Workshop) -> None:
+    shop.make("F32.gguf", lambda: write_models(shop), MODEL_WRITER, *COMPLETION, *QUANTISATIONS)
 
 
 def test_tokens(run: Run) -> None:
@@ -106,7 +110,7 @@ def test_operations(run: Run) -> None:
 ROWS = [
     Row("llama-tokens", "llama.cpp: the CPU's tokens", "forky", GPUS,
         ("llama.cpp-tools", "libggml0-backend-hip", "python3-gguf"), "llama.cpp-tools",
-        test_tokens, write_models),
+        test_tokens, prepare),
     Row("llama-ops", "llama.cpp: test-backend-ops", "forky", GPUS,
         ("llama.cpp-tests", "libggml0-backend-hip"), "llama.cpp-tests", test_operations, least=400),
 ]

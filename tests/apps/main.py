@@ -112,7 +112,8 @@ def complete_roots(plan: Plan, mirror: str | None) -> None:
 def prepare(row: Row, run: Run) -> None:
     run.files.mkdir(parents=True, exist_ok=True)
     if row.prepare:
-        row.prepare(Workshop(run.root, run.files))
+        versions = run.root.versions()
+        row.prepare(Workshop(run.root, run.files, [versions[name] for name in row.packages]))
 
 
 def carry_out(row: Row, run: Run) -> None:

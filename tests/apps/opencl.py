@@ -9,9 +9,10 @@ CASES: dict[str, list[str]] = {
     "buffers": [], "coarse-svm": [], "fine-svm": [],
     "printf": ["item 0 says hello, 0.25 and 12,-34\n", "item 1 says hello, 1.25 and 12,-34\n"],
 }
+# Not the size of an image in a buffer, for which AMD's OpenCL has a constant.
 IMAGE_LIMITS = [f"CL_DEVICE_IMAGE{limit}" for limit in (
     "2D_MAX_WIDTH", "2D_MAX_HEIGHT", "3D_MAX_WIDTH", "3D_MAX_HEIGHT", "3D_MAX_DEPTH",
-    "_MAX_BUFFER_SIZE", "_MAX_ARRAY_SIZE")]
+    "_MAX_ARRAY_SIZE")]
 
 
 def compile_program(shop: Workshop) -> None:
@@ -26,7 +27,7 @@ def check_image_limits(run: Run, device: dict[str, str]) -> None:
         if device.get(key) != "0":
             run.fail("clinfo", f"{key} is {device.get(key, 'not listed')}, and not 0")
     run.notes.append("CL_DEVICE_IMAGE_SUPPORT is true, as this OpenCL does not ask the runtime. "
-                     "The largest image has size 0, and none can be made.")
+                     "The limits on 2-D and 3-D images are 0, and no image can be made.")
 
 
 def test_clinfo(run: Run) -> None:

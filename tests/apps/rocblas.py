@@ -4,6 +4,7 @@ import hashlib
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 import gtest
 from roots import Refusal
@@ -43,8 +44,6 @@ def small_records(records: Iterator[bytes]) -> dict[tuple[bytes, ...], set[bytes
 
 def write_sample(shop: Workshop) -> None:
     """The whole file takes rocblas-test minutes to read."""
-    if not shop.is_stale("sample.data", __file__):
-        return
     with shop.root.inside(DATA).open("rb") as data:
         start = data.read(4096)
         size = start.find(SECOND_MARK) - len(FIRST_MARK)
@@ -59,6 +58,10 @@ def write_sample(shop: Workshop) -> None:
     (shop.folder / "sample.data").write_bytes(header + b"".join(sample))
 
 
+def prepare(shop: Workshop) -> None:
+    shop.make("sample.data", lambda: write_sample(shop), Path(__file__))
+
+
 def test(run: Run) -> None:
     command = [PROGRAM, "--data", str(run.files / "sample.data")]
     environment = ["GTEST_LISTENER=PASS_LINE_IN_LOG"]
@@ -67,4 +70,4 @@ def test(run: Run) -> None:
 
 
 ROWS = [Row("rocblas", "rocBLAS", "experimental", ("gfx906", "gfx90a", "gfx942", "gfx1100"),
-            [PACKAGE], PACKAGE, test, write_sample, least=700)]
+            [PACKAGE], PACKAGE, test, prepare, least=700)]

@@ -18,17 +18,26 @@ CLIENTS = PROJECT / "tests/hsa/clients/programs"
 class Workshop:
     root: Root
     folder: Path
+    versions: Sequence[str]  # of the row's packages
 
-    def is_stale(self, name: str, *sources: str | Path) -> bool:
-        """A new package in the root may have brought another compiler or other test data."""
-        made = self.folder / name
-        return not made.exists() or any(Path(source).stat().st_mtime > made.stat().st_mtime
-                                        for source in (*sources, self.root.status_file))
+    def make(self, name: str, recipe: Callable[[], object], *inputs: str | Path) -> None:
+        """Follows the recipe, unless it has been with the same words, files and packages."""
+        digest = hashlib.sha256(repr(self.versions).encode())
+        for each in inputs:
+            digest.update(each.read_bytes() if isinstance(each, Path) else each.encode())
+        stamp = self.folder / f".{name}.inputs"
+        if (self.folder / name).exists() and stamp.exists():
+            if stamp.read_text() == digest.hexdigest():
+                return
+            stamp.unlink()
+        recipe()
+        stamp.write_text(digest.hexdigest())
 
     def compile(self, name: str, compiler: str, source: Path, *options: str) -> None:
-        if self.is_stale(name, source, CLIENTS / "check.h", *PROGRAMS.glob("*.h")):
-            self.root.output(compiler, "-O2", "-Wall", f"-I{PROJECT}", source, *options, "-o",
-                             self.folder / name)
+        command = [compiler, "-O2", "-Wall", f"-I{PROJECT}", str(source), *options, "-o",
+                   str(self.folder / name)]
+        self.make(name, lambda: self.root.output(*command), *command, source, CLIENTS / "check.h",
+                  *sorted(PROGRAMS.glob("*.h")))
 
 
 @dataclass(frozen=True)

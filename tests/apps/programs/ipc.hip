@@ -73,6 +73,15 @@ static void record_event()
 	CALL(hipLaunchHostFunc(stream, hold_up_stream, nullptr));
 	multiply_add<<<BLOCKS, BLOCK, 0, stream>>>(values, 2, 0);
 	CALL(hipEventRecord(doubled, stream));
+#if HIP_VERSION_MAJOR < 7
+	/* On any runtime, HIP 6.4 calls such an event complete at once (ROCm/hip, issue 3778). */
+	if (hipEventQuery(doubled) == hipSuccess) {
+		if (hipStreamQuery(stream) == hipErrorNotReady)
+			printf("the event is complete before its stream\n");
+		CALL(hipStreamSynchronize(stream));
+	}
+	(void)hipGetLastError();
+#endif
 	tell_partner(true);
 	CALL(hipStreamSynchronize(stream));
 
@@ -97,12 +106,7 @@ static void wait_for_event()
 	tell_partner(true);
 
 	hear_from_partner<bool>();
-#if HIP_VERSION_MAJOR >= 7
 	CALL(hipStreamWaitEvent(stream, doubled, 0));
-#else
-	/* On any runtime, HIP 6 lets a stream pass an event that another process has recorded. */
-	CALL(hipEventSynchronize(doubled));
-#endif
 	multiply_add<<<BLOCKS, BLOCK, 0, stream>>>(values, 1, 10);
 	CALL(hipStreamSynchronize(stream));
 	CALL(hipEventDestroy(doubled));

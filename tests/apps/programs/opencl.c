@@ -176,13 +176,21 @@ static void print(void)
 static void no_image(void)
 {
 	const cl_image_format format = { CL_RGBA, CL_UNSIGNED_INT8 };
-	const cl_image_desc shape = { .image_type = CL_MEM_OBJECT_IMAGE2D,
-				      .image_width = 4,
-				      .image_height = 4 };
-	cl_int status = CL_SUCCESS;
+	const cl_image_desc shapes[] = {
+		{ .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 4 },
+		{ .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+		  .image_width = 4,
+		  .buffer = make_buffer(CL_MEM_READ_WRITE, NULL) },
+	};
 
-	CHECK(!clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, NULL, &status));
-	CHECK(status != CL_SUCCESS);
+	for (int i = 0; i < 2; i++) {
+		cl_int status = CL_SUCCESS;
+
+		CHECK(!clCreateImage(context, CL_MEM_READ_WRITE, &format, &shapes[i], NULL,
+				     &status));
+		CHECK(status != CL_SUCCESS);
+	}
+	CALL(clReleaseMemObject(shapes[1].buffer));
 }
 
 int main(int argc, char **argv)
