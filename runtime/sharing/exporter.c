@@ -1,7 +1,9 @@
 /* Keeps this process's offers, and hands their dmabufs to those who show the right ticket. */
 #include <errno.h>
+#include <linux/sockios.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -11,6 +13,8 @@
 #include "runtime/base/registry.h"
 #include "runtime/base/thread.h"
 #include "runtime/sharing/protocol.h"
+
+#define MAX_UNREAD_BYTES (16 << 10) /* of some 200 KiB, by default */
 
 /* It keeps no dmabuf open, since a program may offer more than it can have files. */
 struct export
@@ -52,6 +56,14 @@ static int redeem_ticket(const struct ticket *ticket, struct offer *offer)
 	return fd;
 }
 
+/* Unread replies count against our socket, and another user's must not crowd out those of ours. */
+static bool has_room_for_strangers(void)
+{
+	int unread;
+
+	return ioctl(server.socket, SIOCOUTQ, &unread) == 0 && unread < MAX_UNREAD_BYTES;
+}
+
 static void *serve_importers(void *unused)
 {
 	while (!server.must_stop) {
@@ -69,7 +81,9 @@ static void *serve_importers(void *unused)
 		envelope.fd =
 			envelope.is_from_our_user ? redeem_ticket(&ticket, &reply.offer) : -EPERM;
 		reply.error = envelope.fd < 0 ? -envelope.fd : 0;
-		datagram_send(server.socket, &reply, sizeof(reply), &envelope, MSG_DONTWAIT);
+		if (envelope.is_from_our_user || has_room_for_strangers())
+			datagram_send(server.socket, &reply, sizeof(reply), &envelope,
+				      MSG_DONTWAIT);
 		if (envelope.fd >= 0)
 			close(envelope.fd);
 	}
