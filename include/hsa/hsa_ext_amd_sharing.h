@@ -5,6 +5,7 @@
 #ifndef HSALITE_HSA_EXT_AMD_SHARING_H
 #define HSALITE_HSA_EXT_AMD_SHARING_H
 
+/* NOLINTNEXTLINE(misc-header-include-cycle): a program may include either of the two. */
 #include "hsa_ext_amd.h"
 
 HSA_BEGIN_DECLARATIONS
@@ -109,7 +110,7 @@ typedef hsa_amd_ipc_memory_t hsa_amd_ipc_signal_t;
 
 /* Takes the start and the size of a whole allocation of VRAM. */
 hsa_status_t hsa_amd_ipc_memory_create(void *ptr, size_t len, hsa_amd_ipc_memory_t *handle);
-/* No agents means all. */
+/* No agents means all that can reach the memory. */
 hsa_status_t hsa_amd_ipc_memory_attach(const hsa_amd_ipc_memory_t *handle, size_t len,
 				       uint32_t num_agents, const hsa_agent_t *mapping_agents,
 				       void **mapped_ptr);
