@@ -1,16 +1,17 @@
 # The shader core. It is linked into the preloaded library, and straight into its own tests.
 add_library(sim-isa OBJECT
-  code_cache.c core.c target.c
+  code_cache.c core.c split_registers.c target.c
   check/races.c check/report.c check/trace.c check/waitcnt.c
-  decode/decode.c decode/memory.c decode/mfma.c decode/opcodes.c decode/operands.c
-  decode/vector.c
+  decode/decode.c decode/gfx12_wmma.c decode/memory.c decode/mfma.c decode/opcodes.c
+  decode/operands.c decode/vector.c
   execute/control.c execute/cross_lane.c execute/dot.c execute/floats.c execute/gws.c
-  execute/math_exceptions.c execute/results.c
+  execute/math_exceptions.c execute/results.c execute/split_barrier.c
   execute/scalar.c execute/trap.c execute/vector.c execute/vector_convert.c
   execute/vector_divide.c execute/vector_float.c execute/vector_integer.c
-  matrix/dot2_sums.c matrix/fused_sums.c matrix/mfma.c matrix/sums.c matrix/wmma.c
+  matrix/dot2_sums.c matrix/fused_sums.c matrix/gfx12_dot.c matrix/gfx12_wmma.c
+  matrix/grouped_sums.c matrix/mfma.c matrix/sums.c matrix/wmma.c
   memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/scalar.c
-  memory/vector.c memory/watch.c
+  memory/transpose.c memory/vector.c memory/watch.c
   schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c
   schedule/stall.c schedule/summary.c schedule/worker.c)
 target_include_directories(sim-isa PUBLIC ${PROJECT_SOURCE_DIR}/sim)

@@ -33,10 +33,20 @@ struct group_state {
 	uint32_t id[3];
 	uint32_t unit; /* the compute unit that it is said to run on */
 	uint32_t xcc;
-	uint32_t barriers; /* passed so far */
+	uint32_t barriers;	 /* passed so far */
+	uint8_t barrier_members; /* its waves that have not ended */
+	uint8_t barrier_signals; /* gfx12: since the barrier was last complete */
 	struct isa_span lds;
 	struct lds_history *lds_history; /* NULL unless races are looked for */
 };
+
+/* As s_get_barrier_state gives it: the valid bit, the members, and the signals. */
+#define BARRIER_SIGNALS ((struct field){ 16, 7 })
+
+static inline uint32_t barrier_state(const struct group_state *group)
+{
+	return 1 | group->barrier_members << 4 | in_field(group->barrier_signals, BARRIER_SIGNALS);
+}
 
 /* A zeroed core needs the first group of members filled in. */
 struct core {

@@ -118,7 +118,8 @@ enum {
 	UNDERFLOWS = 1 << 9,   /* it rounds a, a * 2^b, a * b or a * b + c, which may be tiny */
 	ZERO_ANNULS = 1 << 10, /* DirectX 9's rule: zero times anything is zero */
 	ALWAYS_FLUSHES = 1 << 11,
-	APPROXIMATES = 1 << 12 /* the transcendental unit, which always rounds to nearest */
+	APPROXIMATES = 1 << 12, /* the transcendental unit, which always rounds to nearest */
+	NEVER_FLUSHES = 1 << 13
 };
 
 /* It has either execute or lanes. */
@@ -160,7 +161,9 @@ enum {
 	RAW_SELECTS = 1 << 24,	    /* OP_SEL means something else, and goes to the operation */
 	WAITS = 1 << 25,	    /* a trap that is on its way arrives before it */
 	INTEGER_DIVISION = 1 << 26, /* its only exception is that of dividing an integer by zero */
-	ON_SCALARS = 1 << 27 /* a lane function runs once, whatever EXEC is, for an SGPR or SCC */
+	ON_SCALARS = 1 << 27, /* a lane function runs once, whatever EXEC is, for an SGPR or SCC */
+	SELECTS_BYTE = 1 << 28, /* OP_SEL names a byte of the first source */
+	TRANSPOSES = 1 << 29	/* a load whose result is a matrix as in matrix/tuples.h */
 };
 
 /* A comparison is the set of outcomes for which it holds. */
@@ -184,12 +187,26 @@ enum {
 	OCP_F8 = 1 << 4
 };
 
+/* Which of a NaN and a number is the minimum or the maximum. */
+enum {
+	NANS_BY_MODE, /* the number, unless the NaN signals in IEEE mode */
+	PREFERS_NUMBERS,
+	PREFERS_NANS
+};
+
+/* What an instruction does to the data cache. */
+enum {
+	WRITES_BACK = 1,
+	INVALIDATES = 2
+};
+
 enum atomic {
 	SWAP,
 	ADD,
 	SUB,
 	SUB_REVERSED,
 	SUB_CLAMPED,
+	SUB_IF_ENOUGH,
 	MIN_SIGNED,
 	MIN_UNSIGNED,
 	MAX_SIGNED,
@@ -229,6 +246,9 @@ enum refusal {
 	GLOBAL_SHARE,
 	NO_GWS,
 	BRANCH_STACK,
+	NAMED_BARRIERS,
+	DYNAMIC_VGPRS,
+	REGISTER_BLOCKS,
 	DEBUG_AID
 };
 
@@ -310,6 +330,7 @@ struct alu {
 	uint8_t output_scale; /* OMOD */
 	uint8_t kind;	      /* the opcode's, or what the encoding adds to the operation */
 	bool clamp;
+	bool always_scales; /* or else MODE decides whether OMOD works */
 };
 
 struct dpp {
@@ -336,11 +357,12 @@ struct transfer {
 	uint16_t result;
 	uint8_t result_count;
 	uint8_t buffer_format; /* MTBUF's */
-	bool coherent;	       /* GLC */
+	bool coherent;	       /* GLC, or a scope that takes in other work-groups */
+	bool system_scope;     /* it goes past the data cache */
 	bool lds_operand;
 };
 
-/* An MFMA's operands, by their first registers, and what its modifiers ask for. */
+/* The operands of an MFMA or of gfx12's WMMA, by their first registers, and the modifiers. */
 struct matrix_operands {
 	struct operand c; /* registers, or one constant for all elements */
 	uint16_t a, b, d;
@@ -349,7 +371,10 @@ struct matrix_operands {
 	uint8_t broadcast_mask;	 /* these bits of a block's number are replaced, to find its A, */
 	uint8_t broadcast_block; /* by these */
 	uint8_t lane_group_pattern;
-	uint8_t negated; /* one bit each for A, B and C */
+	uint8_t negated;      /* one bit each for A, B and C */
+	uint8_t negated_high; /* from here on for gfx12 */
+	uint8_t index_key;
+	bool clamp;
 };
 
 #define MAX_INSTRUCTION_WORDS 3

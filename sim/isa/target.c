@@ -1,6 +1,7 @@
 /* The targets. Features are those of LLVM's AMDGPU.td and AMDGPUUsage.rst, and what concerns
  * traps and saves is from ROCdbgapi's architecture.cpp and Linux's kfd_queue.c. */
 #include "isa/target.h"
+#include "isa/wave.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -15,6 +16,8 @@ static const struct family gfx9 = {
 	.buffer_idxen = { 13, 1 },
 	.buffer_lds = { 16, 1 },
 	.smem_glc = { 16, 1 },
+	.smem_offset = { 32, 21 },
+	.trap_id = { 48, 8 },
 	.buffer_swizzle = { 31, 1 },
 	.vop3_of_vop1 = 320,
 	.simd_sgprs = 800,
@@ -41,6 +44,8 @@ static const struct family gfx10 = {
 	.buffer_idxen = { 13, 1 },
 	.buffer_lds = { 16, 1 },
 	.smem_glc = { 16, 1 },
+	.smem_offset = { 32, 21 },
+	.trap_id = { 48, 8 },
 	.buffer_swizzle = { 31, 1 },
 	.vop3_of_vop1 = 384,
 	.sharing_units = 2,
@@ -50,6 +55,7 @@ static const struct family gfx10 = {
 	.vgpr_size_shift = 8,
 	.message_bits = 4,
 	.has_wave32 = true,
+	.permutes_by_halves = true,
 	.has_sdwa = true,
 	.has_vop3_literal = true,
 	.keeps_other_half = true,
@@ -66,6 +72,8 @@ static const struct family gfx11 = {
 	.buffer_offen = { 54, 1 },
 	.buffer_idxen = { 55, 1 },
 	.smem_glc = { 14, 1 },
+	.smem_offset = { 32, 21 },
+	.trap_id = { 48, 8 },
 	.buffer_swizzle = { 30, 2 },
 	.vop3_of_vop1 = 384,
 	.sharing_units = 2,
@@ -75,6 +83,7 @@ static const struct family gfx11 = {
 	.vgpr_size_shift = 12,
 	.message_bits = 8,
 	.has_wave32 = true,
+	.permutes_by_halves = true,
 	.has_vop3_literal = true,
 	.has_vop3_dpp = true,
 	.has_register_halves = true,
@@ -83,6 +92,34 @@ static const struct family gfx11 = {
 	.has_returning_messages = true,
 	.has_row_share = true,
 	.has_unified_formats = true,
+};
+
+static const struct family gfx12 = {
+	.vm_count_low = { 8, 6 },
+	.lgkm_count = { 0, 6 },
+	.smem_scope = { 21, 2 },
+	.smem_offset = { 32, 24 },
+	.trap_id = { 60, 4 },
+	.buffer_swizzle = { 30, 2 },
+	.vop3_of_vop1 = 384,
+	.sharing_units = 2,
+	.m0_operand = 125,
+	.null_operand = 124,
+	.vgpr_size_shift = 12,
+	.message_bits = 8,
+	.has_wave32 = true,
+	.has_vop3_literal = true,
+	.has_vop3_dpp = true,
+	.has_register_halves = true,
+	.keeps_other_half = true,
+	.has_returning_messages = true,
+	.has_row_share = true,
+	.has_unified_formats = true,
+	.has_split_counters = true,
+	.has_split_barrier = true,
+	.has_split_registers = true,
+	.has_ids_in_ttmps = true,
+	.has_fixed_ieee_mode = true,
 };
 
 #define GFX9_STACK                                                                  \
@@ -111,11 +148,15 @@ static const struct stack_format gfx11_stack = { RDNA_STACK, .engine = { 24, 3 }
 	.family = &gfx10, .instruction_set = GFX103, .vgpr_granule = 4, .trap_flags_ttmp = 11, \
 	.flat_lds = { 13, 1 }, .buffer_tfe = { 55, 1 }, .stack_format = &gfx10_stack,          \
 	.halts_anywhere = true
-#define GFX11_TARGET                                                                          \
-	.family = &gfx11, .vgpr_granule = 4, .trap_flags_ttmp = 11, .scratch_sve = { 55, 1 }, \
-	.buffer_tfe = { 53, 1 }, .packed_ids = true, .architected_scratch = true,             \
-	.stack_format = &gfx11_stack,                                                         \
-	.causes = { .wave_start = 1 << 17, .wave_end = 1 << 18, .step = 1 << 20 }
+#define SINCE_GFX11                                                                                \
+	.vgpr_granule = 4, .trap_flags_ttmp = 11, .packed_ids = true, .architected_scratch = true, \
+	.stack_format = &gfx11_stack,                                                              \
+	.causes = { TRAPSTS_START_GFX11, TRAPSTS_END_GFX11, TRAPSTS_STEP_GFX11 }
+#define GFX11_TARGET \
+	.family = &gfx11, SINCE_GFX11, .scratch_sve = { 55, 1 }, .buffer_tfe = { 53, 1 }
+#define GFX12_TARGET                                                                       \
+	.family = &gfx12, .instruction_set = GFX12, SINCE_GFX11, .scratch_sve = { 49, 1 }, \
+	.buffer_tfe = { 22, 1 }
 
 /* RDNA's two register files. The larger is LLVM's Feature1_5xVGPRs. */
 #define VGPRS_128K .simd_vgprs = 512, .vgpr_block = 8, .unit_vgpr_bytes = 0x40000
@@ -177,6 +218,8 @@ static const struct target targets[] = {
 	{ .name = "gfx1103", .instruction_set = GFX110, GFX11_TARGET, VGPRS_128K },
 	{ .name = "gfx1150", .instruction_set = GFX115, GFX11_TARGET, VGPRS_128K },
 	{ .name = "gfx1151", .instruction_set = GFX115, GFX11_TARGET, VGPRS_192K },
+	{ .name = "gfx1200", GFX12_TARGET, VGPRS_192K },
+	{ .name = "gfx1201", GFX12_TARGET, VGPRS_192K },
 };
 
 const struct target *target_find(const char *name)

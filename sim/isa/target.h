@@ -15,7 +15,10 @@ enum {
 	GFX103 = 1 << 6, /* gfx1030 to gfx1036 */
 	GFX110 = 1 << 7, /* gfx1100 to gfx1103 */
 	GFX115 = 1 << 8, /* gfx1150 and gfx1151 */
+	GFX12 = 1 << 9,
 	GFX11 = GFX110 | GFX115,
+	SINCE_11 = GFX11 | GFX12,
+	SINCE_115 = GFX115 | GFX12,
 	SINCE_90A = GFX90A | GFX942,
 	SINCE_908 = GFX908 | SINCE_90A,
 	SINCE_906 = GFX906 | SINCE_908,
@@ -26,11 +29,12 @@ enum {
 
 /* Field positions follow the microcode formats in AMD's Vega and RDNA instruction set guides. */
 struct family {
-	/* In s_waitcnt's operand. The high part, if there is one, counts sixteens. */
+	/* In s_waitcnt's operand, or s_wait_loadcnt_dscnt's. A high part counts sixteens. */
 	struct field vm_count_low, vm_count_high, lgkm_count;
 	struct field ds_gds;
 	struct field flat_glc, buffer_offen, buffer_idxen, buffer_lds;
-	struct field smem_glc;
+	struct field smem_glc, smem_scope, smem_offset;
+	struct field trap_id;	     /* beside the PC, in ttmp0 and ttmp1 */
 	struct field buffer_swizzle; /* in a descriptor's second word */
 	uint16_t vop3_of_vop1;	     /* the VOP3 opcode of VOP1's opcode 0 */
 	uint16_t simd_sgprs;	     /* 0 if waves do not compete for them */
@@ -57,6 +61,12 @@ struct family {
 	bool stores_count_as_vm;  /* else they have a counter of their own */
 	bool m0_needs_wait_state; /* between a scalar write and s_sendmsg */
 	bool has_d16_hazard;	  /* LLVM's FeatureD16Writes32BitVgpr */
+	bool has_split_counters;  /* each has its own wait, and scalar loads count apart from LDS */
+	bool has_split_barrier;	  /* s_barrier_signal and s_barrier_wait */
+	bool has_split_registers; /* those of split_registers.h */
+	bool has_ids_in_ttmps;	  /* a work-group's; else they follow the user SGPRs */
+	bool has_fixed_ieee_mode; /* IEEE and DX10_CLAMP are always on, and yet OMOD works */
+	bool permutes_by_halves;  /* in a wave64, ds_permute and ds_bpermute stay inside 32 lanes */
 	bool saves_ib_status;	  /* the kernel's trap entry moves IB_STS into a ttmp */
 };
 

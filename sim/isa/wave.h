@@ -55,6 +55,7 @@ enum {
 	MODE_WATCH = 1 << 19,
 	MODE_TRAP_AT_END = 1 << 21,
 	MODE_FP16_OVERFLOW = 1 << 23,
+	MODE_SCALAR_PREFETCH = 1 << 24, /* gfx12; it has no effect here */
 	MODE_GPR_INDEX = 1 << 27
 };
 
@@ -79,13 +80,15 @@ enum {
 	STATUS_TRAP_EN = 1 << 6,
 	STATUS_EXECZ = 1 << 9,
 	STATUS_VCCZ = 1 << 10,
+	STATUS_IN_GROUP = 1 << 11, /* gfx12: its work-group has several waves */
 	STATUS_IN_BARRIER = 1 << 12,
 	STATUS_HALT = 1 << 13,
 	STATUS_VALID = 1 << 16,
 	STATUS_ECC_ERROR = 1 << 17,
 	STATUS_SKIP_EXPORT = 1 << 18,
 	STATUS_FATAL_HALT = 1 << 23,
-	STATUS_NO_VGPRS = 1 << 24
+	STATUS_NO_VGPRS = 1 << 24,
+	STATUS_BARRIER_COMPLETE = 1 << 30 /* gfx12, which shows it in another register */
 };
 
 enum {
@@ -102,12 +105,17 @@ enum {
 	TRAPSTS_ILLEGAL_INST = 1 << 11,
 	TRAPSTS_WATCH_1 = 1 << 12, /* and the other two above it */
 	TRAPSTS_WATCHES = TRAPSTS_WATCH_0 | 7 * TRAPSTS_WATCH_1,
+	TRAPSTS_START_GFX11 = 1 << 17,
+	TRAPSTS_END_GFX11 = 1 << 18,
+	TRAPSTS_STEP_GFX11 = 1 << 20,
 	TRAPSTS_XNACK_ERROR = 1 << 28
 };
 
+/* gfx12 calls the first two LOADcnt and DScnt, and has the third for scalar loads and messages. */
 enum counter {
 	COUNTER_VM,
 	COUNTER_LGKM,
+	COUNTER_KM,
 	COUNTERS
 };
 
@@ -170,6 +178,7 @@ struct wave {
 	uint32_t status; /* without SCC, EXECZ and VCCZ, which are kept elsewhere */
 	uint32_t trap_status;
 	uint32_t ib_status;
+	uint32_t scheduling_mode; /* gfx12; it has no effect here */
 	uint32_t vgpr_count;
 	uint32_t slot;		 /* among its queue's waves on its XCC, and so in scratch */
 	uint64_t after_m0_write; /* the address that follows the last scalar write of M0 */

@@ -28,7 +28,7 @@ void expect_result(struct wave *wave, const struct instruction *in, struct regis
 	pending->summary |= register_summary(registers.first, registers.count);
 }
 
-void wait_for_loads(struct wave *wave, uint32_t vm_allowed, uint32_t lgkm_allowed)
+void wait_for_loads(struct wave *wave, enum counter counter, uint32_t allowed)
 {
 	struct pending_loads *pending = &wave->pending;
 	uint64_t summary = 0;
@@ -39,7 +39,7 @@ void wait_for_loads(struct wave *wave, uint32_t vm_allowed, uint32_t lgkm_allowe
 		const uint32_t younger =
 			load->out_of_order ? 0 : pending->issued[load->counter] - load->ticket;
 
-		if (younger >= (load->counter == COUNTER_VM ? vm_allowed : lgkm_allowed))
+		if (load->counter == counter && younger >= allowed)
 			continue;
 		summary |= register_summary(load->first, load->count);
 		pending->loads[kept++] = *load;
@@ -51,16 +51,22 @@ void wait_for_loads(struct wave *wave, uint32_t vm_allowed, uint32_t lgkm_allowe
 static void report(struct core *core, const struct instruction *in, const struct register_use *use,
 		   const struct pending_load *load)
 {
+	static const char *const waits[2][COUNTERS] = {
+		{ "s_waitcnt vmcnt(", "s_waitcnt lgkmcnt(" },
+		{ "s_wait_loadcnt ", "s_wait_dscnt ", "s_wait_kmcnt " }
+	};
+	const bool is_split = core->target->family->has_split_counters;
 	const unsigned reg = use->first > load->first ? use->first : load->first;
 	const uint32_t younger = core->wave->pending.issued[load->counter] - load->ticket;
 
 	break_named_rule(core, in, ISA_RULE_WAITCNT,
-			 "it %s %s before any s_waitcnt has covered the load at 0x%" PRIx64
-			 ". Hardware would %s, now and then. Put s_waitcnt %s(%u) before it",
-			 use->written ? "writes" : "reads", register_name(reg).text, load->address,
+			 "it %s %s before any %s has covered the load at 0x%" PRIx64
+			 ". Hardware would %s, now and then. Put %s%u%s before it",
+			 use->written ? "writes" : "reads", register_name(reg).text,
+			 is_split ? "wait" : "s_waitcnt", load->address,
 			 use->written ? "let the load overwrite the result" : "give the old value",
-			 load->counter == COUNTER_VM ? "vmcnt" : "lgkmcnt",
-			 load->out_of_order ? 0 : younger);
+			 waits[is_split][load->counter], load->out_of_order ? 0 : younger,
+			 is_split ? "" : ")");
 }
 
 /* Registers as a run of halves, of which a spared one can only be the first or the last. */

@@ -17,14 +17,14 @@ static const struct encoding {
 	uint8_t words;
 	struct field opcode_top; /* a further bit, where it lies apart from the others */
 } encodings[] = {
-	{ GFX9 | GFX103 | GFX11, VOP1, 0xfe000000, 0x7e000000, { 9, 8 }, .words = 1 },
-	{ GFX9 | GFX103 | GFX11, VOPC, 0xfe000000, 0x7c000000, { 17, 8 }, .words = 1 },
-	{ GFX9 | GFX103 | GFX11, VOP2, 0x80000000, 0x00000000, { 25, 6 }, .words = 1 },
-	{ GFX9 | GFX103 | GFX11, SOP1, 0xff800000, 0xbe800000, { 8, 8 }, .words = 1 },
-	{ GFX9 | GFX103 | GFX11, SOPC, 0xff800000, 0xbf000000, { 16, 7 }, .words = 1 },
-	{ GFX9 | GFX103 | GFX11, SOPP, 0xff800000, 0xbf800000, { 16, 7 }, .words = 1 },
-	{ GFX9 | GFX103 | GFX11, SOPK, 0xf0000000, 0xb0000000, { 23, 5 }, .words = 1 },
-	{ GFX9 | GFX103 | GFX11, SOP2, 0xc0000000, 0x80000000, { 23, 7 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, VOP1, 0xfe000000, 0x7e000000, { 9, 8 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, VOPC, 0xfe000000, 0x7c000000, { 17, 8 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, VOP2, 0x80000000, 0x00000000, { 25, 6 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, SOP1, 0xff800000, 0xbe800000, { 8, 8 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, SOPC, 0xff800000, 0xbf000000, { 16, 7 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, SOPP, 0xff800000, 0xbf800000, { 16, 7 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, SOPK, 0xf0000000, 0xb0000000, { 23, 5 }, .words = 1 },
+	{ GFX9 | GFX103 | SINCE_11, SOP2, 0xc0000000, 0x80000000, { 23, 7 }, .words = 1 },
 	{ GFX9 | GFX11, MTBUF, 0xfc000000, 0xe8000000, { 15, 4 }, .words = 2 },
 	{ GFX9, SMEM, 0xfc000000, 0xc0000000, { 18, 8 }, .words = 2 },
 	{ GFX9, EXP, 0xfc000000, 0xc4000000, { 0, 0 }, .words = 2 },
@@ -42,12 +42,12 @@ static const struct encoding {
 	{ GFX103, MIMG, 0xfc000006, 0xf0000000, { 18, 7 }, .words = 2, { 0, 1 } },
 	/* It may have two words more, but no wave gets past an image instruction. */
 	{ GFX103, MIMG, 0xfc000000, 0xf0000000, { 18, 7 }, .words = 3, { 0, 1 } },
-	{ GFX11, VOPD, 0xfc000000, 0xc8000000, { 22, 4 }, .words = 2 },
-	{ GFX103 | GFX11, VOP3P, 0xff000000, 0xcc000000, { 16, 7 }, .words = 2 },
+	{ SINCE_11, VOPD, 0xfc000000, 0xc8000000, { 22, 4 }, .words = 2 },
+	{ GFX103 | SINCE_11, VOP3P, 0xff000000, 0xcc000000, { 16, 7 }, .words = 2 },
 	{ GFX11, VINTRP, 0xff000000, 0xcd000000, { 16, 7 }, .words = 2 },
-	{ GFX11, LDSDIR, 0xff000000, 0xce000000, { 20, 2 }, .words = 1 },
-	{ GFX103 | GFX11, VOP3, 0xfc000000, 0xd4000000, { 16, 10 }, .words = 2 },
-	{ GFX103 | GFX11, DS, 0xfc000000, 0xd8000000, { 18, 8 }, .words = 2 },
+	{ SINCE_11, LDSDIR, 0xff000000, 0xce000000, { 20, 2 }, .words = 1 },
+	{ GFX103 | SINCE_11, VOP3, 0xfc000000, 0xd4000000, { 16, 10 }, .words = 2 },
+	{ GFX103 | SINCE_11, DS, 0xfc000000, 0xd8000000, { 18, 8 }, .words = 2 },
 	{ GFX11, FLAT, 0xfc030000, 0xdc000000, { 18, 7 }, .words = 2 },
 	{ GFX11, SCRATCH, 0xfc030000, 0xdc010000, { 18, 7 }, .words = 2 },
 	{ GFX11, GLOBAL, 0xfc030000, 0xdc020000, { 18, 7 }, .words = 2 },
@@ -55,7 +55,16 @@ static const struct encoding {
 	{ GFX11, MIMG, 0xfc000001, 0xf0000000, { 18, 8 }, .words = 2 },
 	{ GFX11, MIMG, 0xfc000001, 0xf0000001, { 18, 8 }, .words = 3 },
 	{ GFX103 | GFX11, SMEM, 0xfc000000, 0xf4000000, { 18, 8 }, .words = 2 },
-	{ GFX103 | GFX11, EXP, 0xfc000000, 0xf8000000, { 0, 0 }, .words = 2 },
+	{ GFX103 | SINCE_11, EXP, 0xfc000000, 0xf8000000, { 0, 0 }, .words = 2 },
+	{ GFX12, VINTRP, 0xff000000, 0xcd000000, { 16, 5 }, .words = 2 },
+	{ GFX12, SMEM, 0xfc000000, 0xf4000000, { 13, 6 }, .words = 2 },
+	{ GFX12, FLAT, 0xff000000, 0xec000000, { 14, 8 }, .words = 3 },
+	{ GFX12, SCRATCH, 0xff000000, 0xed000000, { 14, 8 }, .words = 3 },
+	{ GFX12, GLOBAL, 0xff000000, 0xee000000, { 14, 8 }, .words = 3 },
+	{ GFX12, MTBUF, 0xfc3c0000, 0xc4200000, { 14, 4 }, .words = 3 },
+	{ GFX12, MUBUF, 0xfc000000, 0xc4000000, { 14, 8 }, .words = 3 },
+	{ GFX12, MIMG, 0xfc000000, 0xd0000000, { 14, 8 }, .words = 3 },
+	{ GFX12, MIMG, 0xfc000000, 0xe4000000, { 14, 8 }, .words = 3 },
 };
 
 static const char *const refusals[] = {
@@ -65,6 +74,11 @@ static const char *const refusals[] = {
 	[NO_GWS] =
 		"the driver gives no global wave sync to the queues of this GPU. Synchronise the grid with atomics, as ROCm's device library does here",
 	[BRANCH_STACK] = "this form of control flow, which no compiler emits, is not simulated",
+	[NAMED_BARRIERS] =
+		"named barriers, which AMD's RDNA4 guide does not offer, are not simulated",
+	[DYNAMIC_VGPRS] = "only graphics drivers start a wave that can change its number of VGPRs",
+	[REGISTER_BLOCKS] =
+		"moving blocks of registers is not simulated. Compile without LLVM's feature block-vgpr-csr",
 	[DEBUG_AID] = "this aid to debugging the hardware is not simulated",
 };
 
@@ -180,6 +194,8 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 		decode_vector(&decoder);
 	else if (decoder.format <= SOPP)
 		decode_scalar(&decoder);
+	else if (in->opcode->shape.order && (target->instruction_set & GFX12))
+		decode_gfx12_wmma(&decoder);
 	else if (in->opcode->shape.order)
 		decode_mfma(&decoder);
 	else if (decoder.format >= VOP2 && decoder.format <= VOPD)

@@ -1,5 +1,23 @@
 /* Decodes the formats that reach memory or LDS: SMEM, DS, FLAT, GLOBAL, SCRATCH and the buffers. */
 #include "isa/decode/decoder.h"
+#include "isa/matrix/tuples.h"
+
+/* gfx12's SCOPE. Below it are the work-group processor and the shader engine. */
+enum {
+	SCOPE_DEVICE = 2,
+	SCOPE_SYSTEM = 3
+};
+
+/* What the flat and the buffer formats have, wherever a family puts it. */
+struct access_fields {
+	unsigned data, result;
+	unsigned base;		/* the code of a scalar address or descriptor */
+	unsigned scalar_offset; /* from here on for buffers */
+	bool has_index, has_offset;
+	uint8_t buffer_format;
+	bool returns; /* an atomic does */
+	int32_t offset;
+};
 
 static unsigned traits_of(const struct decoder *decoder)
 {
@@ -28,10 +46,23 @@ static unsigned data_registers(const struct decoder *decoder)
 	return divide_up(decoder->in->opcode->bytes, 4);
 }
 
+/* gfx12's vector memory formats have a third word, for the address and the offset. */
+static bool is_long(const struct decoder *decoder)
+{
+	return decoder->fixed_words == 3;
+}
+
 static uint16_t vector_address(struct decoder *decoder, unsigned offset, unsigned count)
 {
-	return use_registers(decoder, REG_VGPR + bits_at(decoder->bits, 32, 8) + offset, count,
-			     false);
+	const uint32_t last_word = decoder->in->words[decoder->fixed_words - 1];
+
+	return use_registers(decoder, REG_VGPR + bits_at(last_word, 0, 8) + offset, count, false);
+}
+
+static void set_scope(struct transfer *transfer, unsigned scope)
+{
+	transfer->coherent |= scope >= SCOPE_DEVICE;
+	transfer->system_scope = scope == SCOPE_SYSTEM;
 }
 
 /* Where data registers are counted from, by the format's ACC bit. */
@@ -65,7 +96,8 @@ static void set_result(struct decoder *decoder, unsigned first, unsigned count)
 }
 
 /* Outside DS, an atomic's second operand follows its first. */
-static void set_data_and_result(struct decoder *decoder, unsigned data, unsigned result)
+static void set_data_and_result(struct decoder *decoder, unsigned data, unsigned result,
+				bool returns)
 {
 	struct transfer *transfer = &decoder->in->transfer;
 	const unsigned count = data_registers(decoder);
@@ -77,25 +109,29 @@ static void set_data_and_result(struct decoder *decoder, unsigned data, unsigned
 		if (total > count)
 			transfer->data[1] = transfer->data[0] + count;
 	}
-	if (returns_value(decoder, transfer->coherent))
-		set_result(decoder, result, count);
+	if (returns_value(decoder, returns))
+		set_result(decoder, result,
+			   has_flag(decoder, TRANSPOSES) ? folded_length(count, decoder->lanes)
+							 : count);
 }
 
 static void decode_smem(struct decoder *decoder)
 {
 	struct transfer *transfer = &decoder->in->transfer;
 	const uint64_t bits = decoder->bits;
+	const struct field offset = decoder->family->smem_offset;
 	const bool has_immediate = decoder->family->null_operand || bit_at(bits, 17);
 	const bool has_register_field = decoder->family->null_operand || bit_at(bits, 14);
 
 	transfer->coherent = field_of(bits, decoder->family->smem_glc);
-	set_data_and_result(decoder, bits_at(bits, 6, 7), bits_at(bits, 6, 7));
+	set_scope(transfer, field_of(bits, decoder->family->smem_scope));
+	set_data_and_result(decoder, bits_at(bits, 6, 7), bits_at(bits, 6, 7), transfer->coherent);
 	if (decoder->in->opcode->operation->sources[0] == TYPE_none)
 		return;
 	transfer->base = scalar_registers(decoder, 2 * bits_at(bits, 0, 6),
 					  has_flag(decoder, BUFFER_BASE) ? 4 : 2, false);
 	if (has_immediate)
-		transfer->offsets[0] = (int32_t)sign_extend(bits_at(bits, 32, 21), 21);
+		transfer->offsets[0] = (int32_t)sign_extend(field_of(bits, offset), offset.width);
 	if (has_register_field || !has_immediate)
 		transfer->scalar_offset = source_operand(
 			decoder, bits_at(bits, has_register_field ? 57 : 32, 7), TYPE_u32);
@@ -146,24 +182,58 @@ static void decode_gws(struct decoder *decoder)
 		decoder->has_odd_tuple = true;
 }
 
+/* The temporal hint's low bit makes an atomic return. */
+static struct access_fields read_long_access(const struct decoder *decoder)
+{
+	const uint64_t bits = decoder->bits;
+	const bool is_buffer = decoder->format == MUBUF || decoder->format == MTBUF;
+
+	return (struct access_fields){ .data = REG_VGPR + bits_at(bits, is_buffer ? 32 : 55, 8),
+				       .result = REG_VGPR + bits_at(bits, 32, 8),
+				       .base = bits_at(bits, is_buffer ? 41 : 0, 7),
+				       .scalar_offset = bits_at(bits, 0, 7),
+				       .has_index = bit_at(bits, 63),
+				       .has_offset = bit_at(bits, 62),
+				       .buffer_format = bits_at(bits, 55, 7),
+				       .returns = bit_at(bits, 52),
+				       .offset = (int32_t)sign_extend(decoder->in->words[2] >> 8,
+								      24) };
+}
+
+static struct access_fields read_short_flat(struct decoder *decoder)
+{
+	const uint64_t bits = decoder->bits;
+	const unsigned file = data_file(decoder, 55);
+	const unsigned offset_bits = decoder->family->flat_offset_bits;
+	const bool glc = field_of(bits, decoder->family->flat_glc);
+
+	decoder->in->transfer.coherent = glc;
+	return (struct access_fields){
+		.data = file + bits_at(bits, 40, 8),
+		.result = file + bits_at(bits, 56, 8),
+		.base = bits_at(bits, 48, 7),
+		.returns = glc,
+		.offset = (int32_t)(decoder->format == FLAT ? bits_at(bits, 0, offset_bits - 1)
+							    : sign_extend(bits, offset_bits))
+	};
+}
+
 static void decode_flat(struct decoder *decoder)
 {
 	struct transfer *transfer = &decoder->in->transfer;
 	const struct target *target = decoder->target;
 	const uint64_t bits = decoder->bits;
-	const unsigned file = data_file(decoder, 55);
-	const unsigned base = bits_at(bits, 48, 7);
+	const struct access_fields fields =
+		is_long(decoder) ? read_long_access(decoder) : read_short_flat(decoder);
+	const unsigned base = fields.base;
 	const bool has_base =
 		decoder->format != FLAT && base != CODE_NO_BASE && !is_null(decoder, base);
 	/* Where null stands for no base, gfx9's code for that stands for no register at all. */
 	const bool has_only_vgpr =
 		decoder->family->null_operand ? is_null(decoder, base) : !has_base;
-	const unsigned offset_bits = decoder->family->flat_offset_bits;
 
-	transfer->coherent = field_of(bits, decoder->family->flat_glc);
 	transfer->lds_operand |= field_of(bits, target->flat_lds) && traits_of(decoder) == LOADS;
-	transfer->offsets[0] = (int32_t)(decoder->format == FLAT ? bits_at(bits, 0, offset_bits - 1)
-								 : sign_extend(bits, offset_bits));
+	transfer->offsets[0] = fields.offset;
 	if (decoder->format == SCRATCH) {
 		if (has_base)
 			transfer->scalar_offset = source_operand(decoder, base, TYPE_u32);
@@ -175,34 +245,51 @@ static void decode_flat(struct decoder *decoder)
 		if (!has_flag(decoder, LANE_ADDRESS))
 			transfer->address = vector_address(decoder, 0, has_base ? 1 : 2);
 	}
-	set_data_and_result(decoder, file + bits_at(bits, 40, 8), file + bits_at(bits, 56, 8));
+	set_data_and_result(decoder, fields.data, fields.result, fields.returns);
+}
+
+static struct access_fields read_short_buffer(struct decoder *decoder)
+{
+	const uint64_t bits = decoder->bits;
+	const unsigned data = data_file(decoder, 55) + bits_at(bits, 40, 8);
+	const bool glc = bit_at(bits, 14);
+
+	decoder->in->transfer.coherent = glc;
+	return (struct access_fields){ .data = data,
+				       .result = data,
+				       .base = 4 * bits_at(bits, 48, 5),
+				       .scalar_offset = bits_at(bits, 56, 8),
+				       .has_index = field_of(bits, decoder->family->buffer_idxen),
+				       .has_offset = field_of(bits, decoder->family->buffer_offen),
+				       .buffer_format = bits_at(bits, 19, 7),
+				       .returns = glc,
+				       .offset = (int32_t)bits_at(bits, 0, 12) };
 }
 
 static void decode_buffer(struct decoder *decoder)
 {
 	struct transfer *transfer = &decoder->in->transfer;
 	const uint64_t bits = decoder->bits;
-	const unsigned data = data_file(decoder, 55) + bits_at(bits, 40, 8);
-	const unsigned has_index = field_of(bits, decoder->family->buffer_idxen);
+	const struct access_fields fields =
+		is_long(decoder) ? read_long_access(decoder) : read_short_buffer(decoder);
 
 	if (field_of(bits, decoder->target->buffer_tfe))
 		decoder->in->objection =
 			"TFE, which serves partly resident textures, is not simulated";
 	if (decoder->format == MTBUF)
-		transfer->buffer_format = bits_at(bits, 19, 7);
+		transfer->buffer_format = fields.buffer_format;
 	else if (traits_of(decoder) == LOADS)
 		transfer->lds_operand |= field_of(bits, decoder->family->buffer_lds);
-	transfer->coherent = bit_at(bits, 14);
-	transfer->offsets[0] = (int32_t)bits_at(bits, 0, 12);
-	transfer->base = scalar_registers(decoder, 4 * bits_at(bits, 48, 5), 4, false);
-	transfer->scalar_offset = source_operand(decoder, bits_at(bits, 56, 8), TYPE_u32);
-	if (decoder->in->length > 8)
-		decoder->illegal = true; /* the offset cannot be a literal */
-	if (has_index)
+	transfer->offsets[0] = fields.offset;
+	transfer->base = scalar_registers(decoder, fields.base, 4, false);
+	transfer->scalar_offset = source_operand(decoder, fields.scalar_offset, TYPE_u32);
+	if (fields.scalar_offset == CODE_LITERAL)
+		decoder->illegal = true;
+	if (fields.has_index)
 		transfer->index = vector_address(decoder, 0, 1);
-	if (field_of(bits, decoder->family->buffer_offen))
-		transfer->address = vector_address(decoder, has_index, 1);
-	set_data_and_result(decoder, data, data);
+	if (fields.has_offset)
+		transfer->address = vector_address(decoder, fields.has_index, 1);
+	set_data_and_result(decoder, fields.data, fields.result, fields.returns);
 }
 
 void decode_memory(struct decoder *decoder)
@@ -213,8 +300,10 @@ void decode_memory(struct decoder *decoder)
 						   .data = { REG_NONE, REG_NONE },
 						   .result = REG_NONE,
 						   .lds_operand = has_flag(decoder, LDS_OPERAND) };
+	if (is_long(decoder))
+		set_scope(&decoder->in->transfer, bits_at(decoder->bits, 50, 2));
 	if (!(traits_of(decoder) & (LOADS | STORES | USES_GWS)))
-		return; /* cache control has no operands that matter here */
+		return; /* cache control has no other operands that matter here */
 	if (traits_of(decoder) & USES_GWS)
 		decode_gws(decoder);
 	else if (decoder->format == SMEM)

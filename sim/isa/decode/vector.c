@@ -181,6 +181,7 @@ static void build_alu(struct decoder *decoder, const struct opcode *opcode, stru
 	alu->output_scale = fields.output_scale;
 	alu->kind = fields.kind;
 	alu->clamp = fields.clamp;
+	alu->always_scales = decoder->family->has_fixed_ieee_mode;
 }
 
 /* Takes the word that follows the instruction, as DPP and SDWA do. */
@@ -361,6 +362,8 @@ static void read_operand_selects(const struct opcode *opcode, unsigned selects,
 		fields->kind |= selects;
 		return;
 	}
+	if (opcode->flags & SELECTS_BYTE)
+		fields->parts[0] = BYTE_0 + 2 * bit_at(selects, 0) + bit_at(selects, 1);
 	for (unsigned i = 0; i < 3; i++)
 		if (bit_at(selects, i) && is_half(encoded_type(opcode, i)))
 			fields->parts[i] = WORD_1;

@@ -112,6 +112,11 @@ INSTRUCTION(sleep, none, none, none, none, 0)
 	core->stop = STOP_SLEEPING;
 }
 
+INSTRUCTION(sleep_by_operand, none, u32, none, none, 0)
+{
+	execute_sleep(core, in);
+}
+
 INSTRUCTION(set_halt, none, none, none, none, 0)
 {
 	struct wave *wave = core->wave;
@@ -134,25 +139,29 @@ INSTRUCTION(wait, none, none, none, none, 0)
 
 	if (!core->wave->pending.count)
 		return;
-	wait_for_loads(core->wave,
+	wait_for_loads(core->wave, COUNTER_VM,
 		       field_of(word, family->vm_count_low) +
-			       16 * field_of(word, family->vm_count_high),
-		       field_of(word, family->lgkm_count));
+			       16 * field_of(word, family->vm_count_high));
+	wait_for_loads(core->wave, COUNTER_LGKM, field_of(word, family->lgkm_count));
 }
 
 /* The opcode's kind is the counter. */
+INSTRUCTION(wait_for_counter, none, none, none, none, 0)
+{
+	wait_for_loads(core->wave, in->opcode->kind, bits_at(in->words[0], 0, 6));
+}
+
+/* The same, with a register that is added to the count. */
 INSTRUCTION(wait_for_one, none, u32, u32, none, 0)
 {
 	const uint32_t added = read_scalar(core->wave, &in->alu[0].sources[1]);
-	uint32_t allowed[COUNTERS] = { ANY_NUMBER, ANY_NUMBER };
 
-	allowed[in->opcode->kind] = bits_at(in->words[0] + added, 0, 6);
-	wait_for_loads(core->wave, allowed[COUNTER_VM], allowed[COUNTER_LGKM]);
+	wait_for_loads(core->wave, in->opcode->kind, bits_at(in->words[0] + added, 0, 6));
 }
 
 INSTRUCTION(wait_for_all, none, none, none, none, 0)
 {
-	wait_for_loads(core->wave, 0, 0);
+	wait_for_all_loads(core->wave);
 }
 
 static void refuse_message(struct core *core, const struct instruction *in, unsigned message)
@@ -219,7 +228,7 @@ static void ask_by_message(struct core *core, const struct instruction *in)
 		return;
 	}
 	write_scalar(core->wave, result.first, reply, result.count == 2);
-	expect_result(core->wave, in, result, COUNTER_LGKM, true);
+	expect_scalar_result(core, in, result);
 }
 
 INSTRUCTION(ask_b32, u32, none, none, none, 0)
@@ -244,6 +253,20 @@ INSTRUCTION(write_back, none, none, none, none, 0)
 {
 	execute_fence(core, in);
 	core->callbacks->write_back(core->context);
+}
+
+/* gfx12's. The caches below system scope are those of one GPU, whose waves share memory here. */
+INSTRUCTION(control_cache, none, none, none, none, 0)
+{
+	const unsigned kind = in->opcode->kind;
+
+	execute_fence(core, in);
+	if (in->transfer.system_scope && (kind & WRITES_BACK))
+		core->callbacks->write_back(core->context);
+	if (in->transfer.system_scope && (kind & INVALIDATES))
+		core->callbacks->refresh(core->context);
+	if (kind == INVALIDATES)
+		count_access(core->wave, COUNTER_VM);
 }
 
 /*

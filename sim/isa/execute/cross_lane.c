@@ -185,20 +185,24 @@ INSTRUCTION(swap_halves, u16, u16, none, none, 0)
 	}
 }
 
-/* Two scalars hold a lane number for each place in a row. */
+/* Two scalars hold a lane number for each place in a row, or a VGPR holds one for each lane. */
 INSTRUCTION(permute_rows, u32, u32, u32, u32, 0)
 {
 	struct wave *wave = core->wave;
 	const struct alu *alu = in->alu;
-	const u64 selectors = join_words(read_scalar(wave, &alu->sources[1]),
-					 read_scalar(wave, &alu->sources[2]));
+	const bool by_lane = alu->sources[2].type == TYPE_none;
+	const u64 selectors = by_lane ? 0
+				      : join_words(read_scalar(wave, &alu->sources[1]),
+						   read_scalar(wave, &alu->sources[2]));
 	const u64 active = active_lanes(wave);
 	u64 written = active;
 	u32 values[MAX_LANES] = { 0 };
 
 	FOR_EACH_LANE(active) {
 		const unsigned row = (lane - lane % ROW_LANES) ^ (alu->kind & PERMLANE_ACROSS_ROWS);
-		const unsigned source = row + bits_at(selectors, 4 * (lane % ROW_LANES), 4);
+		const unsigned source =
+			row + (by_lane ? read_lane(wave, &alu->sources[1], 0, lane) % ROW_LANES
+				       : bits_at(selectors, 4 * (lane % ROW_LANES), 4));
 
 		if (bit_at(active, source) || (alu->kind & PERMLANE_FETCH_INACTIVE))
 			values[lane] = read_lane(wave, alu->sources, 0, source);
@@ -206,6 +210,11 @@ INSTRUCTION(permute_rows, u32, u32, u32, u32, 0)
 			written &= ~(UINT64_C(1) << lane);
 	}
 	write_lanes(wave, alu->result, values, written);
+}
+
+INSTRUCTION(permute_rows_by_lane, u32, u32, u32, none, 0)
+{
+	execute_permute_rows(core, in);
 }
 
 INSTRUCTION(swap_wave_halves, u32, u32, none, none, 0)
@@ -263,14 +272,15 @@ INSTRUCTION(swizzle, none, u32, none, none, LOADS)
 	finish_crossbar(wave, in, values);
 }
 
-/* The lane that an address names. On RDNA each half of a wave64 keeps to itself. */
+/* The lane that an address names. */
 static unsigned addressed_lane(const struct core *core, const struct transfer *transfer,
 			       unsigned lane)
 {
 	const u32 address =
 		vector_register(core->wave, transfer->address)[lane] + transfer->offsets[0];
 
-	return merge_bits(lane, address / 4, core->target->family->has_wave32 ? 31 : 63);
+	return merge_bits(lane, address / 4,
+			  core->target->family->permutes_by_halves ? 31 : core->wave->lanes - 1);
 }
 
 INSTRUCTION(push_to_lanes, none, u32, none, none, LOADS | STORES)
@@ -284,6 +294,7 @@ INSTRUCTION(push_to_lanes, none, u32, none, none, LOADS | STORES)
 	finish_crossbar(wave, in, values);
 }
 
+/* With a kind of 1 it also reads the lanes that are not active. */
 INSTRUCTION(pull_from_lanes, none, u32, none, none, LOADS | STORES)
 {
 	struct wave *wave = core->wave;
@@ -293,7 +304,7 @@ INSTRUCTION(pull_from_lanes, none, u32, none, none, LOADS | STORES)
 	FOR_EACH_LANE(active) {
 		const unsigned source = addressed_lane(core, &in->transfer, lane);
 
-		if (bit_at(active, source))
+		if (bit_at(active, source) || in->opcode->kind)
 			values[lane] = vector_register(wave, in->transfer.data[0])[source];
 	}
 	finish_crossbar(wave, in, values);

@@ -158,7 +158,8 @@ static f64 scaled(f64 value, unsigned output_scale, f64 smallest)
 void apply_output_modifiers(const struct alu *alu, u32 mode, u64 lanes, lane_row *result)
 {
 	const enum type type = alu->operation->result;
-	const bool scales = alu->output_scale && output_scale_applies(alu->operation, mode);
+	const bool scales = alu->output_scale &&
+			    (alu->always_scales || output_scale_applies(alu->operation, mode));
 
 	FOR_EACH_LANE(lanes) {
 		f64 value = read_float(result, type, lane);

@@ -1,18 +1,20 @@
 /*
  * Traps, exceptions and the hardware registers. The kernel's first-level handler is not executed:
- * enter_trap leaves the state that it would (Linux, cwsr_trap_handler_gfx9.asm and _gfx10.asm).
+ * enter_trap leaves the state that it would (Linux, cwsr_trap_handler_gfx*.asm).
  */
 #include "isa/check/waitcnt.h"
 #include "isa/operations.h"
+#include "isa/split_registers.h"
 
 #define TTMP_DEBUG_MODE (1U << 23)
 #define IB_STATUS_REPLAY 0x1f8000U /* the bits that go to the top of the flags' ttmp */
 #define IB_STATUS_SHIFT 11
+#define STATE_PRIV_NOT_KEPT 0x8c00U /* gfx12: the system priority and the poison error */
 #define STATUS_WRITABLE                                                                \
 	(STATUS_SPI_PRIORITY | STATUS_USER_PRIORITY | STATUS_HALT | STATUS_ECC_ERROR | \
 	 STATUS_SKIP_EXPORT)
 
-/* From LLVM's SIDefines.h. Where gfx9 and gfx11 differ, the suffix says whose it is. */
+/* From LLVM's SIDefines.h. Where the families differ, the suffix says whose it is. */
 enum {
 	HWREG_MODE = 1,
 	HWREG_STATUS = 2,
@@ -26,7 +28,8 @@ enum {
 	HWREG_FLAT_SCRATCH_HI = 21,
 	HWREG_HW_ID1_GFX11 = 23,
 	HWREG_IB_STS2_GFX11 = 28,
-	HWREG_SHADER_CYCLES_GFX11 = 29
+	HWREG_SHADER_CYCLES_GFX11 = 29,
+	HWREG_SHADER_CYCLES_HI_GFX12 = 30
 };
 
 uint32_t read_status(const struct wave *wave)
@@ -69,6 +72,17 @@ bool has_reason_to_trap(const struct target *target, const struct wave *wave)
 	return can_trap(wave) && (wave->trap_status & enabled);
 }
 
+/* The second level runs in the plain scheduling mode, and has to put the program's back. */
+static void put_gfx12_state_aside(struct wave *wave)
+{
+	uint32_t *ttmp = &wave->sgpr[REG_TTMP];
+
+	ttmp[12] = read_split_register(wave, SPLIT_STATE_PRIV) & ~STATE_PRIV_NOT_KEPT;
+	ttmp[1] = with_scheduling_mode(ttmp[1], wave);
+	ttmp[11] = with_scheduling_mode(ttmp[11], wave);
+	wave->scheduling_mode = 0;
+}
+
 static void pass_through_first_level(struct core *core)
 {
 	struct wave *wave = core->wave;
@@ -76,6 +90,8 @@ static void pass_through_first_level(struct core *core)
 
 	set_scalar_pair(wave, REG_TTMP + 2, core->traps.handler);
 	wave->sgpr[REG_TTMP + 12] = read_status(wave) & ~(STATUS_SPI_PRIORITY | STATUS_ECC_ERROR);
+	if (core->target->family->has_split_registers)
+		put_gfx12_state_aside(wave);
 	set_scalar_pair(wave, REG_TTMP + 14, core->traps.memory);
 	*flags = merge_bits(*flags, core->traps.debug_mode ? TTMP_DEBUG_MODE : 0, TTMP_DEBUG_MODE);
 	if (core->target->family->saves_ib_status) {
@@ -84,7 +100,10 @@ static void pass_through_first_level(struct core *core)
 		wave->ib_status = 0;
 	}
 	/* The first level has loaded the handler's address and tested it. */
-	wait_for_loads(wave, ANY_NUMBER, 0);
+	if (core->target->family->has_split_counters)
+		wait_for_all_loads(wave);
+	else
+		wait_for_loads(wave, COUNTER_LGKM, 0);
 	wave->scc = true;
 }
 
@@ -93,7 +112,8 @@ static void call_handler(struct core *core, unsigned trap_id)
 	struct wave *wave = core->wave;
 
 	wave->status |= STATUS_PRIV;
-	set_scalar_pair(wave, REG_TTMP, wave->pc | (uint64_t)trap_id << PC_BITS);
+	set_scalar_pair(wave, REG_TTMP,
+			wave->pc | (uint64_t)trap_id << core->target->family->trap_id.first);
 	if (!core->traps.is_first_level)
 		pass_through_first_level(core);
 	wave->pc = core->traps.handler;
@@ -122,7 +142,7 @@ void enter_trap(struct core *core, unsigned trap_id)
 
 INSTRUCTION(trap, none, none, none, none, 0)
 {
-	const unsigned trap_id = bits_at(in->words[0], 0, 8);
+	const unsigned trap_id = bits_at(in->words[0], 0, core->target->family->trap_id.width);
 
 	core->wave->pc = in->address;
 	core->stop = STOP_RESCHEDULE;
@@ -154,7 +174,10 @@ static uint32_t read_hardware_register(struct core *core, unsigned id)
 {
 	const struct wave *wave = core->wave;
 	const uint32_t unit = core->group->unit;
+	const bool is_split = core->target->family->has_split_registers;
 
+	if (is_split && is_split_register(id))
+		return read_split_register(wave, id);
 	switch (id) {
 	case HWREG_MODE:
 		return wave->mode;
@@ -172,7 +195,7 @@ static uint32_t read_hardware_register(struct core *core, unsigned id)
 	case HWREG_GPR_ALLOC:
 		return (wave->vgpr_count / 4 - 1) << core->target->family->vgpr_size_shift;
 	case HWREG_LDS_ALLOC:
-		return (uint32_t)core->group->lds.size / 256 << 12;
+		return (uint32_t)core->group->lds.size / (is_split ? 512 : 256) << 12;
 	case HWREG_SH_MEM_BASES:
 		return (wave->sgpr[REG_SHARED_BASE + 1] & 0xffff0000) |
 		       wave->sgpr[REG_PRIVATE_BASE + 1] >> 16;
@@ -183,7 +206,9 @@ static uint32_t read_hardware_register(struct core *core, unsigned id)
 	case HWREG_IB_STS2_GFX11:
 		return wave->lanes / 64 << 11;
 	case HWREG_SHADER_CYCLES_GFX11:
-		return bits_at(core->callbacks->clock(core->context), 0, 20);
+		return bits_at(core->callbacks->clock(core->context), 0, is_split ? 32 : 20);
+	case HWREG_SHADER_CYCLES_HI_GFX12:
+		return is_split ? core->callbacks->clock(core->context) >> 32 : 0;
 	default:
 		return 0;
 	}
@@ -195,7 +220,9 @@ static void write_hardware_register(struct core *core, unsigned id, uint32_t val
 	const bool privileged = wave->status & STATUS_PRIV;
 	const bool may_move_scratch = privileged || !core->target->architected_scratch;
 
-	if (id == HWREG_MODE) {
+	if (core->target->family->has_split_registers && is_split_register(id)) {
+		write_split_register(wave, id, value, privileged);
+	} else if (id == HWREG_MODE) {
 		wave->mode = value;
 	} else if (id == HWREG_TRAPSTS) {
 		wave->trap_status = value;

@@ -200,6 +200,8 @@ ALWAYS_INLINE u32 mode_for(const struct operation *operation, u32 mode)
 {
 	if (operation->traits & APPROXIMATES)
 		mode &= ~MODE_ROUNDING;
+	if (operation->traits & NEVER_FLUSHES)
+		mode |= MODE_DENORMALS;
 	return operation->traits & ALWAYS_FLUSHES ? mode & ~MODE_DENORMALS : mode;
 }
 

@@ -22,33 +22,40 @@ enum {
 #define SUM (ROUNDS | PASSES_NANS)
 #define PRODUCT (ROUNDS | PASSES_NANS | UNDERFLOWS)
 
+#define MIN(format, a, b) format##_choose(a, b, false, mode, kind)
+#define MAX(format, a, b) format##_choose(a, b, true, mode, kind)
+
 /* What min, max and class need to know of a format. Halves use the functions of doubles. */
 #define DEFINE_ORDERING(type, word, quiet_bit)                                                     \
 	ALWAYS_INLINE bool type##_signals(type value)                                              \
 	{                                                                                          \
 		return isnan(value) & !(type##_bits(value) & (quiet_bit));                         \
 	}                                                                                          \
-	/* A NaN loses, unless it signals in IEEE mode; -0 is below +0. */                         \
-	ALWAYS_INLINE type type##_choose(type a, type b, bool larger, u32 mode)                    \
+	/* -0 is below +0. Of two NaNs, one that signals comes first. */                           \
+	ALWAYS_INLINE type type##_choose(type a, type b, bool larger, u32 mode, u32 kind)          \
 	{                                                                                          \
 		const word x = type##_bits(a);                                                     \
 		const word y = type##_bits(b);                                                     \
-		const bool ieee = mode & MODE_IEEE;                                                \
-		word chosen = ((larger ? a > b : a < b) | isnan(b)) ? x : y;                       \
+		const bool a_is_nan = isnan(a), b_is_nan = isnan(b), ieee = mode & MODE_IEEE;      \
+		const bool nan_wins = kind == PREFERS_NANS;                                        \
+		const bool signal_wins = nan_wins | (ieee & (kind == NANS_BY_MODE));               \
+		const bool first_nan_wins = nan_wins | (b_is_nan & (kind == PREFERS_NUMBERS));     \
+		word chosen = ((larger ? a > b : a < b) | b_is_nan) ? x : y;                       \
                                                                                                    \
 		chosen = a == b ? (larger ? x & y : x | y) : chosen;                               \
-		chosen = (ieee & type##_signals(b)) ? y | (quiet_bit) : chosen;                    \
-		chosen = (ieee & type##_signals(a)) ? x | (quiet_bit) : chosen;                    \
+		chosen = (nan_wins & b_is_nan) ? y : chosen;                                       \
+		chosen = (first_nan_wins & a_is_nan) ? x | (quiet_bit) : chosen;                   \
+		chosen = (signal_wins & type##_signals(b)) ? y | (quiet_bit) : chosen;             \
+		chosen = (signal_wins & type##_signals(a)) ? x | (quiet_bit) : chosen;             \
 		return type##_from_bits(chosen);                                                   \
 	}                                                                                          \
-	static type type##_median(type a, type b, type c, u32 mode)                                \
+	static type type##_median(type a, type b, type c, u32 mode, u32 kind)                      \
 	{                                                                                          \
-		const type low = type##_choose(a, b, false, mode);                                 \
-		const type high = type##_choose(a, b, true, mode);                                 \
+		const type low = MIN(type, a, b);                                                  \
                                                                                                    \
 		if (isnan(a) || isnan(b) || isnan(c))                                              \
-			return type##_choose(low, c, false, mode);                                 \
-		return type##_choose(low, type##_choose(high, c, false, mode), true, mode);        \
+			return MIN(type, low, c);                                                  \
+		return MAX(type, low, MIN(type, MAX(type, a, b), c));                              \
 	}                                                                                          \
 	ALWAYS_INLINE u32 type##_class(type value, type smallest_normal)                           \
 	{                                                                                          \
@@ -63,9 +70,6 @@ enum {
 
 DEFINE_ORDERING(f32, u32, UINT32_C(1) << 22)
 DEFINE_ORDERING(f64, u64, UINT64_C(1) << 51)
-
-#define MIN(format, a, b) format##_choose(a, b, false, mode)
-#define MAX(format, a, b) format##_choose(a, b, true, mode)
 
 /* The unfused form rounds twice, and knows no denormals. */
 ALWAYS_INLINE f32 multiply_then_add(f32 a, f32 b, f32 c)
@@ -162,7 +166,7 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 	PLAIN(max3_##type, type, type, type, type, 0, MAX(format, MAX(format, a, b), c)) \
 	PLAIN(maxmin_##type, type, type, type, type, 0, MIN(format, MAX(format, a, b), c)) \
 	PLAIN(minmax_##type, type, type, type, type, 0, MAX(format, MIN(format, a, b), c)) \
-	PLAIN(med3_##type, type, type, type, type, 0, format##_median(a, b, c, mode))
+	PLAIN(med3_##type, type, type, type, type, 0, format##_median(a, b, c, mode, kind))
 
 /* The suffix is that of libm's functions. */
 #define TO_INTEGRAL(MACRO, type, suffix) \

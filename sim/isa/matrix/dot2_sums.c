@@ -3,22 +3,9 @@
  * one lane and any operands. This is the same for finite factors, without a branch and with each
  * factor taken apart only once, since a matrix library spends most of its time here.
  */
-#include "isa/matrix/split.h"
+#include "isa/matrix/totals.h"
 
 #include <math.h>
-
-/* The grid lies this far below the larger product's factors, or else below the addend. */
-#define BITS_OF_PRODUCTS 24
-#define BITS_OF_ADDEND 26
-
-#define LEAST_HALF_EXPONENT (-14)
-#define LARGEST_HALF 65504.0F
-#define F32_QUIET 0x400000U
-
-/* In units of 2^grid, counted in the direction of the addend's sign. */
-struct total {
-	i32 units, grid;
-};
 
 ALWAYS_INLINE i32 complemented(f32 product, u32 addend_sign)
 {
@@ -27,6 +14,7 @@ ALWAYS_INLINE i32 complemented(f32 product, u32 addend_sign)
 	return (i32)f32_from_bits(bits) - (i32)(bits >> 31);
 }
 
+/* The units are counted in the direction of the addend's sign. */
 ALWAYS_INLINE struct total add_pair(const struct terms *terms, unsigned k, size_t lane, u32 addend,
 				    i32 least_exponent)
 {
@@ -54,25 +42,6 @@ ALWAYS_INLINE u32 round_to_single(struct total total, u32 addend_sign)
 				      : (rounded & F32_SIGN) | F32_EXPONENT;
 
 	return bits & -(u32)(total.units != 0) & -(u32)(field > 0);
-}
-
-/* Adding a large number and taking it away again rounds to that number's last place. */
-ALWAYS_INLINE u32 round_to_half(struct total total, u32 addend_sign, f32 beyond_range)
-{
-	const i32 magnitude = total.units < 0 ? -total.units : total.units;
-	const i32 top = (i32)(f32_bits((f32)magnitude) >> 23) - 127 + total.grid;
-	const f64 large = double_power_of_two(LARGER(top, LEAST_HALF_EXPONENT) - 10 + 52);
-	const f32 rounded = (f32)(magnitude * double_power_of_two(total.grid) + large - large);
-	const u32 bits = f32_bits(rounded > LARGEST_HALF ? beyond_range : rounded);
-
-	return bits ? bits | (((u32)total.units & F32_SIGN) ^ addend_sign) : 0;
-}
-
-ALWAYS_INLINE u32 unless_special(u32 addend, u32 sum)
-{
-	const u32 special = (addend & ~F32_SIGN) > F32_EXPONENT ? addend | F32_QUIET : addend;
-
-	return is_finite_word(addend) ? sum : special;
 }
 
 ALWAYS_INLINE void add_as_singles(lane_row *sums, const struct terms *terms, unsigned count,

@@ -1,4 +1,4 @@
-/* What tells one MFMA opcode from another, as constant data. For any thread. */
+/* What tells one matrix opcode from another, as constant data. For any thread. */
 #ifndef SIM_ISA_MATRIX_SHAPE_H
 #define SIM_ISA_MATRIX_SHAPE_H
 
@@ -33,7 +33,7 @@ extern const struct factor_format factor_formats[];
 
 /* D = A B + C for each block. C and D are square. */
 struct matrix_shape {
-	uint8_t order; /* M and N; 0 if the opcode is no MFMA */
+	uint8_t order; /* M and N; 0 unless the opcode is an MFMA or gfx12's WMMA */
 	uint8_t depth; /* K */
 	uint8_t blocks;
 	uint8_t a, b;	/* enum factor_type */

@@ -42,6 +42,9 @@ extern const struct arithmetic integer_sums, single_sums, double_sums, pairwise_
 /* For gfx11, by the format of the sums. These are f32 throughout, and no factor may be special. */
 extern const struct arithmetic dot2_f32_sums, dot2_f16_sums, dot2_bf16_sums;
 
+/* For gfx12, likewise. These take any factors. */
+extern const struct arithmetic grouped_f32_sums, grouped_f16_sums, grouped_bf16_sums;
+
 /* Compiles the preparation and NAME_add for each host. */
 #define ARITHMETIC(name, preparation, words)                                                     \
 	ARITHMETIC_FOR_HOST(name, preparation, portable, )                                       \

@@ -4,7 +4,7 @@
  * across the lanes and then the registers, one element in each.
  */
 #include "isa/execute/dot.h"
-#include "isa/matrix/split.h"
+#include "isa/matrix/totals.h"
 #include "isa/operations.h"
 
 #define ORDER 16
@@ -115,17 +115,6 @@ ALWAYS_INLINE unsigned lane_of_row(unsigned band, unsigned run)
 	return ORDER * run + RUNS * band + run;
 }
 
-/* The float is one that a half holds exactly. */
-ALWAYS_INLINE u32 narrow_half(u32 bits)
-{
-	const u32 magnitude = bits & ~F32_SIGN;
-	const u32 least = f32_bits(0x1p-14F);
-	const u32 denormal = (u32)(i32)(f32_from_bits(SMALLER(magnitude, least)) * 0x1p24F);
-	const u32 normal = (magnitude >> 13) - ((is_finite_word(bits) ? 112U : 224U) << 10);
-
-	return (bits >> 16 & F16_SIGN) | (magnitude < least ? denormal : normal);
-}
-
 ALWAYS_INLINE void add_band(struct product *product, const struct form *form, enum host host,
 			    unsigned band)
 {
@@ -136,16 +125,9 @@ ALWAYS_INLINE void add_band(struct product *product, const struct form *form, en
 			for (size_t run = 0; run < RUNS; run++)
 				fill_run(&product->terms.a[k][word][ORDER * run],
 					 product->a[k][word][lane_of_row(band, run)], ORDER);
-	if (has_short_sums(form))
-		FOR_ALL_LANES
-			sums[0][lane] = form->sum_type == TYPE_f16
-						? f32_bits(f32_of_half(sums[0][lane]))
-						: sums[0][lane] << 16;
+	widen_sums(sums[0], form->sum_type);
 	form->arithmetic->add[host](sums, &product->terms, &product->rules);
-	if (has_short_sums(form))
-		FOR_ALL_LANES
-			sums[0][lane] = form->sum_type == TYPE_f16 ? narrow_half(sums[0][lane])
-								   : sums[0][lane] >> 16;
+	narrow_sums(sums[0], form->sum_type);
 }
 
 ALWAYS_INLINE bool has_special_factor(const struct product *product)

@@ -45,6 +45,14 @@ uint8_t *host_address(struct core *core, uint64_t address, bool in_lds, enum isa
 	return (uint8_t *)span->host + (address - span->start);
 }
 
+uint8_t *pass_cache(struct core *core, uint64_t address, unsigned size, enum isa_access access)
+{
+	const struct isa_span *span = find_span(core, address, access);
+
+	return span->is_cached ? core->callbacks->pass_cache(core->context, address, size)
+			       : (uint8_t *)span->host + (address - span->start);
+}
+
 /* The orderings pair with the atomics of other workers and of the host program. */
 ALWAYS_INLINE void move_bytes(uint8_t *host, void *bytes, unsigned size, enum isa_access access)
 {
@@ -87,7 +95,11 @@ void move_lane(struct core *core, const struct places *places, unsigned lane, vo
 			available = smaller_of(available, element - address % element);
 		const unsigned piece = smaller_of(size, available);
 
+		if (places->passes_cache)
+			host = pass_cache(core, address, piece, access);
 		move_bytes(host, next, piece, access);
+		if (places->passes_cache && access == ISA_WRITE)
+			pass_cache(core, address, piece, access);
 		next += piece;
 		size -= piece;
 		address += piece;
@@ -211,7 +223,7 @@ ALWAYS_INLINE void move_lanes(struct core *core, const struct instruction *in,
 		FOR_EACH_LANE(whole)
 			if (!core->stop)
 				check_lds_access(core, in, addresses[lane], size, access);
-	if (whole && places->element <= 4) {
+	if (whole && places->element <= 4 && !places->passes_cache) {
 		const struct isa_span *span =
 			places->in_lds ? &core->group->lds
 				       : find_span(core, addresses[__builtin_ctzll(whole)], access);

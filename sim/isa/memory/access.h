@@ -21,6 +21,7 @@ struct places {
 	uint32_t element;	    /* 0 unless swizzled */
 	uint32_t stride;
 	bool in_lds;
+	bool passes_cache; /* as an access of system scope does */
 };
 
 /* Where the lanes of a vector memory instruction point. A flat one may reach three spaces. */
@@ -38,6 +39,12 @@ void locate(struct core *core, const struct instruction *in, unsigned which, uns
 /* NULL outside LDS, and after a fault. At least *available bytes follow the result. */
 uint8_t *host_address(struct core *core, uint64_t address, bool in_lds, enum isa_access access,
 		      uint64_t *available);
+
+/*
+ * For bytes that host_address has found outside LDS: their place in memory, behind the data cache.
+ * Call it again once they are changed, so that the cache follows.
+ */
+uint8_t *pass_cache(struct core *core, uint64_t address, unsigned size, enum isa_access access);
 
 /* One lane's bytes. Those beyond a buffer's or the LDS's end read as zero, and are not written. */
 void move_lane(struct core *core, const struct places *places, unsigned lane, void *bytes,

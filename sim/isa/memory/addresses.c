@@ -249,4 +249,6 @@ void locate(struct core *core, const struct instruction *in, unsigned which, uns
 	default:
 		locate_in_buffer(core, in, size, destinations);
 	}
+	for (unsigned i = 0; in->transfer.system_scope && i < destinations->count; i++)
+		destinations->spaces[i].passes_cache = !destinations->spaces[i].in_lds;
 }

@@ -56,6 +56,8 @@ static u64 combine(enum atomic kind, unsigned size, u64 old, u64 data, u64 secon
 		return data - old;
 	case SUB_CLAMPED:
 		return old - SMALLER(old, data);
+	case SUB_IF_ENOUGH:
+		return old >= data ? old - data : old;
 	case MIN_SIGNED:
 		return is_less ? data : old;
 	case MAX_SIGNED:
@@ -124,9 +126,15 @@ uint64_t update_atomically(struct core *core, const struct instruction *in, uint
 
 	if (!host)
 		return 0;
-	if (!in_lds)
-		return size == 4 ? update_word(host, kind, operands)
-				 : update_pair(host, kind, operands);
+	if (!in_lds) {
+		if (in->transfer.system_scope)
+			host = pass_cache(core, address, size, ISA_ATOMIC);
+		old = size == 4 ? update_word(host, kind, operands)
+				: update_pair(host, kind, operands);
+		if (in->transfer.system_scope)
+			pass_cache(core, address, size, ISA_ATOMIC);
+		return old;
+	}
 	/* One thread runs all waves of a group, so LDS needs no atomics of the host. */
 	if (core->group->lds_history)
 		check_lds_access(core, in, address, size, ISA_ATOMIC);

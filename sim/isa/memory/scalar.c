@@ -23,25 +23,27 @@ static void locate_scalar(const struct core *core, const struct instruction *in,
 	const uint64_t added = (uint32_t)read_scalar(core->wave, &transfer->scalar_offset);
 	const uint64_t offset = (uint64_t)(int64_t)transfer->offsets[0] +
 				added * (flags & SCRATCH_BASE ? SCRATCH_OFFSET_UNIT : 1);
+	const uint64_t aligned = -smaller_of(in->opcode->bytes, 4);
 	uint64_t base = scalar_pair(core->wave, transfer->base);
 
 	place->places = (struct places){ .addresses = &place->address,
 					 .valid_bytes = &place->valid_bytes,
-					 .lanes = 1 };
+					 .lanes = 1,
+					 .passes_cache = transfer->system_scope };
 	if (flags & BUFFER_BASE) {
 		const struct buffer buffer = read_buffer(core, transfer->base);
 		const uint64_t size =
 			(uint64_t)buffer.records * (buffer.stride ? buffer.stride : 1);
-		const uint64_t left = size - smaller_of(offset & ~UINT64_C(3), size);
+		const uint64_t left = size - smaller_of(offset & aligned, size);
 
 		base = buffer.base;
 		place->places.clipped = left < in->opcode->bytes;
 		place->valid_bytes = left & ~3U;
 	}
-	place->address = (base + offset) & ~UINT64_C(3);
+	place->address = (base + offset) & aligned;
 }
 
-static void deliver(struct wave *wave, const struct instruction *in, const uint32_t *words)
+static void deliver(struct core *core, const struct instruction *in, const uint32_t *words)
 {
 	const struct register_use result = { .first = in->transfer.result,
 					     .count = in->transfer.result_count };
@@ -49,8 +51,8 @@ static void deliver(struct wave *wave, const struct instruction *in, const uint3
 	if (!result.count)
 		return;
 	for (unsigned i = 0; i < result.count; i++)
-		write_scalar(wave, result.first + i, words[i], false);
-	expect_result(wave, in, result, COUNTER_LGKM, true);
+		write_scalar(core->wave, result.first + i, words[i], false);
+	expect_scalar_result(core, in, result);
 }
 
 INSTRUCTION(scalar_load, none, u64, none, none, LOADS)
@@ -59,10 +61,13 @@ INSTRUCTION(scalar_load, none, u64, none, none, LOADS)
 	uint32_t words[MAX_SCALAR_WORDS];
 
 	locate_scalar(core, in, &place);
+	words[0] = 0;
 	move_lane(core, &place.places, 0, words, in->opcode->bytes, ISA_READ);
+	if (in->opcode->flags & SIGNED)
+		words[0] = (uint32_t)sign_extend(words[0], 8 * in->opcode->bytes);
 	if (UNLIKELY(core->watching))
 		check_watches(core, in, &place.places);
-	deliver(core->wave, in, words);
+	deliver(core, in, words);
 }
 
 INSTRUCTION(scalar_store, none, u64, none, none, STORES)
@@ -90,12 +95,12 @@ INSTRUCTION(scalar_atomic, none, u64, none, none, LOADS | STORES)
 		old = update_atomically(core, in, place.address, false, operands);
 	if (UNLIKELY(core->watching))
 		check_watches(core, in, &place.places);
-	deliver(core->wave, in, (const uint32_t[MAX_SCALAR_WORDS]){ (uint32_t)old, old >> 32 });
+	deliver(core, in, (const uint32_t[MAX_SCALAR_WORDS]){ (uint32_t)old, old >> 32 });
 }
 
 INSTRUCTION(read_clock, none, none, none, none, LOADS)
 {
 	const uint64_t now = core->callbacks->clock(core->context);
 
-	deliver(core->wave, in, (const uint32_t[MAX_SCALAR_WORDS]){ (uint32_t)now, now >> 32 });
+	deliver(core, in, (const uint32_t[MAX_SCALAR_WORDS]){ (uint32_t)now, now >> 32 });
 }

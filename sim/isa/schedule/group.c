@@ -171,20 +171,57 @@ bool is_held_by_gws_barrier(const struct group *group)
 	return any_held;
 }
 
-/* Call when no wave can run. A barrier does not wait for waves that have ended. */
-static enum progress pass_barrier(struct group *group)
+/* Once all members have signalled. Returns the waves that were waiting; the others find a flag. */
+static uint32_t complete_split_barrier(struct group *group)
 {
-	bool any_waiting = false;
+	uint32_t released = 0;
+
+	if (!group->state.barrier_signals ||
+	    group->state.barrier_signals < group->state.barrier_members)
+		return 0;
+	group->state.barrier_signals = 0;
+	group->state.barriers++;
+	for (unsigned i = 0; i < group->wave_count; i++) {
+		uint32_t *status = &group->waves[i]->status;
+
+		if (*status & STATUS_IN_BARRIER)
+			released |= 1U << i;
+		else
+			*status |= STATUS_BARRIER_COMPLETE;
+		*status &= ~STATUS_IN_BARRIER;
+	}
+	return released;
+}
+
+static enum progress report_missing_signals(struct core *core, struct group *group,
+					    struct wave *waiting)
+{
+	core->wave = waiting;
+	break_rule(
+		core, NULL,
+		"all %u waves of the group are in s_barrier_wait, but only %u have signalled. Hardware would hang. Put s_barrier_signal -1 before each wait",
+		group->state.barrier_members, group->state.barrier_signals);
+	group->dispatch->stopped = true;
+	return GROUP_STUCK;
+}
+
+/* Call when no wave can run. A barrier does not wait for waves that have ended. */
+static enum progress pass_barrier(struct core *core, struct group *group)
+{
+	struct wave *waiting = NULL;
 
 	for (unsigned i = 0; i < group->wave_count; i++) {
-		const struct wave *wave = group->waves[i];
+		struct wave *wave = group->waves[i];
 
 		if (!wave->ended && is_halted(wave))
 			return GROUP_STUCK;
-		any_waiting |= !wave->ended;
+		if (!wave->ended)
+			waiting = wave;
 	}
-	if (!any_waiting)
+	if (!waiting)
 		return GROUP_FINISHED;
+	if (core->target->family->has_split_barrier)
+		return report_missing_signals(core, group, waiting);
 	for (unsigned i = 0; i < group->wave_count; i++)
 		group->waves[i]->status &= ~STATUS_IN_BARRIER;
 	group->state.barriers++;
@@ -223,7 +260,7 @@ enum progress run_group(struct core *core, struct group *group, uint32_t budget)
 	while (core->executed < end) {
 		if (idle == everyone) {
 			const enum progress progress =
-				any_sleeping ? GROUP_SLEEPING : pass_barrier(group);
+				any_sleeping ? GROUP_SLEEPING : pass_barrier(core, group);
 
 			if (progress != GROUP_BUSY)
 				return progress;
@@ -243,6 +280,8 @@ enum progress run_group(struct core *core, struct group *group, uint32_t budget)
 		any_sleeping |= stop == STOP_SLEEPING;
 		if (stop == STOP_SLEEPING || !can_run(wave))
 			idle |= 1U << index;
+		group->state.barrier_members -= stop == STOP_ENDED;
+		idle &= ~complete_split_barrier(group);
 	}
 	return GROUP_BUSY;
 }

@@ -63,11 +63,13 @@ enum {
 	RSRC2_EXCEPTIONS = 24
 };
 
-static uint32_t initial_mode(const struct kernel_descriptor *descriptor)
+static uint32_t initial_mode(const struct family *family,
+			     const struct kernel_descriptor *descriptor)
 {
 	const uint32_t rsrc1 = descriptor->rsrc1;
 
 	return bits_at(rsrc1, RSRC1_FLOAT_MODE, 8) |
+	       (family->has_fixed_ieee_mode ? MODE_DX10_CLAMP | MODE_IEEE : 0) |
 	       (bit_at(rsrc1, RSRC1_DX10_CLAMP) ? MODE_DX10_CLAMP : 0) |
 	       (bit_at(rsrc1, RSRC1_IEEE) ? MODE_IEEE : 0) |
 	       (bit_at(rsrc1, RSRC1_FP16_OVERFLOW) ? MODE_FP16_OVERFLOW : 0) |
@@ -148,7 +150,7 @@ static void read_descriptor(struct dispatch *dispatch, const struct dispatch_pac
 				? 32
 				: 64;
 	count_registers(target, &descriptor, kernel);
-	kernel->mode = initial_mode(&descriptor);
+	kernel->mode = initial_mode(target->family, &descriptor);
 	kernel->rsrc2 = descriptor.rsrc2;
 	kernel->uses_scratch = bit_at(descriptor.rsrc2, RSRC2_SCRATCH) && packet->private_bytes;
 	/* The register that takes the entry point drops the low 8 bits. */
@@ -283,7 +285,7 @@ static void set_system_sgprs(const struct group *group, struct wave *wave)
 	uint32_t *next = &wave->sgpr[bits_at(rsrc2, RSRC2_USER_SGPRS, 5)];
 
 	for (unsigned i = 0; i < 3; i++)
-		if (bit_at(rsrc2, RSRC2_GROUP_ID + i))
+		if (bit_at(rsrc2, RSRC2_GROUP_ID + i) && !gpu->target->family->has_ids_in_ttmps)
 			*next++ = group->state.id[i];
 	if (bit_at(rsrc2, RSRC2_GROUP_INFO))
 		*next++ = (uint32_t)(wave->index == 0) << 31 | group->wave_count;
@@ -317,6 +319,25 @@ static void set_trap_temporaries(const struct group *group, struct wave *wave)
 	ttmp[11] = wave->index | (uint32_t)!dispatch->kernel.uses_scratch << 6;
 }
 
+/*
+ * "Compute Shader" in AMD's RDNA4 guide. Y and Z come together, if the kernel asks for one of them,
+ * and LLVM counts on a Z of 0 where it has asked for Y alone. The other ttmps are not set.
+ */
+static void set_ids_in_ttmps(const struct group *group, struct wave *wave)
+{
+	const struct dispatch *dispatch = group->dispatch;
+	const bool has_z = bit_at(dispatch->kernel.rsrc2, RSRC2_GROUP_ID + 2);
+	const bool has_y_and_z = has_z || bit_at(dispatch->kernel.rsrc2, RSRC2_GROUP_ID + 1);
+	uint32_t *ttmp = &wave->sgpr[REG_TTMP];
+
+	if (has_y_and_z)
+		ttmp[7] =
+			bits_at(group->state.id[1], 0, 16) | (has_z ? group->state.id[2] << 16 : 0);
+	ttmp[8] = bits_at(dispatch->launch.ring_slot, 0, 25) | (uint32_t)wave->index << 25 |
+		  (uint32_t)has_y_and_z << 30;
+	ttmp[9] = group->state.id[0];
+}
+
 static void set_item_ids(const struct dispatch *dispatch, struct wave *wave,
 			 const uint32_t *restrict ids, unsigned count)
 {
@@ -347,6 +368,7 @@ static void reset_wave(const struct core *core, const struct kernel *kernel, str
 	wave->gws_wait.ticket = 0;
 	wave->trap_status = 0;
 	wave->ib_status = 0;
+	wave->scheduling_mode = 0;
 	wave->vgpr_count = kernel->vgpr_count;
 	wave->after_m0_write = 0;
 	wave->doorbell_due = 0;
@@ -387,6 +409,7 @@ static bool place_group(struct group *group, uint32_t size[3])
 void start_group(struct core *core, struct group *group)
 {
 	const struct dispatch *dispatch = group->dispatch;
+	const struct family *family = core->target->family;
 	const struct kernel *kernel = &dispatch->kernel;
 	const uint32_t *ids = kernel->item_ids;
 	uint32_t partial_ids[MAX_GROUP_SIZE];
@@ -399,6 +422,8 @@ void start_group(struct core *core, struct group *group)
 	const unsigned items = size[0] * size[1] * size[2];
 
 	group->wave_count = divide_up(items, kernel->lanes);
+	group->state.barrier_members = group->wave_count;
+	group->state.barrier_signals = 0;
 	group->next_wave = 0;
 	group->started = true;
 	group->random =
@@ -410,18 +435,22 @@ void start_group(struct core *core, struct group *group)
 
 		wave->index = index;
 		reset_wave(core, kernel, wave);
+		if (family->has_split_barrier && group->wave_count > 1)
+			wave->status |= STATUS_IN_GROUP;
 		if (core_options.chaos)
 			spoil_registers(core->target, wave, &group->random);
 		memcpy(wave->sgpr, kernel->user_sgprs, 4 * kernel->user_sgpr_count);
 		set_system_sgprs(group, wave);
-		if (core->traps.launch.ttmps_unset)
+		if (core->traps.launch.ttmps_unset || family->has_ids_in_ttmps)
 			fill_with_junk(&wave->sgpr[REG_TTMP], TTMPS, &group->random);
 		else
 			set_trap_temporaries(group, wave);
+		if (family->has_ids_in_ttmps)
+			set_ids_in_ttmps(group, wave);
 		set_item_ids(dispatch, wave, ids + first, smaller_of(items - first, kernel->lanes));
 		if (kernel->preload_count)
 			preload_arguments(core, kernel, wave);
-		if (!core->target->family->has_wave32)
+		if (!family->has_wave32)
 			tie_aliases(kernel, wave);
 	}
 }

@@ -1,5 +1,6 @@
 /* From low to high: VGPRs, AGPRs, SGPRs, hardware registers, ttmps, LDS, and on gfx9 a gap. */
 #include "isa/schedule/record.h"
+#include "isa/split_registers.h"
 
 #include <string.h>
 
@@ -18,7 +19,14 @@ enum {
 	SAVED_MODE_GFX11 = 8,
 	SAVED_MODE_GFX9 = 9,
 	SAVED_FLAT_SCRATCH_GFX11 = 9,
+	SAVED_BARRIER_GFX12 = 14,
 	SAVED_REGISTERS = 16
+};
+
+/* gfx12's own, by their positions (Linux, cwsr_trap_handler_gfx12.asm). */
+static const uint8_t saved_split_registers[SAVED_REGISTERS] = {
+	[5] = SPLIT_STATE_PRIV,	     [6] = SPLIT_EXCP_FLAG_PRIV, [8] = SPLIT_MODE,
+	[11] = SPLIT_EXCP_FLAG_USER, [12] = SPLIT_TRAP_CTRL,	 [13] = SPLIT_STATUS,
 };
 
 /* A record has only the wave's own SGPR slots. */
@@ -95,6 +103,38 @@ static void gather_gfx9(const struct target *target, const struct kernel *kernel
 	scalars->hardware[SAVED_MODE_GFX9] = wave->mode;
 }
 
+static void gather_gfx12(const struct group *group, const struct wave *wave,
+			 struct scalars *scalars)
+{
+	for (unsigned i = 0; i < SAVED_REGISTERS; i++)
+		if (saved_split_registers[i])
+			scalars->hardware[i] = read_split_register(wave, saved_split_registers[i]);
+	if (wave->status & STATUS_IN_GROUP)
+		scalars->hardware[SAVED_BARRIER_GFX12] = barrier_state(&group->state);
+	scalars->ttmps[11] = with_scheduling_mode(scalars->ttmps[11], wave);
+}
+
+static bool is_first_alive(const struct group *group, const struct wave *wave)
+{
+	for (unsigned i = 0; i < wave->index; i++)
+		if (!group->waves[i]->ended)
+			return false;
+	return true;
+}
+
+/* The first wave of a group restores the barrier's signals. */
+static void restore_gfx12(struct group *group, struct wave *wave, const struct scalars *scalars)
+{
+	for (unsigned i = 0; i < SAVED_REGISTERS; i++)
+		if (saved_split_registers[i])
+			write_split_register(wave, saved_split_registers[i], scalars->hardware[i],
+					     true);
+	if (is_first_alive(group, wave))
+		group->state.barrier_signals =
+			field_of(scalars->hardware[SAVED_BARRIER_GFX12], BARRIER_SIGNALS);
+	wave->scheduling_mode = field_of(scalars->ttmps[11], TTMP_SCHEDULING_MODE);
+}
+
 void write_record(struct group *group, struct wave *wave, uint32_t lds_bytes, uint8_t *record)
 {
 	const struct target *target = group->dispatch->queue->gpu->target;
@@ -116,6 +156,8 @@ void write_record(struct group *group, struct wave *wave, uint32_t lds_bytes, ui
 		memcpy(&scalars.hardware[SAVED_FLAT_SCRATCH_GFX11], &wave->sgpr[REG_FLAT_SCRATCH],
 		       8);
 	}
+	if (target->family->has_split_registers)
+		gather_gfx12(group, wave, &scalars);
 	exchange_record((struct cursor){ record, true }, group, wave, &scalars, lds_bytes);
 }
 
@@ -137,10 +179,14 @@ void read_record(struct group *group, struct wave *wave, uint32_t lds_bytes, con
 	memcpy(&wave->sgpr[REG_EXEC], &hardware[SAVED_EXEC], 8);
 	wave->pc = join_words(hardware[SAVED_PC], hardware[SAVED_PC + 1]) & low_bits(PC_BITS) &
 		   ~UINT64_C(3);
-	wave->status = hardware[SAVED_STATUS] & ~STATUS_NOT_RESTORED;
-	wave->scc = hardware[SAVED_STATUS] & STATUS_SCC;
-	wave->trap_status = hardware[SAVED_TRAPSTS];
-	wave->mode = hardware[is_gfx9(target) ? SAVED_MODE_GFX9 : SAVED_MODE_GFX11];
+	if (target->family->has_split_registers) {
+		restore_gfx12(group, wave, &scalars);
+	} else {
+		wave->status = hardware[SAVED_STATUS] & ~STATUS_NOT_RESTORED;
+		wave->scc = hardware[SAVED_STATUS] & STATUS_SCC;
+		wave->trap_status = hardware[SAVED_TRAPSTS];
+		wave->mode = hardware[is_gfx9(target) ? SAVED_MODE_GFX9 : SAVED_MODE_GFX11];
+	}
 	if (is_gfx9(target))
 		tie_aliases(kernel, wave);
 	if (!is_gfx9(target) || target->architected_scratch)

@@ -102,7 +102,7 @@ static void settle(struct core *core, struct wave *wave)
 							   !core->target->save_ignores_step };
 	}
 	finish_traps(core);
-	wait_for_loads(wave, 0, 0);
+	wait_for_all_loads(wave);
 	wave->trap_status |= wave->late.causes;
 	wave->late = (struct late_trap){ 0 };
 	wave->after_m0_write = 0;
@@ -121,6 +121,7 @@ static void settle_group(struct core *core, struct group *group)
 		if (group->waves[i]->ended)
 			continue;
 		settle(core, group->waves[i]);
+		group->state.barrier_members -= group->waves[i]->ended;
 		if (core->stop == STOP_BROKEN_RULE)
 			dispatch->stopped = true;
 	}
