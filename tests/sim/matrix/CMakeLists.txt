@@ -8,5 +8,7 @@ hsalite_test_program(matrix-mfma mfma.c mfma_model.c LIBRARIES matrix-rig)
 hsalite_host_test(mfma COMMAND matrix-mfma)
 hsalite_test_program(matrix-wmma wmma.c LIBRARIES matrix-rig)
 hsalite_host_test(wmma COMMAND matrix-wmma)
+hsalite_test_program(matrix-gfx12 gfx12.c LIBRARIES matrix-rig)
+hsalite_host_test(gfx12 COMMAND matrix-gfx12)
 
 hsalite_unsanitized_tests(. "they are about the simulator")

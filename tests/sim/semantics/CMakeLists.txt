@@ -34,8 +34,8 @@ hsalite_test_program(checks-csmith csmith/run_kernel.c LIBRARIES hsalite)
 
 if(HSALITE_WITH_PEERS)
   # Five seeds for each family, chosen so that every program ends.
-  set(families gfx906 gfx90a gfx942 gfx1030 gfx1102 gfx1151)
-  set(first_seeds 1 29 34 1 39 29)
+  set(families gfx906 gfx90a gfx942 gfx1030 gfx1102 gfx1151 gfx1201)
+  set(first_seeds 1 29 34 1 39 29 34)
   foreach(target first IN ZIP_LISTS families first_seeds)
     math(EXPR last "${first} + 4")
     hsalite_gpu_test(csmith TARGETS ${target} NO_PROFILES

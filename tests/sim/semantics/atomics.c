@@ -41,6 +41,8 @@ static double real(u64 value)
 UPDATE(add, old + data)
 UPDATE(subtract, old - data)
 UPDATE(subtract_from, data - old)
+UPDATE(subtract_if_enough, old >= data ? old - data : old)
+UPDATE(subtract_to_zero, old - MIN(old, data))
 UPDATE(increment, old >= data ? 0 : old + 1)
 UPDATE(decrement, old == 0 || old > data ? data : old - 1)
 UPDATE(signed_min, MIN((i64)old, (i64)data))
@@ -201,16 +203,24 @@ static void lds_atomics_take_effect_one_by_one(void)
 			check_lds("cmpst", 'b', store_if_first);
 		if (bits == 32 || gpu_is_within(GFX90A, GFX950))
 			check_lds("add", 'f', float_add);
+		if (bits == 32 && gpu >= GFX12) {
+			check_lds("cond_sub", 'u', subtract_if_enough);
+			check_lds("sub_clamp", 'u', subtract_to_zero);
+		}
 	}
 }
 
-/* The same bit makes an atomic return the old value and a load look past the first cache. */
+/* Before gfx12 the same bit makes an atomic return the old value and a load look past the first
+ * cache. */
 static void check_global(const char *name, update *model)
 {
 	struct atomic atomic = { model,
 				 model == float_add || model == float_min || model == float_max,
 				 model == store_if_second };
-	const char *coherent = gpu_is_within(GFX942, GFX950) ? "sc0" : "glc";
+	const char *coherent = gpu >= GFX12		       ? "scope:SCOPE_DEV"
+			       : gpu_is_within(GFX942, GFX950) ? "sc0"
+							       : "glc";
+	const char *returning = gpu >= GFX12 ? "th:TH_ATOMIC_RETURN" : coherent;
 	const char *ending = atomic.is_float && gpu != GFX10 ? (bits == 32 ? "_f32" : "_f64")
 			     : bits == 32		     ? ""
 							     : "_x2";
@@ -220,12 +230,12 @@ static void check_global(const char *name, update *model)
 	for (int returns = 0; returns <= can_return; returns++)
 		check(&atomic, returns, "global_store_dwordx2 OWN_SLOT, v[4:5], MEMORY",
 		      text("global_atomic_%s%s %s v8, v[0:%u], MEMORY %s", name, ending,
-			   return_operand(returns), last_vgpr, returns ? coherent : ""),
+			   return_operand(returns), last_vgpr, returns ? returning : ""),
 		      text("global_load_dwordx2 v[4:5], OWN_SLOT, MEMORY %s", coherent));
 	if (!atomic.is_float)
 		check(&atomic, true, "global_store_dwordx2 OWN_SLOT, v[4:5], MEMORY",
 		      text("flat_address v8\nflat_atomic_%s%s %s v[24:25], v[0:%u] %s", name,
-			   ending, return_operand(true), last_vgpr, coherent),
+			   ending, return_operand(true), last_vgpr, returning),
 		      text("global_load_dwordx2 v[4:5], OWN_SLOT, MEMORY %s", coherent));
 }
 
@@ -249,6 +259,10 @@ static void global_atomics_take_effect_one_by_one(void)
 		check_global("cmpswap", store_if_second);
 		if (bits == 32 ? gpu >= GFX908 && gpu != GFX10 : has_f64)
 			check_global("add", float_add);
+		if (bits == 32 && gpu >= GFX12) {
+			check_global("cond_sub_u32", subtract_if_enough);
+			check_global("sub_clamp_u32", subtract_to_zero);
+		}
 		if (gpu == GFX10) {
 			check_global("fmin", float_min);
 			check_global("fmax", float_max);

@@ -169,10 +169,10 @@ static void ds_swizzle_has_four_forms(void)
 	}
 }
 
-/* The address counts bytes. RDNA treats a wave64 as two waves of 32. */
+/* The address counts bytes. gfx10 and gfx11 treat a wave64 as two waves of 32. */
 static unsigned addressed_lane(const struct wave *wave, unsigned lane, const unsigned *offset)
 {
-	unsigned reach = gpu >= GFX10 ? 32 : 64;
+	unsigned reach = gpu_is_within(GFX10, GFX115) ? 32 : lanes;
 
 	return lane / reach * reach + (wave->v[lane][2] + *offset) / 4 % reach;
 }

@@ -105,6 +105,32 @@ static void minima_and_maxima_follow_ieee_mode(void)
 	EXTREMES_OF_THREE(f32);
 }
 
+#define UNLESS_NAN(choose, a, b) (isunordered(a, b) ? NAN : choose(a, b))
+#define NAN_EXTREMES(prefix, type, ...)                                                \
+	BINARY(type, prefix "minimum_" #type, UNLESS_NAN(minimum, a, b), __VA_ARGS__); \
+	BINARY(type, prefix "maximum_" #type, UNLESS_NAN(maximum, a, b), __VA_ARGS__)
+#define NAN_EXTREME_OF_THREE(type, name, first, second) \
+	TERNARY(type, name "_" #type, UNLESS_NAN(second, UNLESS_NAN(first, a, b), c), ONE_MODE)
+#define NAN_EXTREMES_OF_THREE(type)                                       \
+	NAN_EXTREME_OF_THREE(type, "v_minimum3", minimum, minimum);       \
+	NAN_EXTREME_OF_THREE(type, "v_maximum3", maximum, maximum);       \
+	NAN_EXTREME_OF_THREE(type, "v_minimummaximum", minimum, maximum); \
+	NAN_EXTREME_OF_THREE(type, "v_maximumminimum", maximum, minimum)
+
+static void ieee_2019_extremes_give_a_nan_for_any_nan(void)
+{
+	if (gpu < GFX12)
+		return;
+	NAN_EXTREMES("v_", f16, .rest = REST_KEPT);
+	NAN_EXTREMES("v_", f32, .rest = REST_KEPT);
+	NAN_EXTREMES("v_", f64, .rest = REST_KEPT);
+	NAN_EXTREMES("v_pk_", f16, .rest = REST_CHECKED_APART, ONE_MODE);
+	NAN_EXTREMES("s_", f16, .rest = REST_ZERO, ONE_MODE);
+	NAN_EXTREMES("s_", f32, ONE_MODE);
+	NAN_EXTREMES_OF_THREE(f16);
+	NAN_EXTREMES_OF_THREE(f32);
+}
+
 /* It never rounds up to 1. The sign of a zero is known only when rounding to nearest. */
 static double fraction(const struct type *type, double value)
 {
@@ -290,11 +316,12 @@ static unsigned class_of(const struct type *type, double value)
 	return signbit(value) ? 5 - size : 6 + size;
 }
 
-#define COMPARISONS(type)                                                                        \
-	for (unsigned truth = 0; truth < COUNT_OF(relations); truth++)                           \
-		TEST(type, type, text("v_cmp_%s_" #type " VCC, $a, $b", relations[truth]),       \
-		     (truth & relation(a, b)), .default_mode_only = truth % 3 != 2);             \
-	TEST(type, u16, "v_cmp_class_" #type " VCC, $a, $b", b >> class_of(&type_##type, a) & 1, \
+/* gfx12 has dropped the two that are always false and always true. */
+#define COMPARISONS(type)                                                                          \
+	for (unsigned truth = gpu >= GFX12; truth < COUNT_OF(relations) - (gpu >= GFX12); truth++) \
+		TEST(type, type, text("v_cmp_%s_" #type " VCC, $a, $b", relations[truth]),         \
+		     (truth & relation(a, b)), .default_mode_only = truth % 3 != 2);               \
+	TEST(type, u16, "v_cmp_class_" #type " VCC, $a, $b", b >> class_of(&type_##type, a) & 1,   \
 	     .denormals = DENORMALS_KEPT)
 
 static void comparisons_know_nans_and_denormals(void)
@@ -398,6 +425,7 @@ int main(int argc, char **argv)
 		CHECKS(sums_and_products_round_as_the_mode_says),
 		CHECKS(mad_rounds_twice_and_flushes),
 		CHECKS(minima_and_maxima_follow_ieee_mode),
+		CHECKS(ieee_2019_extremes_give_a_nan_for_any_nan),
 		CHECKS(numbers_split_into_their_parts),
 		CHECKS(conversions_round_and_saturate),
 		CHECKS(fp16_ovfl_keeps_only_true_infinities),

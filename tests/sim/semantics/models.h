@@ -63,10 +63,11 @@ static inline bool is_signalling(double value)
 	return isnan(value) && !is_quiet_nan(&type_f64, pun.bits);
 }
 
-/* A number wins over a NaN, but in IEEE mode not over a signalling one. -0 is below +0. */
+/* A number wins over a NaN, but before gfx12 in IEEE mode not over a signalling one. -0 is below
+ * +0. */
 static inline double minimum(double a, double b)
 {
-	if (now.ieee && (is_signalling(a) || is_signalling(b)))
+	if (now.ieee && gpu < GFX12 && (is_signalling(a) || is_signalling(b)))
 		return NAN;
 	if (isnan(a) || isnan(b))
 		return isnan(a) ? b : a;

@@ -22,12 +22,12 @@ static void neg_abs_and_clamp_wrap_the_operation(void)
 }
 
 /*
- * The output modifier works only outside IEEE mode and where results are flushed, on the rounded
- * result. captures.c has what it does at the low end of the range.
+ * Before gfx12 the output modifier works only outside IEEE mode and where results are flushed. It
+ * scales the rounded result. captures.c has what it does at the low end of the range.
  */
 static long double scaled(const struct type *type, long double value, double factor)
 {
-	if (now.ieee || !now.flushes_output)
+	if (gpu < GFX12 && (now.ieee || !now.flushes_output))
 		return value;
 	if (fabsl(value) < ldexp(2, smallest_exponent(type)))
 		return unspecified();
@@ -236,7 +236,7 @@ static void dot_products_add_every_part(void)
 	TERNARY(u32, "v_dot4_u32_u8", dot(a, b, 8, false, false) + c);
 	TERNARY(u32, "v_dot8_u32_u4 $d, $a, $b, $c clamp",
 		MIN(dot(a, b, 4, false, false) + c, UINT32_MAX));
-	if (gpu >= GFX908)
+	if (gpu_is_within(GFX908, GFX115))
 		FLOAT_DOT("v_dot2c_f32_f16", tame_f16x2, type_f16, .accumulates = true);
 	if (gpu >= GFX11) {
 		CHECK(f16, tame_f16x2, tame_f16x2, none, "v_dot2_f16_f16 $d, $a, $b, 1.0",
@@ -271,8 +271,12 @@ static void dual_issue_does_both_operations(void)
 	for (unsigned at = 0; at <= 32 && gpu >= GFX11 && lanes == 32; at += 32) {
 		DUAL(f32, "fmac_f32 v6, v0, v2", "subrev_f32 v7, v1, v3", fma_f32(a, b, c), b - a);
 		DUAL(f32, "mul_f32 v6, v0, v2", "add_f32 v7, v1, v3", (a * b), a + b, ONE_MODE);
-		DUAL(f32, "min_f32 v6, v0, v2", "max_f32 v7, v1, v3", minimum(a, b), maximum(a, b),
-		     ONE_MODE);
+		if (gpu >= GFX12)
+			DUAL(f32, "min_num_f32 v6, v0, v2", "max_num_f32 v7, v1, v3", minimum(a, b),
+			     maximum(a, b), ONE_MODE);
+		else
+			DUAL(f32, "min_f32 v6, v0, v2", "max_f32 v7, v1, v3", minimum(a, b),
+			     maximum(a, b), ONE_MODE);
 		DUAL(f32, "fmaak_f32 v6, v0, v2, 0x41280000", "fmamk_f32 v7, v1, 0x41280000, v3",
 		     fma_f32(a, b, 10.5), fma_f32(a, 10.5, b), ONE_MODE);
 		DUAL(u32, "cndmask_b32 v6, v0, v2", "add_nc_u32 v7, v1, v3", now.flag ? b : a,

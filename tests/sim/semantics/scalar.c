@@ -43,6 +43,11 @@ static void arithmetic_sets_scc(void)
 	BINARY(u32, "s_pack_hh_b32_b16", a >> 16 | (b & 0xffff0000));
 	if (gpu >= GFX11)
 		BINARY(u32, "s_pack_hl_b32_b16", a >> 16 | b << 16);
+	if (gpu >= GFX12) {
+		BINARY(u64, "s_add_nc_u64", a + b);
+		BINARY(u64, "s_sub_nc_u64", a - b);
+		BINARY(u64, "s_mul_u64", (a * b));
+	}
 }
 
 /* For each group of four bits with any set: all four, or one bit in a mask of the groups. */
@@ -107,11 +112,13 @@ static void bits_of_a_pair_move_as_in_c(void)
 	CONVERT(i32, i64, "s_flbit_i32_i64", leading_zeros(a < 0 ? ~a : a, 64));
 }
 
-#define COMPARE(name, relation)                                             \
-	TEST(i32, i32, "s_cmp_" name "_i32 $a, $b", a relation b);          \
-	TEST(u32, u32, "s_cmp_" name "_u32 $a, $b", a relation b);          \
-	TEST(i32, none, "s_cmpk_" name "_i32 $a, 0xffe0", a relation(-32)); \
-	TEST(u32, none, "s_cmpk_" name "_u32 $a, 0x8000", a relation 0x8000)
+#define COMPARE(name, relation)                                                       \
+	TEST(i32, i32, "s_cmp_" name "_i32 $a, $b", a relation b);                    \
+	TEST(u32, u32, "s_cmp_" name "_u32 $a, $b", a relation b);                    \
+	if (gpu < GFX12) {                                                            \
+		TEST(i32, none, "s_cmpk_" name "_i32 $a, 0xffe0", a relation(-32));   \
+		TEST(u32, none, "s_cmpk_" name "_u32 $a, 0x8000", a relation 0x8000); \
+	}
 
 static void comparisons_agree_with_c(void)
 {

@@ -10,11 +10,11 @@
 /* The builds of kernels/compiled.c, and the start of the names of the targets that have each. */
 static const struct build {
 	const char *name;
-	const char *targets[4];
+	const char *targets[5];
 } builds[] = {
 	{ "isa-O2", { "gfx" } },
-	{ "isa-O0", { "gfx906", "gfx942", "gfx1030", "gfx1102" } },
-	{ "isa-wave64", { "gfx1030", "gfx1100" } },
+	{ "isa-O0", { "gfx906", "gfx942", "gfx1030", "gfx1102", "gfx1201" } },
+	{ "isa-wave64", { "gfx1030", "gfx1100", "gfx1201" } },
 	{ "isa-preload", { "gfx90a", "gfx942" } },
 
 };
@@ -129,8 +129,8 @@ static void a_grid_with_partial_groups_visits_each_item_once(void **state)
 
 static void spill_everywhere(runner *run)
 {
-	static const char *const targets[] = { "gfx900", "gfx908",  "gfx90a",
-					       "gfx942", "gfx1030", "gfx1101" };
+	static const char *const targets[] = { "gfx900",  "gfx908",  "gfx90a", "gfx942",
+					       "gfx1030", "gfx1101", "gfx1201" };
 	enum {
 		VALUES = 48
 	};

@@ -22,12 +22,22 @@
  */
 #define SUFFIX 0x06060602U
 
+/* The third word of this format holds addresses, and LLVM wants zeros for those not in use. */
+#define GFX12_SAMPLE 0xe4000000U
+
 /* v_accvgpr_mov_b32 from a literal, which is no instruction. */
 #define CRASHES_LLVM 0x7e00a4ffU
 
-/* The opcodes of AMD's RDNA3 guide that LLVM 19 lacks. */
-static bool is_newer_than_llvm(const char *name)
+/* The opcodes of AMD's RDNA3 and RDNA4 guides that LLVM 19 lacks. */
+static bool is_newer_than_llvm(const char *target, const char *name)
 {
+	static const char *const on_gfx12[] = { "v_dual_dot2acc_f32_f16", "s_alloc_vgpr",
+						"ds_bpermute_fi_b32",	  "ds_bvh_stack_push",
+						"image_bvh_dual",	  "image_bvh8" };
+
+	for (unsigned i = 0; is_gfx12(target) && i < COUNT_OF(on_gfx12); i++)
+		if (strncmp(name, on_gfx12[i], strlen(on_gfx12[i])) == 0)
+			return true;
 	return strcmp(name, "v_dual_dot2acc_f32_bf16") == 0 || strcmp(name, "v_swap_b16") == 0;
 }
 
@@ -47,6 +57,7 @@ struct filling {
 	{ bits, 3 << 27 | SOURCES(0x102, 0x104, 0) }, { bits, 3 << 27 | SOURCES(0x102, 0, 0) }, \
 	{ bits, 3 << 27 | SOURCES(0x100, 0x108, 0x110) }, { 0x7e, SOURCES(0x102, 0x104, 0) } }
 #define FLAT_FILLINGS(glc, off) { { 0, 0 }, { glc, 0 }, { 0, (off) << 16 }, { glc, (off) << 16 } }
+#define WIDE_FLAT_FILLINGS { { 0, 0 }, { 0, 1 << 20 }, { 0x7c, 0 }, { 0x7c, 1 << 20 } }
 #define IMAGE_FILLINGS { { 0x100, 0 }, { 0xf00, 0 }, { 0x300, 0 }, { 0x1f80, 0 }, { 0x8f80, 0 }, { 0xf05, 0 } }
 
 /* Written from "Microcode Formats" in AMD's guides. A row ends at its first empty filling but one. */
@@ -104,6 +115,21 @@ static const struct format_probe {
 	{ "gfx11", 0xf0000000, 18, 256, IMAGE_FILLINGS },
 	{ "gfx11", 0xf4000000, 18, 256, { { 0, 0 } } },
 	{ "gfx11", 0xf8000000, 0, 1, { { 0, 0 } } },
+	{ "gfx12", 0xc4000000, 14, 256, { { 0x7c, 1 << 23 }, { 0x7c, 1 << 23 | 1 << 20 } } },
+	{ "gfx12", 0xc8000000, 17, 512, { { 0x100, 0x301 }, { 0x100, 0x101 }, { 0xff, 0x301 } } },
+	{ "gfx12", 0xcc000000, 16, 128, LONG_FILLINGS(0x4000) },
+	{ "gfx12", 0xcd000000, 16, 128, { { 0, SOURCES(0x102, 0x104, 0x108) } } },
+	{ "gfx12", 0xce000000, 20, 4, { { 0, SUFFIX } } },
+	{ "gfx12", 0xd0000000, 14, 256, { { 1 << 22, 0 }, { 15 << 22, 0 }, { 3 << 22, 0 }, { 15 << 22 | 0x10, 0 } } },
+	{ "gfx12", 0xd4000000, 16, 1024, LONG_FILLINGS(0) },
+	{ "gfx12", 0xd4000000, 16, 1024, { { 0, SOURCES(2, 0, 0) }, { 0, SOURCES(0xff, 0, 0) } } },
+	{ "gfx12", 0xd8000000, 18, 256, { { 0, 0 } } },
+	{ "gfx12", GFX12_SAMPLE, 14, 256, { { 1 << 22, 0 }, { 15 << 22, 0 }, { 1 << 22 | 6, 0 } } },
+	{ "gfx12", 0xec000000, 14, 256, WIDE_FLAT_FILLINGS },
+	{ "gfx12", 0xed000000, 14, 256, WIDE_FLAT_FILLINGS },
+	{ "gfx12", 0xee000000, 14, 256, WIDE_FLAT_FILLINGS },
+	{ "gfx12", 0xf4000000, 13, 64, { { 0, 0 } } },
+	{ "gfx12", 0xf8000000, 0, 1, { { 0, 0 } } },
 };
 /* clang-format on */
 
@@ -127,7 +153,7 @@ static void add_probes(struct survey *survey, const struct format_probe *format)
 			words[0] =
 				format->prefix | opcode << format->opcode_position | filling->first;
 			words[1] = filling->second;
-			words[2] = SUFFIX;
+			words[2] = format->prefix == GFX12_SAMPLE ? 0 : SUFFIX;
 			if (words[0] == CRASHES_LLVM)
 				survey->probe_count--;
 		}
@@ -239,7 +265,8 @@ static void count_rows(struct survey *survey)
 			continue;
 		total++;
 		refused += opcodes[row].operation == &op_refused;
-		if (!survey->confirmed[row] && !is_newer_than_llvm(opcodes[row].name)) {
+		if (!survey->confirmed[row] &&
+		    !is_newer_than_llvm(survey->target, opcodes[row].name)) {
 			survey->disagreements++;
 			print_error("%s: LLVM does not know %s\n", survey->target,
 				    opcodes[row].name);

@@ -47,7 +47,8 @@ static struct outcome run(const char *target, struct isa_traps traps, const char
 	assert_string_equal(debugger_save(debugger).message, "");
 	if (debugger->wave_count) {
 		outcome.place = stopped_at(debugger, debugger->waves);
-		outcome.causes = debugger->waves[0].hardware[SAVED_TRAPSTS];
+		outcome.causes = debugger->waves[0].hardware[SAVED_TRAPSTS] |
+				 *debugger->waves[0].math_causes;
 	}
 	rig_close(rig);
 	return outcome;

@@ -150,6 +150,38 @@ static const struct snippet lane_snippets[] = {
 	{ "gfx906", 3, "ds_permute_b32 v1, v31, v0 offset:8" },
 	{ "gfx906", 7, "ds_bpermute_b32 v1, v31, v0 offset:8" },
 };
+
+static const struct snippet gfx12_snippets[] = {
+	{ "gfx1201", 0xffffff83, "s_load_i8 s8, s[0:1], 0x83\n s_wait_kmcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 0x8382, "s_mov_b32 s8, -1\n s_load_u16 s8, s[0:1], 0x82\n s_wait_kmcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 0x0f0e0d0c, "s_load_b96 s[8:10], s[0:1], 4\n s_wait_kmcnt 0\n v_mov_b32 v1, s10" },
+	{ "gfx1201", 0x1f, "s_buffer_load_u8 s8, s[4:7], 31\n s_wait_kmcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 0x07060504, "s_add_nc_u64 s[8:9], s[0:1], 0x400004\n s_load_b32 s8, s[8:9], -0x400000\n s_wait_kmcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 0x17161514, "v_add_nc_u32 v2, 0x700000, v31\n global_load_b32 v1, v2, s[0:1] offset:-0x700000" },
+	{ "gfx1201", 0x13121110, "v_add_co_u32 v2, vcc_lo, s0, v31\n v_mov_b32 v3, s1\n flat_load_b32 v1, v[2:3] offset:-4" },
+	{ "gfx1201", 0x1f1e1d1c, "s_mov_b32 s8, 4\n buffer_load_b32 v1, v31, s[4:7], s8 offen offset:4" },
+	{ "gfx1201", 0, "buffer_load_b32 v1, v31, s[4:7], null offen offset:12" },
+	{ "gfx1201", 0x17, "tbuffer_load_format_xyzw v[2:5], v31, s[4:7], null format:[BUF_FMT_8_8_8_8_UINT] offen\n s_wait_loadcnt 0\n v_mov_b32 v1, v5" },
+	{ "gfx1201", 0x17161514, "buffer_atomic_add_u32 v1, v31, s[4:7], null offen th:TH_ATOMIC_RETURN" },
+	{ "gfx1201", 0xaaaaaaaa, "buffer_atomic_add_u32 v1, v31, s[4:7], null offen scope:SCOPE_SYS" },
+	{ "gfx1201", 5, "v_mov_b32 v2, 16\n scratch_store_b32 v2, v0, off offset:-8\n s_mov_b32 s8, 4\n scratch_load_b32 v1, off, s8 offset:4" },
+	/* Lane 5 gets element 5 of lanes 2 and 3, and then of lanes 4 to 7. */
+	{ "gfx1201", 0x3b3a2b2a, "v_lshlrev_b32 v2, 4, v0\n global_load_tr_b128 v[2:5], v2, s[0:1]\n s_wait_loadcnt 0\n v_mov_b32 v1, v3" },
+	{ "gfx1201", 0x3d352d25, "v_lshlrev_b32 v2, 3, v0\n global_load_tr_b64 v[2:3], v2, s[0:1]\n s_wait_loadcnt 0\n v_mov_b32 v1, v3" },
+	{ "gfx1201", 7, "s_mov_b32 exec_lo, 0x20\n .long 0xdb340008, 0x0100001f ; ds_bpermute_fi_b32 v1, v31, v0 offset:8" },
+	{ "gfx1201", 4, "v_permlane16_var_b32 v1, v0, v31" },
+	{ "gfx1201", 20, "v_permlanex16_var_b32 v1, v0, v31" },
+	{ "gfx1201", 0x3e800000, "s_mov_b32 exec_lo, 0\n v_s_rcp_f32 s8, 4.0\n s_mov_b32 exec_lo, -1\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 0x4000, "s_mov_b32 s8, -1\n v_s_sqrt_f16 s8, 4.0\n v_mov_b32 v1, s8" },
+	/* The Open Compute Project's E4M3 has 1 at 0x38 and ends at 448, and E5M2 has 1 at 0x3c. */
+	{ "gfx1201", 0x43e00000, "v_mov_b32 v2, 0x7e00\n v_cvt_f32_fp8_e64 v1, v2 byte_sel:1" },
+	{ "gfx1201", 0xff800000, "v_mov_b32 v2, 0xfc3c0000\n v_cvt_pk_f32_bf8_e64 v[2:3], v2 op_sel:[1,0]\n v_mov_b32 v1, v3" },
+	{ "gfx1201", 0x7f38aaaa, "v_cvt_pk_fp8_f32 v1, 1.0, 0x43fa0000 op_sel:[0,0,1]" },
+	{ "gfx1201", 0xaa3daaaa, "v_mov_b32 v2, 0x3f900000\n v_cvt_sr_bf8_f32 v1, v2, 0x80000000 byte_sel:2" },
+	{ "gfx1201", 0xaaaaaa3c, "v_mov_b32 v2, 0x3f900000\n v_cvt_sr_bf8_f32 v1, v2, 0x7fffffff" },
+	{ "gfx1201", 0x7fc00001, "v_mov_b32 v2, 0x7f800001\n v_maximum_f32 v1, 0x7fc00002, v2" },
+	{ "gfx1201", 0x7fc00001, "v_mov_b32 v2, 0x7f800001\n v_max_num_f32_e64 v1, v2, 0x7fc00002" },
+};
 /* clang-format on */
 
 static void check_snippets(const struct snippet *snippets, size_t count)
@@ -192,6 +224,7 @@ SNIPPET_TEST(modifiers_and_register_selection_give_the_expected_bits, modifier_s
 SNIPPET_TEST(special_arithmetic_and_modes_give_the_expected_bits, arithmetic_snippets)
 SNIPPET_TEST(buffers_lds_and_scratch_give_the_expected_bits, memory_snippets)
 SNIPPET_TEST(lanes_get_the_values_of_the_right_lanes, lane_snippets)
+SNIPPET_TEST(the_forms_that_gfx12_adds_give_the_expected_bits, gfx12_snippets)
 
 /* Lane i holds row i of A and column i of B, as 16 signed bytes each; C is 3 everywhere. */
 static void wmma_multiplies_matrices(void **state)
@@ -236,6 +269,7 @@ int main(void)
 		cmocka_unit_test(special_arithmetic_and_modes_give_the_expected_bits),
 		cmocka_unit_test(buffers_lds_and_scratch_give_the_expected_bits),
 		cmocka_unit_test(lanes_get_the_values_of_the_right_lanes),
+		cmocka_unit_test(the_forms_that_gfx12_adds_give_the_expected_bits),
 		cmocka_unit_test(wmma_multiplies_matrices),
 	};
 

@@ -20,12 +20,18 @@
 #define SCRATCH_LAST_WORD 0x00ea4facU
 #define SCRATCH_LAST_WORD_GFX10 0x21814facU
 
-const char *const all_targets[10] = { "gfx900",	 "gfx906",  "gfx908",  "gfx90a",  "gfx942",
-				      "gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1151" };
+const char *const all_targets[11] = { "gfx900",	 "gfx906",  "gfx908",  "gfx90a",
+				      "gfx942",	 "gfx1030", "gfx1100", "gfx1101",
+				      "gfx1102", "gfx1151", "gfx1201" };
 
 bool is_rdna(const char *target)
 {
 	return strncmp(target, "gfx1", 4) == 0;
+}
+
+bool is_gfx12(const char *target)
+{
+	return strncmp(target, "gfx12", 5) == 0;
 }
 
 bool has_unified_registers(const char *target)
@@ -44,6 +50,10 @@ static bool translate(void *context, uint64_t address, enum isa_access access,
 		return false;
 	*span = (struct isa_span){ (uintptr_t)rig->memory + offset, SPAN_SIZE, rig->memory + offset,
 				   false };
+	if (span->host == rig->cached) {
+		span->host = rig->cache;
+		span->is_cached = true;
+	}
 	return true;
 }
 
@@ -108,10 +118,10 @@ static void done(void *rig, void *cookie, bool finished)
 	end_report(rig);
 }
 
-/* The rig has no cache. */
 static void write_back(void *rig)
 {
-	(void)rig;
+	begin_report(rig)->write_backs++;
+	end_report(rig);
 }
 
 static uint64_t read_clock(void *rig)
@@ -120,10 +130,16 @@ static uint64_t read_clock(void *rig)
 	return (uint64_t)(seconds_now() * 1e8);
 }
 
-/* The rig has no data cache. */
 static void refresh(void *rig)
 {
-	(void)rig;
+	begin_report(rig)->refreshes++;
+	end_report(rig);
+}
+
+static void *pass_cache(void *rig, uint64_t address, unsigned size)
+{
+	(void)rig, (void)size;
+	return (void *)(uintptr_t)address;
 }
 
 static const struct isa_callbacks callbacks = {
@@ -133,6 +149,7 @@ static const struct isa_callbacks callbacks = {
 	.interrupt = interrupt,
 	.write_back = write_back,
 	.refresh = refresh,
+	.pass_cache = pass_cache,
 	.broken_rule = broken_rule,
 	.clock = read_clock,
 	.done = done,
@@ -193,6 +210,14 @@ void *rig_allocate(struct rig *rig, size_t size)
 	rig->used += (size + PAGE - 1) / PAGE * PAGE;
 	assert_in_range(rig->used, 0, MEMORY_SIZE);
 	return block;
+}
+
+void *rig_allocate_cached(struct rig *rig)
+{
+	rig_allocate(rig, -rig->used % SPAN_SIZE);
+	rig->cached = rig_allocate(rig, SPAN_SIZE);
+	rig->cache = rig_allocate(rig, SPAN_SIZE);
+	return rig->cached;
 }
 
 /* The offsets are those of hsa_kernel_dispatch_packet_t. */

@@ -19,7 +19,7 @@
 #define RIG_SCRATCH_WAVE_BYTES (4096 * 64)
 
 /* Targets that differ only in the size of their register file, or not at all, are not all here. */
-extern const char *const all_targets[10];
+extern const char *const all_targets[11];
 
 /* What the callbacks have reported. */
 struct rig_events {
@@ -32,6 +32,7 @@ struct rig_events {
 	uint32_t m0;
 	bool privileged;
 	unsigned broken_rules;
+	unsigned write_backs, refreshes; /* of the data cache; nobody waits for these */
 	char message[4096];
 };
 
@@ -44,6 +45,7 @@ struct rig {
 	size_t used;
 	_Atomic size_t mapped; /* the GPU reaches this much of the memory */
 	uint8_t *scratch;
+	void *cached, *cache; /* see rig_allocate_cached */
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	struct rig_events events; /* under the lock */
@@ -66,10 +68,14 @@ struct rig *rig_open(const char *target);
 struct rig *rig_open_with_xccs(const char *target, unsigned xccs);
 void rig_close(struct rig *rig);
 bool is_rdna(const char *target);
+bool is_gfx12(const char *target);
 bool has_unified_registers(const char *target);
 
 /* Zeroed memory that the GPU reaches, aligned to a page. */
 void *rig_allocate(struct rig *rig, size_t size);
+
+/* The one block for which waves reach rig->cache instead. Nothing copies between the two. */
+void *rig_allocate_cached(struct rig *rig);
 
 /* Loads the code object NAME, as built for the rig's target, and returns a kernel's descriptor. */
 const void *rig_load(struct rig *rig, const char *name, const char *kernel);
@@ -79,7 +85,8 @@ uint32_t *rig_assemble(struct rig *rig, const char *text, unsigned lanes);
 
 /*
  * The same, as a kernel with 64 VGPRs and 256 bytes of scratch. It starts with its arguments'
- * address in s[0:1] and its group's number in s2, in IEEE mode and with denormals kept.
+ * address in s[0:1] and its group's number in s2 (ttmp9 on gfx12), in IEEE mode and with denormals
+ * kept.
  */
 uint8_t *rig_assemble_kernel(struct rig *rig, const char *text, unsigned lanes);
 

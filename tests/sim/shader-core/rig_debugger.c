@@ -8,13 +8,18 @@
 #define ENTRY_OFFSET 256
 #define PARKED_PC 4 /* the ttmps that this handler keeps it in */
 
-static const char handler[] = "s_mov_b32 ttmp4, ttmp0\n"
-			      "s_and_b32 ttmp5, ttmp1, 0xffff\n"
-			      "s_sendmsg sendmsg(MSG_INTERRUPT)\n"
-			      "s_getpc_b64 ttmp[0:1]\n"
-			      "s_bitset1_b32 ttmp12, 13\n"
-			      "s_setreg_b32 hwreg(HW_REG_STATUS), ttmp12\n"
-			      "s_rfe_b64 ttmp[0:1]";
+#define PARK                                                        \
+	"s_mov_b32 ttmp4, ttmp0\n s_and_b32 ttmp5, ttmp1, 0xffff\n" \
+	"s_sendmsg sendmsg(MSG_INTERRUPT)\n s_getpc_b64 ttmp[0:1]\n"
+
+static const char handler[] = PARK "s_bitset1_b32 ttmp12, 13\n"
+				   "s_setreg_b32 hwreg(HW_REG_STATUS), ttmp12\n"
+				   "s_rfe_b64 ttmp[0:1]";
+
+/* It writes from SCC to HALT, and so leaves the barrier's bit alone. */
+static const char gfx12_handler[] = PARK "s_bitset1_b32 ttmp12, 14\n s_lshr_b32 ttmp12, ttmp12, 9\n"
+					 "s_setreg_b32 hwreg(HW_REG_STATE_PRIV, 9, 6), ttmp12\n"
+					 "s_rfe_b64 ttmp[0:1]";
 
 /* What a state word says. */
 struct shape {
@@ -37,7 +42,8 @@ struct debugger *debugger_attach(struct rig *rig, struct isa_traps traps)
 
 	debugger->rig = rig;
 	debugger->traps = traps;
-	debugger->traps.handler = (uintptr_t)rig_assemble(rig, handler, usual_lanes(rig));
+	debugger->traps.handler = (uintptr_t)rig_assemble(
+		rig, is_gfx12(rig->target) ? gfx12_handler : handler, usual_lanes(rig));
 	isa_gpu_set_traps(rig->gpu, &debugger->traps);
 	for (unsigned xcc = 0; xcc < rig->xccs; xcc++) {
 		uint8_t *middle = (uint8_t *)rig_allocate(rig, STACK_ROOM + data_room) + STACK_ROOM;
@@ -113,6 +119,9 @@ static struct saved_wave read_wave(const char *target, struct shape shape, uint3
 	wave.vcc = &wave.sgprs[top - 2];
 	wave.flat_scratch = rdna ? &wave.hardware[9] : &wave.sgprs[top - 6];
 	wave.mode = &wave.hardware[rdna ? 8 : 9];
+	wave.math_causes = &wave.hardware[is_gfx12(target) ? 11 : SAVED_TRAPSTS];
+	wave.halt_bit = is_gfx12(target) ? STATE_PRIV_HALT : STATUS_HALT;
+	wave.scc_bit = is_gfx12(target) ? 1 << 9 : 1;
 	return wave;
 }
 
@@ -175,7 +184,7 @@ int64_t stopped_at(const struct debugger *debugger, const struct saved_wave *wav
 {
 	const uint8_t *pc;
 
-	assert_true(wave->hardware[SAVED_STATUS] & STATUS_HALT);
+	assert_true(wave->hardware[SAVED_STATUS] & wave->halt_bit);
 	memcpy(&pc, &wave->ttmps[PARKED_PC], sizeof(pc));
 	return pc - debugger->entry;
 }
@@ -186,16 +195,18 @@ void debugger_restore(struct debugger *debugger)
 	isa_queue_resume(debugger->rig->queue);
 }
 
+void release_wave(const struct saved_wave *wave)
+{
+	memcpy(&wave->hardware[SAVED_PC], &wave->ttmps[PARKED_PC], 8);
+	wave->hardware[SAVED_STATUS] &= ~wave->halt_bit;
+	wave->hardware[SAVED_TRAPSTS] = 0;
+	*wave->math_causes = 0;
+}
+
 void debugger_continue(struct debugger *debugger)
 {
-	for (unsigned i = 0; i < debugger->wave_count; i++) {
-		const struct saved_wave *wave = &debugger->waves[i];
-
-		if (!(wave->hardware[SAVED_STATUS] & STATUS_HALT))
-			continue;
-		memcpy(&wave->hardware[SAVED_PC], &wave->ttmps[PARKED_PC], 8);
-		wave->hardware[SAVED_STATUS] &= ~STATUS_HALT;
-		wave->hardware[SAVED_TRAPSTS] = 0;
-	}
+	for (unsigned i = 0; i < debugger->wave_count; i++)
+		if (debugger->waves[i].hardware[SAVED_STATUS] & debugger->waves[i].halt_bit)
+			release_wave(&debugger->waves[i]);
 	debugger_restore(debugger);
 }

@@ -10,16 +10,20 @@
 enum {
 	MODE_STEP = 1 << 11,
 	MODE_WATCH = 1 << 19,
-	STATUS_HALT = 1 << 13
+	STATUS_HALT = 1 << 13,
+	STATE_PRIV_HALT = 1 << 14
 };
 
-/* Positions among a record's hardware registers. */
+/* Positions among a record's hardware registers. gfx12 has STATE_PRIV and EXCP_FLAG_PRIV at 5
+ * and 6. */
 enum {
 	SAVED_M0 = 0,
 	SAVED_PC = 1,
 	SAVED_EXEC = 3,
 	SAVED_STATUS = 5,
-	SAVED_TRAPSTS = 6
+	SAVED_TRAPSTS = 6,
+	SAVED_TRAP_CTRL = 12, /* from here on for gfx12 */
+	SAVED_BARRIER = 14
 };
 
 /* The pointers lead into the save area. */
@@ -31,8 +35,10 @@ struct saved_wave {
 	uint32_t *flat_scratch;
 	uint32_t *hardware;
 	uint32_t *mode;
+	uint32_t *math_causes;
 	uint32_t *ttmps;
-	uint32_t *lds; /* its group's */
+	uint32_t *lds;		    /* its group's */
+	uint32_t halt_bit, scc_bit; /* at SAVED_STATUS */
 	unsigned lanes;
 	unsigned xcc;
 	unsigned engine;
@@ -64,10 +70,13 @@ struct rig_events debugger_wait(struct debugger *debugger);
 /* Where the wave stopped, in bytes from the entry. */
 int64_t stopped_at(const struct debugger *debugger, const struct saved_wave *wave);
 
+/* Edits the record of a parked wave, so that it goes on without its causes. */
+void release_wave(const struct saved_wave *wave);
+
 /* Restores the waves as their records stand. */
 void debugger_restore(struct debugger *debugger);
 
-/* The same, after releasing the parked waves and clearing their TRAPSTS. */
+/* The same, after releasing the parked waves. */
 void debugger_continue(struct debugger *debugger);
 
 #endif

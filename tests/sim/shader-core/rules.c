@@ -87,6 +87,25 @@ static void a_register_is_out_of_bounds_until_its_load_is_waited_for(void **stat
 		{ "gfx1102",
 		  "s_sendmsg_rtn_b32 s8, sendmsg(MSG_RTN_GET_DOORBELL)\n s_mov_b32 m0, s8",
 		  "reads s8" },
+		/* gfx12 has a wait for each counter, and global_inv counts as a load. */
+		{ "gfx1201", LOAD_V1 "s_wait_dscnt 0\n s_wait_kmcnt 0\n v_mov_b32 v3, v1",
+		  "Put s_wait_loadcnt 0 before" },
+		{ "gfx1201", LOAD_V1 LOAD_V2 "s_wait_loadcnt 1\n v_mov_b32 v3, v1", NULL },
+		{ "gfx1201", LOAD_V1 "global_inv\n s_wait_loadcnt 1\n v_mov_b32 v3, v1", NULL },
+		{ "gfx1201", LOAD_V1 "global_wb\n s_wait_loadcnt 1\n v_mov_b32 v3, v1",
+		  "reads v1" },
+		{ "gfx1201", LOAD_V1 "s_wait_storecnt_dscnt 0\n v_mov_b32 v3, v1", "reads v1" },
+		{ "gfx1201",
+		  LOAD_V1
+		  "ds_load_b32 v2, v0\n s_wait_loadcnt_dscnt 0x0001\n v_mov_b32 v3, v1\n v_mov_b32 v3, v2",
+		  "reads v2" },
+		{ "gfx1201", "ds_load_b32 v2, v0\n s_wait_storecnt_dscnt 0x3f00\n v_mov_b32 v3, v2",
+		  NULL },
+		{ "gfx1201", "s_load_b32 s8, s[0:1], 0\n s_wait_dscnt 0\n s_mov_b32 s3, s8",
+		  "Put s_wait_kmcnt 0 before" },
+		{ "gfx1201", "s_load_b32 s8, s[0:1], 0\n s_wait_kmcnt 0\n s_mov_b32 s3, s8", NULL },
+		{ "gfx1201", "ds_load_b32 v2, v0\n s_wait_kmcnt 0\n v_mov_b32 v3, v2",
+		  "Put s_wait_dscnt 0 before" },
 	};
 
 	(void)state;
@@ -158,6 +177,8 @@ static void what_is_not_simulated_is_refused_by_name_and_encoding(void **state)
 		{ "gfx1102", "exp mrt0 v0, v0, v0, v0", "exp [f800000f 00000000]" },
 		{ "gfx900", "v_interp_p1_f32 v0, v1, attr0.x", "v_interp_p1_f32 [d4000001]" },
 		{ "gfx1102", "ds_gws_barrier v0 gds", "ds_gws_barrier [" },
+		{ "gfx1201", "export mrt0 v0, v0, v0, v0", "export [f800000f 00000000]" },
+		{ "gfx1201", "s_barrier_join 1", "named barriers" },
 		{ "gfx906", "ds_read_b32 v1, v0 gds", "global data share" },
 	};
 
@@ -190,6 +211,12 @@ static void a_missing_barrier_is_a_race_only_if_races_are_looked_for(void **stat
 		{ "gfx1102", "v_mov_b32 v1, 0\n ds_add_u32 v1, v0\n ds_load_b32 v2, v1",
 		  "a race: byte 0" },
 		{ "gfx1102", "ds_store_b8 v0, v0", NULL },
+		{ "gfx1201",
+		  WRITE_OWN_WORD "s_barrier_signal -1\n s_barrier_wait -1\n" READ_OTHER_WAVE,
+		  NULL },
+		{ "gfx1201",
+		  WRITE_OWN_WORD "s_barrier_signal -1\n" READ_OTHER_WAVE "\n s_barrier_wait -1",
+		  "a race" },
 	};
 
 	(void)state;

@@ -75,14 +75,14 @@ static void check_edits(const char *target, unsigned lanes)
 	assert_int_equal(wave->vcc[0], 5);
 	assert_int_equal(wave->hardware[SAVED_M0], 77);
 	assert_int_equal(wave->hardware[SAVED_EXEC + 1], lanes == 64 ? UINT32_MAX : 0);
-	assert_int_equal(*wave->mode, 0x3f0);
+	assert_int_equal(*wave->mode, is_gfx12(target) ? 0xf0 : 0x3f0);
 	if (has_agprs) {
 		assert_int_equal(wave->agprs[7 * lanes + 9], 36);
 		wave->agprs[7 * lanes + 9] = 104;
 	}
 	wave->vgprs[63 * lanes + 9] = 102;
 	wave->lds[256 + 9] = 103;
-	wave->hardware[SAVED_STATUS] |= 1;
+	wave->hardware[SAVED_STATUS] |= wave->scc_bit;
 	wave->sgprs[90] = 2;
 	wave->hardware[SAVED_M0] = 3;
 	wave->vcc[0] = 4;
@@ -261,6 +261,7 @@ static void a_wave_halted_at_its_end_cannot_be_saved_but_on_gfx942_and_gfx1030(v
 		{ "gfx1030", REPORT "s_sethalt 1", 0 },
 		{ "gfx1102", REPORT "s_sethalt 1", 1 },
 		{ "gfx1102", REPORT "s_sethalt 1\n" DEALLOC, 1 },
+		{ "gfx1201", REPORT "s_sethalt 1", 1 },
 	};
 
 	(void)state;

@@ -229,8 +229,8 @@ static void present_case(void)
 {
 	now = (struct lane_case){ .old = inputs[case_index].registers[D],
 				  .flag = inputs[case_index].flag,
-				  .ieee = case_wave->mode & MODE_IEEE,
-				  .dx10_clamp = case_wave->mode & MODE_DX10_CLAMP,
+				  .ieee = (case_wave->mode & MODE_IEEE) || gpu >= GFX12,
+				  .dx10_clamp = (case_wave->mode & MODE_DX10_CLAMP) || gpu >= GFX12,
 				  .flushes_input = flushes(KEEPS_INPUT_DENORMALS),
 				  .flushes_output = flushes(KEEPS_OUTPUT_DENORMALS),
 				  .rounds_to_nearest = rounding() == 0 };

@@ -263,8 +263,9 @@ static int run_lists(const struct check_list *lists, size_t count)
 static enum generation generation_of(const char *name)
 {
 	static const char *const prefixes[] = {
-		[GFX906] = "gfx906", [GFX908] = "gfx908", [GFX90A] = "gfx90a", [GFX942] = "gfx942",
-		[GFX950] = "gfx950", [GFX10] = "gfx10",	  [GFX11] = "gfx110",  [GFX115] = "gfx115",
+		[GFX906] = "gfx906", [GFX908] = "gfx908", [GFX90A] = "gfx90a",
+		[GFX942] = "gfx942", [GFX950] = "gfx950", [GFX10] = "gfx10",
+		[GFX11] = "gfx110",  [GFX115] = "gfx115", [GFX12] = "gfx12",
 	};
 
 	for (enum generation generation = GFX906; generation < COUNT_OF(prefixes); generation++)

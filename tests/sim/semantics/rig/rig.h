@@ -41,6 +41,7 @@ enum generation {
 	GFX10,
 	GFX11,
 	GFX115,
+	GFX12,
 };
 
 extern enum generation gpu;

@@ -39,9 +39,13 @@
 .endm
 
 .macro wait_for_memory
+.if .amdgcn.gfx_generation_number >= 12
+	s_wait_idle
+.else
 	s_waitcnt vmcnt(0) lgkmcnt(0)
 .if .amdgcn.gfx_generation_number >= 10
 	s_waitcnt_vscnt null, 0
+.endif
 .endif
 .endm
 
@@ -103,7 +107,10 @@
 run: // (struct wave *waves, void *memory, uint32_t snippet), with the work-group's number in s15
 	s_load_dwordx4 s[20:23], s[0:1], 0
 	s_load_dword s24, s[0:1], 16
-	s_waitcnt lgkmcnt(0)
+	wait_for_memory
+#ifdef __GFX12__
+	s_mov_b32 s15, ttmp9
+#endif
 	s_mul_i32 s0, s15, WAVE_BYTES
 	s_add_u32 s20, s20, s0
 	s_addc_u32 s21, s21, 0
