@@ -2,10 +2,10 @@
 add_library(sim-isa OBJECT
   code_cache.c core.c split_registers.c target.c
   check/races.c check/report.c check/trace.c check/waitcnt.c
-  decode/decode.c decode/gfx12_wmma.c decode/memory.c decode/mfma.c decode/opcodes.c
-  decode/operands.c decode/vector.c
+  decode/conversion.c decode/decode.c decode/gfx12_wmma.c decode/memory.c decode/mfma.c
+  decode/opcodes.c decode/operands.c decode/vector.c
   execute/control.c execute/cross_lane.c execute/dot.c execute/floats.c execute/gws.c
-  execute/math_exceptions.c execute/results.c execute/split_barrier.c
+  execute/math_exceptions.c execute/results.c execute/scaled_convert.c execute/split_barrier.c
   execute/scalar.c execute/trap.c execute/vector.c execute/vector_convert.c
   execute/vector_divide.c execute/vector_float.c execute/vector_integer.c
   matrix/dot2_sums.c matrix/fused_sums.c matrix/gfx12_dot.c matrix/gfx12_wmma.c

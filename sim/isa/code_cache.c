@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define LINE_WORDS (ISA_CODE_LINE / 4)
 #define BUCKETS 2048
@@ -113,8 +114,8 @@ static bool fetch_and_decode(struct core *core, uint64_t address, struct instruc
 		if (!line)
 			return false;
 		words[count++] = line->words[next / 4 % LINE_WORDS];
-		*in = (struct instruction){ .address = address,
-					    .words = { words[0], words[1], words[2] } };
+		*in = (struct instruction){ .address = address };
+		memcpy(in->words, words, sizeof(words));
 		decode(core->target, core->wave->lanes, core->code->host, in);
 	} while (in->length > 4 * count);
 	return true;

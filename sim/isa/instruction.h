@@ -163,7 +163,8 @@ enum {
 	INTEGER_DIVISION = 1 << 26, /* its only exception is that of dividing an integer by zero */
 	ON_SCALARS = 1 << 27, /* a lane function runs once, whatever EXEC is, for an SGPR or SCC */
 	SELECTS_BYTE = 1 << 28, /* OP_SEL names a byte of the first source */
-	TRANSPOSES = 1 << 29	/* a load whose result is a matrix as in matrix/tuples.h */
+	TRANSPOSES = 1 << 29,	/* a load whose result is a matrix as in matrix/tuples.h */
+	TRUTH_TABLE = 1 << 30	/* OMOD, ABS and NEG together are the kind */
 };
 
 /* A comparison is the set of outcomes for which it holds. */
@@ -243,6 +244,7 @@ enum condition {
 enum refusal {
 	IMAGES,
 	GRAPHICS,
+	INTERPOLATION, /* graphics too, with an attribute where VOP3 has its first source */
 	GLOBAL_SHARE,
 	NO_GWS,
 	BRANCH_STACK,
@@ -250,6 +252,17 @@ enum refusal {
 	DYNAMIC_VGPRS,
 	REGISTER_BLOCKS,
 	DEBUG_AID
+};
+
+/* One of gfx950's conversions of several elements at a time, by a scale that they share. */
+struct conversion {
+	uint8_t from, to; /* enum factor_type */
+	uint8_t count;	  /* 0 if the opcode is no such conversion */
+	enum __attribute__((packed)) {
+		FROM_TWO_SOURCES = 1,	/* the first two, in turns */
+		STOCHASTIC = 2,		/* the second source is the seed */
+		UNSCALED_CONVERSION = 4 /* or else the last source is the scale */
+	} ways;
 };
 
 struct opcode {
@@ -262,6 +275,7 @@ struct opcode {
 	uint8_t kind;  /* a comparison, truth table, atomic, condition, refusal or plain number */
 	uint8_t bytes; /* that each lane moves */
 	struct matrix_shape shape;
+	struct conversion conversion;
 };
 
 /* The half of its last data register that a store or a d16 load has no bytes for. */
@@ -364,7 +378,9 @@ struct transfer {
 
 /* The operands of an MFMA or of gfx12's WMMA, by their first registers, and the modifiers. */
 struct matrix_operands {
-	struct operand c; /* registers, or one constant for all elements */
+	struct operand c;	   /* registers, or one constant for all elements */
+	struct operand scales[2];  /* of A and of B, as a byte for each lane; ABSENT without any */
+	struct matrix_shape shape; /* the opcode's, with the formats that the encoding chose */
 	uint16_t a, b, d;
 	uint16_t indexes; /* of a sparse A */
 	uint8_t index_shift;
@@ -377,7 +393,7 @@ struct matrix_operands {
 	bool clamp;
 };
 
-#define MAX_INSTRUCTION_WORDS 3
+#define MAX_INSTRUCTION_WORDS 4
 #define MAX_REGISTER_USES 12
 
 struct register_use {

@@ -138,20 +138,27 @@ static const struct stack_format gfx942_stack = { UNIFIED_STACK, .engine = { 9, 
 static const struct stack_format gfx10_stack = { RDNA_STACK, .engine = { 24, 2 } };
 static const struct stack_format gfx11_stack = { RDNA_STACK, .engine = { 24, 3 } };
 
-#define GFX9_TARGET .family = &gfx9, .trap_flags_ttmp = 11, .flat_lds = { 13, 1 }
+#define LDS_64K .lds_bytes = 0x10000, .lds_granule = 512
+#define GFX9_TARGET .family = &gfx9, LDS_64K, .trap_flags_ttmp = 11, .flat_lds = { 13, 1 }
 #define VEGA_TARGET \
 	GFX9_TARGET, .simd_vgprs = 256, .vgpr_granule = 4, .vgpr_block = 4, .buffer_tfe = { 55, 1 }
 #define UNIFIED_REGISTERS                                                                 \
 	.simd_vgprs = 512, .vgpr_granule = 8, .vgpr_block = 8, .unified_registers = true, \
 	.packed_ids = true, .kernarg_preload = true, .unit_vgpr_bytes = 0x80000
-#define GFX103_TARGET                                                                          \
-	.family = &gfx10, .instruction_set = GFX103, .vgpr_granule = 4, .trap_flags_ttmp = 11, \
-	.flat_lds = { 13, 1 }, .buffer_tfe = { 55, 1 }, .stack_format = &gfx10_stack,          \
-	.halts_anywhere = true
-#define SINCE_GFX11                                                                                \
-	.vgpr_granule = 4, .trap_flags_ttmp = 11, .packed_ids = true, .architected_scratch = true, \
-	.stack_format = &gfx11_stack,                                                              \
-	.causes = { TRAPSTS_START_GFX11, TRAPSTS_END_GFX11, TRAPSTS_STEP_GFX11 }
+#define GFX94_TARGET                                                                         \
+	.family = &gfx9, UNIFIED_REGISTERS, .trap_flags_ttmp = 13, .scratch_sve = { 13, 1 }, \
+	.architected_scratch = true, .has_xcc_id = true, .mfma_negates_doubles = true,       \
+	.mfma_saturates = true, .stack_format = &gfx942_stack,                               \
+	.causes = { .wave_start = 1 << 23, .wave_end = 1 << 24, .step = 1 << 25 },           \
+	.halts_anywhere = true, .save_ignores_step = true, .slot_in_ttmp11 = true
+#define GFX103_TARGET                                                            \
+	.family = &gfx10, LDS_64K, .instruction_set = GFX103, .vgpr_granule = 4, \
+	.trap_flags_ttmp = 11, .flat_lds = { 13, 1 }, .buffer_tfe = { 55, 1 },   \
+	.stack_format = &gfx10_stack, .halts_anywhere = true
+#define SINCE_GFX11                                                            \
+	LDS_64K, .vgpr_granule = 4, .trap_flags_ttmp = 11, .packed_ids = true, \
+		.architected_scratch = true, .stack_format = &gfx11_stack,     \
+		.causes = { TRAPSTS_START_GFX11, TRAPSTS_END_GFX11, TRAPSTS_STEP_GFX11 }
 #define GFX11_TARGET \
 	.family = &gfx11, SINCE_GFX11, .scratch_sve = { 55, 1 }, .buffer_tfe = { 53, 1 }
 #define GFX12_TARGET                                                                       \
@@ -190,21 +197,12 @@ static const struct target targets[] = {
 	  VEGA_TARGET,
 	  .stack_format = &vega_stack,
 	  .unit_vgpr_bytes = 0x40000 },
-	{ .name = "gfx942",
-	  .instruction_set = GFX942,
-	  .family = &gfx9,
-	  UNIFIED_REGISTERS,
-	  .trap_flags_ttmp = 13,
-	  .scratch_sve = { 13, 1 },
-	  .architected_scratch = true,
-	  .has_xcc_id = true,
-	  .mfma_negates_doubles = true,
-	  .mfma_saturates = true,
-	  .stack_format = &gfx942_stack,
-	  .causes = { .wave_start = 1 << 23, .wave_end = 1 << 24, .step = 1 << 25 },
-	  .halts_anywhere = true,
-	  .save_ignores_step = true,
-	  .slot_in_ttmp11 = true },
+	{ .name = "gfx942", .instruction_set = GFX942, GFX94_TARGET, LDS_64K },
+	{ .name = "gfx950",
+	  .instruction_set = GFX950,
+	  GFX94_TARGET,
+	  .lds_bytes = 0x28000,
+	  .lds_granule = 1280 },
 	{ .name = "gfx1030", GFX103_TARGET, VGPRS_128K },
 	{ .name = "gfx1031", GFX103_TARGET, VGPRS_128K },
 	{ .name = "gfx1032", GFX103_TARGET, VGPRS_128K },

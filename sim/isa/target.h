@@ -19,7 +19,8 @@ enum {
 	GFX11 = GFX110 | GFX115,
 	SINCE_11 = GFX11 | GFX12,
 	SINCE_115 = GFX115 | GFX12,
-	SINCE_90A = GFX90A | GFX942,
+	SINCE_942 = GFX942 | GFX950,
+	SINCE_90A = GFX90A | SINCE_942,
 	SINCE_908 = GFX908 | SINCE_90A,
 	SINCE_906 = GFX906 | SINCE_908,
 	UNTIL_908 = GFX900 | GFX906 | GFX908,
@@ -91,6 +92,8 @@ struct target {
 	struct debug_causes causes;
 	unsigned instruction_set;
 	uint32_t unit_vgpr_bytes; /* in a compute unit, with the AGPRs */
+	uint32_t lds_bytes;	  /* in a compute unit, and the most that a group can have */
+	uint16_t lds_granule;	  /* in bytes */
 	uint16_t simd_vgprs;	  /* registers of 64 lanes in one SIMD */
 	uint8_t vgpr_granule;	  /* of RSRC1's count, in wave64 */
 	uint8_t vgpr_block; /* that is allocated at a time, in wave64 (LLVM, getVGPRAllocGranule) */

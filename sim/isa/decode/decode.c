@@ -7,6 +7,10 @@
 
 #define VOP3_OF_VOP2 256 /* the VOP3 opcode of VOP2's opcode 0; VOPC's start at 0 */
 
+/* On gfx950 two words that name the scales may lead an MFMA. Its row's number is then 128 more. */
+#define SCALED_MFMA_WORDS 4
+#define SCALED_MFMA_NUMBERS 128
+
 /* From "Microcode Formats" in AMD's Vega and RDNA guides. The first row that matches counts. */
 static const struct encoding {
 	uint16_t instruction_sets;
@@ -28,6 +32,7 @@ static const struct encoding {
 	{ GFX9 | GFX11, MTBUF, 0xfc000000, 0xe8000000, { 15, 4 }, .words = 2 },
 	{ GFX9, SMEM, 0xfc000000, 0xc0000000, { 18, 8 }, .words = 2 },
 	{ GFX9, EXP, 0xfc000000, 0xc4000000, { 0, 0 }, .words = 2 },
+	{ GFX950, VOP3P, 0xffff0000, 0xd3ac0000, { 16, 7 }, .words = SCALED_MFMA_WORDS },
 	{ GFX9, VOP3P, 0xff800000, 0xd3800000, { 16, 7 }, .words = 2 },
 	{ GFX9, VOP3, 0xfc000000, 0xd0000000, { 16, 10 }, .words = 2 },
 	{ GFX9, VINTRP, 0xfc000000, 0xd4000000, { 16, 2 }, .words = 1 },
@@ -70,6 +75,7 @@ static const struct encoding {
 static const char *const refusals[] = {
 	[IMAGES] = "images and ray tracing are not simulated",
 	[GRAPHICS] = "it belongs to the graphics pipeline, which is not simulated",
+	[INTERPOLATION] = "it belongs to the graphics pipeline, which is not simulated",
 	[GLOBAL_SHARE] = "the global data share is not simulated",
 	[NO_GWS] =
 		"the driver gives no global wave sync to the queues of this GPU. Synchronise the grid with atomics, as ROCm's device library does here",
@@ -106,6 +112,20 @@ static const struct opcode *find_vop3_opcode(const struct target *target, unsign
 	else
 		opcode = find_opcode(target, VOP1, number - first_vop1);
 	return opcode && !(opcode->flags & (LITERAL_FACTOR | LITERAL_LAST)) ? opcode : NULL;
+}
+
+/* Until all four words have been fetched, the length is what asks for more. */
+static const struct opcode *find_scaled_mfma(struct decoder *decoder)
+{
+	struct instruction *in = decoder->in;
+	const struct encoding *second = find_encoding(decoder->target, in->words[2]);
+
+	in->length = 4 * SCALED_MFMA_WORDS;
+	decoder->bits = join_words(in->words[2], in->words[3]);
+	if (!second || second->format != VOP3P)
+		return NULL;
+	return find_opcode(decoder->target, VOP3P,
+			   SCALED_MFMA_NUMBERS + field_of(decoder->bits, second->opcode));
 }
 
 /* Where the format has room for one source only, a second one is the destination. */
@@ -148,7 +168,7 @@ static void refuse(struct decoder *decoder)
 
 	if (format == SOP2 || format == SOP1 || format == SOPC)
 		decode_scalar(decoder);
-	else if (format == VOP1 || format == VOP3)
+	else if (format == VOP1 || (format == VOP3 && decoder->in->opcode->kind != INTERPOLATION))
 		decode_vector(decoder);
 	decoder->illegal = false;
 	decoder->in->objection = refusals[decoder->in->opcode->kind];
@@ -182,8 +202,12 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 				   .lanes = lanes,
 				   .fixed_words = encoding->words };
 
-	in->opcode = decoder.format == VOP3 ? find_vop3_opcode(target, number)
-					    : find_opcode(target, decoder.format, number);
+	if (encoding->words == SCALED_MFMA_WORDS)
+		in->opcode = find_scaled_mfma(&decoder);
+	else if (decoder.format == VOP3)
+		in->opcode = find_vop3_opcode(target, number);
+	else
+		in->opcode = find_opcode(target, decoder.format, number);
 	if (!in->opcode)
 		return;
 	in->length = 4 * encoding->words;
@@ -198,6 +222,8 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 		decode_gfx12_wmma(&decoder);
 	else if (in->opcode->shape.order)
 		decode_mfma(&decoder);
+	else if (in->opcode->conversion.count)
+		decode_conversion(&decoder);
 	else if (decoder.format >= VOP2 && decoder.format <= VOPD)
 		decode_vector(&decoder);
 	else

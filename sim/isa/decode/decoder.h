@@ -69,6 +69,7 @@ void reverse_sources(struct alu *alu);
 void decode_vector(struct decoder *decoder);
 void decode_mfma(struct decoder *decoder);
 void decode_gfx12_wmma(struct decoder *decoder);
+void decode_conversion(struct decoder *decoder);
 void decode_memory(struct decoder *decoder);
 
 #endif

@@ -1,6 +1,7 @@
 /* Decodes the formats that reach memory or LDS: SMEM, DS, FLAT, GLOBAL, SCRATCH and the buffers. */
 #include "isa/decode/decoder.h"
 #include "isa/matrix/tuples.h"
+#include "isa/operations.h"
 
 /* gfx12's SCOPE. Below it are the work-group processor and the shader engine. */
 enum {
@@ -164,6 +165,9 @@ static void decode_ds(struct decoder *decoder)
 	}
 	if (returns_value(decoder, has_flag(decoder, RETURNS)))
 		set_result(decoder, file + bits_at(bits, 56, 8), is_pair ? 2 * count : count);
+	/* LLVM lets ds_read_b96_tr_b6 start anywhere, so that two of them fill six registers. */
+	if (opcode->operation == &op_load_columns && count == 3)
+		decoder->has_odd_tuple = false;
 }
 
 /* The value comes in the address's field. With unified registers it is read as a pair. */

@@ -76,15 +76,54 @@ static void read_indexes(struct decoder *decoder, const struct matrix_shape *sha
 		operands->index_shift = field_of(decoder->bits, abid) * 2 * items_of_a(shape) % 32;
 }
 
+/* CBSZ and BLGP name the formats, in the order of enum factor_type. */
+static uint8_t chosen_element(struct decoder *decoder, struct field choice)
+{
+	const unsigned element = FACTOR_e4m3 + field_of(decoder->bits, choice);
+
+	if (element < FACTOR_f8f6f4)
+		return element;
+	decoder->in->objection =
+		"its cbsz or blgp names no format, so its result is undefined. Use 0 to 4, for fp8, bf8, fp6, bf6 and fp4";
+	return FACTOR_e2m1;
+}
+
+/* The two words in front are laid out as VOP3P. A constant float stands for its exponent. */
+static void read_scales(struct decoder *decoder)
+{
+	const uint64_t bits = join_words(decoder->in->words[0], decoder->in->words[1]);
+
+	for (unsigned i = 0; i < 2; i++) {
+		const unsigned code = bits_at(bits, 32 + 9 * i, 9);
+		struct operand *scale = &decoder->in->matrix.scales[i];
+
+		*scale = source_operand(decoder, code, TYPE_u32);
+		scale->part = BYTE_0 + bit_at(bits, 11 + i) + 2 * bit_at(bits, 59 + i);
+		if (code >= CODE_FIRST_FLOAT && code <= CODE_LAST_FLOAT) {
+			scale->constant >>= 23;
+			scale->part = BYTE_0;
+		}
+	}
+}
+
 void decode_mfma(struct decoder *decoder)
 {
 	const struct opcode *opcode = decoder->in->opcode;
-	const struct matrix_shape *shape = &opcode->shape;
-	const unsigned sums = items_of_d(shape) * registers_of(opcode->operation->result);
+	const bool chooses_elements = opcode->shape.a == FACTOR_f8f6f4;
+	const unsigned sums = items_of_d(&opcode->shape) * registers_of(opcode->operation->result);
 	const bool in_agprs =
 		!decoder->target->unified_registers || field_of(decoder->bits, acc_cd);
 	struct matrix_operands *operands = &decoder->in->matrix;
+	struct matrix_shape *shape = &operands->shape;
 
+	*shape = opcode->shape;
+	if (chooses_elements) {
+		shape->a = chosen_element(decoder, cbsz);
+		shape->b = chosen_element(decoder, blgp);
+	}
+	/* Without the low bit of ABID the scales are all 1. */
+	if (decoder->fixed_words > 2 && field_of(decoder->bits, abid) % 2)
+		read_scales(decoder);
 	operands->a = factor_registers(decoder, 0, shape->a, items_of_a(shape));
 	operands->b = factor_registers(decoder, 1, shape->b, items_of_b(shape));
 	operands->d = use_registers(
@@ -101,6 +140,6 @@ void decode_mfma(struct decoder *decoder)
 		operands->c = constant_addend(decoder);
 	if (shape->a == FACTOR_f64)
 		read_negations(decoder);
-	else
+	else if (!chooses_elements)
 		read_broadcasts(decoder, shape);
 }

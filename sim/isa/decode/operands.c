@@ -67,8 +67,7 @@ static uint64_t literal(struct decoder *decoder, enum type type)
 {
 	const bool is_long = decoder->fixed_words > 1;
 
-	if (decoder->fixed_words == MAX_INSTRUCTION_WORDS ||
-	    (is_long && !decoder->family->has_vop3_literal)) {
+	if (decoder->fixed_words > 2 || (is_long && !decoder->family->has_vop3_literal)) {
 		decoder->illegal = true;
 		return 0;
 	}

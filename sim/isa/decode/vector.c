@@ -390,6 +390,10 @@ static void decode_vop3(struct decoder *decoder)
 		fields.absolute = bits_at(decoder->bits, 8, 3);
 		read_operand_selects(opcode, bits_at(decoder->bits, 11, 4), &fields);
 	}
+	if (opcode->flags & TRUTH_TABLE) {
+		fields.kind = fields.output_scale << 6 | fields.absolute << 3 | fields.negated;
+		fields.output_scale = fields.absolute = fields.negated = 0;
+	}
 	build_alu(decoder, opcode, fields);
 }
 

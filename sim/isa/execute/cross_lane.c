@@ -217,6 +217,35 @@ INSTRUCTION(permute_rows_by_lane, u32, u32, u32, none, 0)
 	execute_permute_rows(core, in);
 }
 
+/*
+ * The source's lower runs of lanes change places with the destination's upper ones. The kind is the
+ * length of a run, with OP_SEL as for v_permlane16.
+ */
+INSTRUCTION(swap_runs, u32, u32, none, none, 0)
+{
+	struct wave *wave = core->wave;
+	const struct alu *alu = in->alu;
+	const unsigned run = alu->kind & -ROW_LANES;
+	const u64 active = active_lanes(wave);
+	u32 before[2][MAX_LANES];
+
+	if (alu->sources[0].kind != VECTOR)
+		return;
+	u32 *const rows[] = { vector_register(wave, alu->sources[0].reg),
+			      vector_register(wave, alu->result) };
+
+	memcpy(before[0], rows[0], sizeof(before[0]));
+	memcpy(before[1], rows[1], sizeof(before[1]));
+	FOR_EACH_LANE(active) {
+		const bool is_upper = lane & run;
+
+		if (bit_at(active, lane ^ run) || (alu->kind & PERMLANE_FETCH_INACTIVE))
+			rows[is_upper][lane] = before[!is_upper][lane ^ run];
+		else if (alu->kind & PERMLANE_ZERO_IF_INVALID)
+			rows[is_upper][lane] = 0;
+	}
+}
+
 INSTRUCTION(swap_wave_halves, u32, u32, none, none, 0)
 {
 	struct wave *wave = core->wave;

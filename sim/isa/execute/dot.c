@@ -129,6 +129,8 @@ ALWAYS_INLINE u32 without_denormal_halves(u32 pair)
 
 /* clang-format off */
 VECTOR(dot2_f32_f16, f32, f16x2, f16x2, f32, 0, gfx9_dot2(a, b, c))
+PLAIN(dot2_f32_bf16, f32, bf16x2, bf16x2, f32, 0,
+      (f64)bf16_from_bits(a) * bf16_from_bits(b) + (f64)bf16_from_bits(a >> 16) * bf16_from_bits(b >> 16) + c)
 VECTOR(flushing_dot2_f32_f16, f32, f16x2, f16x2, f32, 0,
        gfx9_dot2(without_denormal_halves(a), without_denormal_halves(b), without_denormal(c)))
 

@@ -63,6 +63,12 @@ ALWAYS_INLINE i64 limit(i64 value, i64 lowest, i64 highest)
 	return value < lowest ? lowest : SMALLER(value, highest);
 }
 
+/* The shift register of v_prng_b32, which also gives each element of a conversion its own seed. */
+ALWAYS_INLINE u32 next_seed(u32 seed)
+{
+	return seed << 1 ^ (seed >> 31 ? 197 : 0);
+}
+
 ALWAYS_INLINE u32 pack_halves(u32 low, u32 high)
 {
 	return (low & 0xffff) | high << 16;

@@ -52,12 +52,22 @@ static u32 to_unorm(f64 value)
 #define FROM_UNSIGNED(type, value) \
 	((type)(i32)((value) >> 16) * 65536 + (type)(i32)((value) & 0xffff))
 
-static u32 half_toward_zero(f32 value, u32 mode)
+static u32 packed_half(f32 value, u32 rounding_mode, u32 mode)
 {
-	const u32 bits = f16_bits(value, MODE_HALVES_TO_ZERO);
+	const u32 bits = f16_bits(value, rounding_mode);
 	const bool keeps_denormals = mode >> MODE_DENORM_DOUBLE & KEEP_RESULT_DENORMALS;
 
 	return keeps_denormals || (bits & F16_EXPONENT) ? bits : bits & F16_SIGN;
+}
+
+static u32 half_toward_zero(f32 value, u32 mode)
+{
+	return packed_half(value, MODE_HALVES_TO_ZERO, mode);
+}
+
+static u32 nearest_half(f32 value, u32 mode)
+{
+	return packed_half(value, mode & MODE_FP16_OVERFLOW, mode);
 }
 
 static u32 put_byte(u32 word, unsigned index, u32 byte)
@@ -99,6 +109,9 @@ PLAIN(cvt_pk_i16_f32, u32, f32, f32, none, 0, pack_halves(to_i16(a), to_i16(b)))
 PLAIN(cvt_pk_u16_f32, u32, f32, f32, none, 0, pack_halves(to_u16(a), to_u16(b)))
 PLAIN(cvt_pk_u8_f32, u32, f32, u32, u32, 0, put_byte(c, b % 4, (u32)within(rintf(a), 0, UINT8_MAX)))
 PLAIN(cvt_pk_rtz_f16_f32, u32, f32, f32, none, 0, pack_halves(half_toward_zero(a, mode), half_toward_zero(b, mode)))
+PLAIN(cvt_pk_f16_f32, u32, f32, f32, none, 0, pack_halves(nearest_half(a, mode), nearest_half(b, mode)))
+PLAIN(cvt_pk_bf16_f32, u32, f32, f32, none, 0, pack_halves(bf16_bits(a), bf16_bits(b)))
+PLAIN(cvt_f32_bf16, f32, bf16x2, none, none, 0, bf16_from_bits(a))
 /* The types bring the inline constants and the denormal mode of halves; the bits go as they are. */
 PLAIN(pack_b32_f16, u32, f16, f16, none, 0, ((void)a, pack_halves(LOAD_WORD(a_rows), LOAD_WORD(b_rows))))
 

@@ -4,6 +4,27 @@
 
 #define MEDIAN(a, b, c) LARGER(SMALLER(a, b), SMALLER(LARGER(a, b), c))
 
+/* Bit 4a + 2b + c of the table is the result for the bits a, b and c. */
+ALWAYS_INLINE u32 by_truth_table(u32 table, u32 a, u32 b, u32 c)
+{
+	const u32 entries[] = { -(table & 1),	   -(table >> 1 & 1), -(table >> 2 & 1),
+				-(table >> 3 & 1), -(table >> 4 & 1), -(table >> 5 & 1),
+				-(table >> 6 & 1), -(table >> 7 & 1) };
+
+	return merge_bits(merge_bits(merge_bits(entries[0], entries[1], c),
+				     merge_bits(entries[2], entries[3], c), b),
+			  merge_bits(merge_bits(entries[4], entries[5], c),
+				     merge_bits(entries[6], entries[7], c), b),
+			  a);
+}
+
+static u32 shifted_byte(i32 value, u32 shift, bool is_signed)
+{
+	return (u32)limit(value >> shift % 32, is_signed ? INT8_MIN : 0,
+			  is_signed ? INT8_MAX : UINT8_MAX) &
+	       0xff;
+}
+
 /* clang-format off */
 #define ORDERING(MACRO, type) \
 	MACRO(min_##type, type, type, type, none, 0, SMALLER(a, b)) \
@@ -208,6 +229,11 @@ PLAIN(xor_b16, u16, u16, u16, none, 0, a ^ b)
 PLAIN(not_b16, u16, u16, none, none, 0, ~a)
 VECTOR(or3_b32, u32, u32, u32, u32, 0, a | b | c)
 VECTOR(xor3_b32, u32, u32, u32, u32, 0, a ^ b ^ c)
+VECTOR(bitop3_b32, u32, u32, u32, u32, 0, by_truth_table(kind, a, b, c))
+PLAIN(bitop3_b16, u16, u16, u16, u16, 0, by_truth_table(kind, a, b, c))
+PLAIN(prng_b32, u32, u32, none, none, 0, next_seed(a))
+/* The kind says whether the bytes are signed. */
+PLAIN(ashr_pk_8_i32, u16, i32, i32, u32, 0, shifted_byte(a, c, kind) | shifted_byte(b, c, kind) << 8)
 VECTOR(and_or_b32, u32, u32, u32, u32, 0, (a & b) | c)
 VECTOR(lshl_or_b32, u32, u32, u32, u32, 0, a << b % 32 | c)
 VECTOR(bfi_b32, u32, u32, u32, u32, 0, merge_bits(c, b, a))

@@ -7,7 +7,7 @@
  * 3. Their sum is rounded down to 32 significant bits, and then to the nearest f32.
  *
  * This is the model of Xie et al. (microsoft/MMA-Sim), with the corrections that AMD's captures
- * from an MI300X call for (ROCm/rocm-systems, rocjitsu).
+ * from an MI300X call for (ROCm/rocm-systems, rocjitsu). gfx950 is taken to sum in the same way.
  */
 #include "isa/matrix/split.h"
 
@@ -131,7 +131,7 @@ ALWAYS_INLINE u32 add_dot(u32 c, i32 units, i32 exponent, i32 furthest)
 
 ALWAYS_INLINE void fused_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
 {
-	const bool has_bytes = factor_formats[rules.shape->a].bits == 8;
+	const bool has_bytes = factor_formats[rules.shape->a].bits <= 8;
 	const i32 furthest = has_bytes ? FAR_BITS : INT32_MAX;
 	const u32 largest = rules.saturates ? without_infinity(F32_EXPONENT) : F32_EXPONENT;
 	const unsigned count = product_count(rules.shape);

@@ -7,11 +7,12 @@
  * block, with a row in each lane, and a run of B the same rows, with a column in each lane. The
  * runs go through the blocks first, and then on through K. A run of D holds one row.
  */
-#include "isa/matrix/sums.h"
+#include "isa/matrix/split.h"
 #include "isa/operations.h"
 
-#define MAX_ITEMS 16 /* elements of A or B in a lane */
+#define MAX_ITEMS 32 /* elements of A or B in a lane */
 #define MAX_RUNS 16
+#define CHUNK 4	   /* registers */
 #define QUARTER 16 /* lanes */
 
 struct product {
@@ -44,6 +45,34 @@ static void negate_doubles(lane_row *rows)
 		rows[1][lane] ^= F32_SIGN;
 }
 
+/*
+ * An operand of eight registers has the first half of K in its first four, and the second half in
+ * the others. This gives each lane one stretch of K, as all other operands have.
+ */
+static lane_row *join_chunks(lane_row *joined, lane_row *registers, unsigned order)
+{
+	const unsigned runs = MAX_LANES / order;
+
+	for (size_t chunk = 0; chunk < (size_t)2 * runs; chunk++)
+		for (size_t i = 0; i < CHUNK; i++)
+			memcpy(&joined[chunk % 2 * CHUNK + i][chunk / 2 * order],
+			       &registers[chunk / runs * CHUNK + i][chunk % runs * order],
+			       order * sizeof(u32));
+	return joined;
+}
+
+/* Each lane has the scale of its own stretch. */
+ALWAYS_INLINE void scale_factors(factor_rows *factors, unsigned items, struct wave *wave,
+				 const struct operand *scale)
+{
+	lane_row scales;
+
+	for (unsigned lane = 0; lane < MAX_LANES; lane++)
+		scales[lane] = bits_at(read_lane(wave, scale, 0, lane), 8 * scale->part, 8);
+	for (unsigned item = 0; item < items; item++)
+		split_scale(factors[item], scales);
+}
+
 ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave, bool is_b,
 				enum host host)
 {
@@ -51,18 +80,24 @@ ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave, bool
 	const struct matrix_operands *operands = product->operands;
 	const struct factor_format *format = &factor_formats[is_b ? shape->b : shape->a];
 	const unsigned items = is_b ? items_of_b(shape) : items_of_a(shape);
+	factor_rows *factors = is_b ? product->b : product->a;
+	lane_row *registers = vector_rows(wave, is_b ? operands->b : operands->a);
+	lane_row joined[2 * CHUNK];
 
+	if (items * format->bits == 32 * COUNT_OF(joined))
+		registers = join_chunks(joined, registers, shape->order);
 	for (unsigned item = 0; item < items; item++) {
-		lane_row *factor = is_b ? product->b[item] : product->a[item];
+		lane_row *factor = factors[item];
 
-		unpack_item(factor, vector_rows(wave, is_b ? operands->b : operands->a), item,
-			    format->bits);
+		unpack_item(factor, registers, item, format->bits);
 		if (is_b && operands->lane_group_pattern)
 			regroup_lanes(factor[0], operands->lane_group_pattern);
 		if (format->bits == 64 && bit_at(operands->negated, is_b))
 			negate_doubles(factor);
 		product->arithmetic->prepare[host](factor, format, &product->rules);
 	}
+	if (operands->scales[is_b].kind != ABSENT)
+		scale_factors(factors, items, wave, &operands->scales[is_b]);
 }
 
 /* D starts as C, which may overlap it. */
@@ -207,7 +242,7 @@ static void run_mfma(struct core *core, const struct instruction *in,
 {
 	struct product product; /* too large to be cleared each time */
 
-	product.rules = (struct sum_rules){ .shape = &in->opcode->shape,
+	product.rules = (struct sum_rules){ .shape = &in->matrix.shape,
 					    .flushes = flushes,
 					    .saturates = core->target->mfma_saturates &&
 							 (core->wave->mode & MODE_FP16_OVERFLOW) };

@@ -15,6 +15,10 @@ enum factor_type {
 	FACTOR_bf8,
 	FACTOR_e4m3, /* fp8 and bf8 in the Open Compute Project's formats */
 	FACTOR_e5m2,
+	FACTOR_e2m3, /* fp6, bf6 and fp4 */
+	FACTOR_e3m2,
+	FACTOR_e2m1,
+	FACTOR_f8f6f4, /* any of the last five, by a field of the instruction */
 	FACTOR_i8,
 	FACTOR_i4
 };
@@ -27,6 +31,7 @@ struct factor_format {
 	uint16_t bias;
 	bool has_infinity;   /* or else there is one NaN, which lies where minus zero would be, */
 	bool has_minus_zero; /* or with this at the largest magnitude */
+	bool lacks_nan;	     /* after all: every code is a number */
 };
 
 extern const struct factor_format factor_formats[];

@@ -23,7 +23,7 @@ ALWAYS_INLINE void split_prepare(lane_row *factor, struct factor_format format,
 	const i32 leading_one = 1 << format.fraction_bits;
 	const i32 infinity = format.has_infinity ? sign - leading_one : sign;
 	const i32 lone_nan = format.has_infinity || format.has_minus_zero ? -1 : sign;
-	const i32 last_non_nan = format.has_minus_zero ? sign - 2 : infinity;
+	const i32 last_non_nan = format.has_minus_zero && !format.lacks_nan ? sign - 2 : infinity;
 	const i32 least = rules.flushes ? leading_one : 1;
 	const f32 last_place = single_power_of_two(-format.fraction_bits);
 
@@ -41,6 +41,21 @@ ALWAYS_INLINE void split_prepare(lane_row *factor, struct factor_format format,
 		factor[0][lane] = (f32_bits((f32)digits * last_place) & ~(zero | nan)) |
 				  (u32)bits >> sign_position << 31;
 		factor[1][lane] = merge_bits(exponent, SPECIAL_EXPONENT, special);
+	}
+}
+
+/* Multiplies prepared factors by a scale of 8 bits: a biased exponent, or all ones for a NaN. */
+ALWAYS_INLINE void split_scale(lane_row *restrict factor, const u32 *restrict scales)
+{
+	FOR_ALL_LANES {
+		const i32 exponent = (i32)factor[1][lane];
+		const u32 nan = -(u32)(scales[lane] == 0xff);
+		const u32 ordinary =
+			-(u32)(exponent != ZERO_EXPONENT && exponent != SPECIAL_EXPONENT);
+
+		factor[0][lane] &= ~nan;
+		factor[1][lane] = merge_bits(exponent + ((scales[lane] - 127) & ordinary),
+					     SPECIAL_EXPONENT, nan);
 	}
 }
 

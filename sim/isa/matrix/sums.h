@@ -7,7 +7,7 @@
 
 #include "isa/execute/lanes.h"
 
-#define MAX_PRODUCTS 32
+#define MAX_PRODUCTS 128
 
 /* A factor is one or two words. Each kind of arithmetic says what they mean. */
 typedef lane_row factor_rows[2];
@@ -83,6 +83,9 @@ ALWAYS_INLINE void unpack_item(lane_row *restrict factor, lane_row *restrict reg
 
 	FOR_ALL_LANES
 		factor[0][lane] = words[lane] >> shift & mask;
+	if (bits == 6 && shift > 32 - 6)
+		FOR_ALL_LANES
+			factor[0][lane] |= words[MAX_LANES + lane] << (32 - shift) & mask;
 	if (bits == 64)
 		memcpy(factor[1], registers[2 * item + 1], sizeof(lane_row));
 }

@@ -56,8 +56,11 @@ void load_lanes(struct core *core, const struct instruction *in, const struct pl
 void store_lanes(struct core *core, const struct instruction *in, const struct places *places,
 		 unsigned size, lane_row *rows);
 
-/* For a load or store that has LDS in place of a register: a word for each lane, from M0 on. */
-void exchange_with_lds(struct core *core, const struct instruction *in, lane_row *row,
+/*
+ * For a load or store that has LDS in place of a register. From M0 on, each lane has a word there,
+ * or four if it moves three or four.
+ */
+void exchange_with_lds(struct core *core, const struct instruction *in, lane_row *rows,
 		       enum isa_access access);
 
 /* Returns the old value; 0 outside LDS, and after a fault. */

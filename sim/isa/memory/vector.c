@@ -34,18 +34,22 @@ static void widen(const struct core *core, const struct opcode *opcode, const ui
 	}
 }
 
-void exchange_with_lds(struct core *core, const struct instruction *in, lane_row *row,
+void exchange_with_lds(struct core *core, const struct instruction *in, lane_row *rows,
 		       enum isa_access access)
 {
-	const uint32_t base = bits_at(core->wave->sgpr[REG_M0], 0, 16) + in->transfer.offsets[0];
+	const unsigned offset_bits = core->target->lds_bytes > 0x10000 ? 18 : 16;
+	const uint32_t base =
+		bits_at(core->wave->sgpr[REG_M0], 0, offset_bits) + in->transfer.offsets[0];
+	const bool is_long = in->opcode->bytes >= 12;
 	uint64_t addresses[MAX_LANES];
 	const struct places places = { .addresses = addresses,
 				       .lanes = active_lanes(core->wave),
 				       .in_lds = true };
 
 	for (unsigned lane = 0; lane < MAX_LANES; lane++)
-		addresses[lane] = base + 4 * lane;
-	(access == ISA_READ ? load_lanes : store_lanes)(core, in, &places, 4, row);
+		addresses[lane] = base + (is_long ? 16 : 4) * lane;
+	(access == ISA_READ ? load_lanes : store_lanes)(core, in, &places,
+							is_long ? in->opcode->bytes : 4, rows);
 }
 
 INSTRUCTION(load, none, u32, none, none, LOADS)
@@ -71,6 +75,41 @@ INSTRUCTION(load, none, u32, none, none, LOADS)
 	if (transfer->lds_operand)
 		exchange_with_lds(core, in, staged, ISA_WRITE);
 	finish_access(core, in, destinations);
+}
+
+/*
+ * gfx950's transposing reads; the kind is an element's width. Every 16 lanes read a matrix of 16
+ * columns, row after row, and each lane gets one column.
+ */
+INSTRUCTION(load_columns, none, u32, none, none, LOADS)
+{
+	const unsigned columns = 16;
+	const unsigned bits = in->opcode->kind;
+	const unsigned in_lane = 8 * in->opcode->bytes / bits;
+	struct destinations destinations;
+	lane_row loaded[MAX_LANE_BYTES / 4] = { 0 };
+
+	locate(core, in, 0, in->opcode->bytes, &destinations);
+	load_lanes(core, in, destinations.spaces, in->opcode->bytes, loaded);
+	FOR_EACH_LANE(active_lanes(core->wave)) {
+		const unsigned column = lane % columns;
+		const unsigned first = column % in_lane * bits;
+		uint32_t words[MAX_LANE_BYTES / 4] = { 0 };
+
+		for (unsigned row = 0; row < in_lane; row++) {
+			const unsigned reader = lane - column + (row * columns + column) / in_lane;
+			const uint64_t pair = join_words(loaded[first / 32][reader],
+							 loaded[first / 32 + 1][reader]);
+			const uint64_t placed = (uint64_t)bits_at(pair, first % 32, bits)
+						<< row * bits % 32;
+
+			words[row * bits / 32] |= (uint32_t)placed;
+			words[row * bits / 32 + 1] |= (uint32_t)(placed >> 32);
+		}
+		for (unsigned i = 0; i < in->transfer.result_count; i++)
+			vector_register(core->wave, in->transfer.result + i)[lane] = words[i];
+	}
+	finish_access(core, in, &destinations);
 }
 
 INSTRUCTION(store, none, u32, none, none, STORES)

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define UNIT_SAVE_BYTES 0x15000 /* LDS, SGPRs and hardware registers (Linux, kfd_queue.c) */
+#define UNIT_SAVE_BYTES 0x5000 /* SGPRs and hardware registers (Linux, kfd_queue.c) */
 
 #define FRESH_SCHEDULER                        \
 	{ .lock = PTHREAD_MUTEX_INITIALIZER,   \
@@ -61,7 +61,8 @@ struct isa_gpu *isa_gpu_create(const struct isa_gpu_config *config)
 	const unsigned xcc_units = divide_up(config->compute_units, gpu->config.xcc_count);
 
 	gpu->xcc_slots = xcc_units * config->waves_per_unit;
-	gpu->xcc_save_bytes = (uint64_t)xcc_units * (UNIT_SAVE_BYTES + target->unit_vgpr_bytes);
+	gpu->xcc_save_bytes = (uint64_t)xcc_units *
+			      (UNIT_SAVE_BYTES + target->lds_bytes + target->unit_vgpr_bytes);
 	return gpu;
 }
 

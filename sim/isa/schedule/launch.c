@@ -6,7 +6,6 @@
 #include <assert.h>
 #include <string.h>
 
-#define MAX_LDS_BYTES 65536
 #define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of RDNA */
 #define MAX_GFX9_SGPR_SLOTS 112
 #define ITEM_ID_BITS 10
@@ -228,7 +227,7 @@ static unsigned count_groups_per_xcc(const struct isa_gpu *gpu, const struct ker
 
 	if (kernel->lds_bytes)
 		groups = smaller_of(groups,
-				    family->sharing_units * MAX_LDS_BYTES / kernel->lds_bytes);
+				    family->sharing_units * target->lds_bytes / kernel->lds_bytes);
 	/* The launch has been accepted, so one group fits. */
 	return units * (groups ? groups : 1);
 }
@@ -246,9 +245,10 @@ enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 
 	if (status != ISA_LAUNCHED)
 		return status;
-	if (packet.lds_bytes > MAX_LDS_BYTES)
+	if (packet.lds_bytes > gpu->target->lds_bytes)
 		return ISA_BAD_GROUP_SEGMENT;
-	kernel->lds_bytes = LDS_GRANULE * divide_up(packet.lds_bytes, LDS_GRANULE);
+	kernel->lds_bytes =
+		gpu->target->lds_granule * divide_up(packet.lds_bytes, gpu->target->lds_granule);
 	kernel->kernarg_address = packet.kernarg_address;
 	if (kernel->group_waves > gpu->xcc_slots ||
 	    divide_up(kernel->group_waves, SIMDS_PER_GROUP) * kernel->vgpr_count * kernel->lanes >

@@ -15,7 +15,6 @@
 #define MAX_GROUP_WAVES (MAX_GROUP_SIZE / 32)
 #define MAX_USER_SGPRS 32
 #define MAX_XCCS 8
-#define LDS_GRANULE 512
 
 /* An instruction cache lives on after its invalidation until the last worker has left it. */
 struct shared_code {

@@ -137,7 +137,7 @@ static uint32_t state_word(const struct target *target, const struct kernel *ker
 	return STATE_WORD | in_field(divide_up(vgprs, granule) - 1, format->vgprs) |
 	       in_field(kernel->plain_vgprs / 4 - 1, format->accum_offset) |
 	       in_field(kernel->sgpr_slots / 16, format->sgprs) |
-	       in_field(kernel->lds_bytes / LDS_GRANULE, format->lds) |
+	       in_field(kernel->lds_bytes / target->lds_granule, format->lds) |
 	       in_field(kernel->lanes == 32, format->wave32);
 }
 

@@ -243,6 +243,7 @@ static void a_cooperative_grid_may_be_as_large_as_the_occupancy_and_no_larger(vo
 		{ "gfx906", 84 / 4, 64, 0, 8 * 3 },	/* 256 registers hold 3 waves of 84 */
 		{ "gfx906", 64 / 4, 64, 20000, 2 * 3 }, /* 64 KiB hold 3 groups */
 		{ "gfx942", 176 / 8, 64, 0, 8 * 2 },	/* 512 registers hold 2 waves of 176 */
+		{ "gfx950", 64 / 8, 64, 54000, 2 * 2 }, /* 160 KiB hold 2 groups of 43 times 1280 */
 		{ "gfx1100", 256 / 8, 32, 0, 4 * 5 },	/* 1536 hold 5 of 264, which is 11 blocks */
 		{ "gfx1102", 256 / 8, 32, 0, 4 * 4 },	/* 1024 hold 4 */
 		{ "gfx1150", 256 / 8, 32, 0, 4 * 4 },

@@ -4,6 +4,8 @@ target_link_libraries(matrix-rig PUBLIC isa-rig)
 target_compile_options(matrix-rig PUBLIC -ffp-contract=off)
 set_target_properties(matrix-rig PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+hsalite_test_program(matrix-conversions conversions.c LIBRARIES matrix-rig)
+hsalite_host_test(conversions COMMAND matrix-conversions)
 hsalite_test_program(matrix-mfma mfma.c mfma_model.c LIBRARIES matrix-rig)
 hsalite_host_test(mfma COMMAND matrix-mfma)
 hsalite_test_program(matrix-wmma wmma.c LIBRARIES matrix-rig)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MARK 0xbf807abcU /* an s_nop that nothing else uses */
+#define SCALES_PREFIX 0xd3ac
 
 /* The arguments: the registers' size in bytes and their number, and whether there are AGPRs. */
 static const char frame[] =
@@ -17,7 +18,7 @@ static const char frame[] =
 	"    s_waitcnt vmcnt(0)\n v_accvgpr_write_b32 a[n], v62\n .endif\n"
 	".set n, n + 1\n .endr\n"
 	"s_waitcnt vmcnt(0) lgkmcnt(0)\n s_setreg_b32 hwreg(HW_REG_MODE, 0, 24), s6\n"
-	"s_mov_b32 exec_lo, 0x55555555\n s_nop 0x7abc\n s_nop 0x7abc\n s_mov_b32 exec_lo, -1\n"
+	"s_mov_b32 exec_lo, 0x55555555\n .rept 4\n s_nop 0x7abc\n .endr\n s_mov_b32 exec_lo, -1\n"
 	".set n, 0\n .rept COUNT\n"
 	"  v_add_u32 v61, 256 * n, v60\n global_store_dword v61, v[n], s[4:5]\n"
 	"  .if AGPRS\n v_add_u32 v61, FILE, v61\n v_accvgpr_read_b32 v62, a[n]\n"
@@ -48,9 +49,15 @@ const uint32_t *bench_assemble(const struct bench *bench, const char *text)
 	return rig_assemble(bench->rig, text, bench->lanes);
 }
 
+unsigned instruction_words(const uint32_t *words)
+{
+	return words[0] >> 16 == SCALES_PREFIX ? 4 : 2;
+}
+
 void bench_run(const struct bench *bench, const uint32_t *words, struct registers *registers)
 {
-	memcpy(bench->slot, words, 2 * sizeof(*words));
+	bench->slot[2] = bench->slot[3] = MARK;
+	memcpy(bench->slot, words, instruction_words(words) * sizeof(*words));
 	isa_gpu_invalidate_code(bench->rig->gpu);
 	*bench->registers = *registers;
 	rig_run(bench->rig, (struct rig_launch){ .kernel = bench->kernel,
@@ -80,10 +87,11 @@ uint64_t read_item(const register_file file, unsigned first, unsigned lane, unsi
 		   unsigned bits)
 {
 	const unsigned n = first + item * bits / 32;
+	const unsigned shift = item * bits % 32;
+	const uint64_t pair =
+		file[n][lane] | (shift + bits > 32 ? (uint64_t)file[n + 1][lane] << 32 : 0);
 
-	if (bits == 64)
-		return file[n][lane] | (uint64_t)file[n + 1][lane] << 32;
-	return file[n][lane] >> item * bits % 32 & ((UINT64_C(1) << bits) - 1);
+	return pair >> shift & UINT64_MAX >> (64 - bits);
 }
 
 void write_item(register_file file, unsigned first, unsigned lane, unsigned item, unsigned bits,
@@ -93,8 +101,8 @@ void write_item(register_file file, unsigned first, unsigned lane, unsigned item
 	const unsigned n = first + item * bits / 32;
 
 	file[n][lane] ^= (uint32_t)(change << item * bits % 32);
-	if (bits == 64)
-		file[n + 1][lane] ^= (uint32_t)(change >> 32);
+	if (item * bits % 32 + bits > 32)
+		file[n + 1][lane] ^= (uint32_t)(change << item * bits % 32 >> 32);
 }
 
 /* Marsaglia's xorshift, with Vigna's multiplier. */

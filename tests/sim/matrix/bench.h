@@ -1,5 +1,5 @@
 /*
- * Runs one instruction of eight bytes on registers that the test chooses, with every other lane
+ * Runs one instruction on registers that the test chooses, with every other lane
  * switched off. For the thread that runs the test.
  */
 #ifndef TESTS_SIM_MATRIX_BENCH_H
@@ -32,8 +32,9 @@ struct bench {
 
 struct bench bench_open(const char *target, unsigned lanes);
 
-/* The machine code of these lines, two words for each. */
+/* The machine code of these lines: two words for each, or four for a scaled MFMA. */
 const uint32_t *bench_assemble(const struct bench *bench, const char *text);
+unsigned instruction_words(const uint32_t *words);
 
 void bench_run(const struct bench *bench, const uint32_t *words, struct registers *registers);
 

@@ -1,4 +1,7 @@
-/* The small formats are from "BF8 and FP8 Formats and Conversions" in AMD's CDNA3 guide. */
+/*
+ * fp8 and bf8 are from "BF8 and FP8 Formats and Conversions" in AMD's CDNA3 guide, and those named
+ * eNmN from the Open Compute Project's Microscaling Formats.
+ */
 #include "sim/matrix/formats.h"
 
 #include <math.h>
@@ -10,6 +13,8 @@ static const struct number_format formats[] = {
 	{ "f64", 64, 52, -1022, 0 }, { "f32", 32, 23, -126, 0 }, { "xf32", 32, 23, -126, 13 },
 	{ "f16", 16, 10, -14, 0 },   { "bf16", 16, 7, -126, 0 }, { "fp8", 8, 3, -7, 0 },
 	{ "bf8", 8, 2, -15, 0 },     { "i8", 8, 0, 0, 0 },	 { "i32", 32, 0, 0, 0 },
+	{ "e4m3", 8, 3, -6, 0 },     { "e5m2", 8, 2, -14, 0 },	 { "e2m3", 6, 3, 0, 0 },
+	{ "e3m2", 6, 2, -2, 0 },     { "e2m1", 4, 1, 0, 0 },
 };
 
 const struct number_format *format_named(const char *text)
@@ -18,6 +23,18 @@ const struct number_format *format_named(const char *text)
 		if (strncmp(text, formats[i].name, strlen(formats[i].name)) == 0)
 			return &formats[i];
 	fail_test("no format begins %s", text);
+}
+
+const struct number_format *gfx950_format_named(const char *text)
+{
+	static const char *const names[][2] = { { "fp8", "e4m3" }, { "bf8", "e5m2" },
+						{ "fp6", "e2m3" }, { "bf6", "e3m2" },
+						{ "fp4", "e2m1" }, { "f8f6f4", "e4m3" } };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strncmp(text, names[i][0], strlen(names[i][0])) == 0)
+			return format_named(names[i][1]);
+	return format_named(text);
 }
 
 double value_of(const struct number_format *format, uint64_t bits)
@@ -32,9 +49,11 @@ double value_of(const struct number_format *format, uint64_t bits)
 
 	if (!format->fraction_bits)
 		return (double)(bits % sign) - (double)(bits & sign);
-	if (format->bits == 8 && bits == sign)
+	if (strcmp(format->name, "e4m3") == 0
+		    ? bits % sign == sign - 1
+		    : format->bits == 8 && format->name[0] != 'e' && bits == sign)
 		return NAN;
-	if (format->bits > 8 && bits % sign >= sign - one)
+	if ((format->bits > 8 || strcmp(format->name, "e5m2") == 0) && bits % sign >= sign - one)
 		magnitude = fraction ? NAN : INFINITY;
 	return bits & sign ? -magnitude : magnitude;
 }

@@ -16,6 +16,9 @@ struct number_format {
 /* The format whose name begins the text. Fails the test if there is none. */
 const struct number_format *format_named(const char *text);
 
+/* The same where fp8, bf8 and the smaller floats are those of the Open Compute Project. */
+const struct number_format *gfx950_format_named(const char *text);
+
 double value_of(const struct number_format *format, uint64_t bits);
 uint32_t bits_of_float(float value);
 

@@ -9,7 +9,8 @@
 #include "sim/matrix/mfma_captures.h"
 #include "sim/matrix/mfma_model.h"
 
-#define MOST_PRODUCTS 32
+#define MOST_PRODUCTS 128
+#define SCALE_REGISTERS 56 /* for A, and the next for B */
 #define INDEX_REGISTER 58
 #define CONSTANT_C 2 /* as a float or as an integer */
 
@@ -22,7 +23,8 @@ struct use {
 	struct form form;
 	struct tuple a, b, c, d;
 	unsigned cbsz, abid, blgp;
-	char text[128];
+	unsigned scale_bytes[2];
+	char text[192];
 };
 
 static uint32_t (*file_of(struct registers *registers, struct tuple tuple))[64]
@@ -30,9 +32,26 @@ static uint32_t (*file_of(struct registers *registers, struct tuple tuple))[64]
 	return tuple.file == 'a' ? registers->a : registers->v;
 }
 
+static bool is_scaled(const struct form *form)
+{
+	return strstr(form->name, "_scale_");
+}
+
+/* CBSZ and BLGP then name the formats of A and B. */
+static bool chooses_formats(const struct form *form)
+{
+	return strstr(form->name, "f8f6f4");
+}
+
 static unsigned stored_depth(const struct form *form)
 {
 	return form->depth / (form->is_sparse ? 2 : 1);
+}
+
+/* Each element of A in a lane has two bits. */
+static unsigned index_sets(const struct form *form)
+{
+	return 16 * 64 / (form->order * stored_depth(form));
 }
 
 static void print_tuple(FILE *stream, const char *before, struct tuple tuple,
@@ -60,7 +79,13 @@ static void write_text(struct use *use)
 		fprintf(stream, form->d->fraction_bits ? ", %u.0" : ", %u", CONSTANT_C);
 	else
 		print_tuple(stream, ", ", use->c, form, form->order * form->d->bits);
-	fprintf(stream, " cbsz:%u abid:%u", use->cbsz, use->abid);
+	if (is_scaled(form))
+		fprintf(stream, ", v%u, v%u op_sel:[%u,%u,0] op_sel_hi:[%u,%u,0]", SCALE_REGISTERS,
+			SCALE_REGISTERS + 1, use->scale_bytes[0] % 2, use->scale_bytes[1] % 2,
+			use->scale_bytes[0] / 2, use->scale_bytes[1] / 2);
+	fprintf(stream, " cbsz:%u", use->cbsz);
+	if (!chooses_formats(form))
+		fprintf(stream, " abid:%u", use->abid);
 	if (use->blgp && form->d->bits == 64)
 		fprintf(stream, " neg:[%u,%u,%u]", use->blgp & 1, use->blgp >> 1 & 1,
 			use->blgp >> 2);
@@ -72,7 +97,7 @@ static void write_text(struct use *use)
 static struct use plain_use(struct form form)
 {
 	return (struct use){
-		.form = form, .a = { 'v', 48 }, .b = { 'v', 52 }, .c = { 'a', 0 }, .d = { 'a', 0 }
+		.form = form, .a = { 'v', 40 }, .b = { 'v', 48 }, .c = { 'a', 0 }, .d = { 'a', 0 }
 	};
 }
 
@@ -90,25 +115,34 @@ static struct use random_use(struct form form)
 {
 	struct use use = plain_use(form);
 
-	use.a = (struct tuple){ random_file(), random_below(2) ? 48 : 2 }; /* D may overwrite it */
+	use.a = (struct tuple){ random_file(), random_below(2) ? 40 : 2 }; /* D may overwrite it */
 	use.b.file = random_file();
 	if (has_unified_registers(form.target))
 		use.c.file = use.d.file = random_file();
 	if (form.is_sparse) {
-		use.a.first = 48;
+		use.a.first = 40;
 		use.cbsz = random_below(4) == 0;
-		use.abid = random_below(form.a->bits / 4);
+		use.abid = random_below(index_sets(&form));
 		return use;
 	}
 	if (has_unified_registers(form.target) && random_below(4) == 0)
 		use.c.file = 0;
 	else if (form.order * form.order * form.blocks * form.d->bits <= 16 * 64 * 32)
 		use.c.first = 16;
+	if (chooses_formats(&form)) {
+		static const char *const formats[] = { "e4m3", "e5m2", "e2m3", "e3m2", "e2m1" };
+
+		use.form.a = format_named(formats[use.cbsz = random_below(COUNT_OF(formats))]);
+		use.form.b = format_named(formats[use.blgp = random_below(COUNT_OF(formats))]);
+		use.scale_bytes[0] = random_below(4);
+		use.scale_bytes[1] = random_below(4);
+		return use;
+	}
 	if (form.d->bits != 64) {
 		use.cbsz = random_below(__builtin_ctz(form.blocks) + 1);
 		use.abid = random_below(1U << use.cbsz);
 	}
-	if (form.d->bits != 64 || strcmp(form.target, "gfx942") == 0)
+	if (form.d->bits != 64 || is_gfx942_or_gfx950(form.target))
 		use.blgp = random_below(8);
 	return use;
 }
@@ -134,6 +168,9 @@ static void fill_operands(struct registers *registers, const struct use *use, en
 	for (unsigned i = 0; i < 8 * 64; i++)
 		write_item(registers->v, INDEX_REGISTER, i % 64, i / 64, 4,
 			   index_pairs[random_below(6)]);
+	for (unsigned i = 0; spread != ANY_BITS && i < 8 * 64; i++)
+		write_item(registers->v, SCALE_REGISTERS, i % 64, i / 64, 8,
+			   (spread == TINY ? 64 : 124) + random_below(7));
 }
 
 static double value_at(struct registers *registers, struct tuple tuple, struct place place,
@@ -152,7 +189,18 @@ static unsigned dense_index(struct registers *registers, const struct use *use, 
 	if (!use->form.is_sparse)
 		return k;
 	return k / 2 * 4 + read_item(registers->v, INDEX_REGISTER, in_a.lane,
-				     set * 64 / use->form.a->bits + in_a.item, 2);
+				     set * 16 / index_sets(&use->form) + in_a.item, 2);
+}
+
+/* Every 32 elements along K share one ("Block Scaled Matrices" in AMD's CDNA4 guide). */
+static int scale_of(struct registers *registers, const struct use *use, bool is_b, unsigned index,
+		    unsigned k)
+{
+	if (!is_scaled(&use->form))
+		return 0;
+	return (int)read_item(registers->v, SCALE_REGISTERS + is_b,
+			      index + k / 32 * use->form.order, use->scale_bytes[is_b], 8) -
+	       127;
 }
 
 static uint64_t model_element(struct registers *before, const struct use *use, unsigned block,
@@ -161,22 +209,33 @@ static uint64_t model_element(struct registers *before, const struct use *use, u
 	const struct form *form = &use->form;
 	const unsigned negated = form->d->bits == 64 ? use->blgp : 0;
 	const unsigned a_block =
-		form->is_sparse ? 0 : (block >> use->cbsz << use->cbsz) + use->abid;
+		form->blocks == 1 ? 0 : (block >> use->cbsz << use->cbsz) + use->abid;
 	const double c =
 		use->c.file ? value_at(before, use->c, sum_place(form, block, row, column), form->d)
 			    : CONSTANT_C;
 	double a[MOST_PRODUCTS], b[MOST_PRODUCTS];
+	int scales[MOST_PRODUCTS];
 
 	for (unsigned k = 0; k < stored_depth(form); k++) {
-		const struct place in_a = factor_place(form, stored_depth(form), a_block, row, k);
-		struct place in_b = factor_place(form, form->depth, block, column,
+		const struct place in_a =
+			factor_place(form, form->a->bits, stored_depth(form), a_block, row, k);
+		struct place in_b = factor_place(form, form->b->bits, form->depth, block, column,
 						 dense_index(before, use, in_a, k));
 
-		in_b.lane = lane_by_blgp(in_b.lane, use->blgp - negated);
+		if (!chooses_formats(form))
+			in_b.lane = lane_by_blgp(in_b.lane, use->blgp - negated);
 		a[k] = value_at(before, use->a, in_a, form->a) * (negated & 1 ? -1 : 1);
 		b[k] = value_at(before, use->b, in_b, form->b) * (negated & 2 ? -1 : 1);
+
+		const int a_scale = scale_of(before, use, false, row, k),
+			  b_scale = scale_of(before, use, true, column, k);
+
+		scales[k] = a_scale + b_scale;
+		if (a_scale == 128 || b_scale == 128)
+			a[k] = NAN;
 	}
-	return model_sum(form, before->mode, a, b, stored_depth(form), negated & 4 ? -c : c);
+	return model_sum(form, before->mode, a, b, scales, stored_depth(form),
+			 negated & 4 ? -c : c);
 }
 
 static void check_use(const struct bench *bench, const struct use *use, const uint32_t *words,
@@ -207,7 +266,7 @@ static void check_use(const struct bench *bench, const struct use *use, const ui
 
 static const uint32_t *assemble_uses(const struct bench *bench, struct use *uses, unsigned count)
 {
-	static char text[65536];
+	static char text[1 << 17];
 	char *end = text;
 
 	assert_in_range(count, 1, sizeof(text) / sizeof(uses->text) - 1);
@@ -221,7 +280,7 @@ static const uint32_t *assemble_uses(const struct bench *bench, struct use *uses
 /* The names come from the tables, which sim/shader-core/decode holds against LLVM's. */
 static void check_target(const char *target, unsigned opcodes_in_guide)
 {
-	static struct use uses[256];
+	static struct use uses[320];
 	const struct bench bench = bench_open(target, 64);
 	unsigned count = 0;
 
@@ -238,9 +297,9 @@ static void check_target(const char *target, unsigned opcodes_in_guide)
 
 	const uint32_t *words = assemble_uses(&bench, uses, count);
 
-	for (size_t i = 0; i < count; i++) {
-		check_use(&bench, &uses[i], &words[2 * i], i % SPREADS, MODE_PLAIN);
-		check_use(&bench, &uses[i], &words[2 * i], (i + 1) % SPREADS,
+	for (size_t i = 0; i < count; i++, words += instruction_words(words)) {
+		check_use(&bench, &uses[i], words, i % SPREADS, MODE_PLAIN);
+		check_use(&bench, &uses[i], words, (i + 1) % SPREADS,
 			  i % 2 ? MODE_ODD : MODE_PLAIN | MODE_OVERFLOW);
 	}
 	rig_close(bench.rig);
@@ -254,11 +313,20 @@ static void every_form_agrees_with_the_model(void **state)
 	check_target("gfx942", 46);
 }
 
+/* Its sums are taken to be gfx942's, so this shows where the elements lie and what they mean. */
+static void every_form_of_gfx950_agrees_with_the_model(void **state)
+{
+	(void)state;
+	if (!llvm_knows("gfx950"))
+		skip_because("gfx950 needs LLVM 20");
+	check_target("gfx950", 68);
+}
+
 static void fill_first_row(struct registers *registers, const struct form *form, struct tuple tuple,
 			   const char *digits)
 {
 	for (unsigned k = 0; k < form->depth; k++) {
-		const struct place place = factor_place(form, form->depth, 0, 0, k);
+		const struct place place = factor_place(form, form->a->bits, form->depth, 0, 0, k);
 		char *end;
 
 		write_item(file_of(registers, tuple), tuple.first, place.lane, place.item,
@@ -306,6 +374,8 @@ static void a_use_without_a_defined_result_is_reported(void **state)
 		{ "gfx90a", "v_mfma_f64_4x4x4f64 v[0:1], v[0:1], v[2:3], 0", NULL },
 		{ "gfx90a", "v_mfma_f64_4x4x4f64 v[0:1], v[0:1], v[2:3], 0 blgp:1",
 		  "no blgp for f64" },
+		{ "gfx950", ".long 0xd3ad0400, 0x02022108 ; 16x16x128_f8f6f4 cbsz:4", NULL },
+		{ "gfx950", ".long 0xd3ad0500, 0x02022108", "names no format" },
 		{ "gfx942", "v_mfma_f32_32x32x2_f32 v[48:63], v0, v1, 0", NULL },
 		{ "gfx942", "v_mfma_f32_32x32x2_f32 v[50:65], v0, v1, 0", "only 64 VGPRs" },
 		{ "gfx942",
@@ -333,6 +403,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_form_agrees_with_the_model),
+		cmocka_unit_test(every_form_of_gfx950_agrees_with_the_model),
 		cmocka_unit_test(gfx942_gives_the_bits_that_an_mi300x_gave),
 		cmocka_unit_test(a_use_without_a_defined_result_is_reported),
 	};

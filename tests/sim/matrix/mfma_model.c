@@ -26,8 +26,13 @@ static unsigned unnamed_blocks(const struct form *form)
 struct form form_named(const char *target, const char *name)
 {
 	struct form form = { .target = target, .name = name, .blocks = 1 };
-	char *rest = strchr(name + 2, '_') + 1;
+	const struct number_format *(*named)(const char *) =
+		strcmp(target, "gfx950") == 0 ? gfx950_format_named : format_named;
+	char *rest = strchr(name, 'x');
 
+	while (strncmp(rest, "f32_", 4) != 0 && strncmp(rest, "f64_", 4) != 0 &&
+	       strncmp(rest, "i32_", 4) != 0)
+		rest--;
 	form.is_sparse = strstr(name, "smfmac");
 	form.d = format_named(rest);
 	form.order = strtoul(rest + 4, &rest, 10);
@@ -42,18 +47,21 @@ struct form form_named(const char *target, const char *name)
 		form.blocks = strtoul(rest + 1, &rest, 10);
 		rest++;
 	}
-	form.a = format_named(rest + 1);
-	form.b = format_named(strrchr(rest, '_') + 1);
+	form.a = named(rest + 1);
+	form.b = named(strrchr(rest, '_') + 1);
 	return form;
 }
 
-struct place factor_place(const struct form *form, unsigned depth, unsigned block, unsigned index,
-			  unsigned k)
+/* Eight registers hold the two halves of K apart (CDNA4 guide, and rocjitsu's input_loc). */
+struct place factor_place(const struct form *form, unsigned bits, unsigned depth, unsigned block,
+			  unsigned index, unsigned k)
 {
-	const unsigned in_lane = depth / (64 / (form->order * form->blocks));
+	const unsigned groups = 64 / (form->order * form->blocks);
+	const unsigned in_lane = depth / groups / (depth / groups * bits == 256 ? 2 : 1);
 
-	return (struct place){ index + form->order * (block + form->blocks * (k / in_lane)),
-			       k % in_lane };
+	return (struct place){ index + form->order *
+					       (block + form->blocks * (k / in_lane % groups)),
+			       k % in_lane + k / in_lane / groups * in_lane };
 }
 
 struct place sum_place(const struct form *form, unsigned block, unsigned row, unsigned column)
@@ -154,15 +162,15 @@ static struct aligned aligned_sum(const struct form *form, const double *a, cons
 	return dot;
 }
 
-static float fused_step(const struct form *form, const double *a, const double *b, unsigned count,
-			double c, bool saturates)
+static float fused_step(const struct form *form, const double *a, const double *b, int scale,
+			unsigned count, double c, bool saturates)
 {
-	const bool has_bytes = form->a->bits == 8;
+	const bool has_bytes = form->a->bits <= 8;
 	double special = isfinite(c) ? 0 : c;
 
 	for (unsigned k = 0; k < count; k++)
-		if (!isfinite(saturates ? a[k] * b[k] : (float)(a[k] * b[k])))
-			special += (float)(a[k] * b[k]);
+		if (!isfinite(saturates ? a[k] * b[k] : (float)ldexp(a[k] * b[k], scale)))
+			special += (float)ldexp(a[k] * b[k], scale);
 	if (special != 0)
 		return (float)special;
 
@@ -175,6 +183,8 @@ static float fused_step(const struct form *form, const double *a, const double *
 		dot.sum = round_down(dot.sum, dot.exponent - 24) +
 			  round_down(odd.sum, dot.exponent - 24);
 	}
+	dot = (struct aligned){ ldexp(dot.sum, scale), dot.exponent + scale };
+
 	const int top = larger(dot.exponent, exponent_of(c, -126));
 	const double kept_c =
 		has_bytes && exponent_of(c, -126) < top - 25 ? 0 : round_down(c, top - 24);
@@ -184,13 +194,14 @@ static float fused_step(const struct form *form, const double *a, const double *
 	return saturates && isinf(sum) ? copysignf(FLT_MAX, sum) : sum;
 }
 
-static float fused_sum(const struct form *form, const double *a, const double *b, unsigned count,
-		       double c, bool saturates)
+static float fused_sum(const struct form *form, const double *a, const double *b, const int *scales,
+		       unsigned count, double c, bool saturates)
 {
-	const unsigned step = 128 / form->a->bits < count ? 128 / form->a->bits : count;
+	const unsigned most = form->a->bits < 8 ? 16 : 128 / form->a->bits;
+	const unsigned step = most < count ? most : count;
 
 	for (unsigned k = 0; k < count; k += step)
-		c = fused_step(form, a + k, b + k, step, c, saturates);
+		c = fused_step(form, a + k, b + k, scales[k], step, c, saturates);
 	return isnan(c) ? -NAN : (float)c;
 }
 
@@ -210,16 +221,16 @@ static float chained_sum(uint32_t mode, const double *a, const double *b, unsign
 }
 
 uint64_t model_sum(const struct form *form, uint32_t mode, const double *a, const double *b,
-		   unsigned count, double c)
+		   const int *scales, unsigned count, double c)
 {
-	const bool saturates = is_on(form, "gfx942") && (mode & MODE_OVERFLOW);
+	const bool saturates = is_gfx942_or_gfx950(form->target) && (mode & MODE_OVERFLOW);
 	uint64_t bits;
 
 	if (form->a == format_named("f32"))
 		return bits_of_float(chained_sum(mode, a, b, count, c, saturates));
 	if (form->d == format_named("f32"))
-		return bits_of_float(is_on(form, "gfx942")
-					     ? fused_sum(form, a, b, count, c, saturates)
+		return bits_of_float(is_gfx942_or_gfx950(form->target)
+					     ? fused_sum(form, a, b, scales, count, c, saturates)
 					     : pairwise_sum(form, a, b, count, c));
 	for (unsigned k = 0; k < count; k++)
 		c = fma(a[k], b[k], c);

@@ -18,15 +18,15 @@ struct place {
 };
 
 /* For A[block][index][k] or B[block][k][index], of a matrix with so many columns or rows. */
-struct place factor_place(const struct form *form, unsigned depth, unsigned block, unsigned index,
-			  unsigned k);
+struct place factor_place(const struct form *form, unsigned bits, unsigned depth, unsigned block,
+			  unsigned index, unsigned k);
 struct place sum_place(const struct form *form, unsigned block, unsigned row, unsigned column);
 
 /* The lane that is read in place of this one. */
 unsigned lane_by_blgp(unsigned lane, unsigned blgp);
 
-/* The bits of c plus the products of a and b. */
+/* The bits of c plus the products of a, b and two to the power of the scales. */
 uint64_t model_sum(const struct form *form, uint32_t mode, const double *a, const double *b,
-		   unsigned count, double c);
+		   const int *scales, unsigned count, double c);
 
 #endif

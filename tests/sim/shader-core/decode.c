@@ -41,6 +41,12 @@ static bool is_newer_than_llvm(const char *target, const char *name)
 	return strcmp(name, "v_dual_dot2acc_f32_bf16") == 0 || strcmp(name, "v_swap_b16") == 0;
 }
 
+/* A hint that LLVM has dropped since. */
+static bool is_older_than_llvm(const char *name)
+{
+	return LLVM_VERSION > 19 && strcmp(name, "s_singleuse_vdst") == 0;
+}
+
 struct filling {
 	uint32_t first;
 	uint32_t second;
@@ -87,6 +93,7 @@ static const struct format_probe {
 	{ "gfx9", 0xe0000000, 18, 128, { { 0, 0 }, { 1 << 14, 0 }, { 1 << 16, 0 } } },
 	{ "gfx9", 0xe8000000, 15, 16, { { 0, 0 } } },
 	{ "gfx9", 0xf0000000, 18, 128, IMAGE_FILLINGS },
+	{ "gfx950", 0xd0000000, 16, 1024, { { 0, SOURCES(0x110, 0x120, 0) }, { 0, SOURCES(0x110, 0x120, 0x130) } } },
 	{ "gfx10", 0xc8000000, 16, 4, { { 0, SUFFIX } } },
 	{ "gfx10", 0xcc000000, 16, 128, LONG_FILLINGS(0x4000) },
 	{ "gfx10", 0xd4000000, 16, 1024, LONG_FILLINGS(0) },
@@ -154,9 +161,22 @@ static void add_probes(struct survey *survey, const struct format_probe *format)
 				format->prefix | opcode << format->opcode_position | filling->first;
 			words[1] = filling->second;
 			words[2] = format->prefix == GFX12_SAMPLE ? 0 : SUFFIX;
+			words[3] = SUFFIX;
 			if (words[0] == CRASHES_LLVM)
 				survey->probe_count--;
 		}
+	}
+}
+
+/* On gfx950, two words that name the scales may stand before an opcode of VOP3P. */
+static void add_scaled_probes(struct survey *survey)
+{
+	for (uint32_t opcode = 0; opcode < 128; opcode++) {
+		const uint32_t words[] = { 0xd3ac0000, SOURCES(0x101, 0x102, 0),
+					   0xd3800800 | opcode << 16,
+					   SOURCES(0x110, 0x118, 0x120) };
+
+		memcpy(survey->probes[survey->probe_count++], words, sizeof(words));
 	}
 }
 
@@ -216,10 +236,13 @@ static bool agrees(const struct instruction *in, const char *line)
 
 static void compare(struct survey *survey, const uint32_t *words, const char *line)
 {
-	struct instruction in = { .words = { words[0], words[1], words[2] } };
+	struct instruction in = { .words = { words[0], words[1], words[2], words[3] } };
 
 	/* LLVM prints an operand that the instruction cannot have as a comment. */
 	if (strstr(line, "/*"))
+		return;
+	/* AMD's guide has the scales only as the first half of an MFMA. */
+	if (starts_with_name(line + 1, "v_mfma_ld_scale_b32"))
 		return;
 	decode(target_find(survey->target), is_rdna(survey->target) ? 32 : 64, HOST_PORTABLE, &in);
 	survey->accepted++;
@@ -266,7 +289,8 @@ static void count_rows(struct survey *survey)
 		total++;
 		refused += opcodes[row].operation == &op_refused;
 		if (!survey->confirmed[row] &&
-		    !is_newer_than_llvm(survey->target, opcodes[row].name)) {
+		    !is_newer_than_llvm(survey->target, opcodes[row].name) &&
+		    !is_older_than_llvm(opcodes[row].name)) {
 			survey->disagreements++;
 			print_error("%s: LLVM does not know %s\n", survey->target,
 				    opcodes[row].name);
@@ -283,12 +307,18 @@ static void names_and_lengths_agree_with_llvm(void **state)
 
 	(void)state;
 	for (unsigned i = 0; i < COUNT_OF(all_targets); i++) {
+		if (!llvm_knows(all_targets[i])) {
+			print_message("%-8s is left out, as it needs LLVM 20\n", all_targets[i]);
+			continue;
+		}
 		memset(&survey, 0, sizeof(survey));
 		survey.target = all_targets[i];
 		for (const struct format_probe *format = formats;
 		     format < formats + COUNT_OF(formats); format++)
 			if (strncmp(survey.target, format->family, strlen(format->family)) == 0)
 				add_probes(&survey, format);
+		if (strcmp(survey.target, "gfx950") == 0)
+			add_scaled_probes(&survey);
 
 		struct command_result result = disassemble(&survey);
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define LANE 5
-#define RESULTS 2048
+#define RESULTS 1024
 
 /*
  * A snippet starts with the lane's number in v0, four times that in v31, and 0xaaaaaaaa in v1.
@@ -18,7 +18,7 @@
 #define FRAME                                                                      \
 	"v_lshlrev_b32 v31, 2, v0\n v_mov_b32 v1, 0xaaaaaaaa\n"                    \
 	"s_mov_b64 s[4:5], s[0:1]\n s_mov_b32 s6, 32\n s_mov_b32 s7, 0x30027fac\n" \
-	"%s\n s_waitcnt 0\n global_store_dword v31, v1, s[0:1] offset:2048"
+	"%s\n s_waitcnt 0\n global_store_dword v31, v1, s[0:1] offset:1024"
 
 struct snippet {
 	const char *target;
@@ -182,6 +182,37 @@ static const struct snippet gfx12_snippets[] = {
 	{ "gfx1201", 0x7fc00001, "v_mov_b32 v2, 0x7f800001\n v_maximum_f32 v1, 0x7fc00002, v2" },
 	{ "gfx1201", 0x7fc00001, "v_mov_b32 v2, 0x7f800001\n v_max_num_f32_e64 v1, v2, 0x7fc00002" },
 };
+
+/* They are given as words, so that LLVM 19 can assemble them. */
+static const struct snippet gfx950_snippets[] = {
+	/* With these three sources, each byte of the result is the truth table. */
+	{ "gfx950", 0x6d6d6d6d, "v_mov_b32 v2, 0xf0f0f0f0\n v_mov_b32 v3, 0xcccccccc\n .long 0xd2340501, 0xac060702 ; v_bitop3_b32 v1, v2, v3, v1 bitop3:0x6d" },
+	{ "gfx950", 0xaaaa9292, "v_mov_b32 v2, 0xf0f00000\n v_mov_b32 v3, 0xcccc\n .long 0xd2330a01, 0x54060702 ; v_bitop3_b16 v1, v2, v3, v1 bitop3:0x92 op_sel:[1,0,0,0]" },
+	{ "gfx950", 0x55555591, ".long 0x7e02b101 ; v_prng_b32 v1, v1" },
+	{ "gfx950", 0xaaaa0280, ".long 0xd2650001, 0x02060101 ; v_ashr_pk_i8_i32 v1, v1, v0, 1" },
+	{ "gfx950", 0xaaaa0200, ".long 0xd2660001, 0x02060101 ; v_ashr_pk_u8_i32 v1, v1, v0, 1" },
+	/* Both lie halfway, and go to the even neighbour. */
+	{ "gfx950", 0x3f823f80, "v_mov_b32 v2, 0x3f808000\n v_mov_b32 v3, 0x3f818000\n .long 0xd2680001, 0x00020702 ; v_cvt_pk_bf16_f32 v1, v2, v3" },
+	{ "gfx950", 0x3c023c00, "v_mov_b32 v2, 0x3f801000\n v_mov_b32 v3, 0x3f803000\n .long 0xd2670001, 0x00020702 ; v_cvt_pk_f16_f32 v1, v2, v3" },
+	{ "gfx950", 0x40490000, "v_mov_b32 v2, 0x40491234\n .long 0x7e02b6f9, 0x00051602 ; v_cvt_f32_bf16_sdwa v1, v2 src0_sel:WORD_1" },
+	{ "gfx950", 0x40c00000, "v_mov_b32 v2, 0x40003f80\n .long 0xd39a4001, 0x1bca0502 ; v_dot2_f32_bf16 v1, v2, v2, 1.0" },
+	{ "gfx950", 0x7fc00000, "v_mov_b32 v2, 0x7fc00000\n .long 0xd2a80001, 0x03d204f2 ; v_minimum3_f32 v1, 1.0, v2, 2.0" },
+	{ "gfx950", 0x7e004000, "v_mov_b32 v2, 0x7e003c00\n v_mov_b32 v3, 0x40004000\n .long 0xd39c4001, 0x1c0e0503 ; v_pk_maximum3_f16 v1, v3, v2, v3" },
+	/* gfx942 has the same opcodes, for other formats. */
+	{ "gfx950", 0xaaaac038, "v_cvt_pk_fp8_f32 v1, 1.0, -2.0" },
+	{ "gfx950", 0x7f800000, "v_mov_b32 v2, 0x7c\n v_cvt_f32_bf8 v1, v2" },
+	{ "gfx950", 0xaa72aaaa, "v_mov_b32 v2, 0x41400000\n .long 0xd23d4001, 0x03d204f4 ; v_cvt_scalef32_pk_fp4_f32 v1, 2.0, v2, 2.0 op_sel:[0,0,0,1]" },
+	{ "gfx950", 21, "v_mov_b32 v2, v0\n .long 0x7e04b301 ; v_permlane16_swap_b32 v2, v1" },
+	{ "gfx950", 37, "v_mov_b32 v2, v0\n .long 0x7e04b501 ; v_permlane32_swap_b32 v2, v1" },
+	{ "gfx950", 0xaaaaaaaa, "v_mov_b32 v2, v0\n .long 0x7e02b502 ; v_permlane32_swap_b32 v1, v2" },
+	/* LDS gets the bytes that count up, and the lanes read one after the other. */
+	{ "gfx950", 0x2b2a0b0a, "v_lshlrev_b32 v4, 2, v0\n global_load_dword v5, v4, s[0:1]\n s_waitcnt 0\n ds_write_b32 v4, v5\n v_lshlrev_b32 v4, 3, v0\n .long 0xd9c60000, 0x02000004 ; ds_read_b64_tr_b16 v[2:3], v4\n s_waitcnt 0\n v_mov_b32 v1, v2" },
+	{ "gfx950", 0x75655545, "v_lshlrev_b32 v4, 2, v0\n global_load_dword v5, v4, s[0:1]\n s_waitcnt 0\n ds_write_b32 v4, v5\n v_lshlrev_b32 v4, 3, v0\n .long 0xd9c40000, 0x02000004 ; ds_read_b64_tr_b8 v[2:3], v4\n s_waitcnt 0\n v_mov_b32 v1, v3" },
+	{ "gfx950", 0x77665544, "v_lshlrev_b32 v4, 2, v0\n global_load_dword v5, v4, s[0:1]\n s_waitcnt 0\n ds_write_b32 v4, v5\n v_lshlrev_b32 v4, 3, v0\n .long 0xd9c00000, 0x02000004 ; ds_read_b64_tr_b4 v[2:3], v4\n s_waitcnt 0\n v_mov_b32 v1, v3" },
+	{ "gfx950", 0x10830010, "v_lshlrev_b32 v4, 2, v0\n global_load_dword v5, v4, s[0:1]\n s_waitcnt 0\n ds_write_b32 v4, v5\n v_mul_u32_u24 v4, 12, v0\n .long 0xd9c20000, 0x01000004 ; ds_read_b96_tr_b6 v[1:3], v4" },
+	/* Three words take the room of four. */
+	{ "gfx950", 0x1f1e1d1c, "s_mov_b32 m0, 64\n s_nop 0\n .long 0xddf88000, 0x0000001f ; global_load_lds_dwordx3 v31, s[0:1]\n s_waitcnt 0\n v_lshlrev_b32 v4, 4, v0\n ds_read_b32 v1, v4 offset:72" },
+};
 /* clang-format on */
 
 static void check_snippets(const struct snippet *snippets, size_t count)
@@ -225,6 +256,28 @@ SNIPPET_TEST(special_arithmetic_and_modes_give_the_expected_bits, arithmetic_sni
 SNIPPET_TEST(buffers_lds_and_scratch_give_the_expected_bits, memory_snippets)
 SNIPPET_TEST(lanes_get_the_values_of_the_right_lanes, lane_snippets)
 SNIPPET_TEST(the_forms_that_gfx12_adds_give_the_expected_bits, gfx12_snippets)
+SNIPPET_TEST(what_is_new_in_gfx950_gives_the_expected_bits, gfx950_snippets)
+
+static void a_group_on_gfx950_may_have_160_kib_of_lds(void **state)
+{
+	static const char text[] =
+		"s_mov_b32 m0, 163836\n v_mov_b32 v1, 0\n global_load_lds_dword v1, s[0:1]\n"
+		"v_mov_b32 v2, m0\n s_waitcnt 0\n ds_read_b32 v2, v2\n s_waitcnt 0\n"
+		"global_store_dword v1, v2, s[0:1] offset:4";
+	struct rig *rig = rig_open("gfx950");
+	uint32_t *words = rig_allocate(rig, 2 * sizeof(*words));
+	struct rig_launch launch = { .kernel = rig_assemble_kernel(rig, text, 64),
+				     .lds_bytes = 160 << 10,
+				     .arguments = words };
+
+	(void)state;
+	words[0] = 950;
+	rig_run(rig, launch);
+	assert_int_equal(words[1], 950);
+	launch.lds_bytes++;
+	assert_int_equal(rig_try_start(rig, launch), ISA_BAD_GROUP_SEGMENT);
+	rig_close(rig);
+}
 
 /* Lane i holds row i of A and column i of B, as 16 signed bytes each; C is 3 everywhere. */
 static void wmma_multiplies_matrices(void **state)
@@ -270,6 +323,8 @@ int main(void)
 		cmocka_unit_test(buffers_lds_and_scratch_give_the_expected_bits),
 		cmocka_unit_test(lanes_get_the_values_of_the_right_lanes),
 		cmocka_unit_test(the_forms_that_gfx12_adds_give_the_expected_bits),
+		cmocka_unit_test(what_is_new_in_gfx950_gives_the_expected_bits),
+		cmocka_unit_test(a_group_on_gfx950_may_have_160_kib_of_lds),
 		cmocka_unit_test(wmma_multiplies_matrices),
 	};
 

@@ -20,9 +20,9 @@
 #define SCRATCH_LAST_WORD 0x00ea4facU
 #define SCRATCH_LAST_WORD_GFX10 0x21814facU
 
-const char *const all_targets[11] = { "gfx900",	 "gfx906",  "gfx908",  "gfx90a",
-				      "gfx942",	 "gfx1030", "gfx1100", "gfx1101",
-				      "gfx1102", "gfx1151", "gfx1201" };
+const char *const all_targets[12] = { "gfx900",	 "gfx906",  "gfx908",  "gfx90a",
+				      "gfx942",	 "gfx950",  "gfx1030", "gfx1100",
+				      "gfx1101", "gfx1102", "gfx1151", "gfx1201" };
 
 bool is_rdna(const char *target)
 {
@@ -36,7 +36,17 @@ bool is_gfx12(const char *target)
 
 bool has_unified_registers(const char *target)
 {
-	return strcmp(target, "gfx90a") == 0 || strcmp(target, "gfx942") == 0;
+	return strcmp(target, "gfx90a") == 0 || is_gfx942_or_gfx950(target);
+}
+
+bool is_gfx942_or_gfx950(const char *target)
+{
+	return strcmp(target, "gfx942") == 0 || strcmp(target, "gfx950") == 0;
+}
+
+bool llvm_knows(const char *target)
+{
+	return LLVM_VERSION >= 20 || strcmp(target, "gfx950") != 0;
 }
 
 static bool translate(void *context, uint64_t address, enum isa_access access,

@@ -19,7 +19,7 @@
 #define RIG_SCRATCH_WAVE_BYTES (4096 * 64)
 
 /* Targets that differ only in the size of their register file, or not at all, are not all here. */
-extern const char *const all_targets[11];
+extern const char *const all_targets[12];
 
 /* What the callbacks have reported. */
 struct rig_events {
@@ -70,6 +70,10 @@ void rig_close(struct rig *rig);
 bool is_rdna(const char *target);
 bool is_gfx12(const char *target);
 bool has_unified_registers(const char *target);
+bool is_gfx942_or_gfx950(const char *target);
+
+/* gfx950 came with LLVM 20. Before that, the rig gives it code for gfx942, which it also runs. */
+bool llvm_knows(const char *target);
 
 /* Zeroed memory that the GPU reaches, aligned to a page. */
 void *rig_allocate(struct rig *rig, size_t size);

@@ -24,6 +24,11 @@ struct temporary write_temporary(const char *text)
 	return file;
 }
 
+static const char *code_target(const struct rig *rig)
+{
+	return llvm_knows(rig->target) ? rig->target : "gfx942";
+}
+
 /* NULL if there is no section of that type. */
 static const Elf64_Shdr *find_section(const char *elf, uint32_t type)
 {
@@ -51,7 +56,7 @@ static void relocate(const char *elf, uint8_t *image, const Elf64_Sym *symbols)
 
 const void *rig_load(struct rig *rig, const char *name, const char *kernel)
 {
-	const struct file file = read_file(kernel_path(rig->target, name).text);
+	const struct file file = read_file(kernel_path(code_target(rig), name).text);
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.bytes;
 	const Elf64_Phdr *segments = (const Elf64_Phdr *)(file.bytes + header->e_phoff);
 	const Elf64_Shdr *table = find_section(file.bytes, SHT_DYNSYM);
@@ -91,7 +96,7 @@ static uint8_t *assemble_at(struct rig *rig, const char *text, unsigned lanes, s
 	const struct temporary source = write_temporary(whole);
 	struct command_result result =
 		RUN_COMMAND(LLVM_FOLDER "/llvm-mc", "--triple=amdgcn-amd-amdhsa", "--mcpu",
-			    rig->target, "--filetype=obj",
+			    code_target(rig), "--filetype=obj",
 			    lanes == 32 ? "--mattr=+wavefrontsize32" : "--mattr=+wavefrontsize64",
 			    source.path, "-o", object.path);
 

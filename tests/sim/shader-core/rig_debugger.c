@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define STACK_ROOM 4096
-#define UNIT_ROOM 0x95000 /* the most that any target has for a compute unit */
+#define UNIT_ROOM 0xad000 /* the most that any target has for a compute unit */
 #define ENTRY_OFFSET 256
 #define PARKED_PC 4 /* the ttmps that this handler keeps it in */
 
@@ -86,7 +86,8 @@ static struct shape read_state(const char *target, uint32_t word)
 		return (struct shape){ 64, 4 * count, 0, 128, 128 * bits(word, 17, 10) };
 	if (has_unified_registers(target))
 		return (struct shape){ 64, accum_offset, 8 * count - accum_offset, sgprs,
-				       128 * bits(word, 16, 9) };
+				       (strcmp(target, "gfx950") == 0 ? 320 : 128) *
+					       bits(word, 16, 9) };
 	return (struct shape){ 64, 4 * count, strcmp(target, "gfx908") == 0 ? 4 * count : 0, sgprs,
 			       128 * bits(word, 17, 9) };
 }

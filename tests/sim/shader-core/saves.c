@@ -136,8 +136,8 @@ static void check_scratch_places(const char *target, unsigned xccs)
 {
 	struct rig *rig = rig_open_with_xccs(target, xccs);
 	struct debugger *debugger = debugger_attach(rig, (struct isa_traps){ 0 });
-	const bool is_architected = (is_rdna(target) && strcmp(target, "gfx1030") != 0) ||
-				    strcmp(target, "gfx942") == 0;
+	const bool is_architected =
+		(is_rdna(target) && strcmp(target, "gfx1030") != 0) || is_gfx942_or_gfx950(target);
 	uint64_t taken = 0;
 
 	rig_start(rig, (struct rig_launch){ .kernel = rig_assemble_kernel(rig, "s_trap 1", 64),
