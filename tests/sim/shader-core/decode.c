@@ -25,8 +25,14 @@
 /* The third word of this format holds addresses, and LLVM wants zeros for those not in use. */
 #define GFX12_SAMPLE 0xe4000000U
 
-/* v_accvgpr_mov_b32 from a literal, which is no instruction. */
-#define CRASHES_LLVM 0x7e00a4ffU
+/* Literals where there can be none: in v_accvgpr_mov_b32, and for LLVM 22 in gfx9's VOP3. */
+static bool crashes_llvm(const char *target, const uint32_t *words)
+{
+	const bool is_long = !is_rdna(target) && words[0] >> 26 == 0x34;
+	const bool has_literal = (words[1] & 0x1ff) == 0xff || (words[1] >> 18 & 0x1ff) == 0xff;
+
+	return words[0] == 0x7e00a4ff || (LLVM_VERSION > 19 && is_long && has_literal);
+}
 
 /* The opcodes of AMD's RDNA3 and RDNA4 guides that LLVM 19 lacks. */
 static bool is_newer_than_llvm(const char *target, const char *name)
@@ -162,7 +168,7 @@ static void add_probes(struct survey *survey, const struct format_probe *format)
 			words[1] = filling->second;
 			words[2] = format->prefix == GFX12_SAMPLE ? 0 : SUFFIX;
 			words[3] = SUFFIX;
-			if (words[0] == CRASHES_LLVM)
+			if (crashes_llvm(survey->target, words))
 				survey->probe_count--;
 		}
 	}
