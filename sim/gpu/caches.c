@@ -155,7 +155,7 @@ void cache_redirect(struct device *device, uint64_t address, struct reach *reach
 	start = number * LINE > mapping->offset ? number * LINE : mapping->offset;
 	end = smaller((number + 1) * LINE, mapping->offset + reach->span.size);
 	reach->span = (struct isa_span){ reach->span.start + (start - mapping->offset), end - start,
-					 mapping->shadow->working + start, true };
+					 mapping->shadow->working + start, reach->coherent };
 }
 
 static bool is_there(const struct memory *memory)

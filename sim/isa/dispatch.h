@@ -59,7 +59,7 @@ struct isa_span {
 	uint64_t start;
 	uint64_t size;
 	void *host;
-	bool is_cached; /* host is the data cache's copy, which a system-scope access must pass */
+	bool is_cached; /* host is a cached copy of coherent memory, which system scope passes */
 };
 
 #define ISA_CODE_LINE 64 /* bytes in a line of the instruction cache */

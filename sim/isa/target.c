@@ -147,8 +147,8 @@ static const struct stack_format gfx11_stack = { RDNA_STACK, .engine = { 24, 3 }
 	.packed_ids = true, .kernarg_preload = true, .unit_vgpr_bytes = 0x80000
 #define GFX94_TARGET                                                                         \
 	.family = &gfx9, UNIFIED_REGISTERS, .trap_flags_ttmp = 13, .scratch_sve = { 13, 1 }, \
-	.architected_scratch = true, .has_xcc_id = true, .mfma_negates_doubles = true,       \
-	.mfma_saturates = true, .stack_format = &gfx942_stack,                               \
+	.architected_scratch = true, .has_xcc_id = true, .has_scope_bits = true,             \
+	.mfma_negates_doubles = true, .mfma_saturates = true, .stack_format = &gfx942_stack, \
 	.causes = { .wave_start = 1 << 23, .wave_end = 1 << 24, .step = 1 << 25 },           \
 	.halts_anywhere = true, .save_ignores_step = true, .slot_in_ttmp11 = true
 #define GFX103_TARGET                                                            \

@@ -107,6 +107,7 @@ struct target {
 	bool architected_scratch; /* hardware sets FLAT_SCRATCH */
 	bool kernarg_preload;
 	bool has_xcc_id;
+	bool has_scope_bits;	      /* SC0 and SC1, where others have GLC and SCC */
 	bool mfma_misreads_constants; /* LLVM's FeatureMFMAInlineLiteralBug */
 	bool mfma_flushes_halves;     /* denormals, in the 16-bit forms */
 	bool mfma_negates_doubles;    /* by the bits of BLGP */

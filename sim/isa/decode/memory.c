@@ -66,6 +66,16 @@ static void set_scope(struct transfer *transfer, unsigned scope)
 	transfer->system_scope = scope == SCOPE_SYSTEM;
 }
 
+/* SC1 and SC0 together are system scope. An atomic needs only SC1, as SC0 asks for its result. */
+static void read_scope_bits(struct decoder *decoder)
+{
+	const bool is_buffer = decoder->format == MUBUF || decoder->format == MTBUF;
+	const bool sc0 = bit_at(decoder->bits, is_buffer ? 14 : 16);
+	const bool sc1 = bit_at(decoder->bits, decoder->format == MTBUF ? 53 : is_buffer ? 15 : 25);
+
+	decoder->in->transfer.system_scope = sc1 && (sc0 || is_atomic(decoder));
+}
+
 /* Where data registers are counted from, by the format's ACC bit. */
 static unsigned data_file(const struct decoder *decoder, unsigned acc_bit)
 {
@@ -306,6 +316,8 @@ void decode_memory(struct decoder *decoder)
 						   .lds_operand = has_flag(decoder, LDS_OPERAND) };
 	if (is_long(decoder))
 		set_scope(&decoder->in->transfer, bits_at(decoder->bits, 50, 2));
+	if (decoder->target->has_scope_bits && decoder->format != SMEM && decoder->format != DS)
+		read_scope_bits(decoder);
 	if (!(traits_of(decoder) & (LOADS | STORES | USES_GWS)))
 		return; /* cache control has no other operands that matter here */
 	if (traits_of(decoder) & USES_GWS)

@@ -255,6 +255,13 @@ INSTRUCTION(write_back, none, none, none, none, 0)
 	core->callbacks->write_back(core->context);
 }
 
+INSTRUCTION(invalidate, none, none, none, none, 0)
+{
+	execute_fence(core, in);
+	if (in->transfer.system_scope)
+		core->callbacks->refresh(core->context);
+}
+
 /* gfx12's. The caches below system scope are those of one GPU, whose waves share memory here. */
 INSTRUCTION(control_cache, none, none, none, none, 0)
 {
