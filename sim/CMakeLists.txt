@@ -10,13 +10,14 @@ set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_executable(hsalite-sim
   command/main.c command/options.c command/program.c
-  machine/capture.c machine/capture_files.c machine/hive.c machine/named.c machine/pci.c
-  machine/root.c machine/sysfs.c machine/topology.c machine/tree.c)
+  machine/capture.c machine/capture_files.c machine/hive.c machine/memory.c machine/named.c
+  machine/pci.c machine/root.c machine/sysfs.c machine/topology.c machine/tree.c)
 target_link_libraries(hsalite-sim PRIVATE sim-targets)
 
 add_library(sim-preload MODULE
   libc/descriptors.c libc/pages.c libc/paths.c
-  driver/areas.c driver/backing.c driver/debug.c driver/debug_control.c driver/debug_events.c
+  driver/areas.c driver/backing.c driver/budget.c driver/debug.c driver/debug_control.c
+  driver/debug_events.c
   driver/dmabuf.c driver/dmabuf_file.c driver/gem.c driver/gem_va.c driver/leases.c
   driver/mappings.c driver/numbers.c driver/objects.c driver/syncobj.c
   driver/events.c driver/evictions.c driver/files.c driver/host.c driver/interrupts.c

@@ -15,7 +15,10 @@
 #define DEFAULT_TARGET "gfx1102"
 #define DEFAULT_PATIENCE_MS 10000
 #define MOST_SDMA_QUEUES 128 /* KFD_MAX_SDMA_QUEUES */
-#define MACHINE_NAMES "radeon-pro-vii, rx7600xt-x2-no-atomics, rx7900xtx-x5"
+#define CARD_MACHINES "radeon-pro-vii, rx7600xt-x2-no-atomics, rx7900xtx-x5"
+#define APU_MACHINES "strix-halo, radeon-780m-laptop, rx9070xt-and-ryzen"
+#define LIST_WIDTH 80 /* no word starts beyond this column */
+#define MOST_MIB (1ULL << 24)
 
 static const char help[] =
 	"usage: hsalite-sim [OPTION]... -- PROGRAM [ARG]...\n"
@@ -23,12 +26,17 @@ static const char help[] =
 	"\n"
 	"The machine (one " DEFAULT_TARGET " by default):\n"
 	"  --gpu TARGET          add a GPU; may be repeated\n"
-	"  --machine NAME|DIR    " MACHINE_NAMES ",\n"
+	"  --machine NAME|DIR    " CARD_MACHINES ",\n"
+	"                        " APU_MACHINES ",\n"
 	"                        or a copy of a machine's /sys/class/kfd/kfd/topology\n"
 	"  --hive                xGMI links all the GPUs with each other\n"
 	"  --no-pcie-atomics     the links from the GPUs to the host carry no atomics\n"
 	"  --small-bar           the CPU cannot reach VRAM\n"
+	"  --ram SIZE            the memory that Linux sees, such as 32G or 512M (the host's)\n"
+	"  --carve-out SIZE      the memory that an APU's firmware keeps for its GPU\n"
+	"  --ttm-limit SIZE      the most RAM that the driver may take, ttm.pages_limit (half)\n"
 	"  --linux 6.1|6.12|7.3  the kernel whose driver is simulated (6.12)\n"
+	"  --small-save-area     Linux 6.12 before its repair: gfx1151's save area is too small\n"
 	"  --64k-pages           the host's pages have 64 KiB, as on some arm64 and POWER systems\n"
 	"  --no-cwsr             the driver has cwsr_enable=0: no wave saving, no handler of its own\n"
 	"  --no-svm              the kernel is built without shared virtual memory\n"
@@ -91,15 +99,37 @@ struct request {
 	struct machine *machine;
 	const char *machine_name;
 	bool hive, no_atomics, small_bar;
-	unsigned gpus_named; /* one more than the highest GPU in a --deny */
+	uint64_t ram, carve_out, ttm_limit; /* 0 unless given */
+	unsigned gpus_named;		    /* one more than the highest GPU in a --deny */
 };
 
-static void print_targets(FILE *stream, const char *title, bool runs)
+static bool is_plain(const struct target *target)
 {
-	fputs(title, stream);
-	for (const struct target *target = targets; target->name; target++)
-		if (target->runs == runs)
-			fprintf(stream, " %s", target_option(target));
+	return target->runs && !target->variant;
+}
+
+static bool is_variant(const struct target *target)
+{
+	return target->variant;
+}
+
+static bool is_only_listed(const struct target *target)
+{
+	return !target->runs;
+}
+
+static void print_targets(FILE *stream, const char *title, bool (*belongs)(const struct target *),
+			  int width)
+{
+	int column = fprintf(stream, "%s", title);
+
+	for (const struct target *target = targets; target->name; target++) {
+		if (!belongs(target))
+			continue;
+		if (column > width)
+			column = fprintf(stream, "\n%*s", (int)strlen(title), "");
+		column += fprintf(stream, " %s", target_option(target));
+	}
 	fputc('\n', stream);
 }
 
@@ -128,13 +158,26 @@ static uint64_t parse_number(const char *option, const char *text, uint64_t leas
 	return number;
 }
 
+static uint64_t parse_size(const char *option, const char *text)
+{
+	char *unit;
+	uint64_t number = strtoull(text, &unit, 10);
+	uint64_t unit_mib = strcmp(unit, "G") == 0 ? 1024 : strcmp(unit, "M") == 0;
+
+	if (!isdigit((unsigned char)text[0]) || !unit_mib || !number ||
+	    number > MOST_MIB / unit_mib)
+		quit(EXIT_USAGE, "%s takes a size from 1M to %lluG, such as 512M or 96G, not '%s'",
+		     option, MOST_MIB / 1024, text);
+	return number * unit_mib << 20;
+}
+
 static void add_gpu(struct topology *topology, const char *name)
 {
 	const struct target *target = target_named(name);
 
 	if (!target) {
 		fprintf(stderr, "hsalite-sim: there is no target '%s';", name);
-		print_targets(stderr, " choose from", true);
+		print_targets(stderr, " choose from", is_plain, INT_MAX);
 		exit(EXIT_USAGE);
 	}
 	if (topology->gpu_count == MAX_GPUS)
@@ -227,6 +270,10 @@ static const struct option options[] = {
 	{ "hive", no_argument, NULL, 'x' },
 	{ "no-pcie-atomics", no_argument, NULL, 'a' },
 	{ "small-bar", no_argument, NULL, 'b' },
+	{ "ram", required_argument, NULL, 'R' },
+	{ "carve-out", required_argument, NULL, 'C' },
+	{ "ttm-limit", required_argument, NULL, 'T' },
+	{ "small-save-area", no_argument, NULL, 'A' },
 	{ "linux", required_argument, NULL, 'k' },
 	{ "64k-pages", no_argument, NULL, 'P' },
 	{ "no-cwsr", no_argument, NULL, 'w' },
@@ -267,6 +314,18 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'b':
 		request->small_bar = true;
+		break;
+	case 'R':
+		request->ram = parse_size("--ram", text);
+		break;
+	case 'C':
+		request->carve_out = parse_size("--carve-out", text);
+		break;
+	case 'T':
+		request->ttm_limit = parse_size("--ttm-limit", text);
+		break;
+	case 'A':
+		machine->small_save_area = true;
 		break;
 	case 'k':
 		machine->kfd_minor = parse_word("--linux", text, kernels);
@@ -322,8 +381,12 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	default:
 		fputs(help, stdout);
-		print_targets(stdout, "Targets:", true);
-		print_targets(stdout, "Listed in the topology, but running nothing:", false);
+		print_targets(stdout, "Targets:", is_plain, LIST_WIDTH);
+		print_targets(stdout, "Other chips, of gfx942 and gfx1103:", is_variant,
+			      LIST_WIDTH);
+		print_targets(stdout,
+			      "Listed in the topology, but running nothing:", is_only_listed,
+			      LIST_WIDTH);
 		exit(0);
 	}
 }
@@ -335,8 +398,32 @@ static void choose_machine(struct topology *topology, const char *name)
 	if (topology_of_name(topology, name))
 		return;
 	if (access(name, F_OK) != 0)
-		quit(EXIT_USAGE, "'%s' is neither a directory nor one of " MACHINE_NAMES, name);
+		quit(EXIT_USAGE,
+		     "'%s' is neither a directory nor one of " CARD_MACHINES ", " APU_MACHINES,
+		     name);
 	topology_of_directory(topology, name);
+}
+
+static void size_memory(const struct request *request)
+{
+	if (request->ram)
+		topology_set_ram(request->topology, request->ram);
+	if (request->ttm_limit)
+		topology_set_ttm_limit(request->topology, request->ttm_limit);
+	if (request->carve_out && !topology_set_carve_out(request->topology, request->carve_out))
+		quit(EXIT_USAGE,
+		     "--carve-out is for a Ryzen APU, and the machine has none; add one, as with --gpu gfx1151");
+}
+
+static void check_small_save_area(const struct machine *machine)
+{
+	if (machine->kfd_minor != LINUX_6_12)
+		quit(EXIT_USAGE, "--small-save-area is a fault of Linux 6.12; leave out --linux");
+	for (unsigned i = 0; i < machine->gpu_count; i++)
+		if (machine->gpus[i].save_bytes < machine->gpus[i].full_save_bytes)
+			return;
+	quit(EXIT_USAGE,
+	     "--small-save-area is for a gfx1151 whose topology states no cwsr_size, and the machine has none; give --gpu gfx1151");
 }
 
 static void build_machine(const struct request *request)
@@ -363,7 +450,10 @@ static void build_machine(const struct request *request)
 		topology_age_to_linux_6_1(topology);
 	if (request->machine->kfd_minor == LINUX_7_3)
 		topology_advance_to_linux_7_3(topology);
+	size_memory(request);
 	topology_finish(topology, request->machine);
+	if (request->machine->small_save_area)
+		check_small_save_area(request->machine);
 }
 
 char **options_parse(int argc, char **argv, struct topology *topology, struct machine *machine)

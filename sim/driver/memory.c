@@ -71,7 +71,12 @@ int alloc_memory(struct alloc_args *args)
 	if ((kinds & ALLOC_VRAM) && (args->flags & ALLOC_PUBLIC) && !device->gpu->large_bar)
 		return refuse(EINVAL, RULE_SMALL_BAR, "PUBLIC VRAM is asked of GPU %u",
 			      device->index);
-	object = object_create(device, kinds & -kinds, gem_flags_of(args->flags));
+	if ((kinds & ALLOC_VRAM) && device->gpu->vram_is_gtt) {
+		object = object_create(device, ALLOC_GTT, gem_flags_of(args->flags & ~ALLOC_VRAM));
+		object->stands_for_vram = true;
+	} else {
+		object = object_create(device, kinds & -kinds, gem_flags_of(args->flags));
+	}
 	object->is_counted = true;
 	object->holds_code = args->flags & ALLOC_EXECUTABLE;
 	error = take_pages(object, args);

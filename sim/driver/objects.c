@@ -1,15 +1,14 @@
-/* The life of buffer objects, and what they cost (Linux, amdgpu/amdgpu_amdkfd_gpuvm.c). */
+/* The life of buffer objects (Linux, amdgpu/amdgpu_amdkfd_gpuvm.c). */
 #include "driver/objects.h"
 
+#include "driver/budget.h"
 #include "driver/dmabuf.h"
 #include "driver/memory.h"
 #include "gpu/code.h"
 
 #include <stdlib.h>
 
-#define JUNK_BYTES (256 * 1024ULL) /* more would undo the sparseness */
-#define PAGE_TABLE_RESERVE (8ULL << 20)
-#define VRAM_BLOCK (2ULL << 20)	       /* VRAM_AVAILABLITY_ALIGN */
+#define JUNK_BYTES (256 * 1024ULL)     /* more would undo the sparseness */
 #define FIRST_MMAP_OFFSET (1ULL << 32) /* DRM_FILE_PAGE_OFFSET_START */
 
 static struct range *entry_of(const struct ranges *set, uint64_t serial)
@@ -17,22 +16,10 @@ static struct range *entry_of(const struct ranges *set, uint64_t serial)
 	return ranges_find(set, serial, serial + 1);
 }
 
-static void account(const struct object *object, int64_t sign)
-{
-	uint64_t size = object->own.size;
-
-	if (object->kind != ALLOC_VRAM) {
-		process->system_used += sign * size;
-		return;
-	}
-	object->owner->vram_used += sign * size;
-	object->owner->vram_reported += sign * ((size + VRAM_BLOCK - 1) & ~(VRAM_BLOCK - 1));
-}
-
 static void object_destroy(struct object *object)
 {
 	if (object->is_counted)
-		account(object, -1);
+		budget_account(object, -1);
 	host_untrack(&object->own);
 	if (object->own.view)
 		backing_release(&object->own);
@@ -99,40 +86,18 @@ void object_release(struct object *object)
 	ranges_insert(&process->orphans, object->serial, object->serial + 1, object);
 }
 
-static uint64_t vram_left(const struct device *device, uint64_t used)
-{
-	uint64_t taken = used + PAGE_TABLE_RESERVE;
-
-	return device->gpu->vram_bytes > taken ? device->gpu->vram_bytes - taken : 0;
-}
-
-uint64_t system_room(void)
-{
-	uint64_t used = process->system_used + (process->xnack ? 0 : svm_bytes());
-
-	return run_machine()->system_bytes - smaller(used, run_machine()->system_bytes);
-}
-
-static uint64_t room_for(const struct device *owner, uint32_t kind)
-{
-	return kind == ALLOC_VRAM ? vram_left(owner, owner->vram_used) : system_room();
-}
-
-static int find_room(const struct device *owner, uint32_t kind, uint64_t size)
+static int find_room(const struct object *object, uint64_t size)
 {
 	if (size == 0)
 		return refuse(EINVAL, NO_RULE, "a buffer cannot be empty");
-	if (size > room_for(owner, kind))
+	if (size > budget_room(object))
 		collect_all_orphans();
-	if (size > room_for(owner, kind))
-		return refuse(ENOMEM, NO_RULE, "only %" PRIu64 " bytes are left",
-			      room_for(owner, kind));
-	return 0;
+	return size > budget_room(object) ? budget_refuse(object) : 0;
 }
 
 int object_take_pages(struct object *object, uint64_t size)
 {
-	int error = find_room(object->owner, object->kind, size);
+	int error = find_room(object, size);
 
 	if (error)
 		return error;
@@ -141,13 +106,13 @@ int object_take_pages(struct object *object, uint64_t size)
 	if (object->kind == ALLOC_VRAM && varies(VARY_JUNK))
 		fill_with_junk(object->own.view, smaller(size, JUNK_BYTES));
 	if (object->is_counted)
-		account(object, 1);
+		budget_account(object, 1);
 	return 0;
 }
 
 int object_take_user_pages(struct object *object, uint64_t address, uint64_t size)
 {
-	int error = find_room(object->owner, object->kind, size);
+	int error = find_room(object, size);
 
 	if (error)
 		return error;
@@ -163,7 +128,7 @@ int object_take_user_pages(struct object *object, uint64_t address, uint64_t siz
 	object->own = (struct memory){ .size = size, .host = (uint8_t *)address };
 	host_track(&object->own);
 	evictions_log_numa(address, size);
-	account(object, 1);
+	budget_account(object, 1);
 	return 0;
 }
 
@@ -228,6 +193,6 @@ int available_memory(struct gpu_value_args *args)
 	if (!device)
 		return -EINVAL;
 	collect_all_orphans();
-	args->value = vram_left(device, device->vram_reported) & ~(VRAM_BLOCK - 1);
+	args->value = budget_available_vram(device);
 	return 0;
 }

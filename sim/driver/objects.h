@@ -35,6 +35,7 @@ struct object {
 	unsigned holders;     /* the handles of this process */
 	unsigned kfd_handles; /* those on the owner, which let its acquired file map the object */
 	bool is_counted;      /* against KFD's limits */
+	bool stands_for_vram; /* GTT that an APU gave for a request of VRAM */
 	bool moved_to_system; /* for a GPU that cannot reach the owner's VRAM */
 	struct share *share;  /* NULL until it is exported or has metadata */
 
@@ -63,7 +64,6 @@ void object_attach(struct object *object, const struct device *device);
 uint64_t object_offset(const struct object *object);
 struct object *object_at_offset(uint64_t mmap_offset);
 
-uint64_t system_room(void); /* under KFD's limit on resident memory */
 void lose_vram(const struct device *device);
 int available_memory(struct gpu_value_args *args);
 

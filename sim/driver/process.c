@@ -1,6 +1,7 @@
 /* The process's driver state, its locks, and the ioctls that set it up (amdkfd/kfd_chardev.c). */
 #include "driver/process.h"
 
+#include "driver/budget.h"
 #include "driver/debug.h"
 #include "driver/files.h"
 #include "driver/gem.h"
@@ -83,6 +84,15 @@ static void forget_in_child(void)
 	unlock_after_fork();
 }
 
+/* Linux, kfd_process_xnack_mode. One mode holds for all the GPUs of a process. */
+static bool starts_with_xnack(void)
+{
+	FOR_EACH_DEVICE(device)
+		if (!device->target->starts_with_xnack)
+			return false;
+	return device_from(0);
+}
+
 int process_open(void)
 {
 	const struct machine *machine = run_machine();
@@ -107,6 +117,7 @@ int process_open(void)
 		device->traps.is_first_level = machine->no_cwsr;
 	}
 	process = fresh;
+	process->xnack = starts_with_xnack();
 	debug_update_gpus();
 	return 0;
 }

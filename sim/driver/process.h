@@ -86,7 +86,7 @@ struct process {
 
 	int backing_fd;
 	struct window *window; /* from which small buffers are cut */
-	uint64_t backing_used, system_used;
+	uint64_t backing_used, system_used, gtt_used;
 	struct ranges host_ranges; /* of struct memory, at the program's addresses; may overlap */
 	struct ranges svm_ranges;
 	uint64_t svm_bytes; /* under the table lock */

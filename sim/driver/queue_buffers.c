@@ -1,7 +1,7 @@
 /*
  * What the kernel demands of a new queue's buffers (Linux 6.12, amdkfd/kfd_queue.c, and
  * init_user_queue in kfd_process_queue_manager.c). Sizes must be equal, as in 6.12.0; Linux 7.3
- * also takes a larger save area or EOP buffer. Linux 6.1 checks only the write pointer on gfx11.
+ * also takes a larger save area or EOP buffer. Linux 6.1 checks only MES's write pointer.
  */
 #include "driver/memory.h"
 #include "driver/queues.h"
@@ -98,6 +98,13 @@ static int hold_save_area(struct queue *queue, const struct create_queue_args *a
 			EINVAL, RULE_SAVE_AREA,
 			"ctl_stack_size 0x%x and ctx_save_restore_size 0x%x must be 0x%x and 0x%x",
 			args->stack_size, args->save_size, gpu->stack_bytes, gpu->save_bytes);
+	if (!run_machine()->no_cwsr && gpu->save_bytes < gpu->full_save_bytes)
+		uphold_rule(
+			RULE_SMALL_SAVE_AREA,
+			"the save area at " HEX
+			" has the 0x%x bytes that this kernel asks for, and the waves of a %s take 0x%x",
+			args->save_area, args->save_size, queue->device->target->name,
+			gpu->full_save_bytes);
 	if (!svm_is_always_mapped(queue->device, args->save_area, total))
 		error = hold(queue, HELD_SAVE_AREA, args->save_area, total);
 	if (error || run_machine()->no_cwsr)

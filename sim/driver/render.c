@@ -45,7 +45,7 @@ static struct drm_amdgpu_info_device describe(const struct gpu *gpu)
 		.max_engine_clock = gpu->engine_mhz * 1000ULL,
 		.max_memory_clock = gpu->memory_mhz * 1000ULL,
 		.cu_active_number = gpu->compute_units,
-		.ids_flags = target->is_apu ? AMDGPU_IDS_FLAGS_FUSION : 0,
+		.ids_flags = gpu->is_apu ? AMDGPU_IDS_FLAGS_FUSION : 0,
 		.virtual_address_offset = FIRST_GPU_ADDRESS,
 		.virtual_address_max = GPU_ADDRESS_END,
 		.virtual_address_alignment = host_page(),
@@ -79,10 +79,9 @@ static int get_info(const struct gpu *gpu, const struct drm_amdgpu_info *request
 		size = sizeof(answer.device);
 		break;
 	case AMDGPU_INFO_VRAM_GTT:
-		answer.sizes.vram_size = gpu->vram_bytes;
-		answer.sizes.vram_cpu_accessible_size =
-			gpu->large_bar ? gpu->vram_bytes : 256 * MIB;
-		answer.sizes.gtt_size = run_machine()->system_bytes / 2;
+		answer.sizes.vram_size = gpu->own_bytes;
+		answer.sizes.vram_cpu_accessible_size = visible_bytes_of(gpu);
+		answer.sizes.gtt_size = gpu->gtt_bytes;
 		size = sizeof(answer.sizes);
 		break;
 	default:

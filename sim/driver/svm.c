@@ -3,6 +3,7 @@
  * memory, which let GPUs reach it at the same address. Pages never migrate here.
  */
 #include "driver/areas.h"
+#include "driver/budget.h"
 #include "driver/memory.h"
 #include "gpu/cores.h"
 

@@ -70,9 +70,10 @@ static struct range *watch_of(const struct object *object)
 	return ranges_find(&object->owner->hdp_watched, object->serial, object->serial + 1);
 }
 
+/* The CPU reaches an APU's carve-out directly (Linux, amdgpu_device_flush_hdp). */
 void hdp_watch(struct object *object)
 {
-	if (object->kind == ALLOC_VRAM && object->holds_code &&
+	if (object->kind == ALLOC_VRAM && !object->owner->gpu->is_apu && object->holds_code &&
 	    object->memory->size <= LARGEST_COPIED && !watch_of(object))
 		ranges_insert(&object->owner->hdp_watched, object->serial, object->serial + 1,
 			      object);

@@ -1,6 +1,7 @@
 /*
  * Runs SDMA packets: copies, fills, and the polls, fences and traps that tie them to signals. The
  * layouts are those of ROCr's core/inc/sdma_registers.h. Positions count bytes and never wrap.
+ * The engines work on memory itself, so a packet's bits for memory type and scope change nothing.
  */
 #include "gpu/sdma.h"
 
@@ -41,7 +42,7 @@ static uint64_t address_in(const uint32_t *dwords)
 
 static uint32_t bits(uint32_t dword, unsigned first, unsigned count)
 {
-	return dword >> first & ((1U << count) - 1);
+	return dword >> first & ((1ULL << count) - 1);
 }
 
 /* Where the bytes at an address lie. Shortens size to what lies there in one piece. */
@@ -145,26 +146,33 @@ static bool copy_linear(struct queue *queue, const uint32_t *packet)
 }
 
 /* A side is its address, offsets, pitch and slice pitch. All but the address count elements. */
-static uint64_t row_address(const uint32_t *side, uint64_t y, uint64_t z, unsigned element)
+static uint64_t row_address(const struct window_format *format, const uint32_t *side, uint64_t y,
+			    uint64_t z, unsigned element)
 {
-	uint64_t pitch = bits(side[3], 13, 19) + 1ULL, slice = bits(side[4], 0, 28) + 1ULL;
+	uint64_t pitch = (side[3] >> format->pitch_shift) + 1ULL;
+	uint64_t slice = bits(side[4], 0, format->slice_bits) + 1ULL;
 
-	return address_in(side) + ((bits(side[2], 0, 14) + (bits(side[2], 16, 14) + y) * pitch +
-				    (bits(side[3], 0, 11) + z) * slice)
-				   << element);
+	y += bits(side[2], 16, format->xy_bits);
+	z += bits(side[3], 0, format->z_bits);
+	return address_in(side) +
+	       ((bits(side[2], 0, format->xy_bits) + y * pitch + z * slice) << element);
 }
 
 static bool copy_window(struct queue *queue, const uint32_t *packet)
 {
+	const struct window_format *format = queue->device->target->family->sdma_window;
 	unsigned element = bits(packet[0], 29, 3);
-	uint64_t width = bits(packet[11], 0, 14) + 1ULL, height = bits(packet[11], 16, 14) + 1ULL;
-	uint64_t rows = height * (bits(packet[12], 0, 11) + 1), *row = &queue->sdma->progress;
+	uint64_t width = bits(packet[11], 0, format->xy_bits) + 1ULL;
+	uint64_t height = bits(packet[11], 16, format->xy_bits) + 1ULL;
+	uint64_t rows = height * (bits(packet[12], 0, format->z_bits) + 1),
+		 *row = &queue->sdma->progress;
 
 	/* AMD's runtime sends windows between peers down a host-facing engine, so those pass. */
 	check_sdma0(queue, address_in(packet + 6), address_in(packet + 1));
 	for (; *row < rows && queue->sdma->budget; ++*row)
-		if (!move(queue, row_address(packet + 6, *row % height, *row / height, element),
-			  row_address(packet + 1, *row % height, *row / height, element),
+		if (!move(queue,
+			  row_address(format, packet + 6, *row % height, *row / height, element),
+			  row_address(format, packet + 1, *row % height, *row / height, element),
 			  width << element))
 			return false;
 	return *row == rows;

@@ -24,6 +24,7 @@ static bool is_simulated(const char *path)
 		"/dev/dri",
 		"/proc/modules",
 		"/sys/module/amdgpu",
+		"/sys/module/ttm",
 		"/sys/class/kfd",
 		"/sys/class/drm",
 		"/sys/bus/pci",

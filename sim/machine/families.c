@@ -54,5 +54,4 @@ const struct family gfx12_family = {
 	SINCE_GFX11,
 	.scratch_size_bits = 18,
 	.sdma_window = &wide_window,
-	.sdma_fence_names_system = true,
 };

@@ -20,6 +20,7 @@
 
 #define PAGE 4096ULL /* a GPU's, and usually the host's */
 #define LARGE_HOST_PAGE 65536ULL
+#define SMALL_BAR_BYTES (256ULL << 20)
 
 /*
  * Making a device takes privileges, so a regular file stands in for it: one with DEVICE_MODE, whose
@@ -68,9 +69,14 @@ struct gpu {
 	unsigned engine_mhz, memory_mhz, memory_bits;
 	unsigned sdma_engines, sdma_xgmi_engines, sdma_queues_per_engine;
 	uint32_t save_bytes, stack_bytes, debug_bytes; /* of one XCC's context save area */
-	uint64_t vram_bytes;
+	uint32_t full_save_bytes; /* what a save can fill; save_bytes, unless the kernel errs */
+	uint64_t vram_bytes;	  /* as KFD reports it */
+	uint64_t own_bytes;	  /* on the card, or carved out of the RAM */
+	uint64_t gtt_bytes;
 	uint64_t peers;	     /* bit N: it can map the VRAM of GPU N */
 	uint64_t xgmi_peers; /* bit N: copies to and from GPU N belong on an xGMI engine */
+	bool is_apu;
+	bool vram_is_gtt; /* a request to KFD for VRAM gets GTT */
 	bool large_bar;
 	bool pcie_atomics;
 	bool has_gws;
@@ -83,10 +89,13 @@ struct machine {
 	int kfd_error;		   /* what opening /dev/kfd gives */
 	bool large_pages;	   /* the host's have LARGE_HOST_PAGE bytes */
 	bool no_cwsr;		   /* the module parameter cwsr_enable is 0 */
+	bool small_save_area;	   /* the kernel takes mistaken_vgpr_bytes */
 	bool no_svm;		   /* the kernel lacks CONFIG_HSA_AMD_SVM */
 	unsigned held_sdma_queues; /* on each GPU, by another process */
 	unsigned node_count, gpu_count;
 	uint64_t system_bytes;
+	uint64_t ttm_limit;		    /* the module parameter ttm.pages_limit, in bytes */
+	uint64_t gtt_limit, resident_limit; /* KFD's own, for all GPUs together */
 	struct gpu gpus[MAX_GPUS];
 
 	bool log, skip_kernels;
@@ -102,6 +111,12 @@ struct machine {
 static inline uint64_t host_page_of(const struct machine *machine)
 {
 	return machine->large_pages ? LARGE_HOST_PAGE : PAGE;
+}
+
+/* What the CPU can reach of the GPU's own memory. */
+static inline uint64_t visible_bytes_of(const struct gpu *gpu)
+{
+	return gpu->large_bar ? gpu->own_bytes : SMALL_BAR_BYTES;
 }
 
 #endif

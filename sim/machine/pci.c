@@ -1,7 +1,8 @@
 /*
  * Writes a GPU's place in the PCI tree and its DRM entries. As on recent cards, the GPU sits behind
  * a switch of its own, below a root port. On a machine without PCIe atomics it is the root port
- * that cannot complete them.
+ * that cannot complete them. An APU has no switch, and its function claims no atomics: it has them
+ * by a path of its own.
  */
 #include "machine/topology.h"
 #include "machine/tree.h"
@@ -73,7 +74,7 @@ static void add_bridges(char *path, const struct gpu *gpu, unsigned index)
 		{ (bus - 1) << 8, 0x1002, 0x1479, 0, BRIDGE, PCI_EXP_TYPE_DOWNSTREAM,
 		  PCI_EXP_DEVCAP2_ATOMIC_ROUTE, 0 },
 	};
-	unsigned count = bus >= 3 ? 3 : 1; /* the switch needs two bus numbers */
+	unsigned count = bus >= 3 && !gpu->is_apu ? 3 : 1; /* the switch needs two bus numbers */
 
 	for (unsigned i = 0; i < count; i++)
 		add_function(path, gpu->domain, &bridges[i]);
@@ -89,6 +90,17 @@ static void add_drm_minor(const char *device, const char *prefix, unsigned numbe
 	tree_link(path, "/sys/dev/char/%d:%u", DRM_MAJOR, number);
 }
 
+/* The files do not change, so they show an idle machine. */
+static void write_memory_sizes(const char *path, const struct gpu *gpu)
+{
+	tree_number(gpu->own_bytes, path, "mem_info_vram_total");
+	tree_number(visible_bytes_of(gpu), path, "mem_info_vis_vram_total");
+	tree_number(gpu->gtt_bytes, path, "mem_info_gtt_total");
+	tree_number(0, path, "mem_info_vram_used");
+	tree_number(0, path, "mem_info_vis_vram_used");
+	tree_number(0, path, "mem_info_gtt_used");
+}
+
 void pci_write(const struct gpu *gpu, unsigned index)
 {
 	const struct function function = {
@@ -98,8 +110,8 @@ void pci_write(const struct gpu *gpu, unsigned index)
 		.revision = gpu->revision,
 		.class = 0x030000,
 		.port_type = PCI_EXP_TYPE_LEG_END,
-		.capabilities = COMPLETER,
-		.control = PCI_EXP_DEVCTL2_ATOMIC_REQ,
+		.capabilities = gpu->is_apu ? 0 : COMPLETER,
+		.control = gpu->is_apu ? 0 : PCI_EXP_DEVCTL2_ATOMIC_REQ,
 	};
 	char path[128], uevent[128];
 
@@ -111,6 +123,7 @@ void pci_write(const struct gpu *gpu, unsigned index)
 	write_hex(path, "revision", 2, gpu->revision);
 	write_hex(path, "subsystem_vendor", 4, function.vendor);
 	write_hex(path, "subsystem_device", 4, 0);
+	write_memory_sizes(path, gpu);
 	tree_link("/sys/bus/pci", "%s/subsystem", path);
 	/* libdrm tells GPUs apart by their card. */
 	add_drm_minor(path, "card", index);

@@ -8,6 +8,7 @@
 #include <sys/sysmacros.h>
 
 #define KFD "/sys/devices/virtual/kfd/kfd"
+#define AMDGPU_PARAMETERS "/sys/module/amdgpu/parameters"
 #define NODE KFD "/topology/nodes/%u"
 
 static const char *as_text(const struct properties *properties, const char *last_line)
@@ -69,6 +70,16 @@ static void write_node(const struct topology *topology, unsigned number, bool hi
 	}
 }
 
+static void write_parameters(const struct machine *machine)
+{
+	tree_text(machine->no_cwsr ? "0\n" : "1\n", AMDGPU_PARAMETERS "/cwsr_enable");
+	tree_text("-1\n", AMDGPU_PARAMETERS "/gttsize");
+	tree_text("-1\n", AMDGPU_PARAMETERS "/noretry");
+	tree_text("N\n", AMDGPU_PARAMETERS "/no_system_mem_limit");
+	tree_number(machine->ttm_limit / host_page_of(machine), "/sys/module/ttm/parameters",
+		    "pages_limit");
+}
+
 void sysfs_write(const struct topology *topology, const struct machine *machine)
 {
 	const struct gpu *gpu = machine->gpus;
@@ -76,7 +87,7 @@ void sysfs_write(const struct topology *topology, const struct machine *machine)
 	tree_text("amdgpu 14422016 0 - Live 0x0000000000000000\n", "/proc/modules");
 	tree_text("live\n", "/sys/module/amdgpu/initstate");
 	tree_text("0\n", "/sys/module/amdgpu/refcnt");
-	tree_text(machine->no_cwsr ? "0\n" : "1\n", "/sys/module/amdgpu/parameters/cwsr_enable");
+	write_parameters(machine);
 	tree_directory("/sys/module/amdgpu/holders");
 	tree_link(KFD, "/sys/class/kfd/kfd");
 	tree_text("1\n", KFD "/topology/generation_id");

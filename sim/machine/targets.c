@@ -141,7 +141,7 @@ const struct target targets[] = {
 		    .memory_mhz = 875, .memory_bits = 256, .vram_mib = 8176,
 		    .cache_kib = { 16, 4096 }, .cache_line = 64, .sdma_engines = 2,
 		    .sdma_queues_per_engine = 8, .hardware_queues = 24, .firmware = 156,
-		    .sdma_firmware = 35, .capability = 0x2803a280, .debug_properties = 0x5d7,
+		    .sdma_firmware = 35, .capability = 0x2883a280, .debug_properties = 0x5d7,
 		    .lacks_gws = true } },
 	/* Radeon RX 6900 XT */
 	{ .name = "gfx1030", .asic = "sienna_cichlid", .version = 100300, .family = &gfx10_family,
@@ -152,7 +152,7 @@ const struct target targets[] = {
 		    .memory_mhz = 1000, .memory_bits = 256, .vram_mib = 16368,
 		    .cache_kib = { 16, 4096, 131072 }, .cache_line = 128, .sdma_engines = 2,
 		    .sdma_xgmi_engines = 2, .sdma_queues_per_engine = 8, .hardware_queues = 8,
-		    .firmware = 120, .sdma_firmware = 85, .capability = 0x2803a280,
+		    .firmware = 120, .sdma_firmware = 85, .capability = 0x2843a280,
 		    .debug_properties = 0x5d7, .has_serial = true } },
 	/* Radeon RX 6700 XT */
 	{ .name = "gfx1031", .asic = "navy_flounder", .version = 100301, .family = &gfx10_family,
@@ -213,7 +213,7 @@ const struct target targets[] = {
 		    .memory_mhz = 2400, .memory_bits = 128, .vram_mib = 512,
 		    .cache_kib = { 16, 256 }, .cache_line = 64, .sdma_engines = 1,
 		    .sdma_queues_per_engine = 2, .hardware_queues = 8, .firmware = 22,
-		    .sdma_firmware = 9, .capability = 0x2803a280, .debug_properties = 0x5d7,
+		    .sdma_firmware = 9, .capability = 0x2843a280, .debug_properties = 0x5d7,
 		    .has_one_array = true, .lacks_gws = true } },
 	/* Radeon RX 7900 XTX */
 	{ .name = "gfx1100", .asic = "ip discovery", .version = 110000, .family = &gfx11_family,
@@ -260,7 +260,7 @@ const struct target targets[] = {
 		    .memory_mhz = 2800, .memory_bits = 128, .vram_mib = 512,
 		    .cache_kib = { 32, 2048 }, .cache_line = 128, .sdma_engines = 1,
 		    .sdma_queues_per_engine = 6, .hardware_queues = 8, .firmware = 35,
-		    .sdma_firmware = 16, .capability = 0x2803a280, .debug_properties = 0x5d7 } },
+		    .sdma_firmware = 16, .capability = 0x29c3a280, .debug_properties = 0x5d7 } },
 	/* Ryzen 5 8500G, whose graphics core (GC 11.0.4) keeps its traps on */
 	{ .name = "gfx1103", .variant = "phoenix2", .asic = "ip discovery", .version = 110003,
 	  .family = &gfx11_family, .drm_family = DRM_GC_11_0_1, .runs = true,
@@ -284,7 +284,7 @@ const struct target targets[] = {
 		    .memory_mhz = 2800, .memory_bits = 128, .vram_mib = 512,
 		    .cache_kib = { 32, 2048 }, .cache_line = 128, .sdma_engines = 1,
 		    .sdma_queues_per_engine = 6, .hardware_queues = 8, .firmware = 32,
-		    .sdma_firmware = 14, .capability = 0x2803a280, .debug_properties = 0x5d7 } },
+		    .sdma_firmware = 14, .capability = 0x2903a280, .debug_properties = 0x5d7 } },
 	/* Radeon 8060S */
 	{ .name = "gfx1151", .asic = "ip discovery", .version = 110501, .family = &gfx11_family,
 	  .drm_family = DRM_GC_11_5_0, .runs = true, .vgpr_bytes_per_unit = 0x60000,

@@ -47,7 +47,6 @@ struct family {
 	/* SDMA (ROCr, amd_blit_sdma.cpp). */
 	const struct window_format *sdma_window;
 	bool sdma_cache_control;
-	bool sdma_fence_names_system; /* a bit of the header says that the address is the host's */
 };
 
 extern const struct family gfx8_family, gfx9_family, gfx950_family, gfx10_family, gfx11_family,

@@ -213,8 +213,9 @@ struct node *topology_add_gpu(struct topology *topology, const struct target *ta
 	node->revision = card->revision;
 	snprintf(node->name, sizeof(node->name), "%s", target->asic);
 	set_all(&node->properties, pairs, COUNT(pairs));
-	set_bank(node, HEAP_PUBLIC, (card->vram_mib ? card->vram_mib : 4096) * MIB,
-		 card->memory_bits, card->memory_mhz);
+	node->carve_out = target->is_apu ? card->vram_mib * MIB : 0;
+	set_bank(node, HEAP_PUBLIC, target->is_apu ? 0 : card->vram_mib * MIB, card->memory_bits,
+		 card->memory_mhz);
 	add_cache(node, 1, CACHE_INSTRUCTION);
 	for (unsigned level = 1; level <= 3 && card->cache_kib[level - 1]; level++)
 		add_cache(node, level, CACHE_DATA);
@@ -260,6 +261,22 @@ static void add_pcie_link(struct topology *topology, unsigned from, unsigned to)
 		topology_new_link(topology, from, to);
 }
 
+/* Linux, kfd_fill_gpu_direct_io_link_to_cpu. */
+static void add_host_link(struct topology *topology, unsigned from, unsigned to,
+			  const struct target *target)
+{
+	static const struct pair inside_a_socket[] = {
+		{ "type", LINK_XGMI },	     { "weight", 13 },		{ "min_bandwidth", 819200 },
+		{ "max_bandwidth", 819200 }, { "flags", LINK_ENABLED },
+	};
+
+	if (target->xgmi_to_host)
+		set_all(&topology_new_link(topology, from, to)->properties, inside_a_socket,
+			COUNT(inside_a_socket));
+	else
+		add_pcie_link(topology, from, to);
+}
+
 static const struct link *link_to_cpu(const struct topology *topology, const struct node *node)
 {
 	for (unsigned to = 0; to < topology->node_count; to++)
@@ -281,8 +298,8 @@ void topology_link(struct topology *topology)
 		if (link_to_cpu(topology, &topology->nodes[gpu]))
 			continue;
 		topology->nodes[gpu].links[cpu].exists = false;
-		add_pcie_link(topology, gpu, cpu);
-		add_pcie_link(topology, cpu, gpu);
+		add_host_link(topology, gpu, cpu, topology->nodes[gpu].target);
+		add_host_link(topology, cpu, gpu, topology->nodes[gpu].target);
 		for (unsigned i = 0; i < count; i++) {
 			add_pcie_link(topology, gpu, added[i]);
 			add_pcie_link(topology, added[i], gpu);
@@ -296,10 +313,16 @@ static bool is_pcie(const struct link *link)
 	return link->exists && property(&link->properties, "type") != LINK_XGMI;
 }
 
+/* An APU's memory and atomics do not cross a real bus (Linux, amdgpu_device_init). */
+static bool is_card(const struct node *node)
+{
+	return node->target && !node->target->is_apu;
+}
+
 void topology_shrink_bars(struct topology *topology)
 {
 	for (unsigned gpu = 0; gpu < topology->node_count; gpu++) {
-		if (!topology->nodes[gpu].target)
+		if (!is_card(&topology->nodes[gpu]))
 			continue;
 		property_set(&topology->nodes[gpu].bank, "heap_type", HEAP_PRIVATE);
 		for (unsigned from = 0; from < topology->node_count; from++)
@@ -314,7 +337,7 @@ void topology_drop_atomics(struct topology *topology)
 		for (unsigned cpu = 0; cpu < topology->node_count; cpu++) {
 			struct link *link = &topology->nodes[gpu].links[cpu];
 
-			if (topology->nodes[gpu].target && !topology->nodes[cpu].target &&
+			if (is_card(&topology->nodes[gpu]) && !topology->nodes[cpu].target &&
 			    is_pcie(link))
 				property_set(&link->properties, "flags",
 					     LINK_ENABLED | LINK_NO_ATOMICS);
@@ -324,8 +347,7 @@ void topology_drop_atomics(struct topology *topology)
 
 void topology_drop_svm(struct topology *topology)
 {
-	for (struct node *node = topology->nodes; node < topology->nodes + topology->node_count;
-	     node++)
+	FOR_EACH_NODE(node, topology)
 		if (node->target)
 			property_set(&node->properties, "capability",
 				     property(&node->properties, "capability") & ~CAPABILITY_SVM);
@@ -390,37 +412,47 @@ static uint32_t round_up(uint32_t bytes, uint32_t unit)
 	return (bytes + unit - 1) / unit * unit;
 }
 
+static uint32_t save_bytes_for(const struct gpu *gpu, const struct family *family,
+			       uint32_t vgpr_bytes, uint32_t page)
+{
+	enum {
+		SGPRS = 0x4000,
+		HWREGS = 0x1000
+	};
+	uint32_t unit_bytes = vgpr_bytes + SGPRS + family->lds_kib * 1024 + HWREGS;
+
+	return round_up(gpu->stack_bytes + gpu->compute_units / gpu->xccs * unit_bytes, page);
+}
+
 /* Linux, kfd_queue_ctx_save_restore_size. A topology that states the sizes is believed. */
 static void size_save_area(struct gpu *gpu, const struct node *node, const struct machine *machine)
 {
 	enum {
 		HEADER = 40,
-		TERMINATOR = 8,
-		SGPRS = 0x4000,
-		HWREGS = 0x1000
+		TERMINATOR = 8
 	};
-	const struct family *family = node->target->family;
+	const struct target *target = node->target;
+	const struct family *family = target->family;
 	uint32_t page = host_page_of(machine);
 	uint32_t stack_unit = machine->kfd_minor == LINUX_7_3 ? PAGE : page;
-	unsigned units = gpu->compute_units / gpu->xccs;
-	unsigned waves = units * family->saved_waves_per_unit;
+	unsigned waves = gpu->compute_units / gpu->xccs * family->saved_waves_per_unit;
 	unsigned limit = gpu->engines / gpu->xccs * family->saved_waves_per_engine;
 
 	if (limit && waves > limit)
 		waves = limit;
 	gpu->debug_bytes = round_up(waves * 32, 64);
 	gpu->stack_bytes = property(&node->properties, "ctl_stack_size");
-	gpu->save_bytes = property(&node->properties, "cwsr_size");
+	gpu->full_save_bytes = gpu->save_bytes = property(&node->properties, "cwsr_size");
 	if (gpu->stack_bytes && gpu->save_bytes)
 		return;
 	gpu->stack_bytes =
 		round_up(HEADER + waves * family->stack_bytes_per_wave + TERMINATOR, stack_unit);
 	if (family->most_stack_bytes && gpu->stack_bytes > family->most_stack_bytes)
 		gpu->stack_bytes = family->most_stack_bytes;
-	gpu->save_bytes =
-		round_up(gpu->stack_bytes + units * (node->target->vgpr_bytes_per_unit + SGPRS +
-						     family->lds_kib * 1024 + HWREGS),
-			 page);
+	gpu->full_save_bytes = gpu->save_bytes =
+		save_bytes_for(gpu, family, target->vgpr_bytes_per_unit, page);
+	if (machine->small_save_area && target->mistaken_vgpr_bytes)
+		gpu->save_bytes = save_bytes_for(gpu, family, target->mistaken_vgpr_bytes, page);
 }
 
 /* AMD's runtime lets a link's recommendation of a host-facing engine stand. */
@@ -479,7 +511,7 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 	gpu->sdma_engines = property(properties, "num_sdma_engines");
 	gpu->sdma_xgmi_engines = property(properties, "num_sdma_xgmi_engines");
 	gpu->sdma_queues_per_engine = property(properties, "num_sdma_queues_per_engine");
-	gpu->vram_bytes = property(&node->bank, "size_in_bytes");
+	gpu->is_apu = node->target->is_apu;
 	find_peers(gpu, topology, node);
 	gpu->large_bar = has_large_bar(node);
 	gpu->pcie_atomics =
@@ -489,6 +521,7 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 void topology_finish(struct topology *topology, struct machine *machine)
 {
 	machine->node_count = topology->node_count;
+	memory_set_limits(topology, machine);
 	for (unsigned n = 0; n < topology->node_count; n++) {
 		struct node *node = &topology->nodes[n];
 		unsigned links[2] = { 0 };
@@ -503,13 +536,12 @@ void topology_finish(struct topology *topology, struct machine *machine)
 			struct gpu *gpu = &machine->gpus[machine->gpu_count++];
 
 			describe_gpu(gpu, topology, node);
+			memory_size_gpu(gpu, node, topology, machine);
 			size_save_area(gpu, node, machine);
 			if (machine->kfd_minor == LINUX_7_3) {
 				property_set(&node->properties, "cwsr_size", gpu->save_bytes);
 				property_set(&node->properties, "ctl_stack_size", gpu->stack_bytes);
 			}
-		} else {
-			machine->system_bytes += property(&node->bank, "size_in_bytes");
 		}
 	}
 }

@@ -42,6 +42,7 @@ struct node {
 	const struct target *target; /* NULL for a CPU */
 	uint32_t gpu_id;
 	uint32_t revision;
+	uint64_t carve_out; /* of an APU, in bytes */
 	char name[MAX_KEY];
 	struct properties properties;
 	struct properties bank;
@@ -52,8 +53,13 @@ struct node {
 
 struct topology {
 	unsigned node_count, gpu_count;
+	uint64_t ttm_limit; /* 0 leaves it to the kernel */
 	struct node nodes[MAX_NODES];
 };
+
+#define FOR_EACH_NODE(name, topology)              \
+	for (__auto_type name = (topology)->nodes; \
+	     (name) < (topology)->nodes + (topology)->node_count; (name)++)
 
 /* A missing key reads as 0. Keys past MAX_PROPERTIES are dropped. */
 uint64_t property(const struct properties *properties, const char *key);
@@ -78,6 +84,16 @@ void topology_advance_to_linux_7_3(struct topology *topology);
 
 /* Brings the counts up to date, and gives the machine the facts that the driver works from. */
 void topology_finish(struct topology *topology, struct machine *machine);
+
+/* memory.c. Setting the carve-out is false, with nothing printed, if no GPU has one. */
+void topology_set_ram(struct topology *topology, uint64_t bytes);
+void topology_set_ttm_limit(struct topology *topology, uint64_t bytes);
+bool topology_set_carve_out(struct topology *topology, uint64_t bytes);
+
+/* Two steps of topology_finish, in this order. The second fills in an APU's bank. */
+void memory_set_limits(const struct topology *topology, struct machine *machine);
+void memory_size_gpu(struct gpu *gpu, struct node *node, const struct topology *topology,
+		     const struct machine *machine);
 
 /* hive.c: links all GPUs with each other by xGMI. */
 bool topology_join_hive(struct topology *topology);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -130,4 +131,12 @@ void tree_link(const char *target, const char *format, ...)
 		end = stpcpy(end, "../");
 	snprintf(end, relative + sizeof(relative) - end, "%s", target + 1);
 	check(symlinkat(relative, root_fd, path) == 0 || errno == EEXIST);
+}
+
+void tree_number(uint64_t number, const char *folder, const char *name)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%" PRIu64 "\n", number);
+	tree_text(text, "%s/%s", folder, name);
 }

@@ -7,7 +7,7 @@
 #     TAG  some words     an "item": an option, a subcommand or a form of argument. Two spaces end
 #                         the tag, and lines that are indented further continue the words.
 #   Example:              each indented line below it is an "example"
-#   Label: word word      a "list"
+#   Label: word word      a "list", which indented lines continue
 #
 # Command c, from 1 to commands, has name[c] and blocks[c]. Its block b has kind[c, b], text[c, b],
 # tag[c, b] in an item or a list, and is_attached[c, b] if no empty line comes before it.
@@ -78,7 +78,7 @@ open == "example" && /^  / {
 	next
 }
 
-open == "item" && /^   / { continue_block(); next }
+(open == "item" || open == "list") && /^   / { continue_block(); next }
 
 /^  [^ ]/ {
 	gap = index(substr($0, 3) "  ", "  ")

@@ -118,7 +118,7 @@ test_every_offered_denial_is_accepted() {
 
 test_values_are_completed_across_equals_signs_and_colons() {
 	prepare "$1"
-	expect_tab 'hsalite-sim --machine=rad' 'eon-pro-vii '
+	expect_tab 'hsalite-sim --machine=radeon-p' 'ro-vii '
 	expect_tab 'hsalite-sim --deny kfd=EA' 'CCES '
 	expect_tab 'hsalite-sim --deny=kfd=EA' 'CCES '
 	expect_tab 'hsalite-cc --gpu gfx906:' 'xnack- '
