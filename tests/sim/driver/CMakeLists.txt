@@ -1,11 +1,12 @@
 # The simulator's driver side, tested with a client that makes raw ioctls.
 
-set(targets gfx900 gfx906 gfx942 gfx1100 gfx1102) # those whose save area client/queue.c knows
+# client/queue.c must know the save area of each.
+set(targets gfx900 gfx906 gfx90c gfx942 gfx1030 gfx1036 gfx1100 gfx1102 gfx1103 gfx1151 gfx1201)
 hsalite_test_kernel(raw kernels/raw.c TARGETS ${targets} OPTIONS -nogpulib)
 
 hsalite_test_program(raw-client
   client/debug.c client/driver.c client/kernel.c client/main.c client/queue.c client/sdma.c
-  client/sharing.c processes.c sharing.c sharing_rules.c svm.c
+  client/sharing.c processes.c sharing.c sharing_rules.c svm.c apu_memory.c family_rules.c
   behaviour.c debug_mode.c event_rules.c gws.c locking.c memory_rules.c options.c
   packet_rules.c queue_rules.c saved_waves.c scratch_lifetime.c sdma_engines.c sdma_rules.c)
 target_include_directories(raw-client PRIVATE ${PROJECT_SOURCE_DIR}/include)
@@ -21,6 +22,7 @@ hsalite_host_test(ranges COMMAND $<TARGET_FILE:sim-ranges>)
 hsalite_shell_tests(rules rules.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(behaviour behaviour.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(debugging debugging.sh $<TARGET_FILE:raw-client>)
+hsalite_shell_tests(families families.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(gws gws.sh $<TARGET_FILE:raw-client>)
 hsalite_shell_tests(locking locking.sh $<TARGET_FILE:raw-client>)
 hsalite_test_properties("^locking/numa_balancing_" SKIP_RETURN_CODE 77)

@@ -190,13 +190,19 @@ SCENARIO(debugger_holds_off_an_eviction)
 	check_for_faults();
 }
 
+/* The driver's kfd_dbg_has_cwsr_workaround. A gfx1103 with 4 units is of a later design. */
+static bool has_traps_off(void)
+{
+	return GPU0->version / 100 == 1100 && GPU0->units > 4;
+}
+
 SCENARIO(gfx11_debugs_no_masked_or_cooperative_queue)
 {
 	uint32_t mask = 3;
 	struct queue queue = debugged_queue(0);
 	struct kfd_ioctl_set_cu_mask_args masking = { queue.args.queue_id, 32, (uintptr_t)&mask };
 	struct kfd_ioctl_alloc_queue_gws_args gws = { queue.args.queue_id, 1, 0, 0 };
-	bool refuses = GPU0->version >= 110000;
+	bool refuses = has_traps_off();
 
 	expect(try_call(AMDKFD_IOC_SET_CU_MASK, &masking), refuses ? EBUSY : 0, "SET_CU_MASK");
 	expect(try_call(AMDKFD_IOC_ALLOC_QUEUE_GWS, &gws), refuses ? EBUSY : 0, "ALLOC_QUEUE_GWS");
@@ -212,8 +218,9 @@ SCENARIO(gfx11_debugs_no_masked_or_cooperative_queue)
 
 SCENARIO(what_each_gpu_lets_a_debugger_ask)
 {
-	bool shared = GPU0->version < 90010, is_gfx942 = GPU0->version == 90402;
-	uint32_t others = is_gfx942 ? 0xc00001ff : 0x1ff;
+	bool shared = GPU0->version < 90010 || GPU0->version / 10000 == 10;
+	bool is_gfx942 = GPU0->version == 90402, is_gfx12 = GPU0->version >= 120000;
+	uint32_t others = has_traps_off() ? 0x1ff : 0xc00001ff;
 
 	debugged_queue(0);
 	GIVES(0, DEBUG(SET_OVERRIDE, 0, 0x80, 0x80));
@@ -223,7 +230,7 @@ SCENARIO(what_each_gpu_lets_a_debugger_ask)
 	expect(answer[1], shared ? 1 : 0x80, "the traps from before");
 	GIVES(-EINVAL, DEBUG(SET_LAUNCH_MODE, 2));
 	GIVES(is_gfx942 ? 0 : -EACCES, DEBUG(SET_FLAGS, 1));
-	GIVES(-EACCES, DEBUG(SET_FLAGS, 2));
+	GIVES(is_gfx12 ? 0 : -EACCES, DEBUG(SET_FLAGS, 2));
 	expect(answer[0], is_gfx942, "the flags from before");
 	for (unsigned id = 0; id < 4; id++) {
 		GIVES(0, DEBUG(SET_WATCH, 0, 0, 0, 0, GPU0->id));

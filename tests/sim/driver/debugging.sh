@@ -5,7 +5,7 @@ source "$(dirname -- "$0")/simulator.sh"
 
 works_on_each_family() {
 	local gpu
-	for gpu in gfx906 gfx942 gfx1102; do
+	for gpu in gfx906 gfx942 gfx1030 gfx1102 gfx1201 "${@:2}"; do
 		works "$1" --gpu "$gpu"
 		works "$1" --gpu "$gpu" --chaos 3
 	done
@@ -38,7 +38,7 @@ test_a_new_queue_is_suspended_only_once_it_is_noted() {
 }
 
 test_the_device_snapshot_agrees_with_the_topology() {
-	works device_snapshot --gpu gfx906 --gpu gfx90a --gpu gfx942 --gpu gfx1100
+	works device_snapshot --gpu gfx906 --gpu gfx90a --gpu gfx942 --gpu gfx1036 --gpu gfx1100
 }
 
 test_a_subscriber_hides_an_exception_until_it_forwards_it() {
@@ -57,12 +57,12 @@ test_a_subscribed_page_fault_evicts_only_when_forwarded() {
 	done
 }
 
-test_gfx11_debugs_no_masked_or_cooperative_queue() {
-	works_on_each_family gfx11_debugs_no_masked_or_cooperative_queue
+test_early_gfx11_debugs_no_masked_or_cooperative_queue() {
+	works_on_each_family gfx11_debugs_no_masked_or_cooperative_queue gfx1103 phoenix2 gfx1151
 }
 
 test_overrides_flags_and_watches_are_those_of_each_gpu() {
-	works_on_each_family what_each_gpu_lets_a_debugger_ask
+	works_on_each_family what_each_gpu_lets_a_debugger_ask gfx1103 phoenix2 gfx1151
 }
 
 test_junk_arguments_are_refused_without_a_crash() {

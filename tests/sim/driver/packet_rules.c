@@ -40,7 +40,7 @@ SCENARIO(no_barrier_bit)
 SCENARIO(agent_scope_release)
 {
 	struct queue queue = new_queue(GPU0);
-	uint32_t *cached = new_buffer(GPU0, PAGE, FINE & ~COHERENT).at;
+	uint32_t *cached = new_buffer(GPU0, PAGE, COARSE).at;
 	hsa_kernel_dispatch_packet_t packet = dispatch_of(&queue, "store.kd", cached, 7);
 
 	if (wrong)
@@ -52,7 +52,7 @@ SCENARIO(agent_scope_release)
 SCENARIO(no_acquire)
 {
 	struct queue queue = new_queue(GPU0);
-	uint32_t *cached = new_buffer(GPU0, PAGE, FINE & ~COHERENT).at;
+	uint32_t *cached = new_buffer(GPU0, PAGE, COARSE).at;
 
 	for (unsigned i = 1; i <= 2; i++) {
 		hsa_kernel_dispatch_packet_t packet =
@@ -70,8 +70,7 @@ SCENARIO(cached_signal)
 	struct queue queue = new_queue(GPU0);
 	hsa_barrier_and_packet_t packet = barrier_of(&queue);
 
-	packet.completion_signal.handle =
-		(uintptr_t)new_signal(GPU0, wrong ? FINE & ~COHERENT : FINE);
+	packet.completion_signal.handle = (uintptr_t)new_signal(GPU0, wrong ? COARSE : FINE);
 	run(&queue, &packet);
 }
 
@@ -96,7 +95,7 @@ SCENARIO(no_code_flush)
 
 SCENARIO(code_flush_of_gfx9)
 {
-	replace_code(wrong ? GFX906 : GFX1102);
+	replace_code(wrong ? GFX906 : GPU0->version);
 }
 
 static hsa_kernel_dispatch_packet_t stack_user(struct queue *queue)
@@ -106,7 +105,7 @@ static hsa_kernel_dispatch_packet_t stack_user(struct queue *queue)
 
 static int64_t scratch_code(void)
 {
-	return GPU0->version >= 110000 ? 0x400 : 0x1;
+	return GPU0->version >= 100000 ? 0x400 : 0x1;
 }
 
 static void run_with_scratch(uint32_t version, size_t missing_bytes)
@@ -129,7 +128,7 @@ SCENARIO(nobody_gives_scratch)
 
 SCENARIO(scratch_of_gfx11)
 {
-	run_with_scratch(wrong ? GFX1102 : GFX906, 0);
+	run_with_scratch(wrong ? GFX1102 : GPU0->version, 0);
 }
 
 SCENARIO(scratch_not_all_mapped)
@@ -221,7 +220,7 @@ SCENARIO(trap_without_a_handler)
 SCENARIO(shader_atomic_on_the_host)
 {
 	struct queue queue = new_queue(GPU0);
-	uint32_t *word = wrong ? queue.result : new_buffer(GPU0, PAGE, FINE & ~COHERENT).at;
+	uint32_t *word = wrong ? queue.result : new_buffer(GPU0, PAGE, COARSE).at;
 	hsa_kernel_dispatch_packet_t packet = dispatch_of(&queue, "add_atomically.kd", word, 7);
 
 	run(&queue, &packet);

@@ -66,14 +66,17 @@ test_05_the_save_area_has_the_kernels_size_and_is_written() {
 		reported 5 no_debugger_memory 'CREATE_QUEUE: Invalid argument' --gpu $target
 	done
 	reported 5 short_save_area 'CREATE_QUEUE: Invalid argument'
+	reported 5 control_stack_beyond_its_cap 'CREATE_QUEUE: Invalid argument' --gpu gfx1030
 	broken 5 short_save_area 'needs 0xaa4000' --linux 6.1
 	punished data_in_the_save_area 'that the word is kept' --vary junk
 }
 
-test_06_gfx11_wants_its_own_gtt_for_the_write_pointer() {
+test_06_mes_wants_its_own_gtt_for_the_write_pointer() {
 	reported 6 write_pointer_in_user_memory 'CREATE_QUEUE: Operation not permitted'
 	reported 6 write_pointer_of_another_gpu 'CREATE_QUEUE: Invalid argument' "${two[@]}"
 	expect_status 0 "$sim" "${gfx9[@]}" -- "$client" write_pointer_in_user_memory wrong
+	reported 6 write_pointer_in_user_memory 'CREATE_QUEUE: Operation not permitted' --gpu gfx1201
+	expect_status 0 "$sim" --gpu gfx1030 -- "$client" write_pointer_in_user_memory wrong
 }
 
 test_07_a_ring_is_mapped_once_and_sized_in_bytes() {
@@ -113,10 +116,31 @@ test_13_cached_memory_needs_fences_and_holds_no_signal() {
 	broken 13 cached_signal 'lacks the COHERENT flag'
 }
 
+test_13_the_newest_gpus_cache_coherent_memory_too() {
+	local target scenario
+	for target in gfx950 mi300a gfx1201; do
+		broken 13 signal_that_is_only_coherent 'lacks the UNCACHED flag' --gpu $target
+	done
+	for target in mi300a gfx1201; do
+		local options=(--gpu "$target" --vary write-back)
+		reported 13 agent_scope_release_of_coherent_memory 'the sum is 100, not 101' "${options[@]}"
+		punished kernel_without_an_acquire 'the answer is 1, not 43' "${options[@]}"
+		punished kernel_without_a_release 'the answer is 0, not 43' "${options[@]}"
+	done
+	scenario=agent_scope_acquire_of_coherent_memory
+	punished $scenario 'the sum is 102, not 201' --gpu gfx1201 --vary write-back
+	expect_status 0 "$sim" --gpu mi300a --vary write-back -- "$client" $scenario wrong
+	for scenario in signal_that_is_only_coherent kernel_without_a_release $scenario; do
+		expect_status 0 "$sim" --gpu gfx1151 --vary write-back -- "$client" "$scenario" wrong
+	done
+}
+
 test_14_new_code_needs_its_familys_flush() {
 	broken 14 no_code_flush 'queue 0, packet 1: the code at 0x' "${gfx9[@]}"
 	broken 14 no_code_flush 'no ACQUIRE_MEM followed'
 	broken 14 code_flush_of_gfx9 'has 7 dwords, and gfx1102 takes 8'
+	broken 14 code_flush_of_gfx9 'has 7 dwords, and gfx1030 takes 8' --gpu gfx1030
+	broken 14 no_code_flush 'no ACQUIRE_MEM followed' --gpu gfx1201
 }
 
 test_15_a_small_bar_keeps_the_cpu_out_of_vram() {
@@ -127,6 +151,8 @@ test_15_a_small_bar_keeps_the_cpu_out_of_vram() {
 test_16_code_written_to_vram_needs_an_hdp_flush() {
 	broken 16 code_in_vram 'queue 0, packet 0: the CPU wrote the kernel at 0x'
 	broken 16 code_in_vram_read_back 'neither an HDP flush nor an ACQUIRE_MEM'
+	# An APU's carve-out lies behind no HDP.
+	expect_status 0 "$sim" --gpu gfx1103 --linux 6.1 -- "$client" code_in_vram wrong
 }
 
 test_17_a_buffer_is_mapped_through_the_acquired_file() {
@@ -179,8 +205,9 @@ test_24_events_run_out_and_a_timeout_returns_0() {
 test_25_scratch_must_come_in_the_familys_encoding_and_be_mapped() {
 	broken 25 nobody_gives_scratch 'code 0x400 on queue_inactive_signal' "${hasty[@]}"
 	broken 25 scratch_of_gfx11 'where gfx906 wants' "${gfx9[@]}"
+	broken 25 scratch_of_gfx11 'where gfx1030 wants' --gpu gfx1030
 	local target
-	for target in gfx906 gfx942 gfx1102; do
+	for target in gfx906 gfx942 gfx1030 gfx1102 gfx1201; do
 		broken 25 scratch_not_all_mapped 'is not mapped and writable' --gpu $target
 	done
 }
@@ -215,6 +242,9 @@ test_29_sdma_packets_fit_their_fields_and_their_ring() {
 	broken 29 short_submission 'gfx900 needs 256' --gpu gfx900
 	broken 29 cache_control_everywhere 'gfx906 has no cache-control packet' "${gfx9[@]}"
 	works cache_control_everywhere
+	broken 29 long_copy 'does not fit the 22 bits' --gpu gfx90c
+	punished window_in_another_familys_fields 'that the window is copied' --gpu gfx1201
+	punished window_in_another_familys_fields 'that the window is copied' --gpu gfx1151
 }
 
 test_30_ids_are_hashes_nodes_are_hidden_and_ticks_are_not_nanoseconds() {
@@ -240,7 +270,7 @@ test_32_copies_within_a_hive_take_an_xgmi_engine_if_there_is_one() {
 
 test_33_an_sdma_poll_ends_early_on_older_gfx9() {
 	local scenario=dependency_left_to_a_poll target
-	for target in gfx900 gfx906 gfx908; do
+	for target in gfx900 gfx906 gfx908 gfx90c; do
 		reported 33 $scenario 'the signal of waiting work is 0' \
 			--gpu $target --vary early-poll
 	done
@@ -302,6 +332,21 @@ test_42_a_retry_needs_xnack_code_for_it_and_pages_that_the_cpu_may_use() {
 		reported 1 $scenario 'memory fault' --gpu gfx942
 	done
 	broken 42 retry_in_code_for_xnack_off 'was built for xnack-' --gpu gfx942
+}
+
+test_43_an_apus_pools_share_one_budget() {
+	reported 43 pools_added_up 'ALLOC_MEMORY_OF_GPU: Cannot allocate' --machine strix-halo
+	reported 43 pools_added_up 'ALLOC_MEMORY_OF_GPU: Cannot allocate' --gpu mi300a --ram 128G
+	expect_status 0 "$sim" --machine strix-halo --linux 6.1 -- "$client" pools_added_up wrong
+}
+
+test_44_a_kernel_that_errs_about_gfx1151_takes_only_an_area_that_is_too_small() {
+	local scenario=save_area_shrunk_to_suit_the_kernel
+	broken 44 $scenario 'the waves of a gfx1151 take 0x124c000' --gpu gfx1151 --small-save-area
+	works $scenario --gpu gfx1151 --small-save-area
+	expect_equal "$output" 'Invalid argument'
+	works $scenario --gpu gfx1151
+	expect_equal "$output" Success
 }
 
 run_case "$@"

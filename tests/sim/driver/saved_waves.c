@@ -4,8 +4,9 @@
 #define HELD 0x5eed1234
 #define EDITED 0x0ddba11
 
-#define STATUS_HALT (1U << 13)
-#define TRAPSTS_WATCH_0 (1U << 7)
+/* gfx12 has them in STATE_PRIV and EXCP_FLAG_PRIV, which are saved in the same places. */
+#define STATUS_HALT (GPU0->version >= 120000 ? 1U << 14 : 1U << 13)
+#define TRAPSTS_WATCH_0 (GPU0->version >= 120000 ? 1U << 0 : 1U << 7)
 
 /* Returns once the wave has HELD in a register. */
 static amd_signal_t *start_holder(struct queue *queue)
@@ -58,7 +59,7 @@ SCENARIO(edit_a_wave_without_debug_mode)
 	expect(get_wave_state(&queue), EINVAL, "the error for a queue that runs");
 	set_percentage(&queue, 0);
 	expect(header->stack_offset | header->data_end, 0, "the header after a save alone");
-	expect(*stack_top == HELD, GPU0->version < 110000, "that the kernel has the stack");
+	expect(*stack_top == HELD, GPU0->version < 100000, "that the kernel has the stack");
 	require(get_wave_state(&queue), "GET_QUEUE_WAVE_STATE");
 	edit_holder(&queue);
 	set_percentage(&queue, 100);
@@ -69,7 +70,7 @@ SCENARIO(edit_a_wave_without_debug_mode)
 /* Suspends the queue once its wave has halted. Returns STATUS, which TRAPSTS follows. */
 static uint32_t *await_halt(const struct queue *queue)
 {
-	const size_t from_end = 32 - 5 + (GPU0->version < 110000 ? 16 : 0);
+	const size_t from_end = 32 - 5 + (GPU0->version < 100000 ? 16 : 0);
 
 	for (double deadline = seconds() + 20; seconds() < deadline; usleep(1000)) {
 		size_t dwords = 0;

@@ -48,7 +48,9 @@ double seconds(void);
 #define WRITABLE (1U << 31)
 #define EXECUTABLE KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE
 #define ANY_USE (WRITABLE | EXECUTABLE)
-#define FINE (GTT | COHERENT | ANY_USE)
+#define COARSE (GTT | ANY_USE)
+#define ONLY_COHERENT (COARSE | COHERENT) /* which the newest GPUs cache */
+#define FINE (ONLY_COHERENT | KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED)
 
 /* Newer than some distributions' header (Linux 6.12, uapi kfd_ioctl.h). */
 struct runtime_enable {
@@ -163,6 +165,7 @@ struct queue {
 
 /* Makes an AQL queue's buffers and arguments, which a scenario may change before it is created. */
 struct queue plan_queue(struct gpu *gpu);
+struct queue plan_queue_without_code(struct gpu *gpu);
 void use_ring(struct queue *queue, struct buffer ring);
 void use_fields(struct queue *queue, struct buffer page);
 void create_queue(struct queue *queue);
@@ -184,6 +187,7 @@ amd_signal_t *submit(struct queue *queue, const void *packet);
 
 /* Polls until the signal is 0. Gives up on a fault, a queue error, or a long wait. */
 void await(const struct queue *queue, const amd_signal_t *signal);
+void await_value(const struct queue *queue, const volatile void *qword, int64_t wanted);
 void await_scratch_request(const struct queue *queue, int64_t code);
 void await_read_index(const struct queue *queue);
 

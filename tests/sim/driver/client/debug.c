@@ -84,7 +84,7 @@ int get_wave_state(const struct queue *queue)
 	return try_call(AMDKFD_IOC_GET_QUEUE_WAVE_STATE, &args);
 }
 
-/* After two leading dwords: bit 30 marks an event, and bit 31 a state word, of two on gfx11. */
+/* After two leading dwords: bit 30 marks an event, and bit 31 a state word, of two on RDNA. */
 static unsigned count_waves(const struct gpu *gpu, const uint32_t *stack, size_t dwords)
 {
 	unsigned waves = 0;
@@ -92,7 +92,7 @@ static unsigned count_waves(const struct gpu *gpu, const uint32_t *stack, size_t
 	for (size_t i = 2; i < dwords; i++) {
 		if (stack[i] >> 30 == 0)
 			waves++;
-		else if (stack[i] >> 30 == 2 && gpu->version >= 110000)
+		else if (stack[i] >> 30 == 2 && gpu->version >= 100000)
 			i++;
 	}
 	return waves;

@@ -6,13 +6,21 @@
 #define PATIENCE_SECONDS 20
 #define DOORBELL_BYTES 8192
 
-/* Computed with the formula of Linux's kfd_queue.c. gfx942's first two are a real machine's. */
+/*
+ * Computed with the formula of Linux's kfd_queue.c. Real machines state the same `save` for the
+ * MI300X, gfx950, gfx1151 and gfx1201.
+ */
 static const struct save_area {
 	uint32_t version, units, stack, save, total;
 } save_areas[] = {
-	{ 90000, 64, 0x5000, 0x1545000, 0x1555000 }, { 90006, 60, 0x5000, 0x13f1000, 0x1401000 },
-	{ 90402, 304, 12288, 23203840, 0xb167000 },  { 110000, 96, 0xa000, 0x2bea000, 0x2c02000 },
-	{ 110002, 32, 0x4000, 0xaa4000, 0xaac000 },
+	{ 90000, 64, 0x5000, 0x1545000, 0x1555000 },  { 90006, 60, 0x5000, 0x13f1000, 0x1401000 },
+	{ 90012, 7, 0x1000, 0x254000, 0x257000 },     { 90402, 228, 0x3000, 0x1621000, 0x850e000 },
+	{ 90402, 304, 12288, 23203840, 0xb167000 },   { 90500, 256, 0x3000, 0x15a3000, 0xad68000 },
+	{ 100100, 40, 0x4000, 0xd4c000, 0xd56000 },   { 100300, 80, 0x7000, 0x1a97000, 0x1aab000 },
+	{ 100306, 2, 0x1000, 0xab000, 0xac000 },      { 110000, 96, 0xa000, 0x2bea000, 0x2c02000 },
+	{ 110002, 32, 0x4000, 0xaa4000, 0xaac000 },   { 110003, 4, 0x1000, 0x155000, 0x156000 },
+	{ 110003, 12, 0x2000, 0x3fe000, 0x401000 },   { 110500, 16, 0x2000, 0x552000, 0x556000 },
+	{ 110501, 40, 0x4000, 0x124c000, 0x1256000 }, { 120001, 64, 0x7000, 0x1d47000, 0x1d57000 },
 };
 
 static const struct save_area *save_area_of(const struct gpu *gpu)
@@ -48,7 +56,7 @@ void use_fields(struct queue *queue, struct buffer page)
 	queue->args.read_pointer_address = (uintptr_t)&queue->fields->read_dispatch_id;
 }
 
-struct queue plan_queue(struct gpu *gpu)
+struct queue plan_queue_without_code(struct gpu *gpu)
 {
 	const struct save_area *area = save_area_of(gpu);
 	struct queue queue = {
@@ -63,7 +71,6 @@ struct queue plan_queue(struct gpu *gpu)
 			  .ctl_stack_size = area->stack },
 		.save_area = new_buffer(gpu, area->total, FINE),
 		.inactive = new_signal(gpu, FINE),
-		.code = load_code(gpu, FINE),
 		.result = new_buffer(gpu, PAGE, FINE).at,
 	};
 
@@ -71,6 +78,14 @@ struct queue plan_queue(struct gpu *gpu)
 	queue.args.ctx_save_restore_address = (uintptr_t)queue.save_area.at;
 	use_ring(&queue, new_buffer(gpu, PAGE, FINE));
 	use_fields(&queue, new_buffer(gpu, PAGE, FINE));
+	return queue;
+}
+
+struct queue plan_queue(struct gpu *gpu)
+{
+	struct queue queue = plan_queue_without_code(gpu);
+
+	queue.code = load_code(gpu, FINE);
 	return queue;
 }
 
@@ -177,11 +192,11 @@ amd_signal_t *submit(struct queue *queue, const void *packet)
 	return (amd_signal_t *)signal;
 }
 
-static void await_value(const struct queue *queue, const volatile void *word, int64_t wanted)
+void await_value(const struct queue *queue, const volatile void *qword, int64_t wanted)
 {
 	double deadline = seconds() + PATIENCE_SECONDS;
 
-	while (__atomic_load_n((const volatile int64_t *)word, __ATOMIC_ACQUIRE) != wanted) {
+	while (__atomic_load_n((const volatile int64_t *)qword, __ATOMIC_ACQUIRE) != wanted) {
 		int64_t code = queue->inactive
 				       ? __atomic_load_n(&queue->inactive->value, __ATOMIC_ACQUIRE)
 				       : 0;
@@ -227,35 +242,37 @@ void prove_queue_works(struct queue *queue)
 void flush_code(struct queue *queue, uint32_t version)
 {
 	static const uint32_t gfx9[8] = { 0xc0055800, 0x28840000, 0xffffffff, 0xff };
-	static const uint32_t gfx11[8] = { 0xc0065800, 0, 0xffffffff, 0xff, 0, 0, 0, 0x4381 };
+	static const uint32_t rdna[8] = { 0xc0065800, 0, 0xffffffff, 0xff, 0, 0, 0, 0x4381 };
 	void *commands = new_buffer(queue->gpu, PAGE, FINE).at;
 	amd_signal_t *signal = new_signal(queue->gpu, FINE);
-	bool is_gfx11 = version >= 110000;
+	bool is_rdna = version >= 100000;
 	const uint32_t packet[16] = {
-		1 << 16, 0xc0023f00,	       HALVES(commands), 1 << 23 | (is_gfx11 ? 8 : 7),
+		1 << 16, 0xc0023f00,	       HALVES(commands), 1 << 23 | (is_rdna ? 8 : 7),
 		0xa,	 [14] = HALVES(signal)
 	};
 
-	memcpy(commands, is_gfx11 ? gfx11 : gfx9, sizeof(gfx9));
+	memcpy(commands, is_rdna ? rdna : gfx9, sizeof(gfx9));
 	run(queue, packet);
 }
 
 void give_scratch(struct queue *queue, uint32_t version, uint32_t lane_bytes, size_t missing_bytes)
 {
 	const struct gpu *gpu = queue->gpu;
-	bool is_gfx11 = version >= 110000;
-	uint32_t granule = is_gfx11 ? 256 : 1024, lanes = is_gfx11 ? 32 : 64;
+	bool since_gfx11 = version >= 110000;
+	uint32_t granule = since_gfx11 ? 256 : 1024, lanes = version >= 100000 ? 32 : 64;
+	uint32_t older_format = version >= 100000 ? 0x21814fac : 0x00ea4fac;
 	uint32_t granules = (lane_bytes * lanes + granule - 1) / granule, waves = 32 * gpu->engines;
 	size_t size = (size_t)waves * granules * granule;
 	void *base = reserve(size + PAGE); /* all of it, so that no other buffer fills a gap */
-	const uint32_t descriptor[4] = { HALVES(base) | (is_gfx11 ? 1U << 30 : 1U << 31),
-					 size / gpu->xccs, is_gfx11 ? 0x20814fac : 0x00ea4fac };
+	const uint32_t descriptor[4] = { HALVES(base) | (since_gfx11 ? 1U << 30 : 1U << 31),
+					 size / gpu->xccs,
+					 since_gfx11 ? 0x20814fac : older_format };
 
 	queue->scratch = allocate_at(gpu, base, size + PAGE - missing_bytes, VRAM | WRITABLE);
 	map_on(queue->scratch, gpu);
 	memcpy(queue->fields->scratch_resource_descriptor, descriptor, sizeof(descriptor));
 	queue->fields->compute_tmpring_size =
-		granules << 12 | waves / (is_gfx11 ? gpu->engines : gpu->xccs);
+		granules << 12 | waves / (since_gfx11 ? gpu->engines : gpu->xccs);
 	queue->fields->scratch_backing_memory_location = (uintptr_t)base;
 	queue->fields->scratch_backing_memory_byte_size = size / gpu->xccs;
 	queue->fields->scratch_wave64_lane_byte_size = granules * granule / 64;

@@ -17,6 +17,33 @@ KERNEL void add_atomically(unsigned *word, unsigned value)
 	__atomic_fetch_add(word, value, __ATOMIC_SEQ_CST);
 }
 
+KERNEL void add_plainly(unsigned *word, unsigned value)
+{
+	*word += value;
+}
+
+/*
+ * The first word says whose turn it is. The host puts a number into word 16, and finds twice that
+ * and one more in word 32. Bit 0 of the value asks for the acquire, and bit 1 for the release.
+ */
+KERNEL void converse(unsigned *word, unsigned value)
+{
+	unsigned before = word[16];
+
+	__atomic_store_n(word, before + 1, __ATOMIC_RELAXED);
+	while (__atomic_load_n(word, __ATOMIC_RELAXED) != 2)
+		__builtin_amdgcn_s_sleep(1);
+	if (value & 1)
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	__asm__ volatile("" : : : "memory");
+	word[32] = 2 * word[16] + 1;
+	if (value & 2)
+		__atomic_thread_fence(__ATOMIC_RELEASE);
+	__atomic_store_n(word, 3, __ATOMIC_RELAXED);
+	while (__atomic_load_n(word, __ATOMIC_RELAXED) != 4)
+		__builtin_amdgcn_s_sleep(1);
+}
+
 /* Runs until the host sets the word after the result. */
 KERNEL void store_when_told(unsigned *word, unsigned value)
 {
@@ -37,7 +64,7 @@ KERNEL void take_turns(unsigned *word, unsigned value)
 }
 
 /* The value is the number of groups, of one work-item each. A GPU without GWS counts in memory. */
-#if defined(__GFX11__) || defined(__gfx942__)
+#if defined(__GFX11__) || defined(__GFX12__) || defined(__gfx942__)
 KERNEL void prepare_meeting(unsigned *word, unsigned value)
 {
 	(void)value;
@@ -122,7 +149,7 @@ KERNEL void trap_with_address(unsigned *word, unsigned value)
 KERNEL void store_ttmp14(void)
 {
 	__asm__ volatile("v_mov_b32 v0, 0\n v_mov_b32 v1, ttmp14\n"
-#ifdef __GFX11__
+#if defined(__GFX11__) || defined(__GFX12__)
 			 "global_store_b32 v0, v1, s[0:1]"
 #else
 			 "global_store_dword v0, v1, s[0:1]"
