@@ -271,12 +271,13 @@ static void dual_issue_does_both_operations(void)
 	for (unsigned at = 0; at <= 32 && gpu >= GFX11 && lanes == 32; at += 32) {
 		DUAL(f32, "fmac_f32 v6, v0, v2", "subrev_f32 v7, v1, v3", fma_f32(a, b, c), b - a);
 		DUAL(f32, "mul_f32 v6, v0, v2", "add_f32 v7, v1, v3", (a * b), a + b, ONE_MODE);
-		if (gpu >= GFX12)
+		if (gpu >= GFX12) {
 			DUAL(f32, "min_num_f32 v6, v0, v2", "max_num_f32 v7, v1, v3", minimum(a, b),
 			     maximum(a, b), ONE_MODE);
-		else
+		} else {
 			DUAL(f32, "min_f32 v6, v0, v2", "max_f32 v7, v1, v3", minimum(a, b),
 			     maximum(a, b), ONE_MODE);
+		}
 		DUAL(f32, "fmaak_f32 v6, v0, v2, 0x41280000", "fmamk_f32 v7, v1, 0x41280000, v3",
 		     fma_f32(a, b, 10.5), fma_f32(a, 10.5, b), ONE_MODE);
 		DUAL(u32, "cndmask_b32 v6, v0, v2", "add_nc_u32 v7, v1, v3", now.flag ? b : a,
