@@ -117,7 +117,7 @@ const struct target targets[] = {
 		    .memory_mhz = 1300, .memory_bits = 8192, .vram_mib = 0,
 		    .cache_kib = { 32, 4096, 262144 }, .cache_line = 64, .sdma_engines = 2,
 		    .sdma_xgmi_engines = 14, .sdma_queues_per_engine = 8, .hardware_queues = 24,
-		    .firmware = 166, .sdma_firmware = 22, .capability = 0x3c77a280,
+		    .firmware = 166, .sdma_firmware = 22, .capability = 0x3c37a280,
 		    .debug_properties = 0x5e7, .has_serial = true } },
 	/* Instinct MI350X */
 	{ .name = "gfx950", .asic = "ip discovery", .version = 90500, .family = &gfx950_family,

@@ -518,6 +518,19 @@ static void describe_gpu(struct gpu *gpu, const struct topology *topology, const
 		!(property(&link_to_cpu(topology, node)->properties, "flags") & LINK_NO_ATOMICS);
 }
 
+/*
+ * The stable release of 6.12 that corrected gfx1151's save area also began to state the sizes, and
+ * AMD's runtime 7.2 needs them there. A machine with that GPU is given this release.
+ */
+static bool states_save_area(const struct topology *topology, const struct machine *machine)
+{
+	if (machine->kfd_minor == LINUX_6_12 && !machine->small_save_area)
+		FOR_EACH_NODE(node, topology)
+			if (node->target && node->target->mistaken_vgpr_bytes)
+				return true;
+	return machine->kfd_minor == LINUX_7_3;
+}
+
 void topology_finish(struct topology *topology, struct machine *machine)
 {
 	machine->node_count = topology->node_count;
@@ -538,7 +551,7 @@ void topology_finish(struct topology *topology, struct machine *machine)
 			describe_gpu(gpu, topology, node);
 			memory_size_gpu(gpu, node, topology, machine);
 			size_save_area(gpu, node, machine);
-			if (machine->kfd_minor == LINUX_7_3) {
+			if (states_save_area(topology, machine)) {
 				property_set(&node->properties, "cwsr_size", gpu->save_bytes);
 				property_set(&node->properties, "ctl_stack_size", gpu->stack_bytes);
 			}

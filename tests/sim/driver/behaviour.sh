@@ -81,7 +81,7 @@ test_the_log_tells_ioctls_doorbells_packets_and_signals() {
 	works run_on_every_gpu
 	expect_equal "$output" ''
 	works run_on_every_gpu --log
-	expect_output 'sim: ioctl CREATE_QUEUE gpu_id=' 'flags=GTT|COHERENT|EXECUTABLE|WRITABLE' \
+	expect_output 'sim: ioctl CREATE_QUEUE gpu_id=' 'flags=GTT|UNCACHED|COHERENT|EXEC' \
 		'queue 0: doorbell 0' 'packet 0: dispatch, barrier bit, acquire system' \
 		'grid 1x1x1' 'falls to 0'
 }

@@ -6,7 +6,7 @@ source "$(dirname -- "$0")/simulator.sh"
 
 test_help_has_an_example_and_the_targets() {
 	expect_status 0 "$sim" --help
-	expect_output Example: 'gfx900 gfx906 gfx908 gfx90a gfx942 gfx1100 gfx1101 gfx1102'
+	expect_output Example: 'Targets: gfx900 gfx906 ' $' gfx1200 gfx1201\n' ' mi300a '
 }
 
 # misused TEXT OPTION...

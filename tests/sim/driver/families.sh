@@ -14,6 +14,14 @@ test_each_target_takes_the_save_area_that_linux_computes() {
 	done
 }
 
+# The size is a real machine's.
+test_linux_6_12_states_the_save_area_of_a_gfx1151_unless_it_errs() {
+	expect_status 0 "$sim" --gpu gfx1151 -- cat $nodes/1/properties
+	expect_output "cwsr_size $((0x124c000))"
+	expect_status 0 "$sim" --gpu gfx1151 --small-save-area -- cat $nodes/1/properties
+	expect_no_output cwsr_size
+}
+
 test_each_family_runs_a_kernel() {
 	local profile
 	for profile in --linux=7.3 --chaos={1,2}; do
@@ -23,7 +31,7 @@ test_each_family_runs_a_kernel() {
 
 test_gfx10_1_takes_a_queue_and_runs_nothing() {
 	expect_status 125 "$sim" --gpu gfx1010 -- "$client" save_area_of_every_gpu
-	expect_output 'queue 0'
+	expect_output 'the simulator only lists GPU 0'
 }
 
 # gets TEXT OPTION...: in MiB, after the 1 MiB that the client's event page has broken into.

@@ -111,7 +111,7 @@ SCENARIO(kernel_without_a_release)
 	expect(converse(wrong ? 1 : 3), 43, "the answer");
 }
 
-/* Two rows of two bytes, from row 1 of a source whose pitch is 16. */
+/* Four bytes, from row 1 of a source whose pitch is 17. */
 SCENARIO(window_in_another_familys_fields)
 {
 	unsigned shift = (GPU0->version >= 120000) != wrong ? 16 : 13;
@@ -120,10 +120,10 @@ SCENARIO(window_in_another_familys_fields)
 
 	for (unsigned i = 0; i < 256; i++)
 		from[i] = i;
-	SDMA_WRITE(&queue, 0x401, HALVES(from), 1 << 16, 15 << shift, 255, HALVES(queue.result), 0,
-		   1 << shift, 255, 1 << 16 | 1, 0);
+	SDMA_WRITE(&queue, 0x401, HALVES(from), 1 << 16, 16 << shift, 255, HALVES(queue.result), 0,
+		   16 << shift, 255, 3, 0);
 	sdma_finish(&queue);
-	expect(*queue.result == 0x21201110, true, "that the window is copied");
+	expect(*queue.result == 0x14131211, true, "that the window is copied");
 }
 
 /* Its width and its place in the source both need more than 14 bits. */
