@@ -47,10 +47,16 @@ static bool is_newer_than_llvm(const char *target, const char *name)
 	return strcmp(name, "v_dual_dot2acc_f32_bf16") == 0 || strcmp(name, "v_swap_b16") == 0;
 }
 
-/* A hint that LLVM has dropped since. */
+/* What LLVM has dropped since, on one target or another. */
 static bool is_older_than_llvm(const char *name)
 {
-	return LLVM_VERSION > 19 && strcmp(name, "s_singleuse_vdst") == 0;
+	static const char *const dropped[] = { "s_singleuse_vdst", "buffer_store_lds_dword",
+					       "buffer_wbinvl1", "buffer_load_lds_" };
+
+	for (unsigned i = 0; LLVM_VERSION > 19 && i < COUNT_OF(dropped); i++)
+		if (strncmp(name, dropped[i], strlen(dropped[i])) == 0)
+			return true;
+	return false;
 }
 
 struct filling {
@@ -240,6 +246,17 @@ static bool agrees(const struct instruction *in, const char *line)
 		      : !in->second_opcode;
 }
 
+/* Later versions print a lane mask in a VGPR, DPP without an operand, and one more for graphics. */
+static bool is_only_in_later_llvm(const struct instruction *in, const char *line)
+{
+	if (LLVM_VERSION == 19)
+		return false;
+	if (in->opcode)
+		return starts_with_name(line + 1, "v_nop") && in->length == 4 && strchr(line, ':') < strchr(line, ';');
+	return (strstr(line, "_e64") && strstr(line, "_co_")) || strstr(line, "v_cndmask_b") ||
+	       starts_with_name(line + 1, "s_endpgm_ordered_ps_done");
+}
+
 static void compare(struct survey *survey, const uint32_t *words, const char *line)
 {
 	struct instruction in = { .words = { words[0], words[1], words[2], words[3] } };
@@ -251,6 +268,8 @@ static void compare(struct survey *survey, const uint32_t *words, const char *li
 	if (starts_with_name(line + 1, "v_mfma_ld_scale_b32"))
 		return;
 	decode(target_find(survey->target), is_rdna(survey->target) ? 32 : 64, HOST_PORTABLE, &in);
+	if (is_only_in_later_llvm(&in, line))
+		return;
 	survey->accepted++;
 	if (!agrees(&in, line)) {
 		survey->disagreements++;
