@@ -25,13 +25,16 @@
 /* The third word of this format holds addresses, and LLVM wants zeros for those not in use. */
 #define GFX12_SAMPLE 0xe4000000U
 
-/* Literals where there can be none: in v_accvgpr_mov_b32, and for LLVM 22 in gfx9's VOP3. */
+/* Misplaced literals: in v_accvgpr_mov_b32, and for LLVM 22 in gfx9's VOP3 or as a barrier. */
 static bool crashes_llvm(const char *target, const uint32_t *words)
 {
 	const bool is_long = !is_rdna(target) && words[0] >> 26 == 0x34;
 	const bool has_literal = (words[1] & 0x1ff) == 0xff || (words[1] >> 18 & 0x1ff) == 0xff;
+	const bool is_barrier = is_gfx12(target) && words[0] >= 0xbe804eff &&
+				words[0] <= 0xbe8052ff && (words[0] & 0xff) == 0xff;
 
-	return words[0] == 0x7e00a4ff || (LLVM_VERSION > 19 && is_long && has_literal);
+	return words[0] == 0x7e00a4ff ||
+	       (LLVM_VERSION > 19 && ((is_long && has_literal) || is_barrier));
 }
 
 /* The opcodes of AMD's RDNA3 and RDNA4 guides that LLVM 19 lacks. */
@@ -47,11 +50,12 @@ static bool is_newer_than_llvm(const char *target, const char *name)
 	return strcmp(name, "v_dual_dot2acc_f32_bf16") == 0 || strcmp(name, "v_swap_b16") == 0;
 }
 
-/* What LLVM has dropped since, on one target or another. */
+/* What LLVM has since dropped, or put behind a feature, on one target or another. */
 static bool is_older_than_llvm(const char *name)
 {
 	static const char *const dropped[] = { "s_singleuse_vdst", "buffer_store_lds_dword",
-					       "buffer_wbinvl1", "buffer_load_lds_" };
+					       "buffer_wbinvl1",   "buffer_load_lds_",
+					       "s_wakeup_barrier", "v_mov_b16" };
 
 	for (unsigned i = 0; LLVM_VERSION > 19 && i < COUNT_OF(dropped); i++)
 		if (strncmp(name, dropped[i], strlen(dropped[i])) == 0)
@@ -252,7 +256,8 @@ static bool is_only_in_later_llvm(const struct instruction *in, const char *line
 	if (LLVM_VERSION == 19)
 		return false;
 	if (in->opcode)
-		return starts_with_name(line + 1, "v_nop") && in->length == 4 && strchr(line, ':') < strchr(line, ';');
+		return starts_with_name(line + 1, "v_nop") && in->length == 4 &&
+		       strchr(line, ':') < strchr(line, ';');
 	return (strstr(line, "_e64") && strstr(line, "_co_")) || strstr(line, "v_cndmask_b") ||
 	       starts_with_name(line + 1, "s_endpgm_ordered_ps_done");
 }
