@@ -42,15 +42,13 @@ ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave,
 	const unsigned elements = is_b ? shape->depth : product_count(shape);
 	const unsigned length = tuple_length(elements, format->bits);
 	const u32 signs = is_b ? 0 : flipped_signs(in);
-	_Alignas(64) lane_row registers[MAX_TUPLE];
+	_Alignas(64) lane_row registers[MAX_TUPLE] = { 0 };
 
 	for (unsigned i = 0; i < length; i++) {
 		const u32 *words = tuple_words(wave, is_b ? in->matrix.b : in->matrix.a, length, i);
 
-		for (unsigned lane = 0; lane < BATCH; lane++) {
+		for (unsigned lane = 0; lane < BATCH; lane++)
 			registers[i][lane] = words[lane] ^ signs;
-			registers[i][BATCH + lane] = 0;
-		}
 	}
 	for (unsigned item = 0; item < elements / 2; item++) {
 		lane_row *factor = is_b ? product->b[item] : product->a[item];
@@ -72,8 +70,10 @@ static void load_indexes(struct product *product, struct wave *wave, const struc
 	const u32 *words = vector_register(wave, in->matrix.indexes);
 
 	for (unsigned lane = 0; lane < BATCH; lane++)
-		product->indexes[lane] = bits_at(words[lane], first, bits) |
-					 (is_folded ? words[BATCH + lane] >> first << bits : 0);
+		product->indexes[lane] = words[lane] >> first;
+	for (unsigned lane = 0; is_folded && lane < BATCH; lane++)
+		product->indexes[lane] = merge_bits(
+			product->indexes[lane], words[BATCH + lane] >> first << bits, ~0U << bits);
 }
 
 ALWAYS_INLINE unsigned bits_of_sums(enum type type)

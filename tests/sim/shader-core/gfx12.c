@@ -221,7 +221,8 @@ static void each_cause_has_its_bit_of_excp_flag_priv(void **state)
 
 	(void)state;
 	for (unsigned i = 0; i < COUNT_OF(stops); i++) {
-		struct isa_traps traps = { .launch = { stops[i].mode, stops[i].mode } };
+		struct isa_traps traps = { .launch = { .mode_mask = stops[i].mode,
+						       .mode = stops[i].mode } };
 
 		if (stops[i].mode == MODE_WATCH)
 			traps.watches[0] = traps.watches[3] = all_writes;
