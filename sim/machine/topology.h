@@ -57,8 +57,8 @@ struct topology {
 	struct node nodes[MAX_NODES];
 };
 
-#define FOR_EACH_NODE(name, topology)              \
-	for (__auto_type name = (topology)->nodes; \
+#define FOR_EACH_NODE(name, topology)                                      \
+	for (__typeof__ (&(topology)->nodes[0])(name) = (topology)->nodes; \
 	     (name) < (topology)->nodes + (topology)->node_count; (name)++)
 
 /* A missing key reads as 0. Keys past MAX_PROPERTIES are dropped. */

@@ -164,7 +164,7 @@ test_command_may_be_named_by_its_path() {
 	prepare "$1"
 	ln -s "$HSALITE_TEST_BIN" bin
 	# For a command with a path, bash 5.2 spends the first Tab on loading the completion.
-	output=$(type_keys $'bin/hsalite-sim --sm\t\t')
+	output=$(type_keys $'bin/hsalite-sim --small-b\t\t')
 	expect_output 'bin/hsalite-sim --small-bar '
 	expect_tab 'hsalite-sim -- bin/hsalite doc' 'tor '
 }
