@@ -5,7 +5,8 @@
 
 # The matrix. A target is a simulated GPU, and a profile is one way to make it harder to use.
 set(HSALITE_MAIN_TARGETS gfx906 gfx1102)
-set(HSALITE_TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx1100 gfx1101 gfx1102)
+set(HSALITE_TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151
+  gfx1201)
 set(HSALITE_PROFILES default linux-6.1 small-bar no-pcie-atomics chaos)
 set(HSALITE_CHAOS_SEEDS 50)
 set(HSALITE_SAMPLES_PER_TEST 2)

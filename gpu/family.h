@@ -16,6 +16,7 @@ struct save_area_sizes {
 	uint32_t waves_per_cu;
 	uint32_t waves_per_engine; /* 0 if only the CUs set a limit */
 	uint32_t control_bytes_per_wave;
+	uint32_t max_control_stack;  /* bytes */
 	uint32_t other_bytes_per_cu; /* all but the VGPRs: SGPRs, LDS and hardware registers */
 };
 
@@ -32,18 +33,31 @@ enum accumulators {
 
 #define WAVE_WATCHES 4
 
-/* Masks in a wave's STATUS, MODE and TRAPSTS, and where the trap ABI keeps things in its ttmps. */
-struct wave_registers {
-	uint32_t status_halt, status_skip_export, status_fatal_halt;
-	uint32_t mode_single_step, mode_watch_enable;
-	struct bit_field mode_math_enables; /* one for each of the lowest bits of TRAPSTS */
-	uint32_t trapsts_mem_viol, trapsts_illegal_inst, trapsts_xnack_error, trapsts_steps;
-	uint32_t trapsts_watches[WAVE_WATCHES];
+/*
+ * Some bits of a saved wave, whose hardware registers are words 0 to 15 and whose ttmps follow.
+ * With a mask of 0, the family lacks them: they read as 0, and a write does nothing.
+ */
+struct saved_bits {
+	uint8_t word;
+	uint32_t mask;
+};
 
-	bool parks_pc; /* a stopped wave waits in the handler, with its own PC in two ttmps */
-	uint8_t ring_slot_ttmp, ring_slot_shift;
-	uint32_t
-		ttmp11_initialized; /* ttmp4 to ttmp6 hold garbage without it; 0 if they never do */
+/* Where the hardware and the trap ABI keep things. */
+struct wave_registers {
+	/* Whole registers. gfx12 has divided the first three among seven. */
+	struct saved_bits status, mode, trapsts;
+	struct saved_bits state_priv, excp_flag_priv, excp_flag_user, trap_ctrl;
+
+	struct saved_bits scc, halt, skip_export, fatal_halt;
+	struct saved_bits single_step, watch_enable, math_enables;
+	struct saved_bits math_errors, mem_viol, illegal_inst, xnack_error, steps;
+	struct saved_bits watches[WAVE_WATCHES];
+
+	/* What the hardware records at launch. Where there is a `has_group_yz`, they need it. */
+	struct saved_bits ring_slot, group[3], has_group_yz, wave_in_group;
+
+	struct saved_bits parked_pc_low; /* if a stopped wave waits in the handler */
+	struct saved_bits initialized;	 /* ttmp4 to ttmp6 hold garbage without it */
 };
 
 /* How a wave is saved (Linux's first-level trap handlers; ROCdbgapi, src/architecture.cpp). */
@@ -51,7 +65,8 @@ struct save_format {
 	/* The entry of the control stack that gives the sizes of the waves after it. */
 	uint32_t sizes_words;
 	struct bit_field is_wave32, sgpr_granules, shared_vgpr_granules, lds_granules;
-	uint32_t lds_granule; /* bytes */
+	struct bit_field has_all_lds; /* of its work-group processor, whatever the granules say */
+	uint32_t lds_granule;	      /* bytes */
 	enum accumulators accumulators;
 
 	/* A wave's own entry. */
@@ -61,7 +76,6 @@ struct save_format {
 	uint32_t gap_words;	   /* at the top */
 	uint32_t fixed_sgpr_slots; /* 0 if the sizes give them */
 	uint32_t max_sgprs;
-	uint32_t mode_word; /* among the hardware registers */
 	const struct wave_registers *registers;
 };
 
@@ -69,6 +83,7 @@ struct save_format {
 struct scratch_format {
 	uint32_t granule;	/* the unit of a wave's share, in bytes */
 	uint32_t max_wave_size; /* bytes */
+	uint64_t max_size_per_xcc;
 	bool counts_waves_per_engine;
 	uint32_t descriptor_word1; /* the bits above the address */
 	uint32_t descriptor_word3;
@@ -84,6 +99,7 @@ struct code_flush {
 struct sdma_format {
 	uint32_t max_copy; /* bytes in one packet */
 	uint32_t fence_flags;
+	uint8_t pitch_shift; /* in a copy of a window; the pitch has the rest of its word */
 	bool controls_caches;
 	bool polls_reliably; /* on gfx9.0 a poll may end before the word has its value */
 
@@ -94,14 +110,13 @@ struct sdma_format {
 };
 
 struct gpu_family {
-	const struct trap_handler *trap_handler;
-	const struct trap_handler *direct_trap_handler;
-	const struct trap_handler *first_level_trap_handler;
+	const struct trap_handlers *trap_handlers;
 	const struct blit_kernels *blit_kernels;
 	uint32_t s_endpgm, s_trap; /* as llvm-mc encodes them, with an operand of 0 */
 	uint32_t release_vgprs;	   /* s_sendmsg sendmsg(MSG_DEALLOC_VGPRS), or 0 */
 
 	bool has_eop_buffer;
+	bool has_extended_fine_vram;
 	bool pairs_cus; /* a CU mask enables both CUs of a work-group processor, or neither */
 	const struct save_area_sizes *save_area;
 	const struct save_format *save_format;
@@ -111,6 +126,6 @@ struct gpu_family {
 };
 
 extern const struct gpu_family family_gfx9, family_gfx908, family_gfx90a, family_gfx94x,
-	family_gfx11;
+	family_gfx950, family_gfx103, family_gfx11, family_gfx12;
 
 #endif

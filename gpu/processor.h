@@ -27,6 +27,19 @@ struct gpu_isa {
 	uint32_t after_software_trap;
 };
 
+/* What code for a processor may count on, beyond its ISA (LLVM, the features in AMDGPU.td). */
+enum processor_trait {
+	HAS_MAD_MIX = 1 << 0,
+	HAS_FMA_MIX = 1 << 1,
+	KEEPS_OTHER_HALF = 1 << 2, /* a 16-bit load does, unless the SRAM has ECC */
+	HAS_DOT = 1 << 3,
+	HAS_MFMA = 1 << 4,
+	HAS_FNUZ_FLOATS = 1 << 5,
+	HAS_OCP_FLOATS = 1 << 6,
+	TAKES_FEW_SGPRS = 1 << 7, /* on gfx1100 and gfx1102, a wave must start with 16 */
+	HAS_SCALAR_FLOAT = 1 << 8,
+};
+
 /* There is one of these per processor, so pointers to them may be compared. */
 struct processor {
 	char name[16];	     /* "gfx906", "gfx11-generic" */
@@ -40,6 +53,7 @@ struct processor {
 	uint32_t vgpr_bytes_per_cu;	 /* Linux, amdkfd/kfd_queue.c */
 	uint32_t sdma_min_submission;	 /* bytes (ROCr, amd_blit_sdma.cpp) */
 	bool runs_with_traps_off;	 /* outside debug mode (Linux, amdkfd/kfd_debug.h) */
+	unsigned traits;
 };
 
 /*
@@ -56,6 +70,14 @@ const struct processor *processor_at(size_t index);
 const struct processor *processor_find(const char *name);
 const struct processor *processor_of_machine(unsigned machine);
 
+/* Completes "that code ...". NULL if code for one processor is safe on another, supported one. */
+const char *why_code_is_unsafe(const struct processor *code, const struct processor *gpu);
+
+/* The most VGPRs that each work-item of such a group can have. For RDNA, whose chips differ in it.
+ */
+uint32_t most_vgprs(const struct processor *gpu, uint32_t items, uint32_t lanes,
+		    bool spans_two_cus);
+
 /* The rest is about a topology's gfx_target_version, such as 90010, which may be of any GPU. */
 
 /* Returns NULL unless it has a family. */
@@ -68,10 +90,19 @@ struct gpu_name {
 /* "gfx90a" for 90010. */
 struct gpu_name gpu_version_name(uint32_t version);
 
+/* "9.0.10" for gfx90a, as HSA_OVERRIDE_GFX_VERSION takes it. */
+struct gpu_name override_for(const struct processor *processor);
+
 /* One such GPU turns XNACK off for the whole process (Linux, kfd_process_xnack_mode). */
 static inline bool gpu_version_forbids_xnack(uint32_t version)
 {
 	return version >= 100100;
+}
+
+/* Kernels that check a save area's size, but do not publish it, want too small a one for it. */
+static inline bool gpu_version_was_undersized(uint32_t version)
+{
+	return version == 110501;
 }
 
 /* Whether the MES firmware schedules its queues. */

@@ -17,13 +17,14 @@ struct trap_handler {
 	size_t size; /* bytes */
 };
 
-extern const struct trap_handler trap_handler_gfx9, trap_handler_gfx94x, trap_handler_gfx11;
+struct trap_handlers {
+	struct trap_handler usual;
+	/* For a driver that passes on no exceptions, and for one without a handler of its own. */
+	struct trap_handler direct, first_level;
+};
 
-/* For a driver that passes on no exceptions, and for one without a handler: see trap/reports.h. */
-extern const struct trap_handler trap_handler_gfx9_direct, trap_handler_gfx94x_direct,
-	trap_handler_gfx11_direct;
-extern const struct trap_handler trap_handler_gfx9_first, trap_handler_gfx94x_first,
-	trap_handler_gfx11_first;
+extern const struct trap_handlers trap_handlers_gfx9, trap_handlers_gfx94x, trap_handlers_gfx103,
+	trap_handlers_gfx11, trap_handlers_gfx12;
 
 #define BLIT_IMAGE_ALIGNMENT 256
 
@@ -40,6 +41,6 @@ struct blit_kernels {
 };
 
 extern const struct blit_kernels blit_kernels_gfx9, blit_kernels_gfx90a, blit_kernels_gfx942,
-	blit_kernels_gfx11;
+	blit_kernels_gfx103, blit_kernels_gfx11, blit_kernels_gfx12;
 
 #endif

@@ -49,6 +49,8 @@ static struct save_layout lay_out_save_area(const struct kfd_device *device)
 
 	layout.control_stack_size =
 		round_up(sizeof(struct kfd_save_header) + stack, kfd_page_size());
+	if (layout.control_stack_size > sizes->max_control_stack)
+		layout.control_stack_size = sizes->max_control_stack;
 	layout.part_size = layout.control_stack_size + round_up(state, kfd_page_size());
 	return layout;
 }
@@ -177,8 +179,9 @@ static int find_doorbell(struct kfd_queue *queue, uint64_t offset)
 
 int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup)
 {
+	const struct kfd_node *node = queue->device->node;
 	struct kfd_create_queue_args args = {
-		.gpu_id = queue->device->node->gpu_id,
+		.gpu_id = node->gpu_id,
 		.queue_type = queue->type,
 		.queue_percentage = 100,
 		.queue_priority = setup->priority,
@@ -198,6 +201,16 @@ int kfd_queue_start(struct kfd_queue *queue, const struct kfd_queue_setup *setup
 	/* The driver keeps its own record of a compute queue in VRAM on some GPUs. */
 	if (error == -ENOMEM && queue->type == KFD_QUEUE_AQL && kfd_reclaim(queue->device))
 		error = kfd_call(CREATE_QUEUE, &args);
+	/* What it would take instead is overrun when waves are saved (rocm-systems, change 2268).
+	 */
+	if (error == -EINVAL && queue->type == KFD_QUEUE_AQL && !node->save_area_size &&
+	    gpu_version_was_undersized(node->version))
+		return kfd_fail(
+			EINVAL,
+			"this Linux counts too few registers for a %s, and refuses a save area "
+			"that can hold its waves\nUse Linux 6.18.4 or newer, or any that lists "
+			"cwsr_size in its KFD topology",
+			gpu_version_name(node->version).text);
 	if (error)
 		return kfd_fail(-error,
 				"%s for a ring of %u bytes and a save area of %zu "

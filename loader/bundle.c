@@ -223,6 +223,7 @@ static bool fail_for_target(const struct bundle_list *list, const struct target_
 			    struct loader_error *error)
 {
 	char names[400] = "";
+	struct override_hint hint = { "" };
 	size_t length = 0;
 
 	for (size_t i = 0; i < list->count && length < sizeof(names); i++)
@@ -230,9 +231,12 @@ static bool fail_for_target(const struct bundle_list *list, const struct target_
 			length += (size_t)snprintf(names + length, sizeof(names) - length, "%s%s",
 						   i ? ", " : "",
 						   target_name(&list->entries[i].target).text);
+	/* The later ones in the list tend to be the newer, and so the closer. */
+	for (size_t i = list->count; i-- && !hint.text[0];)
+		hint = hint_at_override(&list->entries[i].target, gpu);
 	return FAIL(error, LOADER_WRONG_GPU,
-		    "it has code for %s, and the GPU is %s\nRebuild it with --offload-arch=%s",
-		    names, target_name(gpu).text, gpu->processor->name);
+		    "it has code for %s, and the GPU is %s\nRebuild it with --offload-arch=%s%s",
+		    names, target_name(gpu).text, gpu->processor->name, hint.text);
 }
 
 bool bundle_list_choose(struct bundle_list *list, const struct target_id *gpu,

@@ -52,6 +52,8 @@ struct code_symbol {
 
 	/* From the descriptor; zero for a variable. */
 	bool uses_dynamic_stack;
+	bool spans_two_cus;    /* this and the granules are for RDNA */
+	uint8_t vgpr_granules; /* of 256 words */
 	uint8_t wavefront_size;
 	uint32_t kernarg_size;
 	uint32_t group_segment_size;

@@ -22,6 +22,12 @@ enum kernel_property {
 	KERNEL_USES_DYNAMIC_STACK = 1 << 11,
 };
 
+/* Fields of rsrc1. */
+enum {
+	RSRC1_VGPR_GRANULES = 0x3f, /* less one */
+	RSRC1_WGP_MODE = 1 << 29,   /* on RDNA */
+};
+
 struct kernel_descriptor {
 	uint32_t group_segment_size;   /* LDS bytes per work-group, without any dynamic part */
 	uint32_t private_segment_size; /* scratch bytes per work-item, without any dynamic stack */

@@ -133,6 +133,8 @@ static bool read_kernel(const struct code_object *object, struct code_symbol *ke
 	kernel->kind = CODE_SYMBOL_KERNEL;
 	kernel->uses_dynamic_stack = descriptor.properties & KERNEL_USES_DYNAMIC_STACK;
 	kernel->wavefront_size = descriptor.properties & KERNEL_IS_WAVE32 ? 32 : 64;
+	kernel->spans_two_cus = descriptor.rsrc1 & RSRC1_WGP_MODE;
+	kernel->vgpr_granules = (descriptor.rsrc1 & RSRC1_VGPR_GRANULES) + 1;
 	kernel->kernarg_size = descriptor.kernarg_size;
 	kernel->group_segment_size = descriptor.group_segment_size;
 	kernel->private_segment_size = descriptor.private_segment_size;

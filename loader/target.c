@@ -188,6 +188,20 @@ static const char *find_mismatch(const struct target_id *code, const struct targ
 	return NULL;
 }
 
+struct override_hint hint_at_override(const struct target_id *code, const struct target_id *gpu)
+{
+	struct override_hint hint = { "" };
+	struct target_id overridden = *gpu;
+
+	overridden.processor = code->processor;
+	if (!why_code_is_unsafe(code->processor, gpu->processor) &&
+	    !find_mismatch(code, &overridden))
+		snprintf(hint.text, sizeof(hint.text),
+			 ". Or set HSA_OVERRIDE_GFX_VERSION=%s, which is safe on this GPU",
+			 override_for(code->processor).text);
+	return hint;
+}
+
 bool target_runs_on(const struct target_id *code, const struct target_id *gpu,
 		    struct loader_error *error)
 {
@@ -200,6 +214,7 @@ bool target_runs_on(const struct target_id *code, const struct target_id *gpu,
 
 	return FAIL(error, LOADER_WRONG_GPU,
 		    "it is built for %s: the code is for %s and the GPU is %s\n"
-		    "Rebuild it with `hsalite-cc --gpu %s`, or for HIP with --offload-arch=%s",
-		    mismatch, target_name(code).text, wanted.text, wanted.text, wanted.text);
+		    "Rebuild it with `hsalite-cc --gpu %s`, or for HIP with --offload-arch=%s%s",
+		    mismatch, target_name(code).text, wanted.text, wanted.text, wanted.text,
+		    hint_at_override(code, gpu).text);
 }

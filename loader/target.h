@@ -46,6 +46,13 @@ bool target_parse(const char *text, struct target_id *target, struct loader_erro
 /* The id as clang's -mcpu takes it, without the prefix. Use it as target_name(&target).text. */
 struct target_name target_name(const struct target_id *target);
 
+struct override_hint {
+	char text[96];
+};
+
+/* A sentence to end a remedy with, if a safe override lets the GPU take the code; or "". */
+struct override_hint hint_at_override(const struct target_id *code, const struct target_id *gpu);
+
 /* Whether code built for one target runs on a GPU. If not, fails with LOADER_WRONG_GPU. */
 bool target_runs_on(const struct target_id *code, const struct target_id *gpu,
 		    struct loader_error *error);

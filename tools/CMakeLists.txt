@@ -5,7 +5,7 @@ add_library(hsalite-tools OBJECT
 target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-loader ${CMAKE_DL_LIBS} m)
 
 add_executable(hsalite-command
-  arguments.c files.c kernel_text.c main.c request.c
+  apu_memory.c arguments.c files.c kernel_text.c main.c request.c
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
   code/code_file.c code/find_kernel.c code/parameters.c

@@ -1,5 +1,5 @@
 /*
- * The layout of the trap temporaries that all families share, named as in gpu/registers.h. Only
+ * The layout of the trap temporaries that the families share, named as in gpu/registers.h. Only
  * macros, so that assembly and C can both include it. docs/internals/trap-abi.md has tables.
  */
 #ifndef HSALITE_TRAP_REGISTERS_H
@@ -15,15 +15,13 @@
 #define TTMP1_TRAP_ID_SHIFT 16
 #define TTMP1_TRAP_ID_WIDTH 8
 #define TTMP1_HOST_TRAP 24
+#define TTMP1_GFX12_TRAP_ID_SHIFT 28
+#define TTMP1_GFX12_TRAP_ID_WIDTH 4
 
 /* What the first-level handler leaves in ttmp11, or in ttmp13 on gfx94x. The same files. */
 #define FIRST_LEVEL_DEBUG_MODE 23
 #define FIRST_LEVEL_REPLAY_SHIFT 26
-
-/* What the hardware records when it launches a wave. ROCdbgapi, src/architecture.cpp. */
-#define TTMP_GROUP_ID 8 /* the first of three registers */
-#define TTMP11_WAVE_IN_GROUP_WIDTH 6
-#define RING_SLOT_WIDTH 25 /* the lowest bits of ttmp6, except on gfx94x */
+#define FIRST_LEVEL_SCHED_MODE_SHIFT 26 /* on gfx12, in ttmp1 */
 
 /* What a debugger reads in a stopped wave. ROCdbgapi, src/architecture.cpp. */
 #define TTMP6_TRAP_ID_SHIFT 25

@@ -15,13 +15,12 @@
 #define END_OF_VCC 108
 #define SGPR_GRANULE 16
 #define SHARED_VGPR_GRANULE 8
+#define ALL_LDS (128 << 10)
 
-/* Where the hardware registers are, in words from M0. MODE's place differs. */
+/* Where the hardware registers are, in words from M0. The others' places differ. */
 enum {
 	PC_WORD = 1,
 	EXEC_WORD = 3,
-	STATUS_WORD = 5,
-	TRAPSTS_WORD = 6,
 };
 
 /* In the word of sizes: the vector registers in granules, less one, and where the AGPRs begin. */
@@ -79,6 +78,8 @@ static bool read_record(struct walk *walk, uint32_t entry, struct saved_wave *wa
 	take(walk, format->gap_words);
 	if (field_of(entry, format->is_first_in_group)) {
 		walk->lds_size = format->lds_granule * field_of(walk->sizes, format->lds_granules);
+		if (field_of(walk->sizes, format->has_all_lds))
+			walk->lds_size = ALL_LDS;
 		walk->lds = (uint8_t *)take(walk, walk->lds_size / 4);
 	}
 	wave->lds = walk->lds;
@@ -94,9 +95,6 @@ static bool read_record(struct walk *walk, uint32_t entry, struct saved_wave *wa
 
 	wave->raw_pc = wave->m0 + PC_WORD;
 	wave->exec = wave->m0 + EXEC_WORD;
-	wave->status = wave->m0 + STATUS_WORD;
-	wave->trap_status = wave->m0 + TRAPSTS_WORD;
-	wave->mode = wave->m0 + format->mode_word;
 	wave->sgpr_count = (slots < END_OF_VCC ? slots : END_OF_VCC) - 2;
 	wave->vcc = wave->sgprs + wave->sgpr_count;
 	if (wave->sgpr_count > format->max_sgprs)
@@ -136,14 +134,27 @@ bool saved_waves_visit(const struct save_format *format, void *part, size_t size
 	return walk.top == walk.bottom;
 }
 
-static const struct wave_registers *registers_of(const struct saved_wave *wave)
+uint32_t saved_wave_get(const struct saved_wave *wave, struct saved_bits bits)
 {
-	return wave->format->registers;
+	return bits.mask ? (wave->m0[bits.word] & bits.mask) >> __builtin_ctz(bits.mask) : 0;
 }
 
+void saved_wave_set(const struct saved_wave *wave, struct saved_bits bits, uint32_t value)
+{
+	uint32_t *word = &wave->m0[bits.word];
+
+	if (bits.mask)
+		*word = (*word & ~bits.mask) | (value << __builtin_ctz(bits.mask) & bits.mask);
+}
+
+#define GET(name) saved_wave_get(wave, registers_of(wave)->name)
+#define SET(name, value) saved_wave_set(wave, registers_of(wave)->name, value)
+#define IS_SET_OR_ABSENT(name) (GET(name) || !registers_of(wave)->name.mask)
+
+/* Either of the first two proves that ttmp6 is not what an earlier wave left there. */
 bool saved_wave_is_stopped(const struct saved_wave *wave)
 {
-	return *wave->status & registers_of(wave)->status_skip_export &&
+	return IS_SET_OR_ABSENT(skip_export) && IS_SET_OR_ABSENT(initialized) &&
 	       wave->ttmps[6] & BIT(TTMP6_STOPPED);
 }
 
@@ -154,125 +165,122 @@ uint32_t saved_wave_trap_id(const struct saved_wave *wave)
 		       : 0;
 }
 
-static bool is_parked(const struct saved_wave *wave)
+struct pc_place {
+	struct saved_bits low, high;
+};
+
+static struct pc_place find_pc(const struct saved_wave *wave)
 {
-	return saved_wave_is_stopped(wave) && registers_of(wave)->parks_pc;
+	struct saved_bits parked = registers_of(wave)->parked_pc_low;
+	uint32_t high = BIT(TTMP1_PC_HIGH_WIDTH) - 1;
+
+	if (parked.mask && saved_wave_is_stopped(wave))
+		return (struct pc_place){
+			parked, { HARDWARE_WORDS + 11, high << TTMP11_PARKED_PC_HIGH_SHIFT }
+		};
+	return (struct pc_place){ { PC_WORD, UINT32_MAX }, { PC_WORD + 1, high } };
 }
 
 uint64_t saved_wave_pc(const struct saved_wave *wave)
 {
-	if (!is_parked(wave))
-		return wave->raw_pc[0] | (uint64_t)bits(wave->raw_pc[1], 0, TTMP1_PC_HIGH_WIDTH)
-						 << 32;
+	struct pc_place place = find_pc(wave);
 
-	uint64_t high = bits(wave->ttmps[11], TTMP11_PARKED_PC_HIGH_SHIFT, TTMP1_PC_HIGH_WIDTH);
-
-	return wave->ttmps[7] | high << 32;
+	return saved_wave_get(wave, place.low) | (uint64_t)saved_wave_get(wave, place.high) << 32;
 }
 
 void saved_wave_set_pc(const struct saved_wave *wave, uint64_t pc)
 {
-	uint32_t high = bits((uint32_t)(pc >> 32), 0, TTMP1_PC_HIGH_WIDTH);
-	uint32_t mask = BIT(TTMP1_PC_HIGH_WIDTH) - 1;
+	struct pc_place place = find_pc(wave);
 
-	if (is_parked(wave)) {
-		wave->ttmps[7] = (uint32_t)pc;
-		wave->ttmps[11] &= ~(mask << TTMP11_PARKED_PC_HIGH_SHIFT);
-		wave->ttmps[11] |= high << TTMP11_PARKED_PC_HIGH_SHIFT;
-	} else {
-		wave->raw_pc[0] = (uint32_t)pc;
-		wave->raw_pc[1] = (wave->raw_pc[1] & ~mask) | high;
-	}
+	saved_wave_set(wave, place.low, (uint32_t)pc);
+	saved_wave_set(wave, place.high, (uint32_t)(pc >> 32));
 }
 
-static uint32_t all_watches(const struct wave_registers *registers)
+uint32_t saved_wave_stop_bits(const struct saved_wave *wave, const uint32_t *word)
 {
+	const struct wave_registers *registers = registers_of(wave);
+	const struct saved_bits held[] = { registers->halt, registers->skip_export,
+					   registers->initialized, registers->parked_pc_low };
 	uint32_t mask = 0;
 
-	for (size_t i = 0; i < WAVE_WATCHES; i++)
-		mask |= registers->trapsts_watches[i];
+	if ((word >= &wave->ttmps[4] && word <= &wave->ttmps[7]) || word == &wave->ttmps[11])
+		return UINT32_MAX;
+	for (size_t i = 0; i < sizeof(held) / sizeof(held[0]); i++)
+		if (word == &wave->m0[held[i].word])
+			mask |= held[i].mask;
 	return mask;
-}
-
-uint32_t saved_wave_stop_bits(const struct saved_wave *wave)
-{
-	return registers_of(wave)->status_halt | registers_of(wave)->status_skip_export;
 }
 
 void saved_wave_release(const struct saved_wave *wave)
 {
-	const struct wave_registers *registers = registers_of(wave);
-
-	*wave->mode &= ~registers->mode_single_step;
-	*wave->trap_status &= ~(registers->trapsts_steps | all_watches(registers));
+	SET(single_step, false);
+	SET(steps, 0);
+	for (size_t i = 0; i < WAVE_WATCHES; i++)
+		SET(watches[i], false);
 	if (!saved_wave_is_stopped(wave))
 		return;
 
 	uint64_t pc = saved_wave_pc(wave);
 
-	*wave->status &= ~saved_wave_stop_bits(wave);
-	if (wave->ttmps[6] & BIT(TTMP6_WAS_HALTED))
-		*wave->status |= registers->status_halt;
+	SET(skip_export, false);
+	SET(halt, bits(wave->ttmps[6], TTMP6_WAS_HALTED, 1));
 	wave->ttmps[6] &= ~(BIT(TTMP6_STOPPED) | BIT(TTMP6_WAS_HALTED));
 	saved_wave_set_pc(wave, pc);
 }
 
 void saved_wave_set_stepping(const struct saved_wave *wave)
 {
-	*wave->mode |= registers_of(wave)->mode_single_step;
+	SET(single_step, true);
 }
 
 void saved_wave_set_watching(const struct saved_wave *wave, bool is_watching)
 {
-	uint32_t enable = registers_of(wave)->mode_watch_enable;
-
-	*wave->mode = is_watching ? *wave->mode | enable : *wave->mode & ~enable;
+	SET(watch_enable, is_watching);
 }
 
 bool saved_wave_has_hit_watch(const struct saved_wave *wave, uint32_t watch)
 {
-	return *wave->trap_status & registers_of(wave)->trapsts_watches[watch % WAVE_WATCHES];
+	return GET(watches[watch % WAVE_WATCHES]);
 }
 
 void saved_wave_clear_exceptions(const struct saved_wave *wave)
 {
-	*wave->status &= ~(registers_of(wave)->status_halt | registers_of(wave)->status_fatal_halt);
-	*wave->trap_status = 0;
+	SET(halt, false);
+	SET(fatal_halt, false);
+	SET(trapsts, 0);
+	SET(excp_flag_priv, 0);
+	SET(excp_flag_user, 0);
 }
 
 struct wave_exceptions saved_wave_exceptions(const struct saved_wave *wave)
 {
-	const struct wave_registers *registers = registers_of(wave);
-	uint32_t raised = *wave->trap_status;
+	bool has_hit_watch = false;
 
+	for (uint32_t i = 0; i < WAVE_WATCHES; i++)
+		has_hit_watch |= saved_wave_has_hit_watch(wave, i);
 	return (struct wave_exceptions){
-		.page_fault = raised & registers->trapsts_xnack_error,
-		.aperture_violation = raised & registers->trapsts_mem_viol,
-		.illegal_instruction = raised & registers->trapsts_illegal_inst,
-		.math_error = raised & field_of(*wave->mode, registers->mode_math_enables),
-		.watch = raised & all_watches(registers) &&
-			 *wave->mode & registers->mode_watch_enable,
-		.fatal_halt = *wave->status & registers->status_fatal_halt,
+		.page_fault = GET(xnack_error),
+		.aperture_violation = GET(mem_viol),
+		.illegal_instruction = GET(illegal_inst),
+		.math_error = GET(math_errors) & GET(math_enables),
+		.watch = has_hit_watch && GET(watch_enable),
+		.fatal_halt = GET(fatal_halt),
 	};
 }
 
-uint32_t saved_wave_ring_slot(const struct saved_wave *wave)
+void saved_wave_group(const struct saved_wave *wave, uint32_t group[3])
 {
-	const struct wave_registers *registers = registers_of(wave);
-
-	return bits(wave->ttmps[registers->ring_slot_ttmp], registers->ring_slot_shift,
-		    RING_SLOT_WIDTH);
+	for (size_t i = 0; i < 3; i++)
+		group[i] = i == 0 || IS_SET_OR_ABSENT(has_group_yz) ? GET(group[i]) : 0;
 }
 
 uint32_t *saved_wave_debugger_words(const struct saved_wave *wave)
 {
-	uint32_t initialized = registers_of(wave)->ttmp11_initialized;
-
 	/* Setting the bit also keeps the handler from zeroing them at the wave's first stop. */
-	if (initialized & ~wave->ttmps[11]) {
+	if (!IS_SET_OR_ABSENT(initialized)) {
 		write_pair(&wave->ttmps[4], 0);
 		wave->ttmps[6] = 0;
-		wave->ttmps[11] |= initialized;
+		SET(initialized, true);
 	}
 	return &wave->ttmps[4];
 }

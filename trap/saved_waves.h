@@ -17,7 +17,7 @@ struct saved_wave {
 	const struct save_format *format;
 	uint32_t *vgprs, *agprs; /* register by register, a word for each lane */
 	uint32_t *sgprs, *ttmps;
-	uint32_t *m0, *status, *trap_status, *mode;
+	uint32_t *m0;		       /* the first of the words that a saved_bits counts */
 	uint32_t *raw_pc, *exec, *vcc; /* pairs */
 	uint8_t *lds;
 	uint32_t lanes, vgpr_count, agpr_count, sgpr_count, lds_size;
@@ -32,6 +32,15 @@ struct saved_wave {
 typedef bool saved_wave_visitor(const struct saved_wave *wave, void *context);
 bool saved_waves_visit(const struct save_format *format, void *part, size_t size,
 		       saved_wave_visitor *visit, void *context);
+
+static inline const struct wave_registers *registers_of(const struct saved_wave *wave)
+{
+	return wave->format->registers;
+}
+
+/* The value is counted from the lowest of the bits. */
+uint32_t saved_wave_get(const struct saved_wave *wave, struct saved_bits bits);
+void saved_wave_set(const struct saved_wave *wave, struct saved_bits bits, uint32_t value);
 
 /* Whether the handler has stopped it, and for which s_trap; 0 for none. */
 bool saved_wave_is_stopped(const struct saved_wave *wave);
@@ -54,8 +63,8 @@ bool saved_wave_has_hit_watch(const struct saved_wave *wave, uint32_t watch);
 /* Takes back every exception, and every halt that one has caused. */
 void saved_wave_clear_exceptions(const struct saved_wave *wave);
 
-/* The bits of STATUS that hold a stop. */
-uint32_t saved_wave_stop_bits(const struct saved_wave *wave);
+/* The bits of one of its words that hold a stop, a parked PC or a debugger's note. */
+uint32_t saved_wave_stop_bits(const struct saved_wave *wave, const uint32_t *word);
 
 struct wave_exceptions {
 	bool page_fault, aperture_violation, illegal_instruction, math_error, watch;
@@ -66,8 +75,8 @@ struct wave_exceptions {
 /* Those that the wave has raised, and that are enabled. */
 struct wave_exceptions saved_wave_exceptions(const struct saved_wave *wave);
 
-/* The dispatch packet's slot in the ring, if the GPU recorded it at launch. */
-uint32_t saved_wave_ring_slot(const struct saved_wave *wave);
+/* Its group's place in the grid, if the GPU recorded it at launch. */
+void saved_wave_group(const struct saved_wave *wave, uint32_t group[3]);
 
 /* The two words that belong to a debugger. They are zeroed first if they hold launch garbage. */
 uint32_t *saved_wave_debugger_words(const struct saved_wave *wave);

@@ -179,14 +179,20 @@ typedef enum {
 	HSALITE_REGISTER_SGPR = 0, /* these four take a number */
 	HSALITE_REGISTER_VGPR = 1, /* VGPRs and AGPRs take a lane too */
 	HSALITE_REGISTER_AGPR = 2,
-	HSALITE_REGISTER_TTMP = 3, /* a save keeps 4 to 11 and 13; 4 to 7 and 11 are read-only */
-	HSALITE_REGISTER_PC = 4,   /* these three have 64 bits */
+	/* A save keeps 4 to 11 and 13. 4 to 7 and 11 are read-only, and on gfx12 also 10. */
+	HSALITE_REGISTER_TTMP = 3,
+	HSALITE_REGISTER_PC = 4, /* these three have 64 bits */
 	HSALITE_REGISTER_EXEC = 5,
 	HSALITE_REGISTER_VCC = 6,
 	HSALITE_REGISTER_M0 = 7,
-	HSALITE_REGISTER_STATUS = 8, /* bit 0 is SCC */
+	HSALITE_REGISTER_STATUS = 8, /* before gfx12, bit 0 is SCC */
 	HSALITE_REGISTER_MODE = 9,
-	HSALITE_REGISTER_TRAPSTS = 10,
+	HSALITE_REGISTER_TRAPSTS = 10, /* before gfx12 */
+	HSALITE_REGISTER_SCC = 11,
+	HSALITE_REGISTER_STATE_PRIV = 12, /* these four are on gfx12 alone */
+	HSALITE_REGISTER_EXCP_FLAG_PRIV = 13,
+	HSALITE_REGISTER_EXCP_FLAG_USER = 14,
+	HSALITE_REGISTER_TRAP_CTRL = 15,
 } hsalite_register;
 
 hsa_status_t hsalite_debug_read_register(hsalite_debug *session, uint64_t wave,

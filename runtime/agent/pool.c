@@ -34,7 +34,8 @@ void pools_create(struct agent *agent)
 		return;
 	}
 	add_pool(agent, COARSE, vram);
-	add_pool(agent, EXTENDED_FINE, vram | KFD_ALLOC_COHERENT | KFD_ALLOC_EXT_COHERENT);
+	if (family_of(agent)->has_extended_fine_vram)
+		add_pool(agent, EXTENDED_FINE, vram | KFD_ALLOC_COHERENT | KFD_ALLOC_EXT_COHERENT);
 	if (agent->node->hive_id || settings.show_fine_vram)
 		add_pool(agent, FINE, vram | KFD_ALLOC_COHERENT);
 	add_pool(agent, 0, 0);

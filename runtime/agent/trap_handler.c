@@ -7,17 +7,18 @@
 #include "trap/reports.h"
 
 /* The less the driver does for a wave that traps, the more the handler has to. */
-static const struct trap_handler *choose_handler(const struct gpu_family *family)
+static const struct trap_handler *choose_handler(const struct trap_handlers *handlers)
 {
 	if (!kfd_has_cwsr())
-		return family->first_level_trap_handler;
-	return kfd_reports_exceptions() ? family->trap_handler : family->direct_trap_handler;
+		return &handlers->first_level;
+	return kfd_reports_exceptions() ? &handlers->usual : &handlers->direct;
 }
 
 static int install_handler(struct agent *gpu, const struct kfd_event *event)
 {
-	const struct trap_handler *handler = choose_handler(family_of(gpu));
-	bool has_reports = handler != family_of(gpu)->trap_handler;
+	const struct trap_handlers *handlers = family_of(gpu)->trap_handlers;
+	const struct trap_handler *handler = choose_handler(handlers);
+	bool has_reports = handler != &handlers->usual;
 	size_t size = has_reports ? REPORTS_DISTANCE + sizeof(struct trap_reports) : handler->size;
 	struct kfd_buffer *copy = &gpu->trap_handler;
 	int error = kfd_buffer_create_on(copy, gpu->device, size, KFD_SHARED_MEMORY);
@@ -35,7 +36,7 @@ static int install_handler(struct agent *gpu, const struct kfd_event *event)
 		gpu->trap_reports->mailbox = (uintptr_t)event->mailbox;
 		gpu->trap_reports->event_id = event->id;
 	}
-	gpu->has_first_level_handler = handler == family_of(gpu)->first_level_trap_handler;
+	gpu->has_first_level_handler = handler == &handlers->first_level;
 	log_step("installed the trap handler on %s, at %p", gpu->label, copy->address);
 	return 0;
 }

@@ -80,15 +80,16 @@ const struct processor *settings_processor(const struct kfd_device *device)
 	struct value value = read_variable(name);
 	uint32_t version = parse_version(value.text);
 	const struct processor *wanted = supported_processor(version);
+	const char *why_not =
+		wanted ? why_code_is_unsafe(wanted, device->processor) : "cannot run on it";
 
-	if (wanted && wanted->isa == device->processor->isa)
+	if (!why_not)
 		return wanted;
 	if (version)
-		log_warning(
-			"ignoring %s=%s for the %s of node %u: %s code cannot run on it\nUnset it, or "
-			"set it for one GPU with HSA_OVERRIDE_GFX_VERSION_<node>",
-			name, value.text, gpu_version_name(node->version).text, node->number,
-			gpu_version_name(version).text);
+		log_warning("ignoring %s=%s for the %s of node %u: %s code %s\nUnset it, or "
+			    "set it for one GPU with HSA_OVERRIDE_GFX_VERSION_<node>",
+			    name, value.text, gpu_version_name(node->version).text, node->number,
+			    gpu_version_name(version).text, why_not);
 	else if (value.text[0])
 		log_warning(
 			"ignoring %s=%s: write three numbers with dots between them, such as 11.0.0",

@@ -43,8 +43,6 @@
 #define WINDOW_ELEMENT_SHIFT 29
 #define WINDOW_MAX_ELEMENT 16
 #define WINDOW_MAX_SIDE (1U << 14)
-#define WINDOW_MAX_PITCH (1U << 19)
-#define WINDOW_PITCH_SHIFT 13
 
 static void write_fence(struct sdma_ring *ring, const volatile void *address, uint32_t value)
 {
@@ -86,9 +84,9 @@ static void write_row(struct sdma_ring *ring, const char *to, const char *from, 
 }
 
 /* One side of a window: a base that is a multiple of 4, the rest as an offset, and the pitch. */
-#define WINDOW_SIDE(start, pitch, element)                                                    \
+#define WINDOW_SIDE(start, pitch, element, shift)                                             \
 	SDMA_ADDRESS((uintptr_t)(start) & ~(uintptr_t)3), (uintptr_t)(start) % 4 / (element), \
-		(uint32_t)((pitch) / (element) - 1) << WINDOW_PITCH_SHIFT, 0
+		(uint32_t)((pitch) / (element) - 1) << (shift), 0
 
 /* Copies many rows with one packet, and returns how many; or 0 if they do not suit its fields. */
 static size_t write_window(struct sdma_ring *ring, const struct copy *copy, const char *to,
@@ -99,13 +97,15 @@ static size_t write_window(struct sdma_ring *ring, const struct copy *copy, cons
 		to_pitch | from_pitch | copy->width | (uintptr_t)to % 4 | (uintptr_t)from % 4;
 	uint32_t order = (uint32_t)__builtin_ctzl(sizes | WINDOW_MAX_ELEMENT),
 		 element = 1U << order;
+	unsigned shift = family_of(ring->gpu)->sdma->pitch_shift;
 
 	if (rows == 1 || copy->width / element > WINDOW_MAX_SIDE ||
-	    max(to_pitch, from_pitch) / element > WINDOW_MAX_PITCH)
+	    max(to_pitch, from_pitch) / element > 1U << (32 - shift))
 		return 0;
 	rows = min(rows, WINDOW_MAX_SIDE);
 	SDMA_WRITE(ring, OP_COPY_LINEAR_RECT | order << WINDOW_ELEMENT_SHIFT,
-		   WINDOW_SIDE(from, from_pitch, element), WINDOW_SIDE(to, to_pitch, element),
+		   WINDOW_SIDE(from, from_pitch, element, shift),
+		   WINDOW_SIDE(to, to_pitch, element, shift),
 		   (uint32_t)((copy->width / element - 1) | (rows - 1) << 16), 0);
 	return rows;
 }

@@ -54,7 +54,35 @@ hsa_status_t hsalite_debug_find_wave(hsalite_debug *session, uint64_t id, hsalit
 struct register_words {
 	uint32_t *words;
 	uint32_t count; /* 2 for a pair */
+	uint32_t mask;	/* of a single word */
 };
+
+static hsa_status_t find_hardware_register(const struct saved_wave *saved, hsalite_register kind,
+					   struct register_words *found)
+{
+	const struct wave_registers *registers = registers_of(saved);
+	const struct saved_bits kinds[] = {
+		[HSALITE_REGISTER_STATUS] = registers->status,
+		[HSALITE_REGISTER_MODE] = registers->mode,
+		[HSALITE_REGISTER_TRAPSTS] = registers->trapsts,
+		[HSALITE_REGISTER_SCC] = registers->scc,
+		[HSALITE_REGISTER_STATE_PRIV] = registers->state_priv,
+		[HSALITE_REGISTER_EXCP_FLAG_PRIV] = registers->excp_flag_priv,
+		[HSALITE_REGISTER_EXCP_FLAG_USER] = registers->excp_flag_user,
+		[HSALITE_REGISTER_TRAP_CTRL] = registers->trap_ctrl,
+	};
+
+	if (kind >= ARRAY_SIZE(kinds))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "there is no register of kind %u: use an HSALITE_REGISTER_ name", kind);
+	if (!kinds[kind].mask)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			"the wave has no such register\nUse TRAPSTS before gfx12, and from it on "
+			"STATE_PRIV, EXCP_FLAG_PRIV, EXCP_FLAG_USER and TRAP_CTRL");
+	*found = (struct register_words){ &saved->m0[kinds[kind].word], 1, kinds[kind].mask };
+	return HSA_STATUS_SUCCESS;
+}
 
 static hsa_status_t find_register(const struct saved_wave *saved, hsalite_register kind,
 				  uint32_t number, uint32_t lane, struct register_words *found)
@@ -71,14 +99,10 @@ static hsa_status_t find_register(const struct saved_wave *saved, hsalite_regist
 		[HSALITE_REGISTER_EXEC] = { saved->exec, 1, 1, saved->lanes / 32 },
 		[HSALITE_REGISTER_VCC] = { saved->vcc, 1, 1, 2 },
 		[HSALITE_REGISTER_M0] = { saved->m0, 1, 1, 1 },
-		[HSALITE_REGISTER_STATUS] = { saved->status, 1, 1, 1 },
-		[HSALITE_REGISTER_MODE] = { saved->mode, 1, 1, 1 },
-		[HSALITE_REGISTER_TRAPSTS] = { saved->trap_status, 1, 1, 1 },
 	};
 
 	if (kind >= ARRAY_SIZE(kinds))
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			    "there is no register of kind %u: use an HSALITE_REGISTER_ name", kind);
+		return find_hardware_register(saved, kind, found);
 	if (kind > HSALITE_REGISTER_TTMP)
 		number = 0;
 	if (kinds[kind].lanes == 1)
@@ -90,9 +114,9 @@ static hsa_status_t find_register(const struct saved_wave *saved, hsalite_regist
 	if (lane >= kinds[kind].lanes)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
 			    "there is no lane %u: the wave has %u", lane, saved->lanes);
-	*found = (struct register_words){
-		kinds[kind].first + (size_t)number * kinds[kind].lanes + lane, kinds[kind].words
-	};
+	*found = (struct register_words){ kinds[kind].first + (size_t)number * kinds[kind].lanes +
+						  lane,
+					  kinds[kind].words, UINT32_MAX };
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -109,19 +133,10 @@ hsa_status_t hsalite_debug_read_register(hsalite_debug *session, uint64_t id, hs
 	if (kind == HSALITE_REGISTER_PC)
 		*value = wave_pc(wave);
 	else
-		*value = found.count == 2 ? read_pair(found.words) : *found.words;
+		*value = found.count == 2
+				 ? read_pair(found.words)
+				 : (*found.words & found.mask) >> __builtin_ctz(found.mask);
 	return HSA_STATUS_SUCCESS;
-}
-
-/* The bits that hold a stop, a parked PC or our note. */
-static uint32_t bits_of_session(const struct saved_wave *saved, hsalite_register kind,
-				uint32_t number)
-{
-	if (kind == HSALITE_REGISTER_STATUS)
-		return saved_wave_stop_bits(saved);
-	if (kind != HSALITE_REGISTER_TTMP)
-		return 0;
-	return (number >= 4 && number <= 7) || number == 11 ? UINT32_MAX : 0;
 }
 
 hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
@@ -134,11 +149,15 @@ hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
 	ENTER(session);
 	TRY(wave_find(id, &wave));
 	TRY(find_register(&wave->saved, kind, number, lane, &found));
-	if ((*found.words ^ value) & bits_of_session(&wave->saved, kind, number))
+
+	uint32_t changes =
+		(*found.words ^ (uint32_t)value << __builtin_ctz(found.mask)) & found.mask;
+
+	if (changes & saved_wave_stop_bits(&wave->saved, found.words))
 		return fail(
 			HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			"cannot change ttmp4 to ttmp7, ttmp11, or HALT and SKIP_EXPORT in STATUS: "
-			"they hold the wave's stop\nLeave those bits as they are");
+			"cannot change ttmp4 to ttmp7, ttmp11, HALT or SKIP_EXPORT, nor on gfx12 "
+			"ttmp10 or bit 31 of ttmp8: they hold the wave's stop\nLeave those bits as they are");
 	if (kind == HSALITE_REGISTER_PC) {
 		REQUIRE(value % TRAP_SIZE == 0 && value >> 48 == 0, "value",
 			"be a multiple of 4 that fits in 48 bits, for the PC");
@@ -147,7 +166,7 @@ hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
 	} else if (found.count == 2) {
 		write_pair(found.words, value);
 	} else {
-		*found.words = (uint32_t)value;
+		*found.words ^= changes;
 	}
 
 	return HSA_STATUS_SUCCESS;

@@ -109,7 +109,7 @@ const hsa_kernel_dispatch_packet_t *wave_describe(const struct wave *wave, bool 
 	const struct queue *queue = wave->queue;
 	const hsa_queue_t *ring = &queue->abi->hsa_queue;
 	uint64_t last = hsa_queue_load_write_index_scacquire(ring) - 1;
-	uint32_t slot = saved_wave_ring_slot(saved);
+	uint32_t slot = saved_wave_get(saved, registers_of(saved)->ring_slot);
 
 	*info = (hsalite_debug_wave){
 		.size = sizeof(*info),
@@ -130,8 +130,8 @@ const hsa_kernel_dispatch_packet_t *wave_describe(const struct wave *wave, bool 
 		return NULL;
 	info->knows_dispatch = true;
 	info->dispatch = last - (last - slot) % ring->size;
-	memcpy(info->group, &saved->ttmps[TTMP_GROUP_ID], sizeof(info->group));
-	info->index_in_group = saved->ttmps[11] & ((1U << TTMP11_WAVE_IN_GROUP_WIDTH) - 1);
+	saved_wave_group(saved, info->group);
+	info->index_in_group = saved_wave_get(saved, registers_of(saved)->wave_in_group);
 	return &queue_slot(queue, slot)->dispatch;
 }
 

@@ -49,6 +49,29 @@ static hsa_status_t check_block(const struct launch *launch)
 	return HSA_STATUS_SUCCESS;
 }
 
+/* The compiler sees to this, unless it took the GPU for one with a larger register file. */
+static hsa_status_t check_registers(const struct launch *launch)
+{
+	const struct code_symbol *kernel = launch->kernel->symbol;
+	const struct processor *chip = launch->kernel->module->gpu->agent->device->processor;
+	const uint32_t *block = launch->options.block;
+	uint32_t items = block[0] * block[1] * block[2];
+	uint32_t needed = kernel->vgpr_granules * 256U / kernel->wavefront_size;
+
+	if (!(chip->isa->traits & ISA_RDNA))
+		return HSA_STATUS_SUCCESS;
+
+	uint32_t most = most_vgprs(chip, items, kernel->wavefront_size, kernel->spans_two_cus);
+
+	if (needed <= most)
+		return HSA_STATUS_SUCCESS;
+	return fail(
+		HSA_STATUS_ERROR_OUT_OF_REGISTERS,
+		"it needs %u VGPRs, and a %s has only %u for each of a block's %u work-items\nUse "
+		"a smaller block, or rebuild it for %s and unset HSA_OVERRIDE_GFX_VERSION",
+		needed, chip->name, most, items, chip->name);
+}
+
 static hsa_status_t size_packet(struct launch *launch)
 {
 	const struct hsalite_kernel *kernel = launch->kernel;
@@ -169,6 +192,7 @@ static hsa_status_t check_and_submit(hsalite_gpu *gpu, struct launch *launch,
 		    "not be NULL if there are any");
 	TRY(read_options(launch, options));
 	TRY(check_block(launch));
+	TRY(check_registers(launch));
 	TRY(size_packet(launch));
 	TRY(kernarg_measure(launch, &kernarg_size));
 

@@ -28,6 +28,10 @@
 #define ILLEGAL_INSTRUCTION (1U << 30)
 #define DEBUG_TRAP (1U << 31)
 
+#define TOO_MANY_REGISTERS                                                                               \
+	"a work-group needs more registers than a CU has\nMake it smaller. If HSA_OVERRIDE_GFX_VERSION " \
+	"is set, rebuild the code for the real GPU"
+
 /* When several are raised together, the first row that matches is reported. */
 static const struct queue_error {
 	uint64_t exception, stop_reason;
@@ -62,9 +66,9 @@ static const struct queue_error {
 	{ KFD_PACKET_WORK_GROUP_SIZE_INVALID, GROUP_TOO_LARGE, HSA_STATUS_ERROR_INVALID_ARGUMENT,
 	  HSALITE_CAUSE_DISPATCH, "a packet's work-group has more than 1024 work-items" },
 	{ KFD_PACKET_REGISTER_INVALID, 0, HSA_STATUS_ERROR_INVALID_ISA, HSALITE_CAUSE_DISPATCH,
-	  "a work-group needs more registers than a CU has\nMake it smaller" },
+	  TOO_MANY_REGISTERS },
 	{ 0, OUT_OF_VGPRS, HSA_STATUS_ERROR_OUT_OF_REGISTERS, HSALITE_CAUSE_DISPATCH,
-	  "a work-group needs more registers than a CU has\nMake it smaller" },
+	  TOO_MANY_REGISTERS },
 	{ EXCEPTION_CORRUPT_HOSTCALL, 0, HSA_STATUS_ERROR, HSALITE_CAUSE_WAVE,
 	  "a kernel overwrote its hostcall buffer, or sent a printf that has no end\nLook for a wild store" },
 	{ EXCEPTION_FAILED_ASSERT, 0, HSA_STATUS_ERROR_EXCEPTION, HSALITE_CAUSE_WAVE,

@@ -17,8 +17,7 @@
 
 #define TMPRING_WAVE_SIZE_SHIFT 12
 #define TMPRING_MAX_WAVES 4095
-#define MAX_BYTES_PER_XCC UINT32_MAX /* word 2 of the buffer descriptor */
-#define SHARE_OF_VRAM 8		     /* beyond one part in so many, fewer waves run at once */
+#define SHARE_OF_VRAM 8 /* beyond one part in so many, fewer waves run at once */
 
 /*
  * A block that has come back waits so long for the next dispatch, which spares the driver's work.
@@ -49,7 +48,7 @@ void scratch_describe(struct queue *queue)
 	const struct kfd_node *node = queue->gpu->node;
 	const struct scratch *scratch = &queue->scratch;
 	uint64_t base = scratch->wave_size ? (uintptr_t)scratch->block.address : 0;
-	uint32_t bytes_per_xcc = scratch->wave_size * scratch->waves_per_xcc;
+	uint64_t bytes_per_xcc = (uint64_t)scratch->wave_size * scratch->waves_per_xcc;
 	uint32_t waves =
 		(uint32_t)min(scratch->waves_per_xcc, node->cus * node->scratch_slots_per_cu);
 	amd_queue_t *abi = queue->abi;
@@ -60,7 +59,7 @@ void scratch_describe(struct queue *queue)
 						    << TMPRING_WAVE_SIZE_SHIFT;
 	abi->scratch_resource_descriptor[0] = (uint32_t)base;
 	abi->scratch_resource_descriptor[1] = (uint32_t)(base >> 32) | format->descriptor_word1;
-	abi->scratch_resource_descriptor[2] = bytes_per_xcc;
+	abi->scratch_resource_descriptor[2] = (uint32_t)min(bytes_per_xcc, UINT32_MAX);
 	abi->scratch_resource_descriptor[3] = format->descriptor_word3;
 	abi->scratch_backing_memory_location = base;
 	abi->scratch_backing_memory_byte_size = bytes_per_xcc;
@@ -219,7 +218,7 @@ SUBSCRIBE(.runtime_starting = reset_limits, .vram_running_out = reclaim_for_othe
 
 uint64_t scratch_largest(const struct agent *gpu)
 {
-	return (MAX_BYTES_PER_XCC + UINT64_C(1)) * gpu->node->xccs;
+	return (family_of(gpu)->scratch->max_size_per_xcc + 1) * gpu->node->xccs;
 }
 
 uint64_t scratch_largest_kept(const struct agent *gpu)
@@ -271,13 +270,15 @@ static bool provide_block(struct queue *queue, uint32_t wave_size, uint64_t wave
 }
 
 /* The slots on each engine that the GPU can fill, and that the registers can describe. */
-static uint64_t most_waves(const struct kfd_node *node, uint32_t wave_size)
+static uint64_t most_waves(const struct queue *queue, uint32_t wave_size)
 {
+	const struct kfd_node *node = queue->gpu->node;
 	uint32_t engines = node->engines / node->xccs;
 	uint64_t waves =
 		round_up(node->cus, node->engines) / node->engines * node->scratch_slots_per_cu;
 
-	return min(waves, min(TMPRING_MAX_WAVES, MAX_BYTES_PER_XCC / wave_size) / engines);
+	return min(waves, min(TMPRING_MAX_WAVES, format_of(queue)->max_size_per_xcc / wave_size) /
+				  engines);
 }
 
 /*
@@ -286,7 +287,7 @@ static uint64_t most_waves(const struct kfd_node *node, uint32_t wave_size)
 static bool give_block(struct queue *queue, uint32_t wave_size)
 {
 	const struct kfd_node *node = queue->gpu->node;
-	uint64_t waves = most_waves(node, wave_size);
+	uint64_t waves = most_waves(queue, wave_size);
 
 	return waves * node->engines * wave_size <= limits[queue->gpu->index] &&
 	       provide_block(queue, wave_size, waves, false);
@@ -316,7 +317,7 @@ static hsa_status_t find_block(struct queue *queue, const struct scratch_need *n
 	const struct kfd_node *node = queue->gpu->node;
 	uint64_t group_size = (uint64_t)need->group_waves * node->engines * need->wave_size;
 	uint64_t groups =
-		min(need->useful_waves, most_waves(node, need->wave_size)) / need->group_waves;
+		min(need->useful_waves, most_waves(queue, need->wave_size)) / need->group_waves;
 	/* The groups of a cooperative launch wait for each other, so none may wait for a slot. */
 	bool may_cut_waves = settings.limits_scratch_waves && !queue->is_cooperative;
 

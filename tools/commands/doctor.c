@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tools/apu_memory.h"
 #include "tools/report.h"
 
 static const char help[] =
@@ -58,9 +59,13 @@ static void examine_failed_start(void)
 static void examine_gpu(const struct gpu *gpu, size_t index)
 {
 	char *label = new_text("GPU %zu", index);
+	struct apu_memory memory;
 
 	find(FINE, "gpus", "%s is %s (%s) at %s, with %s of VRAM", label, escape(gpu->name).text,
 	     target_name(&gpu->target).text, gpu->address.text, size_text(gpu->vram_size).text);
+	if (explain_apu_memory(gpu, &memory))
+		find(NOTE, "memory", "%s is an APU, on which a program can have %s: %s\n%s", label,
+		     size_text(memory.usable).text, memory.reason, memory.remedy);
 	if (gpu->has_large_bar)
 		find(FINE, "bar", "%s: the CPU reaches all of its VRAM", label);
 	else

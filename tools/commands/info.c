@@ -1,6 +1,7 @@
 /* hsalite info: the GPUs that can be used, and why the others cannot. */
 #include <stdlib.h>
 
+#include "tools/apu_memory.h"
 #include "tools/gpus.h"
 #include "tools/report.h"
 
@@ -45,6 +46,22 @@ static void report_link(const struct gpu *from, const struct gpu *to, size_t to_
 	report_close();
 }
 
+static void report_apu_memory(const struct gpu *gpu)
+{
+	struct apu_memory memory;
+
+	if (!explain_apu_memory(gpu, &memory))
+		return;
+	report_open_object("apu_memory", "memory of this APU");
+	report_size("usable_bytes", "a program can have", memory.usable);
+	report_size("available_bytes", "free just now", memory.available);
+	report_size("carve_out_bytes", "carve-out", memory.carve_out);
+	report_text("limited_by", NULL, memory.limited_by);
+	report_text("reason", "why", memory.reason);
+	report_text("remedy", "to raise it", memory.remedy);
+	report_close();
+}
+
 static void report_gpu(const struct gpu *gpus, size_t count, size_t index)
 {
 	const struct gpu *gpu = &gpus[index];
@@ -65,6 +82,7 @@ static void report_gpu(const struct gpu *gpus, size_t count, size_t index)
 	report_size("vram_bytes", "VRAM", gpu->vram_size);
 	report_flag("large_bar", "large BAR", gpu->has_large_bar);
 	report_flag("pcie_atomics", "PCIe atomics", gpu->has_host_atomics);
+	report_apu_memory(gpu);
 	report_open_list("links", NULL);
 	for (size_t other = 0; other < count; other++)
 		if (other != index)

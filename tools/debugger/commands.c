@@ -137,6 +137,7 @@ static const char expressions[] =
 	"An EXPR joins these with + - * and parentheses:\n"
 	"  42  0x2a  1.5            numbers\n"
 	"  $s4  $v0  $a0  $ttmp6    registers; also $pc $exec $vcc $scc $m0 $status $mode $trapsts\n"
+	"  $state_priv  $trap_ctrl  gfx12's in place of $trapsts; also $excp_flag_priv $excp_flag_user\n"
 	"  $s[4:5]  $v[0:1]         a pair of them, as 64 bits\n"
 	"  $v0[3]  $lane            a register in one lane; each lane's number\n"
 	"  NAME  &NAME              a __device__ variable and its address; a function's address\n"

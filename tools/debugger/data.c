@@ -292,14 +292,23 @@ static void print_registers(char letter, uint32_t count)
 
 static void print_scalar_registers(const hsalite_debug_wave *wave)
 {
-	static const char *const names[] = { "$pc", "$exec",   "$vcc",	"$scc",
-					     "$m0", "$status", "$mode", "$trapsts" };
+	static const char *const names[] = { "$pc", "$exec",   "$vcc", "$scc",
+					     "$m0", "$status", "$mode" };
+	static const char *const split[] = { "$state_priv", "$excp_flag_priv", "$excp_flag_user",
+					     "$trap_ctrl" };
+	uint64_t unused;
 	struct value sgpr = { .kind = VALUE_REGISTER,
 			      .size = WORD_SIZE,
 			      .register_kind = HSALITE_REGISTER_SGPR };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		print_expression(names[i], 'x');
+	if (hsalite_debug_read_register(debugger.session, wave->id, HSALITE_REGISTER_TRAPSTS, 0, 0,
+					&unused) == HSA_STATUS_SUCCESS)
+		print_expression("$trapsts", 'x');
+	else
+		for (size_t i = 0; i < COUNT_OF(split); i++)
+			print_expression(split[i], 'x');
 	for (uint32_t i = 0; i < wave->sgprs; i++) {
 		sgpr.register_number = i;
 		if (i % 8 == 0)

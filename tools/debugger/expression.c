@@ -186,11 +186,21 @@ static struct value parse_register(struct parser *parser)
 		hsalite_register kind;
 		uint64_t size;
 	} names[] = {
-		{ "pc", HSALITE_REGISTER_PC, 8 },	    { "exec", HSALITE_REGISTER_EXEC, 8 },
-		{ "vcc", HSALITE_REGISTER_VCC, 8 },	    { "m0", HSALITE_REGISTER_M0, 4 },
-		{ "status", HSALITE_REGISTER_STATUS, 4 },   { "mode", HSALITE_REGISTER_MODE, 4 },
-		{ "trapsts", HSALITE_REGISTER_TRAPSTS, 4 }, { "ttmp", HSALITE_REGISTER_TTMP, 0 },
-		{ "s", HSALITE_REGISTER_SGPR, 0 },	    { "v", HSALITE_REGISTER_VGPR, 0 },
+		{ "pc", HSALITE_REGISTER_PC, 8 },
+		{ "exec", HSALITE_REGISTER_EXEC, 8 },
+		{ "vcc", HSALITE_REGISTER_VCC, 8 },
+		{ "m0", HSALITE_REGISTER_M0, 4 },
+		{ "status", HSALITE_REGISTER_STATUS, 4 },
+		{ "mode", HSALITE_REGISTER_MODE, 4 },
+		{ "trapsts", HSALITE_REGISTER_TRAPSTS, 4 },
+		{ "ttmp", HSALITE_REGISTER_TTMP, 0 },
+		{ "scc", HSALITE_REGISTER_SCC, 4 },
+		{ "state_priv", HSALITE_REGISTER_STATE_PRIV, 4 },
+		{ "excp_flag_priv", HSALITE_REGISTER_EXCP_FLAG_PRIV, 4 },
+		{ "excp_flag_user", HSALITE_REGISTER_EXCP_FLAG_USER, 4 },
+		{ "trap_ctrl", HSALITE_REGISTER_TRAP_CTRL, 4 },
+		{ "s", HSALITE_REGISTER_SGPR, 0 },
+		{ "v", HSALITE_REGISTER_VGPR, 0 },
 		{ "a", HSALITE_REGISTER_AGPR, 0 },
 	};
 	struct value value = { .kind = VALUE_REGISTER, .size = WORD_SIZE };
@@ -200,10 +210,6 @@ static struct value parse_register(struct parser *parser)
 		return (struct value){ .bits = parser->lane,
 				       .size = WORD_SIZE,
 				       .is_per_lane = true };
-	if (accept(parser, "scc")) {
-		value.register_kind = HSALITE_REGISTER_STATUS;
-		return (struct value){ .bits = value_read(&value) & 1, .size = WORD_SIZE };
-	}
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		if (!accept(parser, names[i].name))
 			continue;

@@ -141,7 +141,7 @@ static const struct {
 	{ "HIP_VISIBLE_DEVICES=", NOTE, "hides GPUs from HIP programs, though not from hsalite" },
 	{ "CUDA_VISIBLE_DEVICES=", NOTE, "hides AMD GPUs from HIP programs too" },
 	{ "GPU_DEVICE_ORDINAL=", NOTE, "hides GPUs from HIP and OpenCL programs" },
-	{ "HSA_OVERRIDE_GFX_VERSION", WARNING, "passes a GPU off as another, whose code may fail" },
+	{ "HSA_OVERRIDE_GFX_VERSION", NOTE, "lets a GPU take another's code, where that is safe" },
 	{ "HSA_XNACK=", NOTE, "decides which code fits a gfx9 GPU" },
 	{ "HSA_ENABLE_SDMA=", NOTE, "decides whether copy engines are used" },
 	{ "HSA_ENABLE_INTERRUPT=", NOTE, "decides whether waits sleep or spin" },

@@ -7,6 +7,7 @@
 #include "inputs.h"
 #include "target.h"
 
+#define HARDWARE_WORDS 16
 #define TTMP_COUNT 16
 #define SOME_PC UINT64_C(0x7f1234567890)
 
@@ -27,8 +28,7 @@ static void check_places(const struct saved_wave *wave, const struct area *area)
 	PROMISE(holds(area, wave->agprs, (size_t)wave->agpr_count * wave->lanes));
 	PROMISE(holds(area, wave->sgprs, wave->sgpr_count));
 	PROMISE(holds(area, wave->ttmps, TTMP_COUNT));
-	PROMISE(holds(area, wave->m0, 1) && holds(area, wave->mode, 1));
-	PROMISE(holds(area, wave->status, 1) && holds(area, wave->trap_status, 1));
+	PROMISE(holds(area, wave->m0, HARDWARE_WORDS + TTMP_COUNT));
 	PROMISE(holds(area, wave->raw_pc, 2) && holds(area, wave->exec, 2));
 	PROMISE(holds(area, wave->vcc, 2));
 	PROMISE(is_within(wave->lds, wave->lds_size, area->bytes, area->size));
@@ -40,7 +40,7 @@ static bool check_wave(const struct saved_wave *wave, void *area)
 	check_places(wave, area);
 	PROMISE(holds(area, saved_wave_debugger_words(wave), 2));
 	PROMISE(saved_wave_is_stopped(wave) || saved_wave_trap_id(wave) == 0);
-	PROMISE(saved_wave_ring_slot(wave) < 1U << RING_SLOT_WIDTH);
+	PROMISE(saved_wave_get(wave, registers_of(wave)->ring_slot) < 1U << RING_SLOT_WIDTH);
 	saved_wave_set_pc(wave, SOME_PC);
 	PROMISE(saved_wave_pc(wave) == SOME_PC);
 	saved_wave_release(wave);

@@ -15,7 +15,7 @@ test_every_family_names_every_member() {
 
 test_a_member_that_is_left_out_is_found() {
 	local member
-	for member in pairs_cus trap_handler gap_words ring_slot_shift controls_caches; do
+	for member in pairs_cus trap_handlers max_control_stack ring_slot controls_caches; do
 		sed "0,/^\t\.$member = /{//d}" "$repository/gpu/families.c" >families.c
 		expect_status 1 check_members families.c
 		expect_output "missing field '$member'"
@@ -23,9 +23,9 @@ test_a_member_that_is_left_out_is_found() {
 }
 
 test_a_row_that_lacks_a_column_does_not_build() {
-	sed '/"gfx906"/s/, false }/ }/' "$repository/gpu/processors.c" >processors.c
+	sed 's/, VEGA20 }/ }/' "$repository/gpu/processors.c" >processors.c
 	expect_status 1 cc -fsyntax-only "-I$repository" processors.c
-	expect_output runs_with_traps_off
+	expect_output traits
 }
 
 # assemble PROCESSOR INSTRUCTION: prints its one word.
@@ -37,7 +37,7 @@ assemble() {
 test_encodings_and_wave_sizes_are_those_of_llvm() {
 	local name wave_size end trap interrupt count=0
 	while read -r name wave_size end trap interrupt; do
-		[[ $name != gfx1153 ]] || continue # newer than LLVM 19
+		[[ $name != gfx115[34] && $name != gfx950 ]] || continue # newer than LLVM 19
 		expect_equal "$end $trap $interrupt" "$(assemble "$name" \
 			$'s_endpgm\ns_trap 0\ns_sendmsg sendmsg(MSG_INTERRUPT)' | xargs)"
 		expect_equal "$wave_size" "$(clang --target=amdgcn-amd-amdhsa "-mcpu=$name" \

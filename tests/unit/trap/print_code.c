@@ -7,9 +7,15 @@
 #include <string.h>
 
 /* The descriptors come first, and code is aligned like the image. */
-#define BLIT_CODE(kernels)                                       \
-	(const uint8_t *)(kernels).image + BLIT_IMAGE_ALIGNMENT, \
-		(kernels).size - BLIT_IMAGE_ALIGNMENT
+#define BLIT(family)                                                                            \
+	{ "blit-" #family, (const uint8_t *)blit_kernels_##family.image + BLIT_IMAGE_ALIGNMENT, \
+	  blit_kernels_##family.size - BLIT_IMAGE_ALIGNMENT }
+
+#define TRAP(name, handler) { name, (handler).code, (handler).size }
+#define TRAPS(family)                                                           \
+	TRAP("trap-" #family, trap_handlers_##family.usual),                    \
+		TRAP("trap-" #family "-direct", trap_handlers_##family.direct), \
+		TRAP("trap-" #family "-first", trap_handlers_##family.first_level)
 
 int main(int argc, char **argv)
 {
@@ -18,24 +24,8 @@ int main(int argc, char **argv)
 		const void *bytes;
 		size_t size;
 	} arrays[] = {
-		{ "trap-gfx9", trap_handler_gfx9.code, trap_handler_gfx9.size },
-		{ "trap-gfx94x", trap_handler_gfx94x.code, trap_handler_gfx94x.size },
-		{ "trap-gfx11", trap_handler_gfx11.code, trap_handler_gfx11.size },
-		{ "trap-gfx9-direct", trap_handler_gfx9_direct.code,
-		  trap_handler_gfx9_direct.size },
-		{ "trap-gfx94x-direct", trap_handler_gfx94x_direct.code,
-		  trap_handler_gfx94x_direct.size },
-		{ "trap-gfx11-direct", trap_handler_gfx11_direct.code,
-		  trap_handler_gfx11_direct.size },
-		{ "trap-gfx9-first", trap_handler_gfx9_first.code, trap_handler_gfx9_first.size },
-		{ "trap-gfx94x-first", trap_handler_gfx94x_first.code,
-		  trap_handler_gfx94x_first.size },
-		{ "trap-gfx11-first", trap_handler_gfx11_first.code,
-		  trap_handler_gfx11_first.size },
-		{ "blit-gfx9", BLIT_CODE(blit_kernels_gfx9) },
-		{ "blit-gfx90a", BLIT_CODE(blit_kernels_gfx90a) },
-		{ "blit-gfx942", BLIT_CODE(blit_kernels_gfx942) },
-		{ "blit-gfx11", BLIT_CODE(blit_kernels_gfx11) },
+		TRAPS(gfx9),  TRAPS(gfx94x), TRAPS(gfx103), TRAPS(gfx11), TRAPS(gfx12), BLIT(gfx9),
+		BLIT(gfx90a), BLIT(gfx942),  BLIT(gfx103),  BLIT(gfx11),  BLIT(gfx12),
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(arrays) / sizeof(arrays[0]); i++) {
