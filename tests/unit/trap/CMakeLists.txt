@@ -8,7 +8,7 @@ hsalite_host_test(disassembly
 hsalite_test_program(test-blit-kernels blit.c LIBRARIES hsalite-gpu sim-isa)
 hsalite_host_test(blit-kernels COMMAND test-blit-kernels)
 
-set(targets gfx906 gfx90a gfx942 gfx1102)
+set(targets gfx906 gfx90a gfx942 gfx1030 gfx1102 gfx1201)
 hsalite_test_program(test-trap-handlers handlers.c machine.c model.c LIBRARIES hsalite-gpu sim-isa)
 foreach(target IN LISTS targets)
   hsalite_host_test(model/${target} COMMAND test-trap-handlers ${target})
@@ -16,13 +16,13 @@ endforeach()
 hsalite_quick_tests("^model/" test-trap-handlers)
 
 hsalite_test_program(test-trap-variants variants.c machine.c model.c LIBRARIES hsalite-gpu sim-isa)
-foreach(target IN ITEMS gfx906 gfx942 gfx1102)
+foreach(target IN ITEMS gfx906 gfx942 gfx1030 gfx1102 gfx1201)
   hsalite_host_test(variants/${target} COMMAND test-trap-variants ${target})
 endforeach()
 
 if(HSALITE_TEST_LEVEL STREQUAL "full")
-  set(families gfx9 gfx94x gfx11)
-  set(their_targets gfx906 gfx942 gfx1102)
+  set(families gfx9 gfx94x gfx103 gfx11 gfx12)
+  set(their_targets gfx906 gfx942 gfx1030 gfx1102 gfx1201)
   foreach(family target IN ZIP_LISTS families their_targets)
     hsalite_host_test(mutants/${family} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/mutants.sh
       no_instruction_can_be_left_out $<TARGET_FILE:print-code> $<TARGET_FILE:test-trap-handlers>

@@ -195,7 +195,9 @@ int main(void)
 		{ .name = "gfx906", .kernels = &blit_kernels_gfx9 },
 		{ .name = "gfx90a", .kernels = &blit_kernels_gfx90a },
 		{ .name = "gfx942", .kernels = &blit_kernels_gfx942 },
+		{ .name = "gfx1030", .kernels = &blit_kernels_gfx103 },
 		{ .name = "gfx1102", .kernels = &blit_kernels_gfx11 },
+		{ .name = "gfx1201", .kernels = &blit_kernels_gfx12 },
 	};
 	int failures = 0;
 

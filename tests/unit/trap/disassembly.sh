@@ -49,29 +49,30 @@ expect_padding() {
 
 # shellcheck disable=SC2016 # the dollar signs are awk's
 check_handler() {
-	local writes='mov|and|andn2|and_not1|or|add|addc|min|lshl|bfe|cselect|bitset[01]|call|getreg'
+	local writes='mov|and|andn2|and_not1|or|add(_co)?(_ci)?|addc|min|lsh[lr]|bfe|cselect|bitset[01]|call|getreg'
 	writes+='|sendmsg_rtn'
-	local others='cmp|bitcmp[01]|branch|cbranch|nop|waitcnt|sendmsg|setreg|trap|rfe|code_end'
+	local others='cmp|bitcmp[01]|branch|cbranch|nop|wait(cnt)?|sendmsg|setreg|trap|rfe|code_end'
 	local reporting='^$'
 
 	if [[ $1 == *-direct || $1 == *-first ]]; then
 		writes+='|getpc'
-		reporting='^(s_(load|store|dcache_wb|sleep|endpgm)|v_(read|write)lane|global_store_addtid)'
+		reporting='^(s_(load|store|dcache_wb|sleep|endpgm)|v_(read|write)lane|global_store.*_addtid)'
 	fi
 	load "$@"
 	expect_none "uses memory and the vector unit only to report without the driver" \
 		"$(lines "\$1 !~ /^s_($writes|$others)(_|\$)/ && \$1 !~ /$reporting/")"
 	expect_none "waits for each store" \
-		"$(lines 'stored && !/^s_waitcnt( lgkmcnt\(0\)|_vscnt null, 0x0)$/
+		"$(lines 'stored && !/^s_wait(cnt lgkmcnt\(0\)|cnt_vscnt null, 0x0|_storecnt 0x0)$/
 			{ stored = /^(s|global)_store|^s_dcache_wb/ }')"
 	expect_none "writes only ttmps and what it restores" \
 		"$(lines "\$1 ~ /^s_($writes)_[bu][0-9]+\$/ && \$2 !~ /^(ttmp|m0\$|exec|vcc\$)/")"
 	expect_none "leaves a wait state between writing M0 and a message" \
 		"$(lines '$1 == "s_sendmsg" && written == "m0"; { written = $2 }')"
 	expect_none "waits for a message that borrows M0 or returns a value" \
-		"$(lines 'sent && $0 != "s_waitcnt lgkmcnt(0)"; { sent = /MSG_INTERRUPT|MSG_RTN/ }')"
-	expect_none "refreshes EXECZ and VCCZ before it restores STATUS" \
-		"$(lines '/^s_setreg.*STATUS/ && (older != "exec" || old != "vcc")
+		"$(lines 'sent && !/^s_wait(cnt lgkmcnt\(0\)|_kmcnt 0x0)$/
+			{ sent = /MSG_INTERRUPT|MSG_RTN/ }')"
+	expect_none "refreshes EXECZ and VCCZ before it restores SCC" \
+		"$(lines '/^s_setreg_b32.*(STATUS|STATE_PRIV)/ && (older != "exec" || old != "vcc")
 			{ older = old; old = $2 }')"
 	expect_none "leaves two wait states after writing a hardware register" \
 		"$(lines 'match($0, /HW_REG_[A-Z_]+/) {
@@ -80,6 +81,10 @@ check_handler() {
 				if (/^s_setreg/) ready[name] = clock + 3
 			}
 			{ clock += $1 == "s_nop" ? $2 + 1 : 1 }')"
+	# The simulator has no host traps on gfx12, so the model cannot see this.
+	[[ $1 != trap-gfx12* ]] || expect_none "clears the two flags of a host trap" \
+		"$(lines '/^s_setreg.*EXCP_FLAG_PRIV, (7|10), 1\), 0$/ { count++ }
+			END { if (count != 2) print count + 0 " of them" }')"
 }
 
 check_blit() {
@@ -94,6 +99,7 @@ if (($# == 3)); then
 fi
 
 gfx9=(gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c)
+gfx103=(gfx103{0..6})
 gfx11=(gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151)
 
 for variant in "" -direct -first; do
@@ -101,6 +107,10 @@ for variant in "" -direct -first; do
 	check_handler "trap-gfx94x$variant" gfx942 gfx940 gfx941
 	check_handler "trap-gfx11$variant" "${gfx11[@]}"
 	expect_padding s_code_end 196
+	check_handler "trap-gfx103$variant" "${gfx103[@]}"
+	expect_padding s_code_end 196
+	check_handler "trap-gfx12$variant" gfx1200 gfx1201
+	expect_padding s_code_end 388
 done
 
 # The padding that LLVM gives a code object: AMDGPUTargetStreamer.cpp, EmitCodeEnd().
@@ -110,4 +120,8 @@ expect_padding "s_nop 0" 1024
 check_blit blit-gfx942 gfx942
 expect_padding "s_nop 0" 1024
 check_blit blit-gfx11 "${gfx11[@]}"
+expect_padding s_code_end 384
+check_blit blit-gfx103 "${gfx103[@]}"
+expect_padding s_code_end 192
+check_blit blit-gfx12 gfx1200 gfx1201
 expect_padding s_code_end 384

@@ -19,10 +19,12 @@ static const struct subject {
 	const struct trap_handler *handler;
 	const struct abi *abi;
 } subjects[] = {
-	{ "gfx906", &trap_handler_gfx9, &abi_gfx9 },
-	{ "gfx90a", &trap_handler_gfx9, &abi_gfx9 },
-	{ "gfx942", &trap_handler_gfx94x, &abi_gfx94x },
-	{ "gfx1102", &trap_handler_gfx11, &abi_gfx11 },
+	{ "gfx906", &trap_handlers_gfx9.usual, &abi_gfx9 },
+	{ "gfx90a", &trap_handlers_gfx9.usual, &abi_gfx9 },
+	{ "gfx942", &trap_handlers_gfx94x.usual, &abi_gfx94x },
+	{ "gfx1030", &trap_handlers_gfx103.usual, &abi_gfx103 },
+	{ "gfx1102", &trap_handlers_gfx11.usual, &abi_gfx11 },
+	{ "gfx1201", &trap_handlers_gfx12.usual, &abi_gfx12 },
 };
 
 static const struct subject *subject;
@@ -55,10 +57,11 @@ static struct trap_state check(const struct trap_state *entry)
 	COMPARE(mode);
 	COMPARE(trapsts);
 	COMPARE(ib_sts);
+	COMPARE(sched_mode);
 	COMPARE(ttmp[4]);
 	COMPARE(ttmp[5]);
 	COMPARE(ttmp[6]);
-	if (subject->abi->parks || !peer) /* else nothing is kept in it */
+	if (subject->abi->parking_ttmp || !peer) /* else nothing is kept in it */
 		COMPARE(ttmp[7]);
 	COMPARE(ttmp[8]);
 	COMPARE(ttmp[9]);
@@ -117,7 +120,8 @@ static void a_second_stop_keeps_the_id_that_a_debugger_gave(void **state)
 	struct trap_state second = random_entry(subject->abi, 1, false);
 
 	(void)state;
-	first.ttmp[11] &= ~(1U << 31);
+	if (subject->abi->marking_ttmp)
+		first.ttmp[subject->abi->marking_ttmp] &= ~(1U << 31);
 	first = check(&first);
 	memcpy(&second.ttmp[6], &first.ttmp[6], 6 * sizeof(uint32_t));
 	second.ttmp[4] = 42;
@@ -142,7 +146,7 @@ static void a_wave_released_without_unparking_aborts(void **state)
 
 	/* The program's PC is lost by now, so unparking comes too late. */
 	again = machine_release(ours,
-				(uint64_t)(again.ttmp[11] >> 7 & 0xffff) << 32 | again.ttmp[7]);
+				(uint64_t)(again.ttmp[11] >> 7 & 0xffff) << 32 | again.ttmp[subject->abi->parking_ttmp]);
 	assert_int_equal(again.payload >> 10, 1);
 }
 
@@ -219,7 +223,7 @@ static int compare_with_model(void)
 	const struct CMUnitTest parking[] = { TEST(a_wave_released_without_unparking_aborts) };
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
-	if (subject->abi->parks)
+	if (subject->abi->parking_ttmp)
 		failures += cmocka_run_group_tests(parking, NULL, NULL);
 	return failures;
 }
@@ -239,6 +243,6 @@ int main(int argc, char **argv)
 	if (subject && argc == 3 && !strcmp(argv[2], "--peer"))
 		return compare_with_peer();
 	fprintf(stderr,
-		"usage: test-trap-handlers gfx906|gfx90a|gfx942|gfx1102 [--peer|--instead]\n");
+		"usage: test-trap-handlers gfx906|gfx90a|gfx942|gfx1030|gfx1102|gfx1201 [--peer|--instead]\n");
 	return 2;
 }

@@ -120,7 +120,7 @@ void machine_destroy(struct machine *machine)
 static bool is_parked(const struct machine *machine)
 {
 	uint64_t offset = machine->wave.pc - machine->core.traps.handler;
-	bool is_gfx11 = machine->core.target->instruction_set & GFX11;
+	bool is_gfx11 = machine->core.target->instruction_set & SINCE_11;
 
 	return offset < machine->handler->size &&
 	       machine->handler->code[offset / 4] == (is_gfx11 ? ABORT_GFX11 : ABORT_GFX9);
@@ -148,6 +148,7 @@ static struct trap_state run_to_return(struct machine *machine)
 		.mode = wave->mode,
 		.trapsts = wave->trap_status,
 		.ib_sts = wave->ib_status,
+		.sched_mode = wave->scheduling_mode,
 		.doorbell_reply = (uint32_t)machine->core.doorbell_reply,
 		.interrupts = machine->interrupts,
 		.payload = machine->payload,
@@ -180,6 +181,7 @@ struct trap_state machine_run_handler(struct machine *machine, const struct trap
 	wave->mode = entry->mode;
 	wave->trap_status = entry->trapsts;
 	wave->ib_status = entry->ib_sts;
+	wave->scheduling_mode = entry->sched_mode;
 	core->doorbell_reply = (uint64_t)random_bits() << 32 | entry->doorbell_reply;
 	core->doorbell_delay = random_bits() % 20;
 

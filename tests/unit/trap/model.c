@@ -10,6 +10,7 @@ enum {
 	STATUS_PRIV = BIT(5),
 	STATUS_HALT = BIT(13),
 	STATUS_SKIP_EXPORT = BIT(18),
+	STATUS_BARRIER_COMPLETE = BIT(30), /* where the simulator keeps gfx12's */
 	STATUS_NO_VGPRS = BIT(24),
 	STATUS_RUNNING = BIT(6) | BIT(16), /* TRAP_EN and VALID */
 	MEM_VIOL = BIT(8),
@@ -30,18 +31,30 @@ enum {
 	APERTURE_VIOLATION
 };
 
-const struct abi abi_gfx9 = { .parks = true, .saves_ib_sts = true, .first_level_ttmp = 11 };
+const struct abi abi_gfx9 = { .parking_ttmp = 7, .saves_ib_sts = true, .first_level_ttmp = 11 };
 
 const struct abi abi_gfx94x = {
 	.saves_ib_sts = true,
-	.marks_first_stop = true,
+	.marking_ttmp = 11,
 	.first_level_ttmp = 13,
 	.step_bits = BIT(23) | BIT(24) | BIT(25),
 	.host_trap_bits = BIT(22) | BIT(26),
 };
 
+const struct abi abi_gfx103 = { .first_level_ttmp = 11 };
+
 const struct abi abi_gfx11 = {
-	.parks = true,
+	.parking_ttmp = 7,
+	.may_lack_vgprs = true,
+	.first_level_ttmp = 11,
+	.step_bits = BIT(17) | BIT(18) | BIT(20),
+};
+
+const struct abi abi_gfx12 = {
+	.parking_ttmp = 10,
+	.marking_ttmp = 8,
+	.may_lack_vgprs = true,
+	.is_gfx12 = true,
 	.first_level_ttmp = 11,
 	.step_bits = BIT(17) | BIT(18) | BIT(20),
 };
@@ -100,7 +113,7 @@ struct trap_state random_entry(const struct abi *abi, unsigned trap_id, bool hos
 	entry.ttmp[1] |= random_bits() << 25;
 	entry.ttmp[12] =
 		STATUS_RUNNING | STATUS_PRIV | (random_bits() & (STATUS_SCC | STATUS_HALT));
-	if (!abi->saves_ib_sts)
+	if (abi->may_lack_vgprs)
 		entry.ttmp[12] |= random_bits() & STATUS_NO_VGPRS;
 	entry.ttmp[14] = entry.ttmp[15] = 0; /* the TMA */
 
@@ -113,6 +126,13 @@ struct trap_state random_entry(const struct abi *abi, unsigned trap_id, bool hos
 	if (host_trap)
 		entry.trapsts |= random_bits() & abi->host_trap_bits;
 	entry.doorbell_reply = random_or_extreme() >> 1;
+	if (abi->is_gfx12) {
+		entry.ttmp[1] &= 0x0c00ffff; /* SCHED_MODE and the PC */
+		set(&entry.ttmp[1], 31, 28, host_trap ? 0 : trap_id % 16);
+		entry.ttmp[12] = get(entry.ttmp[12], 0, 0) << 9 | get(entry.status, 13, 13) << 14;
+		/* Another wave may complete the barrier at any time. */
+		entry.status |= random_bits() & STATUS_BARRIER_COMPLETE;
+	}
 	return entry;
 }
 
@@ -131,12 +151,27 @@ static uint32_t error_codes(const struct trap_state *entry)
 	return codes;
 }
 
+static unsigned trap_id_of(const struct abi *abi, const struct trap_state *entry)
+{
+	return abi->is_gfx12 ? get(entry->ttmp[1], 31, 28) : get(entry->ttmp[1], 23, 16);
+}
+
+uint32_t program_status(const struct abi *abi, const struct trap_state *entry)
+{
+	return abi->is_gfx12 ? (entry->status & ~STATUS_SCC) | get(entry->ttmp[12], 9, 9)
+			     : entry->ttmp[12];
+}
+
 static bool stops(const struct abi *abi, const struct trap_state *entry)
 {
-	if (get(entry->ttmp[1], 24, 24))
+	bool needs_cause = abi->is_gfx12 ? !trap_id_of(abi, entry) : get(entry->ttmp[1], 24, 24);
+
+	if (needs_cause && abi->is_gfx12 && get(entry->mode, 11, 11))
+		return true;
+	if (needs_cause)
 		return error_codes(entry) || entry->trapsts & abi->step_bits ||
 		       (entry->trapsts & WATCH_BITS && get(entry->mode, 19, 19));
-	return get(entry->ttmp[1], 23, 16) != 3 || get(entry->ttmp[abi->first_level_ttmp], 23, 23);
+	return trap_id_of(abi, entry) != 3 || get(entry->ttmp[abi->first_level_ttmp], 23, 23);
 }
 
 static void stop(const struct abi *abi, struct trap_state *wave, unsigned trap_id, uint32_t codes)
@@ -144,30 +179,34 @@ static void stop(const struct abi *abi, struct trap_state *wave, unsigned trap_i
 	wave->interrupts = 1;
 	wave->payload = (codes ? codes : BIT(TRAP)) << 9 | get(wave->doorbell_reply, 9, 0);
 	set(&wave->ttmp[6], 30, 30, 1);
-	set(&wave->ttmp[6], 29, 29, get(wave->ttmp[12], 13, 13));
+	set(&wave->ttmp[6], 29, 29, get(wave->status, 13, 13));
 	set(&wave->ttmp[6], 28, 25, trap_id < 15 ? trap_id : 15);
-	wave->status |= STATUS_HALT | STATUS_SKIP_EXPORT;
-	if (abi->parks) {
-		wave->ttmp[7] = (uint32_t)wave->pc;
+	wave->status |= STATUS_HALT | (abi->is_gfx12 ? 0 : STATUS_SKIP_EXPORT);
+	if (abi->parking_ttmp) {
+		wave->ttmp[abi->parking_ttmp] = (uint32_t)wave->pc;
 		set(&wave->ttmp[11], 22, 7, wave->pc >> 32);
 		wave->pc = PARKED;
 	}
-	if (abi->marks_first_stop && !get(wave->ttmp[11], 31, 31)) {
+	if (abi->marking_ttmp && !get(wave->ttmp[abi->marking_ttmp], 31, 31)) {
 		wave->ttmp[4] = wave->ttmp[5] = 0;
 		set(&wave->ttmp[6], 31, 31, 0);
-		set(&wave->ttmp[11], 31, 31, 1);
+		set(&wave->ttmp[abi->marking_ttmp], 31, 31, 1);
 	}
 }
 
 struct trap_state expected_exit(const struct abi *abi, const struct trap_state *entry)
 {
 	struct trap_state wave = *entry;
-	unsigned trap_id = get(entry->ttmp[1], 23, 16);
+	unsigned trap_id = trap_id_of(abi, entry);
 	bool host_trap = get(entry->ttmp[1], 24, 24);
 	uint32_t codes = error_codes(entry);
 
 	wave.pc = (uint64_t)get(entry->ttmp[1], 15, 0) << 32 | entry->ttmp[0];
-	wave.status = entry->ttmp[12] & ~STATUS_PRIV;
+	wave.status = program_status(abi, entry) & ~STATUS_PRIV;
+	if (abi->is_gfx12) {
+		wave.sched_mode = get(entry->ttmp[1], 27, 26);
+		set(&wave.ttmp[11], 27, 26, wave.sched_mode);
+	}
 	if (abi->saves_ib_sts)
 		set(&wave.ib_sts, 20, 15, get(entry->ttmp[abi->first_level_ttmp], 31, 26));
 	if (host_trap)

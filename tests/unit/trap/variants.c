@@ -17,12 +17,14 @@
 
 static const struct subject {
 	const char *target;
-	const struct trap_handler *direct, *first_level;
+	const struct trap_handlers *handlers;
 	const struct abi *abi;
 } subjects[] = {
-	{ "gfx906", &trap_handler_gfx9_direct, &trap_handler_gfx9_first, &abi_gfx9 },
-	{ "gfx942", &trap_handler_gfx94x_direct, &trap_handler_gfx94x_first, &abi_gfx94x },
-	{ "gfx1102", &trap_handler_gfx11_direct, &trap_handler_gfx11_first, &abi_gfx11 },
+	{ "gfx906", &trap_handlers_gfx9, &abi_gfx9 },
+	{ "gfx942", &trap_handlers_gfx94x, &abi_gfx94x },
+	{ "gfx1030", &trap_handlers_gfx103, &abi_gfx103 },
+	{ "gfx1102", &trap_handlers_gfx11, &abi_gfx11 },
+	{ "gfx1201", &trap_handlers_gfx12, &abi_gfx12 },
 };
 
 static const struct subject *subject;
@@ -84,6 +86,7 @@ static void assert_same_program_state(const struct trap_state *actual,
 	assert_int_equal(actual->status, expected->status);
 	assert_int_equal(actual->trapsts, expected->trapsts);
 	assert_int_equal(actual->ib_sts, expected->ib_sts);
+	assert_int_equal(actual->sched_mode, expected->sched_mode);
 }
 
 static struct trap_state next_entry(unsigned i)
@@ -93,7 +96,7 @@ static struct trap_state next_entry(unsigned i)
 
 static void the_direct_handler_reports_and_halts(void **state)
 {
-	struct machine *machine = create(subject->direct);
+	struct machine *machine = create(&subject->handlers->direct);
 
 	(void)state;
 	for (unsigned i = 0; i < 20000; i++) {
@@ -104,7 +107,7 @@ static void the_direct_handler_reports_and_halts(void **state)
 		assert_same_program_state(&actual, &expected);
 		assert_memory_equal(&actual.ttmp[6], &expected.ttmp[6], sizeof(uint32_t));
 		assert_memory_equal(&actual.ttmp[8], &expected.ttmp[8], 3 * sizeof(uint32_t));
-		if (subject->abi->parks) {
+		if (subject->abi->parking_ttmp) {
 			assert_int_equal(actual.ttmp[7], expected.ttmp[7]);
 			assert_int_equal(actual.ttmp[11] & ~DEBUG_MODE, expected.ttmp[11]);
 		}
@@ -117,7 +120,11 @@ static struct trap_state as_from_hardware(struct trap_state entry)
 {
 	uint32_t *notes = &entry.ttmp[subject->abi->first_level_ttmp];
 
-	entry.status = entry.ttmp[12];
+	entry.status = program_status(subject->abi, &entry);
+	if (subject->abi->is_gfx12) {
+		entry.sched_mode = entry.ttmp[1] >> 26 & 3;
+		entry.ttmp[1] &= ~(3U << 26);
+	}
 	if (subject->abi->saves_ib_sts)
 		entry.ib_sts = *notes >> 26 << 15;
 	*notes = random_bits();
@@ -129,7 +136,7 @@ static struct trap_state as_from_hardware(struct trap_state entry)
 
 static void the_first_level_handler_reports_and_ends_when_told(void **state)
 {
-	struct machine *machine = create(subject->first_level);
+	struct machine *machine = create(&subject->handlers->first_level);
 
 	(void)state;
 	for (unsigned i = 0; i < 5000; i++) {
@@ -166,6 +173,6 @@ int main(int argc, char **argv)
 			subject = &subjects[i];
 	if (subject)
 		return cmocka_run_group_tests(tests, NULL, NULL);
-	fputs("usage: test-trap-variants gfx906|gfx942|gfx1102\n", stderr);
+	fputs("usage: test-trap-variants gfx906|gfx942|gfx1030|gfx1102|gfx1201\n", stderr);
 	return 2;
 }
