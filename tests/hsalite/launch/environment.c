@@ -53,7 +53,7 @@ static void a_mask_that_hides_every_gpu_says_why(void **state)
 static void an_override_relabels_only_its_own_generation(void **state)
 {
 	(void)state;
-	expect_with("HSA_OVERRIDE_GFX_VERSION=11.0.1", "1=" GFX906 " 2=gfx1101 3=gfx1101 .",
+	expect_with("HSA_OVERRIDE_GFX_VERSION=11.0.2", "1=" GFX906 " 2=gfx1102 3=gfx1102 .",
 		    "for the gfx906 of node 1");
 	expect_with("HSA_OVERRIDE_GFX_VERSION_2=' 11.0.0 '", "1=" GFX906 " 2=gfx1100 3=gfx1100 .",
 		    NULL);

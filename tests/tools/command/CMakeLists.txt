@@ -42,7 +42,7 @@ hsalite_test_program(tools-stale-buffer stale_buffer.c LIBRARIES hsalite)
 
 # Tests that start their own simulator
 
-foreach(name bandwidth doctor exec files info inspect limits observe readme results run text)
+foreach(name bandwidth chips doctor exec files info inspect limits observe readme results run text)
   hsalite_shell_tests(${name} ${name}.sh)
 endforeach()
 hsalite_unsanitized_tests("^(limits/|doctor/a_limited_address_space)"

@@ -93,7 +93,7 @@ test_a_card_that_the_driver_leaves_out_is_found() {
 
 test_stray_variables_are_named() {
 	HSA_OVERRIDE_GFX_VERSION=10.3.0 HIP_VISIBLE_DEVICES=$'\e1' HSA_TOOLS_LIB=x examine 0
-	expect_finding warning variables HSA_OVERRIDE_GFX_VERSION=10.3.0 "unset HSA_OVERRIDE_GFX_VERSION"
+	expect_finding note variables HSA_OVERRIDE_GFX_VERSION=10.3.0 "unset HSA_OVERRIDE_GFX_VERSION"
 	expect_finding warning runtime "gfx1030 code cannot run"
 	expect_finding note variables 'HIP_VISIBLE_DEVICES=\x1b1'
 	expect_finding warning runtime "ignoring HSA_TOOLS_LIB" "Unset it"
@@ -116,7 +116,7 @@ test_each_documented_variable_of_amds_runtime_is_noted_and_none_is_called_ignore
 test_an_override_is_said_to_relabel_only_if_its_node_is_a_gpu() {
 	HSA_OVERRIDE_GFX_VERSION_0=11.0.0 HSA_OVERRIDE_GFX_VERSION_1=11.0.0 examine 0 --gpu gfx1102
 	expect_finding warning runtime "HSA_OVERRIDE_GFX_VERSION_0, which names no GPU"
-	expect_finding warning variables "HSA_OVERRIDE_GFX_VERSION_1=11.0.0 passes"
+	expect_finding note variables "HSA_OVERRIDE_GFX_VERSION_1=11.0.0 lets"
 	expect_no_output VERSION_0
 }
 
