@@ -40,11 +40,42 @@ static void compare_field(const struct trap_state *entry, const char *name, uint
 			 name, actual, expected, entry->ttmp[1], entry->trapsts, entry->mode);
 }
 
-static struct trap_state check(const struct trap_state *entry)
+/*
+ * The gfx12 handler of ROCr 6.3.3 is older than SCHED_MODE, heeds neither the flag of a wave's end
+ * nor that of a step on its own, and leaves the unused bit of ttmp6 alone.
+ */
+static struct trap_state within_peers_reach(struct trap_state entry)
 {
+	const uint32_t sched_mode = 3U << 26, wave_end = 1U << 18, step = 1U << 20;
+
+	if (peer && subject->abi->is_gfx12) {
+		entry.ttmp[1] &= ~sched_mode;
+		entry.ttmp[11] &= ~sched_mode;
+		entry.ttmp[6] &= ~(1U << 31);
+		entry.trapsts &= ~(wave_end | step);
+	}
+	return entry;
+}
+
+/* It also adds TRAP beside other codes, and works in ttmp13. */
+static struct trap_state run_peer(const struct trap_state *entry)
+{
+	const uint32_t trap = 1U << 11;
+	struct trap_state exit = machine_run_handler(peer, entry);
+
+	if (subject->abi->is_gfx12) {
+		if ((exit.payload & ~trap) >> 10)
+			exit.payload &= ~trap;
+		exit.ttmp[13] = entry->ttmp[13];
+	}
+	return exit;
+}
+
+static struct trap_state check(const struct trap_state *given)
+{
+	const struct trap_state reachable = within_peers_reach(*given), *entry = &reachable;
 	struct trap_state actual = machine_run_handler(ours, entry);
-	struct trap_state expected =
-		peer ? machine_run_handler(peer, entry) : expected_exit(subject->abi, entry);
+	struct trap_state expected = peer ? run_peer(entry) : expected_exit(subject->abi, entry);
 
 #define COMPARE(field) compare_field(entry, #field, actual.field, expected.field)
 	COMPARE(interrupts);
@@ -145,8 +176,8 @@ static void a_wave_released_without_unparking_aborts(void **state)
 	assert_int_equal(again.pc, PARKED);
 
 	/* The program's PC is lost by now, so unparking comes too late. */
-	again = machine_release(ours,
-				(uint64_t)(again.ttmp[11] >> 7 & 0xffff) << 32 | again.ttmp[subject->abi->parking_ttmp]);
+	again = machine_release(ours, (uint64_t)(again.ttmp[11] >> 7 & 0xffff) << 32 |
+					      again.ttmp[subject->abi->parking_ttmp]);
 	assert_int_equal(again.payload >> 10, 1);
 }
 
