@@ -80,6 +80,7 @@ static void start_queue(struct queue *queue, struct create_queue_args *args)
 	doorbell_take(queue);
 	if (args->type == QUEUE_AQL) {
 		queue->aql = aql_create(queue);
+		scratch_connect(queue);
 	} else {
 		queue->sdma = sdma_create();
 		LOG("queue %u is on SDMA engine %u of GPU %u", queue->id, queue->sdma_engine,

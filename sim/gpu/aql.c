@@ -67,6 +67,8 @@ static void check_descriptor(struct queue *queue)
 			    queue->id, packets, queue->ring_bytes);
 	queue->aql->single_producer = aql_field(queue, QUEUE_TYPE) == QUEUE_SINGLE_PRODUCER;
 	queue->aql->checked = true;
+	/* ROCr sets its bit in caps after CREATE_QUEUE, so the first work counts as a connect. */
+	scratch_connect(queue);
 }
 
 static uint64_t slot_address(const struct queue *queue, uint64_t index)
@@ -128,15 +130,24 @@ static void listen(struct queue *queue)
 	}
 }
 
-/* The first packet whose slot is still needed. A debugger finds a wave's packet in the ring. */
+/*
+ * Whether the read index waits for the end of this dispatch. A debugger finds a wave's packet in
+ * the ring, and a runtime that reclaims scratch frees it once the index has passed its last user.
+ */
+bool aql_keeps_slot(const struct aql *aql, const struct flight *flight)
+{
+	return flight->reads_its_slot || process->debugger.attached || varies(VARY_LATE_INDEX) ||
+	       (aql->async_reclaim && flight->packet.private_bytes);
+}
+
+/* The first packet whose slot is still needed. */
 static uint64_t first_kept(const struct aql *aql)
 {
-	bool until_done = process->debugger.attached || varies(VARY_LATE_INDEX);
 	uint64_t first = aql->next;
 
 	for (const struct flight *f = aql->flights; f < aql->flights + MOST_IN_FLIGHT; f++)
 		if (f->state != FLIGHT_NONE && f->launch.dispatch_id < first &&
-		    (f->reads_its_slot || f->state == FLIGHT_HELD || until_done))
+		    (f->state == FLIGHT_HELD || aql_keeps_slot(aql, f)))
 			first = f->launch.dispatch_id;
 	return first;
 }

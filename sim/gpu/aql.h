@@ -54,6 +54,10 @@ struct aql {
 	struct isa_scratch kept_scratch;
 	bool kept_scratch_lost;
 
+	/* As of the last connect. The index counts only with async_reclaim. */
+	bool async_reclaim;
+	uint64_t scratch_max_use_index;
+
 	unsigned in_flight;
 	struct flight flights[MOST_IN_FLIGHT];
 };
@@ -66,6 +70,7 @@ struct aql {
 struct aql *aql_create(const struct queue *queue);
 enum turn aql_turn(struct queue *queue);
 uint32_t aql_field(const struct queue *queue, unsigned offset);
+bool aql_keeps_slot(const struct aql *aql, const struct flight *flight);
 void aql_publish_index(struct queue *queue, bool promptly);
 void aql_complete(struct queue *queue, const struct packet *packet, uint64_t index,
 		  uint64_t start_ticks);
@@ -76,6 +81,7 @@ bool dispatch_start(struct queue *queue, const struct packet *packet, uint64_t a
 bool dispatch_advance(struct queue *queue);
 
 /* scratch.c */
+void scratch_connect(struct queue *queue);
 bool scratch_provide(struct queue *queue, const struct packet *packet,
 		     const struct kernel_descriptor *kernel, struct flight *flight);
 void scratch_return(struct queue *queue);

@@ -70,7 +70,7 @@ static bool launch(struct queue *queue, struct flight *flight)
 	status = isa_dispatch(queue->waves, &flight->launch);
 	if (status != ISA_LAUNCHED)
 		return reject(queue, flight, status);
-	if (!flight->reads_its_slot && !varies(VARY_LATE_INDEX) && !process->debugger.attached)
+	if (!aql_keeps_slot(queue->aql, flight))
 		EXPLAIN_ONCE(RULE_READ_INDEX,
 			     AT_PACKET "its slot is free, and its waves have just started",
 			     queue->id, flight->launch.dispatch_id);

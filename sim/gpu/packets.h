@@ -82,6 +82,7 @@ enum {
 enum {
 	QUEUE_TYPE = 0x00,
 	QUEUE_SIZE = 0x18,
+	QUEUE_CAPS = 0x28,
 	QUEUE_WRITE_INDEX = 0x38,
 	QUEUE_GROUP_APERTURE = 0x40,
 	QUEUE_PRIVATE_APERTURE = 0x44,
@@ -94,6 +95,17 @@ enum {
 	QUEUE_SCRATCH_BASE = 0xa0,
 	QUEUE_PROPERTIES = 0xb4,
 	QUEUE_INACTIVE_SIGNAL = 0xc0,
+};
+
+/* What amd_queue_v2_t adds, and the bits of caps that announce it (ROCr, amd_hsa_queue.h). */
+enum {
+	QUEUE_SCRATCH_MAX_USE = 0xb8,
+	QUEUE_SCRATCH_LAST_USED = 0x100,
+	LAST_USED_BYTES_PER_XCC = 16
+};
+enum {
+	CAPS_CP_ASYNC_RECLAIM = 1 << 0,
+	CAPS_SW_ASYNC_RECLAIM = 1 << 1
 };
 
 enum {

@@ -6,6 +6,9 @@
  * The firmware works from a copy of those fields, as that file says, and so a runtime cannot take
  * scratch away by changing them. The copy ends with a request, with the return of single-use
  * scratch, and when the queue is connected anew.
+ *
+ * With asynchronous reclaim, the firmware notes the last packet that used scratch. The runtime
+ * suspends the queue, makes that index the limit, resumes, and waits for the read index to pass it.
  */
 #include "gpu/aql.h"
 #include "gpu/vm.h"
@@ -144,6 +147,30 @@ static void use_kept_scratch(const struct queue *queue, struct isa_scratch *scra
 		check_mapped(queue, scratch);
 }
 
+static bool is_past_max_use(const struct aql *aql)
+{
+	return aql->async_reclaim && aql->next > aql->scratch_max_use_index;
+}
+
+/* Every XCC takes part in every dispatch here, so all have the same index. */
+static bool note_last_use(const struct queue *queue)
+{
+	const struct aql *aql = queue->aql;
+	uint64_t address = aql->descriptor + QUEUE_SCRATCH_LAST_USED;
+
+	if (!aql->async_reclaim)
+		return true;
+	for (uint64_t xcc = 0; xcc < queue->device->gpu->xccs; xcc++) {
+		_Atomic uint64_t *last_used =
+			queue_qword(queue, address + xcc * LAST_USED_BYTES_PER_XCC, ISA_WRITE);
+
+		if (!last_used)
+			return false;
+		*last_used = aql->next;
+	}
+	return true;
+}
+
 bool scratch_provide(struct queue *queue, const struct packet *packet,
 		     const struct kernel_descriptor *kernel, struct flight *flight)
 {
@@ -164,9 +191,14 @@ bool scratch_provide(struct queue *queue, const struct packet *packet,
 	flight->returns_scratch = aql_field(queue, QUEUE_PROPERTIES) & QUEUE_SCRATCH_ONCE;
 	if (flight->returns_scratch && queue->aql->in_flight)
 		return false;
+	if (is_past_max_use(queue->aql)) {
+		if (!queue->aql->in_flight)
+			ask(queue, needed, 0, wave32);
+		return false;
+	}
 	if (needed <= queue->aql->kept_scratch.wave_bytes) {
 		use_kept_scratch(queue, &flight->launch.scratch);
-		return true;
+		return note_last_use(queue);
 	}
 	/* The runtime hands the old block on at once, so its waves must be gone. */
 	if (needed > wave_bytes_of(queue, tmpring) && queue->aql->in_flight)
@@ -178,7 +210,27 @@ bool scratch_provide(struct queue *queue, const struct packet *packet,
 	decode(queue, tmpring, &flight->launch.scratch);
 	queue->aql->kept_scratch = flight->launch.scratch;
 	queue->aql->kept_scratch_lost = false;
-	return true;
+	return note_last_use(queue);
+}
+
+/* Fields that are not mapped are left alone here. They fault when the queue gets work. */
+void scratch_connect(struct queue *queue)
+{
+	struct aql *aql = queue->aql;
+	uint32_t least = queue->device->target->reclaim_firmware;
+	_Atomic uint32_t *caps;
+	struct reach reach;
+
+	if (!least || queue->device->gpu->firmware < least || !queue_is_active(queue) ||
+	    !vm_translate(queue->device, aql->descriptor + QUEUE_CAPS, ISA_WRITE, &reach))
+		return;
+	caps = queue_dword(queue, aql->descriptor + QUEUE_CAPS, ISA_WRITE);
+	aql->async_reclaim =
+		caps && (atomic_fetch_or(caps, CAPS_CP_ASYNC_RECLAIM) & CAPS_SW_ASYNC_RECLAIM);
+	if (aql->async_reclaim)
+		aql->scratch_max_use_index = aql_field(queue, QUEUE_SCRATCH_MAX_USE) |
+					     (uint64_t)aql_field(queue, QUEUE_SCRATCH_MAX_USE + 4)
+						     << 32;
 }
 
 void scratch_return(struct queue *queue)
@@ -201,6 +253,7 @@ bool scratch_is_settled(struct queue *queue)
 		    ? value == 0
 		    : !(aql_field(queue, QUEUE_PROPERTIES) & QUEUE_SCRATCH_ONCE)) {
 		aql->scratch = SCRATCH_SETTLED;
+		scratch_connect(queue); /* ROCr lifts the limit with its answer. */
 		return true;
 	}
 	/* A runtime that has put a value of its own there has heard, and may take its time. */
@@ -230,6 +283,7 @@ static void check_waves(const struct queue *queue)
 void scratch_reconnect(struct queue *queue)
 {
 	queue->aql->kept_scratch.wave_bytes = 0;
+	scratch_connect(queue);
 	check_waves(queue);
 }
 

@@ -119,7 +119,7 @@ const struct target targets[] = {
 	  .runs = true, .vgpr_bytes_per_unit = 0x80000, .clock_khz = 100000, .sdma_count_bits = 30,
 	  .barrier_value = true, .switches_xnack = true, .never_caches_system = true,
 	  .debugs_per_process = true, .traps_at_wave_ends = true, .resets_queues = true,
-	  .has_xgmi = true, .gws_is_formality = true,
+	  .has_xgmi = true, .gws_is_formality = true, .reclaim_firmware = 177,
 	  .card = { .device_id = 0x74a1, .revision = 0x00, .compute_units = 304, .engines = 32,
 		    .units_per_array = 10, .waves_per_simd = 8, .xccs = 8, .engine_mhz = 2100,
 		    .memory_mhz = 1300, .memory_bits = 8192, .vram_mib = 196592,

@@ -62,6 +62,8 @@ struct target {
 	bool resets_queues;	  /* one at a time, in Linux 7.3 (kfd_topology_set_capabilities) */
 	bool gws_is_formality;	  /* it only marks the queue (amdkfd, pqm_set_gws) */
 	bool never_caches_system; /* gmc_v9_0_get_coherence_flags */
+	/* The least firmware with asynchronous scratch reclaim, or 0 (ROCr, amd_gpu_agent.h). */
+	uint32_t reclaim_firmware;
 	uint32_t old_device_ids[2]; /* first and last; old kernels give no gfx_target_version */
 
 	/* The card that stands for the target. */

@@ -32,6 +32,12 @@ test_single_use_scratch_holds_the_queue_until_it_is_taken_back() {
 	works single_use_scratch --gpu gfx906
 }
 
+test_scratch_is_reclaimed_asynchronously_if_both_sides_can() {
+	works scratch_reclaimed_asynchronously --gpu gfx942
+	works reclaim_needs_both_bits --gpu gfx942
+	works reclaim_needs_both_bits --gpu gfx906
+}
+
 test_timestamps_come_from_the_gpus_clock() {
 	works timestamps
 }
