@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define RUN_LANES 32
+#define UNIT_LDS_BYTES 65536
 #define PREFETCH_DISTANCE 512
 #define ADDRESS_BITS 48 /* above them an address repeats its top bit, or is in no aperture */
 
@@ -248,6 +249,20 @@ void store_lanes(struct core *core, const struct instruction *in, const struct p
 	move_lanes(core, in, places, size, rows, ISA_WRITE);
 }
 
+/*
+ * rocBLAS clears its sums by reading from beyond any LDS, and if alpha is zero it uses them without
+ * a wait. Such a read fetches nothing, so the s_waitcnt rule lets it pass.
+ */
+static bool only_clears(const struct instruction *in, const struct places *places)
+{
+	if (in->opcode->format != DS || (in->opcode->flags & TWO_ADDRESSES))
+		return false;
+	FOR_EACH_LANE(places->lanes)
+		if (places->addresses[lane] < UNIT_LDS_BYTES)
+			return false;
+	return places->lanes;
+}
+
 /* A flat access counts on both counters, but its result waits only for where its lanes went. */
 void finish_access(struct core *core, const struct instruction *in,
 		   const struct destinations *destinations)
@@ -268,6 +283,6 @@ void finish_access(struct core *core, const struct instruction *in,
 	for (unsigned i = 0; i < destinations->count; i++)
 		reached[destinations->spaces[i].in_lds ? COUNTER_LGKM : COUNTER_VM] = true;
 	for (enum counter counter = 0; result.count && counter < COUNTERS; counter++)
-		if (reached[counter])
+		if (reached[counter] && !only_clears(in, destinations->spaces))
 			expect_result(core->wave, in, result, counter, false);
 }

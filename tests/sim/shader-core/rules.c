@@ -69,6 +69,13 @@ static void a_register_is_out_of_bounds_until_its_load_is_waited_for(void **stat
 		  LOAD_V1
 		  "global_store_dword v9, v0, s[0:1]\n s_waitcnt vmcnt(1)\n v_mov_b32 v3, v1",
 		  "reads v1" },
+		/* A read from beyond any LDS only clears its registers, unless one lane is inside.
+		 */
+		{ "gfx942", "v_mov_b32 v9, 0xf00000\n ds_read_b64 v[2:3], v9\n v_mov_b32 v4, v2",
+		  NULL },
+		{ "gfx942",
+		  "v_mul_u32_u24 v9, 0xf000, v0\n v_sub_u32 v9, 0x1d1000, v9\n ds_read_b64 v[2:3], v9\n v_mov_b32 v4, v2",
+		  "reads v2" },
 		/* Scalar loads return in any order, and those from LDS in order. */
 		{ "gfx906",
 		  "s_load_dword s8, s[0:1], 0\n s_load_dword s9, s[0:1], 0\n s_waitcnt lgkmcnt(1)\n s_mov_b32 s3, s8",
