@@ -11,6 +11,7 @@
 #include "isa/target.h"
 
 #define REMEMBERED_SPANS 8
+#define MAX_LDS_BYTES 65536 /* of one work-group */
 
 struct code_cache;
 struct gws;

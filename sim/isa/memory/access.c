@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define RUN_LANES 32
-#define UNIT_LDS_BYTES 65536
 #define PREFETCH_DISTANCE 512
 #define ADDRESS_BITS 48 /* above them an address repeats its top bit, or is in no aperture */
 
@@ -258,7 +257,7 @@ static bool only_clears(const struct instruction *in, const struct places *place
 	if (in->opcode->format != DS || (in->opcode->flags & TWO_ADDRESSES))
 		return false;
 	FOR_EACH_LANE(places->lanes)
-		if (places->addresses[lane] < UNIT_LDS_BYTES)
+		if (places->addresses[lane] < MAX_LDS_BYTES)
 			return false;
 	return places->lanes;
 }

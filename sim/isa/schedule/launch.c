@@ -6,7 +6,6 @@
 #include <assert.h>
 #include <string.h>
 
-#define MAX_LDS_BYTES 65536
 #define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of gfx11 */
 #define MAX_GFX9_SGPR_SLOTS 112
 #define ITEM_ID_BITS 10
