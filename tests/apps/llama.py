@@ -15,7 +15,10 @@ MODEL_WRITER = PROGRAMS / "write_model.py"
 TOKENS = 16
 PRODUCTS = 15  # of matrices for each token: seven in each layer, and the output
 QUANTISATIONS = ("F16", "Q8_0", "Q4_K_M")
-COMPLETION = ["llama-completion", "-p", "hello", "-n", str(TOKENS), "--temp", "0", "-no-cnv",
+# The CPU and the GPU quantise activations differently, which moves a logit of Q4_K_M by about 0.03.
+# After this prompt the CPU's best token always leads by 0.05 there, so that noise decides nothing.
+PROMPT = "hello10"
+COMPLETION = ["llama-completion", "-p", PROMPT, "-n", str(TOKENS), "--temp", "0", "-no-cnv",
               "--no-warmup", "-c", "256", "-t", "1"]
 
 OPERATIONS = "/usr/libexec/x86_64-linux-gnu/llama.cpp-tests/test-backend-ops"
