@@ -26,11 +26,12 @@ static unsigned unnamed_blocks(const struct form *form)
 struct form form_named(const char *target, const char *name)
 {
 	struct form form = { .target = target, .name = name, .blocks = 1 };
-	char *rest = strchr(name + 2, '_') + 1;
+	const char *result_type = strchr(name + 2, '_') + 1;
+	char *rest;
 
 	form.is_sparse = strstr(name, "smfmac");
-	form.d = format_named(rest);
-	form.order = strtoul(rest + 4, &rest, 10);
+	form.d = format_named(result_type);
+	form.order = strtoul(result_type + 4, &rest, 10);
 	assert_int_equal(strtoul(rest + 1, &rest, 10), form.order);
 	form.depth = strtoul(rest + 1, &rest, 10);
 	if (*rest != '_') {

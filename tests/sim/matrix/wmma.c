@@ -2,13 +2,14 @@
  * gfx11's WMMA against a Radeon Pro W7900, and against loops over one element at a time. For floats
  * those take the step of v_dot2, which has captures of its own.
  */
-#include "isa/execute/dot.h"
-
 #include <stdio.h>
 
 #include "sim/matrix/bench.h"
 #include "sim/matrix/formats.h"
 #include "sim/matrix/wmma_captures.h"
+
+/* After cmocka 2's header, one of whose attributes gcc would mistake for the type `none`. */
+#include "isa/execute/dot.h"
 
 #define ORDER 16
 #define A_VGPR 0
