@@ -47,14 +47,17 @@ def prepare(shop: Workshop) -> None:
 
 
 def test_tokens(run: Run) -> None:
-    for kind in filter(run.wants, QUANTISATIONS):
-        dispatches = run.logs / f"{kind}.json"
-        process = run.execute(kind, [*COMPLETION, "-m", run.files / f"{kind}.gguf", "-ngl", "99"],
-                              simulator=["--stats", str(dispatches)])
-        run.judge(kind, process, (run.files / f"{kind}.txt").read_text())
+    # llama.cpp has kernels that need PCIe atomics, and never launches them.
+    for case in filter(run.wants, (*QUANTISATIONS, "Q8_0-no-atomics")):
+        kind, _, without_atomics = case.partition("-")
+        dispatches = run.logs / f"{case}.json"
+        process = run.execute(case, [*COMPLETION, "-m", run.files / f"{kind}.gguf", "-ngl", "99"],
+                              simulator=["--stats", str(dispatches),
+                                         *(["--no-pcie-atomics"] if without_atomics else [])])
+        run.judge(case, process, (run.files / f"{kind}.txt").read_text())
         # Without a GPU, llama.cpp would give the right answer from the CPU.
         if process.status == 0 and len(dispatches.read_text().splitlines()) < TOKENS * PRODUCTS:
-            run.fail(kind, f"the GPU ran too few kernels for the work ({dispatches.name})")
+            run.fail(case, f"the GPU ran too few kernels for the work ({dispatches.name})")
 
 
 def size_of(case: str) -> int:
