@@ -9,7 +9,7 @@ shopt -s inherit_errexit
 repository=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 
 # The user's own settings must not reach the programs under test.
-unset HSALITE_BUILD_DIR HSALITE_PEERS HSALITE_DEVICE_LIBS
+unset HSALITE_BUILD_DIR HSALITE_PEERS HSALITE_ROOTS HSALITE_DEVICE_LIBS
 
 # shellcheck source=tests/llvm.sh
 source "$repository/tests/llvm.sh"

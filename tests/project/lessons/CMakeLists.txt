@@ -6,6 +6,8 @@ hsalite_shell_tests(pages pages.sh)
 # What a lesson cannot do without. Its page says so.
 set(needs_atomics 00-hello 09-printf)
 set(needs_debug_mode 10-traps 11-debugger)
+# With a GPU named, these show addresses in the code that clang 19 generates.
+set(needs_llvm_19 10-traps 11-debugger)
 
 function(lesson_tests page)
   cmake_path(GET page PARENT_PATH folder)
@@ -21,7 +23,7 @@ function(lesson_tests page)
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
   file(STRINGS ${page} named_gpus REGEX "^\\$ .*(hsalite-sim|--gpu)")
-  if(named_gpus)
+  if(named_gpus AND (HSALITE_LLVM_VERSION EQUAL 19 OR NOT lesson IN_LIST needs_llvm_19))
     hsalite_host_test(${lesson}/named-gpus COMMAND ${check} named-gpu ${page})
   endif()
 endfunction()

@@ -49,7 +49,7 @@ test_every_option_is_in_the_synopsis_or_has_an_entry() {
 	list_commands
 	for command in "${commands[@]}"; do
 		render "$(page_of "$1" "$command")" 1000 >page
-		sed -nE '/^SYNOPSIS/,/^$/p; /^OPTIONS/,/^[A-Z]/{/^ {7}-/p}' page >options
+		sed -nE '/^SYNOPSIS/,/^$/p; /^OPTIONS/,/^[A-Z]/{/^ {5,7}-/p}' page >options
 		for option in $(options_of "$command"); do
 			grep -qE -- "[ []$option([^[:alnum:]-]|$)" options ||
 				failed "the page of $command lacks $option"

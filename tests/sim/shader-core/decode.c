@@ -240,6 +240,9 @@ static void names_and_lengths_agree_with_llvm(void **state)
 	unsigned disagreements = 0;
 
 	(void)state;
+	if (LLVM_VERSION != 19)
+		skip_because(
+			"the opcode tables have LLVM 19's names, and the probes suit its llvm-mc");
 	for (unsigned i = 0; i < COUNT_OF(all_targets); i++) {
 		memset(&survey, 0, sizeof(survey));
 		survey.target = all_targets[i];

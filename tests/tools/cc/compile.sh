@@ -69,8 +69,13 @@ test_opencl_printf_that_the_compiler_gets_wrong_is_warned_of() {
 		}
 	END
 	expect_status 0 "$cc" k.cl -o out.co
-	expect_output 'k.cl: printf("%s %d\n")' 'end of "four"' 'end of "a, \n"' 'each %F and %A'
-	expect_equal "$(grep -c 'wrong line' <<<"$output")" 3
+	expect_output 'k.cl: printf("%s %d\n")' 'end of "four"' 'end of "a, \n"'
+	if (($(llvm_version) < 21)); then
+		expect_output 'each %F and %A'
+		expect_equal "$(grep -c 'wrong line' <<<"$output")" 3
+	else
+		expect_equal "$(grep -c 'wrong line' <<<"$output")" 2
+	fi
 	expect_no_output right
 }
 

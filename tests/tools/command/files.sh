@@ -155,7 +155,9 @@ test_a_name_that_explodes_when_demangled_stays_mangled() {
 
 test_a_hidden_kernel_is_explained() {
 	echo '__attribute__((amdgpu_kernel, visibility("hidden"))) void shy(void) {}' >hidden.c
-	hsalite-cc -nogpulib hidden.c -o hidden.co
+	# clang 21 exports every kernel, whatever its visibility.
+	echo '{ local: shy*; };' >hidden.map
+	hsalite-cc -nogpulib -Wl,--version-script=hidden.map hidden.c -o hidden.co
 	expect_refusal 1 hsalite inspect hidden.co shy
 	expect_output "does not export it"
 }

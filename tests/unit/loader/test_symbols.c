@@ -59,7 +59,13 @@ static void a_stripped_object_has_the_same_symbols(void **state)
 
 static void local_and_undefined_symbols_are_not_listed(void **state)
 {
-	static const char *const names[] = { "hidden_variable", "hidden_kernel.kd", "imported" };
+	static const char *const names[] = {
+		"hidden_variable",
+		"imported",
+#if LLVM_VERSION < 21 /* which exports every kernel */
+		"hidden_kernel.kd",
+#endif
+	};
 	struct file file = read_file(PLAIN);
 	const struct code_object *object = open_file(file);
 

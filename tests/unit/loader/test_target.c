@@ -30,6 +30,9 @@ static void every_processor_that_llvm_knows_is_named_with_its_features(void **st
 
 		assert_string_equal(target_name(&target).text, name);
 		assert_ptr_equal(processor_find(name), target.processor);
+		/* LLVM 21 has only begun this one, and does not yet give it xnack. */
+		if (LLVM_VERSION == 21 && strcmp(name, "gfx1250") == 0)
+			continue;
 		assert_int_equal(target.processor->has_xnack, (flags & 0x300) != 0);
 		assert_int_equal(target.processor->has_sramecc, (flags & 0xc00) != 0);
 		assert_int_equal(target.generic_version, flags >> 24);

@@ -1,5 +1,7 @@
-hsalite_host_test(arrays-are-current
-  COMMAND ${PROJECT_SOURCE_DIR}/scripts/generate-arrays --check)
+if(HSALITE_LLVM_VERSION EQUAL 19) # another would generate other code
+  hsalite_host_test(arrays-are-current
+    COMMAND ${PROJECT_SOURCE_DIR}/scripts/generate-arrays --check)
+endif()
 
 hsalite_test_program(print-code print_code.c LIBRARIES hsalite-gpu)
 hsalite_host_test(disassembly

@@ -6,6 +6,8 @@ shopt -s inherit_errexit
 # shellcheck source=tests/llvm.sh
 source "$(dirname -- "$0")/../../llvm.sh"
 print_code=$1
+gfx94x=(gfx942)
+(($(llvm_version) > 19)) || gfx94x+=(gfx940 gfx941) # which later ones have dropped
 
 # disassemble ARRAY PROCESSOR, with any complaint of LLVM's among the instructions.
 disassemble() {
@@ -98,7 +100,7 @@ gfx11=(gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151)
 
 for variant in "" -direct -first; do
 	check_handler "trap-gfx9$variant" "${gfx9[@]}" gfx90a
-	check_handler "trap-gfx94x$variant" gfx942 gfx940 gfx941
+	check_handler "trap-gfx94x$variant" "${gfx94x[@]}"
 	check_handler "trap-gfx11$variant" "${gfx11[@]}"
 	expect_padding s_code_end 196
 done
