@@ -79,7 +79,9 @@ def test_common(run: Run) -> None:
         test_fault(run, case)
     if run.wants(case := "hello"):
         run.judge(case, run.execute(case, [run.files / "hello"]), SUMS, *GREETINGS)
-    test_without_atomics(run)
+    # gfx942 caches no host memory, so even buffered printf needs atomics. No MI300 lacks them.
+    if run.gpu != "gfx942":
+        test_without_atomics(run)
 
 
 def test_all(run: Run) -> None:
