@@ -39,8 +39,9 @@ if(HSALITE_WITH_PEERS)
   list(APPEND runtimes rocr)
 endif()
 
+# Some of these ask about the link's atomics, as HIP does, and yet skip no kernel.
 set(hsalite_environment
-  HSALITE_TEST_RUNTIME=hsalite LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib/hsalite)
+  HSALITE_TEST_RUNTIME=hsalite LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib/hsalite HSALITE_STRICT=0)
 # ROCr finds the symbols of a stripped object only with LOADER_USE_DYNSYM.
 set(rocr_environment
   HSALITE_TEST_RUNTIME=rocr LD_LIBRARY_PATH=${HSALITE_PEERS}/lib LOADER_USE_DYNSYM=1)

@@ -5,6 +5,7 @@
 # only one of them prints must match a pattern in differences.txt.
 set -euo pipefail
 export LC_ALL=C
+export HSALITE_STRICT=0 # the program asks about the link's atomics, as HIP does, and skips no kernel
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
