@@ -10,7 +10,7 @@ PACKAGE = "libhsa-runtime64-tests"
 FOLDER = f"/usr/libexec/rocm/{PACKAGE}"
 PROGRAM = f"{FOLDER}/rocrtst64"
 # These give the runtime wrong input on purpose, of which hsalite may speak.
-NEGATIVE = "rocrtstNeg."
+NEGATIVE = ("rocrtstNeg.", "rocrtstFunc.Max_Reference_Count")
 # A test that finds one of these features absent says so, and then counts as passed.
 SKIP = re.compile(r"(SVM is|Virtual Memory API) not supported.*")
 
