@@ -11,11 +11,17 @@ from row import PROGRAMS, Row, Workshop, pick
 from run import Process, Run, Verdict
 
 GPUS = ("gfx906", "gfx90a", "gfx1100")
+# Debian has no code for gfx1151, which takes that for gfx1100, nor any that gfx1201 could take.
+TOKEN_GPUS = (*GPUS, "gfx1030", "gfx1151")
+OVERRIDES = {"gfx1151": ["HSA_OVERRIDE_GFX_VERSION=11.0.0"]}
 MODEL_WRITER = PROGRAMS / "write_model.py"
 TOKENS = 16
 PRODUCTS = 15  # of matrices for each token: seven in each layer, and the output
 QUANTISATIONS = ("F16", "Q8_0", "Q4_K_M")
-COMPLETION = ["llama-completion", "-p", "hello", "-n", str(TOKENS), "--temp", "0", "-no-cnv",
+# The CPU and the GPU quantise activations differently, which moves a logit of Q4_K_M by about 0.03.
+# After this prompt the CPU's best token always leads by 0.05 there, so that noise decides nothing.
+PROMPT = "hello10"
+COMPLETION = ["llama-completion", "-p", PROMPT, "-n", str(TOKENS), "--temp", "0", "-no-cnv",
               "--no-warmup", "-c", "256", "-t", "1"]
 
 OPERATIONS = "/usr/libexec/x86_64-linux-gnu/llama.cpp-tests/test-backend-ops"
@@ -44,14 +50,18 @@ def prepare(shop: Workshop) -> None:
 
 
 def test_tokens(run: Run) -> None:
-    for kind in filter(run.wants, QUANTISATIONS):
-        dispatches = run.logs / f"{kind}.json"
-        process = run.execute(kind, [*COMPLETION, "-m", run.files / f"{kind}.gguf", "-ngl", "99"],
-                              simulator=["--stats", str(dispatches)])
-        run.judge(kind, process, (run.files / f"{kind}.txt").read_text())
+    # llama.cpp has kernels that need PCIe atomics, and never launches them.
+    for case in filter(run.wants, (*QUANTISATIONS, "Q8_0-no-atomics")):
+        kind, _, without_atomics = case.partition("-")
+        dispatches = run.logs / f"{case}.json"
+        process = run.execute(case, [*COMPLETION, "-m", run.files / f"{kind}.gguf", "-ngl", "99"],
+                              environment=OVERRIDES.get(run.gpu, ()),
+                              simulator=["--stats", str(dispatches),
+                                         *(["--no-pcie-atomics"] if without_atomics else [])])
+        run.judge(case, process, (run.files / f"{kind}.txt").read_text())
         # Without a GPU, llama.cpp would give the right answer from the CPU.
         if process.status == 0 and len(dispatches.read_text().splitlines()) < TOKENS * PRODUCTS:
-            run.fail(kind, f"the GPU ran too few kernels for the work ({dispatches.name})")
+            run.fail(case, f"the GPU ran too few kernels for the work ({dispatches.name})")
 
 
 def size_of(case: str) -> int:
@@ -108,7 +118,7 @@ def test_operations(run: Run) -> None:
 
 
 ROWS = [
-    Row("llama-tokens", "llama.cpp: the CPU's tokens", "forky", GPUS,
+    Row("llama-tokens", "llama.cpp: the CPU's tokens", "forky", TOKEN_GPUS,
         ("llama.cpp-tools", "libggml0-backend-hip", "python3-gguf"), "llama.cpp-tools",
         test_tokens, prepare),
     Row("llama-ops", "llama.cpp: test-backend-ops", "forky", GPUS,

@@ -69,5 +69,6 @@ def test(run: Run) -> None:
     gtest.run_cases(run, "rocblas", command, cases, environment)
 
 
-ROWS = [Row("rocblas", "rocBLAS", "experimental", ("gfx906", "gfx90a", "gfx942", "gfx1100"),
-            [PACKAGE], PACKAGE, test, prepare, least=700)]
+GPUS = ("gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1151", "gfx1201")
+ROWS = [Row("rocblas", "rocBLAS", "experimental", GPUS, [PACKAGE], PACKAGE, test, prepare,
+            least=700)]

@@ -139,6 +139,9 @@ class Run:
                 simulator: Sequence[str] = (), goes_well: bool = True) -> Process:
         """Runs a program on the simulator. Unless it is meant to go well, hsalite may speak."""
         log, commands = self.logs / label, self.settings.build / "bin"
+        if (self.gpu, self.runtime) == ("gfx1151", ROCR):
+            # Debian's ROCr makes too small a save area for it, which only such a kernel takes.
+            simulator = [*simulator, "--small-save-area", "--waive", "small-save-area"]
         # The row's folder is the home, in which ROCm keeps what it has compiled.
         process = run_in_own_group(self.root.command(
             "env", f"HOME={self.files}", commands / "hsalite-sim",

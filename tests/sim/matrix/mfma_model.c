@@ -28,14 +28,15 @@ struct form form_named(const char *target, const char *name)
 	struct form form = { .target = target, .name = name, .blocks = 1 };
 	const struct number_format *(*named)(const char *) =
 		strcmp(target, "gfx950") == 0 ? gfx950_format_named : format_named;
-	char *rest = strchr(name, 'x');
+	const char *result_type = strchr(name, 'x');
+	char *rest;
 
-	while (strncmp(rest, "f32_", 4) != 0 && strncmp(rest, "f64_", 4) != 0 &&
-	       strncmp(rest, "i32_", 4) != 0)
-		rest--;
+	while (strncmp(result_type, "f32_", 4) != 0 && strncmp(result_type, "f64_", 4) != 0 &&
+	       strncmp(result_type, "i32_", 4) != 0)
+		result_type--;
 	form.is_sparse = strstr(name, "smfmac");
-	form.d = format_named(rest);
-	form.order = strtoul(rest + 4, &rest, 10);
+	form.d = format_named(result_type);
+	form.order = strtoul(result_type + 4, &rest, 10);
 	assert_int_equal(strtoul(rest + 1, &rest, 10), form.order);
 	form.depth = strtoul(rest + 1, &rest, 10);
 	if (*rest != '_') {

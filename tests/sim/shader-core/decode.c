@@ -336,6 +336,9 @@ static void names_and_lengths_agree_with_llvm(void **state)
 	unsigned disagreements = 0;
 
 	(void)state;
+	if (LLVM_VERSION != 19)
+		skip_because(
+			"the opcode tables have LLVM 19's names, and the probes suit its llvm-mc");
 	for (unsigned i = 0; i < COUNT_OF(all_targets); i++) {
 		if (!llvm_knows(all_targets[i])) {
 			print_message("%-8s is left out, as it needs LLVM 20\n", all_targets[i]);
