@@ -19,7 +19,7 @@ void read_listing(const char *path)
 {
 	/* It needs no simulator, and could not start with one built for ThreadSanitizer. */
 	struct command_result result = RUN_COMMAND(
-		"env", "-u", "LD_PRELOAD", LLVM_FOLDER "/llvm-objdump", "--disassemble", path);
+		"env", "-u", "LD_PRELOAD", (LLVM_FOLDER "/llvm-objdump"), "--disassemble", path);
 	struct instruction next = { 0 };
 	char *rest = result.out;
 

@@ -138,7 +138,7 @@ static struct command_result disassemble(const struct survey *survey)
 
 	const struct temporary input = write_temporary(text);
 	const struct command_result result =
-		RUN_COMMAND(LLVM_FOLDER "/llvm-mc", "--triple=amdgcn-amd-amdhsa", "--mcpu",
+		RUN_COMMAND((LLVM_FOLDER "/llvm-mc"), "--triple=amdgcn-amd-amdhsa", "--mcpu",
 			    survey->target, "--disassemble", "--show-encoding", input.path);
 
 	unlink(input.path);
