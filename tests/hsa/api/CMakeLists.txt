@@ -12,7 +12,7 @@ endfunction()
 set(gfx11_targets ${HSALITE_TARGETS})
 list(FILTER gfx11_targets INCLUDE REGEX "^gfx11")
 set(v3_targets ${HSALITE_TARGETS})
-list(REMOVE_ITEM v3_targets gfx942) # newer than the last clang that writes V3
+list(REMOVE_ITEM v3_targets gfx942 gfx1151 gfx1201) # newer than the last clang that writes V3
 
 add_custom_target(api-kernels)
 api_kernel(compute compute.c)
