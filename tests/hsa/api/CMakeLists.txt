@@ -9,15 +9,15 @@ function(api_kernel name source)
   add_dependencies(api-kernels kernel-api-${name})
 endfunction()
 
-set(gfx11_targets ${HSALITE_TARGETS})
-list(FILTER gfx11_targets INCLUDE REGEX "^gfx11")
+set(rdna_targets ${HSALITE_TARGETS})
+list(FILTER rdna_targets INCLUDE REGEX "^gfx1")
 set(v3_targets ${HSALITE_TARGETS})
 list(REMOVE_ITEM v3_targets gfx942 gfx1151 gfx1201) # newer than the last clang that writes V3
 
 add_custom_target(api-kernels)
 api_kernel(compute compute.c)
 api_kernel(compute-O0 compute.c OPTIONS -O0)
-api_kernel(compute-wave64 compute.c OPTIONS -mwavefrontsize64 TARGETS ${gfx11_targets})
+api_kernel(compute-wave64 compute.c OPTIONS -mwavefrontsize64 TARGETS ${rdna_targets})
 api_kernel(external external.c OPTIONS -Wl,-z,undefs)
 api_kernel(grid grid.c DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/grid.h)
 api_kernel(small small.c)
@@ -30,7 +30,7 @@ if(HSALITE_HAS_CLANG_15)
 endif()
 api_kernel(small-v4 small.c OPTIONS -mcode-object-version=4)
 api_kernel(small-v6 small.c OPTIONS -mcode-object-version=6 -w) # clang 19 warns of V6 itself
-api_kernel(small-generic small.c OPTIONS -w TARGETS gfx9-generic gfx11-generic)
+api_kernel(small-generic small.c OPTIONS -w TARGETS gfx9-generic gfx10-3-generic gfx11-generic gfx12-generic)
 
 # The programs. They name the runtime by its SONAME, and LD_LIBRARY_PATH picks one.
 

@@ -177,7 +177,7 @@ static void a_step_follows_a_call_and_leaves_its_breakpoint_in_place(void **stat
 
 static void a_step_into_a_barrier_times_out_and_finishes_later(void **state)
 {
-	const struct instruction *barrier = find_instruction("meet_late", "s_barrier");
+	const struct instruction *barrier = find_instruction("meet_late", AWAITS_BARRIER);
 	uint64_t point = break_at(code.load_delta + barrier->address);
 	hsalite_debug_event event = { .size = sizeof(event) };
 	void *gate = host_memory(gpu, sizeof(struct gate));

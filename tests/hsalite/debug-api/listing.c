@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "support/command.h"
+#include "support/environment.h"
 
 static struct instruction instructions[4096];
 static size_t count;
@@ -64,4 +65,9 @@ const struct instruction *instruction_at(uint64_t address)
 			return &instructions[i];
 	}
 	fail_test("no instruction begins at %#llx", (unsigned long long)address);
+}
+
+bool is_gfx12(void)
+{
+	return begins_with(required_variable("HSALITE_TEST_TARGET"), "gfx12");
 }

@@ -20,6 +20,10 @@ const struct instruction *find_instruction(const char *function, const char *beg
 const struct instruction *last_instruction(const char *function);
 const struct instruction *instruction_at(uint64_t address);
 
+/* gfx12 has other registers, and a barrier of two instructions. */
+bool is_gfx12(void);
+#define AWAITS_BARRIER (is_gfx12() ? "s_barrier_wait" : "s_barrier")
+
 bool begins_with(const char *text, const char *beginning);
 
 #endif

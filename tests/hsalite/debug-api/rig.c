@@ -45,10 +45,10 @@ int check_refusal(void)
 
 int prepare(void **state)
 {
-	bool is_gfx11 = begins_with(required_variable("HSALITE_TEST_TARGET"), "gfx11");
+	bool is_rdna = begins_with(required_variable("HSALITE_TEST_TARGET"), "gfx1");
 
 	(void)state;
-	lanes = is_gfx11 && !getenv("HSALITE_TEST_WAVE64") ? 32 : 64;
+	lanes = is_rdna && !getenv("HSALITE_TEST_WAVE64") ? 32 : 64;
 	read_listing(kernels_path().text);
 	return 0;
 }

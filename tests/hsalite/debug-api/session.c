@@ -58,7 +58,7 @@ static void a_wave_that_started_before_the_session_can_be_read(void **state)
 	assert_true(gate->has_passed);
 }
 
-static void a_cu_mask_keeps_only_gfx11_out_of_debug_mode(void **state)
+static void a_cu_mask_keeps_only_gfx110x_out_of_debug_mode(void **state)
 {
 	const uint32_t mask = 0xf;
 	hsa_queue_t *queue;
@@ -67,7 +67,7 @@ static void a_cu_mask_keeps_only_gfx11_out_of_debug_mode(void **state)
 	detach();
 	assert_ok(hsalite_gpu_queue(gpu, &queue));
 	assert_ok(hsa_amd_queue_cu_set_mask(queue, 32, &mask));
-	if (begins_with(required_variable("HSALITE_TEST_TARGET"), "gfx11")) {
+	if (begins_with(required_variable("HSALITE_TEST_TARGET"), "gfx110")) {
 		assert_refused(hsalite_debug_attach(&session));
 		assert_message("CU mask");
 	} else {
@@ -114,7 +114,7 @@ static void detaching_releases_a_wave_that_steps_into_a_barrier(void **state)
 	void *gate = host_memory(gpu, sizeof(struct gate));
 
 	(void)state;
-	break_at(address_of("meet_late", "s_barrier"));
+	break_at(address_of("meet_late", AWAITS_BARRIER));
 	assert_ok(LAUNCH(kernel_of(module, "meet_late"),
 			 OPTIONS(.grid = { 2 * lanes }, .block = { 2 * lanes }), ARGUMENT(gate)));
 	assert_status(hsalite_debug_step(session, next_stop(HSALITE_STOP_BREAKPOINT).id,
@@ -380,7 +380,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		DEBUG_TEST(a_second_session_is_refused_until_the_first_has_ended),
 		DEBUG_TEST(a_wave_that_started_before_the_session_can_be_read),
-		DEBUG_TEST(a_cu_mask_keeps_only_gfx11_out_of_debug_mode),
+		DEBUG_TEST(a_cu_mask_keeps_only_gfx110x_out_of_debug_mode),
 		DEBUG_TEST(detaching_while_stopped_lets_the_kernel_finish),
 		DEBUG_TEST(detaching_releases_waves_whose_events_nobody_took),
 		DEBUG_TEST(detaching_releases_a_wave_that_steps_into_a_barrier),

@@ -5,6 +5,8 @@
 
 #include "hsalite/debug-api/rig.h"
 
+#define STATE_REGISTER (is_gfx12() ? HSALITE_REGISTER_STATE_PRIV : HSALITE_REGISTER_STATUS)
+
 #define ITEMS 20 /* fewer than a wave has lanes */
 
 static struct held *held;
@@ -84,10 +86,18 @@ static void registers_read_as_the_kernel_set_them(void **state)
 	assert_int_equal(read_register(id, HSALITE_REGISTER_EXEC, 0, 0), wave.exec);
 	assert_int_equal(read_register(id, HSALITE_REGISTER_VCC, 0, 0), HELD_VCC);
 	assert_int_equal(read_register(id, HSALITE_REGISTER_M0, 0, 0), HELD_M0);
-	assert_int_equal(read_register(id, HSALITE_REGISTER_STATUS, 0, 0) & 1, 1);
-	/* LLVM's default: round to nearest, keep denormals, DX10 clamp and IEEE mode. */
-	assert_int_equal(read_register(id, HSALITE_REGISTER_MODE, 0, 0) & 0x3ff, 0x3f0);
-	assert_int_equal(read_register(id, HSALITE_REGISTER_TRAPSTS, 0, 0) & 0x1ff, 0);
+	assert_int_equal(read_register(id, HSALITE_REGISTER_SCC, 0, 0), 1);
+	assert_true(read_register(id, STATE_REGISTER, 0, 0) & (is_gfx12() ? 1 << 9 : 1));
+	/* LLVM's default: round to nearest, keep denormals, and before gfx12 DX10 clamp and IEEE
+	 * mode. */
+	assert_int_equal(read_register(id, HSALITE_REGISTER_MODE, 0, 0) & 0x3ff,
+			 is_gfx12() ? 0xf0 : 0x3f0);
+	assert_int_equal(read_register(id,
+				       is_gfx12() ? HSALITE_REGISTER_EXCP_FLAG_PRIV
+						  : HSALITE_REGISTER_TRAPSTS,
+				       0, 0) &
+				 0x1ff,
+			 0);
 	assert_int_equal(read_register(id, HSALITE_REGISTER_TTMP, 4, 0), id);
 	finish();
 	for (unsigned lane = 0; lane < ITEMS; lane++) {
@@ -109,8 +119,7 @@ static void written_registers_reach_the_output(void **state)
 		write_register(id, HSALITE_REGISTER_AGPR, 3, 5, 33);
 	write_register(id, HSALITE_REGISTER_M0, 0, 0, 44);
 	write_register(id, HSALITE_REGISTER_VCC, 0, 0, 55);
-	write_register(id, HSALITE_REGISTER_STATUS, 0, 0,
-		       read_register(id, HSALITE_REGISTER_STATUS, 0, 0) & ~UINT64_C(1));
+	write_register(id, HSALITE_REGISTER_SCC, 0, 0, 0);
 	finish();
 	struct held expected = { 11, 22, has_agprs() ? 33 : HELD_AGPR + 5, 0, 44, 55 };
 
@@ -153,23 +162,22 @@ static void written_mode_and_ttmps_outlast_a_step(void **state)
 	(void)state;
 	write_register(id, HSALITE_REGISTER_MODE, 0, 0,
 		       read_register(id, HSALITE_REGISTER_MODE, 0, 0) | round_to_zero);
-	write_register(id, HSALITE_REGISTER_TTMP, 10, 0, 77);
+	write_register(id, HSALITE_REGISTER_TTMP, is_gfx12() ? 9 : 10, 0, 77);
 	step(id);
 	assert_int_equal(read_register(id, HSALITE_REGISTER_MODE, 0, 0) & 0xff, 0xff);
-	assert_int_equal(read_register(id, HSALITE_REGISTER_TTMP, 10, 0), 77);
+	assert_int_equal(read_register(id, HSALITE_REGISTER_TTMP, is_gfx12() ? 9 : 10, 0), 77);
 	finish();
 }
 
 static void what_holds_the_stop_cannot_be_written(void **state)
 {
-	const uint64_t halt = 1 << 13;
+	const uint64_t halt = is_gfx12() ? 1 << 14 : 1 << 13;
 	uint64_t id = stop_holding_registers().id;
 
 	(void)state;
 	assert_refused(hsalite_debug_write_register(session, id, HSALITE_REGISTER_TTMP, 4, 0, 0));
 	assert_refused(hsalite_debug_write_register(
-		session, id, HSALITE_REGISTER_STATUS, 0, 0,
-		read_register(id, HSALITE_REGISTER_STATUS, 0, 0) ^ halt));
+		session, id, STATE_REGISTER, 0, 0, read_register(id, STATE_REGISTER, 0, 0) ^ halt));
 	finish();
 }
 

@@ -29,8 +29,8 @@ trap_in() {
 	printf '%s+0x%x' "$2" $((16#$address - 16#$start))
 }
 
-is_gfx11() {
-	[[ $HSALITE_TEST_TARGET == gfx11* ]]
+has_traps_off() {
+	[[ $HSALITE_TEST_TARGET == gfx110* ]]
 }
 
 # expect_exception ARG...: fails under Linux 6.1, which shows no wave. There it checks what is left:
@@ -40,7 +40,7 @@ expect_exception() {
 		expect_refusal 1 hsalite run "$@"
 		return
 	fi
-	if is_gfx11; then
+	if has_traps_off; then
 		expect_refusal 1 hsalite run --timeout 0.2 "$@"
 		expect_output "ending kernel $2" "Linux 6.5"
 	else
@@ -52,7 +52,7 @@ expect_exception() {
 
 test_a_trap_names_its_kernel_wave_and_line() {
 	local file wave=1
-	! is_gfx11 || wave=2
+	[[ $HSALITE_TEST_TARGET == gfx9* ]] || wave=2
 	for file in "$with_lines" "$unoptimised"; do
 		expect_exception "$file" traps --grid 512,2 --block 128 || continue
 		expect_output "kernel traps failed" "a wave trapped" "GPU 0 ($HSALITE_TEST_TARGET" \
@@ -65,7 +65,7 @@ test_a_trap_without_lines_names_its_kernel() {
 	expect_exception "$plain" traps --grid 512,2 --block 128 || return 0
 	expect_output "kernel traps failed" "a wave trapped"
 	expect_no_output failing.hip
-	if is_gfx11; then
+	if has_traps_off; then
 		expect_output "waves were not read"
 	else
 		expect_output "active lanes 0x40:" "at $(trap_in "$plain" traps)"
@@ -93,7 +93,7 @@ test_a_trap_in_a_function_names_it_and_the_kernel() {
 }
 
 test_an_illegal_instruction_is_reported_or_the_timeout_says_why_not() {
-	if is_gfx11; then
+	if has_traps_off; then
 		expect_refusal 1 hsalite run --timeout 0.2 "$plain" is_illegal
 		expect_output "ending kernel is_illegal" "built with -g"
 	fi

@@ -194,7 +194,7 @@ static void recursion_gets_the_stack_that_is_asked_for(void **state)
 		assert_int_equal(out[i], (depth + i) * (depth + i + 1) / 2);
 
 	assert_status(
-		LAUNCH(kernel, OPTIONS(.stack_size = 1 << 20), ARGUMENT(out), ARGUMENT(depth)),
+		LAUNCH(kernel, OPTIONS(.stack_size = 1 << 22), ARGUMENT(out), ARGUMENT(depth)),
 		HSA_STATUS_ERROR_OUT_OF_RESOURCES);
 	assert_message("cannot launch recurse");
 	assert_message("scratch per lane");

@@ -5,11 +5,11 @@ source "$(dirname -- "$0")/common.sh"
 
 # compile TARGET [VGPR]: put.co, whose kernel stores 7 and may claim the VGPRs up to that one.
 compile() {
-	cat >put.c <<-END
-		__attribute__((amdgpu_kernel, amdgpu_flat_work_group_size(1, 1024))) void put(int *out)
+	cat >put.hip <<-END
+		extern "C" __global__ __attribute__((amdgpu_flat_work_group_size(1, 1024))) void put(int *out)
 		{ __asm__ volatile("" ::: "${2:-v0}"); *out = 7; }
 	END
-	hsalite-cc --gpu "$1" put.c -o put.co
+	hsalite-cc --gpu "$1" put.hip -o put.co
 }
 
 # put STATUS GPU [OPTION...]

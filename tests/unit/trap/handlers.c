@@ -42,7 +42,8 @@ static void compare_field(const struct trap_state *entry, const char *name, uint
 
 /*
  * The gfx12 handler of ROCr 6.3.3 is older than SCHED_MODE, heeds neither the flag of a wave's end
- * nor that of a step on its own, and leaves the unused bit of ttmp6 alone.
+ * nor that of a step on its own, and leaves the unused bit of ttmp6 alone. At a debug trap
+ * without a debugger it reports other causes at once, where ours lets the wave come back for them.
  */
 static struct trap_state within_peers_reach(struct trap_state entry)
 {
@@ -51,6 +52,7 @@ static struct trap_state within_peers_reach(struct trap_state entry)
 	if (peer && subject->abi->is_gfx12) {
 		entry.ttmp[1] &= ~sched_mode;
 		entry.ttmp[11] &= ~sched_mode;
+		entry.ttmp[11] |= 1U << 23; /* debug mode */
 		entry.ttmp[6] &= ~(1U << 31);
 		entry.trapsts &= ~(wave_end | step);
 	}

@@ -46,7 +46,9 @@ static void a_generic_object_runs_on_its_family_only(void **state)
 		bool fits;
 	} objects[] = {
 		{ "gfx9-generic", strstr("gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c", gpu->name) },
+		{ "gfx10-3-generic", strncmp(gpu->name, "gfx103", 6) == 0 },
 		{ "gfx11-generic", strncmp(gpu->name, "gfx11", 5) == 0 },
+		{ "gfx12-generic", strncmp(gpu->name, "gfx12", 5) == 0 },
 	};
 
 	skip_on_rocr("ROCr 6.3.3 has no generic ISA, and refuses these objects by name");
