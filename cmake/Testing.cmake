@@ -7,6 +7,9 @@
 set(HSALITE_MAIN_TARGETS gfx906 gfx1102)
 set(HSALITE_TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151
   gfx1201)
+# These differ little from a target above, so only the level full has them, in the default profile.
+set(HSALITE_SIBLINGS gfx90c gfx1036 gfx1103 gfx1150 gfx1200)
+set(HSALITE_APUS gfx90c gfx1036 gfx1103 gfx1150 gfx1151 mi300a)
 set(HSALITE_PROFILES default linux-6.1 small-bar no-pcie-atomics chaos)
 set(HSALITE_CHAOS_SEEDS 50)
 set(HSALITE_SAMPLES_PER_TEST 2)
@@ -32,6 +35,31 @@ set(HSALITE_KERNEL_DIR ${PROJECT_BINARY_DIR}/tests/kernels)
 set(HSALITE_BIN ${PROJECT_BINARY_DIR}/bin)
 set(HSALITE_WITH_PEERS OFF)
 
+# Sets NAME to the folder of the LLVM that compiles for a target, and NAME_VERSION to its major
+# version, or to 0 if there is none.
+function(_hsalite_find_llvm name target)
+  execute_process(COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../scripts/llvm-folder --gpu ${target}
+    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE ${ARGN})
+  set(version 0)
+  if(folder)
+    execute_process(COMMAND ${folder}/clang -dumpversion OUTPUT_VARIABLE version)
+    string(REGEX MATCH "^[0-9]+" version "${version}")
+  endif()
+  set(${name} ${folder} PARENT_SCOPE)
+  set(${name}_VERSION ${version} PARENT_SCOPE)
+endfunction()
+
+_hsalite_find_llvm(HSALITE_LLVM gfx906 COMMAND_ERROR_IS_FATAL ANY)
+_hsalite_find_llvm(HSALITE_GFX950_LLVM gfx950 ERROR_QUIET)
+if(HSALITE_GFX950_LLVM)
+  list(APPEND HSALITE_TARGETS gfx950)
+else()
+  message(NOTICE "There is no clang 20 or newer, so the cases that compile for gfx950 are left out")
+endif()
+if(HSALITE_TEST_LEVEL STREQUAL "full")
+  list(APPEND HSALITE_TARGETS ${HSALITE_SIBLINGS})
+endif()
+
 if(HSALITE_TEST_LEVEL STREQUAL "plain")
   set(HSALITE_TARGETS ${HSALITE_MAIN_TARGETS})
 elseif(HSALITE_TEST_LEVEL MATCHES "^(all|full)$")
@@ -48,12 +76,6 @@ else()
     "or hardware together with HSALITE_HARDWARE_TARGET.")
 endif()
 
-# The folder of LLVM's tools, and their major version.
-execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/../scripts/llvm-folder OUTPUT_VARIABLE HSALITE_LLVM
-  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${HSALITE_LLVM}/clang -dumpversion OUTPUT_VARIABLE HSALITE_LLVM_VERSION)
-string(REGEX MATCH "^[0-9]+" HSALITE_LLVM_VERSION "${HSALITE_LLVM_VERSION}")
-
 # Debian 12 is the last to have clang 15, which writes the tests' code objects of versions 2 and 3.
 find_program(clang_15 clang-15 NO_CACHE)
 if(clang_15)
@@ -65,6 +87,7 @@ else()
   message(NOTICE "There is no clang-15, so the cases for code object versions 2 and 3 are left out")
 endif()
 add_compile_definitions(LLVM_FOLDER="${HSALITE_LLVM}" LLVM_VERSION=${HSALITE_LLVM_VERSION}
+  GFX950_LLVM_FOLDER="${HSALITE_GFX950_LLVM}" GFX950_LLVM_VERSION=${HSALITE_GFX950_LLVM_VERSION}
   HAS_CLANG_15=${HSALITE_HAS_CLANG_15})
 
 find_package(PkgConfig REQUIRED)
@@ -230,7 +253,15 @@ function(_hsalite_runs_of_level result test named_targets profiles)
   elseif(HSALITE_TEST_LEVEL STREQUAL "all")
     _hsalite_sampled_runs(more ${test} "${targets}" "${profiles}")
   elseif(HSALITE_TEST_LEVEL STREQUAL "full")
-    _hsalite_every_run(more "${targets}" "${profiles}")
+    _hsalite_every_run(siblings "${targets}" default)
+    if(gfx942 IN_LIST targets)
+      list(APPEND siblings mi300a/default)
+    endif()
+    list(REMOVE_ITEM targets ${HSALITE_SIBLINGS})
+    if(targets)
+      _hsalite_every_run(more "${targets}" "${profiles}")
+    endif()
+    list(APPEND more ${siblings})
   endif()
   list(APPEND runs ${more})
   list(REMOVE_DUPLICATES runs)
@@ -289,14 +320,23 @@ function(hsalite_gpu_test name)
     string(REPLACE / ";" parts ${run})
     list(POP_FRONT parts target profile seed)
     set(options ${arg_SIMULATOR} ${HSALITE_PROFILE_${profile}})
-    if(target STREQUAL "gfx1151" AND "--no-pcie-atomics" IN_LIST options)
+    if(target IN_LIST HSALITE_APUS AND "--no-pcie-atomics" IN_LIST options)
       continue() # an APU has no such link
+    endif()
+    # ROCr 6.3.3 gives this GPU too small a save area, which only the kernels of its time accept.
+    if(target STREQUAL "gfx1151" AND "HSALITE_TEST_RUNTIME=rocr" IN_LIST arg_ENVIRONMENT)
+      list(APPEND options --small-save-area --waive small-save-area)
     endif()
     list(TRANSFORM options REPLACE <target> ${target})
     list(TRANSFORM options REPLACE <seed> "${seed}")
+    string(REPLACE mi300a gfx942 target ${target}) # as its kernels and its runtime call it
     string(REPLACE /default "" run ${run})
+    set(environment ${arg_ENVIRONMENT})
+    if(target STREQUAL "gfx950")
+      list(APPEND environment HSALITE_TEST_LLVM=${HSALITE_GFX950_LLVM})
+    endif()
     hsalite_host_test(${name}/${run} COMMAND ${HSALITE_BIN}/hsalite-sim ${options} --
-      env ${arg_ENVIRONMENT} HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${profile}
+      env ${environment} HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${profile}
       ${arg_COMMAND})
   endforeach()
 endfunction()

@@ -355,9 +355,16 @@ static const struct sdma_format gfx12_sdma = {
 
 /* The families */
 
+/* s_branch and each s_cbranch (LLVM, SOPInstructions.td). */
+#define OPCODES(first, last) ((UINT64_C(2) << (last)) - (UINT64_C(1) << (first)))
+#define GFX9_BRANCHES (OPCODES(2, 2) | OPCODES(4, 9) | OPCODES(23, 26))
+#define GFX11_BRANCHES OPCODES(32, 42)
+#define GFX12_BRANCHES OPCODES(32, 38)
+
 const struct gpu_family family_gfx9 = {
 	.trap_handlers = &trap_handlers_gfx9,
 	.blit_kernels = &blit_kernels_gfx9,
+	.branch_opcodes = GFX9_BRANCHES,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
 	.release_vgprs = 0,
@@ -374,6 +381,7 @@ const struct gpu_family family_gfx9 = {
 const struct gpu_family family_gfx908 = {
 	.trap_handlers = &trap_handlers_gfx9,
 	.blit_kernels = &blit_kernels_gfx9,
+	.branch_opcodes = GFX9_BRANCHES,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
 	.release_vgprs = 0,
@@ -390,6 +398,7 @@ const struct gpu_family family_gfx908 = {
 const struct gpu_family family_gfx90a = {
 	.trap_handlers = &trap_handlers_gfx9,
 	.blit_kernels = &blit_kernels_gfx90a,
+	.branch_opcodes = GFX9_BRANCHES,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
 	.release_vgprs = 0,
@@ -406,6 +415,7 @@ const struct gpu_family family_gfx90a = {
 const struct gpu_family family_gfx94x = {
 	.trap_handlers = &trap_handlers_gfx94x,
 	.blit_kernels = &blit_kernels_gfx942,
+	.branch_opcodes = GFX9_BRANCHES,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
 	.release_vgprs = 0,
@@ -422,6 +432,7 @@ const struct gpu_family family_gfx94x = {
 const struct gpu_family family_gfx950 = {
 	.trap_handlers = &trap_handlers_gfx94x,
 	.blit_kernels = &blit_kernels_gfx942,
+	.branch_opcodes = GFX9_BRANCHES,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
 	.release_vgprs = 0,
@@ -438,6 +449,7 @@ const struct gpu_family family_gfx950 = {
 const struct gpu_family family_gfx103 = {
 	.trap_handlers = &trap_handlers_gfx103,
 	.blit_kernels = &blit_kernels_gfx103,
+	.branch_opcodes = GFX9_BRANCHES,
 	.s_endpgm = 0xbf810000,
 	.s_trap = 0xbf920000,
 	.release_vgprs = 0,
@@ -454,6 +466,7 @@ const struct gpu_family family_gfx103 = {
 const struct gpu_family family_gfx11 = {
 	.trap_handlers = &trap_handlers_gfx11,
 	.blit_kernels = &blit_kernels_gfx11,
+	.branch_opcodes = GFX11_BRANCHES,
 	.s_endpgm = 0xbfb00000,
 	.s_trap = 0xbf900000,
 	.release_vgprs = 0xbfb60003,
@@ -470,6 +483,7 @@ const struct gpu_family family_gfx11 = {
 const struct gpu_family family_gfx12 = {
 	.trap_handlers = &trap_handlers_gfx12,
 	.blit_kernels = &blit_kernels_gfx12,
+	.branch_opcodes = GFX12_BRANCHES,
 	.s_endpgm = 0xbfb00000,
 	.s_trap = 0xbf900000,
 	.release_vgprs = 0xbfb60003,

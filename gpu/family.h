@@ -112,6 +112,7 @@ struct sdma_format {
 struct gpu_family {
 	const struct trap_handlers *trap_handlers;
 	const struct blit_kernels *blit_kernels;
+	uint64_t branch_opcodes;   /* a bit for each in the format SOPP */
 	uint32_t s_endpgm, s_trap; /* as llvm-mc encodes them, with an operand of 0 */
 	uint32_t release_vgprs;	   /* s_sendmsg sendmsg(MSG_DEALLOC_VGPRS), or 0 */
 

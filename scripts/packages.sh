@@ -67,6 +67,7 @@ app_packages=(
 )
 
 # The peers are AMD's runtime and its clients, which `test --all` and `test --full` run beside ours.
+# They also take an LLVM that knows gfx950.
 peer_packages=(
 	'csmith                 has_program csmith'
 	'libcsmith-dev          has_header csmith/safe_abbrev.h'
@@ -77,6 +78,9 @@ peer_packages=(
 	'hipcc                  has_program hipcc'
 	'libamdhip64-dev        has_header hip/hip_version.h'
 	'clang-tools-19         has_program clang-linker-wrapper-19'
+	'clang-22               has_program clang-22'
+	'lld-22                 has_program ld.lld-22'
+	'llvm-22                has_program llvm-mc-22'
 	'gcc-12-offload-amdgcn  has_program x86_64-linux-gnu-accel-amdgcn-amdhsa-gcc-12'
 )
 

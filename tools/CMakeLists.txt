@@ -38,7 +38,9 @@ target_link_options(hsalite-watch PRIVATE -Wl,--version-script=${exports})
 set_target_properties(hsalite-watch PROPERTIES LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
 
-add_library(hsalite-guard MODULE exec/guard.c exec/hip_calls.c)
+add_library(hsalite-guard MODULE exec/dlsym.c exec/guard.c exec/hip_calls.c)
+set_source_files_properties(exec/dlsym.c PROPERTIES
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 target_include_directories(hsalite-guard PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(hsalite-guard PRIVATE hsalite ${CMAKE_DL_LIBS})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exec/guard.map)

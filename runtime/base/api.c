@@ -61,16 +61,22 @@ static bool note_attribute(const char *function, unsigned attribute)
 	return false;
 }
 
+static hsa_status_t fail_for_attribute(const char *function, const char *object, unsigned attribute,
+				       const char *advice)
+{
+	return blame(fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			  "%s refuses its argument `attribute`: this %s has no attribute %#x%s",
+			  function, object, attribute, advice),
+		     function, "attribute");
+}
+
 /* HIP drops a GPU that fails one query, and says only that there is no device. */
 hsa_status_t refuse_attribute(const char *function, unsigned attribute)
 {
-	hsa_status_t status = blame(
-		fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-		     "%s refuses its argument `attribute`: this object has no attribute %#x\nIf "
-		     "the program is for a newer ROCm than hsalite " HSALITE_VERSION
-		     " knows, upgrade hsalite",
-		     function, attribute),
-		function, "attribute");
+	hsa_status_t status = fail_for_attribute(
+		function, "object", attribute,
+		"\nIf the program is for a newer ROCm than hsalite " HSALITE_VERSION
+		" knows, upgrade hsalite");
 
 	if (note_attribute(function, attribute))
 		log_failure(HSALITE_LEVEL_WARNING, last_failure());
@@ -79,11 +85,7 @@ hsa_status_t refuse_attribute(const char *function, unsigned attribute)
 
 hsa_status_t refuse_attribute_of_others(const char *function, unsigned attribute)
 {
-	hsa_status_t status = blame(
-		fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-		     "%s refuses its argument `attribute`: this kind of object has no attribute %#x",
-		     function, attribute),
-		function, "attribute");
+	hsa_status_t status = fail_for_attribute(function, "kind of object", attribute, "");
 
 	log_step("%s", last_failure()->message);
 	return status;

@@ -98,8 +98,8 @@ void displace_undo(const struct wave *wave)
 		return;
 
 	uint64_t pc = saved_wave_pc(saved), copy = (uintptr_t)words_of(note.slot);
-	bool has_run = pc != copy ||
-		       (saved_wave_is_stopped(saved) && may_branch_to_itself(*words_of(note.slot)));
+	bool has_run = pc != copy || (saved_wave_is_stopped(saved) &&
+				      may_branch_to_itself(wave, *words_of(note.slot)));
 
 	if (has_run)
 		mend_return_address(saved, note.slot);

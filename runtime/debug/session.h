@@ -94,10 +94,11 @@ static inline uint32_t breakpoint_instruction(const struct agent *gpu)
 	return family_of(gpu)->s_trap | TRAP_ID_BREAKPOINT;
 }
 
-/* A scalar control instruction with an offset of -1: the one kind that can leave the PC alone. */
-static inline bool may_branch_to_itself(uint32_t word)
+/* A branch in the format SOPP with an offset of -1: the one kind that can leave the PC alone. */
+static inline bool may_branch_to_itself(const struct wave *wave, uint32_t word)
 {
-	return (word & 0xff80ffff) == 0xbf80ffff;
+	return (word & 0xffc0ffff) == 0xbf80ffff &&
+	       family_of(wave->queue->gpu)->branch_opcodes >> (word >> 16 & 0x3f) & 1;
 }
 
 /* session.c */

@@ -85,7 +85,7 @@ void wave_release(const struct wave *wave, bool must_pass)
 /* A context save can trap a stepping wave before it has run anything. */
 static bool has_not_moved(const struct wave *wave, uint64_t from)
 {
-	return saved_wave_pc(&wave->saved) == from && !may_branch_to_itself(code_word(from));
+	return saved_wave_pc(&wave->saved) == from && !may_branch_to_itself(wave, code_word(from));
 }
 
 /* The reason to give the program for a wave that the handler has stopped, if there is any. */

@@ -62,10 +62,13 @@ static enum progress progress_of(const struct window *window, uint64_t index)
 	return UNFINISHED;
 }
 
-static bool waits_for_earlier(const struct window *window, uint64_t index)
+/* Ahead of the read index, a packet without a header is one that the program is still writing. */
+static bool cannot_overtake(const struct window *window, uint64_t index)
 {
-	return index >= window->read &&
-	       (packet_at(window, index).header & 1 << HSA_PACKET_HEADER_BARRIER);
+	uint16_t header = packet_at(window, index).header;
+
+	return index >= window->read && ((header & 1 << HSA_PACKET_HEADER_BARRIER) ||
+					 (uint8_t)header == HSA_PACKET_TYPE_INVALID);
 }
 
 /* Where nothing shows whether a packet has finished, it is taken to have if a later one has. */
@@ -75,7 +78,7 @@ static void find_unfinished(struct window *window)
 	uint64_t doubtful_from = window->first;
 
 	for (uint64_t index = window->first; index < window->end; index++) {
-		if (is_blocked && waits_for_earlier(window, index))
+		if (is_blocked && cannot_overtake(window, index))
 			return;
 
 		enum progress progress = progress_of(window, index);

@@ -13,7 +13,8 @@
 struct offer {
 	uint64_t offset, size;
 	uint32_t grain;
-	uint32_t is_signal;
+	uint16_t is_signal;
+	uint16_t is_vram; /* which the driver may not tell, since an APU takes it from GTT */
 };
 
 /*

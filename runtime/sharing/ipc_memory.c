@@ -31,7 +31,10 @@ static hsa_status_t offer_allocation(void *start, size_t size, hsa_amd_ipc_memor
 		return fail_while(HSA_STATUS_ERROR_INVALID_ARGUMENT, "cannot make an IPC handle: ");
 	close(dmabuf);
 
-	struct offer offer = { place.offset, size, allocation->pool->grain, false };
+	struct offer offer = { .offset = place.offset,
+			       .size = size,
+			       .grain = allocation->pool->grain,
+			       .is_vram = allocation->pool->owner->device != NULL };
 
 	TRY(export_offer(start, place.driver_handle, &offer, handle, &is_new));
 	if (!is_new)
@@ -69,6 +72,8 @@ static hsa_status_t attach_offer(int dmabuf, const struct offer *offer, size_t s
 	struct import *import;
 
 	TRY(dmabuf_describe(dmabuf, &order.dmabuf));
+	if (offer->is_vram && !(order.dmabuf.flags & KFD_ALLOC_VRAM))
+		order.dmabuf.flags = KFD_ALLOC_VRAM | KFD_ALLOC_PUBLIC;
 	if (!order.size || order.offset > order.dmabuf.size ||
 	    order.size > order.dmabuf.size - order.offset)
 		return fail(

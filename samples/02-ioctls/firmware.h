@@ -93,11 +93,12 @@ static_assert(sizeof(struct queue_block) == 0x100, "fixed by the firmware");
 /* What a preempted queue needs saved. Linux, amdkfd/kfd_queue.c. */
 #define CONTROL_STACK_SPARE 8
 #define DEBUGGER_BYTES_PER_WAVE 32
-#define OTHER_BYTES_PER_CU (0x4000 + 0x10000 + 0x1000) /* SGPRs, LDS, hardware registers */
+#define OTHER_BYTES_PER_CU (0x4000 + 0x1000) /* SGPRs and hardware registers */
 #define EOP_SIZE 4096
 
 struct family {
 	uint32_t waves_per_cu, waves_per_engine, control_bytes_per_wave;
+	uint32_t max_control_stack; /* or 0 */
 	uint32_t eop_size;
 	/* A buffer resource for no scratch at all. ROCr, AqlQueue::InitScratchSRD. */
 	uint32_t no_scratch[4];
@@ -113,15 +114,15 @@ struct family {
 static const struct family gfx9 = { LIKE_GFX9, .eop_size = EOP_SIZE };
 static const struct family gfx942 = { LIKE_GFX9, .eop_size = 0 };
 
-static const struct family gfx11 = {
-	.waves_per_cu = 32,
-	.waves_per_engine = 0xffff, /* no limit */
-	.control_bytes_per_wave = 12,
-	.eop_size = EOP_SIZE,
-	.no_scratch = { 0, 1U << 30, 0, 0x20814fac },
-	.flush_length = 8,
-	.flush = { 0xc0065800, 0, 0xffffffff, 0xff, 0, 0, 0, 0x4381 },
-};
+#define LIKE_RDNA                                                                     \
+	.waves_per_cu = 32, .waves_per_engine = 0xffff, .control_bytes_per_wave = 12, \
+	.eop_size = EOP_SIZE, .flush_length = 8,                                      \
+	.flush = { 0xc0065800, 0, 0xffffffff, 0xff, 0, 0, 0, 0x4381 }
+
+static const struct family gfx103 = { LIKE_RDNA, .max_control_stack = 0x7000,
+				      .no_scratch = { 0, 1U << 31, 0, 0x21814fac } };
+static const struct family gfx11_and_12 = { LIKE_RDNA,
+					    .no_scratch = { 0, 1U << 30, 0, 0x20814fac } };
 
 /* The two functions below take a gfx_target_version, such as 90010 for gfx90a. */
 
@@ -131,10 +132,13 @@ static inline uint32_t vgpr_bytes_per_cu(uint32_t version)
 	case 90008:
 	case 90010:
 	case 90402:
+	case 90500:
 		return 0x80000;
 	case 110000:
 	case 110001:
 	case 110501:
+	case 120000:
+	case 120001:
 		return 0x60000;
 	default:
 		return 0x40000;
@@ -143,11 +147,13 @@ static inline uint32_t vgpr_bytes_per_cu(uint32_t version)
 
 static inline const struct family *family_of(uint32_t version)
 {
-	if (version / 100 == 900)
+	if (version / 100 == 900 || version == 90500)
 		return &gfx9;
 	if (version == 90402)
 		return &gfx942;
-	return version / 10000 == 11 ? &gfx11 : NULL;
+	if (version / 100 == 1003)
+		return &gfx103;
+	return version / 10000 == 11 || version / 100 == 1200 ? &gfx11_and_12 : NULL;
 }
 
 #endif

@@ -104,7 +104,7 @@ static void open_driver(void)
 	}
 	family = family_of(gpu.version);
 	if (!family)
-		errx(1, "there is no usable GPU, or the first is neither a gfx9 nor a gfx11");
+		errx(1, "there is no usable GPU, or firmware.h lacks the family of the first");
 
 	/* Has errors passed on to us. On gfx11 it also clears what an earlier process left. */
 	if (version.minor_version >= MINOR_WITH_RUNTIME_ENABLE && all_have_firmware)
@@ -215,14 +215,17 @@ static void add_save_area(struct kfd_ioctl_create_queue_args *request)
 	uint32_t engines = count_of("array_count") / count_of("simd_arrays_per_engine");
 	uint32_t waves = MIN(cus * family->waves_per_cu, engines * family->waves_per_engine);
 	uint32_t debugger = roundup(waves * DEBUGGER_BYTES_PER_WAVE, 64);
+	uint32_t lds = property(&gpu.node, "lds_size_in_kb") * 1024;
 	uint32_t stack = property(&gpu.node, "ctl_stack_size");
 	uint32_t part = property(&gpu.node, "cwsr_size");
 
 	if (!stack || !part) {
 		stack = whole_pages(sizeof(struct save_header) + CONTROL_STACK_SPARE +
 				    waves * family->control_bytes_per_wave);
-		part = stack +
-		       whole_pages(cus * (vgpr_bytes_per_cu(gpu.version) + OTHER_BYTES_PER_CU));
+		if (family->max_control_stack)
+			stack = MIN(stack, family->max_control_stack);
+		part = stack + whole_pages(cus * (vgpr_bytes_per_cu(gpu.version) + lds +
+						  OTHER_BYTES_PER_CU));
 	}
 
 	char *area = allocate((size_t)(part + debugger) * xccs, SHARED).address;

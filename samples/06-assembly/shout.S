@@ -1,8 +1,8 @@
-// A kernel for gfx9 and gfx11, in waves of 64 lanes. Each lane takes one byte of a text:
+// A kernel for any GPU, in waves of 64 lanes. Each lane takes one byte of a text:
 //
 //	char c = text[lane];
 //	if (c >= 'a')
-//		c -= 'a' - 'A';
+//		c ^= 'a' ^ 'A';
 //	else
 //		c = '_';
 //	text[lane] = c;
@@ -21,7 +21,7 @@ shout:
 
 	v_cmp_le_u32 vcc, 'a', v1		// a bit of VCC for each lane in which 'a' <= c
 	s_and_saveexec_b64 s[4:5], vcc		// if: keep EXEC, and switch the other lanes off
-	v_subrev_u32 v1, 'a' - 'A', v1
+	v_xor_b32 v1, 'a' ^ 'A', v1
 	s_andn2_b64 exec, s[4:5], exec		// else: those that were on before, but not just now
 	v_mov_b32 v1, '_'
 	s_mov_b64 exec, s[4:5]			// end: all of them again
@@ -30,8 +30,8 @@ shout:
 	s_endpgm				// a store needs no wait before the end
 	.size shout, . - shout
 
-	// gfx11 fetches instructions far ahead, so something harmless has to follow.
-#ifdef __GFX11__
+	// RDNA fetches instructions far ahead, so something harmless has to follow.
+#ifndef __GFX9__
 	.rept 96
 	s_code_end
 	.endr
@@ -45,7 +45,7 @@ shout:
 		.amdhsa_kernarg_size 8
 		.amdhsa_next_free_sgpr 6
 		.amdhsa_next_free_vgpr 2
-#if defined(__gfx90a__) || defined(__gfx942__)
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
 		.amdhsa_accum_offset 4	// where the matrix registers would begin
 #endif
 	.end_amdhsa_kernel

@@ -18,18 +18,35 @@ static uint32_t ttmp(uint64_t wave, uint32_t number)
 	return (uint32_t)value;
 }
 
+/* Only gfx12 has this register. */
+static bool is_gfx12(uint64_t wave)
+{
+	uint64_t value;
+
+	return hsalite_debug_read_register(session, wave, HSALITE_REGISTER_STATE_PRIV, 0, 0,
+					   &value) == HSA_STATUS_SUCCESS;
+}
+
 /* ROCdbgapi expects this layout of any runtime's handler; see docs/internals/trap-abi.md. */
 static void show_ttmps(uint64_t wave)
 {
 	uint32_t ttmp6 = ttmp(wave, 6), ttmp11 = ttmp(wave, 11);
-	uint64_t parked_pc = (uint64_t)BITS(ttmp11, 22, 7) << 32 | ttmp(wave, 7);
+	uint32_t group = ttmp(wave, 8), wave_in_group = BITS(ttmp11, 5, 0), pc_low = ttmp(wave, 7);
+
+	if (is_gfx12(wave)) {
+		group = ttmp(wave, 9);
+		wave_in_group = BITS(ttmp(wave, 8), 29, 25);
+		pc_low = ttmp(wave, 10);
+	}
+
+	uint64_t parked_pc = (uint64_t)BITS(ttmp11, 22, 7) << 32 | pc_low;
 	hsalite_debug_place place = { .size = sizeof(place) };
 
-	printf("  from the launch:  group %u, wave %u\n", ttmp(wave, 8), BITS(ttmp11, 5, 0));
+	printf("  from the launch:  group %u, wave %u\n", group, wave_in_group);
 	printf("  from the handler: stopped %u, trap id %u\n", BITS(ttmp6, 30, 30),
 	       BITS(ttmp6, 28, 25));
 
-	/* gfx942 does not park its waves, so this is no address there. */
+	/* gfx942 and gfx10.3 do not park their waves, so this is no address there. */
 	if (hsalite_debug_locate(session, parked_pc, &place) == HSA_STATUS_SUCCESS)
 		printf("  parked PC:        stumble + %#" PRIx64 "\n", place.offset);
 }

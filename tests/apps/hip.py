@@ -8,6 +8,9 @@ from run import HSALITE, ROCR, Process, Run
 
 PACKAGES = ("hipcc", "libamdhip64-dev")
 OLD_GPUS, GPUS = ("gfx906", "gfx1100"), ("gfx906", "gfx942", "gfx1100")
+NEWEST_GPUS = (*GPUS, "gfx950", "gfx1030", "gfx1151", "gfx1201")
+# No MI300, MI350 or APU lacks them. On gfx942 even buffered printf needs them.
+ALWAYS_WITH_ATOMICS = ("gfx942", "gfx950", "gfx1151")
 NEWER_CASES = {"stream-ordered": "allocation", "graph": "allocation", "map": "allocation",
                "managed": "allocation", "cooperative": "cooperative", "ipc-memory": "ipc",
                "ipc-event": "ipc"}
@@ -28,11 +31,11 @@ def compile_common(shop: Workshop, gpus: tuple[str, ...], *libraries: str) -> No
                  "-DNDEBUG")
 
 
-def compile_all(shop: Workshop) -> None:
+def compile_all(shop: Workshop, gpus: tuple[str, ...]) -> None:
     # HIP 5 had hiprtc in its main library.
-    compile_common(shop, GPUS, "-lhiprtc")
+    compile_common(shop, gpus, "-lhiprtc")
     for name in dict.fromkeys(NEWER_CASES.values()):
-        shop.compile(name, "hipcc", PROGRAMS / f"{name}.hip", *architectures(GPUS))
+        shop.compile(name, "hipcc", PROGRAMS / f"{name}.hip", *architectures(gpus))
 
 
 def failing_status(process: Process) -> int:
@@ -79,8 +82,7 @@ def test_common(run: Run) -> None:
         test_fault(run, case)
     if run.wants(case := "hello"):
         run.judge(case, run.execute(case, [run.files / "hello"]), SUMS, *GREETINGS)
-    # gfx942 caches no host memory, so even buffered printf needs atomics. No MI300 lacks them.
-    if run.gpu != "gfx942":
+    if run.gpu not in ALWAYS_WITH_ATOMICS:
         test_without_atomics(run)
 
 
@@ -98,6 +100,7 @@ def test_all(run: Run) -> None:
 ROWS = [
     Row("hip-trixie", "HIP", "trixie", OLD_GPUS, PACKAGES, "libamdhip64-dev", test_common,
         partial(compile_common, gpus=OLD_GPUS)),
-    *(Row(f"hip-{suite}", "HIP", suite, GPUS, PACKAGES, "libamdhip64-dev", test_all, compile_all)
-      for suite in ("forky", "experimental")),
+    *(Row(f"hip-{suite}", "HIP", suite, gpus, PACKAGES, "libamdhip64-dev", test_all,
+          partial(compile_all, gpus=gpus))
+      for suite, gpus in (("forky", GPUS), ("experimental", NEWEST_GPUS))),
 ]

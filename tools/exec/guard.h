@@ -17,4 +17,11 @@ void guard_note_use(const void *host_function);
 /* The program has a way to launch that we do not see, so every kernel counts as used. */
 void guard_note_use_of_all(void);
 
+/* The program has asked for the address of HIP's own function of that name, which passes us by. */
+void guard_note_lookup(const char *name);
+
+/* The C library's, for the guard's own lookups. */
+typedef void *dlsym_function(void *handle, const char *name);
+dlsym_function *real_dlsym(void);
+
 #endif

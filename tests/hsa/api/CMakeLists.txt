@@ -12,7 +12,7 @@ endfunction()
 set(rdna_targets ${HSALITE_TARGETS})
 list(FILTER rdna_targets INCLUDE REGEX "^gfx1")
 set(v3_targets ${HSALITE_TARGETS})
-list(REMOVE_ITEM v3_targets gfx942 gfx1151 gfx1201) # newer than the last clang that writes V3
+list(REMOVE_ITEM v3_targets gfx942 gfx950 gfx1150 gfx1151 gfx1200 gfx1201) # newer than the last clang that writes V3
 
 add_custom_target(api-kernels)
 api_kernel(compute compute.c)
@@ -125,11 +125,12 @@ endif()
 
 set(compare bash ${CMAKE_CURRENT_SOURCE_DIR}/attributes/compare.sh $<TARGET_FILE:api-attributes>
   ${PROJECT_BINARY_DIR}/lib/hsalite ${HSALITE_PEERS}/lib)
-hsalite_gpu_test(attributes COMMAND ${compare})
-set(machines radeon-pro-vii rx7600xt-x2-no-atomics rx7900xtx-x5)
-set(their_targets gfx906 gfx1102 gfx1100)
+hsalite_gpu_test(attributes COMMAND ${compare} ENVIRONMENT HSALITE_TEST_RUNTIME=rocr)
+set(machines radeon-pro-vii rx7600xt-x2-no-atomics rx7900xtx-x5
+  strix-halo radeon-780m-laptop rx9070xt-and-ryzen)
+set(their_targets gfx906 gfx1102 gfx1100 gfx1151 gfx1103 gfx1201)
 foreach(machine target IN ZIP_LISTS machines their_targets)
-  hsalite_gpu_test(attributes/${machine} COMMAND ${compare}
+  hsalite_gpu_test(attributes/${machine} COMMAND ${compare} ENVIRONMENT HSALITE_TEST_RUNTIME=rocr
     TARGETS ${target} SIMULATOR --machine ${machine} NO_PROFILES)
 endforeach()
 

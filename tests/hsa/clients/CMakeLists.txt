@@ -37,6 +37,7 @@ client(hip6-hello hello.hip ${hip6} --offload-arch=gfx1102)
 client(hip6-buffered hello.hip ${hip6} --offload-arch=gfx1102 -mprintf-kind=buffered -DNDEBUG)
 client(hip6-spare spare.hip ${hip6} --offload-arch=gfx1102)
 client(hip6-spare.so spare.hip ${hip6} --offload-arch=gfx1102 -shared -fPIC)
+client(libamdhip64-newer.so newer-hip.map cc -shared -xc /dev/null -Wl,--version-script=<source>)
 client(plug-in-host plug_in_host.c cc <source>)
 # For tests/tools/debugger.
 client(hip6-debugged hello.hip ${hip6} -g --offload-arch=gfx906,gfx942,gfx1102)

@@ -112,13 +112,20 @@ test_a_program_that_never_uses_such_a_kernel_runs() {
 test_every_use_of_such_a_kernel_ends_the_program() {
 	local way command=("$HSALITE_TEST_BIN/hsalite" exec --)
 	machine=(--machine rx7600xt-x2-no-atomics)
-	for way in first later captured node; do
+	for way in first later by-name captured node; do
 		simulate 1 "${command[@]}" "$programs/hip6-spare" "$way"
 		expect_output 'ending the program' 'HIP will not run spare,'
 		[[ $way == first ]] || expect_output 'the answer is 42'
 	done
 	simulate 1 "${command[@]}" "$programs/plug-in-host" "$programs/hip6-spare.so" later
 	expect_output 'the answer is 42' 'HIP will not run spare,'
+}
+
+test_a_hip_that_may_have_other_launch_functions_is_ended_at_the_load() {
+	machine=(--machine rx7600xt-x2-no-atomics)
+	local preload=$preload:$programs/libamdhip64-newer.so
+	simulate 1 "$HSALITE_TEST_BIN/hsalite" exec -- "$programs/hip6-spare"
+	expect_output 'ending the program' 'HIP will not run spare,'
 }
 
 # As on a machine where only another GPU lacks them.

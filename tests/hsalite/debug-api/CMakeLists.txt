@@ -30,11 +30,11 @@ endforeach()
 # Interrupts that come late meet a session that has ended.
 hsalite_gpu_test(session/late-interrupts COMMAND $<TARGET_FILE:debug-session>
   SIMULATOR --vary wakeups NO_PROFILES)
-# The third family of trap handlers is not left to the sample of the matrix.
+# The other families of trap handlers are not left to the sample of the matrix.
 if("gfx942" IN_LIST HSALITE_TARGETS)
   foreach(name state control exceptions)
-    hsalite_gpu_test(${name}/xccs COMMAND $<TARGET_FILE:debug-${name}>
-      TARGETS gfx942 NO_PROFILES UNSAFE_ON_HARDWARE)
+    hsalite_gpu_test(${name}/families COMMAND $<TARGET_FILE:debug-${name}>
+      TARGETS gfx942 gfx1030 gfx1201 NO_PROFILES UNSAFE_ON_HARDWARE)
   endforeach()
 endif()
 
@@ -64,7 +64,7 @@ set_source_files_properties(loads.c PROPERTIES OBJECT_DEPENDS ${embedded}
 
 function(outside_tests runtime libraries)
   set(environment HSALITE_TEST_RUNTIME=${runtime} LD_LIBRARY_PATH=${libraries})
-  set(families gfx906 gfx942 gfx1102)
+  set(families gfx906 gfx942 gfx1030 gfx1102 gfx1151 gfx1201)
   if(NOT HSALITE_WITH_PEERS)
     set(families ${HSALITE_MAIN_TARGETS})
   endif()

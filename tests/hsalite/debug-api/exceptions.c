@@ -173,6 +173,17 @@ static void watchpoints_that_make_no_sense_are_refused(void **state)
 }
 
 /* The statuses are those that ROCr gives a queue's callback. */
+/* TRAP_CTRL[2], which a kernel cannot set. */
+static void enable_division_errors_on_gfx12(void)
+{
+	uint64_t id = next_stop(HSALITE_STOP_TRAP).id;
+	uint64_t enables = read_register(id, HSALITE_REGISTER_TRAP_CTRL, 0, 0);
+
+	assert_ok(hsalite_debug_write_register(session, id, HSALITE_REGISTER_TRAP_CTRL, 0, 0,
+					       enables | 1 << 2));
+	assert_ok(hsalite_debug_resume(session));
+}
+
 static void the_runtime_learns_of_a_fatal_stop_only_at_the_resume(void **state)
 {
 	const struct {
@@ -192,6 +203,8 @@ static void the_runtime_learns_of_a_fatal_stop_only_at_the_resume(void **state)
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		launch_one(module, cases[i].kernel, out);
+		if (cases[i].reason == HSALITE_STOP_MATH_ERROR && is_gfx12())
+			enable_division_errors_on_gfx12();
 		hsalite_debug_wave wave = next_stop(cases[i].reason);
 
 		assert_int_equal(wave.kernel_entry, address_of(cases[i].kernel, ""));

@@ -1,6 +1,7 @@
 /* Runs llvm-objdump, and keeps what it prints. */
 #include "hsalite/debug-api/listing.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,9 +19,14 @@ bool begins_with(const char *text, const char *beginning)
 /* A line is "ADDRESS <FUNCTION>:", or a tab and "TEXT // ADDRESS: WORDS". */
 void read_listing(const char *path)
 {
+	char objdump[PATH_MAX];
+
+	snprintf(objdump, sizeof(objdump), "%s/llvm-objdump",
+		 required_variable("HSALITE_TEST_LLVM"));
+
 	/* It needs no simulator, and could not start with one built for ThreadSanitizer. */
-	struct command_result result = RUN_COMMAND(
-		"env", "-u", "LD_PRELOAD", (LLVM_FOLDER "/llvm-objdump"), "--disassemble", path);
+	struct command_result result =
+		RUN_COMMAND("env", "-u", "LD_PRELOAD", objdump, "--disassemble", path);
 	struct instruction next = { 0 };
 	char *rest = result.out;
 

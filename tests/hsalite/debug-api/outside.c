@@ -126,9 +126,9 @@ static uint32_t agent_number(struct gpu *gpu, int attribute)
 	return value;
 }
 
-static bool is_gfx11(const struct gpu *gpu)
+static bool is_named(const struct gpu *gpu, const char *beginning)
 {
-	return !strncmp(gpu->name, "gfx11", strlen("gfx11"));
+	return !strncmp(gpu->name, beginning, strlen(beginning));
 }
 
 static void the_driver_has_the_address_of_the_exported_r_debug(void **state)
@@ -149,9 +149,9 @@ static void each_xccs_header_leads_to_the_debuggers_memory(void **state)
 	uint32_t xccs = agent_number(gpu, HSA_AMD_AGENT_INFO_NUM_XCC);
 	uint32_t cus = agent_number(gpu, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT) / xccs;
 	uint32_t engines = agent_number(gpu, HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES);
-	uint32_t waves = is_gfx11(gpu) ? 32 * cus : 40 * cus;
+	uint32_t waves = !is_named(gpu, "gfx9") ? 32 * cus : 40 * cus;
 
-	if (waves > 512 * engines && !is_gfx11(gpu))
+	if (waves > 512 * engines && is_named(gpu, "gfx9"))
 		waves = 512 * engines;
 	watch_new_queue(gpu);
 	size_t stride = watched.created.save_area_size;
@@ -183,12 +183,13 @@ static void the_read_pointer_leads_to_the_queues_scratch(void **state)
 	dispatch(gpu, "exchange");
 	wait_for(watched.completion, 0);
 
-	/* COMPUTE_TMPRING_SIZE: waves (on gfx11, of each engine), and granules for each. */
+	/* COMPUTE_TMPRING_SIZE: waves (since gfx11, of each engine), and granules for each. */
+	bool is_since_gfx11 = is_named(gpu, "gfx11") || is_named(gpu, "gfx12");
 	uint64_t waves = queue->compute_tmpring_size & 0xfff;
 	uint64_t wave_size =
-		(uint64_t)(queue->compute_tmpring_size >> 12) * (is_gfx11(gpu) ? 256 : 1024);
+		(uint64_t)(queue->compute_tmpring_size >> 12) * (is_since_gfx11 ? 256 : 1024);
 
-	if (is_gfx11(gpu))
+	if (is_since_gfx11)
 		waves *= agent_number(gpu, HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES);
 	assert_int_not_equal(queue->scratch_backing_memory_location, 0);
 	assert_in_range(waves * wave_size, 1, queue->scratch_backing_memory_byte_size);
@@ -216,13 +217,13 @@ static void check_cause(struct gpu *gpu, const char *kernel, uint64_t bit, hsa_s
 	assert_success(hsa_queue_destroy(watched.queue));
 }
 
-/* On gfx11 traps are off, and an abort comes from the compiler's own code, not from the handler. */
+/* On gfx110x traps are off, and an abort comes from the compiler's code, not from the handler. */
 static void each_cause_sets_one_bit_and_makes_one_call(void **state)
 {
 	struct gpu *gpu = *state;
 
 	check_cause(gpu, "give_up", ABORT, HSA_STATUS_ERROR_EXCEPTION);
-	if (is_gfx11(gpu)) {
+	if (is_named(gpu, "gfx110")) {
 		watch_new_queue(gpu);
 		dispatch(gpu, "trap_seven");
 		wait_for(watched.completion, 0);
@@ -231,7 +232,8 @@ static void each_cause_sets_one_bit_and_makes_one_call(void **state)
 		return;
 	}
 	check_cause(gpu, "trap_seven", TRAP, HSA_STATUS_ERROR_EXCEPTION);
-	check_cause(gpu, "divide_by_zero", MATH_ERROR, HSA_STATUS_ERROR_EXCEPTION);
+	if (!is_named(gpu, "gfx12")) /* where a kernel cannot enable it */
+		check_cause(gpu, "divide_by_zero", MATH_ERROR, HSA_STATUS_ERROR_EXCEPTION);
 	check_cause(gpu, "run_nonsense", ILLEGAL_INSTRUCTION,
 		    (hsa_status_t)HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION);
 	check_cause(gpu, "leave_the_apertures", APERTURE_VIOLATION,

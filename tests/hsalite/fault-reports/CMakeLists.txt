@@ -1,7 +1,9 @@
 # Fault reports, through `hsalite run` and through the standard API.
 
 set(targets gfx906 gfx942 gfx1102)
-if(HSALITE_TEST_LEVEL MATCHES "^(full|hardware)$")
+if(HSALITE_TEST_LEVEL STREQUAL "all")
+  list(APPEND targets gfx1030 gfx1201)
+elseif(HSALITE_TEST_LEVEL MATCHES "^(full|hardware)$")
   set(targets ${HSALITE_TARGETS})
 endif()
 

@@ -166,6 +166,22 @@ static void a_shared_signal_never_hides_the_culprit(void **state)
 	assert_reported("aborts");
 }
 
+static void a_packet_that_is_still_being_written_is_no_suspect(void **state)
+{
+	hsa_kernel_dispatch_packet_t faulty = packet_for(*state, "stores", NULL, 0);
+	hsa_kernel_dispatch_packet_t unfinished = packet_for(*state, "bystander", NULL, 0);
+	hsa_queue_t *queue = open_queue(*state, true);
+
+	unfinished.header = HSA_PACKET_TYPE_INVALID;
+	((hsa_kernel_dispatch_packet_t *)queue->base_address)[1] = unfinished;
+	((hsa_kernel_dispatch_packet_t *)queue->base_address)[0] = faulty;
+	hsa_queue_store_write_index_screlease(queue, 2);
+	hsa_signal_store_screlease(queue->doorbell_signal, 0);
+	wait_for(has_report, 1);
+	assert_reported("kernel stores");
+	assert_null(strstr(report, "bystander"));
+}
+
 static void a_bad_dispatch_names_its_index_and_kernel(void **state)
 {
 	hsa_kernel_dispatch_packet_t packet = packet_for(*state, "spins", NULL, 0);
@@ -261,6 +277,7 @@ int main(int argc, char **argv)
 		FAULT_TEST(trap_without_a_callback),
 		cmocka_unit_test(a_trap_without_a_callback_is_reported_and_aborts),
 		FAULT_TEST(a_shared_signal_never_hides_the_culprit),
+		FAULT_TEST(a_packet_that_is_still_being_written_is_no_suspect),
 		FAULT_TEST(a_bad_dispatch_names_its_index_and_kernel),
 		FAULT_TEST(a_packet_of_no_known_type_names_no_kernel),
 		FAULT_TEST(an_overrun_is_measured_from_the_buffers_end),

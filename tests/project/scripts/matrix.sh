@@ -45,7 +45,7 @@ test_the_projects_sample_has_every_target_and_every_profile() {
 	expect_status 0 cmake -S "$repository" -B build -G Ninja -DHSALITE_TESTS=ON \
 		-DHSALITE_TEST_LEVEL=all "-DHSALITE_PEERS=$PWD"
 	ctest --test-dir build --show-only >names 2>/dev/null
-	for target in gfx900 gfx906 gfx908 gfx90a gfx942 gfx1100 gfx1101 gfx1102; do
+	for target in gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151 gfx1201; do
 		grep -qE "/$target/" names || failed "no sample has $target"
 	done
 	for profile in linux-6.1 small-bar no-pcie-atomics chaos; do

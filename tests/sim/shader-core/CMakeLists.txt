@@ -18,7 +18,7 @@ function(isa_build name)
   add_dependencies(isa-compiled kernel-isa-${name})
 endfunction()
 set(gfx950_if_known)
-if(HSALITE_LLVM_VERSION GREATER_EQUAL 20)
+if(HSALITE_GFX950_LLVM)
   set(gfx950_if_known gfx950)
 endif()
 isa_build(O2 TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 ${gfx950_if_known}

@@ -34,7 +34,7 @@ static bool crashes_llvm(const char *target, const uint32_t *words)
 				words[0] <= 0xbe8052ff && (words[0] & 0xff) == 0xff;
 
 	return words[0] == 0x7e00a4ff ||
-	       (LLVM_VERSION > 19 && ((is_long && has_literal) || is_barrier));
+	       (llvm_version(target) > 19 && ((is_long && has_literal) || is_barrier));
 }
 
 /* The opcodes of AMD's RDNA3 and RDNA4 guides that LLVM 19 lacks. */
@@ -51,13 +51,13 @@ static bool is_newer_than_llvm(const char *target, const char *name)
 }
 
 /* What LLVM has since dropped, or put behind a feature, on one target or another. */
-static bool is_older_than_llvm(const char *name)
+static bool is_older_than_llvm(const char *target, const char *name)
 {
 	static const char *const dropped[] = { "s_singleuse_vdst", "buffer_store_lds_dword",
 					       "buffer_wbinvl1",   "buffer_load_lds_",
 					       "s_wakeup_barrier", "v_mov_b16" };
 
-	for (unsigned i = 0; LLVM_VERSION > 19 && i < COUNT_OF(dropped); i++)
+	for (unsigned i = 0; llvm_version(target) > 19 && i < COUNT_OF(dropped); i++)
 		if (strncmp(name, dropped[i], strlen(dropped[i])) == 0)
 			return true;
 	return false;
@@ -215,7 +215,7 @@ static struct command_result disassemble(const struct survey *survey)
 
 	const struct temporary input = write_temporary(text);
 	const struct command_result result =
-		RUN_COMMAND((LLVM_FOLDER "/llvm-mc"), "--triple=amdgcn-amd-amdhsa", "--mcpu",
+		RUN_COMMAND(llvm_mc(survey->target), "--triple=amdgcn-amd-amdhsa", "--mcpu",
 			    survey->target, "--disassemble", "--show-encoding", input.path);
 
 	unlink(input.path);
@@ -251,9 +251,10 @@ static bool agrees(const struct instruction *in, const char *line)
 }
 
 /* Later versions print a lane mask in a VGPR, DPP without an operand, and one more for graphics. */
-static bool is_only_in_later_llvm(const struct instruction *in, const char *line)
+static bool is_only_in_later_llvm(const char *target, const struct instruction *in,
+				  const char *line)
 {
-	if (LLVM_VERSION == 19)
+	if (llvm_version(target) == 19)
 		return false;
 	if (in->opcode)
 		return starts_with_name(line + 1, "v_nop") && in->length == 4 &&
@@ -273,7 +274,7 @@ static void compare(struct survey *survey, const uint32_t *words, const char *li
 	if (starts_with_name(line + 1, "v_mfma_ld_scale_b32"))
 		return;
 	decode(target_find(survey->target), is_rdna(survey->target) ? 32 : 64, HOST_PORTABLE, &in);
-	if (is_only_in_later_llvm(&in, line))
+	if (is_only_in_later_llvm(survey->target, &in, line))
 		return;
 	survey->accepted++;
 	if (!agrees(&in, line)) {
@@ -320,7 +321,7 @@ static void count_rows(struct survey *survey)
 		refused += opcodes[row].operation == &op_refused;
 		if (!survey->confirmed[row] &&
 		    !is_newer_than_llvm(survey->target, opcodes[row].name) &&
-		    !is_older_than_llvm(opcodes[row].name)) {
+		    !is_older_than_llvm(survey->target, opcodes[row].name)) {
 			survey->disagreements++;
 			print_error("%s: LLVM does not know %s\n", survey->target,
 				    opcodes[row].name);

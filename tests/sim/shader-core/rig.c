@@ -44,9 +44,20 @@ bool is_gfx942_or_gfx950(const char *target)
 	return strcmp(target, "gfx942") == 0 || strcmp(target, "gfx950") == 0;
 }
 
+int llvm_version(const char *target)
+{
+	return strcmp(target, "gfx950") == 0 ? GFX950_LLVM_VERSION : LLVM_VERSION;
+}
+
 bool llvm_knows(const char *target)
 {
-	return LLVM_VERSION >= 20 || strcmp(target, "gfx950") != 0;
+	return llvm_version(target) != 0;
+}
+
+const char *llvm_mc(const char *target)
+{
+	return strcmp(target, "gfx950") == 0 ? GFX950_LLVM_FOLDER "/llvm-mc"
+					     : LLVM_FOLDER "/llvm-mc";
 }
 
 static bool translate(void *context, uint64_t address, enum isa_access access,

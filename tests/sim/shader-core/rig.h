@@ -74,6 +74,8 @@ bool is_gfx942_or_gfx950(const char *target);
 
 /* gfx950 came with LLVM 20. Before that, the rig gives it code for gfx942, which it also runs. */
 bool llvm_knows(const char *target);
+int llvm_version(const char *target);
+const char *llvm_mc(const char *target);
 
 /* Zeroed memory that the GPU reaches, aligned to a page. */
 void *rig_allocate(struct rig *rig, size_t size);

@@ -95,7 +95,7 @@ static uint8_t *assemble_at(struct rig *rig, const char *text, unsigned lanes, s
 
 	const struct temporary source = write_temporary(whole);
 	struct command_result result =
-		RUN_COMMAND((LLVM_FOLDER "/llvm-mc"), "--triple=amdgcn-amd-amdhsa", "--mcpu",
+		RUN_COMMAND(llvm_mc(code_target(rig)), "--triple=amdgcn-amd-amdhsa", "--mcpu",
 			    code_target(rig), "--filetype=obj",
 			    lanes == 32 ? "--mattr=+wavefrontsize32" : "--mattr=+wavefrontsize64",
 			    source.path, "-o", object.path);

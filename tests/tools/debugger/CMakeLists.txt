@@ -1,6 +1,9 @@
 # hsalite debug, driven by scripts and through a pseudo-terminal.
 
-set(families gfx906 gfx942 gfx1102)
+set(families gfx906 gfx942 gfx1030 gfx1102 gfx1151 gfx1201)
+if(HSALITE_GFX950_LLVM)
+  list(APPEND families gfx950)
+endif()
 set(targets ${HSALITE_TARGETS} ${families})
 list(REMOVE_DUPLICATES targets)
 hsalite_test_kernel(debugger kernels/debugged.hip TARGETS ${targets} OPTIONS -g)

@@ -11,8 +11,8 @@ hsalite_test_kernel(fuzz-print-hostcall kernels/print.hip TARGETS gfx1102)
 hsalite_test_kernel(fuzz-print-buffered kernels/print.hip TARGETS gfx1102
   OPTIONS -mprintf-kind=buffered)
 hsalite_test_kernel(fuzz-print-opencl kernels/print.cl TARGETS gfx1102)
-hsalite_test_kernel(fuzz-trap kernels/trap.cl TARGETS gfx906 gfx908 gfx90a gfx942 gfx1102
-  OPTIONS -nogpulib)
+hsalite_test_kernel(fuzz-trap kernels/trap.cl OPTIONS -nogpulib
+  TARGETS gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1102 gfx1201)
 
 # Nothing calls a part, which subscribes by itself, so this takes every object.
 hsalite_test_program(fuzz-capture capture.c LIBRARIES ${parts})

@@ -12,7 +12,7 @@ enum printf_input {
 };
 
 /* Saved waves begin with a byte that is an index into this: one GPU for each format. */
-static const uint32_t saving_gpus[] = { 90006, 90008, 90010, 90402, 110002 };
+static const uint32_t saving_gpus[] = { 90006, 90008, 90010, 90402, 110002, 100300, 120001, 90500 };
 
 static inline const struct save_format *save_format_of(uint32_t version)
 {

@@ -34,14 +34,25 @@ assemble() {
 		sed -nE 's/.*\[0x(..),0x(..),0x(..),0x(..)\]/\4\3\2\1/p'
 }
 
+# branches_of PROCESSOR: prints each opcode of the format SOPP that LLVM takes for a branch.
+branches_of() {
+	printf '0xff,0xff,%d,0xbf\n' {128..191} |
+		llvm-mc -triple=amdgcn "-mcpu=$1" --disassemble -show-encoding 2>/dev/null |
+		sed -nE 's/^\ss_c?branch.*\[0xff,0xff,(0x..),0xbf\]/\1/p'
+}
+
 test_encodings_and_wave_sizes_are_those_of_llvm() {
-	local name wave_size end trap interrupt count=0
-	while read -r name wave_size end trap interrupt; do
+	local name wave_size end trap interrupt branches opcode count=0
+	while read -r name wave_size end trap interrupt branches; do
 		[[ $name != gfx115[34] && $name != gfx950 ]] || continue # newer than LLVM 19
 		expect_equal "$end $trap $interrupt" "$(assemble "$name" \
 			$'s_endpgm\ns_trap 0\ns_sendmsg sendmsg(MSG_INTERRUPT)' | xargs)"
 		expect_equal "$wave_size" "$(clang --target=amdgcn-amd-amdhsa "-mcpu=$name" \
 			-nogpulib -E -P - <<<__AMDGCN_WAVEFRONT_SIZE__)"
+		for opcode in $(branches_of "$name"); do
+			branches=$(printf %x $((0x$branches ^ 1 << (opcode & 63))))
+		done
+		expect_equal "$name $branches" "$name 0"
 		count=$((count + 1))
 	done < <("$1")
 	((count > 10)) || failed "only $count processors are supported"

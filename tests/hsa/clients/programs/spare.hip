@@ -2,6 +2,7 @@
  * spare [WAY]: runs a plain kernel, and then uses one that prints in that way, checking nothing.
  * As a plug-in, it is called by its function `use_kernels`.
  */
+#include <dlfcn.h>
 #include <hip/hip_runtime.h>
 #include <string.h>
 
@@ -38,6 +39,15 @@ static void launch_in_graph(bool is_captured)
 	CALL(hipGraphLaunch(executable, stream));
 }
 
+static void launch_by_name()
+{
+	void *hip = dlopen("libamdhip64.so.6", RTLD_LAZY);
+	auto launch = (hipError_t(*)(const void *, dim3, dim3, void **, size_t, hipStream_t))dlsym(
+		hip, "hipLaunchKernel");
+
+	(void)launch((const void *)spare, dim3(1), dim3(1), nullptr, 0, nullptr);
+}
+
 extern "C" void use_kernels(const char *way)
 {
 	int *value;
@@ -50,6 +60,8 @@ extern "C" void use_kernels(const char *way)
 	printf("the answer is %d\n", *value);
 	if (!strcmp(way, "later"))
 		spare<<<1, 1>>>();
+	if (!strcmp(way, "by-name"))
+		launch_by_name();
 	if (!strcmp(way, "captured") || !strcmp(way, "node"))
 		launch_in_graph(!strcmp(way, "captured"));
 	CALL(hipDeviceSynchronize());
@@ -57,5 +69,7 @@ extern "C" void use_kernels(const char *way)
 
 int main(int argc, char **argv)
 {
+	if (dlsym(RTLD_NEXT, "dlsym") != (void *)dlsym)
+		printf("RTLD_NEXT does not start from the program\n");
 	use_kernels(argc > 1 ? argv[1] : "never");
 }

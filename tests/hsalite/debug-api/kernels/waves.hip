@@ -7,7 +7,7 @@
 #define LANE __builtin_amdgcn_workitem_id_x()
 #define GROUP __builtin_amdgcn_workgroup_id_x()
 
-#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__)
+#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
 #define ACCUMULATOR "+{a3}"
 #else
 #define ACCUMULATOR "+v"
@@ -140,13 +140,17 @@ __global__ void give_up(unsigned *)
 	__builtin_trap();
 }
 
-/* MODE[14] enables the exception for a division by zero. */
+/* MODE[14] enables the exception for a division by zero. On gfx12 the wave asks a debugger to. */
 __global__ void divide_by_zero(unsigned *out)
 {
 	float value = 0;
 
-	asm volatile("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 14, 1), 1\n"
-		     "s_nop 2\n"
+#ifdef __GFX12__
+	__builtin_debugtrap();
+#else
+	asm volatile("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 14, 1), 1");
+#endif
+	asm volatile("s_nop 2\n"
 		     "v_rcp_f32 %0, %0\n"
 		     "s_nop 2"
 		     : "+v"(value)
