@@ -254,7 +254,7 @@ function(_hsalite_runs_of_level result test named_targets profiles)
     _hsalite_sampled_runs(more ${test} "${targets}" "${profiles}")
   elseif(HSALITE_TEST_LEVEL STREQUAL "full")
     _hsalite_every_run(siblings "${targets}" default)
-    if(gfx942 IN_LIST targets)
+    if(targets STREQUAL HSALITE_TARGETS AND gfx942 IN_LIST targets)
       list(APPEND siblings mi300a/default)
     endif()
     list(REMOVE_ITEM targets ${HSALITE_SIBLINGS})
@@ -269,8 +269,8 @@ function(_hsalite_runs_of_level result test named_targets profiles)
 endfunction()
 
 # hsalite_gpu_test(NAME COMMAND ARG... [TARGETS TARGET...] [ENVIRONMENT NAME=VALUE...]
-#                  [SIMULATOR OPTION...] [NO_PROFILES] [NOT_IN PROFILE...] [UNSAFE_ON_HARDWARE]
-#                  [SIMULATOR_ONLY]):
+#                  [SIMULATOR OPTION...] [NO_PROFILES] [NOT_IN PROFILE...] [NOT_ON TARGET...]
+#                  [UNSAFE_ON_HARDWARE] [SIMULATOR_ONLY]):
 # runs the command under the simulator once per target and profile. The test finds its kernels in
 # $HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET, and asks in_profile about its profile.
 #   TARGETS             these targets and no others, each of them at every level
@@ -278,19 +278,20 @@ endfunction()
 #                       them takes the place of the usual GPU. The test never runs on hardware.
 #   NO_PROFILES         the default profile only
 #   NOT_IN              neither in these profiles, nor on a real machine that is like one of them
+#   NOT_ON              not on these GPUs, simulated or real
 #   UNSAFE_ON_HARDWARE  the test faults or traps on purpose, or uses the debugger. On hardware it
 #                       runs only with scripts/test --may-reset-gpu.
 #   SIMULATOR_ONLY      the test never runs on hardware: it is a deliberately wrong client, or it
 #                       relies on the simulator in another way
 function(hsalite_gpu_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PROFILES;UNSAFE_ON_HARDWARE;SIMULATOR_ONLY" ""
-    "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR;NOT_IN")
+    "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR;NOT_IN;NOT_ON")
   _hsalite_suite_prefix(prefix)
   if(HSALITE_TEST_LEVEL STREQUAL "hardware")
     set(target ${HSALITE_HARDWARE_TARGET})
     set(test ${prefix}${name}/${target})
     if(arg_SIMULATOR_ONLY OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS)
-       OR (arg_UNSAFE_ON_HARDWARE AND NOT HSALITE_MAY_RESET_GPU))
+       OR target IN_LIST arg_NOT_ON OR (arg_UNSAFE_ON_HARDWARE AND NOT HSALITE_MAY_RESET_GPU))
       return()
     endif()
     foreach(profile IN LISTS arg_NOT_IN)
@@ -314,17 +315,24 @@ function(hsalite_gpu_test name)
   if(arg_NO_PROFILES)
     set(HSALITE_PROFILES default)
   endif()
+  set(is_on_rocr OFF)
+  if("HSALITE_TEST_RUNTIME=rocr" IN_LIST arg_ENVIRONMENT)
+    set(is_on_rocr ON)
+    list(APPEND arg_NOT_ON gfx950) # which is newer than ROCr 6.3.3
+  endif()
   list(REMOVE_ITEM HSALITE_PROFILES ${arg_NOT_IN})
   _hsalite_runs_of_level(runs ${prefix}${name} "${arg_TARGETS}" "${HSALITE_PROFILES}")
   foreach(run IN LISTS runs)
     string(REPLACE / ";" parts ${run})
     list(POP_FRONT parts target profile seed)
     set(options ${arg_SIMULATOR} ${HSALITE_PROFILE_${profile}})
-    if(target IN_LIST HSALITE_APUS AND "--no-pcie-atomics" IN_LIST options)
+    if(target IN_LIST arg_NOT_ON)
+      continue()
+    elseif(target IN_LIST HSALITE_APUS AND "--no-pcie-atomics" IN_LIST options)
       continue() # an APU has no such link
     endif()
     # ROCr 6.3.3 gives this GPU too small a save area, which only the kernels of its time accept.
-    if(target STREQUAL "gfx1151" AND "HSALITE_TEST_RUNTIME=rocr" IN_LIST arg_ENVIRONMENT)
+    if(target STREQUAL "gfx1151" AND is_on_rocr)
       list(APPEND options --small-save-area --waive small-save-area)
     endif()
     list(TRANSFORM options REPLACE <target> ${target})

@@ -15,7 +15,8 @@ set(v3_targets ${HSALITE_TARGETS})
 list(REMOVE_ITEM v3_targets gfx942 gfx950 gfx1150 gfx1151 gfx1200 gfx1201) # newer than the last clang that writes V3
 
 add_custom_target(api-kernels)
-api_kernel(compute compute.c)
+# clang 22 would turn a small array into a vector, and spill many copies of it.
+api_kernel(compute compute.c OPTIONS -mllvm -disable-promote-alloca-to-vector)
 api_kernel(compute-O0 compute.c OPTIONS -O0)
 api_kernel(compute-wave64 compute.c OPTIONS -mwavefrontsize64 TARGETS ${rdna_targets})
 api_kernel(external external.c OPTIONS -Wl,-z,undefs)
@@ -63,7 +64,7 @@ endfunction()
 
 # api_test(NAME SOURCES SOURCE... [KEYWORD OF hsalite_gpu_test...])
 function(api_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg UNSAFE_ON_HARDWARE "" "SOURCES;SIMULATOR;NOT_IN")
+  cmake_parse_arguments(PARSE_ARGV 1 arg UNSAFE_ON_HARDWARE "" "SOURCES;SIMULATOR;NOT_IN;NOT_ON;ENVIRONMENT")
   api_program(${name} ${arg_SOURCES})
   set(options ${ARGN})
   list(REMOVE_ITEM options SOURCES ${arg_SOURCES})
@@ -73,6 +74,8 @@ function(api_test name)
   endforeach()
 endfunction()
 
+set(with_grid_barrier NOT_ON gfx1036) # whose firmware gets no global wave sync
+
 api_test(standard SOURCES standard/main.c
   standard/compute.c standard/loading.c standard/queue.c standard/signal.c)
 api_test(core SOURCES core/main.c
@@ -80,18 +83,21 @@ api_test(core SOURCES core/main.c
 api_test(amd SOURCES amd/main.c amd/copy.c amd/loader.c amd/pool.c amd/queue.c amd/signal.c)
 api_test(extended SOURCES extended/main.c
   extended/batch.c extended/cooperative.c extended/deallocation.c extended/described_queue.c
-  NOT_IN chaos)
+  NOT_IN chaos ${with_grid_barrier})
 api_test(lifecycle SOURCES lifecycle.c)
-api_test(fault SOURCES fault.c UNSAFE_ON_HARDWARE)
+# A gfx90c starts with XNACK on, and would then find the host's page.
+api_test(fault SOURCES fault.c UNSAFE_ON_HARDWARE ENVIRONMENT HSA_XNACK=0)
 api_test(two-gpus SOURCES two_gpus.c SIMULATOR --gpu <target> --gpu <target>)
-api_test(cu-mask SOURCES cu_mask.c SIMULATOR --gpu <target> --gpu <target> NO_PROFILES)
+api_test(cu-mask SOURCES cu_mask.c SIMULATOR --gpu <target> --gpu <target> NO_PROFILES
+  NOT_ON gfx90c gfx1036) # which have too few CUs
 
 # Without SDMA every copy falls back to kernels. ROCr has no such fallback for a box.
 hsalite_gpu_test(amd/hsalite-without-sdma COMMAND $<TARGET_FILE:api-amd>
   ENVIRONMENT ${hsalite_environment} HSA_ENABLE_SDMA=0)
 
 # The grid's barrier differs with the family, and several engines count a batch's copies down.
-set(extended COMMAND $<TARGET_FILE:api-extended> ENVIRONMENT ${hsalite_environment} NO_PROFILES)
+set(extended COMMAND $<TARGET_FILE:api-extended> ENVIRONMENT ${hsalite_environment} NO_PROFILES
+  ${with_grid_barrier})
 hsalite_gpu_test(extended/chaos ${extended} SIMULATOR --chaos 1)
 hsalite_gpu_test(extended/no-atomics ${extended} SIMULATOR --no-pcie-atomics)
 if(gfx942 IN_LIST HSALITE_TARGETS)
@@ -125,12 +131,13 @@ endif()
 
 set(compare bash ${CMAKE_CURRENT_SOURCE_DIR}/attributes/compare.sh $<TARGET_FILE:api-attributes>
   ${PROJECT_BINARY_DIR}/lib/hsalite ${HSALITE_PEERS}/lib)
-hsalite_gpu_test(attributes COMMAND ${compare} ENVIRONMENT HSALITE_TEST_RUNTIME=rocr)
+# No kernel gives both runtimes a queue on gfx1151, since they differ on its save area.
+hsalite_gpu_test(attributes COMMAND ${compare} NOT_ON gfx950 gfx1151)
 set(machines radeon-pro-vii rx7600xt-x2-no-atomics rx7900xtx-x5
-  strix-halo radeon-780m-laptop rx9070xt-and-ryzen)
-set(their_targets gfx906 gfx1102 gfx1100 gfx1151 gfx1103 gfx1201)
+  radeon-780m-laptop rx9070xt-and-ryzen)
+set(their_targets gfx906 gfx1102 gfx1100 gfx1103 gfx1201)
 foreach(machine target IN ZIP_LISTS machines their_targets)
-  hsalite_gpu_test(attributes/${machine} COMMAND ${compare} ENVIRONMENT HSALITE_TEST_RUNTIME=rocr
+  hsalite_gpu_test(attributes/${machine} COMMAND ${compare}
     TARGETS ${target} SIMULATOR --machine ${machine} NO_PROFILES)
 endforeach()
 

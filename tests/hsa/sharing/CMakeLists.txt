@@ -40,9 +40,10 @@ on_hsalite(dmabuf NOT_IN chaos)
 on_hsalite(ipc-memory ${new_driver})
 on_hsalite(ipc-signals ${new_driver})
 on_hsalite(two-gpus ${main_targets} ${two_gpus} ${new_driver})
-on_hsalite(svm NOT_IN chaos)
-on_hsalite(threads NO_PROFILES NOT_IN linux-6.1)
-on_hsalite(lifecycle NO_PROFILES NOT_IN linux-6.1)
+on_hsalite(svm HSA_XNACK=0 NOT_IN chaos)
+# These take a cooperative queue, which a gfx1036 lacks.
+on_hsalite(threads NO_PROFILES NOT_IN linux-6.1 NOT_ON gfx1036)
+on_hsalite(lifecycle NO_PROFILES NOT_IN linux-6.1 NOT_ON gfx1036)
 
 foreach(group virtual dmabuf ipc-memory ipc-signals svm)
   on_rocr(${group} TARGETS gfx906)

@@ -64,7 +64,7 @@ workload_program(workloads main.c workload.c ${sources})
 #   NOT_ON_ROCR  ROCr 6.3.3 fails the test, in this way
 function(workload name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "LOGGED;NO_PROFILES;UNSAFE_ON_HARDWARE" NOT_ON_ROCR
-    "ENVIRONMENT;SIMULATOR;TARGETS;NOT_IN")
+    "ENVIRONMENT;SIMULATOR;TARGETS;NOT_IN;NOT_ON")
   set_property(DIRECTORY APPEND PROPERTY DECLARED_WORKLOADS ${name})
   set(command $<TARGET_FILE:workloads> ${name})
   if(arg_LOGGED)
@@ -78,7 +78,7 @@ function(workload name)
     endif()
   endforeach()
 
-  hsalite_gpu_test(${name}/hsalite ${options} NOT_IN ${arg_NOT_IN}
+  hsalite_gpu_test(${name}/hsalite ${options} NOT_IN ${arg_NOT_IN} NOT_ON ${arg_NOT_ON}
     ENVIRONMENT ${hsalite_environment} ${arg_ENVIRONMENT})
   # The control is there to check the test, for which one GPU will do.
   if(HSALITE_WITH_PEERS AND NOT arg_NOT_ON_ROCR)
@@ -121,7 +121,7 @@ workload(without_svm_a_read_only_mapping_still_uploads ${one_gpu} SIMULATOR --no
   NOT_ON_ROCR "it fails to lock the pages")
 workload(without_svm_overlapping_locks_end_in_any_order ${one_gpu} SIMULATOR --no-svm)
 
-workload(large_scratch_is_given_back_after_its_dispatch)
+workload(large_scratch_is_given_back_after_its_dispatch NOT_ON gfx1036) # on 2 CUs it is small
 workload(small_scratch_is_kept_for_the_next_dispatch LOGGED TARGETS gfx906 gfx1102)
 workload(tight_scratch_is_sized_by_the_dispatch)
 workload(replaced_scratch_is_freed TARGETS gfx906 gfx1102)

@@ -11,9 +11,14 @@
 
 static struct held *held;
 
+static bool is_gfx950(void)
+{
+	return !strcmp(required_variable("HSALITE_TEST_TARGET"), "gfx950");
+}
+
 static bool has_agprs(void)
 {
-	return strstr("gfx908 gfx90a gfx942", required_variable("HSALITE_TEST_TARGET"));
+	return strstr("gfx908 gfx90a gfx942 gfx950", required_variable("HSALITE_TEST_TARGET"));
 }
 
 static hsalite_debug_wave stop_holding_registers(void)
@@ -220,7 +225,7 @@ static void check_and_change_memory(hsalite_debug_wave wave)
 	unsigned first = wave.index_in_group * lanes, mirror = EXCHANGE_BLOCK - 1 - first;
 	uint64_t slot = 0;
 
-	assert_in_range(wave.lds_size, 4 * EXCHANGE_BLOCK, 1024);
+	assert_in_range(wave.lds_size, 4 * EXCHANGE_BLOCK, is_gfx950() ? 1280 : 1024);
 	assert_true(wave.scratch_size >= 16);
 	for (unsigned lane = 0; lane < lanes; lane++) {
 		slot = read_register(wave.id, HSALITE_REGISTER_VGPR, 11, lane);

@@ -279,9 +279,13 @@ static void impossible_launches_say_why(void **state)
 				     OPTIONS(.block = { 65 }), NULL, 0),
 		      HSA_STATUS_ERROR_INVALID_ARGUMENT);
 	assert_message("at most 64");
-	assert_status(hsalite_launch(nothing, OPTIONS(.lds_size = 65537), NULL, 0),
+
+	bool has_large_lds = !strcmp(required_variable("HSALITE_TEST_TARGET"), "gfx950");
+
+	assert_status(hsalite_launch(nothing, OPTIONS(.lds_size = has_large_lds ? 163841 : 65537),
+				     NULL, 0),
 		      HSA_STATUS_ERROR_INVALID_ALLOCATION);
-	assert_message("65537 bytes of LDS");
+	assert_message(has_large_lds ? "163841 bytes of LDS" : "65537 bytes of LDS");
 	assert_status(hsalite_launch(nothing, &(hsalite_launch_options){ 0 }, NULL, 0),
 		      HSA_STATUS_ERROR_INVALID_ARGUMENT);
 	assert_message("sizeof(hsalite_launch_options)");

@@ -15,9 +15,10 @@ hsalite_host_test(prepare-minimal COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/prepa
 hsalite_test_properties("^prepare-minimal$" FIXTURES_SETUP minimal)
 
 hsalite_shell_tests(minimal minimal.sh ${minimal}/prefix)
+# A gfx90c starts with XNACK on, under which the faulty kernel finds its page.
 foreach(program standard core amd lifecycle fault)
   hsalite_gpu_test(minimal/api-${program} COMMAND $<TARGET_FILE:api-${program}> SIMULATOR_ONLY
-    NO_PROFILES ENVIRONMENT HSALITE_TEST_RUNTIME=hsalite
+    NO_PROFILES NOT_ON gfx90c ENVIRONMENT HSALITE_TEST_RUNTIME=hsalite
       LD_LIBRARY_PATH=${minimal}/prefix/lib/hsalite)
 endforeach()
 hsalite_test_properties("^minimal/" FIXTURES_REQUIRED minimal)

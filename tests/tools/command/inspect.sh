@@ -109,6 +109,8 @@ test_relocations_agree_with_readelf() {
 
 test_disassembly_agrees_with_objdump() {
 	local file
+	HSALITE_LLVM=libLLVM-$(llvm_version).so
+	export HSALITE_LLVM
 	for file in "${files[@]:0:2}" "$gfx906/tools-bare.co"; do
 		hsalite inspect "$file" --disassemble >report.txt
 		sed -nE 's/^ +([0-9a-f]+):  ([0-9a-f]{8} )+ *(.*)/\1 \3/p' report.txt >ours.txt

@@ -37,12 +37,19 @@ static void a_queue_works_at_each_priority(void **state)
 		     INVALID_ARGUMENT);
 }
 
-static void assert_every_cu_is_allowed(const struct gpu *gpu)
+static uint32_t count_cus(const struct gpu *gpu)
 {
-	uint32_t mask[MASK_WORDS], count;
+	uint32_t count;
 
 	assert_success(hsa_agent_get_info(
 		gpu->agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &count));
+	return count;
+}
+
+static void assert_every_cu_is_allowed(const struct gpu *gpu)
+{
+	uint32_t mask[MASK_WORDS], count = count_cus(gpu);
+
 	memset(mask, 0x5a, sizeof(mask));
 	assert_success(hsa_amd_queue_cu_get_mask(gpu->queue, MASK_BITS, mask));
 	for (uint32_t cu = 0; cu < MASK_BITS; cu++)
@@ -51,8 +58,8 @@ static void assert_every_cu_is_allowed(const struct gpu *gpu)
 
 static void a_cu_mask_reads_back_and_can_be_lifted(void **state)
 {
-	const uint32_t few[MASK_WORDS] = { 0x0000330f };
 	struct gpu *gpu = *state;
+	const uint32_t few[MASK_WORDS] = { count_cus(gpu) >= 16 ? 0x330f : 0x3 };
 	uint32_t mask[MASK_WORDS];
 
 	assert_every_cu_is_allowed(gpu);
@@ -147,8 +154,9 @@ static void a_barrier_value_packet_waits_for_masked_bits(void **state)
 		.completion_signal = gpu_signal(gpu, 1),
 	};
 
-	if (!strstr("gfx90a gfx942", gpu->name))
-		skip_because("only the firmware of gfx90a and gfx942 is known to take this packet");
+	if (!strstr("gfx90a gfx942 gfx950", gpu->name))
+		skip_because(
+			"only the firmware of Instinct GPUs since gfx90a is known to take this packet");
 	submit(gpu->queue, &packet);
 	assert_stays_at(packet.completion_signal, 1);
 	hsa_signal_store_screlease(packet.signal, 0x72f);

@@ -3,7 +3,7 @@
 
 #include "device.h"
 
-#if defined(__gfx942__) || defined(__GFX11__) || defined(__GFX12__)
+#if defined(__gfx942__) || defined(__gfx950__) || defined(__GFX11__) || defined(__GFX12__)
 
 KERNEL void prepare(struct rotation_args args)
 {

@@ -16,7 +16,7 @@ static void version_3_runs(void **state)
 
 	if (!HAS_CLANG_15)
 		skip_because("there is no clang 15 to write version 3");
-	if (strstr("gfx942 gfx1151 gfx1201", gpu->name))
+	if (strstr("gfx942 gfx950 gfx1150 gfx1151 gfx1200 gfx1201", gpu->name))
 		skip_because("no compiler writes version 3 for this GPU");
 	assert_success(hsa_isa_get_info_alt(isa_of(gpu), HSA_ISA_INFO_NAME, isa));
 	check_build(gpu, strstr(isa, "gfx906:sramecc-") ? "api-small-v3-no-ecc" : "api-small-v3");
