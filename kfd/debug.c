@@ -108,11 +108,11 @@ int kfd_debug_enable(int descriptor)
 				"the driver has no debug interface: it is KFD 1.%u, and that came "
 				"with 1.%d\nUse Linux 6.5 or newer",
 				kfd_minor_version(), KFD_MINOR_RUNTIME_ENABLE);
-	if (!kfd_reports_exceptions())
+	if (!kfd_reports_exceptions(kfd_all_devices()))
 		return kfd_fail(
 			ENOTSUP,
 			"the firmware of a GPU has no debug interface, or the driver could not turn it on\nInstall a "
-			"newer linux-firmware; `hsalite doctor` names the GPU");
+			"newer linux-firmware, or leave that GPU out of ROCR_VISIBLE_DEVICES; `hsalite doctor` names it");
 
 	int error = debug_call(ENABLE, &args);
 

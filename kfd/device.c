@@ -12,8 +12,8 @@
 
 static struct kfd_device devices[KFD_MAX_DEVICES];
 static size_t device_count;
-static bool is_runtime_enabled; /* for good */
-static bool reports_exceptions; /* of all the GPUs in use, which the next hsa_init may change */
+static bool is_runtime_enabled;	      /* for good */
+static kfd_device_set silent_devices; /* among those in use, which the next hsa_init may change */
 
 int kfd_open_render_node(const struct kfd_node *node)
 {
@@ -155,39 +155,32 @@ bool kfd_choose_xnack(int wanted)
 	return kfd_call(SET_XNACK_MODE, &args) == 0 && args.xnack_enabled > 0;
 }
 
-static bool has_debug_firmware(const struct kfd_device *device)
-{
-	return device->node->capability & KFD_HAS_DEBUG_FIRMWARE;
-}
-
 /*
- * The driver does not look at the firmware (Linux, runtime_enable() in kfd_chardev.c). It matters
- * only where we have queues, whose errors older firmware does not send by this route.
+ * The driver does not look at the firmware (Linux, runtime_enable() in kfd_chardev.c). So a GPU
+ * whose firmware sends no errors by this route, such as a gfx1035, holds no other back.
  */
-static bool can_enable_runtime(kfd_device_set in_use)
-{
-	for (size_t i = 0; i < device_count; i++)
-		if (in_use & devices[i].bit && !has_debug_firmware(&devices[i]))
-			return false;
-	return kfd_minor_version() >= KFD_MINOR_RUNTIME_ENABLE;
-}
-
 int kfd_enable_runtime(const void *r_debug, kfd_device_set in_use)
 {
-	reports_exceptions = can_enable_runtime(in_use);
-	if (is_runtime_enabled || !reports_exceptions)
-		return 0;
+	kfd_device_set able = 0;
+
+	for (size_t i = 0; i < device_count && kfd_minor_version() >= KFD_MINOR_RUNTIME_ENABLE; i++)
+		if (devices[i].node->capability & KFD_HAS_DEBUG_FIRMWARE)
+			able |= devices[i].bit;
 
 	struct kfd_runtime_args args = { (uintptr_t)r_debug, KFD_RUNTIME_ENABLED, 0 };
-	int error = kfd_call(RUNTIME_ENABLE, &args);
+	int error = 0;
 
-	reports_exceptions = is_runtime_enabled = !error;
+	if (!is_runtime_enabled && in_use & able) {
+		error = kfd_call(RUNTIME_ENABLE, &args);
+		is_runtime_enabled = !error;
+	}
+	silent_devices = is_runtime_enabled ? in_use & ~able : in_use;
 	return error;
 }
 
-bool kfd_reports_exceptions(void)
+bool kfd_reports_exceptions(kfd_device_set gpus)
 {
-	return reports_exceptions;
+	return is_runtime_enabled && !(gpus & silent_devices);
 }
 
 /* It is on by default, so a container that hides the parameter counts as having it. */

@@ -42,11 +42,12 @@ bool kfd_choose_xnack(int wanted);
 
 /*
  * Tells the driver that a runtime is here, so that it passes on GPU exceptions, and where a
- * debugger finds the loaded code. Does nothing if the driver, or the firmware of a GPU in use,
+ * debugger finds the loaded code. Does nothing if the driver, or the firmware of every GPU in use,
  * lacks the call. Serialised: after every GPU is acquired and before the first queue.
  */
 int kfd_enable_runtime(const void *r_debug, kfd_device_set in_use);
-bool kfd_reports_exceptions(void);
+/* Whether it passes on those of each of these GPUs that is in use. */
+bool kfd_reports_exceptions(kfd_device_set gpus);
 
 /* Whether the driver has its own trap handler, which saves waves (CWSR) and passes the rest on. */
 bool kfd_has_cwsr(void);

@@ -7,17 +7,18 @@
 #include "trap/reports.h"
 
 /* The less the driver does for a wave that traps, the more the handler has to. */
-static const struct trap_handler *choose_handler(const struct trap_handlers *handlers)
+static const struct trap_handler *choose_handler(const struct agent *gpu,
+						 const struct trap_handlers *handlers)
 {
 	if (!kfd_has_cwsr())
 		return &handlers->first_level;
-	return kfd_reports_exceptions() ? &handlers->usual : &handlers->direct;
+	return kfd_reports_exceptions(gpu->device->bit) ? &handlers->usual : &handlers->direct;
 }
 
 static int install_handler(struct agent *gpu, const struct kfd_event *event)
 {
 	const struct trap_handlers *handlers = family_of(gpu)->trap_handlers;
-	const struct trap_handler *handler = choose_handler(handlers);
+	const struct trap_handler *handler = choose_handler(gpu, handlers);
 	bool has_reports = handler != &handlers->usual;
 	size_t size = has_reports ? REPORTS_DISTANCE + sizeof(struct trap_reports) : handler->size;
 	struct kfd_buffer *copy = &gpu->trap_handler;

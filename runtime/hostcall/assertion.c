@@ -13,8 +13,8 @@ void assertion_init(struct assertion *assertion, const struct queue *queue)
 {
 	assertion->exceptions = queue->exceptions;
 	assertion->failed = queue->failed;
-	assertion->may_be_reported =
-		kfd_reports_exceptions() || !queue->gpu->device->processor->runs_with_traps_off;
+	assertion->may_be_reported = kfd_reports_exceptions(queue->gpu->device->bit) ||
+				     !queue->gpu->device->processor->runs_with_traps_off;
 	signal_retain(assertion->exceptions);
 	signal_retain(assertion->failed);
 }

@@ -288,7 +288,7 @@ static hsa_status_t fail_for_time(const hsalite_gpu *gpu)
 	const char *hint = "";
 	bool has_traps_off = gpu->agent->device->processor->runs_with_traps_off;
 
-	if (has_traps_off && !kfd_reports_exceptions())
+	if (has_traps_off && !kfd_reports_exceptions(gpu->agent->device->bit))
 		hint = ". On this GPU, this driver does not report a wave that has trapped; Linux 6.5 and newer do, so try one of those";
 	else if (has_traps_off && !kfd_debug_is_enabled())
 		hint = ". This GPU does not report an illegal instruction or a corrupt pointer outside debug mode\nTry the program under `hsalite debug`";

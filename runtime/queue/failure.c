@@ -224,7 +224,7 @@ static void check_queue(struct queue *queue)
 		signal_store(queue->failed, loss->facts.status);
 	} else if (!exceptions && reason & SCRATCH_REASONS) {
 		serve_scratch(queue, reason);
-	} else if (!exceptions && reason && kfd_reports_exceptions()) {
+	} else if (!exceptions && reason && kfd_reports_exceptions(queue->gpu->device->bit)) {
 		signal_store(queue->stop_reason, 0); /* the same error follows by the other route */
 	} else if (exceptions || reason) {
 		stop_for_error(queue, exceptions, reason);

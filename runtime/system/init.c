@@ -73,7 +73,7 @@ static hsa_status_t runtime_start(void)
 	if (kfd_event_page_map())
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start: %s", kfd_error());
 	log_step("the driver %s on the exceptions of waves",
-		 kfd_reports_exceptions() ? "passes" : "does not pass");
+		 kfd_reports_exceptions(visible_devices()) ? "passes" : "does not pass");
 	faults_start();
 	return wait_start();
 }

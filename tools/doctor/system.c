@@ -289,8 +289,8 @@ void examine_debug_support(const char *label, uint32_t node)
 		     label);
 	else if (!(capability & KFD_HAS_DEBUG_FIRMWARE))
 		find(NOTE, "debugging",
-		     "%s: its firmware is too old for debugging%s\nUpdate the distribution's firmware "
-		     "package",
+		     "%s: its firmware has no interface for debuggers%s\nUpdate the distribution's firmware "
+		     "package, though none helps a gfx1035. To debug on another GPU, leave this one out of ROCR_VISIBLE_DEVICES",
 		     label, silence);
 	else
 		find(FINE, "debugging", "%s: the driver and the firmware support debugging", label);

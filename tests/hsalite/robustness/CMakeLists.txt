@@ -64,5 +64,8 @@ hsalite_gpu_test(traps/no-cwsr COMMAND $<TARGET_FILE:stress-traps>
 # The gfx803 is skipped, and its firmware has no debug interface.
 hsalite_gpu_test(traps/beside-an-old-gpu COMMAND $<TARGET_FILE:stress-traps> "work goes on"
   SIMULATOR --gpu gfx803 --gpu <target> NO_PROFILES)
+# Nor has that of a gfx1035, which is in use.
+hsalite_gpu_test(traps/beside-a-680m COMMAND $<TARGET_FILE:stress-traps> "work goes on"
+  SIMULATOR --gpu <target> --gpu gfx1035 NO_PROFILES)
 
 hsalite_threaded_tests("^(threads|callbacks|reset|traps)")
