@@ -38,6 +38,7 @@ test_packages=(
 )
 
 lint_packages=(
+	'python3-numpy     test -d /usr/lib/python3/dist-packages/numpy'
 	'clang-format-19   has_program clang-format-19'
 	'clang-tidy-19     has_program clang-tidy-19'
 	'shellcheck        has_program shellcheck'

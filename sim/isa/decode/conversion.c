@@ -39,7 +39,7 @@ void decode_conversion(struct decoder *decoder)
 	while (next < sharing)
 		read_source(decoder, next++, operand_type(conversion->from),
 			    registers_for(conversion->from, conversion->count / sharing));
-	if (conversion->ways & STOCHASTIC)
+	if (sharing == 1 && conversion->ways & STOCHASTIC)
 		read_source(decoder, next++, TYPE_u32, 1);
 	if (!(conversion->ways & UNSCALED_CONVERSION))
 		read_source(decoder, next, TYPE_f32, 1);

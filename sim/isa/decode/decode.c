@@ -192,8 +192,8 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	if (!encoding)
 		return;
 	const uint64_t bits = join_words(in->words[0], in->words[1]);
-	const unsigned number = field_of(bits, encoding->opcode) |
-				field_of(bits, encoding->opcode_top) << encoding->opcode.width;
+	const unsigned top = field_of(bits, encoding->opcode_top) << encoding->opcode.width;
+	const unsigned number = top | field_of(bits, encoding->opcode);
 	struct decoder decoder = { .target = target,
 				   .family = target->family,
 				   .in = in,
@@ -214,9 +214,7 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	in->execute = in->opcode->operation->execute;
 	if (in->opcode->operation == &op_refused)
 		refuse(&decoder);
-	else if (has_flag(&decoder, ON_SCALARS))
-		decode_vector(&decoder);
-	else if (decoder.format <= SOPP)
+	else if (decoder.format <= SOPP && !has_flag(&decoder, ON_SCALARS))
 		decode_scalar(&decoder);
 	else if (in->opcode->shape.order && (target->instruction_set & GFX12))
 		decode_gfx12_wmma(&decoder);
@@ -224,7 +222,8 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 		decode_mfma(&decoder);
 	else if (in->opcode->conversion.count)
 		decode_conversion(&decoder);
-	else if (decoder.format >= VOP2 && decoder.format <= VOPD)
+	else if (has_flag(&decoder, ON_SCALARS) ||
+		 (decoder.format >= VOP2 && decoder.format <= VOPD))
 		decode_vector(&decoder);
 	else
 		decode_memory(&decoder);

@@ -154,7 +154,7 @@ u32 f8_bits(f64 value, unsigned format, enum rounding rounding, u32 mode)
 	return fields ? (value < 0 ? F8_SIGN : 0) | smaller_of(fields, F8_NAN - 1) : 0;
 }
 
-/* The OCP forms take the high bits of the random word, and scale them to a denormal's last place. */
+/* The OCP forms scale the high bits of the random word to a denormal's last place. */
 u32 f8_stochastic(f32 value, u32 random, unsigned format, u32 mode)
 {
 	const int dropped = F32_MANTISSA_BITS - f8_mantissa_bits(format);

@@ -29,7 +29,7 @@ static f64 tiny_float_value(const struct factor_format *format, u32 bits)
 	const f64 magnitude = ldexp(fields - ((binade - 1) << format->fraction_bits),
 				    binade - format->bias - format->fraction_bits);
 
-	return bit_at(bits, format->bits - 1) ? -magnitude : magnitude;
+	return bits_at(bits, 0, format->bits) != fields ? -magnitude : magnitude;
 }
 
 /* What they cannot hold becomes their largest number, a NaN too. */

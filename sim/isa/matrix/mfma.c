@@ -53,11 +53,13 @@ static lane_row *join_chunks(lane_row *joined, lane_row *registers, unsigned ord
 {
 	const unsigned runs = MAX_LANES / order;
 
-	for (size_t chunk = 0; chunk < (size_t)2 * runs; chunk++)
-		for (size_t i = 0; i < CHUNK; i++)
-			memcpy(&joined[chunk % 2 * CHUNK + i][chunk / 2 * order],
-			       &registers[chunk / runs * CHUNK + i][chunk % runs * order],
-			       order * sizeof(u32));
+	for (size_t row = 0; row < (size_t)2 * CHUNK; row++)
+		for (size_t lane = 0; lane < MAX_LANES; lane++) {
+			const size_t chunk = lane / order * 2 + row / CHUNK;
+
+			joined[row][lane] = registers[chunk / runs * CHUNK + row % CHUNK]
+						     [chunk % runs * order + lane % order];
+		}
 	return joined;
 }
 

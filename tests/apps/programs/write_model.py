@@ -3,7 +3,8 @@
 import sys
 
 import gguf  # type: ignore[import]
-import numpy  # type: ignore[import]
+import numpy
+from numpy.typing import NDArray
 
 LAYERS, WIDTH, HIDDEN, HEADS, CONTEXT = 2, 256, 512, 4, 256
 
@@ -24,8 +25,9 @@ def add_vocabulary(writer: gguf.GGUFWriter) -> int:
 def add_weights(writer: gguf.GGUFWriter, tokens: int) -> None:
     random = numpy.random.RandomState(1)
 
-    def matrix(rows: int, columns: int) -> numpy.ndarray:
-        return (random.standard_normal((rows, columns)) / columns**0.5).astype(numpy.float32)
+    def matrix(rows: int, columns: int) -> NDArray[numpy.float32]:
+        values = random.standard_normal((rows, columns)) / columns**0.5
+        return numpy.asarray(values, numpy.float32)
 
     ones = numpy.ones(WIDTH, numpy.float32)
     output = matrix(tokens, WIDTH)

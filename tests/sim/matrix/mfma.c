@@ -269,7 +269,7 @@ static const uint32_t *assemble_uses(const struct bench *bench, struct use *uses
 	static char text[1 << 17];
 	char *end = text;
 
-	assert_in_range(count, 1, sizeof(text) / sizeof(uses->text) - 1);
+	assert_in_range(count * sizeof(uses->text), 1, sizeof(text) - sizeof(uses->text));
 	for (unsigned i = 0; i < count; i++) {
 		write_text(&uses[i]);
 		end += sprintf(end, "%s\n", uses[i].text);

@@ -96,7 +96,8 @@ static enum stop step(struct machine *machine, const struct target *target, enum
 							.refresh = ignore_write_back,
 							.broken_rule = require_explanation,
 							.clock = stopped_clock };
-	struct group_state group = { .lds = { 0, sizeof(machine->lds), machine->lds } };
+	struct group_state group = { .lds = { .size = sizeof(machine->lds),
+					      .host = machine->lds } };
 	struct core core = { .wave = &machine->wave,
 			     .target = target,
 			     .callbacks = &callbacks,

@@ -143,9 +143,11 @@ static void a_trap_stops_its_queue_and_reaches_the_callback(void **state)
 	struct gpu *gpu = *state;
 	struct kernel trap = find_kernel(gpu, gpu_load(gpu, "api-small"), "trap");
 
-	if (in_profile("linux-6.1") && strcmp(gpu->name, "gfx942") == 0)
+	if (in_profile("linux-6.1") && strstr("gfx942 gfx1201", gpu->name))
 		skip_on_rocr(
 			"ROCr installs no handler there, so the wave runs past the kernel's end");
+	if (in_profile("linux-6.1") && strcmp(gpu->name, "gfx1030") == 0)
+		skip_on_rocr("ROCr's handler there halts the wave, and sets no signal");
 	check_error(gpu, gpu_dispatch_packet(gpu, trap, NULL, 0, 1, 1),
 		    traps_are_reported() ? HSA_STATUS_ERROR_EXCEPTION : NOT_REPORTED);
 }
