@@ -51,9 +51,11 @@ endfunction()
 
 _hsalite_find_llvm(HSALITE_LLVM gfx906 COMMAND_ERROR_IS_FATAL ANY)
 _hsalite_find_llvm(HSALITE_GFX950_LLVM gfx950 ERROR_QUIET)
-if(HSALITE_GFX950_LLVM)
+if(HSALITE_GFX950_LLVM_VERSION GREATER_EQUAL 20) # HSALITE_CLANG may name any
   list(APPEND HSALITE_TARGETS gfx950)
 else()
+  set(HSALITE_GFX950_LLVM "")
+  set(HSALITE_GFX950_LLVM_VERSION 0)
   message(NOTICE "There is no clang 20 or newer, so the cases that compile for gfx950 are left out")
 endif()
 if(HSALITE_TEST_LEVEL STREQUAL "full")

@@ -137,8 +137,10 @@ set(machines radeon-pro-vii rx7600xt-x2-no-atomics rx7900xtx-x5
   radeon-780m-laptop rx9070xt-and-ryzen)
 set(their_targets gfx906 gfx1102 gfx1100 gfx1103 gfx1201)
 foreach(machine target IN ZIP_LISTS machines their_targets)
-  hsalite_gpu_test(attributes/${machine} COMMAND ${compare}
-    TARGETS ${target} SIMULATOR --machine ${machine} NO_PROFILES)
+  if(target IN_LIST HSALITE_TARGETS)
+    hsalite_gpu_test(attributes/${machine} COMMAND ${compare}
+      TARGETS ${target} SIMULATOR --machine ${machine} NO_PROFILES)
+  endif()
 endforeach()
 
 # The variables that change which GPUs there are, and what they claim to be.
