@@ -2,6 +2,7 @@ hsalite_shell_tests(compile compile.sh)
 
 if(HSALITE_WITH_PEERS)
   hsalite_shell_tests(new-library new_library.sh ${HSALITE_PEERS})
+  hsalite_shell_tests(program program.sh ${HSALITE_PEERS})
 endif()
 
 hsalite_test_kernel(cc-header kernels/header.hip)

@@ -247,6 +247,18 @@ test_tools_that_are_too_old_are_passed_over() {
 	PATH=$PWD/path expect_status 0 "$cc" --which linker
 }
 
+test_host_code_is_pointed_to_program() {
+	expect_status 1 "$cc" "$repository/tests/tools/cc/programs/square.cpp" -o out.co
+	expect_output 'square.cpp has host code' 'add --program'
+	write_small
+	echo 'int main() {}' >>small.hip
+	expect_status 0 "$cc" -S small.hip -o out.s
+	expect_output 'add --program'
+	echo 'no kernel' >bad.hip
+	expect_status 1 "$cc" bad.hip -o out.co
+	expect_no_output --program
+}
+
 test_wrong_usage_is_explained() {
 	write_small
 	expect_status 0 "$cc" --help
@@ -256,7 +268,7 @@ test_wrong_usage_is_explained() {
 	expect_status 2 "$cc" small.hip -o
 	expect_output '-o needs a value'
 	expect_status 2 "$cc" small.hip small.hip -o out.co
-	expect_output 'one source at a time'
+	expect_output 'one source at a time' 'add --program'
 	expect_status 2 "$cc" small.hip -o ./small.hip
 	expect_output overwrite
 	expect_status 2 "$cc" --gpu sm_80 small.hip -o out.co
