@@ -4,12 +4,13 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SIM_DRM REQUIRED libdrm) # for the render nodes' ioctl layouts alone
 
 # The tables that both read.
-add_library(sim-targets OBJECT machine/families.c machine/targets.c report/rules.c)
+add_library(sim-targets OBJECT
+  check/kinds.c machine/families.c machine/targets.c report/rules.c report/text.c)
 target_include_directories(sim-targets PUBLIC .)
 set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_executable(hsalite-sim
-  command/main.c command/options.c command/program.c
+  command/findings.c command/main.c command/options.c command/program.c
   machine/capture.c machine/capture_files.c machine/hive.c machine/memory.c machine/named.c
   machine/pci.c machine/root.c machine/sysfs.c machine/topology.c machine/tree.c)
 target_link_libraries(hsalite-sim PRIVATE sim-targets)
@@ -25,12 +26,23 @@ add_library(sim-preload MODULE
   driver/queues.c driver/ranges.c driver/render.c driver/sdma_engines.c driver/svm.c
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
+  gpu/observers.c
+  check/buffers.c check/findings.c check/sites.c check/wording.c
+  program/code.c program/list.c
   report/report.c report/run.c)
 target_include_directories(sim-preload SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
 target_link_libraries(sim-preload PRIVATE sim-targets Threads::Threads m ${CMAKE_DL_LIBS})
 set_target_properties(sim-preload PROPERTIES OUTPUT_NAME hsalite-sim C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
-add_dependencies(hsalite-sim sim-preload)
+
+# Names and source lines. It is loaded when they are first wanted.
+pkg_check_modules(SIM_DW REQUIRED IMPORTED_TARGET libdw libelf)
+add_library(sim-symbols MODULE program/symbols.c)
+target_include_directories(sim-symbols PRIVATE .)
+target_link_libraries(sim-symbols PRIVATE PkgConfig::SIM_DW -l:libstdc++.so.6)
+set_target_properties(sim-symbols PROPERTIES OUTPUT_NAME hsalite-sim-symbols
+  C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+add_dependencies(hsalite-sim sim-preload sim-symbols)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
   add_subdirectory(isa)
@@ -38,4 +50,4 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
 endif()
 
 install(TARGETS hsalite-sim DESTINATION bin)
-install(TARGETS sim-preload DESTINATION lib/hsalite)
+install(TARGETS sim-preload sim-symbols DESTINATION lib/hsalite)

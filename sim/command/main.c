@@ -179,7 +179,7 @@ int main(int argc, char **argv)
 		quit(EXIT_CANNOT_RUN, "cannot start a process for %s", path);
 	}
 	status = await(program, &held);
-	if (rule_was_broken(root))
+	if (findings_conclude(root, options_json()) || rule_was_broken(root))
 		status = W_EXITCODE(EXIT_RULE_BROKEN, 0);
 	tree_remove();
 	if (status && machine.cores.chaos)

@@ -45,6 +45,8 @@ static const char help[] =
 	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
 	"                        gpuN: a device cgroup hides GPU N\n"
 	"Finding mistakes:\n"
+	"  --check               find bugs in kernels: bounds, freed and uninitialised memory, races\n"
+	"  --json[=FILE]         give the findings as lines of JSON, in the file or in place of text\n"
 	"  --chaos SEED          vary what the hardware may vary\n"
 	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
 	"                        reorder, write-back, eintr, wakeups, junk, early-poll,\n"
@@ -60,7 +62,7 @@ static const char help[] =
 	"  --threads N           run waves on N threads; with 1 a dispatch repeats exactly\n"
 	"  --skip-kernels        complete dispatches without running them, to time the host's side\n"
 	"\n"
-	"The exit status is the program's, but 125 if it broke a rule of the hardware, 2 for wrong\n"
+	"The exit status is the program's, but 125 after a finding or a broken rule, 2 for wrong\n"
 	"usage, 126 if it cannot be run and 127 if it was not found.\n"
 	"\n"
 	"Example:\n"
@@ -264,6 +266,22 @@ static void start_stats(struct machine *machine, const char *path)
 	close(fd);
 }
 
+static FILE *json;
+
+static void choose_json(struct machine *machine, const char *path)
+{
+	machine->only_json = !path;
+	json = path ? fopen(path, "we") : stderr;
+	if (!json)
+		quit(EXIT_USAGE, "cannot write findings to %s: %s. Name another file", path,
+		     strerror(errno));
+}
+
+FILE *options_json(void)
+{
+	return json;
+}
+
 static const struct option options[] = {
 	{ "gpu", required_argument, NULL, 'g' },
 	{ "machine", required_argument, NULL, 'm' },
@@ -280,6 +298,8 @@ static const struct option options[] = {
 	{ "no-svm", no_argument, NULL, 'S' },
 	{ "held-sdma", required_argument, NULL, 'H' },
 	{ "deny", required_argument, NULL, 'd' },
+	{ "check", no_argument, NULL, 'K' },
+	{ "json", optional_argument, NULL, 'J' },
 	{ "chaos", required_argument, NULL, 'c' },
 	{ "vary", required_argument, NULL, 'v' },
 	{ "patience", required_argument, NULL, 'p' },
@@ -347,6 +367,12 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 'd':
 		deny(request, text);
+		break;
+	case 'K':
+		machine->check = true;
+		break;
+	case 'J':
+		choose_json(machine, text);
 		break;
 	case 'c':
 		choose_chaos(machine, parse_number("--chaos", text, 0, UINT64_MAX));

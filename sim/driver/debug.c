@@ -5,6 +5,7 @@
 #include "driver/debug.h"
 
 #include "driver/memory.h"
+#include "program/code.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -57,6 +58,7 @@ static int start_runtime(const struct runtime_args *args)
 		return refuse(EEXIST, RULE_SETUP_ORDER, "RUNTIME_ENABLE comes after a queue");
 	process->runtime = (struct runtime_info){ args->r_debug, RUNTIME_ENABLED,
 						  (args->mode & RUNTIME_SAVES_TTMPS) != 0 };
+	program_set_list(args->r_debug);
 	if (process->debugger.attached)
 		debug_activate();
 	else

@@ -7,6 +7,7 @@
 #include "driver/gem.h"
 #include "driver/memory.h"
 #include "gpu/cores.h"
+#include "gpu/observers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -116,6 +117,7 @@ int process_open(void)
 		device->target = target_like(device->gpu->version, device->gpu->device_id);
 		device->traps.is_first_level = machine->no_cwsr;
 	}
+	observers_start();
 	process = fresh;
 	process->xnack = starts_with_xnack();
 	debug_update_gpus();

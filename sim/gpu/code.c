@@ -7,6 +7,7 @@
 
 #include "driver/memory.h"
 #include "gpu/vm.h"
+#include "program/code.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -58,6 +59,7 @@ void code_invalidate(struct device *device)
 {
 	if (!device->cores)
 		return;
+	program_code_changed();
 	isa_gpu_invalidate_code(device->cores);
 	table_lock();
 	tdestroy(device->code_lines, free);

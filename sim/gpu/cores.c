@@ -1,11 +1,14 @@
 /* Connects queues to the shader cores, and answers the cores' callbacks on their threads. */
 #include "gpu/cores.h"
 
+#include "check/findings.h"
 #include "driver/events.h"
 #include "gpu/caches.h"
 #include "gpu/code.h"
 #include "gpu/retry.h"
 #include "gpu/scheduler.h"
+
+#include <stdio.h>
 
 #define CAPABILITY_SRAM_ECC 0x04000000U /* HSA_CAP_SRAM_EDCSUPPORTED (Linux, kfd_sysfs.h) */
 
@@ -81,6 +84,19 @@ static void broken_rule(void *context, const char *message)
 	rule_broken(NO_RULE, "queue %u on GPU %u: %s", queue->id, queue->device->index, message);
 }
 
+static void broken_by_wave(void *context, const struct core *core, const struct instruction *in,
+			   bool is_named, const char *reason)
+{
+	const struct queue *queue = context;
+	char name[48];
+
+	snprintf(name, sizeof(name), "queue %u on GPU %u", queue->id, queue->device->index);
+	program_prepare();
+	begin_last_report();
+	report_broken_rule(core, in, is_named, name, reason);
+	fail_the_run();
+}
+
 static uint64_t read_clock(void *context)
 {
 	return device_ticks(((struct queue *)context)->device);
@@ -102,6 +118,7 @@ static const struct isa_callbacks callbacks = {
 	.refresh = refresh,
 	.pass_cache = pass_cache,
 	.broken_rule = broken_rule,
+	.broken_by_wave = broken_by_wave,
 	.clock = read_clock,
 	.done = done,
 };

@@ -3,6 +3,7 @@
 #include "gpu/caches.h"
 #include "gpu/code.h"
 #include "gpu/cores.h"
+#include "gpu/observers.h"
 
 #include <string.h>
 
@@ -114,6 +115,7 @@ bool dispatch_start(struct queue *queue, const struct packet *packet, uint64_t a
 	};
 	if (!scratch_provide(queue, packet, &kernel, flight))
 		return false;
+	flight->launch.program_kernel = observed_kernel(packet->kernel, kernel.entry_offset);
 	memcpy(flight->launch.packet, packet, sizeof(*packet));
 	memcpy(flight->launch.descriptor, &kernel, sizeof(kernel));
 	LOG(AT_PACKET "kernel " HEX ", arguments " HEX ", grid %ux%ux%u in groups of %ux%ux%u, "

@@ -4,6 +4,7 @@
 #include "isa/check/waitcnt.h"
 #include "isa/code_cache.h"
 #include "isa/decode/decode.h"
+#include "isa/observer.h"
 
 #include <stdatomic.h>
 
@@ -98,6 +99,8 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bo
 		executed += skipped;
 		if (observed)
 			count_opcodes(core, in);
+		if (observed && core->observed)
+			observe_instruction(core, in);
 		if (observed && core->traced)
 			execute_traced(core, in);
 		else
@@ -161,7 +164,7 @@ enum stop core_run(struct core *core, uint32_t budget)
 		executed = approach_late_trap(core);
 	else if (UNLIKELY(is_stepping(wave)))
 		executed = step(core);
-	else if (core->traced || core->opcode_counts)
+	else if (core->traced || core->opcode_counts || core->observed)
 		executed = run(core, budget, true, wave->lanes == 64);
 	else if (wave->lanes == 64)
 		executed = run(core, budget, false, true);

@@ -67,7 +67,8 @@ struct core {
 	unsigned waived_rules;	 /* as in isa_options */
 	bool sram_ecc;
 	bool traced;
-	bool watching;		 /* one of the traps' watches is on */
+	bool observed; /* the group is one of schedule/objects.h, and its dispatch has observers */
+	bool watching; /* one of the traps' watches is on */
 	uint64_t *opcode_counts; /* by row of the opcode table; NULL unless wanted */
 
 	enum stop stop;

@@ -20,8 +20,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct core;
+struct instruction;
 struct isa_gpu;
 struct isa_queue;
+struct program_kernel;
 
 /* Settings for the whole process. All zero is the default: as fast as possible, nothing shown. */
 struct isa_options {
@@ -64,7 +67,8 @@ struct isa_span {
 
 #define ISA_CODE_LINE 64 /* bytes in a line of the instruction cache */
 
-/* What the driver supplies. `queue` is the context given to isa_queue_create. All are required. */
+/* What the driver supplies. `queue` is the context given to isa_queue_create. All are required
+ * but one. */
 struct isa_callbacks {
 	/*
 	 * Finds a span around address, all of which allows this access; the larger, the faster.
@@ -101,6 +105,12 @@ struct isa_callbacks {
 	 * final newline. If the callback returns, the dispatch stays stopped for good.
 	 */
 	void (*broken_rule)(void *queue, const char *message);
+	/*
+	 * Optional. It takes the place of broken_rule where one wave is to blame, which is the
+	 * core's. The instruction may be NULL. A rule that is named can be waived.
+	 */
+	void (*broken_by_wave)(void *queue, const struct core *core, const struct instruction *in,
+			       bool is_named, const char *reason);
 	/* The GPU's constant-rate clock, in its own ticks. */
 	uint64_t (*clock)(void *queue);
 	/*
@@ -240,6 +250,7 @@ struct isa_launch {
 	uint32_t
 		gws_grant; /* 0 without GWS. The resources must be initialised for each new value */
 	void *cookie;	   /* handed to done */
+	const struct program_kernel *program_kernel; /* for observers; the core never reads it */
 };
 
 enum isa_launch_status {

@@ -167,6 +167,8 @@ struct gws_wait {
 /* On gfx9, FLAT_SCRATCH, XNACK_MASK and VCC are other names of the last SGPRs that a wave has. */
 #define ALIASED_SGPRS 6
 
+#define REMEMBERED_CALLS 16
+
 struct wave {
 	uint64_t pc;
 	uint32_t sgpr[SCALAR_REGISTERS];
@@ -187,6 +189,9 @@ struct wave {
 	struct gws_wait gws_wait;
 	uint32_t aliased[ALIASED_SGPRS]; /* their values when both names last agreed */
 	struct pending_loads pending;
+	/* For reports: the return addresses of the outermost calls that the wave is in. */
+	uint32_t call_depth;
+	uint64_t returns[REMEMBERED_CALLS];
 	_Alignas(64) lane_row vgpr[REG_END - REG_VGPR]; /* the AGPRs come second */
 };
 

@@ -105,6 +105,9 @@ struct machine {
 	struct isa_options cores; /* with a null stats_path */
 	char stats_path[PATH_MAX];
 
+	bool check;
+	bool only_json; /* findings are not printed as text */
+
 	atomic_bool rule_was_broken;
 };
 

@@ -56,28 +56,40 @@ struct short_text wave_name(const struct group_state *group, const struct wave *
 			    group->id[1], group->id[2]);
 }
 
-void break_rule(struct core *core, const struct instruction *in, const char *format, ...)
+static void stop_core(struct core *core, const struct instruction *in, bool is_named,
+		      const char *reason)
 {
-	char reason[MESSAGE_SIZE];
-	char message[2 * MESSAGE_SIZE];
-	va_list arguments;
+	char message[3 * MESSAGE_SIZE];
 
-	va_start(arguments, format);
-	vsnprintf(reason, sizeof(reason), format, arguments);
-	va_end(arguments);
+	core->stop = STOP_BROKEN_RULE;
+	if (core->callbacks->broken_by_wave) {
+		core->callbacks->broken_by_wave(core->context, core, in, is_named, reason);
+		return;
+	}
 	snprintf(message, sizeof(message),
 		 "cannot run %s at 0x%" PRIx64 " on %s (dispatch %" PRIu64 ", %s): %s.",
 		 in ? instruction_name(in).text : "the code", in ? in->address : core->wave->pc,
 		 core->target->name, core->dispatch_id, wave_name(core->group, core->wave).text,
 		 reason);
-	core->stop = STOP_BROKEN_RULE;
 	core->callbacks->broken_rule(core->context, message);
+}
+
+void break_rule(struct core *core, const struct instruction *in, const char *format, ...)
+{
+	char reason[MESSAGE_SIZE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
+	stop_core(core, in, false, reason);
 }
 
 void break_named_rule(struct core *core, const struct instruction *in, enum isa_rule rule,
 		      const char *format, ...)
 {
 	char reason[MESSAGE_SIZE];
+	char advised[2 * MESSAGE_SIZE];
 	va_list arguments;
 
 	if (waives(core, rule))
@@ -85,5 +97,6 @@ void break_named_rule(struct core *core, const struct instruction *in, enum isa_
 	va_start(arguments, format);
 	vsnprintf(reason, sizeof(reason), format, arguments);
 	va_end(arguments);
-	break_rule(core, in, "%s. " WAIVER_ADVICE, reason, isa_rule_name(rule));
+	snprintf(advised, sizeof(advised), "%s. " WAIVER_ADVICE, reason, isa_rule_name(rule));
+	stop_core(core, in, true, advised);
 }

@@ -59,9 +59,24 @@ INSTRUCTION(get_pc, u64, none, none, none, 0)
 	write_scalar(core->wave, in->alu[0].result, core->wave->pc, true);
 }
 
+static void note_call(struct wave *wave)
+{
+	if (wave->call_depth < REMEMBERED_CALLS)
+		wave->returns[wave->call_depth++] = wave->pc;
+}
+
+/* Long branches and tail calls are such jumps too, but only a return goes where a call ended. */
 INSTRUCTION(set_pc, none, u64, none, none, 0)
 {
-	jump(core->wave, read_scalar(core->wave, &in->alu[0].sources[0]));
+	struct wave *wave = core->wave;
+
+	jump(wave, read_scalar(wave, &in->alu[0].sources[0]));
+	for (unsigned depth = wave->call_depth; depth--;) {
+		if (wave->returns[depth] == wave->pc) {
+			wave->call_depth = depth;
+			return;
+		}
+	}
 }
 
 INSTRUCTION(swap_pc, u64, u64, none, none, 0)
@@ -69,12 +84,14 @@ INSTRUCTION(swap_pc, u64, u64, none, none, 0)
 	const uint64_t target = read_scalar(core->wave, &in->alu[0].sources[0]);
 
 	execute_get_pc(core, in);
+	note_call(core->wave);
 	jump(core->wave, target);
 }
 
 INSTRUCTION(call, u64, i32, none, none, 0)
 {
 	execute_get_pc(core, in);
+	note_call(core->wave);
 	core->wave->pc += 4 * (int64_t)in->immediate;
 }
 

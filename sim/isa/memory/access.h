@@ -16,9 +16,9 @@
 struct places {
 	const uint64_t *addresses; /* by lane */
 	uint64_t lanes;
-	uint64_t clipped;	    /* lanes that reach beyond a buffer's end */
-	const uint8_t *valid_bytes; /* by lane, for those */
-	uint32_t element;	    /* 0 unless swizzled */
+	uint64_t clipped;     /* lanes that reach beyond a buffer's end */
+	uint8_t *valid_bytes; /* by lane, for those */
+	uint32_t element;     /* 0 unless swizzled */
 	uint32_t stride;
 	bool in_lds;
 	bool passes_cache; /* as an access of system scope does */
@@ -31,6 +31,15 @@ struct destinations {
 	struct places spaces[3];
 	unsigned count;
 };
+
+static inline enum isa_access access_of(const struct instruction *in)
+{
+	const unsigned traits = in->opcode->operation->traits;
+
+	if (!(traits & STORES))
+		return ISA_READ;
+	return traits & LOADS ? ISA_ATOMIC : ISA_WRITE;
+}
 
 /* `which` is 1 for the second address of a DS instruction that has two. */
 void locate(struct core *core, const struct instruction *in, unsigned which, unsigned size,

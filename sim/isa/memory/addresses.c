@@ -1,5 +1,6 @@
 /* Where each lane points, for every format of vector memory instruction. */
 #include "isa/memory/access.h"
+#include "isa/observer.h"
 
 #define SCRATCH_ELEMENT 4
 
@@ -251,4 +252,6 @@ void locate(struct core *core, const struct instruction *in, unsigned which, uns
 	}
 	for (unsigned i = 0; in->transfer.system_scope && i < destinations->count; i++)
 		destinations->spaces[i].passes_cache = !destinations->spaces[i].in_lds;
+	for (unsigned i = 0; UNLIKELY(core->observed) && i < destinations->count; i++)
+		observe_access(core, in, &destinations->spaces[i], size, which, access_of(in));
 }

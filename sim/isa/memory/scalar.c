@@ -3,6 +3,7 @@
  */
 #include "isa/check/waitcnt.h"
 #include "isa/memory/access.h"
+#include "isa/observer.h"
 #include "isa/operations.h"
 
 #define SCRATCH_OFFSET_UNIT 64
@@ -15,7 +16,7 @@ struct scalar_place {
 	struct places places;
 };
 
-static void locate_scalar(const struct core *core, const struct instruction *in,
+static void locate_scalar(struct core *core, const struct instruction *in,
 			  struct scalar_place *place)
 {
 	const struct transfer *transfer = &in->transfer;
@@ -41,6 +42,8 @@ static void locate_scalar(const struct core *core, const struct instruction *in,
 		place->valid_bytes = left & ~3U;
 	}
 	place->address = (base + offset) & aligned;
+	if (UNLIKELY(core->observed))
+		observe_access(core, in, &place->places, in->opcode->bytes, 0, access_of(in));
 }
 
 static void deliver(struct core *core, const struct instruction *in, const uint32_t *words)

@@ -1,5 +1,6 @@
 /* Vector loads, stores and atomics. Each operation serves every format, through locate(). */
 #include "isa/memory/access.h"
+#include "isa/observer.h"
 #include "isa/operations.h"
 
 #include <stdatomic.h>
@@ -41,15 +42,19 @@ void exchange_with_lds(struct core *core, const struct instruction *in, lane_row
 	const uint32_t base =
 		bits_at(core->wave->sgpr[REG_M0], 0, offset_bits) + in->transfer.offsets[0];
 	const bool is_long = in->opcode->bytes >= 12;
+	const unsigned size = is_long ? in->opcode->bytes : 4;
 	uint64_t addresses[MAX_LANES];
-	const struct places places = { .addresses = addresses,
-				       .lanes = active_lanes(core->wave),
-				       .in_lds = true };
+	uint8_t valid_bytes[MAX_LANES];
+	struct places places = { .addresses = addresses,
+				 .valid_bytes = valid_bytes,
+				 .lanes = active_lanes(core->wave),
+				 .in_lds = true };
 
 	for (unsigned lane = 0; lane < MAX_LANES; lane++)
 		addresses[lane] = base + (is_long ? 16 : 4) * lane;
-	(access == ISA_READ ? load_lanes : store_lanes)(core, in, &places,
-							is_long ? in->opcode->bytes : 4, rows);
+	if (UNLIKELY(core->observed))
+		observe_access(core, in, &places, size, 0, access);
+	(access == ISA_READ ? load_lanes : store_lanes)(core, in, &places, size, rows);
 }
 
 INSTRUCTION(load, none, u32, none, none, LOADS)

@@ -1,15 +1,6 @@
 /* The GPU's four address watches. They see every access but those of LDS. */
 #include "isa/memory/access.h"
 
-static enum isa_access access_of(const struct instruction *in)
-{
-	const unsigned traits = in->opcode->operation->traits;
-
-	if (!(traits & STORES))
-		return ISA_READ;
-	return traits & LOADS ? ISA_ATOMIC : ISA_WRITE;
-}
-
 static uint32_t hits_at(const struct isa_watch *watches, uint64_t address, enum isa_access access)
 {
 	uint32_t hits = 0;

@@ -157,6 +157,7 @@ void retire_dispatch(struct dispatch *dispatch, bool finished)
 {
 	const struct isa_queue *queue = dispatch->queue;
 
+	observe_dispatch_end(dispatch, finished);
 	if (finished && dispatch->opcode_counts)
 		write_statistics(dispatch);
 	queue->gpu->config.callbacks->done(queue->config.context, dispatch->launch.cookie,
@@ -227,9 +228,13 @@ enum isa_launch_status isa_dispatch(struct isa_queue *queue, const struct isa_la
 		if (!dispatch->opcode_counts)
 			status = ISA_OUT_OF_MEMORY;
 	}
-	if (status == ISA_LAUNCHED)
+	if (status == ISA_LAUNCHED) {
+		observe_dispatch(dispatch);
 		status = enqueue(dispatch);
-	if (status != ISA_LAUNCHED)
+	}
+	if (status != ISA_LAUNCHED) {
+		observe_dispatch_end(dispatch, false);
 		free_dispatch(dispatch);
+	}
 	return status;
 }

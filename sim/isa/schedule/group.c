@@ -147,6 +147,7 @@ void release_group(struct group *group)
 	TAILQ_REMOVE(&dispatch->queue->groups, group, queue_link);
 	TAILQ_REMOVE(&dispatch->resident, group, resident_link);
 	scheduler.resident_groups--;
+	observe_group_release(group);
 	free(group);
 }
 
@@ -172,7 +173,7 @@ bool is_held_by_gws_barrier(const struct group *group)
 }
 
 /* Once all members have signalled. Returns the waves that were waiting; the others find a flag. */
-static uint32_t complete_split_barrier(struct group *group)
+static uint32_t complete_split_barrier(struct core *core, struct group *group)
 {
 	uint32_t released = 0;
 
@@ -190,6 +191,8 @@ static uint32_t complete_split_barrier(struct group *group)
 			*status |= STATUS_BARRIER_COMPLETE;
 		*status &= ~STATUS_IN_BARRIER;
 	}
+	if (core->observed)
+		observe_barrier(core);
 	return released;
 }
 
@@ -225,6 +228,8 @@ static enum progress pass_barrier(struct core *core, struct group *group)
 	for (unsigned i = 0; i < group->wave_count; i++)
 		group->waves[i]->status &= ~STATUS_IN_BARRIER;
 	group->state.barriers++;
+	if (core->observed)
+		observe_barrier(core);
 	return GROUP_BUSY;
 }
 
@@ -281,7 +286,7 @@ enum progress run_group(struct core *core, struct group *group, uint32_t budget)
 		if (stop == STOP_SLEEPING || !can_run(wave))
 			idle |= 1U << index;
 		group->state.barrier_members -= stop == STOP_ENDED;
-		idle &= ~complete_split_barrier(group);
+		idle &= ~complete_split_barrier(core, group);
 	}
 	return GROUP_BUSY;
 }

@@ -249,6 +249,8 @@ enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 		return ISA_BAD_GROUP_SEGMENT;
 	kernel->lds_bytes =
 		gpu->target->lds_granule * divide_up(packet.lds_bytes, gpu->target->lds_granule);
+	kernel->asked_lds_bytes = packet.lds_bytes;
+	kernel->private_bytes = packet.private_bytes;
 	kernel->kernarg_address = packet.kernarg_address;
 	if (kernel->group_waves > gpu->xcc_slots ||
 	    divide_up(kernel->group_waves, SIMDS_PER_GROUP) * kernel->vgpr_count * kernel->lanes >
@@ -374,6 +376,7 @@ static void reset_wave(const struct core *core, const struct kernel *kernel, str
 	wave->doorbell_due = 0;
 	wave->pending.count = 0;
 	wave->pending.summary = 0;
+	wave->call_depth = 0;
 }
 
 static void preload_arguments(struct core *core, const struct kernel *kernel, struct wave *wave)

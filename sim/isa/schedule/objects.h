@@ -7,6 +7,7 @@
 
 #include "isa/core.h"
 #include "isa/gws.h"
+#include "isa/observer.h"
 
 #include <stdatomic.h>
 #include <sys/queue.h>
@@ -64,7 +65,9 @@ struct kernel {
 	uint32_t grid[3];
 	uint32_t group_size[3];
 	uint32_t groups[3];
-	uint32_t lds_bytes;
+	uint32_t lds_bytes; /* in whole granules */
+	uint32_t asked_lds_bytes;
+	uint32_t private_bytes; /* for each work-item */
 	uint32_t mode;
 	uint32_t rsrc2;
 	uint32_t vgpr_count; /* on gfx90a and gfx942, with the AGPRs */
@@ -93,6 +96,7 @@ struct group {
 	uint64_t work;	 /* instructions since its waves last all waited */
 	bool passed_gws; /* likewise */
 	struct wave *waves[MAX_GROUP_WAVES];
+	struct observation observations[MAX_OBSERVERS];
 	/* locked */
 	uint64_t idle_at_progress; /* the GPU's progress when it last only waited */
 	bool stuck;		   /* it is not ready, and no worker has it */
@@ -120,6 +124,8 @@ struct dispatch {
 	unsigned usable_slots;	 /* on each XCC */
 	unsigned groups_per_xcc; /* that its registers, LDS and wave slots can hold */
 	uint32_t group_save_bytes;
+	void *observer_states[MAX_OBSERVERS];
+	bool observed;		     /* one of those is set */
 	_Atomic uint64_t next_group; /* may run past the count */
 	_Atomic uint64_t executed;
 	atomic_bool stopped; /* for good: a rule was broken */

@@ -145,6 +145,7 @@ static void prepare_core(struct worker *worker, struct group *group)
 
 	connect_core(core, group->dispatch->queue, worker->code);
 	core->group = &group->state;
+	core->observed = group->dispatch->observed;
 	core->gws = &group->dispatch->queue->gpu->gws;
 	core->gws_grant = group->dispatch->launch.gws_grant;
 	core->dispatch_id = group->dispatch->launch.dispatch_id;
@@ -188,10 +189,14 @@ static enum progress run_slice(struct worker *worker, struct group *group)
 				return GROUP_FINISHED;
 			start_group(core, group);
 			worker->waves_started += group->wave_count;
+			if (core->observed)
+				observe_group(core);
 		}
 		const enum progress progress =
 			run_group(core, group, smaller_of(TURN, end - core->executed));
 
+		if (progress == GROUP_FINISHED && core->observed)
+			observe_group_end(core);
 		if (progress == GROUP_FINISHED)
 			group->started = false;
 		else if (progress != GROUP_BUSY)

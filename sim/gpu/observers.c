@@ -1,0 +1,27 @@
+/* The one list of observers. */
+#include "gpu/observers.h"
+
+#include "isa/observer.h"
+#include "program/code.h"
+#include "report/report.h"
+
+static bool is_observed;
+
+static inline void add_observer(const struct observer *observer)
+{
+	isa_observe(observer);
+	is_observed = true;
+}
+
+void observers_start(void)
+{
+	if (is_observed)
+		return;
+	if (is_observed)
+		program_prepare();
+}
+
+const struct program_kernel *observed_kernel(uint64_t descriptor_address, int64_t entry_offset)
+{
+	return is_observed ? program_kernel_at(descriptor_address + entry_offset) : NULL;
+}

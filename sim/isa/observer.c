@@ -1,0 +1,142 @@
+/* Passes what happens on to the observers that have chosen the dispatch. */
+#include "isa/observer.h"
+#include "isa/memory/access.h"
+#include "isa/operations.h"
+#include "isa/schedule/objects.h"
+
+#include <assert.h>
+
+static_assert(offsetof(struct group, state) == 0, "group_of relies on it");
+
+static const struct observer *observers[MAX_OBSERVERS];
+static unsigned observer_count;
+
+#define TELL_OBSERVERS(core, hook, ...)                                     \
+	for (unsigned i = 0; i < observer_count; i++) {                     \
+		struct observation *own = &group_of(core)->observations[i]; \
+                                                                            \
+		if (own->dispatch && observers[i]->hook)                    \
+			observers[i]->hook(core, own, ##__VA_ARGS__);       \
+	}
+
+void isa_observe(const struct observer *observer)
+{
+	assert(observer_count < MAX_OBSERVERS);
+	observers[observer_count++] = observer;
+}
+
+void observe_dispatch(struct dispatch *dispatch)
+{
+	for (unsigned i = 0; i < observer_count; i++) {
+		dispatch->observer_states[i] = observers[i]->dispatch_begins(dispatch);
+		dispatch->observed |= dispatch->observer_states[i] != NULL;
+	}
+}
+
+void observe_dispatch_end(struct dispatch *dispatch, bool finished)
+{
+	for (unsigned i = 0; i < observer_count; i++)
+		if (dispatch->observer_states[i] && observers[i]->dispatch_ends)
+			observers[i]->dispatch_ends(dispatch->observer_states[i], dispatch,
+						    finished);
+}
+
+void observe_group(struct core *core)
+{
+	struct group *group = group_of(core);
+
+	for (unsigned i = 0; i < observer_count; i++)
+		group->observations[i].dispatch = group->dispatch->observer_states[i];
+	TELL_OBSERVERS(core, group_begins);
+}
+
+void observe_group_end(struct core *core)
+{
+	TELL_OBSERVERS(core, group_ends);
+}
+
+void observe_group_release(struct group *group)
+{
+	for (unsigned i = 0; i < observer_count; i++)
+		if (group->observations[i].group && observers[i]->free_group)
+			observers[i]->free_group(group->observations[i].group);
+}
+
+void observe_barrier(struct core *core)
+{
+	TELL_OBSERVERS(core, barrier_passed);
+}
+
+void observe_instruction(struct core *core, const struct instruction *in)
+{
+	TELL_OBSERVERS(core, instruction, in);
+}
+
+static uint64_t lanes_that_move(const struct instruction *in, const struct places *places)
+{
+	uint64_t lanes = places->lanes;
+
+	FOR_EACH_LANE(places->clipped)
+		if (!places->valid_bytes[lane])
+			lanes &= ~(UINT64_C(1) << lane);
+	if (in->opcode->flags & TRANSPOSES)
+		return lanes & UINT32_MAX;
+	return in->opcode->operation == &op_count_lanes ? lanes & -lanes : lanes;
+}
+
+void observe_access(struct core *core, const struct instruction *in, struct places *places,
+		    unsigned size, unsigned which, enum isa_access kind)
+{
+	struct memory_access access = {
+		.in = in,
+		.kind = in->opcode->operation == &op_count_lanes ? ISA_ATOMIC : kind,
+		.space = places->in_lds ? SPACE_LDS : SPACE_GLOBAL,
+		.size = size,
+		.which = which,
+		.is_scalar = in->opcode->format == SMEM,
+		.lanes = lanes_that_move(in, places),
+		.addresses = places->addresses,
+		.places = places,
+	};
+
+	/* Compilers swizzle a buffer for scratch alone. */
+	if (places->element && group_of(core)->dispatch->kernel.uses_scratch)
+		access.space = SPACE_SCRATCH;
+	for (unsigned i = 0; i < observer_count && access.lanes && size; i++) {
+		struct observation *own = &group_of(core)->observations[i];
+
+		if (own->dispatch && observers[i]->access)
+			observers[i]->access(core, own, &access);
+	}
+}
+
+unsigned bytes_of_lane(const struct memory_access *access, unsigned lane)
+{
+	return bit_at(access->places->clipped, lane) ? access->places->valid_bytes[lane]
+						     : access->size;
+}
+
+void clip_lane(struct memory_access *access, unsigned lane, unsigned bytes)
+{
+	if (bytes >= bytes_of_lane(access, lane))
+		return;
+	access->places->clipped |= UINT64_C(1) << lane;
+	access->places->valid_bytes[lane] = bytes;
+	if (!bytes)
+		access->lanes &= ~(UINT64_C(1) << lane);
+}
+
+/* A group at the grid's edge has a smaller shape of its own. */
+void item_id(const struct group *group, unsigned item, uint32_t id[3])
+{
+	const struct kernel *kernel = &group->dispatch->kernel;
+
+	for (unsigned i = 0; i < 3; i++) {
+		const uint32_t size =
+			smaller_of(kernel->group_size[i],
+				   kernel->grid[i] - group->state.id[i] * kernel->group_size[i]);
+
+		id[i] = item % size;
+		item /= size;
+	}
+}

@@ -1,0 +1,94 @@
+/*
+ * How a check or a counter watches waves. The core knows no observer by name, and a dispatch that
+ * none has chosen runs as fast as if there were none.
+ *
+ * Threads: the hooks of one work-group never overlap, so its state needs no lock. Those of
+ * different groups run at the same time. No lock of the core is held, except in free_group.
+ */
+#ifndef SIM_ISA_OBSERVER_H
+#define SIM_ISA_OBSERVER_H
+
+#include "isa/core.h"
+
+#define MAX_OBSERVERS 4
+
+struct dispatch;
+struct group;
+struct places;
+
+/* What one observer keeps. */
+struct observation {
+	void *dispatch; /* what dispatch_begins gave */
+	void *group; /* NULL at first. The next group in the same places finds it as it was left */
+};
+
+enum space {
+	SPACE_GLOBAL,
+	SPACE_LDS,
+	SPACE_SCRATCH
+};
+
+/* What the lanes of one instruction do in one address space. */
+struct memory_access {
+	const struct instruction *in;
+	enum isa_access kind;
+	enum space space;
+	unsigned size;		   /* bytes for each lane; up to 64 for a scalar load */
+	unsigned which;		   /* 1 for the second address of a DS instruction that has two */
+	bool is_scalar;		   /* the whole wave makes it once, as lane 0 */
+	uint64_t lanes;		   /* without those that move no byte at all; never 0 */
+	const uint64_t *addresses; /* by lane. In LDS they are offsets; in scratch, interleaved */
+	struct places *places;
+};
+
+/* Only dispatch_begins is required. In the hooks that have a core, core->wave is the wave. */
+struct observer {
+	/* On the thread of isa_dispatch. NULL leaves this dispatch unobserved. */
+	void *(*dispatch_begins)(const struct dispatch *dispatch);
+	/* Once for each state, before the driver is told. Not finished: its queue was destroyed. */
+	void (*dispatch_ends)(void *state, const struct dispatch *dispatch, bool finished);
+	/* The waves have their first registers, and core->wave is none of them in particular. */
+	void (*group_begins)(struct core *core, struct observation *own);
+	void (*group_ends)(struct core *core, struct observation *own);
+	/* Gives back an observation's group, unless that is NULL. It may not call the core. */
+	void (*free_group)(void *group);
+	/* Every wave that has not ended has reached the barrier, and none has run on yet. */
+	void (*barrier_passed)(struct core *core, struct observation *own);
+	/* Before each instruction, those of the trap handler included. */
+	void (*instruction)(struct core *core, struct observation *own,
+			    const struct instruction *in);
+	/* Before any byte moves. */
+	void (*access)(struct core *core, struct observation *own, struct memory_access *access);
+};
+
+/* Call before the first dispatch. Observers are called in this order. */
+void isa_observe(const struct observer *observer);
+
+/* The core's group, and through it the dispatch: see schedule/objects.h. */
+static inline struct group *group_of(const struct core *core)
+{
+	return (struct group *)core->group;
+}
+
+/* Fewer than the access's size where a buffer descriptor or clip_lane cuts it short. */
+unsigned bytes_of_lane(const struct memory_access *access, unsigned lane);
+
+/* The lane's bytes from this one on read as zero and are not written. Later observers see that. */
+void clip_lane(struct memory_access *access, unsigned lane, unsigned bytes);
+
+/* A work-item's id within its group, by its number there: wave * lanes + lane. */
+void item_id(const struct group *group, unsigned item, uint32_t id[3]);
+
+/* The rest is for the core itself, which calls those with a core only if core->observed. */
+
+void observe_dispatch(struct dispatch *dispatch);
+void observe_dispatch_end(struct dispatch *dispatch, bool finished);
+void observe_group(struct core *core);
+void observe_group_end(struct core *core);
+void observe_group_release(struct group *group);
+void observe_barrier(struct core *core);
+void observe_instruction(struct core *core, const struct instruction *in);
+void observe_access(struct core *core, const struct instruction *in, struct places *places,
+		    unsigned size, unsigned which, enum isa_access kind);
+
+#endif
