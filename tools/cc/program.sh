@@ -187,6 +187,7 @@ build_program() {
 	! $asks_for_wave64 || options+=(-mwavefrontsize64)
 	# Later compilers would otherwise follow HIP_PATH.
 	((clang_major == 15)) || options+=("--hip-path=$hip_headers")
+	[[ $hip_headers == "$hip" ]] || options+=(-include "$support/old_fence.h")
 	# As in compile(). -Xarch_device does not take -Xclang, and -Wp reaches the same place.
 	((clang_major != 21)) || options+=(-Xarch_device '-Wp,-target-feature,-real-true16')
 	list_inputs

@@ -10,6 +10,7 @@ void square_all(int *numbers, int count);
 
 __global__ void greet()
 {
+	__syncthreads();
 	printf("hello from the GPU\n");
 }
 
