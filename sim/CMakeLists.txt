@@ -11,6 +11,9 @@ set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_executable(hsalite-sim
   command/findings.c command/main.c command/options.c command/program.c
+  counters/profile.c counters/profile_file.c counters/report/advice.c counters/report/page.c
+  counters/report/picture.c counters/report/gather.c counters/report/source.c
+  counters/report/table.c counters/report/words.c
   machine/capture.c machine/capture_files.c machine/hive.c machine/memory.c machine/named.c
   machine/pci.c machine/root.c machine/sysfs.c machine/topology.c machine/tree.c)
 target_link_libraries(hsalite-sim PRIVATE sim-targets)
@@ -28,6 +31,8 @@ add_library(sim-preload MODULE
   gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
   gpu/observers.c
   check/buffers.c check/findings.c check/sites.c check/wording.c
+  counters/counters.c counters/ledger.c counters/measure.c counters/operations.c
+  counters/profile.c counters/profile_file.c counters/statistics.c counters/tally.c
   program/code.c program/list.c
   report/report.c report/run.c)
 target_include_directories(sim-preload SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})

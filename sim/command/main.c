@@ -3,6 +3,7 @@
  * as the program did, unless some process of the run broke a rule.
  */
 #include "command/command.h"
+#include "counters/report/gather.h"
 #include "machine/tree.h"
 
 #include <errno.h>
@@ -179,6 +180,8 @@ int main(int argc, char **argv)
 		quit(EXIT_CANNOT_RUN, "cannot start a process for %s", path);
 	}
 	status = await(program, &held);
+	if (machine.counters && !report_counters(root, machine.counters_page))
+		status = W_EXITCODE(EXIT_RULE_BROKEN, 0);
 	if (findings_conclude(root, options_json()) || rule_was_broken(root))
 		status = W_EXITCODE(EXIT_RULE_BROKEN, 0);
 	tree_remove();

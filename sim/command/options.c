@@ -58,7 +58,8 @@ static const char help[] =
 	"Watching:\n"
 	"  --log                 tell ioctls, doorbells, packets and signals on standard error\n"
 	"  --trace[=GROUP[,WAVE]]  show the instructions of one wave (0,0) of every dispatch\n"
-	"  --stats FILE          write a line of JSON with instruction counts for each dispatch\n"
+	"  --counters[=FILE]     count what each kernel and source line costs; FILE is a page of HTML\n"
+	"  --stats FILE          write a line of JSON with those counts for each dispatch\n"
 	"  --threads N           run waves on N threads; with 1 a dispatch repeats exactly\n"
 	"  --skip-kernels        complete dispatches without running them, to time the host's side\n"
 	"\n"
@@ -282,6 +283,27 @@ FILE *options_json(void)
 	return json;
 }
 
+/* The ending is asked for so that a slip of the hand cannot put the page over a source file. */
+static void start_counters(struct machine *machine, const char *page)
+{
+	machine->counters = true;
+	if (!page)
+		return;
+	const char *ending = strrchr(page, '.');
+
+	if (!ending || strcasecmp(ending, ".html") != 0)
+		quit(EXIT_USAGE,
+		     "--counters writes a page, so give it a name that ends in .html, not '%s'",
+		     page);
+
+	const int fd = open(page, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_CLOEXEC, 0666);
+
+	if (fd < 0 || !realpath(page, machine->counters_page))
+		quit(EXIT_USAGE, "cannot write the report to %s: %s. Name another file", page,
+		     strerror(errno));
+	close(fd);
+}
+
 static const struct option options[] = {
 	{ "gpu", required_argument, NULL, 'g' },
 	{ "machine", required_argument, NULL, 'm' },
@@ -308,6 +330,7 @@ static const struct option options[] = {
 	{ "max-instructions", required_argument, NULL, 'i' },
 	{ "log", no_argument, NULL, 'l' },
 	{ "trace", optional_argument, NULL, 't' },
+	{ "counters", optional_argument, NULL, 'o' },
 	{ "stats", required_argument, NULL, 's' },
 	{ "threads", required_argument, NULL, 'j' },
 	{ "skip-kernels", no_argument, NULL, 'n' },
@@ -398,6 +421,9 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 't':
 		choose_trace(&machine->cores, text);
+		break;
+	case 'o':
+		start_counters(machine, text);
 		break;
 	case 's':
 		start_stats(machine, text);

@@ -1,6 +1,7 @@
 /* The one list of observers. */
 #include "gpu/observers.h"
 
+#include "counters/counters.h"
 #include "isa/observer.h"
 #include "program/code.h"
 #include "report/report.h"
@@ -17,6 +18,8 @@ void observers_start(void)
 {
 	if (is_observed)
 		return;
+	if (run_machine()->counters || run_machine()->stats_path[0])
+		add_observer(&counting_observer);
 	if (is_observed)
 		program_prepare();
 }

@@ -13,7 +13,7 @@ add_library(sim-isa OBJECT
   memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/scalar.c
   memory/transpose.c memory/vector.c memory/watch.c
   schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c
-  schedule/stall.c schedule/summary.c schedule/worker.c)
+  schedule/residency.c schedule/stall.c schedule/summary.c schedule/worker.c)
 target_include_directories(sim-isa PUBLIC ${PROJECT_SOURCE_DIR}/sim)
 target_link_libraries(sim-isa PUBLIC Threads::Threads m)
 set_target_properties(sim-isa PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -65,6 +65,7 @@ struct core {
 	uint64_t doorbell_reply; /* the id in bits 9:0; before gfx11 all of it lands in EXEC */
 	uint32_t doorbell_delay; /* instructions that run before it does */
 	unsigned waived_rules;	 /* as in isa_options */
+	unsigned worker;	 /* its number, below MAX_WORKERS */
 	bool sram_ecc;
 	bool traced;
 	bool observed; /* the group is one of schedule/objects.h, and its dispatch has observers */

@@ -33,6 +33,13 @@ void observe_dispatch(struct dispatch *dispatch)
 	}
 }
 
+void observe_statistics(FILE *out, const struct dispatch *dispatch)
+{
+	for (unsigned i = 0; i < observer_count; i++)
+		if (dispatch->observer_states[i] && observers[i]->add_statistics)
+			observers[i]->add_statistics(out, dispatch->observer_states[i], dispatch);
+}
+
 void observe_dispatch_end(struct dispatch *dispatch, bool finished)
 {
 	for (unsigned i = 0; i < observer_count; i++)

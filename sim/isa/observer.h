@@ -10,6 +10,8 @@
 
 #include "isa/core.h"
 
+#include <stdio.h>
+
 #define MAX_OBSERVERS 4
 
 struct dispatch;
@@ -45,6 +47,8 @@ struct memory_access {
 struct observer {
 	/* On the thread of isa_dispatch. NULL leaves this dispatch unobserved. */
 	void *(*dispatch_begins)(const struct dispatch *dispatch);
+	/* Just before its end, if it has a line of statistics: prints more members of that JSON. */
+	void (*add_statistics)(FILE *out, void *state, const struct dispatch *dispatch);
 	/* Once for each state, before the driver is told. Not finished: its queue was destroyed. */
 	void (*dispatch_ends)(void *state, const struct dispatch *dispatch, bool finished);
 	/* The waves have their first registers, and core->wave is none of them in particular. */
@@ -82,6 +86,7 @@ void item_id(const struct group *group, unsigned item, uint32_t id[3]);
 /* The rest is for the core itself, which calls those with a core only if core->observed. */
 
 void observe_dispatch(struct dispatch *dispatch);
+void observe_statistics(FILE *out, const struct dispatch *dispatch);
 void observe_dispatch_end(struct dispatch *dispatch, bool finished);
 void observe_group(struct core *core);
 void observe_group_end(struct core *core);

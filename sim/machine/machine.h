@@ -104,6 +104,8 @@ struct machine {
 	unsigned patience_ms;
 	struct isa_options cores; /* with a null stats_path */
 	char stats_path[PATH_MAX];
+	bool counters;
+	char counters_page[PATH_MAX]; /* where the HTML goes, or empty */
 
 	bool check;
 	bool only_json; /* findings are not printed as text */

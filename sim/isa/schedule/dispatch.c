@@ -157,9 +157,9 @@ void retire_dispatch(struct dispatch *dispatch, bool finished)
 {
 	const struct isa_queue *queue = dispatch->queue;
 
-	observe_dispatch_end(dispatch, finished);
 	if (finished && dispatch->opcode_counts)
 		write_statistics(dispatch);
+	observe_dispatch_end(dispatch, finished);
 	queue->gpu->config.callbacks->done(queue->config.context, dispatch->launch.cookie,
 					   finished);
 	free_dispatch(dispatch);

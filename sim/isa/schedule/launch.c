@@ -2,11 +2,11 @@
 #include "isa/schedule/launch.h"
 #include "isa/memory/access.h"
 #include "isa/schedule/record.h"
+#include "isa/schedule/residency.h"
 
 #include <assert.h>
 #include <string.h>
 
-#define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of RDNA */
 #define MAX_GFX9_SGPR_SLOTS 112
 #define ITEM_ID_BITS 10
 #define PRELOAD_SKIP 256 /* a kernel with preloaded arguments has its fallback here */
@@ -51,7 +51,8 @@ enum {
 	RSRC1_FLOAT_MODE = 12,
 	RSRC1_DX10_CLAMP = 21,
 	RSRC1_IEEE = 23,
-	RSRC1_FP16_OVERFLOW = 26
+	RSRC1_FP16_OVERFLOW = 26,
+	RSRC1_WGP_MODE = 29
 };
 enum {
 	RSRC2_SCRATCH = 0,
@@ -151,6 +152,7 @@ static void read_descriptor(struct dispatch *dispatch, const struct dispatch_pac
 	count_registers(target, &descriptor, kernel);
 	kernel->mode = initial_mode(target->family, &descriptor);
 	kernel->rsrc2 = descriptor.rsrc2;
+	kernel->in_wgp_mode = bit_at(descriptor.rsrc1, RSRC1_WGP_MODE);
 	kernel->uses_scratch = bit_at(descriptor.rsrc2, RSRC2_SCRATCH) && packet->private_bytes;
 	/* The register that takes the entry point drops the low 8 bits. */
 	kernel->entry = (packet->kernel_object + descriptor.entry_offset) & ~low_bits(8);
@@ -205,31 +207,6 @@ static enum isa_launch_status read_shape(struct dispatch *dispatch,
 static unsigned xcc_scratch_slots(const struct dispatch *dispatch)
 {
 	return dispatch->launch.scratch.wave_count / dispatch->queue->gpu->config.xcc_count;
-}
-
-/* A group lies within the four SIMDs of a unit. Waves share a SIMD's slots and registers. */
-static unsigned count_groups_per_xcc(const struct isa_gpu *gpu, const struct kernel *kernel)
-{
-	const struct target *target = gpu->target;
-	const struct family *family = target->family;
-	const unsigned units = divide_up(gpu->config.compute_units,
-					 (uint64_t)gpu->config.xcc_count * family->sharing_units);
-	const unsigned blocks =
-		divide_up(kernel->vgpr_count * kernel->lanes / 64, target->vgpr_block);
-	unsigned simd_waves = target->simd_vgprs / target->vgpr_block / blocks;
-
-	if (family->simd_sgprs)
-		simd_waves = smaller_of(simd_waves, family->simd_sgprs / kernel->sgpr_slots);
-
-	unsigned groups = smaller_of((uint64_t)SIMDS_PER_GROUP * simd_waves,
-				     (uint64_t)gpu->config.waves_per_unit * family->sharing_units) /
-			  kernel->group_waves;
-
-	if (kernel->lds_bytes)
-		groups = smaller_of(groups,
-				    family->sharing_units * target->lds_bytes / kernel->lds_bytes);
-	/* The launch has been accepted, so one group fits. */
-	return units * (groups ? groups : 1);
 }
 
 enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)

@@ -81,6 +81,7 @@ struct kernel {
 	uint8_t lanes;
 	uint8_t group_waves; /* in a whole work-group */
 	bool uses_scratch;
+	bool in_wgp_mode;		   /* on RDNA, a group may spread over two compute units */
 	uint32_t item_ids[MAX_GROUP_SIZE]; /* of a whole work-group, packed as in gfx11's v0 */
 };
 

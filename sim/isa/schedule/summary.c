@@ -2,6 +2,7 @@
 #include "isa/schedule/summary.h"
 #include "isa/check/report.h"
 #include "isa/decode/decode.h"
+#include "isa/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,28 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum unit {
-	SCALAR_ALU,
-	CONTROL,
-	SCALAR_MEMORY,
-	VECTOR_ALU,
-	LDS,
-	VECTOR_MEMORY,
-	UNITS
-};
-
-static const char *const unit_names[UNITS] = { "scalar_alu", "control", "scalar_memory",
-					       "vector_alu", "lds",	"vector_memory" };
-
-static enum unit unit_of(enum format format)
-{
-	if (format <= SOPP)
-		return format == SOPP ? CONTROL : SCALAR_ALU;
-	if (format <= VOPD)
-		return format == SMEM ? SCALAR_MEMORY : VECTOR_ALU;
-	return format == DS ? LDS : VECTOR_MEMORY;
-}
 
 static void fail(const struct dispatch *dispatch, const char *message)
 {
@@ -69,7 +48,7 @@ static void print_counts(FILE *out, const uint64_t *counts)
 	}
 	fputs("},\"units\":{", out);
 	for (enum unit unit = 0; unit < UNITS; unit++)
-		fprintf(out, "%s\"%s\":%" PRIu64, unit ? "," : "", unit_names[unit], by_unit[unit]);
+		fprintf(out, "%s\"%s\":%" PRIu64, unit ? "," : "", unit_key(unit), by_unit[unit]);
 	fputc('}', out);
 }
 
@@ -88,6 +67,7 @@ static void print_statistics(FILE *out, const struct dispatch *dispatch)
 	fprintf(out, "\"waves\":%" PRIu64 ",\"instructions\":%" PRIu64 ",", dispatch->waves_started,
 		atomic_load(&dispatch->executed));
 	print_counts(out, dispatch->opcode_counts);
+	observe_statistics(out, dispatch);
 	fputs("}\n", out);
 }
 

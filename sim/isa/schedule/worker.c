@@ -145,6 +145,7 @@ static void prepare_core(struct worker *worker, struct group *group)
 
 	connect_core(core, group->dispatch->queue, worker->code);
 	core->group = &group->state;
+	core->worker = worker->index;
 	core->observed = group->dispatch->observed;
 	core->gws = &group->dispatch->queue->gpu->gws;
 	core->gws_grant = group->dispatch->launch.gws_grant;

@@ -6,8 +6,8 @@ hsalite_shell_tests(pages pages.sh)
 # What a lesson cannot do without. Its page says so.
 set(needs_atomics 00-hello 09-printf)
 set(needs_debug_mode 10-traps 11-debugger)
-# With a GPU named, these show addresses in the code that clang 19 generates.
-set(needs_llvm_19 10-traps 11-debugger)
+# With a GPU named, these show addresses or counts of the code that clang 19 generates.
+set(needs_llvm_19 10-traps 11-debugger 15-faster)
 
 function(lesson_tests page)
   cmake_path(GET page PARENT_PATH folder)
