@@ -7,6 +7,9 @@
 set(HSALITE_MAIN_TARGETS gfx906 gfx1102)
 set(HSALITE_TARGETS gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151
   gfx1201)
+# These differ little from a target above, so only the level full has them, in the default profile.
+set(HSALITE_SIBLINGS gfx90c gfx1036 gfx1103 gfx1150 gfx1200)
+set(HSALITE_APUS gfx90c gfx1036 gfx1103 gfx1150 gfx1151 mi300a)
 set(HSALITE_PROFILES default linux-6.1 small-bar no-pcie-atomics chaos)
 set(HSALITE_CHAOS_SEEDS 50)
 set(HSALITE_SAMPLES_PER_TEST 2)
@@ -32,6 +35,31 @@ set(HSALITE_KERNEL_DIR ${PROJECT_BINARY_DIR}/tests/kernels)
 set(HSALITE_BIN ${PROJECT_BINARY_DIR}/bin)
 set(HSALITE_WITH_PEERS OFF)
 
+# Sets NAME to the folder of the LLVM that compiles for a target, and NAME_VERSION to its major
+# version, or to 0 if there is none.
+function(_hsalite_find_llvm name target)
+  execute_process(COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../scripts/llvm-folder --gpu ${target}
+    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE ${ARGN})
+  set(version 0)
+  if(folder)
+    execute_process(COMMAND ${folder}/clang -dumpversion OUTPUT_VARIABLE version)
+    string(REGEX MATCH "^[0-9]+" version "${version}")
+  endif()
+  set(${name} ${folder} PARENT_SCOPE)
+  set(${name}_VERSION ${version} PARENT_SCOPE)
+endfunction()
+
+_hsalite_find_llvm(HSALITE_LLVM gfx906 COMMAND_ERROR_IS_FATAL ANY)
+_hsalite_find_llvm(HSALITE_GFX950_LLVM gfx950 ERROR_QUIET)
+if(HSALITE_GFX950_LLVM)
+  list(APPEND HSALITE_TARGETS gfx950)
+else()
+  message(NOTICE "There is no clang 20 or newer, so the cases that compile for gfx950 are left out")
+endif()
+if(HSALITE_TEST_LEVEL STREQUAL "full")
+  list(APPEND HSALITE_TARGETS ${HSALITE_SIBLINGS})
+endif()
+
 if(HSALITE_TEST_LEVEL STREQUAL "plain")
   set(HSALITE_TARGETS ${HSALITE_MAIN_TARGETS})
 elseif(HSALITE_TEST_LEVEL MATCHES "^(all|full)$")
@@ -48,12 +76,6 @@ else()
     "or hardware together with HSALITE_HARDWARE_TARGET.")
 endif()
 
-# The folder of LLVM's tools, and their major version.
-execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/../scripts/llvm-folder OUTPUT_VARIABLE HSALITE_LLVM
-  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${HSALITE_LLVM}/clang -dumpversion OUTPUT_VARIABLE HSALITE_LLVM_VERSION)
-string(REGEX MATCH "^[0-9]+" HSALITE_LLVM_VERSION "${HSALITE_LLVM_VERSION}")
-
 # Debian 12 is the last to have clang 15, which writes the tests' code objects of versions 2 and 3.
 find_program(clang_15 clang-15 NO_CACHE)
 if(clang_15)
@@ -65,6 +87,7 @@ else()
   message(NOTICE "There is no clang-15, so the cases for code object versions 2 and 3 are left out")
 endif()
 add_compile_definitions(LLVM_FOLDER="${HSALITE_LLVM}" LLVM_VERSION=${HSALITE_LLVM_VERSION}
+  GFX950_LLVM_FOLDER="${HSALITE_GFX950_LLVM}" GFX950_LLVM_VERSION=${HSALITE_GFX950_LLVM_VERSION}
   HAS_CLANG_15=${HSALITE_HAS_CLANG_15})
 
 find_package(PkgConfig REQUIRED)
@@ -230,7 +253,15 @@ function(_hsalite_runs_of_level result test named_targets profiles)
   elseif(HSALITE_TEST_LEVEL STREQUAL "all")
     _hsalite_sampled_runs(more ${test} "${targets}" "${profiles}")
   elseif(HSALITE_TEST_LEVEL STREQUAL "full")
-    _hsalite_every_run(more "${targets}" "${profiles}")
+    _hsalite_every_run(siblings "${targets}" default)
+    if(targets STREQUAL HSALITE_TARGETS AND gfx942 IN_LIST targets)
+      list(APPEND siblings mi300a/default)
+    endif()
+    list(REMOVE_ITEM targets ${HSALITE_SIBLINGS})
+    if(targets)
+      _hsalite_every_run(more "${targets}" "${profiles}")
+    endif()
+    list(APPEND more ${siblings})
   endif()
   list(APPEND runs ${more})
   list(REMOVE_DUPLICATES runs)
@@ -238,8 +269,8 @@ function(_hsalite_runs_of_level result test named_targets profiles)
 endfunction()
 
 # hsalite_gpu_test(NAME COMMAND ARG... [TARGETS TARGET...] [ENVIRONMENT NAME=VALUE...]
-#                  [SIMULATOR OPTION...] [NO_PROFILES] [NOT_IN PROFILE...] [UNSAFE_ON_HARDWARE]
-#                  [SIMULATOR_ONLY]):
+#                  [SIMULATOR OPTION...] [NO_PROFILES] [NOT_IN PROFILE...] [NOT_ON TARGET...]
+#                  [UNSAFE_ON_HARDWARE] [SIMULATOR_ONLY]):
 # runs the command under the simulator once per target and profile. The test finds its kernels in
 # $HSALITE_TEST_KERNELS/$HSALITE_TEST_TARGET, and asks in_profile about its profile.
 #   TARGETS             these targets and no others, each of them at every level
@@ -247,19 +278,20 @@ endfunction()
 #                       them takes the place of the usual GPU. The test never runs on hardware.
 #   NO_PROFILES         the default profile only
 #   NOT_IN              neither in these profiles, nor on a real machine that is like one of them
+#   NOT_ON              not on these GPUs, simulated or real
 #   UNSAFE_ON_HARDWARE  the test faults or traps on purpose, or uses the debugger. On hardware it
 #                       runs only with scripts/test --may-reset-gpu.
 #   SIMULATOR_ONLY      the test never runs on hardware: it is a deliberately wrong client, or it
 #                       relies on the simulator in another way
 function(hsalite_gpu_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PROFILES;UNSAFE_ON_HARDWARE;SIMULATOR_ONLY" ""
-    "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR;NOT_IN")
+    "COMMAND;TARGETS;ENVIRONMENT;SIMULATOR;NOT_IN;NOT_ON")
   _hsalite_suite_prefix(prefix)
   if(HSALITE_TEST_LEVEL STREQUAL "hardware")
     set(target ${HSALITE_HARDWARE_TARGET})
     set(test ${prefix}${name}/${target})
     if(arg_SIMULATOR_ONLY OR arg_SIMULATOR OR (arg_TARGETS AND NOT target IN_LIST arg_TARGETS)
-       OR (arg_UNSAFE_ON_HARDWARE AND NOT HSALITE_MAY_RESET_GPU))
+       OR target IN_LIST arg_NOT_ON OR (arg_UNSAFE_ON_HARDWARE AND NOT HSALITE_MAY_RESET_GPU))
       return()
     endif()
     foreach(profile IN LISTS arg_NOT_IN)
@@ -283,20 +315,36 @@ function(hsalite_gpu_test name)
   if(arg_NO_PROFILES)
     set(HSALITE_PROFILES default)
   endif()
+  set(is_on_rocr OFF)
+  if("HSALITE_TEST_RUNTIME=rocr" IN_LIST arg_ENVIRONMENT)
+    set(is_on_rocr ON)
+    list(APPEND arg_NOT_ON gfx950) # which is newer than ROCr 6.3.3
+  endif()
   list(REMOVE_ITEM HSALITE_PROFILES ${arg_NOT_IN})
   _hsalite_runs_of_level(runs ${prefix}${name} "${arg_TARGETS}" "${HSALITE_PROFILES}")
   foreach(run IN LISTS runs)
     string(REPLACE / ";" parts ${run})
     list(POP_FRONT parts target profile seed)
     set(options ${arg_SIMULATOR} ${HSALITE_PROFILE_${profile}})
-    if(target STREQUAL "gfx1151" AND "--no-pcie-atomics" IN_LIST options)
+    if(target IN_LIST arg_NOT_ON)
+      continue()
+    elseif(target IN_LIST HSALITE_APUS AND "--no-pcie-atomics" IN_LIST options)
       continue() # an APU has no such link
+    endif()
+    # ROCr 6.3.3 gives this GPU too small a save area, which only the kernels of its time accept.
+    if(target STREQUAL "gfx1151" AND is_on_rocr)
+      list(APPEND options --small-save-area --waive small-save-area)
     endif()
     list(TRANSFORM options REPLACE <target> ${target})
     list(TRANSFORM options REPLACE <seed> "${seed}")
+    string(REPLACE mi300a gfx942 target ${target}) # as its kernels and its runtime call it
     string(REPLACE /default "" run ${run})
+    set(environment ${arg_ENVIRONMENT})
+    if(target STREQUAL "gfx950")
+      list(APPEND environment HSALITE_TEST_LLVM=${HSALITE_GFX950_LLVM})
+    endif()
     hsalite_host_test(${name}/${run} COMMAND ${HSALITE_BIN}/hsalite-sim ${options} --
-      env ${arg_ENVIRONMENT} HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${profile}
+      env ${environment} HSALITE_TEST_TARGET=${target} HSALITE_TEST_PROFILE=${profile}
       ${arg_COMMAND})
   endforeach()
 endfunction()
