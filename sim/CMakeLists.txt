@@ -30,7 +30,8 @@ add_library(sim-preload MODULE
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
   gpu/observers.c
-  check/buffers.c check/findings.c check/sites.c check/wording.c
+  check/buffers.c check/calls.c check/contents.c check/findings.c check/memory.c check/misses.c
+  check/sites.c check/suspects.c check/wording.c
   counters/counters.c counters/ledger.c counters/measure.c counters/operations.c
   counters/profile.c counters/profile_file.c counters/statistics.c counters/tally.c
   program/code.c program/list.c
@@ -47,7 +48,14 @@ target_include_directories(sim-symbols PRIVATE .)
 target_link_libraries(sim-symbols PRIVATE PkgConfig::SIM_DW -l:libstdc++.so.6)
 set_target_properties(sim-symbols PROPERTIES OUTPUT_NAME hsalite-sim-symbols
   C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
-add_dependencies(hsalite-sim sim-preload sim-symbols)
+
+# What --check puts in front of the program's allocations and copies.
+add_library(sim-hooks MODULE check/hooks/hip.c check/hooks/hook.c check/hooks/hsa.c)
+target_include_directories(sim-hooks PRIVATE .)
+target_link_libraries(sim-hooks PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(sim-hooks PROPERTIES OUTPUT_NAME hsalite-sim-hooks
+  C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+add_dependencies(hsalite-sim sim-preload sim-symbols sim-hooks)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
   add_subdirectory(isa)
@@ -55,4 +63,4 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
 endif()
 
 install(TARGETS hsalite-sim DESTINATION bin)
-install(TARGETS sim-preload sim-symbols DESTINATION lib/hsalite)
+install(TARGETS sim-preload sim-symbols sim-hooks DESTINATION lib/hsalite)

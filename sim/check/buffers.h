@@ -15,6 +15,7 @@ struct buffer_facts {
 	uint64_t start, size;
 	uint64_t own_start, own_end; /* with the bytes around it that nothing else can use */
 	struct host_call allocation, release;
+	bool is_on_host;
 	_Atomic uint8_t *written; /* see check/contents.h; NULL if that is not followed */
 };
 

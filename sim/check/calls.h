@@ -21,9 +21,11 @@ struct new_buffer {
 	/* 0 if it has its pages to itself. Or else it is cut from a pool, and these bytes follow.
 	 */
 	uint64_t padding;
+	bool is_on_device;   /* even on an APU, whose pool may be the host's memory */
 	bool starts_defined; /* its allocator promises what it holds */
 };
 
+/* The call is NULL if a runtime such as HIP has taken the buffer for itself. */
 EXPORTED void hsalite_sim_allocated(const struct new_buffer *buffer, const struct host_call *call);
 
 /*

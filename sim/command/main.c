@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LIBRARY "../lib/hsalite/libhsalite-sim.so"
+#define LIBRARIES "../lib/hsalite"
 
 void quit(int status, const char *format, ...)
 {
@@ -33,18 +33,17 @@ void quit(int status, const char *format, ...)
 	exit(status);
 }
 
-static const char *find_library(void)
+static void find_library(const char *name, char library[PATH_MAX])
 {
-	static char library[PATH_MAX];
-	char self[PATH_MAX], path[PATH_MAX + sizeof(LIBRARY)];
+	char self[PATH_MAX], path[PATH_MAX + sizeof(LIBRARIES) + NAME_MAX];
 
 	if (!realpath("/proc/self/exe", self))
 		quit(EXIT_CANNOT_RUN, "cannot read /proc/self/exe: %s", strerror(errno));
-	snprintf(path, sizeof(path), "%.*s/" LIBRARY, (int)(strrchr(self, '/') - self), self);
+	snprintf(path, sizeof(path), "%.*s/" LIBRARIES "/%s", (int)(strrchr(self, '/') - self),
+		 self, name);
 	if (!realpath(path, library))
 		quit(EXIT_CANNOT_RUN, "cannot find %s: %s. Install bin and lib side by side", path,
 		     strerror(errno));
-	return library;
 }
 
 static void append_to_variable(const char *name, const char *item)
@@ -64,14 +63,27 @@ static void append_to_variable(const char *name, const char *item)
  * The library is named through a link in the tree, because LD_PRELOAD cannot hold a path with a
  * space or a colon, and an installation's may have one.
  */
-static void set_environment(const char *root, const char *library)
+static void preload(const char *root, const char *library)
 {
 	char alias[PATH_MAX];
 
-	snprintf(alias, sizeof(alias), "%s/libhsalite-sim.so", root);
+	snprintf(alias, sizeof(alias), "%s%s", root, strrchr(library, '/'));
 	if (strpbrk(library, " :") && symlink(library, alias) == 0)
 		library = alias;
 	append_to_variable("LD_PRELOAD", library);
+}
+
+/* Hooks see the sizes that the program asks for, and unmapped pages lie between its buffers. */
+static void prepare_checks(const char *root, const char *hooks)
+{
+	preload(root, hooks);
+	setenv("HSALITE_BUFFER_CACHE", "0", 1);
+	setenv("HSA_DISABLE_FRAGMENT_ALLOCATOR", "1", 1);
+}
+
+static void set_environment(const char *root, const char *library)
+{
+	preload(root, library);
 	/* A shared AddressSanitizer would otherwise refuse to be loaded after the simulator. */
 	append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 	setenv(MACHINE_VARIABLE, root, 1);
@@ -164,14 +176,20 @@ int main(int argc, char **argv)
 	static struct topology topology;
 	static struct machine machine;
 	char **words = options_parse(argc, argv, &topology, &machine);
-	const char *path = program_find(words[0]), *library = find_library(), *root;
+	const char *path = program_find(words[0]), *root;
+	char library[PATH_MAX], hooks[PATH_MAX];
 	sigset_t held, before;
 	pid_t program;
 	int status;
 
+	find_library("libhsalite-sim.so", library);
+	if (machine.check)
+		find_library("libhsalite-sim-hooks.so", hooks);
 	hold_signals(&held, &before);
 	root = write_machine(&topology, &machine);
 	set_environment(root, library);
+	if (machine.check)
+		prepare_checks(root, hooks);
 	program = fork();
 	if (program == 0)
 		become_program(path, words, &before);

@@ -1,6 +1,7 @@
 /* The one list of observers. */
 #include "gpu/observers.h"
 
+#include "check/memory.h"
 #include "counters/counters.h"
 #include "isa/observer.h"
 #include "program/code.h"
@@ -8,7 +9,7 @@
 
 static bool is_observed;
 
-static inline void add_observer(const struct observer *observer)
+static void add_observer(const struct observer *observer)
 {
 	isa_observe(observer);
 	is_observed = true;
@@ -18,6 +19,8 @@ void observers_start(void)
 {
 	if (is_observed)
 		return;
+	if (run_machine()->check)
+		add_observer(&memory_observer);
 	if (run_machine()->counters || run_machine()->stats_path[0])
 		add_observer(&counting_observer);
 	if (is_observed)

@@ -2,6 +2,7 @@
  * The C library's functions on descriptors and mappings. Calls on a simulated device go to the
  * driver, which also hears of every change to the address space, as a kernel's would.
  */
+#include "check/buffers.h"
 #include "driver/files.h"
 #include "libc/hooks.h"
 #include "report/run.h"
@@ -71,6 +72,8 @@ static int hook_munmap(void *address, size_t size)
 	if (watched && result == 0)
 		host_unmapped(address, size);
 	host_change_end(watched);
+	if (result == 0)
+		buffers_unmapped((uintptr_t)address, (uintptr_t)address + size);
 	return result;
 }
 EXPORT_AS(munmap, hook_munmap);

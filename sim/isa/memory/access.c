@@ -9,29 +9,58 @@
 #define PREFETCH_DISTANCE 512
 #define ADDRESS_BITS 48 /* above them an address repeats its top bit, or is in no aperture */
 
-static const struct isa_span *find_span(struct core *core, uint64_t address, enum isa_access access)
+ALWAYS_INLINE const struct isa_span *remembered_span(const struct core *core, uint64_t address,
+						     enum isa_access access)
 {
-	struct isa_span *spans = core->spans[access];
-	struct isa_span fresh;
+	const struct isa_span *spans = core->spans[access];
 
 	for (unsigned i = 0; i < REMEMBERED_SPANS; i++)
 		if (address - spans[i].start < spans[i].size)
 			return &spans[i];
+	return NULL;
+}
+
+static const struct isa_span *learn_span(struct core *core, uint64_t address,
+					 enum isa_access access)
+{
+	struct isa_span *spans = core->spans[access];
+	struct isa_span fresh;
+
+	if (!core->callbacks->translate(core->context, address, access, &fresh))
+		return NULL;
+	memmove(spans + 1, spans, (REMEMBERED_SPANS - 1) * sizeof(*spans));
+	spans[0] = fresh;
+	return spans;
+}
+
+const struct isa_span *span_if_mapped(struct core *core, uint64_t address)
+{
+	const struct isa_span *span = remembered_span(core, address, ISA_READ);
+
+	if (span || (uint64_t)sign_extend(address, ADDRESS_BITS) != address)
+		return span;
+	return learn_span(core, address, ISA_READ);
+}
+
+static const struct isa_span *find_span(struct core *core, uint64_t address, enum isa_access access)
+{
+	const struct isa_span *span = remembered_span(core, address, access);
+
+	if (span)
+		return span;
 	if (core->stop)
 		return NULL; /* an instruction faults once */
 	if ((uint64_t)sign_extend(address, ADDRESS_BITS) != address) {
 		raise_from_memory(core, TRAPSTS_MEM_VIOL, FAULT_DELAY);
 		return NULL;
 	}
-	if (!core->callbacks->translate(core->context, address, access, &fresh)) {
+	span = learn_span(core, address, access);
+	if (!span) {
 		if (!(core->wave->late.causes & TRAPSTS_XNACK_ERROR))
 			core->callbacks->memory_fault(core->context, address, access);
 		raise_from_memory(core, TRAPSTS_MEM_VIOL | TRAPSTS_XNACK_ERROR, FAULT_DELAY);
-		return NULL;
 	}
-	memmove(spans + 1, spans, (REMEMBERED_SPANS - 1) * sizeof(*spans));
-	spans[0] = fresh;
-	return spans;
+	return span;
 }
 
 uint8_t *host_address(struct core *core, uint64_t address, bool in_lds, enum isa_access access,

@@ -45,6 +45,9 @@ static inline enum isa_access access_of(const struct instruction *in)
 void locate(struct core *core, const struct instruction *in, unsigned which, unsigned size,
 	    struct destinations *destinations);
 
+/* What can be read around an address, until the next access. NULL, and no fault, if nothing. */
+const struct isa_span *span_if_mapped(struct core *core, uint64_t address);
+
 /* NULL outside LDS, and after a fault. At least *available bytes follow the result. */
 uint8_t *host_address(struct core *core, uint64_t address, bool in_lds, enum isa_access access,
 		      uint64_t *available);

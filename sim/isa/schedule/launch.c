@@ -253,14 +253,20 @@ static void spoil_registers(const struct target *target, struct wave *wave, uint
 	wave->scc = next_random(random) % 2;
 }
 
+uint64_t offset_in_scratch(const struct group *group, const struct wave *wave)
+{
+	const struct dispatch *dispatch = group->dispatch;
+	const uint64_t slot = (uint64_t)group->state.xcc * xcc_scratch_slots(dispatch) + wave->slot;
+
+	return dispatch->kernel.uses_scratch ? slot * dispatch->launch.scratch.wave_bytes : 0;
+}
+
 static void set_system_sgprs(const struct group *group, struct wave *wave)
 {
 	const struct dispatch *dispatch = group->dispatch;
 	const struct isa_gpu *gpu = dispatch->queue->gpu;
 	const uint32_t rsrc2 = dispatch->kernel.rsrc2;
-	const uint64_t slot = (uint64_t)group->state.xcc * xcc_scratch_slots(dispatch) + wave->slot;
-	const uint64_t scratch_offset =
-		dispatch->kernel.uses_scratch ? slot * dispatch->launch.scratch.wave_bytes : 0;
+	const uint64_t scratch_offset = offset_in_scratch(group, wave);
 	uint32_t *next = &wave->sgpr[bits_at(rsrc2, RSRC2_USER_SGPRS, 5)];
 
 	for (unsigned i = 0; i < 3; i++)

@@ -13,4 +13,7 @@ enum isa_launch_status prepare_dispatch(struct dispatch *dispatch);
 /* Sets up the waves of the group with group->number. For the worker that has the group. */
 void start_group(struct core *core, struct group *group);
 
+/* Where a wave's scratch begins, from the base of the queue's. */
+uint64_t offset_in_scratch(const struct group *group, const struct wave *wave);
+
 #endif
