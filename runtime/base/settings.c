@@ -29,7 +29,8 @@ void settings_read(void)
 	settings = (struct settings){
 		.log_level = logs_ioctls ? LOG_IOCTLS : read_switch("HSALITE_LOG", LOG_OFF),
 		.trace_file = read_path("HSALITE_TRACE"),
-		.share_buffers = read_switch("HSALITE_BUFFER_CACHE", true),
+		.share_buffers = read_switch("HSALITE_BUFFER_CACHE", true) &&
+				 !read_switch("HSA_DISABLE_FRAGMENT_ALLOCATOR", false),
 		.strict_report = has_report ? strict : NULL,
 		.strictness = has_report ? 1
 			      : strict	 ? read_switch("HSALITE_STRICT", -1)

@@ -19,7 +19,7 @@ enum log_level {
 struct settings {
 	_Atomic enum log_level log_level; /* HSALITE_LOG; hsa_amd_enable_logging may raise it */
 	const char *trace_file;		  /* HSALITE_TRACE, or NULL */
-	bool share_buffers;		  /* HSALITE_BUFFER_CACHE */
+	bool share_buffers;		  /* HSALITE_BUFFER_CACHE, HSA_DISABLE_FRAGMENT_ALLOCATOR */
 	bool use_sdma;			  /* HSA_ENABLE_SDMA */
 	bool use_interrupts;		  /* HSA_ENABLE_INTERRUPT */
 	bool show_fine_vram;		  /* HSA_FORCE_FINE_GRAIN_PCIE */

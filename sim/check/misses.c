@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define KERNARG_SIZE_OFFSET 8 /* in the kernel descriptor */
+#define KERNARG_SIZE_OFFSET 8	    /* in the kernel descriptor */
+#define APERTURE_REACH (1ULL << 40) /* of a 32-bit index, with elements of up to 256 bytes */
 #define MOST_ARGUMENT_WORDS 512
 
 struct deed {
@@ -101,23 +102,38 @@ static void report_stray(const struct core *core, struct finding *finding, const
 				       : "where this GPU has no memory");
 }
 
+/* A flat pointer into LDS or scratch leaves its aperture when the index is negative. */
+static enum space intended_space(const struct core *core, const struct miss *miss)
+{
+	const struct isa_gpu_config *gpu = &group_of(core)->dispatch->queue->gpu->config;
+
+	if (miss->space != SPACE_GLOBAL)
+		return miss->space;
+	if (miss->address - gpu->lds_aperture + APERTURE_REACH < 2 * APERTURE_REACH)
+		return SPACE_LDS;
+	if (miss->address - gpu->scratch_aperture + APERTURE_REACH < 2 * APERTURE_REACH)
+		return SPACE_SCRATCH;
+	return SPACE_GLOBAL;
+}
+
 void report_miss(const struct core *core, const struct miss *miss)
 {
+	const enum space space = intended_space(core, miss);
 	const struct kernel *kernel = &group_of(core)->dispatch->kernel;
 	struct finding finding = { .site = miss->site, .count = miss->lanes };
 	const int32_t offset = (int32_t)miss->address;
 
-	if (miss->space == SPACE_SCRATCH) {
+	if (space == SPACE_SCRATCH) {
 		finding.kind = FINDING_SCRATCH_OUT_OF_BOUNDS;
 		report_finding(&finding, "%s at offset %d of its local memory, which has %u bytes",
 			       deed_of(miss).text, offset, kernel->private_bytes);
-	} else if (miss->space == SPACE_LDS && miss->is_unwritten) {
+	} else if (space == SPACE_LDS && miss->is_unwritten) {
 		finding.kind = FINDING_LDS_UNINITIALISED;
 		report_finding(
 			&finding,
 			"%s at offset %d of shared memory, where no thread of the block has written",
 			deed_of(miss).text, offset);
-	} else if (miss->space == SPACE_LDS) {
+	} else if (space == SPACE_LDS) {
 		finding.kind = FINDING_LDS_OUT_OF_BOUNDS;
 		report_finding(&finding,
 			       "%s at offset %d of shared memory, of which the block has %u bytes",

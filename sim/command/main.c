@@ -77,7 +77,6 @@ static void preload(const char *root, const char *library)
 static void prepare_checks(const char *root, const char *hooks)
 {
 	preload(root, hooks);
-	setenv("HSALITE_BUFFER_CACHE", "0", 1);
 	setenv("HSA_DISABLE_FRAGMENT_ALLOCATOR", "1", 1);
 }
 

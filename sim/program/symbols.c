@@ -209,7 +209,7 @@ static void describe_line(Dwarf_Die *unit, uint64_t address, struct place *place
 	const struct line line = find_line(unit, address, place->offset);
 	Dwarf_Attribute value;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &value));
-	char *joined;
+	char *joined = NULL, *plain;
 
 	if (!line.file)
 		return;
@@ -218,6 +218,12 @@ static void describe_line(Dwarf_Die *unit, uint64_t address, struct place *place
 		place->file = joined;
 	place->line = line.number;
 	place->is_users = is_users_file(place->file);
+	plain = strstr(place->file, "./") ? realpath(place->file, NULL) : NULL;
+	if (plain) {
+		if (place->file == joined)
+			free(joined);
+		place->file = plain;
+	}
 }
 
 static const char *symbols_describe(struct symbols *symbols, uint64_t address, struct place *place)

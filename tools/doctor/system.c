@@ -156,6 +156,8 @@ static const struct {
 	  "decides whether code with host calls loads without PCIe atomics" },
 	{ "HSALITE_FORCE_HOSTCALL=", NOTE, "decides whether host calls are tried without atomics" },
 	{ "HSALITE_HOSTCALL_WARNING=", NOTE, "decides whether missing PCIe atomics are warned of" },
+	{ "HSA_DISABLE_FRAGMENT_ALLOCATOR=", NOTE,
+	  "decides whether small allocations share driver buffers" },
 	{ "HSALITE_BUFFER_CACHE=", NOTE, "decides whether small allocations share driver buffers" },
 };
 

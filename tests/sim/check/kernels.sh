@@ -87,7 +87,7 @@ test_lds_and_scratch_have_bounds() {
 	expect_in store_in_lds lds-out-of-bounds 'thread=[0,0,0]'
 	run 0 store_in_scratch 64 31
 	expect_clean
-	run 125 store_in_scratch 64 1000
+	run 125 store_in_scratch 64 100000
 	expect_in store_in_scratch scratch-out-of-bounds 'thread=[7,0,0]' count=2
 }
 
