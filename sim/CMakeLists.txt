@@ -30,6 +30,9 @@ add_library(sim-preload MODULE
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
   gpu/observers.c
+  check/barriers.c check/races/conflicts.c check/races/fences.c check/races/marks.c
+  check/races/order.c check/races/pieces.c check/races/races.c check/races/reports.c
+  check/races/spins.c check/races/store.c
   check/buffers.c check/calls.c check/contents.c check/findings.c check/memory.c check/misses.c
   check/sites.c check/suspects.c check/wording.c
   counters/counters.c counters/ledger.c counters/measure.c counters/operations.c

@@ -52,7 +52,7 @@ static const char help[] =
 	"                        reorder, write-back, eintr, wakeups, junk, early-poll,\n"
 	"                        repeat-scratch, late-tables\n"
 	"  --patience MS         how long a wait may last that looks like a hang (10000)\n"
-	"  --races               report LDS races across a missing barrier\n"
+	"  --races               find races in LDS, and nothing else of --check\n"
 	"  --waive RULE          run on past a broken rule, named as in its report; may be repeated\n"
 	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"
 	"Watching:\n"
@@ -407,7 +407,7 @@ static void apply(struct request *request, int option, char *text)
 		machine->patience_ms = parse_number("--patience", text, 1, UINT32_MAX);
 		break;
 	case 'r':
-		machine->cores.races = true;
+		machine->races = true;
 		break;
 	case 'W':
 		waive(machine, text);

@@ -1,7 +1,7 @@
 # The shader core. It is linked into the preloaded library, and straight into its own tests.
 add_library(sim-isa OBJECT
   code_cache.c core.c observer.c split_registers.c target.c
-  check/races.c check/report.c check/trace.c check/waitcnt.c
+  check/report.c check/trace.c check/waitcnt.c
   decode/conversion.c decode/decode.c decode/gfx12_wmma.c decode/memory.c decode/mfma.c
   decode/opcodes.c decode/operands.c decode/vector.c
   execute/control.c execute/cross_lane.c execute/dot.c execute/floats.c execute/gws.c

@@ -15,7 +15,6 @@
 
 struct code_cache;
 struct gws;
-struct lds_history;
 
 /* Why core_run came back. */
 enum stop {
@@ -34,11 +33,9 @@ struct group_state {
 	uint32_t id[3];
 	uint32_t unit; /* the compute unit that it is said to run on */
 	uint32_t xcc;
-	uint32_t barriers;	 /* passed so far */
 	uint8_t barrier_members; /* its waves that have not ended */
 	uint8_t barrier_signals; /* gfx12: since the barrier was last complete */
 	struct isa_span lds;
-	struct lds_history *lds_history; /* NULL unless races are looked for */
 };
 
 /* As s_get_barrier_state gives it: the valid bit, the members, and the signals. */

@@ -33,7 +33,6 @@ struct isa_options {
 	unsigned threads;	   /* workers; 0 is one for each core that the process may use */
 	uint64_t max_instructions; /* for one dispatch, counted by the wave; 0 is no limit */
 	unsigned patience_ms;	/* with a grid-wide barrier that nobody can pass; 0 is for ever */
-	bool races;		/* report LDS races across a missing barrier */
 	unsigned waived_rules;	/* bit N: enum isa_rule N is not enforced */
 	const char *stats_path; /* gains one line of JSON for each finished dispatch */
 	bool trace;		/* print the instructions of one wave of every dispatch */
@@ -100,7 +99,7 @@ struct isa_callbacks {
 	 */
 	void *(*pass_cache)(void *queue, uint64_t address, unsigned size);
 	/*
-	 * The run cannot go on: a broken rule, an instruction that the core refuses, a race, or
+	 * The run cannot go on: a broken rule, an instruction that the core refuses, or
 	 * max_instructions. The message may have several lines, and has neither a prefix nor a
 	 * final newline. If the callback returns, the dispatch stays stopped for good.
 	 */

@@ -372,6 +372,8 @@ struct transfer {
 	uint8_t result_count;
 	uint8_t buffer_format; /* MTBUF's */
 	bool coherent;	       /* GLC, or a scope that takes in other work-groups */
+	bool is_scoped;	       /* it reaches beyond the wave, as atomic and volatile accesses do */
+	bool agent_scope;      /* or a wider one, where the encoding names scopes */
 	bool system_scope;     /* it goes past the data cache */
 	bool lds_operand;
 };

@@ -134,16 +134,20 @@ void clip_lane(struct memory_access *access, unsigned lane, unsigned bytes)
 }
 
 /* A group at the grid's edge has a smaller shape of its own. */
-void item_id(const struct group *group, unsigned item, uint32_t id[3])
+void item_id_in(const struct kernel *kernel, const uint32_t group_id[3], unsigned item,
+		uint32_t id[3])
 {
-	const struct kernel *kernel = &group->dispatch->kernel;
-
 	for (unsigned i = 0; i < 3; i++) {
 		const uint32_t size =
 			smaller_of(kernel->group_size[i],
-				   kernel->grid[i] - group->state.id[i] * kernel->group_size[i]);
+				   kernel->grid[i] - group_id[i] * kernel->group_size[i]);
 
 		id[i] = item % size;
 		item /= size;
 	}
+}
+
+void item_id(const struct group *group, unsigned item, uint32_t id[3])
+{
+	item_id_in(&group->dispatch->kernel, group->state.id, item, id);
 }

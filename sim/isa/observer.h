@@ -12,10 +12,11 @@
 
 #include <stdio.h>
 
-#define MAX_OBSERVERS 4
+#define MAX_OBSERVERS 6
 
 struct dispatch;
 struct group;
+struct kernel;
 struct places;
 
 /* What one observer keeps. */
@@ -82,6 +83,8 @@ void clip_lane(struct memory_access *access, unsigned lane, unsigned bytes);
 
 /* A work-item's id within its group, by its number there: wave * lanes + lane. */
 void item_id(const struct group *group, unsigned item, uint32_t id[3]);
+void item_id_in(const struct kernel *kernel, const uint32_t group_id[3], unsigned item,
+		uint32_t id[3]);
 
 /* The rest is for the core itself, which calls those with a core only if core->observed. */
 

@@ -8,7 +8,9 @@ enum isa_rule {
 	ISA_RULE_VGPR_COUNT,
 	ISA_RULE_EVEN_TUPLES,
 	ISA_RULE_M0_HAZARD,
-	ISA_RULE_LDS_RACE,
+	ISA_RULE_LDS_RACE, /* it and the next two are findings, which end no run */
+	ISA_RULE_RACE,
+	ISA_RULE_DIVERGENT_BARRIER,
 	ISA_RULE_HALT_AT_END,
 	ISA_RULE_GRID_SYNC,
 	ISA_RULES
@@ -20,10 +22,16 @@ enum isa_rule {
 static inline const char *isa_rule_name(enum isa_rule rule)
 {
 	static const char *const names[ISA_RULES] = {
-		[ISA_RULE_WAITCNT] = "waitcnt",		[ISA_RULE_D16_HAZARD] = "d16-hazard",
-		[ISA_RULE_VGPR_COUNT] = "vgpr-count",	[ISA_RULE_EVEN_TUPLES] = "even-tuples",
-		[ISA_RULE_M0_HAZARD] = "m0-hazard",	[ISA_RULE_LDS_RACE] = "lds-race",
-		[ISA_RULE_HALT_AT_END] = "halt-at-end", [ISA_RULE_GRID_SYNC] = "grid-sync",
+		[ISA_RULE_WAITCNT] = "waitcnt",
+		[ISA_RULE_D16_HAZARD] = "d16-hazard",
+		[ISA_RULE_VGPR_COUNT] = "vgpr-count",
+		[ISA_RULE_EVEN_TUPLES] = "even-tuples",
+		[ISA_RULE_M0_HAZARD] = "m0-hazard",
+		[ISA_RULE_LDS_RACE] = "lds-race",
+		[ISA_RULE_HALT_AT_END] = "halt-at-end",
+		[ISA_RULE_GRID_SYNC] = "grid-sync",
+		[ISA_RULE_RACE] = "race",
+		[ISA_RULE_DIVERGENT_BARRIER] = "divergent-barrier",
 	};
 
 	return names[rule];

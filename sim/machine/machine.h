@@ -108,6 +108,7 @@ struct machine {
 	char counters_page[PATH_MAX]; /* where the HTML goes, or empty */
 
 	bool check;
+	bool races;
 	bool only_json; /* findings are not printed as text */
 
 	atomic_bool rule_was_broken;

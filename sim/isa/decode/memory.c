@@ -63,6 +63,8 @@ static uint16_t vector_address(struct decoder *decoder, unsigned offset, unsigne
 static void set_scope(struct transfer *transfer, unsigned scope)
 {
 	transfer->coherent |= scope >= SCOPE_DEVICE;
+	transfer->is_scoped = scope != 0;
+	transfer->agent_scope = scope >= SCOPE_DEVICE;
 	transfer->system_scope = scope == SCOPE_SYSTEM;
 }
 
@@ -73,6 +75,8 @@ static void read_scope_bits(struct decoder *decoder)
 	const bool sc0 = bit_at(decoder->bits, is_buffer ? 14 : 16);
 	const bool sc1 = bit_at(decoder->bits, decoder->format == MTBUF ? 53 : is_buffer ? 15 : 25);
 
+	decoder->in->transfer.is_scoped = sc0 || sc1;
+	decoder->in->transfer.agent_scope = sc1;
 	decoder->in->transfer.system_scope = sc1 && (sc0 || is_atomic(decoder));
 }
 
@@ -330,4 +334,5 @@ void decode_memory(struct decoder *decoder)
 		decode_buffer(decoder);
 	else
 		decode_flat(decoder);
+	decoder->in->transfer.is_scoped |= decoder->in->transfer.coherent;
 }

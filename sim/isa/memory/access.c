@@ -1,6 +1,5 @@
 /* Translation, faults, and the loops that move each lane's bytes. */
 #include "isa/memory/access.h"
-#include "isa/check/races.h"
 #include "isa/check/waitcnt.h"
 
 #include <string.h>
@@ -248,10 +247,6 @@ ALWAYS_INLINE void move_lanes(struct core *core, const struct instruction *in,
 	const uint64_t whole = places->lanes & ~places->clipped;
 	uint64_t others = whole;
 
-	if (UNLIKELY(places->in_lds && core->group->lds_history))
-		FOR_EACH_LANE(whole)
-			if (!core->stop)
-				check_lds_access(core, in, addresses[lane], size, access);
 	if (whole && places->element <= 4 && !places->passes_cache) {
 		const struct isa_span *span =
 			places->in_lds ? &core->group->lds

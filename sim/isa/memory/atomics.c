@@ -1,7 +1,6 @@
 /*
  * What each atomic makes of the value in memory. The same functions serve LDS and scalar atomics.
  */
-#include "isa/check/races.h"
 #include "isa/execute/floats.h"
 #include "isa/memory/access.h"
 
@@ -136,8 +135,6 @@ uint64_t update_atomically(struct core *core, const struct instruction *in, uint
 		return old;
 	}
 	/* One thread runs all waves of a group, so LDS needs no atomics of the host. */
-	if (core->group->lds_history)
-		check_lds_access(core, in, address, size, ISA_ATOMIC);
 	memcpy(&old, host, size);
 
 	const u64 fresh = combine(kind, size, old, operands[0], operands[1]);

@@ -1,6 +1,5 @@
 /* Waves take turns on one worker, so a barrier is only a flag and LDS needs no lock. */
 #include "isa/schedule/group.h"
-#include "isa/check/races.h"
 #include "isa/schedule/scheduler.h"
 
 #include <stdlib.h>
@@ -97,19 +96,14 @@ static void count_resident(const struct group *group, int change)
 struct group *admit_group(struct dispatch *dispatch)
 {
 	const uint32_t lds_bytes = dispatch->kernel.lds_bytes;
-	const size_t history_bytes =
-		core_options.races ? lds_bytes * sizeof(struct lds_history) : 0;
 	struct isa_queue *queue = dispatch->queue;
-	struct group *group = calloc(1, sizeof(*group) + lds_bytes + history_bytes);
+	struct group *group = calloc(1, sizeof(*group) + lds_bytes);
 	unsigned slot = 0;
 
 	if (!group)
 		return NULL;
 	group->dispatch = dispatch;
 	group->state.lds = (struct isa_span){ .size = lds_bytes, .host = group + 1 };
-	if (history_bytes)
-		group->state.lds_history =
-			(struct lds_history *)((uint8_t *)(group + 1) + lds_bytes);
 	group->state.xcc = choose_xcc(dispatch);
 	dispatch->xcc_groups[group->state.xcc]++;
 	queue->occupancy[group->state.xcc].save_bytes += dispatch->group_save_bytes;
@@ -181,7 +175,6 @@ static uint32_t complete_split_barrier(struct core *core, struct group *group)
 	    group->state.barrier_signals < group->state.barrier_members)
 		return 0;
 	group->state.barrier_signals = 0;
-	group->state.barriers++;
 	for (unsigned i = 0; i < group->wave_count; i++) {
 		uint32_t *status = &group->waves[i]->status;
 
@@ -227,7 +220,6 @@ static enum progress pass_barrier(struct core *core, struct group *group)
 		return report_missing_signals(core, group, waiting);
 	for (unsigned i = 0; i < group->wave_count; i++)
 		group->waves[i]->status &= ~STATUS_IN_BARRIER;
-	group->state.barriers++;
 	if (core->observed)
 		observe_barrier(core);
 	return GROUP_BUSY;

@@ -152,6 +152,7 @@ static void read_descriptor(struct dispatch *dispatch, const struct dispatch_pac
 	count_registers(target, &descriptor, kernel);
 	kernel->mode = initial_mode(target->family, &descriptor);
 	kernel->rsrc2 = descriptor.rsrc2;
+	kernel->kernarg_bytes = descriptor.sizes[2];
 	kernel->in_wgp_mode = bit_at(descriptor.rsrc1, RSRC1_WGP_MODE);
 	kernel->uses_scratch = bit_at(descriptor.rsrc2, RSRC2_SCRATCH) && packet->private_bytes;
 	/* The register that takes the entry point drops the low 8 bits. */
@@ -388,7 +389,6 @@ static bool place_group(struct group *group, uint32_t size[3])
 	}
 	group->state.unit =
 		group->number / gpu->xcc_count % divide_up(gpu->compute_units, gpu->xcc_count);
-	group->state.barriers++; /* what the last group did to LDS is no race */
 	return memcmp(size, kernel->group_size, sizeof(kernel->group_size)) == 0;
 }
 

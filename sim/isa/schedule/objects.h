@@ -62,6 +62,7 @@ struct isa_queue {
 struct kernel {
 	uint64_t entry;
 	uint64_t kernarg_address;
+	uint32_t kernarg_bytes; /* 0 if the descriptor does not say */
 	uint32_t grid[3];
 	uint32_t group_size[3];
 	uint32_t groups[3];

@@ -183,7 +183,6 @@ int main(int argc, char **argv)
 	isa_configure(
 		&(struct isa_options){ .chaos = argc > 1,
 				       .chaos_seed = argc > 1 ? strtoull(argv[1], NULL, 0) : 0,
-				       .races = argc > 1,
 				       .threads = 3 });
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

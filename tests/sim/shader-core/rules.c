@@ -14,8 +14,6 @@
 #define LOAD_LOW "v_mov_b32 v9, 0\n global_load_short_d16 v1, v9, s[0:1]\n"
 #define LOAD_HIGH "v_mov_b32 v9, 0\n global_load_short_d16_hi v1, v9, s[0:1]\n"
 #define FLAT_LOAD_HIGH "v_mov_b32 v8, s0\n v_mov_b32 v9, s1\n flat_load_short_d16_hi v1, v[8:9]\n"
-#define WRITE_OWN_WORD "v_lshlrev_b32 v1, 2, v0\n ds_write_b32 v1, v0\n s_waitcnt 0\n"
-#define READ_OTHER_WAVE "v_xor_b32 v1, 256, v1\n ds_read_b32 v2, v1"
 
 struct verdict {
 	const char *target;
@@ -157,8 +155,6 @@ static void a_rule_is_waived_by_the_name_in_its_report(void **state)
 					  "--waive d16-hazard" },
 		[ISA_RULE_VGPR_COUNT] = { "gfx906", "v_mov_b32 v64, 0", "--waive vgpr-count" },
 		[ISA_RULE_EVEN_TUPLES] = { "gfx90a", ".long 0x7e022100", "--waive even-tuples" },
-		[ISA_RULE_LDS_RACE] = { "gfx906", WRITE_OWN_WORD READ_OTHER_WAVE,
-					"--waive lds-race" },
 	};
 
 	(void)state;
@@ -167,9 +163,9 @@ static void a_rule_is_waived_by_the_name_in_its_report(void **state)
 
 		if (!verdict->text)
 			continue;
-		configure((struct isa_options){ .races = true, .waived_rules = ~(1U << rule) });
+		configure((struct isa_options){ .waived_rules = ~(1U << rule) });
 		check_verdicts(verdict, 1, 128);
-		configure((struct isa_options){ .races = true, .waived_rules = 1U << rule });
+		configure((struct isa_options){ .waived_rules = 1U << rule });
 		check_verdicts(&(struct verdict){ verdict->target, verdict->text, NULL }, 1, 128);
 	}
 }
@@ -206,30 +202,6 @@ static void mistakes_with_registers_are_caught(void **state)
 
 	(void)state;
 	check_verdicts(verdicts, COUNT_OF(verdicts), 32);
-}
-
-static void a_missing_barrier_is_a_race_only_if_races_are_looked_for(void **state)
-{
-	static const struct verdict verdicts[] = {
-		{ "gfx906", WRITE_OWN_WORD READ_OTHER_WAVE,
-		  "of LDS is written here and read by wave 0" },
-		{ "gfx906", WRITE_OWN_WORD "s_barrier\n" READ_OTHER_WAVE, NULL },
-		{ "gfx1102", "v_mov_b32 v1, 0\n ds_add_u32 v1, v0", NULL },
-		{ "gfx1102", "v_mov_b32 v1, 0\n ds_add_u32 v1, v0\n ds_load_b32 v2, v1",
-		  "a race: byte 0" },
-		{ "gfx1102", "ds_store_b8 v0, v0", NULL },
-		{ "gfx1201",
-		  WRITE_OWN_WORD "s_barrier_signal -1\n s_barrier_wait -1\n" READ_OTHER_WAVE,
-		  NULL },
-		{ "gfx1201",
-		  WRITE_OWN_WORD "s_barrier_signal -1\n" READ_OTHER_WAVE "\n s_barrier_wait -1",
-		  "a race" },
-	};
-
-	(void)state;
-	check_verdicts(&(struct verdict){ "gfx906", verdicts[0].text, NULL }, 1, 128);
-	configure((struct isa_options){ .races = true });
-	check_verdicts(verdicts, COUNT_OF(verdicts), 128);
 }
 
 static void an_endless_kernel_is_ended_with_the_place_of_each_wave(void **state)
@@ -392,7 +364,6 @@ int main(void)
 		cmocka_unit_test_setup(what_is_not_simulated_is_refused_by_name_and_encoding,
 				       reset_options),
 		cmocka_unit_test_setup(mistakes_with_registers_are_caught, reset_options),
-		cmocka_unit_test_setup(a_missing_barrier_is_a_race_only_if_races_are_looked_for,
 				       reset_options),
 		cmocka_unit_test(an_endless_kernel_is_ended_with_the_place_of_each_wave),
 		cmocka_unit_test(statistics_count_each_instruction_of_each_wave),

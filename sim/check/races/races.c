@@ -1,0 +1,433 @@
+/* Follows each wave's accesses and fences, and decides what an instruction means. */
+#include "check/races/races.h"
+#include "check/findings.h"
+#include "check/races/fences.h"
+#include "check/races/pieces.h"
+#include "check/races/reports.h"
+#include "check/races/spins.h"
+#include "report/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RECENT_LOADS 4
+#define TEXT_OF(number) #number
+#define TEXT_OF_VALUE(macro) TEXT_OF(macro)
+
+struct checked_grid {
+	struct grid_order order;
+	struct race_reports reports;
+	struct sparse_table pages;
+	atomic_bool has_given_up; /* with marks missing, flags would go unheard */
+};
+
+/* A plain load, by its first lane. */
+struct load {
+	uint64_t address;
+	uint64_t instruction;
+	uint64_t time;
+	int32_t code;
+	bool in_lds;
+	bool is_repeat; /* of the wave's access just before */
+};
+
+struct checked_wave {
+	struct load loads[RECENT_LOADS]; /* a ring, of those since its last barrier */
+	unsigned load_count;
+	uint64_t last_access; /* its time */
+	/*
+	 * Another group may write a word between our look at it and the load itself. So what a wave
+	 * hears in global memory is looked at once more, before it does anything else.
+	 */
+	struct pieces unheard;
+	struct mark unheard_mark;
+};
+
+struct checked_group {
+	struct group_order order;
+	struct checked_grid *grid;
+	struct checked_wave *waves;
+	unsigned lds_pages;
+	struct marked_page lds[];
+};
+
+static bool reports_in[SPACE_SCRATCH];
+
+static void give_up(struct checked_grid *grid)
+{
+	if (!atomic_exchange(&grid->has_given_up, true))
+		report_unchecked(
+			grid->reports.dispatch,
+			"touches memory whose history no longer fits the host, or the limit of " TEXT_OF_VALUE(
+				STORE_LIMIT_GIB) " GiB");
+}
+
+static void *dispatch_begins(const struct dispatch *dispatch)
+{
+	if (dispatch->launch.program_kernel->is_runtimes)
+		return NULL;
+	struct checked_grid *grid = must(calloc(1, sizeof(*grid)));
+
+	if (!order_begin_grid(&grid->order, dispatch)) {
+		report_unchecked(dispatch,
+				 "belongs to a grid of billions of waves, too many to tell apart");
+		free(grid);
+		return NULL;
+	}
+	reports_begin(&grid->reports, dispatch, grid->order.stride);
+	return grid;
+}
+
+static void dispatch_ends(void *state, const struct dispatch *dispatch, bool finished)
+{
+	struct checked_grid *grid = state;
+
+	(void)dispatch, (void)finished;
+	reports_end(&grid->reports);
+	table_free(&grid->pages, sizeof(struct marked_page), empty_page);
+	order_end_grid(&grid->order);
+	free(grid);
+}
+
+static void group_begins(struct core *core, struct observation *own)
+{
+	const struct kernel *kernel = &group_of(core)->dispatch->kernel;
+	struct checked_group *group = own->group;
+
+	if (!group) {
+		const unsigned pages = divide_up(kernel->lds_bytes, MARKED_PAGE);
+
+		own->group = group = must(calloc(1, sizeof(*group) + pages * sizeof(*group->lds)));
+		group->grid = own->dispatch;
+		group->lds_pages = pages;
+		group->waves = must(malloc(kernel->group_waves * sizeof(*group->waves)));
+	}
+	for (unsigned i = 0; i < kernel->group_waves; i++) {
+		group->waves[i].load_count = 0;
+		group->waves[i].last_access = 0;
+		group->waves[i].unheard.count = 0;
+	}
+	if (!order_begin_group(&group->order, &group->grid->order, group_of(core)->number))
+		give_up(group->grid);
+}
+
+static void free_group(void *state)
+{
+	struct checked_group *group = state;
+
+	for (unsigned i = 0; i < group->lds_pages; i++)
+		empty_page(&group->lds[i]);
+	free(group->waves);
+	free(group);
+}
+
+static void barrier_passed(struct core *core, struct observation *own)
+{
+	(void)core;
+	order_pass_barrier(&((struct checked_group *)own->group)->order);
+}
+
+static bool visit_lds(struct checked_group *group, struct visit *visit, const struct pieces *pieces,
+		      visit_function *function)
+{
+	for (unsigned i = 0; i < pieces->count; i++) {
+		const uint64_t number = pieces->items[i].address / MARKED_PAGE;
+
+		if (number < group->lds_pages &&
+		    !function(visit, &group->lds[number], &pieces->items[i]))
+			return false;
+	}
+	return true;
+}
+
+static bool visit_global_memory(struct checked_grid *grid, struct visit *visit,
+				const struct pieces *pieces, visit_function *function)
+{
+	const struct piece *piece = pieces->items;
+	const struct piece *end = piece + pieces->count;
+	bool fits = true;
+
+	while (fits && piece < end) {
+		const uint64_t number = piece->address / MARKED_PAGE;
+		struct marked_page *page = table_block(&grid->pages, number, sizeof(*page));
+
+		if (!page)
+			return false;
+		lock_page(page);
+		while (fits && piece < end && piece->address / MARKED_PAGE == number)
+			fits = function(visit, page, piece++);
+		unlock_page(page);
+	}
+	return fits;
+}
+
+static void visit_pieces(struct checked_group *group, struct visit *visit,
+			 const struct pieces *pieces, visit_function *function)
+{
+	if (!(visit->view.in_lds ? visit_lds(group, visit, pieces, function)
+				 : visit_global_memory(group->grid, visit, pieces, function)))
+		give_up(group->grid);
+}
+
+ALWAYS_INLINE void begin_visit(struct visit *visit, struct group_order *order, unsigned wave,
+			       enum deed deed, bool in_lds, int32_t code)
+{
+	const struct wave_order *own = &order->waves[wave];
+
+	visit->order = order;
+	visit->view = (struct viewpoint){
+		.group = order,
+		.wave = wave_number(order, wave),
+		.in_lds = in_lds,
+		.heard_in_group = own->heard_in_group,
+		.horizon = deed == DEED_READ ? own->horizon.acquired : own->horizon.heard,
+	};
+	visit->began = order_tick(order);
+	visit->mark = (struct mark){
+		.time = visit->began, .deed = deed, .wave = visit->view.wave, .code = code
+	};
+	visit->data = NULL;
+	visit->follows_own_read = false;
+	visit->conflict.lanes = 0;
+	visit->heard = 0;
+}
+
+/* What the wave's last instruction has told it about other groups. */
+static void catch_up(struct checked_group *group, unsigned wave)
+{
+	struct checked_wave *own = &group->waves[wave];
+	struct group_order *order = &group->order;
+
+	if (UNLIKELY(own->unheard.count)) {
+		struct visit visit;
+
+		begin_visit(&visit, order, wave, own->unheard_mark.deed, false,
+			    own->unheard_mark.code);
+		visit_pieces(group, &visit, &own->unheard, visit_to_listen);
+		order_hear_in_grid(order, wave, visit.heard);
+		own->unheard.count = 0;
+	}
+	if (UNLIKELY(order->waves[wave].is_at_grid_barrier)) {
+		order_hear_in_grid(order, wave, order->grid->now);
+		order->waves[wave].is_at_grid_barrier = false;
+	}
+}
+
+static void hear(struct checked_group *group, unsigned wave, const struct visit *visit,
+		 const struct pieces *pieces)
+{
+	struct checked_wave *own = &group->waves[wave];
+
+	if (visit->heard)
+		order_hear_in_group(&group->order, wave, visit->heard);
+	if (visit->view.in_lds)
+		return;
+	own->unheard.count = pieces->count;
+	own->unheard_mark = visit->mark;
+	memcpy(own->unheard.items, pieces->items, pieces->count * sizeof(*pieces->items));
+}
+
+static struct load *latest_load(struct checked_wave *wave)
+{
+	struct load *load = &wave->loads[(wave->load_count - 1) % RECENT_LOADS];
+
+	return wave->load_count && load->time == wave->last_access ? load : NULL;
+}
+
+static struct load *recent_load_from(struct checked_wave *wave, uint64_t address, bool in_lds)
+{
+	for (unsigned age = 1; age <= smaller_of(wave->load_count, RECENT_LOADS); age++) {
+		struct load *load = &wave->loads[(wave->load_count - age) % RECENT_LOADS];
+
+		if (load->address == address && load->in_lds == in_lds)
+			return load;
+	}
+	return NULL;
+}
+
+/* Whether this read is the last thing that a wave of the group has done, as it waits for a flag. */
+static bool is_waiting(struct core *core, struct checked_group *group, const struct mark *read)
+{
+	if (read->deed != DEED_READ || !is_in_group(&group->order, read))
+		return false;
+	const unsigned wave = wave_of_mark(&group->order, read);
+	const struct load *load = latest_load(&group->waves[wave]);
+
+	return load && load->time == read->time && !group_of(core)->waves[wave]->ended &&
+	       (load->is_repeat || begins_spin(core, load->instruction));
+}
+
+static void report_visit(struct checked_group *group, const struct visit *visit)
+{
+	if (reports_in[visit->view.in_lds ? SPACE_LDS : SPACE_GLOBAL] && !group->grid->has_given_up)
+		report_conflict(&group->grid->reports, &visit->conflict, visit->view.in_lds);
+}
+
+static void check_listening(struct core *core, struct checked_group *group, struct visit *visit,
+			    const struct pieces *pieces)
+{
+	visit_pieces(group, visit, pieces, visit_to_listen);
+	hear(group, core->wave->index, visit, pieces);
+}
+
+static void check_load(struct core *core, struct checked_group *group, struct visit *visit,
+		       const struct pieces *pieces, const struct instruction *in)
+{
+	struct checked_wave *wave = &group->waves[core->wave->index];
+	const uint64_t address = pieces->items[0].address;
+	const struct load *last = latest_load(wave);
+	const bool is_repeat = last && last->instruction == in->address && last->address == address;
+
+	wave->loads[wave->load_count++ % RECENT_LOADS] =
+		(struct load){ address,		 in->address,	     visit->began,
+			       visit->mark.code, visit->view.in_lds, is_repeat };
+	wave->last_access = visit->began;
+	visit_pieces(group, visit, pieces, visit_to_read);
+	if (LIKELY(!visit->conflict.lanes))
+		return;
+	if (is_in_group(&group->order, &visit->conflict.rival) &&
+	    is_waiting(core, group, &visit->conflict.own))
+		check_listening(core, group, visit, pieces);
+	else
+		report_visit(group, visit);
+}
+
+static void check_write(struct core *core, struct checked_group *group, struct visit *visit,
+			const struct pieces *pieces, const struct memory_access *access)
+{
+	const unsigned index = core->wave->index;
+	const struct load *load = recent_load_from(&group->waves[index], pieces->items[0].address,
+						   visit->view.in_lds);
+	uint8_t room[MAX_LANES * MAX_LANE_BYTES];
+
+	if (access->kind == ISA_ATOMIC && load)
+		note_guess(&group->grid->reports, load->code);
+	if (access->kind == ISA_WRITE) {
+		visit->data = stored_bytes(core->wave, access, room);
+		visit->size = access->size;
+		visit->follows_own_read = load;
+	}
+	if (!visit->view.in_lds)
+		order_publish(&group->order, index);
+	visit_pieces(group, visit, pieces,
+		     access->kind == ISA_ATOMIC ? visit_to_update : visit_to_write);
+	visit->data = NULL;
+	group->order.waves[index].last_write = group->order.time;
+	if (access->kind == ISA_ATOMIC && !visit->view.in_lds)
+		order_announce(&group->order);
+	if (access->kind == ISA_ATOMIC && access->in->transfer.result_count)
+		hear(group, index, visit, pieces);
+	if (UNLIKELY(visit->conflict.lanes) && !is_waiting(core, group, &visit->conflict.rival))
+		report_visit(group, visit);
+}
+
+/* atomicAdd(flag, 0) is how older programs spell an atomic load. */
+static bool changes_nothing(struct wave *wave, const struct memory_access *access)
+{
+	const struct instruction *in = access->in;
+	const enum atomic kind = in->opcode->kind;
+	uint32_t bits = 0;
+
+	if ((kind != ADD && kind != OR) || access->is_scalar || in->transfer.data[0] == REG_NONE)
+		return false;
+	for (unsigned word = 0; word < access->size / 4; word++)
+		FOR_EACH_LANE(access->lanes)
+	bits |= vector_register(wave, in->transfer.data[0] + word)[lane];
+	return !bits;
+}
+
+static enum deed deed_of(struct wave *wave, const struct memory_access *access)
+{
+	const enum atomic kind = access->in->opcode->kind;
+
+	if (access->kind == ISA_READ)
+		return DEED_READ;
+	if (access->kind == ISA_WRITE)
+		return access->in->transfer.is_scoped && !access->in->transfer.lds_operand
+			       ? DEED_SIGNAL
+			       : DEED_WRITE;
+	if (changes_nothing(wave, access))
+		return DEED_READ;
+	return kind == SWAP || kind == COMPARE_SWAP || kind == COMPARE_SWAP_FLOAT ? DEED_SIGNAL
+										  : DEED_UPDATE;
+}
+
+/* Every wave reads them, and nobody writes them. */
+static bool reads_arguments(const struct kernel *kernel, const struct memory_access *access)
+{
+	return access->is_scalar && access->kind == ISA_READ &&
+	       access->addresses[0] - kernel->kernarg_address < kernel->kernarg_bytes;
+}
+
+static void check_access(struct core *core, struct observation *own, struct memory_access *access)
+{
+	const struct kernel *kernel = &group_of(core)->dispatch->kernel;
+	struct checked_group *group = own->group;
+	const unsigned index = core->wave->index;
+	struct pieces pieces;
+	struct visit visit;
+
+	if (access->space == SPACE_SCRATCH || reads_arguments(kernel, access) ||
+	    is_in_handler(core->wave) || group->grid->has_given_up)
+		return;
+	catch_up(group, index);
+	cut_into_pieces(core->wave, access, &pieces);
+	begin_visit(&visit, &group->order, index, deed_of(core->wave, access),
+		    access->space == SPACE_LDS,
+		    (int32_t)(users_address(core, access->in) - kernel->entry));
+	if (visit.mark.deed != DEED_READ)
+		check_write(core, group, &visit, &pieces, access);
+	else if (access->kind == ISA_ATOMIC || access->in->transfer.is_scoped)
+		check_listening(core, group, &visit, &pieces);
+	else
+		check_load(core, group, &visit, &pieces, access->in);
+	group->waves[index].last_access = visit.began;
+}
+
+static void pass_fence(struct checked_group *group, unsigned wave, enum fence fence)
+{
+	struct group_order *order = &group->order;
+
+	if (group->grid->has_given_up)
+		return;
+	catch_up(group, wave);
+	if (fence == FENCE_RELEASE) {
+		order_release(order, wave);
+	} else if (fence == FENCE_ACQUIRE) {
+		order_acquire(order, wave);
+	} else if (fence == FENCE_BARRIER) {
+		group->waves[wave].load_count = 0;
+	} else {
+		order_tick(order);
+		order_publish(order, wave);
+		order_announce(order);
+		order->waves[wave].is_at_grid_barrier = true;
+	}
+}
+
+static void check_instruction(struct core *core, struct observation *own,
+			      const struct instruction *in)
+{
+	const enum fence fence = fence_of(core, in);
+
+	if (UNLIKELY(fence))
+		pass_fence(own->group, core->wave->index, fence);
+}
+
+const struct observer *race_observer(bool in_lds, bool in_global_memory)
+{
+	static const struct observer observer = {
+		.dispatch_begins = dispatch_begins,
+		.dispatch_ends = dispatch_ends,
+		.group_begins = group_begins,
+		.free_group = free_group,
+		.barrier_passed = barrier_passed,
+		.instruction = check_instruction,
+		.access = check_access,
+	};
+
+	reports_in[SPACE_LDS] = in_lds;
+	reports_in[SPACE_GLOBAL] = in_global_memory;
+	prepare_fences();
+	return &observer;
+}
