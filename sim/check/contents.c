@@ -5,6 +5,7 @@
 #include "gpu/vm.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* Filling a buffer makes all of its pages real, which the simulator otherwise avoids. */
 #define LARGEST_FOLLOWED (256ULL << 20)
@@ -46,6 +47,8 @@ _Atomic uint8_t *contents_begin(uint64_t start, uint64_t size)
 
 		if (!words)
 			return NULL;
+		/* Only a hint, which spares a fault for each page. */
+		madvise((void *)((uintptr_t)words & -PAGE), 4 * count, MADV_POPULATE_WRITE);
 		for (uint64_t i = 0; i < count; i++)
 			words[i] = UNWRITTEN_MARK;
 	}

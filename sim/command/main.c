@@ -199,8 +199,13 @@ int main(int argc, char **argv)
 	status = await(program, &held);
 	if (machine.counters && !report_counters(root, machine.counters_page))
 		status = W_EXITCODE(EXIT_RULE_BROKEN, 0);
-	if (findings_conclude(root, options_json()) || rule_was_broken(root))
+	if (findings_conclude(root, options_json()) || rule_was_broken(root)) {
+		/* The shell would have said so, had the status been the program's. */
+		if (WIFSIGNALED(status))
+			fprintf(stderr, "hsalite-sim: the program was ended by a signal: %s.\n",
+				strsignal(WTERMSIG(status)));
 		status = W_EXITCODE(EXIT_RULE_BROKEN, 0);
+	}
 	tree_remove();
 	if (status && machine.cores.chaos)
 		fprintf(stderr, "sim: this run failed under --chaos %" PRIu64 "\n",

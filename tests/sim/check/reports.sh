@@ -48,6 +48,7 @@ test_json_without_a_file_takes_the_place_of_the_text() {
 test_a_finding_outlives_a_crash_and_a_parent_that_succeeds() {
 	check 125 "$launcher" "$code" store_byte aborting
 	expect_finding kind=host-pointer count=64
+	expect_output 'ended by a signal: Aborted'
 	check 125 sh -c '"$@"; true' sh "$launcher" "$code" store_byte heap
 	expect_finding kind=host-pointer
 }
