@@ -163,11 +163,12 @@ static bool is_selection(const struct operation *operation)
 }
 
 /* The lanes whose result is the second source. */
-static uint64_t lanes_of_second(const struct wave *wave, const struct alu *alu)
+static uint64_t lanes_of_second(const struct wave *wave, const struct operation *operation,
+				const struct alu *alu)
 {
-	if (!is_selection(alu->operation))
+	if (!is_selection(operation))
 		return 0;
-	if (alu->operation->traits & READS_CARRY)
+	if (operation->traits & READS_CARRY)
 		return lane_mask(wave, alu->carry_in);
 	return wave->scc ? 0 : ALL_LANES;
 }
@@ -178,9 +179,10 @@ static bool is_register(const struct operand *operand)
 }
 
 static struct suspect passed_on(const struct suspects *suspects, const struct core *core,
-				const struct alu *alu, unsigned word)
+				const struct operation *operation, const struct alu *alu,
+				unsigned word)
 {
-	const uint64_t second = lanes_of_second(core->wave, alu);
+	const uint64_t second = lanes_of_second(core->wave, operation, alu);
 
 	for (unsigned i = 0; i < 2; i++) {
 		if (!is_register(&alu->sources[i]))
@@ -194,6 +196,12 @@ static struct suspect passed_on(const struct suspects *suspects, const struct co
 	return (struct suspect){ 0 };
 }
 
+/* Only the vector ALU's instructions name an operation for each half. */
+static const struct operation *operation_of(const struct instruction *in, unsigned half)
+{
+	return in->alu_count ? in->alu[half].operation : in->opcode->operation;
+}
+
 /* Both halves of a dual instruction read before either writes. */
 static void follow_alus(struct suspects *suspects, const struct core *core,
 			const struct instruction *in)
@@ -203,11 +211,11 @@ static void follow_alus(struct suspects *suspects, const struct core *core,
 
 	for (unsigned i = 0; i < count; i++) {
 		const struct alu *alu = &in->alu[i];
-		const bool passes = is_move(alu->operation) || is_selection(alu->operation);
+		const struct operation *operation = operation_of(in, i);
+		const bool passes = is_move(operation) || is_selection(operation);
 
-		for (unsigned word = 0; passes && word < registers_of(alu->operation->result);
-		     word++)
-			results[i][word] = passed_on(suspects, core, alu, word);
+		for (unsigned word = 0; passes && word < registers_of(operation->result); word++)
+			results[i][word] = passed_on(suspects, core, operation, alu, word);
 		for (const struct operand *source = alu->sources;
 		     !passes && source < alu->sources + 3; source++)
 			if (is_register(source))
@@ -216,9 +224,9 @@ static void follow_alus(struct suspects *suspects, const struct core *core,
 	}
 	for (unsigned i = 0; i < count; i++) {
 		const struct alu *alu = &in->alu[i];
+		const struct operation *operation = operation_of(in, i);
 
-		overwrite_registers(suspects, core, alu->result,
-				    registers_of(alu->operation->result));
+		overwrite_registers(suspects, core, alu->result, registers_of(operation->result));
 		for (unsigned word = 0; word < 2; word++)
 			add_lanes(suspects, alu->result + word, results[i][word]);
 	}

@@ -3,6 +3,7 @@
 #define KERNEL(name) extern "C" __global__ void name(unsigned char *bytes, int *out, int n)
 
 typedef int four_ints __attribute__((ext_vector_type(4)));
+typedef __attribute__((address_space(4))) four_ints constant_ints;
 
 static __device__ int item()
 {
@@ -113,6 +114,14 @@ KERNEL(load_wider_than_used)
 	four_ints four = ((volatile four_ints *)bytes)[item()];
 
 	out[item()] = four.x + four.y + four.z;
+}
+
+// The same in scalar registers. With n = 0 it takes the fourth element after all.
+KERNEL(choose_uniformly)
+{
+	four_ints four = *(volatile constant_ints *)bytes; // choose_uniformly
+
+	out[item()] = n ? four.x : four.w;
 }
 
 struct padded {

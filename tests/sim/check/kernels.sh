@@ -124,9 +124,13 @@ test_unwritten_global_memory_is_found() {
 test_what_compilers_do_is_no_finding() {
 	launch 0 copy_padding fetched 1024
 	expect_clean
-	# Without optimisation these two store the whole value in a variable, which is a use.
+	run 125 choose_uniformly 12 0
+	expect_in choose_uniformly out-of-bounds buffer.offset=12
+	# Without optimisation these store the whole value in a variable, which is a use.
 	[[ $code != *-O0.co ]] || return 0
 	run 0 load_wider_than_used 2044 0
+	expect_clean
+	run 0 choose_uniformly 12 1
 	expect_clean
 	run 0 select_what_was_written 64 10
 	expect_clean
