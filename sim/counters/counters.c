@@ -30,11 +30,10 @@ ALWAYS_INLINE struct tally *tally_of(const struct core *core, const struct obser
 	return *tally;
 }
 
-static void count_instruction(struct core *core, struct observation *own,
-			      const struct instruction *in)
+static void count_stretch(struct core *core, struct observation *own,
+			  const struct code_stretch *stretch)
 {
-	if (LIKELY(in->opcode))
-		tally_instruction(tally_of(core, own), in, active_lanes(core->wave));
+	tally_stretch(tally_of(core, own), core, stretch);
 }
 
 static void count_lanes_access(struct core *core, struct observation *own,
@@ -44,14 +43,15 @@ static void count_lanes_access(struct core *core, struct observation *own,
 		tally_access(tally_of(core, own), core, access);
 }
 
-static struct line line_of_site(const struct program_kernel *kernel, struct site *site)
+static struct line line_of_site(const struct program_kernel *kernel, struct site *site,
+				struct passage *running)
 {
 	const struct place *place = place_in_kernel(kernel, site->address);
 	const bool has_line = place->file && place->line;
 	struct line line = { .name = has_line ? place->file : place->function,
 			     .number = has_line ? place->line : 0,
 			     .offset = !has_line && site->accesses ? place->offset : NO_OFFSET,
-			     .counts = counts_of_site(site) };
+			     .counts = counts_of_site(site, running) };
 
 	for (unsigned slot = 0; site->accesses && slot < SAMPLES; slot++) {
 		line.samples[slot] = site->accesses->samples[slot];
@@ -69,12 +69,15 @@ static void collect_lines(struct counted_dispatch *counted, const struct program
 		sites += counted->tallies[worker] ? counted->tallies[worker]->count : 0;
 	profile->lines = must(reallocarray(NULL, sites + 1, sizeof(*profile->lines)));
 	for (unsigned worker = 0; worker < MAX_WORKERS; worker++) {
-		const struct tally *tally = counted->tallies[worker];
+		struct tally *tally = counted->tallies[worker];
+		struct passage running = { 0 };
 
-		for (size_t i = 0; tally && i < tally->capacity; i++)
-			if (tally->sites[i].opcode)
-				profile->lines[profile->line_count++] =
-					line_of_site(kernel, &tally->sites[i]);
+		if (!tally)
+			continue;
+		tally_close(tally);
+		for (size_t i = 0; i < tally->count; i++)
+			profile->lines[profile->line_count++] =
+				line_of_site(kernel, &tally->sites[i], &running);
 	}
 	profile_settle(profile);
 }
@@ -136,6 +139,6 @@ const struct observer counting_observer = {
 	.dispatch_begins = begin_counting,
 	.add_statistics = add_statistics,
 	.dispatch_ends = end_counting,
-	.instruction = count_instruction,
+	.stretch = count_stretch,
 	.access = count_lanes_access,
 };

@@ -1,6 +1,7 @@
 /* The table of sites, and the counting of their accesses. */
 #include "counters/tally.h"
 #include "counters/operations.h"
+#include "isa/code_cache.h"
 #include "isa/memory/access.h"
 #include "isa/schedule/objects.h"
 #include "report/report.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_CAPACITY 128
+#define FIRST_CAPACITY 256
 #define HALF_WAVE 32
 
 /* Code fills long runs of slots, so a search jumps far. Being odd, it reaches every slot. */
@@ -41,13 +42,12 @@ void tally_destroy(struct tally *tally)
 }
 
 /* The site, or the free slot where it belongs. */
-static struct site *probe_sites(const struct tally *tally, uint64_t address,
-				const struct opcode *opcode)
+static struct site *probe_sites(const struct tally *tally, uint64_t address)
 {
 	for (uint64_t slot = address / 4;; slot += PROBE_STEP) {
 		struct site *site = &tally->sites[slot & (tally->capacity - 1)];
 
-		if (!site->opcode || (site->address == address && site->opcode == opcode))
+		if (site->address == address || !site->is_used)
 			return site;
 	}
 }
@@ -57,28 +57,61 @@ static void grow_tally(struct tally *tally)
 	struct site *old = tally->sites;
 	const size_t old_capacity = tally->capacity;
 
-	tally->capacity *= 4;
+	tally->capacity *= 2;
 	tally->sites = must(calloc(tally->capacity, sizeof(*old)));
 	for (size_t i = 0; i < old_capacity; i++)
-		if (old[i].opcode)
-			*probe_sites(tally, old[i].address, old[i].opcode) = old[i];
+		if (old[i].is_used)
+			*probe_sites(tally, old[i].address) = old[i];
 	free(old);
 }
 
-struct site *tally_search(struct tally *tally, const struct instruction *in)
+/* It may move the other sites. If a debugger changes an instruction, the first one keeps its site.
+ */
+static struct site *site_of(struct tally *tally, const struct instruction *in)
 {
-	if (2 * tally->count >= tally->capacity)
+	struct site *site = probe_sites(tally, in->address);
+
+	if (LIKELY(site->is_used))
+		return site;
+	if (2 * ++tally->count > tally->capacity) {
 		grow_tally(tally);
-
-	struct site *site = probe_sites(tally, in->address, in->opcode);
-
-	if (!site->opcode) {
-		*site = (struct site){ .address = in->address,
-				       .opcode = in->opcode,
-				       .second_opcode = in->second_opcode };
-		tally->count++;
+		site = probe_sites(tally, in->address);
 	}
+	*site = (struct site){ .address = in->address,
+			       .opcodes = { in->opcode, in->second_opcode },
+			       .is_used = true };
 	return site;
+}
+
+/* The wave has just run these, so they are in the instruction cache. */
+static void learn_stretch(struct tally *tally, struct core *core,
+			  const struct code_stretch *stretch)
+{
+	for (uint64_t address = stretch->first; address <= stretch->last;) {
+		const struct instruction *in = must((void *)code_cache_at(core, address));
+		struct site *site = site_of(tally, in);
+
+		if (site->known_until < stretch->last)
+			site->known_until = stretch->last;
+		address += in->length;
+	}
+}
+
+void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch)
+{
+	const unsigned lanes = __builtin_popcountll(stretch->exec);
+	struct site *first = probe_sites(tally, stretch->first);
+	struct site *last = probe_sites(tally, stretch->last);
+
+	if (UNLIKELY(!first->is_used || !last->is_used || first->known_until < stretch->last)) {
+		learn_stretch(tally, core, stretch);
+		first = probe_sites(tally, stretch->first);
+		last = probe_sites(tally, stretch->last);
+	}
+	first->entered.waves++;
+	first->entered.lanes += lanes;
+	last->left.waves++;
+	last->left.lanes += lanes;
 }
 
 static bool has_distances(const struct pattern *pattern, const uint64_t *addresses, uint64_t base)
@@ -149,7 +182,7 @@ static struct measure measure_or_recall(const struct tally *tally, struct site_a
 
 void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access)
 {
-	struct site *site = tally_find(tally, access->in);
+	struct site *site = site_of(tally, access->in);
 
 	if (UNLIKELY(!site->accesses))
 		site->accesses = must(calloc(1, sizeof(*site->accesses)));
@@ -166,27 +199,45 @@ void tally_access(struct tally *tally, const struct core *core, const struct mem
 	traffic->runs += measure.runs;
 }
 
-static void count_opcode(struct counts *counts, const struct site *site,
-			 const struct opcode *opcode)
+static int compare_sites(const void *first, const void *second)
+{
+	const struct site *a = first, *b = second;
+
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+void tally_close(struct tally *tally)
+{
+	for (size_t i = 0, kept = 0; kept < tally->count; i++)
+		if (tally->sites[i].is_used)
+			tally->sites[kept++] = tally->sites[i];
+	tally->capacity = tally->count;
+	qsort(tally->sites, tally->count, sizeof(*tally->sites), compare_sites);
+}
+
+static void count_opcode(struct counts *counts, const struct opcode *opcode, struct passage passage)
 {
 	const enum unit unit = unit_of(opcode->format);
 
-	counts->units[unit] += site->executions;
+	counts->units[unit] += passage.waves;
 	if (has_lanes(unit))
-		counts->active_lanes += site->active_lanes;
+		counts->active_lanes += passage.lanes;
 	if (unit == UNIT_VECTOR_ALU)
-		count_operations(counts, opcode, site->executions, site->active_lanes);
+		count_operations(counts, opcode, passage.waves, passage.lanes);
 	if (unit == UNIT_SCALAR_MEMORY)
-		counts->scalar_bytes += site->executions * opcode->bytes;
+		counts->scalar_bytes += passage.waves * opcode->bytes;
 }
 
-struct counts counts_of_site(const struct site *site)
+struct counts counts_of_site(const struct site *site, struct passage *running)
 {
 	struct counts counts = { 0 };
 
-	count_opcode(&counts, site, site->opcode);
-	if (site->second_opcode)
-		count_opcode(&counts, site, site->second_opcode);
+	running->waves += site->entered.waves;
+	running->lanes += site->entered.lanes;
+	for (unsigned i = 0; i < COUNT_OF(site->opcodes) && site->opcodes[i]; i++)
+		count_opcode(&counts, site->opcodes[i], *running);
+	running->waves -= site->left.waves;
+	running->lanes -= site->left.lanes;
 	if (site->accesses)
 		memcpy(counts.traffic, site->accesses->traffic, sizeof(counts.traffic));
 	return counts;

@@ -21,21 +21,27 @@ struct site_accesses {
 	struct pattern last; /* the next wave usually repeats it, and comparing is cheap */
 };
 
+/* How often waves have run something, and the sum of their active lanes. */
+struct passage {
+	uint64_t waves;
+	uint64_t lanes;
+};
+
+/* Only the ends of a stretch are counted. A running sum then gives every instruction its own. */
 struct site {
 	uint64_t address;
-	const struct opcode *opcode; /* NULL in a free slot */
-	uint64_t executions;
-	uint64_t active_lanes;
-	const struct opcode *second_opcode;
-	struct site_accesses *accesses; /* NULL until it makes one */
+	uint64_t known_until;		 /* the instructions up to this address have sites too */
+	struct passage entered;		 /* by stretches that begin here */
+	struct passage left;		 /* by those that end here */
+	const struct opcode *opcodes[2]; /* the second is VOPD's, and an illegal one has none */
+	struct site_accesses *accesses;	 /* NULL until it makes one */
+	bool is_used;
 };
 
 struct tally {
 	struct site *sites; /* a hash table */
 	size_t capacity;    /* a power of two */
 	size_t count;
-	uint64_t last_exec; /* counting its bits takes a call on a plain x86-64 */
-	unsigned last_exec_lanes;
 	const struct memory_system *system;
 	bool keeps_samples;
 };
@@ -45,35 +51,13 @@ struct tally *tally_create(const struct target *target, bool keeps_samples);
 /* With the samples that nobody has taken out. NULL does nothing. */
 void tally_destroy(struct tally *tally);
 
-struct site *tally_search(struct tally *tally, const struct instruction *in);
-
-/* A debugger may put another instruction at an address, so the opcode is part of the key. */
-static inline struct site *tally_find(struct tally *tally, const struct instruction *in)
-{
-	struct site *site = &tally->sites[in->address / 4 & (tally->capacity - 1)];
-
-	return LIKELY(site->address == in->address && site->opcode == in->opcode)
-		       ? site
-		       : tally_search(tally, in);
-}
-
-/* The instruction must have an opcode. */
-static inline void tally_instruction(struct tally *tally, const struct instruction *in,
-				     uint64_t exec)
-{
-	struct site *site = tally_find(tally, in);
-
-	if (UNLIKELY(exec != tally->last_exec)) {
-		tally->last_exec = exec;
-		tally->last_exec_lanes = __builtin_popcountll(exec);
-	}
-	site->executions++;
-	site->active_lanes += tally->last_exec_lanes;
-}
-
+void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch);
 void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access);
 
-/* What a site adds up to. */
-struct counts counts_of_site(const struct site *site);
+/* Ends the counting: the first `count` sites are then those in use, in the order of addresses. */
+void tally_close(struct tally *tally);
+
+/* Call for each site of a closed tally in turn, with a running sum that starts at zero. */
+struct counts counts_of_site(const struct site *site, struct passage *running);
 
 #endif

@@ -138,9 +138,8 @@ static unsigned count_idle_followers(const struct core *core, const struct code_
 	return count;
 }
 
-const struct instruction *code_cache_find(struct core *core)
+const struct instruction *code_cache_at(struct core *core, uint64_t address)
 {
-	const uint64_t address = core->wave->pc;
 	struct code_line *line = find_line(core, address);
 
 	if (!line)

@@ -14,7 +14,13 @@ enum host best_host(void);
 struct code_cache *code_cache_create(enum host host);
 void code_cache_destroy(struct code_cache *cache);
 
-/* The instruction at the wave's PC. NULL after a fault or a broken rule, with core->stop set. */
-const struct instruction *code_cache_find(struct core *core);
+/* For the core's wave. NULL after a fault or a broken rule, with core->stop set. */
+const struct instruction *code_cache_at(struct core *core, uint64_t address);
+
+/* The instruction at the wave's PC. */
+static inline const struct instruction *code_cache_find(struct core *core)
+{
+	return code_cache_at(core, core->wave->pc);
+}
 
 #endif

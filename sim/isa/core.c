@@ -8,6 +8,8 @@
 
 #include <stdatomic.h>
 
+#define NO_STRETCH UINT64_MAX /* as its last address: none of its instructions has run yet */
+
 /* Nearly always the instruction that followed last time, so the cache is seldom asked. */
 ALWAYS_INLINE const struct instruction *successor(struct core *core, const struct instruction *in,
 						  uint64_t pc)
@@ -78,10 +80,12 @@ ALWAYS_INLINE void execute(struct core *core, struct wave *wave, const struct in
 }
 
 /* Compiled several times, so that the trace and the counts cost nothing when they are off. */
-ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bool is_wave64)
+ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bool in_stretches,
+			   bool is_wave64)
 {
 	struct wave *wave = core->wave;
 	const struct instruction *in = code_cache_find(core);
+	struct code_stretch stretch = { wave->pc, NO_STRETCH, active_lanes(wave) };
 	uint32_t executed = 0;
 
 	while (in) {
@@ -94,27 +98,35 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bo
 		/* Skipped hints still count, so turns end at the same places as under a trace. */
 		const uint32_t skipped =
 			observed ? 0 : smaller_of(in->idle_followers, budget - executed - 1);
+		const uint64_t next = in->address + in->length + 4 * skipped;
 
-		wave->pc = in->address + in->length + 4 * skipped;
+		wave->pc = next;
 		executed += skipped;
 		if (observed)
 			count_opcodes(core, in);
-		if (observed && core->observed)
+		if (observed && core->tells_instructions)
 			observe_instruction(core, in);
 		if (observed && core->traced)
 			execute_traced(core, in);
 		else
 			execute(core, wave, in, is_wave64);
+		stretch.last = skipped ? next - 4 : in->address;
+		if (in_stretches && (wave->pc != next || active_lanes(wave) != stretch.exec)) {
+			observe_stretch(core, stretch);
+			stretch = (struct code_stretch){ wave->pc, NO_STRETCH, active_lanes(wave) };
+		}
 		if (UNLIKELY(++executed == budget || core->stop))
 			break;
 		in = successor(core, in, wave->pc);
 	}
+	if (in_stretches && stretch.last != NO_STRETCH)
+		observe_stretch(core, stretch);
 	return executed;
 }
 
 static uint32_t run_one(struct core *core)
 {
-	return run(core, 1, true, core->wave->lanes == 64);
+	return run(core, 1, true, core->tells_stretches, core->wave->lanes == 64);
 }
 
 /* Any wait counts, whatever it waits for. A wave also waits for its accesses before it ends. */
@@ -164,12 +176,14 @@ enum stop core_run(struct core *core, uint32_t budget)
 		executed = approach_late_trap(core);
 	else if (UNLIKELY(is_stepping(wave)))
 		executed = step(core);
-	else if (core->traced || core->opcode_counts || core->observed)
-		executed = run(core, budget, true, wave->lanes == 64);
+	else if (core->traced || core->opcode_counts || core->tells_instructions)
+		executed = run(core, budget, true, core->tells_stretches, wave->lanes == 64);
+	else if (core->tells_stretches)
+		executed = run(core, budget, false, true, wave->lanes == 64);
 	else if (wave->lanes == 64)
-		executed = run(core, budget, false, true);
+		executed = run(core, budget, false, false, true);
 	else
-		executed = run(core, budget, false, false);
+		executed = run(core, budget, false, false, false);
 	core->executed += executed;
 	if (doorbell_due) {
 		wave->doorbell_due = doorbell_due - executed;

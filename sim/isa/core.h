@@ -66,7 +66,8 @@ struct core {
 	bool sram_ecc;
 	bool traced;
 	bool observed; /* the group is one of schedule/objects.h, and its dispatch has observers */
-	bool watching; /* one of the traps' watches is on */
+	bool tells_instructions, tells_stretches; /* as its dispatch does */
+	bool watching;				  /* one of the traps' watches is on */
 	uint64_t *opcode_counts; /* by row of the opcode table; NULL unless wanted */
 
 	enum stop stop;

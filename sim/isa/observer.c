@@ -29,7 +29,11 @@ void observe_dispatch(struct dispatch *dispatch)
 {
 	for (unsigned i = 0; i < observer_count; i++) {
 		dispatch->observer_states[i] = observers[i]->dispatch_begins(dispatch);
-		dispatch->observed |= dispatch->observer_states[i] != NULL;
+		if (!dispatch->observer_states[i])
+			continue;
+		dispatch->observed = true;
+		dispatch->tells_instructions |= observers[i]->instruction != NULL;
+		dispatch->tells_stretches |= observers[i]->stretch != NULL;
 	}
 }
 
@@ -77,6 +81,11 @@ void observe_barrier(struct core *core)
 void observe_instruction(struct core *core, const struct instruction *in)
 {
 	TELL_OBSERVERS(core, instruction, in);
+}
+
+void observe_stretch(struct core *core, struct code_stretch stretch)
+{
+	TELL_OBSERVERS(core, stretch, &stretch);
 }
 
 static uint64_t lanes_that_move(const struct instruction *in, const struct places *places)

@@ -44,6 +44,13 @@ struct memory_access {
 	struct places *places;
 };
 
+/* Instructions that a wave has run one after another, with no jump and the same EXEC. */
+struct code_stretch {
+	uint64_t first; /* their addresses */
+	uint64_t last;
+	uint64_t exec;
+};
+
 /* Only dispatch_begins is required. In the hooks that have a core, core->wave is the wave. */
 struct observer {
 	/* On the thread of isa_dispatch. NULL leaves this dispatch unobserved. */
@@ -62,6 +69,10 @@ struct observer {
 	/* Before each instruction, those of the trap handler included. */
 	void (*instruction)(struct core *core, struct observation *own,
 			    const struct instruction *in);
+	/* Afterwards. Each instruction is in one stretch, and this is far cheaper than the above.
+	 */
+	void (*stretch)(struct core *core, struct observation *own,
+			const struct code_stretch *stretch);
 	/* Before any byte moves. */
 	void (*access)(struct core *core, struct observation *own, struct memory_access *access);
 };
@@ -96,6 +107,7 @@ void observe_group_end(struct core *core);
 void observe_group_release(struct group *group);
 void observe_barrier(struct core *core);
 void observe_instruction(struct core *core, const struct instruction *in);
+void observe_stretch(struct core *core, struct code_stretch stretch);
 void observe_access(struct core *core, const struct instruction *in, struct places *places,
 		    unsigned size, unsigned which, enum isa_access kind);
 

@@ -127,8 +127,9 @@ struct dispatch {
 	unsigned groups_per_xcc; /* that its registers, LDS and wave slots can hold */
 	uint32_t group_save_bytes;
 	void *observer_states[MAX_OBSERVERS];
-	bool observed;		     /* one of those is set */
-	_Atomic uint64_t next_group; /* may run past the count */
+	bool observed;				  /* one of those is set */
+	bool tells_instructions, tells_stretches; /* its observers have those hooks */
+	_Atomic uint64_t next_group;		  /* may run past the count */
 	_Atomic uint64_t executed;
 	atomic_bool stopped; /* for good: a rule was broken */
 	/* locked */

@@ -147,6 +147,8 @@ static void prepare_core(struct worker *worker, struct group *group)
 	core->group = &group->state;
 	core->worker = worker->index;
 	core->observed = group->dispatch->observed;
+	core->tells_instructions = group->dispatch->tells_instructions;
+	core->tells_stretches = group->dispatch->tells_stretches;
 	core->gws = &group->dispatch->queue->gpu->gws;
 	core->gws_grant = group->dispatch->launch.gws_grant;
 	core->dispatch_id = group->dispatch->launch.dispatch_id;

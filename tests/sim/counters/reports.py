@@ -3,11 +3,12 @@
 import os
 import re
 import shlex
+import subprocess
 import unittest
 from html.parser import HTMLParser
 from pathlib import Path
 
-from rig import SOURCE, Run, SimulatorTest, buffer, launch, line_number
+from rig import BIN, SOURCE, Run, SimulatorTest, buffer, launch, line_number
 
 NAIVE = launch("naive", "64,64", "32,32", buffer("in"), buffer("out"), "u32:64")
 TILED = launch("tiled<32u>", "64,64", "32,32", buffer("in"), buffer("out"), "u32:64")
@@ -69,6 +70,20 @@ class Table(SimulatorTest):
         self.assertEqual(alone.kernel["global"]["segments"], 128 * (1 + 32))
         for key in "lines", "cost", "occupancy", "units":
             self.assertEqual(alone.kernel[key], both.kernel[key])
+
+    def test_the_table_does_not_depend_on_how_the_waves_are_run(self) -> None:
+        """Without --stats the interpreter takes a faster way, on which it skips hints."""
+        for command in TILED, launch("branch", "4096", "256", "u32:1"):
+            expected = self.simulate(command, "--counters")
+            for unit, count in expected.kernel["units"].items():
+                self.assertEqual(sum(line["units"][unit] for line in expected.kernel["lines"]),
+                                 count)
+            for options in ["--threads", "1"], ["--threads", "3", "--chaos", "5"], ["--check"]:
+                with self.subTest(kernel=command[3], options=options):
+                    done = subprocess.run(
+                        [str(BIN / "hsalite-sim"), "--counters", *options, "--", *command],
+                        cwd=self.folder, capture_output=True, text=True, timeout=250, check=True)
+                    self.assertEqual(done.stderr, expected.errors)
 
     def test_processes_add_up_by_kernel_with_the_costliest_first(self) -> None:
         run = self.simulate(script(launch("nothing", "1", "1"), NAIVE, NAIVE), "--counters")
