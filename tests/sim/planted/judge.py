@@ -41,9 +41,10 @@ def marked_lines(source: str) -> dict[str, int]:
     return lines
 
 
-def facts(finding: Finding) -> dict[str, int]:
-    """The thread's x and y and the block's bx, with an o for the other side's; size and offset."""
+def facts(finding: Finding) -> dict[str, Any]:
+    """The thread is x and y and the block bx, with an o before them for the other side."""
     names = {key: finding.get("buffer", {}).get(key) for key in ("size", "offset")}
+    names["message"] = finding["message"]
     for prefix, side in (("", finding), ("o", finding.get("other", {}))):
         if "thread" in side:
             names[prefix + "x"], names[prefix + "y"], _ = side["thread"]

@@ -6,11 +6,11 @@ __global__ void hand_over(int *flag, int *message)
 {
 	if (blockIdx.x == 0) {
 #ifdef FIXED
-		message[0] = 42;
+		message[0] = 21 * gridDim.x;
 #endif
 		__atomic_store_n(flag, 1, __ATOMIC_RELEASE);
 #ifndef FIXED
-		message[0] = 42; // OTHER
+		message[0] = 21 * gridDim.x; // OTHER
 #endif
 	} else {
 		while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE))

@@ -1,5 +1,6 @@
 // The last block to take a ticket adds up the parts, but a ticket may overtake its part.
 // Finds: race where x == obx != bx and ox == 0
+// Not at -O0: atomicAdd is a call there, and every function begins by waiting for stores.
 #include "arrays.h"
 
 __global__ void sum(int *parts, int *tickets, int *total)

@@ -1,5 +1,5 @@
 // A buffer is left at the end.
-// Finds: leak where size == 400
+// Finds: leak where "400 bytes" in message
 #include "arrays.h"
 
 __global__ void fill(int *out, int n)
