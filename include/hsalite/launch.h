@@ -93,7 +93,11 @@ hsa_status_t hsalite_module_write_variable(hsalite_module *module, const char *n
 
 /* Kernels */
 
-/* The name is the linker's, with or without ".kd". A miss lists the kernels that there are. */
+/*
+ * The name is the linker's, with or without ".kd"; or a C++ name without the parameters, such as
+ * "math::scale<float, 4>". That may lack the namespaces and the template arguments, as long as only
+ * one kernel fits. A miss lists the kernels that there are.
+ */
 hsa_status_t hsalite_module_find_kernel(hsalite_module *module, const char *name,
 					hsalite_kernel **kernel);
 

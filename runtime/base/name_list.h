@@ -13,4 +13,7 @@ struct name_list {
 /* The name may come from a file. */
 void name_list_add(struct name_list *list, const char *name, size_t length);
 
+/* The same for a linker's name, which is decoded if it is mangled. */
+void name_list_add_function(struct name_list *list, const char *name, size_t length);
+
 #endif

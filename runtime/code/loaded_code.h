@@ -7,6 +7,7 @@
 
 #include <link.h>
 
+#include "loader/cxx_names.h"
 #include "loader/functions.h"
 #include "loader/metadata.h"
 #include "runtime/agent/agent.h"
@@ -62,8 +63,13 @@ struct loaded_code *code_of_symbol(uint64_t symbol_handle);
 /* The table in a registry of symbol tables that has an entry at the handle, or NULL. */
 void *symbol_table_find(struct registry *tables, uint64_t symbol_handle);
 
-/* Without the suffix, and safe to print. */
+/* These are without the suffix, and safe to print. */
 static inline struct escaped kernel_name(const struct code_symbol *kernel)
+{
+	return readable_name(kernel->name, kernel->name_length - KERNEL_SUFFIX_LENGTH);
+}
+
+static inline struct escaped kernel_linker_name(const struct code_symbol *kernel)
 {
 	return escape_bytes(kernel->name, kernel->name_length - KERNEL_SUFFIX_LENGTH);
 }

@@ -93,7 +93,7 @@ static bool is_guarded(const struct loaded_code *code, const char *kernel)
 
 	if (!guard || settings.strictness >= 0)
 		return false;
-	describe_drop(code, escape(kernel).text);
+	describe_drop(code, readable_name(kernel, strlen(kernel)).text);
 	return guard(kernel, hsalite_last_error());
 }
 
@@ -112,9 +112,9 @@ static hsa_status_t warn_of_host_calls(struct loaded_code *code)
 		const struct kernel_metadata *kernel = &code->metadata->kernels[i];
 
 		if (kernel->lists_hostcall_buffer && !is_guarded(code, kernel->name))
-			name_list_add(&names, kernel->name, strlen(kernel->name));
+			name_list_add_function(&names, kernel->name, strlen(kernel->name));
 		else if (!kernel->lists_hostcall_buffer && hides_host_calls(code, kernel))
-			name_list_add(&hiding, kernel->name, strlen(kernel->name));
+			name_list_add_function(&hiding, kernel->name, strlen(kernel->name));
 	}
 	if (hiding.count)
 		log_warning("on %s, a host call will crash or hang %s. The code " SHARED_SLOT,

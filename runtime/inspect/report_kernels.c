@@ -156,7 +156,7 @@ bool report_kernels(struct failure *failure, const struct queue *queue, enum pac
 		find_unfinished(&window);
 	for (const struct code_symbol *kernel; (kernel = take_likeliest(&window)); count++) {
 		if (!failure->kernel.text[0])
-			failure->kernel = kernel_name(kernel);
+			failure->kernel = kernel_linker_name(kernel);
 		if (count == 0)
 			failure_add(failure, ". Queue %" PRIu64 " %s kernel ", queue->id,
 				    verbs[choice]);

@@ -54,7 +54,8 @@ static void add_position(struct failure *failure, const hsalite_debug_wave *wave
 	failure_add(failure, "%s %s ", hsalite_stop_reason_text(wave->reason),
 		    is_late ? "at or before" : "at");
 	if (code && function.name[0])
-		failure_add(failure, "%s+0x%" PRIx64, escape(function.name).text,
+		failure_add(failure, "%s+0x%" PRIx64,
+			    readable_name(function.name, strlen(function.name)).text,
 			    wave->pc - (uintptr_t)code->base - function.offset);
 	else
 		failure_add(failure, "0x%" PRIx64, wave->pc);
@@ -66,7 +67,7 @@ static void record_wave(struct failure *failure, const hsalite_debug_wave *wave,
 	hsalite_failure *facts = &failure->facts;
 
 	if (kernel)
-		failure->kernel = kernel_name(kernel);
+		failure->kernel = kernel_linker_name(kernel);
 	facts->pc = wave->pc;
 	facts->exec = wave->exec;
 	facts->knows_group = wave->knows_dispatch;

@@ -249,7 +249,7 @@ static void blame_oldest(hsalite_gpu *gpu, hsa_status_t status)
 		failure_prefix(last_failure(),
 			       "kernel %s failed: ", kernel_name(gpu->oldest->kernel->symbol).text);
 	if (gpu->oldest && !last_failure()->kernel.text[0])
-		last_failure()->kernel = kernel_name(gpu->oldest->kernel->symbol);
+		last_failure()->kernel = kernel_linker_name(gpu->oldest->kernel->symbol);
 	if (gpu->oldest && later)
 		failure_add(last_failure(), ". %" PRIu64 " later %s did not run", later,
 			    later == 1 ? "launch" : "launches");

@@ -256,14 +256,12 @@ static hsa_status_t fail_to_find(const hsalite_module *module, const char *name)
 	for (uint32_t i = 0; i < module->kernel_count; i++) {
 		const struct code_symbol *symbol = module->kernels[i].symbol;
 
-		name_list_add(&names, symbol->name, symbol->name_length - KERNEL_SUFFIX_LENGTH);
+		name_list_add_function(&names, symbol->name,
+				       symbol->name_length - KERNEL_SUFFIX_LENGTH);
 	}
-	return fail(HSA_STATUS_ERROR_INVALID_SYMBOL_NAME, "%s has no kernel named %s. %s%s%s", file,
+	return fail(HSA_STATUS_ERROR_INVALID_SYMBOL_NAME, "%s has no kernel named %s. %s%s", file,
 		    escape(name).text, names.count ? "Its kernels: " : "It has no kernels at all",
-		    names.text,
-		    strstr(names.text, "_Z")
-			    ? "\nDeclare a C++ kernel extern \"C\" to keep its name plain"
-			    : "");
+		    names.text);
 }
 
 static int compare_symbols(const void *symbol, const void *kernel)
@@ -285,6 +283,39 @@ static hsalite_kernel *find_exactly(const hsalite_module *module, const char *na
 		       compare_symbols);
 }
 
+/* A whole name wins over others of which it is only a part, as "scale" does over "math::scale". */
+static hsa_status_t find_by_cxx_name(const hsalite_module *module, const char *name,
+				     hsalite_kernel **kernel)
+{
+	hsalite_kernel *fitting = NULL, *whole = NULL;
+	struct name_list names = { 0 };
+	size_t whole_count = 0;
+
+	for (hsalite_kernel *other = module->kernels;
+	     other < module->kernels + module->kernel_count; other++) {
+		size_t length = other->symbol->name_length - KERNEL_SUFFIX_LENGTH;
+		struct cxx_name decoded;
+
+		if (!cxx_name_decode(other->symbol->name, length, &decoded) ||
+		    !name_fits(name, decoded.text))
+			continue;
+		name_list_add(&names, other->symbol->name, length);
+		fitting = other;
+		if (!strcmp(name, decoded.text) && whole_count++ == 0)
+			whole = other;
+	}
+	if (!fitting)
+		return fail_to_find(module, name);
+	if (names.count > 1 && whole_count != 1)
+		return fail(
+			HSA_STATUS_ERROR_INVALID_SYMBOL_NAME,
+			"%s has several kernels named %s: %s\nAdd the namespace or the template "
+			"arguments, or give one of those names",
+			module->code->reader->name.text, escape(name).text, names.text);
+	*kernel = whole ? whole : fitting;
+	return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t hsalite_module_find_kernel(hsalite_module *module, const char *name,
 					hsalite_kernel **kernel)
 {
@@ -301,7 +332,7 @@ hsa_status_t hsalite_module_find_kernel(hsalite_module *module, const char *name
 	free(symbol_name);
 	if (!*kernel)
 		*kernel = find_exactly(module, name);
-	return *kernel ? HSA_STATUS_SUCCESS : fail_to_find(module, name);
+	return *kernel ? HSA_STATUS_SUCCESS : find_by_cxx_name(module, name, kernel);
 }
 
 static hsa_status_t find_variable(const hsalite_module *module, const char *name, void **address,

@@ -1,4 +1,4 @@
-/* Demangles C++ names, with libstdc++ if the machine has it, and matches parts of them. */
+/* Demangles C++ names, with libstdc++ if the machine has it. */
 #include "tools/code/names.h"
 
 #include <dlfcn.h>
@@ -153,37 +153,4 @@ void names_screen(const struct code_object *const *objects, size_t object_count)
 		qsort(costly_names, costly_count, sizeof(*costly_names), compare_texts);
 	}
 	free(suspects);
-}
-
-static bool is_bracket(char c, const char *brackets)
-{
-	return c && strchr(brackets, c);
-}
-
-/* Whether the text goes on like the name, up to a point at which a name may end. */
-static bool fits_at(const char *name, const char *text)
-{
-	for (;; name++, text++) {
-		name += strspn(name, " ");
-		text += strspn(text, " ");
-		if (!*name)
-			break;
-		if (*name != *text)
-			return false;
-	}
-	return !*text || is_bracket(*text, "<(");
-}
-
-bool name_fits(const char *name, const char *demangled)
-{
-	int depth = 0;
-
-	for (const char *at = demangled; *name && *at; at++) {
-		bool starts_word = at == demangled || at[-1] == ' ' || at[-1] == ':';
-
-		if (depth == 0 && starts_word && fits_at(name, at))
-			return true;
-		depth += is_bracket(*at, "<(") - is_bracket(*at, ">)");
-	}
-	return false;
 }

@@ -3,6 +3,7 @@
 #define HSALITE_TOOLS_CODE_NAMES_H
 
 #include "loader/code_object.h"
+#include "loader/cxx_names.h"
 
 /* A new string: the symbol's name without ".kd". */
 char *linker_name(const struct code_symbol *kernel);
@@ -15,11 +16,5 @@ char *demangle(const char *name);
  * demangle() then gives NULL for them. It may fork, so it is not for a process of the user's.
  */
 void names_screen(const struct code_object *const *objects, size_t object_count);
-
-/*
- * Whether a name means that function. It may leave out the return type, the namespaces, the
- * parameters, or the template arguments together with the parameters. Spaces do not count.
- */
-bool name_fits(const char *name, const char *demangled);
 
 #endif

@@ -100,4 +100,12 @@ test_a_process_that_finds_the_timeline_in_use_writes_beside_it() {
 	expect_equal "$(spans gpu launch)" quiet
 }
 
+test_a_cpp_kernel_has_its_own_name_in_the_timeline_and_in_a_fault_report() {
+	HSALITE_TRACE=report.json simulated run "$kernels/tools-numbers.co" mangled out:out:4 f32:1 null i32:1
+	expect_json '[.[] | select(.cat == "launch") | .name] | unique' '["mangled<float>"]'
+	expect_refusal 1 simulated run "$kernels/tools-numbers.co" mangled null f32:1 null i32:1
+	expect_output 'memory fault' 'kernel mangled<float>'
+	expect_no_output _Z
+}
+
 run_case "$@"
