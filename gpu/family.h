@@ -119,6 +119,8 @@ struct gpu_family {
 	bool has_eop_buffer;
 	bool has_extended_fine_vram;
 	bool pairs_cus; /* a CU mask enables both CUs of a work-group processor, or neither */
+	uint32_t waves_per_simd; /* LLVM, getMaxWavesPerEU() */
+	uint32_t lds_bytes_per_cu;
 	const struct save_area_sizes *save_area;
 	const struct save_format *save_format;
 	const struct scratch_format *scratch;

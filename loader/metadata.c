@@ -78,6 +78,7 @@ struct store {
 	const char **printf_formats;
 	uint32_t *kernel_of_symbol; /* per symbol: an index into kernels, plus 1, or 0 */
 	struct block *blocks;
+	bool takes_odd_arguments;
 };
 
 struct parser {
@@ -217,8 +218,7 @@ static bool read_arguments(struct parser *parser, struct kernel_metadata *kernel
 	return check_reader(parser);
 }
 
-/* Returns NULL if a launcher can fill the argument in without harm. */
-static const char *find_argument_problem(const struct kernel_metadata *kernel, size_t index)
+const char *kernel_argument_problem(const struct kernel_metadata *kernel, size_t index)
 {
 	const struct kernel_argument *argument = &kernel->arguments[index];
 	uint32_t fixed_size = argument_kinds[argument->kind].size;
@@ -239,14 +239,14 @@ static const char *find_argument_problem(const struct kernel_metadata *kernel, s
 	return NULL;
 }
 
-static bool check_arguments(struct kernel_metadata *kernel, unsigned version,
+static bool check_arguments(struct kernel_metadata *kernel, const struct store *store,
 			    struct loader_error *error)
 {
 	for (size_t i = 0; i < kernel->argument_count; i++) {
 		enum argument_kind kind = kernel->arguments[i].kind;
-		const char *problem = find_argument_problem(kernel, i);
+		const char *problem = kernel_argument_problem(kernel, i);
 
-		if (problem)
+		if (problem && !store->takes_odd_arguments)
 			return REFUSE(error,
 				      "in the metadata of kernel %s, argument %zu (%s) %s\n"
 				      "Correct the metadata, or build the file again",
@@ -256,7 +256,7 @@ static bool check_arguments(struct kernel_metadata *kernel, unsigned version,
 			kernel->explicit_count++;
 		if (kind == ARGUMENT_HIDDEN_HOSTCALL_BUFFER)
 			kernel->lists_hostcall_buffer = true;
-		if (kind == ARGUMENT_HIDDEN_PRINTF_BUFFER && version < 5)
+		if (kind == ARGUMENT_HIDDEN_PRINTF_BUFFER && store->object->version < 5)
 			kernel->may_hide_host_calls = true;
 	}
 	return true;
@@ -299,6 +299,12 @@ static void read_kernel_property(struct parser *parser, struct kernel_metadata *
 		kernel->sgpr_count = msgpack_u32(reader);
 	else if (equals(parser->key, ".vgpr_count"))
 		kernel->vgpr_count = msgpack_u32(reader);
+	else if (equals(parser->key, ".wavefront_size"))
+		kernel->wavefront_size = msgpack_u32(reader);
+	else if (equals(parser->key, ".group_segment_fixed_size"))
+		kernel->group_segment_size = msgpack_u32(reader);
+	else if (equals(parser->key, ".private_segment_fixed_size"))
+		kernel->private_segment_size = msgpack_u32(reader);
 	else if (equals(parser->key, ".uniform_work_group_size"))
 		kernel->needs_uniform_groups = msgpack_flag(reader);
 	else if (equals(parser->key, ".uses_dynamic_stack"))
@@ -357,7 +363,7 @@ static bool read_kernel(struct parser *parser)
 	if (!kernel.name || !symbol_name)
 		return DAMAGED(parser->error,
 			       "in its metadata, a kernel lacks its .name or .symbol");
-	if (!check_arguments(&kernel, parser->store->object->version, parser->error))
+	if (!check_arguments(&kernel, parser->store, parser->error))
 		return false;
 	attach_symbol(&kernel, code_object_find(parser->store->object, symbol_name));
 	return add_kernel(parser, &kernel);
@@ -484,7 +490,8 @@ static void free_store(struct store *store)
 	free(store);
 }
 
-const struct metadata *metadata_parse(const struct code_object *object, struct loader_error *error)
+static const struct metadata *read_metadata(const struct code_object *object,
+					    bool takes_odd_arguments, struct loader_error *error)
 {
 	struct store *store = calloc(1, sizeof(*store));
 
@@ -493,11 +500,22 @@ const struct metadata *metadata_parse(const struct code_object *object, struct l
 		return NULL;
 	}
 	store->references = 1;
+	store->takes_odd_arguments = takes_odd_arguments;
 	if (!fill_store(store, object, error)) {
 		free_store(store);
 		return NULL;
 	}
 	return &store->public;
+}
+
+const struct metadata *metadata_parse(const struct code_object *object, struct loader_error *error)
+{
+	return read_metadata(object, false, error);
+}
+
+const struct metadata *metadata_survey(const struct code_object *object, struct loader_error *error)
+{
+	return read_metadata(object, true, error);
 }
 
 const struct metadata *metadata_retain(const struct metadata *metadata)

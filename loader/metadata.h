@@ -100,6 +100,9 @@ struct kernel_metadata {
 	bool lists_hostcall_buffer; /* the compiler could not prove that it makes no host call */
 	/* Before V5 the printf buffer has the hostcall buffer's place, where an assert looks. */
 	bool may_hide_host_calls;
+
+	/* The GPU goes by the descriptor, so these are only for comparison. 0 if not stated. */
+	uint32_t wavefront_size, group_segment_size, private_segment_size;
 };
 
 /* For a kernel whose object has a host call somewhere. */
@@ -121,6 +124,16 @@ struct metadata {
  * hand-written assembly, gives metadata with no kernels. Returns NULL on failure.
  */
 const struct metadata *metadata_parse(const struct code_object *object, struct loader_error *error);
+
+/*
+ * For showing a file, and never for a launch: the arguments are taken as they are, so that nothing
+ * above holds for their offsets, sizes and order.
+ */
+const struct metadata *metadata_survey(const struct code_object *object,
+				       struct loader_error *error);
+
+/* Completes "the argument ...". Returns NULL if a launcher can fill it in without harm. */
+const char *kernel_argument_problem(const struct kernel_metadata *kernel, size_t index);
 
 /* Adds a reference to the one that metadata_parse() gave. */
 const struct metadata *metadata_retain(const struct metadata *metadata);

@@ -33,6 +33,7 @@ test_packages=(
 	'bsdutils          has_program script'
 	'jq                has_program jq'
 	'python3           has_program python3'
+	'python3-numpy     has_numpy'
 	'man-db            has_program lexgrog'
 	'bash-completion   has_library bash-completion'
 )

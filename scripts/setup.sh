@@ -52,6 +52,10 @@ has_llvm_tool() {
 	[[ -x $("$root/scripts/llvm-folder")/$1 ]]
 }
 
+has_numpy() {
+	"$root/scripts/with-numpy" -c ''
+}
+
 has_clang_runtime() {
 	[[ -e $(clang-19 "-print-file-name=libclang_rt.$1-$(uname -m).a") ]]
 }

@@ -9,8 +9,9 @@ add_executable(hsalite-command
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
   code/code_file.c code/find_kernel.c code/parameters.c
+  data/buffer.c data/npy.c data/numbers.c
   doctor/findings.c doctor/launch.c doctor/pci.c doctor/save.c doctor/system.c
-  inspect/descriptor.c
+  inspect/descriptor.c inspect/occupancy.c inspect/oddities.c
   results/results.c results/target.c)
 # The library exports only its API. The command has its own copy of the loader, to read files with
 # no GPU, and of the KFD layer, to look at a machine on which the runtime does not start.

@@ -1,136 +1,39 @@
 /* Turns words such as "f32:1.5" and "out:sum.bin:4096" into a kernel's arguments. */
 #include "tools/arguments.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "tools/command.h"
-#include "tools/files.h"
+#include "tools/data/buffer.h"
 #include "tools/gpus.h"
 #include "tools/results/results.h"
 
-#define MAX_BUFFER_SIZE (UINT64_C(1) << 40)
 #define MARGIN_MARK 0xa5
-
-enum form_kind {
-	FORM_SIGNED,
-	FORM_UNSIGNED,
-	FORM_FLOAT,
-	FORM_BYTES,
-	FORM_LDS,
-	FORM_NULL,
-	FORM_IN,
-	FORM_INOUT,
-	FORM_OUT,
-};
-
-static const struct form {
-	const char *prefix;
-	enum form_kind kind;
-	size_t size;
-} forms[] = {
-	{ "i8:", FORM_SIGNED, 1 },    { "u8:", FORM_UNSIGNED, 1 },  { "i16:", FORM_SIGNED, 2 },
-	{ "u16:", FORM_UNSIGNED, 2 }, { "i32:", FORM_SIGNED, 4 },   { "u32:", FORM_UNSIGNED, 4 },
-	{ "i64:", FORM_SIGNED, 8 },   { "u64:", FORM_UNSIGNED, 8 },
-#ifdef __FLT16_MAX__
-	{ "f16:", FORM_FLOAT, 2 },
-#endif
-	{ "f32:", FORM_FLOAT, 4 },    { "f64:", FORM_FLOAT, 8 },    { "bytes:", FORM_BYTES, 0 },
-	{ "lds:", FORM_LDS, 4 },      { "null", FORM_NULL, 8 },	    { "in:", FORM_IN, 8 },
-	{ "inout:", FORM_INOUT, 8 },  { "out:", FORM_OUT, 8 },
-};
 
 struct argument {
 	const char *word;
-	const struct form *form;
+	hsalite_argument_kind kind;
 	size_t size;
-	uint64_t bits;	/* little endian, so a smaller value is in its first bytes */
-	uint8_t *bytes; /* in place of the bits */
-
-	/* For a buffer, whose address is in the bits. */
-	char *path;
-	size_t buffer_size;
-	void *contents; /* once they are fetched */
+	uint64_t bits;		 /* little endian, so a smaller value is in its first bytes */
+	enum number_kind number; /* of a value */
+	uint8_t *bytes;		 /* in place of the bits */
+	struct buffer *buffer;	 /* whose address is in the bits */
+	struct parameter_type wanted;
 };
 
 /* Parsing */
-
-_Noreturn static void reject(const struct argument *argument, const char *why)
-{
-	quit(EXIT_USAGE, "cannot use the argument \"%s\": %s", escape(argument->word).text, why);
-}
-
-static void parse_integer(struct argument *argument, const char *text)
-{
-	bool is_signed = argument->form->kind == FORM_SIGNED, is_negative = *text == '-';
-	uint64_t most = UINT64_MAX >> (64 - 8 * argument->size + is_signed);
-	uint64_t most_negative = is_signed ? most + 1 : 0;
-	uint64_t magnitude;
-	char why[96];
-
-	text += *text == '-' || *text == '+';
-	if (read_number(&text, &magnitude) && !*text &&
-	    magnitude <= (is_negative ? most_negative : most)) {
-		argument->bits = is_negative ? -magnitude : magnitude;
-		return;
-	}
-	snprintf(why, sizeof(why), "it takes a whole number from %s%" PRIu64 " to %" PRIu64,
-		 is_signed ? "-" : "", most_negative, most);
-	reject(argument, why);
-}
-
-/* Stores the value that is nearest to the text, and returns it. */
-static double store_float(struct argument *argument, const char *text)
-{
-	double wide = strtod(text, NULL);
-	float single = strtof(text, NULL);
-
-#ifdef __FLT16_MAX__
-	_Float16 half = (_Float16)wide;
-
-	if (argument->size == sizeof(half)) {
-		memcpy(&argument->bits, &half, sizeof(half));
-		return (double)half;
-	}
-#endif
-	if (argument->size == sizeof(single)) {
-		memcpy(&argument->bits, &single, sizeof(single));
-		return single;
-	}
-	memcpy(&argument->bits, &wide, sizeof(wide));
-	return wide;
-}
-
-static void parse_float(struct argument *argument, const char *text)
-{
-	char *end;
-
-	errno = 0;
-
-	double wanted = strtod(text, &end);
-	bool is_ordinary = errno == ERANGE || (isfinite(wanted) && wanted != 0);
-	double stored = store_float(argument, text);
-
-	if (end == text || *end)
-		reject(argument, "it takes a number such as 1.5, -2e-3, 0x1p4, inf or nan");
-	if (is_ordinary && isinf(stored))
-		reject(argument, "the number is too large for its type");
-	if (is_ordinary && stored == 0)
-		reject(argument, "the number is so small that its type would make it 0");
-}
 
 static void parse_bytes(struct argument *argument, const char *text)
 {
 	size_t digits = strspn(text, "0123456789abcdefABCDEF");
 
 	if (!digits || digits % 2 || text[digits])
-		reject(argument,
-		       "it takes two hex digits for each byte, in the order of memory and "
-		       "with no 0x");
+		reject_argument(argument->word,
+				"it takes two hex digits for each byte, in the order of memory and "
+				"with no 0x");
 	argument->size = digits / 2;
 	argument->bytes = allocate(argument->size, 1);
 	for (size_t i = 0; i < argument->size; i++)
@@ -138,48 +41,63 @@ static void parse_bytes(struct argument *argument, const char *text)
 			(uint8_t)strtoul((char[]){ text[2 * i], text[2 * i + 1], '\0' }, NULL, 16);
 }
 
-/* A path may hold colons, so the size is what follows the last one. */
-static void parse_buffer(struct argument *argument, const char *text)
+static bool take_prefix(const char **text, const char *prefix)
 {
-	bool has_size = argument->form->kind == FORM_OUT;
-	const char *end = has_size ? strrchr(text, ':') : text + strlen(text);
+	bool is_there = !strncmp(*text, prefix, strlen(prefix));
 
-	if (!end || end == text)
-		reject(argument, "write a buffer as in:PATH, inout:PATH or out:PATH:BYTES");
-	if (has_size)
-		argument->buffer_size = parse_size("out:PATH:BYTES", end + 1, 1, MAX_BUFFER_SIZE);
-	argument->path = new_text("%.*s", (int)(end - text), text);
+	*text += is_there ? strlen(prefix) : 0;
+	return is_there;
 }
 
-static const struct form *find_form(const struct argument *argument)
+static bool parse_pointer(struct argument *argument)
 {
-	const char *word = argument->word;
+	static const char *const prefixes[] = { [BUFFER_IN] = "in:",
+						[BUFFER_INOUT] = "inout:",
+						[BUFFER_OUT] = "out:",
+						[BUFFER_SHOW] = "show:" };
+	const char *text = argument->word;
 
-	for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++)
-		if (!strncmp(word, form->prefix, strlen(form->prefix) + (form->kind == FORM_NULL)))
-			return form;
-	reject(argument,
-	       "an argument starts with its type, as in i32:-5, u64:0x10, f32:1.5, null, "
-	       "bytes:HEX, in:PATH, inout:PATH or out:PATH:BYTES. See `hsalite run --help`");
+	for (enum buffer_use use = 0; use < COUNT_OF(prefixes) && !argument->buffer; use++)
+		if (take_prefix(&text, prefixes[use]))
+			argument->buffer = buffer_parse(use, argument->word, text);
+	return argument->buffer || !strcmp(text, "null");
+}
+
+static void parse_number_with_type(struct argument *argument)
+{
+	const char *text = argument->word;
+	struct number_type type = number_type_read(&text);
+	struct number_words why;
+
+	if (type.kind == NUMBER_UNKNOWN || !take_prefix(&text, ":"))
+		reject_argument(
+			argument->word,
+			"an argument starts with its type, as in i32:-5, u64:0x10, f32:1.5, "
+			"null, bytes:HEX, in:PATH, in:f32=1,2,3, out:PATH:BYTES or "
+			"show:i32:16. See `hsalite run --help`");
+	if (!number_parse(type, text, &argument->bits, &why))
+		reject_argument(argument->word, why.text);
+	argument->number = type.kind;
+	argument->size = type.size;
 }
 
 static void parse(struct argument *argument)
 {
-	const struct form *form = find_form(argument);
-	const char *text = argument->word + strlen(form->prefix);
+	const char *text = argument->word;
 
-	argument->form = form;
-	argument->size = form->size;
-	if (form->kind == FORM_SIGNED || form->kind == FORM_UNSIGNED)
-		parse_integer(argument, text);
-	else if (form->kind == FORM_FLOAT)
-		parse_float(argument, text);
-	else if (form->kind == FORM_BYTES)
-		parse_bytes(argument, text);
-	else if (form->kind == FORM_LDS)
+	argument->kind = HSALITE_ARGUMENT_VALUE;
+	if (parse_pointer(argument)) {
+		argument->kind = HSALITE_ARGUMENT_POINTER;
+		argument->size = sizeof(uint64_t);
+	} else if (take_prefix(&text, "lds:")) {
+		argument->kind = HSALITE_ARGUMENT_LDS;
+		argument->size = sizeof(uint32_t);
 		argument->bits = parse_size("lds:BYTES", text, 0, UINT32_MAX);
-	else if (form->kind != FORM_NULL)
-		parse_buffer(argument, text);
+	} else if (take_prefix(&text, "bytes:")) {
+		parse_bytes(argument, text);
+	} else {
+		parse_number_with_type(argument);
+	}
 }
 
 struct arguments arguments_parse(char **words, size_t count)
@@ -205,41 +123,40 @@ static hsalite_argument_info parameter_of(const hsalite_kernel *kernel, uint32_t
 	return parameter;
 }
 
-static hsalite_argument_kind kind_given(const struct form *form)
+/* Assembly kernels, such as rocBLAS's, declare an address as a value of its size. */
+static bool may_be_address(const struct argument *given, const hsalite_argument_info *wanted)
 {
-	if (form->kind >= FORM_NULL)
-		return HSALITE_ARGUMENT_POINTER;
-	return form->kind == FORM_LDS ? HSALITE_ARGUMENT_LDS : HSALITE_ARGUMENT_VALUE;
+	return given->kind == HSALITE_ARGUMENT_POINTER && wanted->kind == HSALITE_ARGUMENT_VALUE &&
+	       wanted->value_size == given->size && given->wanted.value.kind != NUMBER_FLOAT;
 }
 
 /* Returns NULL if the argument suits the parameter. */
-static const char *find_mismatch(const struct argument *given, const hsalite_argument_info *wanted,
-				 enum number_kind number)
+static const char *find_mismatch(const struct argument *given, const hsalite_argument_info *wanted)
 {
+	enum number_kind number = given->wanted.value.kind;
 	static const char *const wrong_kind[] = {
 		[HSALITE_ARGUMENT_VALUE] =
 			"the kernel wants a value there, such as i32:1 or f32:1.5",
 		[HSALITE_ARGUMENT_POINTER] =
 			"the kernel wants a pointer there: in:PATH, inout:PATH, "
-			"out:PATH:BYTES or null",
+			"out:PATH:BYTES, show:TYPE:SHAPE or null",
 		[HSALITE_ARGUMENT_LDS] = "the kernel wants a __local array there: lds:BYTES",
 		[HSALITE_ARGUMENT_OTHER] =
 			"the kernel wants an image, sampler, pipe or queue there, "
 			"and hsalite has none of those",
 	};
 
-	if (kind_given(given->form) != wanted->kind)
+	if (given->kind != wanted->kind && !may_be_address(given, wanted))
 		return wrong_kind[wanted->kind];
 	if (given->size != wanted->value_size)
 		return given->size > wanted->value_size ? "its type is too wide"
 							: "its type is too narrow";
-	if (number == NUMBER_UNKNOWN) /* only OpenCL C has types in its metadata */
-		number = number_kind_of(wanted->type_name, strlen(wanted->type_name));
-	if (number == NUMBER_FLOAT && given->form->kind < FORM_FLOAT)
-		return "the kernel wants a floating-point number there. For its bits, use bytes:HEX";
-	if (number == NUMBER_INTEGER && given->form->kind == FORM_FLOAT)
-		return "the kernel wants an integer there. For a float's bits, use bytes:HEX";
-	return NULL;
+	if (number == NUMBER_UNKNOWN || given->number == NUMBER_UNKNOWN ||
+	    (number == NUMBER_FLOAT) == (given->number == NUMBER_FLOAT))
+		return NULL;
+	return number == NUMBER_FLOAT
+		       ? "the kernel wants a floating-point number there. For its bits, use bytes:HEX"
+		       : "the kernel wants an integer there. For a float's bits, use bytes:HEX";
 }
 
 static void print_parameter(const hsalite_argument_info *parameter)
@@ -274,8 +191,8 @@ _Noreturn static void quit_with_signature(const hsalite_kernel *kernel, const ch
 	exit(EXIT_FAILED);
 }
 
-void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
-		     const char *kernel_name, const enum number_kind *numbers)
+void arguments_check(struct arguments *arguments, const hsalite_kernel *kernel,
+		     const char *kernel_name, const struct parameter_type *types)
 {
 	hsalite_kernel_info info = { .size = sizeof(info) };
 	bool is_wrong = false;
@@ -291,12 +208,19 @@ void arguments_check(const struct arguments *arguments, const hsalite_kernel *ke
 	}
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		hsalite_argument_info parameter = parameter_of(kernel, i);
-		const char *mismatch = find_mismatch(&arguments->items[i], &parameter, numbers[i]);
+		struct argument *given = &arguments->items[i];
+
+		/* Only OpenCL C has types in its metadata. */
+		given->wanted = parameter_is_known(&types[i])
+					? types[i]
+					: parameter_type_of(parameter.type_name,
+							    strlen(parameter.type_name));
+
+		const char *mismatch = find_mismatch(given, &parameter);
 
 		if (mismatch)
 			tell("cannot launch %s with \"%s\" as argument %u: %s",
-			     escape(kernel_name).text, escape(arguments->items[i].word).text, i + 1,
-			     mismatch);
+			     escape(kernel_name).text, escape(given->word).text, i + 1, mismatch);
 		is_wrong |= mismatch != NULL;
 	}
 	if (is_wrong)
@@ -307,16 +231,40 @@ void arguments_check(const struct arguments *arguments, const hsalite_kernel *ke
 
 static bool is_saved(const struct argument *argument)
 {
-	return argument->form->kind == FORM_INOUT || argument->form->kind == FORM_OUT;
+	return argument->buffer &&
+	       (argument->buffer->use == BUFFER_INOUT || argument->buffer->use == BUFFER_OUT);
 }
 
 static void claim_file(const struct argument *argument, const struct argument *first)
 {
-	result_check_path(argument->path);
+	result_check_path(argument->buffer->path);
 	for (const struct argument *other = first; other < argument; other++)
-		if (is_saved(other) && result_paths_collide(other->path, argument->path))
-			reject(argument,
-			       "another buffer is saved to the same file. Give each its own");
+		if (is_saved(other) &&
+		    result_paths_collide(other->buffer->path, argument->buffer->path))
+			reject_argument(
+				argument->word,
+				"another buffer is saved to the same file. Give each its own");
+}
+
+/* NumPy makes 64-bit numbers unless told otherwise. A pointer to bytes may look at anything. */
+static void check_elements(const struct argument *argument)
+{
+	struct number_type has = argument->buffer->type, wanted = argument->wanted.element;
+
+	if (has.kind == NUMBER_UNKNOWN || wanted.kind == NUMBER_UNKNOWN || wanted.size == 1 ||
+	    (has.size == wanted.size &&
+	     (has.kind == NUMBER_FLOAT) == (wanted.kind == NUMBER_FLOAT)))
+		return;
+	if (argument->buffer->path && argument->buffer->use != BUFFER_OUT)
+		quit(EXIT_FAILED,
+		     "cannot use the argument \"%1$s\": its numbers are %2$s, and the kernel takes a "
+		     "pointer to %3$s. Convert the array with astype('%3$s'), or keep its bits with "
+		     "view('%3$s')",
+		     escape(argument->word).text, number_type_dtype(has).text,
+		     number_type_dtype(wanted).text);
+	quit(EXIT_FAILED,
+	     "cannot use the argument \"%s\": the kernel takes a pointer to %s there. Give that type",
+	     escape(argument->word).text, number_type_name(wanted).text);
 }
 
 /* What a buffer leaves of its first or last page. It is marked, so that a store there shows. */
@@ -334,7 +282,7 @@ static struct margin margin_before(const struct argument *argument)
 
 static struct margin margin_after(const struct argument *argument)
 {
-	uint64_t end = argument->bits + argument->buffer_size;
+	uint64_t end = argument->bits + argument->buffer->size;
 
 	return (struct margin){ end, -end % (size_t)getpagesize() };
 }
@@ -379,26 +327,25 @@ static uint64_t find_store(struct margin margin)
 /* The host reaches VRAM only through copies, which need neither a large BAR nor atomics. */
 static void place_buffer(struct argument *argument, hsalite_gpu *gpu)
 {
-	struct bytes file = { 0 };
+	struct size_limit vram = { describe_gpu(hsalite_gpu_agent(gpu)).vram_size,
+				   "which is all of the GPU's VRAM. Use a smaller file" };
+	struct buffer *buffer = argument->buffer;
 	void *address;
 
-	if (argument->form->kind != FORM_OUT) {
-		struct size_limit vram = { describe_gpu(hsalite_gpu_agent(gpu)).vram_size,
-					   "which is all of the GPU's VRAM. Use a smaller file" };
-
-		file = read_whole_file(argument->path, vram);
-		argument->buffer_size = file.size;
-	}
+	buffer_load(buffer, vram);
+	check_elements(argument);
 
 	/* An empty file too needs an address. */
-	if (hsalite_allocate(gpu, HSALITE_MEMORY_GUARDED, argument->buffer_size ?: 1, &address) !=
+	if (hsalite_allocate(gpu, HSALITE_MEMORY_GUARDED, buffer->size ?: 1, &address) !=
 	    HSA_STATUS_SUCCESS)
 		quit(EXIT_FAILED, "cannot make the buffer \"%s\": %s", escape(argument->word).text,
 		     hsalite_last_error());
 	argument->bits = (uintptr_t)address;
-	check(file.size ? hsa_memory_copy(address, file.data, file.size)
-			: hsa_amd_memory_fill(address, 0, (argument->buffer_size + 3) / 4));
-	free(file.data);
+	check(buffer->starts_as_zeros || !buffer->size
+		      ? hsa_amd_memory_fill(address, 0, (buffer->size + 3) / 4)
+		      : hsa_memory_copy(address, buffer->image + buffer->header_size,
+					buffer->size));
+	buffer_drop_contents(buffer);
 	mark_margin(margin_before(argument));
 	mark_margin(margin_after(argument));
 }
@@ -411,7 +358,7 @@ void arguments_place(struct arguments *arguments, hsalite_gpu *gpu)
 
 		if (is_saved(argument))
 			claim_file(argument, arguments->items);
-		if (argument->path)
+		if (argument->buffer)
 			place_buffer(argument, gpu);
 		arguments->values[i] = (hsalite_argument){ value, argument->size };
 	}
@@ -424,7 +371,7 @@ bool arguments_check_margins(const struct arguments *arguments, const char *kern
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		const struct argument *argument = &arguments->items[i];
 
-		if (!argument->path)
+		if (!argument->buffer)
 			continue;
 
 		struct margin after = margin_after(argument);
@@ -437,7 +384,7 @@ bool arguments_check_margins(const struct arguments *arguments, const char *kern
 			     escape(kernel_name).text, store,
 			     early ? argument->bits - store : store - after.address,
 			     early ? "before the start of" : "past the end of",
-			     argument->buffer_size, i + 1, escape(argument->word).text);
+			     argument->buffer->size, i + 1, escape(argument->word).text);
 		is_intact &= !store;
 	}
 	return is_intact;
@@ -448,7 +395,7 @@ void arguments_explain(const struct arguments *arguments, const hsalite_failure 
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		const struct argument *argument = &arguments->items[i];
 
-		for (uint32_t j = 0; argument->path && j < failure->buffer_count; j++)
+		for (uint32_t j = 0; argument->buffer && j < failure->buffer_count; j++)
 			if (failure->buffers[j].address == argument->bits &&
 			    !failure->buffers[j].is_freed)
 				tell("the buffer at %#" PRIx64 " is argument %u, \"%s\"",
@@ -460,12 +407,27 @@ void arguments_fetch(struct arguments *arguments)
 {
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		struct argument *argument = &arguments->items[i];
+		struct buffer *buffer = argument->buffer;
 
-		if (!is_saved(argument) || !argument->buffer_size)
+		if (buffer && buffer->use != BUFFER_IN && buffer->size)
+			check(hsa_memory_copy(buffer_make_room(buffer), (void *)argument->bits,
+					      buffer->size));
+	}
+}
+
+void arguments_show(const struct arguments *arguments)
+{
+	const struct buffer *previous = NULL;
+
+	for (uint32_t i = 0; i < arguments->count; i++) {
+		const struct buffer *buffer = arguments->items[i].buffer;
+
+		if (!buffer || buffer->use != BUFFER_SHOW)
 			continue;
-		argument->contents = allocate(argument->buffer_size, 1);
-		check(hsa_memory_copy(argument->contents, (void *)argument->bits,
-				      argument->buffer_size));
+		if (previous && (previous->shape.count > 1 || buffer->shape.count > 1))
+			putchar('\n');
+		buffer_print(buffer);
+		previous = buffer;
 	}
 }
 
@@ -476,10 +438,11 @@ void arguments_save(const struct arguments *arguments, uint64_t timeout_ns)
 
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		const struct argument *argument = &arguments->items[i];
+		const struct buffer *buffer = argument->buffer;
 
 		if (is_saved(argument))
-			results[count++] = (struct result){ argument->path, argument->contents,
-							    argument->buffer_size };
+			results[count++] = (struct result){ buffer->path, buffer->image,
+							    buffer->header_size + buffer->size };
 	}
 	results_save(results, count, timeout_ns);
 	free(results);
@@ -489,8 +452,7 @@ void arguments_free(struct arguments *arguments)
 {
 	for (uint32_t i = 0; i < arguments->count; i++) {
 		free(arguments->items[i].bytes);
-		free(arguments->items[i].path);
-		free(arguments->items[i].contents);
+		buffer_free(arguments->items[i].buffer);
 	}
 	free(arguments->items);
 	free(arguments->values);

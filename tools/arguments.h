@@ -18,9 +18,9 @@ struct arguments {
 /* Needs no GPU, and touches no file. */
 struct arguments arguments_parse(char **words, size_t count);
 
-/* Compares them with the kernel's metadata, if it has any, and each with its kind of number. */
-void arguments_check(const struct arguments *arguments, const hsalite_kernel *kernel,
-		     const char *kernel_name, const enum number_kind *numbers);
+/* Compares them with the kernel's metadata, if it has any, and each with its type. */
+void arguments_check(struct arguments *arguments, const hsalite_kernel *kernel,
+		     const char *kernel_name, const struct parameter_type *types);
 
 /* Puts the buffers into VRAM between guard pages, and makes sure that the results can be saved. */
 void arguments_place(struct arguments *arguments, hsalite_gpu *gpu);
@@ -33,6 +33,9 @@ void arguments_explain(const struct arguments *arguments, const hsalite_failure 
 
 /* Copies the results to the host, so that the GPU can be closed before any file changes. */
 void arguments_fetch(struct arguments *arguments);
+
+/* Prints the results that are to be shown. */
+void arguments_show(const struct arguments *arguments);
 
 /* As results_save() does, which makes it the command's last act. */
 void arguments_save(const struct arguments *arguments, uint64_t timeout_ns);

@@ -104,19 +104,25 @@ static bool is_regular_file(const char *path)
 	return stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
-static void check_arguments(const struct request *request, const hsalite_kernel *kernel,
+static void check_arguments(struct request *request, const hsalite_kernel *kernel,
 			    const struct found_kernel *found)
 {
 	uint64_t entry = found->object->link_address + found->symbol->entry_offset;
 	size_t count = request->arguments.count;
-	enum number_kind *numbers = allocate(count, sizeof(*numbers));
+	struct parameter_type *types = allocate(count, sizeof(*types));
+	struct parameter_type *described = allocate(count, sizeof(*described));
 	char *name = linker_name(found->symbol);
 
-	if (!source_parameters(request->source, entry, numbers, count))
-		parameters_from_name(name, numbers, count);
-	arguments_check(&request->arguments, kernel, request->kernel, numbers);
+	/* The name knows HIP's vectors and halves, and DWARF knows enums and plain names. */
+	parameters_from_name(name, types, count);
+	source_parameters(request->source, entry, described, count);
+	for (size_t i = 0; i < count; i++)
+		if (parameter_is_known(&described[i]))
+			types[i] = described[i];
+	arguments_check(&request->arguments, kernel, request->kernel, types);
 	free(name);
-	free(numbers);
+	free(described);
+	free(types);
 }
 
 static void choose_stack(struct request *request, const struct code_symbol *kernel)

@@ -41,11 +41,11 @@ uint64_t source_skip_prologue(const struct source *source, uint64_t entry)
 	return entry;
 }
 
-bool source_parameters(const struct source *source, uint64_t entry, enum number_kind *kinds,
+bool source_parameters(const struct source *source, uint64_t entry, struct parameter_type *types,
 		       size_t count)
 {
 	(void)source;
 	(void)entry;
-	memset(kinds, 0, count * sizeof(*kinds));
+	memset(types, 0, count * sizeof(*types));
 	return false;
 }

@@ -1,4 +1,4 @@
-/* Tells integers from floating-point numbers by the names of their types. */
+/* Tells the types of numbers by their names. */
 #include "tools/code/parameters.h"
 
 #include <stdlib.h>
@@ -7,34 +7,61 @@
 #include "tools/code/names.h"
 #include "tools/command.h"
 
-static bool is_among(const char *type, size_t length, const char *const *names, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (strlen(names[i]) == length && !memcmp(names[i], type, length))
-			return true;
-	return false;
-}
+#define VECTOR_PREFIX "HIP_vector_type<"
 
-enum number_kind number_kind_of(const char *type, size_t length)
+static struct number_type number_type_named(const char *type, size_t length)
 {
-	static const char *const floats[] = { "half",  "_Float16", "__half",
-					      "float", "double",   "long double" };
-	static const char *const integers[] = {
-		"bool",		 "char",	 "signed char",	   "unsigned char",
-		"uchar",	 "short",	 "unsigned short", "ushort",
-		"int",		 "unsigned int", "uint",	   "long",
-		"unsigned long", "ulong",	 "long long",	   "unsigned long long",
-		"wchar_t",	 "char8_t",	 "char16_t",	   "char32_t",
+	static const struct {
+		struct number_type type;
+		const char *names[4];
+	} rows[] = {
+		{ { NUMBER_FLOAT, 2 }, { "half", "_Float16", "__half" } },
+		{ { NUMBER_FLOAT, 4 }, { "float" } },
+		{ { NUMBER_FLOAT, 8 }, { "double", "long double" } },
+		{ { NUMBER_SIGNED, 1 }, { "char", "signed char" } },
+		{ { NUMBER_UNSIGNED, 1 }, { "bool", "unsigned char", "uchar", "char8_t" } },
+		{ { NUMBER_SIGNED, 2 }, { "short" } },
+		{ { NUMBER_UNSIGNED, 2 }, { "unsigned short", "ushort", "char16_t" } },
+		{ { NUMBER_SIGNED, 4 }, { "int", "wchar_t" } },
+		{ { NUMBER_UNSIGNED, 4 }, { "unsigned int", "uint", "char32_t" } },
+		{ { NUMBER_SIGNED, 8 }, { "long", "long long" } },
+		{ { NUMBER_UNSIGNED, 8 }, { "unsigned long", "ulong", "unsigned long long" } },
 	};
 
-	if (is_among(type, length, floats, COUNT_OF(floats)))
-		return NUMBER_FLOAT;
-	return is_among(type, length, integers, COUNT_OF(integers)) ? NUMBER_INTEGER
-								    : NUMBER_UNKNOWN;
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		for (size_t j = 0; j < COUNT_OF(rows[i].names) && rows[i].names[j]; j++)
+			if (strlen(rows[i].names[j]) == length &&
+			    !memcmp(rows[i].names[j], type, length))
+				return rows[i].type;
+	return (struct number_type){ NUMBER_UNKNOWN, 0 };
+}
+
+static bool cut_ending(const char *type, size_t *length, const char *ending)
+{
+	size_t cut = strlen(ending);
+	bool is_there = *length >= cut && !memcmp(type + *length - cut, ending, cut);
+
+	*length -= is_there ? cut : 0;
+	return is_there;
+}
+
+struct parameter_type parameter_type_of(const char *type, size_t length)
+{
+	const size_t prefix = strlen(VECTOR_PREFIX);
+
+	if (!cut_ending(type, &length, "*"))
+		return (struct parameter_type){ .value = number_type_named(type, length) };
+	cut_ending(type, &length, " volatile");
+	cut_ending(type, &length, " const");
+	if (length > prefix && !memcmp(type, VECTOR_PREFIX, prefix) && type[length - 1] == '>') {
+		type += prefix;
+		length = strcspn(type, ",>");
+	}
+	return (struct parameter_type){ .element = number_type_named(type, length) };
 }
 
 /* It reads backward, since the list is the one pair of brackets whose place is known. */
-static bool read_list(const char *signature, enum number_kind *kinds, size_t count)
+static bool read_list(const char *signature, struct parameter_type *types, size_t count)
 {
 	size_t end = strlen(signature), depth = 0;
 
@@ -47,7 +74,7 @@ static bool read_list(const char *signature, enum number_kind *kinds, size_t cou
 		if (depth == 0 && (c == ',' || c == '(')) {
 			const char *type = signature + at + 1 + strspn(signature + at + 1, " ");
 
-			kinds[--count] = number_kind_of(type, (size_t)(signature + end - type));
+			types[--count] = parameter_type_of(type, (size_t)(signature + end - type));
 			if (c == '(')
 				return count == 0;
 			end = at;
@@ -60,13 +87,13 @@ static bool read_list(const char *signature, enum number_kind *kinds, size_t cou
 	return false;
 }
 
-bool parameters_from_name(const char *linker_name, enum number_kind *kinds, size_t count)
+bool parameters_from_name(const char *linker_name, struct parameter_type *types, size_t count)
 {
 	char *signature = demangle(linker_name);
-	bool is_read = signature && read_list(signature, kinds, count);
+	bool is_read = signature && read_list(signature, types, count);
 
 	free(signature);
 	if (!is_read)
-		memset(kinds, 0, count * sizeof(*kinds));
+		memset(types, 0, count * sizeof(*types));
 	return is_read;
 }

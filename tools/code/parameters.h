@@ -2,19 +2,23 @@
 #ifndef HSALITE_TOOLS_CODE_PARAMETERS_H
 #define HSALITE_TOOLS_CODE_PARAMETERS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "tools/data/numbers.h"
 
-enum number_kind {
-	NUMBER_UNKNOWN, /* or no number at all */
-	NUMBER_INTEGER,
-	NUMBER_FLOAT,
+/* At most one of the two is known. */
+struct parameter_type {
+	struct number_type value;
+	struct number_type element; /* what a pointer points to, or a member of that vector */
 };
 
-/* For a type as OpenCL's metadata or the demangler spells it. */
-enum number_kind number_kind_of(const char *type, size_t length);
+static inline bool parameter_is_known(const struct parameter_type *type)
+{
+	return type->value.kind != NUMBER_UNKNOWN || type->element.kind != NUMBER_UNKNOWN;
+}
 
-/* Fills in the kinds, if the name is that of a C++ function with so many parameters. */
-bool parameters_from_name(const char *linker_name, enum number_kind *kinds, size_t count);
+/* For a type as OpenCL's metadata or the demangler spells it. */
+struct parameter_type parameter_type_of(const char *type, size_t length);
+
+/* Fills in the types, if the name is that of a C++ function with so many parameters. */
+bool parameters_from_name(const char *linker_name, struct parameter_type *types, size_t count);
 
 #endif

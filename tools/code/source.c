@@ -288,24 +288,48 @@ uint64_t source_skip_prologue(const struct source *source, uint64_t entry)
 	return entry;
 }
 
-static enum number_kind kind_of_parameter(Dwarf_Die *parameter)
+/* Without typedefs and qualifiers. */
+static bool find_type(Dwarf_Die *holder, Dwarf_Die *type)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Word encoding;
-	Dwarf_Die type;
 
-	if (!dwarf_formref_die(dwarf_attr_integrate(parameter, DW_AT_type, &attribute), &type) ||
-	    dwarf_peel_type(&type, &type) != 0)
-		return NUMBER_UNKNOWN;
-	if (dwarf_tag(&type) == DW_TAG_enumeration_type)
-		return NUMBER_INTEGER;
-	if (dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding) != 0 ||
-	    encoding == DW_ATE_complex_float)
-		return NUMBER_UNKNOWN;
-	return encoding == DW_ATE_float ? NUMBER_FLOAT : NUMBER_INTEGER;
+	return dwarf_formref_die(dwarf_attr_integrate(holder, DW_AT_type, &attribute), type) &&
+	       dwarf_peel_type(type, type) == 0;
 }
 
-bool source_parameters(const struct source *source, uint64_t entry, enum number_kind *kinds,
+static struct number_type number_type_in(Dwarf_Die *type)
+{
+	struct number_type number = { NUMBER_SIGNED, (size_t)dwarf_bytesize(type) };
+	Dwarf_Attribute attribute;
+	Dwarf_Word encoding;
+
+	if (dwarf_tag(type) == DW_TAG_enumeration_type)
+		return number;
+	if (dwarf_formudata(dwarf_attr(type, DW_AT_encoding, &attribute), &encoding) != 0 ||
+	    encoding == DW_ATE_complex_float)
+		number.kind = NUMBER_UNKNOWN;
+	else if (encoding == DW_ATE_float)
+		number.kind = NUMBER_FLOAT;
+	else if (encoding == DW_ATE_unsigned)
+		number.kind = NUMBER_UNSIGNED;
+	return number;
+}
+
+static struct parameter_type type_of_parameter(Dwarf_Die *parameter)
+{
+	struct parameter_type found = { 0 };
+	Dwarf_Die type, element;
+
+	if (!find_type(parameter, &type))
+		return found;
+	if (dwarf_tag(&type) != DW_TAG_pointer_type)
+		found.value = number_type_in(&type);
+	else if (find_type(&type, &element))
+		found.element = number_type_in(&element);
+	return found;
+}
+
+bool source_parameters(const struct source *source, uint64_t entry, struct parameter_type *types,
 		       size_t count)
 {
 	Dwarf_Die function, child;
@@ -315,8 +339,8 @@ bool source_parameters(const struct source *source, uint64_t entry, enum number_
 		return false;
 	for (int end = dwarf_child(&function, &child); !end; end = dwarf_siblingof(&child, &child))
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter && found++ < count)
-			kinds[found - 1] = kind_of_parameter(&child);
+			types[found - 1] = type_of_parameter(&child);
 	if (found != count)
-		memset(kinds, 0, count * sizeof(*kinds));
+		memset(types, 0, count * sizeof(*types));
 	return found == count;
 }

@@ -40,8 +40,8 @@ size_t source_find_line(const struct source *source, const char *file, unsigned 
 /* Where the function at `entry` has its first line after the prologue; failing that, `entry`. */
 uint64_t source_skip_prologue(const struct source *source, uint64_t entry);
 
-/* Fills in the kinds, if the function at `entry` is described with so many parameters. */
-bool source_parameters(const struct source *source, uint64_t entry, enum number_kind *kinds,
+/* Fills in the types, if the function at `entry` is described with so many parameters. */
+bool source_parameters(const struct source *source, uint64_t entry, struct parameter_type *types,
 		       size_t count);
 
 #endif

@@ -11,9 +11,10 @@
 static const char help[] =
 	"usage: hsalite inspect FILE [KERNEL] [OPTION]...\n"
 	"Shows the kernels of a code object, an offload bundle, or a HIP program or library.\n"
-	"It needs no GPU.\n"
+	"It needs no GPU, and points out what is odd in the file.\n"
 	"\n"
 	"  --gpu TARGET     only the code that this GPU would be given\n"
+	"  --block N        the occupancy in blocks of N work-items (each kernel's largest)\n"
 	"  --descriptor     also each kernel's descriptor, field by field\n"
 	"  --relocations    also the relocations that loading applies\n"
 	"  --disassemble    also the instructions; this needs LLVM's library\n"
@@ -25,6 +26,8 @@ static const char help[] =
 struct request {
 	const char *kernel;		  /* the symbol's name, or NULL for all */
 	const struct code_object *object; /* likewise */
+	const struct processor *gpu;	  /* or NULL for that of each object */
+	uint32_t block;
 	bool descriptor, relocations, disassembly, json;
 };
 
@@ -81,12 +84,15 @@ static void report_kernel(const struct code_object *object, const struct code_sy
 	report_text("name", NULL, name);
 	if (demangled)
 		report_text("demangled", "in C++", demangled);
+	report_kernel_oddities(object, kernel, metadata);
 	report_number("wavefront_size", "wavefront size", kernel->wavefront_size);
 	report_number("lds_bytes", "LDS bytes per block", kernel->group_segment_size);
 	report_number("scratch_bytes", "scratch bytes per lane", kernel->private_segment_size);
 	report_flag("dynamic_stack", "dynamic stack", kernel->uses_dynamic_stack);
 	report_number("argument_bytes", "argument bytes",
 		      metadata ? metadata->kernarg_size : kernel->kernarg_size);
+	report_occupancy(request->gpu ?: object->target.processor, kernel, metadata,
+			 request->block);
 	report_flag("has_metadata", metadata ? NULL : "metadata", metadata);
 	if (metadata)
 		report_metadata(metadata, may_call_host);
@@ -117,8 +123,7 @@ static void report_variables(const struct code_object *object)
 	report_close();
 }
 
-static void report_object(const struct code_object *object, const struct metadata *metadata,
-			  const struct request *request)
+static void report_object(const struct code_object *object, const struct request *request)
 {
 	const struct code_symbol *only =
 		request->kernel ? code_object_find(object, request->kernel) : NULL;
@@ -126,6 +131,8 @@ static void report_object(const struct code_object *object, const struct metadat
 	if ((request->kernel && !only) || (request->object && request->object != object))
 		return;
 
+	struct loader_error error;
+	const struct metadata *metadata = metadata_survey(object, &error);
 	bool may_call_host = code_object_may_call_host(object);
 	char *heading = new_text("code object V%u for %s", object->version,
 				 target_name(&object->target).text);
@@ -136,13 +143,15 @@ static void report_object(const struct code_object *object, const struct metadat
 	report_number("version", NULL, object->version);
 	report_size("file_bytes", "size", object->size);
 	report_size("image_bytes", "size when loaded", object->image_size);
+	report_object_oddities(metadata, &error);
 	if (!only)
 		report_variables(object);
 	report_open_list("kernels", NULL);
 	for (const struct code_symbol *symbol = object->symbols;
 	     symbol < object->symbols + object->symbol_count; symbol++)
 		if (symbol->kind == CODE_SYMBOL_KERNEL && (!only || symbol == only))
-			report_kernel(object, symbol, metadata_find(metadata, symbol),
+			report_kernel(object, symbol,
+				      metadata ? metadata_find(metadata, symbol) : NULL,
 				      may_call_host, request);
 	report_close();
 	report_gap();
@@ -151,32 +160,22 @@ static void report_object(const struct code_object *object, const struct metadat
 	if (request->disassembly)
 		report_disassembly(object, only);
 	report_close();
+	metadata_release(metadata);
 }
 
 /* Whatever can be refused is refused before the report begins, so that JSON is never cut short. */
 static void report_file(const struct code_file *file, const struct request *request)
 {
-	const struct metadata **metadata = allocate(file->count, sizeof(const struct metadata *));
-	struct loader_error error;
-
-	for (size_t i = 0; i < file->count; i++) {
-		metadata[i] = metadata_parse(file->objects[i], &error);
-		if (!metadata[i])
-			code_file_refuse(file, &error);
-	}
 	if (request->disassembly && !disassembler_load())
 		quit(EXIT_FAILED, NO_DISASSEMBLER);
 	report_begin(request->json);
 	report_text("file", NULL, file->path);
 	report_flag("bundled", NULL, file->is_bundled);
 	report_open_list("code_objects", NULL);
-	for (size_t i = 0; i < file->count; i++) {
-		report_object(file->objects[i], metadata[i], request);
-		metadata_release(metadata[i]);
-	}
+	for (size_t i = 0; i < file->count; i++)
+		report_object(file->objects[i], request);
 	report_close();
 	report_end();
-	free(metadata);
 }
 
 /* A feature that is left out is taken to be as it usually is: sramecc on, and xnack off. */
@@ -198,9 +197,10 @@ static struct target_id parse_gpu(const char *text)
 static int inspect(char **words)
 {
 	struct request request = { 0 };
-	const char *gpu_name = NULL;
+	const char *gpu_name = NULL, *block = NULL;
 	const struct option_target options[] = {
 		{ "gpu", .value = &gpu_name },
+		{ "block", .value = &block },
 		{ "descriptor", .flag = &request.descriptor },
 		{ "relocations", .flag = &request.relocations },
 		{ "disassemble", .flag = &request.disassembly },
@@ -217,6 +217,8 @@ static int inspect(char **words)
 	struct target_id gpu = gpu_name ? parse_gpu(gpu_name) : (struct target_id){ 0 };
 	struct code_file file;
 
+	request.gpu = gpu.processor;
+	request.block = block ? (uint32_t)parse_number("--block", block, 1, 1024) : 0;
 	code_file_open(&file, words[0], gpu_name ? &gpu : NULL);
 	if (count == 2) {
 		struct found_kernel found = code_file_find_kernel(&file, words[1], false);

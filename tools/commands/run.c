@@ -10,7 +10,7 @@
 
 static const char help[] =
 	"usage: hsalite run FILE KERNEL [OPTION]... [ARG]...\n"
-	"Launches a kernel and waits for it. Standard output carries only what the kernel prints.\n"
+	"Launches a kernel and waits for it. Standard output has what it prints, and then what is shown.\n"
 	"FILE is a code object, an offload bundle, or a HIP program or library. KERNEL is the\n"
 	"linker's name, or as much of a C++ name as tells it from the others. If several source\n"
 	"files have a kernel of one name, KERNEL@2 is the second.\n"
@@ -28,11 +28,15 @@ static const char help[] =
 	"  f16: f32: f64:       a floating-point number, as in f32:1.5\n"
 	"  bytes:HEX            a struct or a vector, byte by byte\n"
 	"  null                 a null pointer\n"
-	"  in:PATH              a buffer with the file's contents\n"
+	"  in:PATH              a buffer with the file's contents, or with the array of an .npy file\n"
+	"  in:TYPE=LIST         a buffer with those numbers, as in in:f32=1,2,3\n"
 	"  inout:PATH           the same, and saved to the file if the kernel succeeds\n"
 	"  out:PATH:BYTES       a buffer of zeros, saved likewise\n"
+	"  out:PATH:TYPE:SHAPE  the same in numbers, as in out:b.npy:f32:1000 for NumPy\n"
+	"  show:TYPE:SHAPE      a buffer of zeros, printed afterwards, as in show:i32:16\n"
+	"  show:TYPE=LIST       a buffer with those numbers, printed afterwards\n"
 	"  lds:BYTES            an OpenCL __local array\n"
-	"BYTES may end in K, M or G.\n"
+	"BYTES may end in K, M or G. TYPE is one of i8 to f64. SHAPE is a count, or ROWS,COLUMNS.\n"
 	"\n"
 	"An access past the end of a buffer fails the run. Compile with -g to be told the source\n"
 	"line of a trap or fault.\n"
@@ -40,7 +44,8 @@ static const char help[] =
 	"The exit status is 0 when done, 1 if it was refused or failed, and 2 for wrong usage.\n"
 	"\n"
 	"Example:\n"
-	"  hsalite run add.co add --grid 1000 --block 64 in:a.bin in:b.bin out:sum.bin:4000 u32:1000\n";
+	"  hsalite run add.co add --grid 1000 --block 64 in:a.bin in:b.bin out:sum.bin:4000 u32:1000\n"
+	"  hsalite run add.co add --grid 3 --block 3 in:f32=1,2,3 in:b.npy show:f32:3 u32:3\n";
 
 /* A run in debug mode, and the wave that it has to tell of if it fails. */
 struct watcher {
@@ -201,6 +206,7 @@ static int run(char **words)
 	hsalite_gpu_close(gpu);
 	is_done &= kernel_text_check(request.kernel); /* destructors may print too */
 	if (is_done) {
+		arguments_show(&request.arguments);
 		finish_standard_output();
 		arguments_save(&request.arguments, request.timeout_ns);
 	}

@@ -4,12 +4,23 @@
 #ifndef HSALITE_TOOLS_INSPECT_INSPECT_H
 #define HSALITE_TOOLS_INSPECT_INSPECT_H
 
-#include "loader/code_object.h"
+#include "loader/metadata.h"
 
 /* descriptor.c */
 
 void report_descriptor(const struct code_object *object, const struct code_symbol *kernel);
 void report_initial_registers(const struct code_object *object, const struct code_symbol *kernel);
+
+/* occupancy.c. A block of 0 is the kernel's largest. Says nothing for an unsupported processor. */
+
+void report_occupancy(const struct processor *gpu, const struct code_symbol *kernel,
+		      const struct kernel_metadata *metadata, uint32_t block);
+
+/* oddities.c. The metadata is from metadata_survey(), or NULL. */
+
+void report_object_oddities(const struct metadata *metadata, const struct loader_error *error);
+void report_kernel_oddities(const struct code_object *object, const struct code_symbol *kernel,
+			    const struct kernel_metadata *metadata);
 
 /* tables.c: what the loader has no use for, or keeps to itself. */
 

@@ -103,7 +103,9 @@ function add_forms(forms,    words, count, i) {
 	for (i = 1; i <= count; i++) {
 		sub(/(PATH|FILE).*/, "<file>", words[i])
 		sub(/[A-Z].*/, "", words[i])
-		arguments = arguments " " words[i]
+		if (!index(arguments " ", " " words[i] " ") &&
+		    !index(arguments " ", " " words[i] "<file> "))
+			arguments = arguments " " words[i]
 	}
 }
 

@@ -122,7 +122,7 @@ test_values_are_completed_across_equals_signs_and_colons() {
 	expect_tab 'hsalite-sim --deny kfd=EA' 'CCES '
 	expect_tab 'hsalite-sim --deny=kfd=EA' 'CCES '
 	expect_tab 'hsalite-cc --gpu gfx906:' 'xnack- '
-	expect_offers 'hsalite-cc --which ' gpu clang linker device-libs
+	expect_offers 'hsalite-cc --which ' gpu hip clang linker device-libs
 }
 
 test_files_and_folders_are_offered_where_they_belong() {

@@ -19,6 +19,8 @@ tools_kernel(output kernels/output.hip TARGETS gfx1102)
 tools_kernel(output-buffered kernels/output.hip TARGETS gfx1102 OPTIONS -mprintf-kind=buffered)
 tools_kernel(numbers kernels/numbers.hip TARGETS gfx1102)
 tools_kernel(numbers-g kernels/numbers.hip TARGETS gfx1102 OPTIONS -g)
+tools_kernel(arrays kernels/arrays.hip TARGETS gfx1102)
+tools_kernel(arrays-g kernels/arrays.hip TARGETS gfx1102 OPTIONS -g)
 tools_kernel(recursion kernels/recursion.hip ${main})
 tools_kernel(stale kernels/stale.hip TARGETS gfx1102)
 tools_kernel(tables kernels/tables.c ${main} OPTIONS -nogpulib -Wl,-z,undefs)
@@ -42,7 +44,8 @@ hsalite_test_program(tools-stale-buffer stale_buffer.c LIBRARIES hsalite)
 
 # Tests that start their own simulator
 
-foreach(name bandwidth chips doctor exec files info inspect limits observe readme results run text)
+foreach(name arrays bandwidth chips doctor exec files info inspect limits observe readme results run
+    text)
   hsalite_shell_tests(${name} ${name}.sh)
 endforeach()
 hsalite_unsanitized_tests("^(limits/|doctor/a_limited_address_space)"

@@ -148,6 +148,62 @@ test_a_hip_program_shows_every_target_or_one_gpus() {
 	expect_equal "$(reported '.name + ".kd"')" "$(noted entry.co symbol)"
 }
 
+# Each kernel is held back by something else. clang writes its own figure into the assembly.
+test_occupancy_is_the_compilers() {
+	local options expected
+	(($(llvm_version) == 19)) || skip "other compilers count in other ways, or give a range"
+	cat >k.cl <<-'END'
+		#define KERNEL(name, block, clobbered, bytes) \
+			kernel __attribute__((amdgpu_flat_work_group_size(1, block))) void name(void) { \
+				local char lds[bytes]; \
+				__asm__ volatile("" : : "v"(lds) : clobbered); \
+			}
+		KERNEL(free_kernel, 256, "v3", 4) KERNEL(large, 1024, "v3", 4) KERNEL(pairs, 128, "v3", 4)
+		KERNEL(some, 64, "v48", 4) KERNEL(more, 256, "v96", 4) KERNEL(most, 64, "v250", 4)
+		KERNEL(scalars, 256, "s85", 4) KERNEL(tile, 256, "v3", 16384) KERNEL(lone, 64, "v3", 32768)
+	END
+	for options in gfx{906,908,90a,942,1030,1100,1102,1201} 'gfx1100 -mwavefrontsize64' 'gfx1102 -mcumode'; do
+		# shellcheck disable=SC2086 # some are two words
+		clang --target=amdgcn-amd-amdhsa -nogpulib -O1 -fvisibility=protected -mcpu=$options -S k.cl
+		# shellcheck disable=SC2086
+		hsalite-cc --gpu $options k.s -o k.co
+		hsalite inspect k.co --json >report.json
+		expected=$(awk '$1 == ".amdhsa_kernel" { name = $2 } /; Occupancy/ { print name "=" $3 }' k.s | sort | xargs)
+		expect_equal "$options $(reported '"\(.name)=\(.occupancy.waves_per_simd)"')" "$options $expected"
+	done
+	expect_equal "$(reported 'select(.name | test("most|lone|free")) | .occupancy.limited_by')" \
+		"$(printf '%s\n' LDS VGPRs nothing | sort | xargs)"
+	expect_status 0 hsalite inspect k.co tile --block 64
+	expect_output '4 of 16 waves per SIMD in blocks of 64, limited by LDS'
+}
+
+# odd_file SED_SCRIPT: odd.co, from clang's assembly for a kernel of two arguments.
+odd_file() {
+	echo '__attribute__((amdgpu_kernel)) void put(int *out, int value) { *out = value; }' >k.c
+	[[ -e k.s ]] || hsalite-cc --gpu gfx1100 -nogpulib -S k.c -o k.s
+	sed -E "$1" k.s >odd.s
+	hsalite-cc --gpu gfx1100 odd.s -o odd.co
+	hsalite inspect odd.co --json >report.json
+	expect_status 0 hsalite inspect odd.co
+	expect_output 'kernel put' 'address of the arguments'
+}
+
+test_an_odd_file_is_shown_with_its_oddity() {
+	odd_file ''
+	expect_json '[.. | .oddities? // empty]' '[[],[]]'
+	odd_file 's/(amdhsa_wavefront_size32) 1/\1 0/'
+	expect_output 'metadata says 32 lanes in a wave, and the descriptor 64'
+	odd_file 's/(\.group_segment_fixed_size:) 0/\1 256/; s/(\.vgpr_count:) .*/\1 9/'
+	expect_output 'says 256 bytes of LDS, and the descriptor 0' 'says 9 VGPRs, and the descriptor 8'
+	odd_file 's/(\.offset: +)8$/\1 4096/'
+	expect_output 'at offset 4096 ends beyond .kernarg_segment_size' '4096    4  by_value'
+	expect_json '.code_objects[].kernels[].oddities | length > 0' true
+	odd_file 's/(\.symbol: +)put/\1other/'
+	expect_output 'a kernel put, which is not exported'
+	odd_file '/^amdhsa.version/{n;s/1/7/}'
+	expect_output 'its metadata is left out' 'version 1'
+}
+
 test_text_from_the_file_stays_text() {
 	local name=$'a"\\\e[2J\n\xc3\xa9\xf0\x9f\x99\x82\xff\xed\xa0\x80'
 	llvm-objcopy "--redefine-sym=bare.kd=$name.kd" "$gfx906/tools-bare.co" odd.co

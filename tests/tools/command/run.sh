@@ -113,8 +113,8 @@ test_wrong_arguments_are_shown_beside_the_signature() {
 	expect_output '"i32:1" as argument 2' "too narrow" "12-byte value"
 	expect_refusal 1 simulated run "$arguments" others null $zeros u64:0
 	expect_output "argument 3" "wants a pointer"
-	expect_refusal 1 simulated run "$arguments" floats null f16:1 f32:1 out:out:8
-	expect_output "argument 4" "wants a value"
+	expect_refusal 1 simulated run "$arguments" floats null f16:1 out:out:8 f64:1
+	expect_output "argument 3" "wants a value"
 	expect_refusal 1 simulated run "$kernels/tools-typed.co" scale null u32:16 i32:2
 	expect_output lds:BYTES floating-point "factor: 4-byte value [float]"
 	[[ ! -e out ]] || failed "a refused launch made a file"

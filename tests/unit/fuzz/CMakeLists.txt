@@ -38,7 +38,7 @@ target_link_libraries(fuzz-libfuzzer PRIVATE loader-test-support)
 add_library(fuzz-mutations OBJECT mutations.c)
 target_link_libraries(fuzz-mutations PRIVATE loader-test-support)
 
-foreach(target code_object metadata bundle compressed printf topology saved_waves)
+foreach(target code_object metadata bundle compressed printf topology saved_waves npy cxx_name)
   hsalite_test_program(fuzz-${target} ${target}.c LIBRARIES loader-test-support fuzz-library)
   if(HSALITE_LIBFUZZER)
     target_link_libraries(fuzz-${target} PRIVATE fuzz-libfuzzer -fsanitize=fuzzer)
@@ -48,6 +48,7 @@ foreach(target code_object metadata bundle compressed printf topology saved_wave
     hsalite_test_properties("^${target}$" FIXTURES_REQUIRED fuzz-seeds)
   endif()
 endforeach()
+target_sources(fuzz-npy PRIVATE ${PROJECT_SOURCE_DIR}/tools/data/npy.c)
 target_sources(fuzz-compressed PRIVATE
   ${PROJECT_SOURCE_DIR}/tools/messages.c ${PROJECT_SOURCE_DIR}/tools/report.c)
 target_link_libraries(fuzz-compressed PRIVATE hsalite-decompress m)
