@@ -20,4 +20,21 @@ run_on_gpu(math_agrees_with_the_host)
 run_on_gpu(malloc_works_with_debians_library)
 run_on_gpu(failed_assert_names_its_place_and_condition UNSAFE_ON_HARDWARE)
 
+# Each run compiles, so below the level full it takes one GPU of each kind.
+function(device_functions name targets)
+  if(HSALITE_TEST_LEVEL STREQUAL "plain")
+    list(FILTER targets INCLUDE REGEX "906|1102")
+  endif()
+  hsalite_gpu_test(device-functions/${name} NO_PROFILES TARGETS ${targets}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/device_functions.py ${ARGN})
+endfunction()
+
+if(HSALITE_TEST_LEVEL MATCHES "full|hardware")
+  device_functions(plain "${HSALITE_TARGETS}")
+  device_functions(O0 "${HSALITE_TARGETS}" -O0)
+else()
+  device_functions(plain "gfx906;gfx942;gfx1102;gfx1201")
+endif()
+device_functions(wave64 "gfx1030;gfx1102;gfx1201" -mwavefrontsize64)
+
 hsalite_unsanitized_tests(. "they are about the compiler")

@@ -247,6 +247,13 @@ test_tools_that_are_too_old_are_passed_over() {
 	PATH=$PWD/path expect_status 0 "$cc" --which linker
 }
 
+test_a_mask_that_is_narrower_than_the_wave_is_refused() {
+	echo '__global__ void k(int *out) { *out = __ballot_sync(0xffffffff, *out); }' >k.hip
+	expect_status 0 "$cc" --gpu gfx1102 -S k.hip -o out.s
+	expect_status 1 "$cc" --gpu gfx906 -S k.hip -o out.s
+	expect_output 'its mask needs 64 bits'
+}
+
 test_host_code_is_pointed_to_program() {
 	expect_status 1 "$cc" "$repository/tests/tools/cc/programs/square.cpp" -o out.co
 	expect_output 'square.cpp has host code' 'add --program'

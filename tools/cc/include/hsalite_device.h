@@ -9,9 +9,17 @@
 #ifdef __HIP__
 #define __HSALITE_EXTERN extern "C" __attribute__((device))
 #define __HSALITE_INLINE static inline __attribute__((device, always_inline))
+#define __HSALITE_FRIEND friend __attribute__((device, always_inline))
 #else
 #define __HSALITE_EXTERN extern
 #define __HSALITE_INLINE static inline __attribute__((always_inline))
 #endif
+
+/* A function that is one expression. */
+#define __HSALITE_FUNCTION(type, name, parameters, value) \
+	__HSALITE_INLINE type name parameters             \
+	{                                                 \
+		return value;                             \
+	}
 
 #endif

@@ -106,4 +106,16 @@ __HSALITE_BINARY(remainder)
 __HSALITE_MATH(fma, __HSALITE_XYZ, (x, y, z))
 __HSALITE_MATH(ldexp, __HSALITE_XN, (x, n))
 
+__HSALITE_INLINE void sincos(double x, double *sine, double *cosine)
+{
+	*sine = sin(x);
+	*cosine = cos(x);
+}
+
+__HSALITE_INLINE void sincosf(float x, float *sine, float *cosine)
+{
+	*sine = sinf(x);
+	*cosine = cosf(x);
+}
+
 #endif

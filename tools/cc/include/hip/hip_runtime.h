@@ -4,6 +4,9 @@
 #define HSALITE_HIP_RUNTIME_H
 
 #include <assert.h>
+#include <hip/hip_vector_types.h>
+#include <hip/hsalite_intrinsics.h>
+#include <hip/hsalite_wave.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +18,7 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, threads)))
 
 /* Where a work-item is. */
@@ -53,15 +57,6 @@ __HSALITE_COORDINATES(blockIdx, __ockl_get_group_id);
 __HSALITE_COORDINATES(blockDim, __ockl_get_enqueued_local_size);
 __HSALITE_COORDINATES(gridDim, __ockl_get_num_groups);
 
-static constexpr int warpSize = __HSALITE_WAVE_SIZE;
-
-__HSALITE_INLINE unsigned __lane_id()
-{
-	unsigned low = __builtin_amdgcn_mbcnt_lo(~0U, 0);
-
-	return warpSize == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0U, low);
-}
-
 /* Barriers and fences. */
 
 __HSALITE_INLINE void __syncthreads()
@@ -70,6 +65,28 @@ __HSALITE_INLINE void __syncthreads()
 	__builtin_amdgcn_s_barrier();
 	__builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
+
+/* The block's votes. The last barrier keeps a later vote from clearing a count that is still read.
+ */
+__HSALITE_INLINE int __syncthreads_count(int predicate)
+{
+	__shared__ int count;
+
+	if (threadIdx.x == 0 && threadIdx.y == 0 && threadIdx.z == 0)
+		count = 0;
+	__syncthreads();
+	if (predicate)
+		__hip_atomic_fetch_add(&count, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+	__syncthreads();
+
+	int result = count;
+
+	__syncthreads();
+	return result;
+}
+
+__HSALITE_FUNCTION(int, __syncthreads_or, (int predicate), __syncthreads_count(predicate) != 0)
+__HSALITE_FUNCTION(int, __syncthreads_and, (int predicate), __syncthreads_count(!predicate) == 0)
 
 __HSALITE_INLINE void __threadfence_block()
 {
@@ -127,6 +144,12 @@ template <typename T> struct __hsalite_operand {
 
 __HSALITE_ATOMICS(, __HIP_MEMORY_SCOPE_AGENT)
 __HSALITE_ATOMICS(_system, __HIP_MEMORY_SCOPE_SYSTEM)
+
+/* These count round from `most` to 0, and from 0 to `most`. */
+__HSALITE_FUNCTION(unsigned, atomicInc, (unsigned *address, unsigned most),
+		   __builtin_amdgcn_atomic_inc32(address, most, __ATOMIC_RELAXED, "agent"))
+__HSALITE_FUNCTION(unsigned, atomicDec, (unsigned *address, unsigned most),
+		   __builtin_amdgcn_atomic_dec32(address, most, __ATOMIC_RELAXED, "agent"))
 
 /* Small arithmetic. */
 
