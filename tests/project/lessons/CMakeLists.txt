@@ -6,6 +6,7 @@ hsalite_shell_tests(pages pages.sh)
 # What a lesson cannot do without. Its page says so.
 set(needs_atomics 00-hello 09-printf)
 set(needs_debug_mode 10-traps 11-debugger)
+set(needs_hip 13-hip-program)
 # With a GPU named, these show addresses or counts of the code that clang 19 generates.
 set(needs_llvm_19 10-traps 11-debugger 15-faster)
 
@@ -18,6 +19,11 @@ function(lesson_tests page)
     set(caution NOT_IN no-pcie-atomics)
   elseif(lesson IN_LIST needs_debug_mode)
     set(caution NOT_IN linux-6.1 UNSAFE_ON_HARDWARE)
+  elseif(lesson IN_LIST needs_hip)
+    if(NOT HSALITE_WITH_PEERS)
+      return()
+    endif()
+    set(caution NO_PROFILES ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
   endif()
   hsalite_gpu_test(${lesson} COMMAND ${check} any-gpu ${page} ${caution})
 
