@@ -23,7 +23,7 @@ function(lesson_tests page)
     if(NOT HSALITE_WITH_PEERS)
       return()
     endif()
-    set(caution NO_PROFILES ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
+    set(caution TARGETS gfx906 gfx1102 gfx1201 NO_PROFILES ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
   endif()
   hsalite_gpu_test(${lesson} COMMAND ${check} any-gpu ${page} ${caution})
 
