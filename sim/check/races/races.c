@@ -1,5 +1,6 @@
 /* Follows each wave's accesses and fences, and decides what an instruction means. */
 #include "check/races/races.h"
+#include "check/buffers.h"
 #include "check/findings.h"
 #include "check/races/fences.h"
 #include "check/races/pieces.h"
@@ -270,6 +271,21 @@ static void check_listening(struct core *core, struct checked_group *group, stru
 	hear(group, core->wave->index, visit, pieces);
 }
 
+/*
+ * AMD's device library has no acquire after its barrier across a grid, nor in its heap, and a
+ * program can mend neither. In a cooperative launch, and outside its buffers, hearing will do.
+ */
+static bool is_excused_from_acquire(const struct core *core, const struct visit *visit)
+{
+	const uint64_t address = visit->conflict.address;
+	struct viewpoint view = visit->view;
+
+	view.horizon = visit->order->waves[core->wave->index].horizon.heard;
+	return is_ordered(&view, &visit->conflict.rival) &&
+	       (group_of(core)->dispatch->launch.is_cooperative ||
+		!any_buffer_within(address, address + 1));
+}
+
 static void check_load(struct core *core, struct checked_group *group, struct visit *visit,
 		       const struct pieces *pieces, const struct instruction *in)
 {
@@ -283,7 +299,7 @@ static void check_load(struct core *core, struct checked_group *group, struct vi
 			       visit->mark.code, visit->view.in_lds, is_repeat };
 	wave->last_access = visit->began;
 	visit_pieces(group, visit, pieces, visit_to_read);
-	if (LIKELY(!visit->conflict.lanes))
+	if (LIKELY(!visit->conflict.lanes) || is_excused_from_acquire(core, visit))
 		return;
 	if (is_in_group(&group->order, &visit->conflict.rival) &&
 	    is_waiting(core, group, &visit->conflict.own))

@@ -5,7 +5,7 @@ A program's comments say what is expected:
 
     // Finds: KIND where CONDITION    or "nothing". In Python, over the names of `facts`
     // May also find: KIND            what follows from the bug, in some orders of the waves
-    // Not at -O0: REASON             the compiler's code happens to be right there
+    // Not at -O0: REASON             the program is left out at that level
     // HERE, // OTHER                 the lines of the finding, and of its other side
     // ALLOCATED, // FREED            those of its buffer
 """
@@ -115,14 +115,14 @@ def main() -> int:
     parser.add_argument("--level", default="O2", help="at which the binary was optimised")
     parser.add_argument("--chaos", metavar="SEED")
     parser.add_argument("--share", default="0/1", metavar="I/N", help="every Nth from the Ith on")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     first, step = map(int, options.share.split("/"))
     results = []
     for path in sorted(PROGRAMS.glob("*.hip"))[first::step]:
         source = path.read_text()
-        if not re.search(options.names, path.stem):
+        if not re.search(options.names, path.stem) or stated(source, f"Not at -{options.level}"):
             continue
-        if stated(source, "Finds") != "nothing" and not stated(source, f"Not at -{options.level}"):
+        if stated(source, "Finds") != "nothing":
             results.append(passes(options, path, "planted"))
         results.append(passes(options, path, "fixed"))
     print(f"{sum(results)} of {len(results)} runs are as expected")

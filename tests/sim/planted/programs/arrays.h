@@ -2,6 +2,8 @@
 #pragma once
 
 #include <hip/hip_runtime.h>
+
+#include <hip/hip_cooperative_groups.h>
 #include <stdlib.h>
 
 template <typename T = int> T *zeros(int count)
