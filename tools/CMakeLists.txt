@@ -68,13 +68,9 @@ foreach(library ZLIB ZSTD)
 endforeach()
 
 # For source lines.
-pkg_check_modules(LIBDW IMPORTED_TARGET libdw)
-if(LIBDW_FOUND)
-  target_sources(hsalite-tools PRIVATE code/source.c)
-  target_link_libraries(hsalite-tools PUBLIC PkgConfig::LIBDW)
-else()
-  target_sources(hsalite-tools PRIVATE code/no_source.c)
-endif()
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+target_sources(hsalite-tools PRIVATE code/source.c)
+target_link_libraries(hsalite-tools PUBLIC PkgConfig::LIBDW)
 
 # For editing and history at the debugger's prompt.
 pkg_check_modules(LIBEDIT IMPORTED_TARGET libedit)

@@ -37,6 +37,11 @@ static bool is_checking(void)
 	return run_machine() && run_machine()->check;
 }
 
+static bool is_waived(enum isa_rule rule)
+{
+	return run_machine()->cores.waived_rules >> rule & 1;
+}
+
 static struct site site_of_call(const struct host_call *call)
 {
 	return (struct site){ .address = (uintptr_t)users_return_address(call) };
@@ -139,7 +144,7 @@ void hsalite_sim_copied(uint64_t to, uint64_t from, uint64_t size, bool is_compl
 {
 	const struct copy copy = { from, size, *call, NULL };
 
-	if (!is_checking() || run_machine()->skip_kernels)
+	if (!is_checking())
 		return;
 	buffers_hold();
 
@@ -169,7 +174,8 @@ void hsalite_sim_allocated(const struct new_buffer *buffer, const struct host_ca
 		buffers_forget(buffer->start, end);
 		return;
 	}
-	const bool is_followed = !buffer->starts_defined && !run_machine()->skip_kernels;
+	const bool is_followed = !buffer->starts_defined && !run_machine()->skip_kernels &&
+				 !is_waived(ISA_RULE_UNINITIALISED);
 
 	buffer_add(&(struct buffer_facts){
 		.start = buffer->start,
@@ -207,6 +213,8 @@ __attribute__((destructor)) static void report_leaks(void)
 	for (const struct buffer_facts *buffer = live_buffer_from(0); buffer;
 	     buffer = live_buffer_from(buffer->start + 1)) {
 		end_pending_copies(buffer->start, !any_kernel_runs());
+		if (is_waived(ISA_RULE_LEAK))
+			continue;
 		report_finding(&(struct finding){ .kind = FINDING_LEAK,
 						  .site = site_of_call(&buffer->allocation) },
 			       "allocates %" PRIu64 " byte%s with %s, and never frees the buffer",

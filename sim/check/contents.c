@@ -52,15 +52,20 @@ _Atomic uint8_t *contents_begin(uint64_t start, uint64_t size)
 		for (uint64_t i = 0; i < count; i++)
 			words[i] = UNWRITTEN_MARK;
 	}
-	return must(calloc(total, 1));
+	_Atomic uint8_t *states = must(calloc(total, 1));
+
+	/* The odd bytes at the end of an array are too few to tell the mark from data. */
+	if (size % 4 && total > 1)
+		states[total - 1] = ALL_WRITTEN;
+	return states;
 }
 
-/* Whole words alone: a word that is written in part no longer holds the mark. */
+/* A word that is written in part counts as a whole, as when its mark has changed. */
 void contents_set_written(const struct buffer_facts *buffer, uint64_t start, uint64_t size)
 {
 	const uint64_t offset = start - buffer->start;
 
-	for (uint64_t word = (offset + 3) / 4; word < (offset + size) / 4; word++)
+	for (uint64_t word = offset / 4; 4 * word < offset + size; word++)
 		atomic_store_explicit(&buffer->written[word], ALL_WRITTEN, memory_order_relaxed);
 }
 

@@ -394,7 +394,9 @@ static void inspect_lds(struct inspection *inspection)
 {
 	struct memory_access *access = inspection->access;
 	const uint32_t limit = group_of(inspection->core)->dispatch->kernel.asked_lds_bytes;
-	const struct followed memory = { .states = inspection->watch->lds_written };
+	const struct followed memory = { .states = waives(inspection->core, ISA_RULE_UNINITIALISED)
+							   ? NULL
+							   : inspection->watch->lds_written };
 	const struct extent extent = extent_of(access);
 
 	if (LIKELY(extent.start + extent.size <= limit)) {

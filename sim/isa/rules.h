@@ -8,9 +8,11 @@ enum isa_rule {
 	ISA_RULE_VGPR_COUNT,
 	ISA_RULE_EVEN_TUPLES,
 	ISA_RULE_M0_HAZARD,
-	ISA_RULE_LDS_RACE, /* it and the next two are findings, which end no run */
+	ISA_RULE_LDS_RACE, /* it and the next four are findings, which end no run */
 	ISA_RULE_RACE,
 	ISA_RULE_DIVERGENT_BARRIER,
+	ISA_RULE_UNINITIALISED,
+	ISA_RULE_LEAK,
 	ISA_RULE_HALT_AT_END,
 	ISA_RULE_GRID_SYNC,
 	ISA_RULES
@@ -32,6 +34,8 @@ static inline const char *isa_rule_name(enum isa_rule rule)
 		[ISA_RULE_GRID_SYNC] = "grid-sync",
 		[ISA_RULE_RACE] = "race",
 		[ISA_RULE_DIVERGENT_BARRIER] = "divergent-barrier",
+		[ISA_RULE_UNINITIALISED] = "uninitialised",
+		[ISA_RULE_LEAK] = "leak",
 	};
 
 	return names[rule];

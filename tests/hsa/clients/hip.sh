@@ -50,6 +50,10 @@ test_hip_6_works_on_gfx1102() {
 	works_on_both_runtimes gfx1102
 }
 
+test_hip_6_gets_no_finding_from_the_simulators_checks() {
+	features_work hsalite gfx1102 --check
+}
+
 # --chaos would also shuffle waves, and HIP 6.3.3's kernel that sets up the device heap lacks a
 # barrier.
 test_hip_6_works_under_variations_on_a_small_bar_and_on_linux_6_1() {

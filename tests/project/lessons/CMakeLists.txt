@@ -9,6 +9,8 @@ set(needs_debug_mode 10-traps 11-debugger)
 set(needs_hip 13-hip-program)
 # With a GPU named, these show addresses or counts of the code that clang 19 generates.
 set(needs_llvm_19 10-traps 11-debugger 15-faster)
+# These must get no finding from hsalite-sim --check. At the level full, all must.
+set(always_checked 03-packet 08-scratch 09-printf)
 
 function(lesson_tests page)
   cmake_path(GET page PARENT_PATH folder)
@@ -26,6 +28,11 @@ function(lesson_tests page)
     set(caution TARGETS gfx906 gfx1102 gfx1201 NO_PROFILES ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
   endif()
   hsalite_gpu_test(${lesson} COMMAND ${check} any-gpu ${page} ${caution})
+
+  if(lesson IN_LIST always_checked OR HSALITE_TEST_LEVEL STREQUAL "full")
+    hsalite_gpu_test(${lesson}/checked COMMAND ${check} any-gpu ${page} TARGETS gfx1102 NO_PROFILES
+      SIMULATOR --check)
+  endif()
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
   file(STRINGS ${page} named_gpus REGEX "^\\$ .*(hsalite-sim|--gpu)")

@@ -49,6 +49,16 @@ test_only_the_programs_own_buffers_are_leaks() {
 	expect_output '12345 bytes'
 }
 
+test_the_report_in_the_docs_is_real() {
+	local page fence='```'
+	sed -n "/^${fence}cpp$/,/^$fence$/p" "$repository/docs/check.md" | grep -v "^$fence" >scale.hip
+	"$HSALITE_TEST_BIN/hsalite-cc" --program --hip "$2" --gpu gfx1102 -g scale.hip -o scale
+	expect_status 125 "$sim" --check -- ./scale
+	for page in README.md docs/check.md; do
+		[[ $(<"$repository/$page") == *"$output"* ]] || failed "$page does not show: $output"
+	done
+}
+
 test_the_checks_work_on_amds_runtime() {
 	program=(env "LD_LIBRARY_PATH=$2/lib" "$1")
 	check 0 "${program[@]}" right

@@ -109,6 +109,8 @@ test_unwritten_global_memory_is_found() {
 	expect_clean
 	launch 0 add_atomically filled
 	expect_clean
+	launch 0 load_byte marked
+	expect_clean
 	launch 125 load_int uploaded 252
 	expect_in load_int uninitialised 'thread=[63,0,0]' buffer.offset=252 count=1
 	launch 125 add_atomically uploaded 0

@@ -86,6 +86,16 @@ static void fill_first(void)
 	launch(bytes, 0);
 }
 
+/* In its odd last byte and in a whole word, it equals what the simulator fills new buffers with. */
+static void upload_the_mark(void)
+{
+	const unsigned char data[ITEMS + 1] = { 0xe1, 0x96, 0xc3, 0xa5, [ITEMS] = 0xe1 };
+	void *bytes = allocate(HSALITE_MEMORY_DEVICE, sizeof(data));
+
+	must(hsa_memory_copy(bytes, data, sizeof(data)));
+	launch(bytes, 1);
+}
+
 static void copy_unwritten(void)
 {
 	void *first = allocate(HSALITE_MEMORY_DEVICE, BYTES);
@@ -131,6 +141,8 @@ int main(int argc, char **argv)
 		upload_part(n);
 	else if (!strcmp(buffer, "filled"))
 		fill_first();
+	else if (!strcmp(buffer, "marked"))
+		upload_the_mark();
 	else if (!strcmp(buffer, "copied"))
 		copy_unwritten();
 	else if (!strcmp(buffer, "fetched"))

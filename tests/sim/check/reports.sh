@@ -59,6 +59,18 @@ test_a_leak_is_a_note_and_no_child_repeats_it() {
 	expect_output 'note: leak' '0 findings and 1 note:'
 }
 
+test_unwritten_memory_and_leaks_can_be_waived() {
+	machine=(--waive uninitialised --waive leak)
+	check 0 "$launcher" "$code" load_int uploaded 0
+	expect_clean
+	check 0 "$launcher" "$code" count_in_lds filled
+	expect_clean
+	check 0 "$launcher" "$code" load_int leaked
+	expect_clean
+	check 125 "$launcher" "$code" load_int freed
+	expect_finding kind=use-after-free
+}
+
 test_a_broken_rule_has_its_line_without_check() {
 	printf '%s\n' '__global__ void early(int *p) {' \
 		'asm volatile("global_load_b32 v1, %0, off\n v_not_b32 v1, v1" :: "v"(p) : "v1"); }' >f.hip
