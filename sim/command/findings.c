@@ -69,7 +69,7 @@ bool findings_conclude(const char *root, FILE *json)
 		if (is_complete(record))
 			fprintf(json, "{%.*s\"count\":%" PRIu64 "}\n", (int)sizeof(record->members),
 				record->members, record->count);
-	if (json != stderr)
+	if (!json || fileno(json) != STDERR_FILENO)
 		print_summary(records->items, end);
 	if (taken > MOST_RECORDS)
 		fprintf(stderr,

@@ -13,11 +13,13 @@
 #include <string.h>
 
 #define RECENT_PLACES 32
-#define SEGMENT_PADDING 0x10000 /* how much further than its file a code object's code may reach \
-				 */
 #define UNKNOWN_NAME "unnamed code"
-#define VENDOR_PREFIX "__amd_" /* reserved for the implementation, like all with two underscores \
-				*/
+
+/* How much further than its file's size a code object's code may reach. */
+#define SEGMENT_PADDING 0x10000
+
+/* Reserved for the implementation, like every name that begins with two underscores. */
+#define VENDOR_PREFIX "__amd_"
 
 struct code_file {
 	char *name; /* a URI, or the path of a file of the host */
@@ -132,6 +134,16 @@ static struct code_file *add_file(const char *name, struct file_bytes bytes)
 	return file;
 }
 
+static bool is_elf_file(struct file_bytes bytes)
+{
+	return bytes.start && bytes.size >= SELFMAG && memcmp(bytes.start, ELFMAG, SELFMAG) == 0;
+}
+
+static bool are_equal(struct file_bytes a, struct file_bytes b)
+{
+	return a.start && b.start && a.size == b.size && memcmp(a.start, b.start, a.size) == 0;
+}
+
 /*
  * The memory that a URI names may hold other code by now, or nothing: a program may free it once
  * the code is loaded. A file on disk is taken to stay as it is.
@@ -144,9 +156,7 @@ static struct code_file *file_of_uri(const char *uri)
 		return known;
 	const struct file_bytes bytes = bytes_of_uri(uri);
 
-	if (known &&
-	    (!bytes.start || (bytes.size >= SELFMAG && memcmp(bytes.start, ELFMAG, SELFMAG)) ||
-	     (known->bytes.start && !memcmp(known->bytes.start, bytes.start, bytes.size)))) {
+	if (known && (!is_elf_file(bytes) || are_equal(known->bytes, bytes))) {
 		free(bytes.start);
 		return known;
 	}
