@@ -18,8 +18,7 @@ struct host_call {
 
 struct new_buffer {
 	uint64_t start, size;
-	/* 0 if it has its pages to itself. Or else it is cut from a pool, and these bytes follow.
-	 */
+	/* Its own bytes after the end, if it is cut from a pool. With 0 it has whole pages. */
 	uint64_t padding;
 	bool is_on_device;   /* even on an APU, whose pool may be the host's memory */
 	bool starts_defined; /* its allocator promises what it holds */

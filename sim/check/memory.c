@@ -188,8 +188,7 @@ ALWAYS_INLINE void set_written(const struct followed *memory, uint64_t address, 
 					      memory_order_relaxed);
 }
 
-/* An exchange needs no old value, and a load into LDS is a copy that may well take padding along.
- */
+/* An exchange needs no old value, and a load into LDS is a copy that may take padding along. */
 static bool needs_old_value(const struct memory_access *access)
 {
 	const struct instruction *in = access->in;

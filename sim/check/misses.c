@@ -1,5 +1,4 @@
-/* An address does not say which pointer it came from, so one outside every buffer is judged by what
- * is near. */
+/* An address does not say which pointer it came from, so it is judged by what lies near it. */
 #include "check/misses.h"
 #include "check/buffers.h"
 #include "isa/schedule/objects.h"

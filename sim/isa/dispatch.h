@@ -66,8 +66,10 @@ struct isa_span {
 
 #define ISA_CODE_LINE 64 /* bytes in a line of the instruction cache */
 
-/* What the driver supplies. `queue` is the context given to isa_queue_create. All are required
- * but one. */
+/*
+ * What the driver supplies. `queue` is the context given to isa_queue_create. All but
+ * broken_by_wave are required.
+ */
 struct isa_callbacks {
 	/*
 	 * Finds a span around address, all of which allows this access; the larger, the faster.

@@ -188,8 +188,7 @@ static struct line line_in_table(Dwarf_Die *unit, uint64_t address)
 	return (struct line){ dwarf_linesrc(row, NULL, NULL), number };
 }
 
-/* Code that the compiler has merged from several lines has none, and takes that of the code before.
- */
+/* Code that was merged from several lines has none, and takes that of the code before it. */
 static struct line find_line(Dwarf_Die *unit, uint64_t address, uint64_t offset_in_function)
 {
 	Dwarf_Files *files = NULL;

@@ -23,8 +23,7 @@ TEXT_FORMAT(2) void uphold_rule(enum rule rule, const char *format, ...);
 /* The same where the simulator has no way to go on, so that no waiver helps. */
 TEXT_FORMAT(2) _Noreturn void rule_broken(enum rule rule, const char *format, ...);
 
-/* The two ends of that, for a report that is printed elsewhere. Only one thread gets past the
- * first. */
+/* The same in two steps, around a report of another form. Only one thread gets past the first. */
 void begin_last_report(void);
 _Noreturn void fail_the_run(void);
 

@@ -1,5 +1,4 @@
-/* Finds the real functions, and tells a program's calls from those that a runtime makes for itself.
- */
+/* Finds the real functions, and tells a program's calls from a runtime's own. */
 #include "check/hooks/hook.h"
 
 #include <dlfcn.h>
