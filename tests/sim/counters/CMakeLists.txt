@@ -2,8 +2,11 @@
 
 # TARGET/WAVE_SIZE
 set(shapes gfx906/64 gfx1102/32 gfx1102/64)
+if(HSALITE_TEST_LEVEL MATCHES "^(all|full)$")
+  list(APPEND shapes gfx1201/32)
+endif()
 if(HSALITE_TEST_LEVEL STREQUAL "full")
-  list(APPEND shapes gfx90a/64 gfx942/64 gfx1030/32 gfx1201/32 gfx1201/64)
+  list(APPEND shapes gfx90a/64 gfx942/64 gfx1030/32 gfx1201/64)
 endif()
 
 set(python python3 -B)
