@@ -364,7 +364,6 @@ int main(void)
 		cmocka_unit_test_setup(what_is_not_simulated_is_refused_by_name_and_encoding,
 				       reset_options),
 		cmocka_unit_test_setup(mistakes_with_registers_are_caught, reset_options),
-				       reset_options),
 		cmocka_unit_test(an_endless_kernel_is_ended_with_the_place_of_each_wave),
 		cmocka_unit_test(statistics_count_each_instruction_of_each_wave),
 		cmocka_unit_test(statistics_that_cannot_be_written_fail_the_run),
