@@ -90,9 +90,10 @@ def check_twin(status: int, findings: list[Finding]) -> None:
 def passes(options: argparse.Namespace, path: Path, twin: str) -> bool:
     with tempfile.NamedTemporaryFile("r") as file:
         command = [options.simulator, "--gpu", options.gpu, "--check", f"--json={file.name}",
+                   "--max-instructions=1000000000",
                    *(["--chaos", options.chaos] if options.chaos else []),
                    "--", options.binary, f"{twin}/{path.stem}"]
-        run = subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=120)
+        run = subprocess.run(command, stderr=subprocess.PIPE, text=True)
         findings = [json.loads(line) for line in Path(file.name).read_text().splitlines()]
     try:
         if twin == "planted":
@@ -113,7 +114,7 @@ def main() -> int:
     parser.add_argument("names", nargs="?", default="", help="a regular expression")
     parser.add_argument("--gpu", required=True)
     parser.add_argument("--level", default="O2", help="at which the binary was optimised")
-    parser.add_argument("--chaos", metavar="SEED")
+    parser.add_argument("--chaos", metavar="SEED", help="for races, barriers and idioms alone")
     parser.add_argument("--share", default="0/1", metavar="I/N", help="every Nth from the Ith on")
     options = parser.parse_intermixed_args()
     first, step = map(int, options.share.split("/"))
@@ -121,6 +122,9 @@ def main() -> int:
     for path in sorted(PROGRAMS.glob("*.hip"))[first::step]:
         source = path.read_text()
         if not re.search(options.names, path.stem) or stated(source, f"Not at -{options.level}"):
+            continue
+        # Of the other bugs, chaos changes only which thread is the first.
+        if options.chaos and not re.match(r".*race|divergent|nothing", stated(source, "Finds")):
             continue
         if stated(source, "Finds") != "nothing":
             results.append(passes(options, path, "planted"))

@@ -1,5 +1,5 @@
 // A histogram is copied out while other waves still add to it.
-// Finds: lds-race where x < 8 and ox >= 32 and ox % 8 == x
+// Finds: lds-race where x < 8 and ox >= 64 and ox % 8 == x
 #include "arrays.h"
 
 __global__ void histogram(const int *in, int *out)
@@ -10,7 +10,8 @@ __global__ void histogram(const int *in, int *out)
 	if (t < 8)
 		bins[t] = 0;
 	__syncthreads();
-	atomicAdd(&bins[in[t] % 8], 1); // OTHER
+	if (t >= 64)
+		atomicAdd(&bins[in[t] % 8], 1); // OTHER
 #ifdef FIXED
 	__syncthreads();
 #endif
@@ -24,5 +25,5 @@ int main()
 	int *out = zeros(8);
 
 	histogram<<<1, 128>>>(in, out);
-	return finish(at(out, 3) == 16, in, out);
+	return finish(at(out, 3) == 8, in, out);
 }

@@ -1,5 +1,6 @@
 // Blocks get memory from malloc that other blocks have used and freed.
 // Finds: nothing
+// Not at -O0: it faults in the device library then, without --check as well.
 #include "arrays.h"
 
 __global__ void borrow(int *out)
