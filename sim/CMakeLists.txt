@@ -55,6 +55,8 @@ set_target_properties(sim-symbols PROPERTIES OUTPUT_NAME hsalite-sim-symbols
 # What --check puts in front of the program's allocations and copies.
 add_library(sim-hooks MODULE check/hooks/hip.c check/hooks/hook.c check/hooks/hsa.c)
 target_include_directories(sim-hooks PRIVATE .)
+# They declare the functions without the runtimes' headers, so only the calling convention agrees.
+target_compile_options(sim-hooks PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
 target_link_libraries(sim-hooks PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(sim-hooks PROPERTIES OUTPUT_NAME hsalite-sim-hooks
   C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
