@@ -45,6 +45,7 @@ static const char head[] =
 	"svg rect { stroke: #888; stroke-width: .6; fill: none }\n"
 	"svg .lane { fill: #3b82c455 } svg .segment { fill: #e4572e30 } svg .conflict { fill: #e4572eaa }\n"
 	"svg .used { fill: var(--good); stroke: var(--good); stroke-width: .5; fill-opacity: .6 }\n"
+	"svg .border { stroke: currentColor; stroke-width: .8 }\n"
 	"</style>\n</head>\n<body>\n<h1>What the kernels cost</h1>\n"
 	"<p class=\"notice\">These are " NO_TIMING_MODEL
 	" It knows nothing of caches or of waiting, so measure on a card before you trust a gain.</p>\n";

@@ -115,6 +115,8 @@ static void draw_segments(FILE *out, const struct profile *profile, const struct
 		draw_box(out, "used", left, TARGETS_Y, width);
 		draw_path(out, profile->wave_size, lane, left + width / 2);
 	}
+	for (unsigned i = 0; i < strip.count; i++)
+		draw_box(out, "border", strip.lefts[i], TARGETS_Y, strip.width);
 }
 
 static void draw_banks(FILE *out, const struct profile *profile, const struct sample *sample)
