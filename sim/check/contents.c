@@ -24,14 +24,26 @@ static uint32_t *words_at(uint64_t address, uint64_t *count)
 	return host_allows(address, 4 * *count, true) ? (uint32_t *)address : NULL;
 }
 
+static bool find_on_any_gpu(uint64_t address, struct reach *reach)
+{
+	for (unsigned i = 0; process && i < process->device_count; i++)
+		if (vm_translate(&process->devices[i], address, ISA_READ, reach))
+			return true;
+	return false;
+}
+
+bool is_mapped_for_a_gpu(uint64_t address)
+{
+	struct reach reach;
+
+	return find_on_any_gpu(address, &reach);
+}
+
 bool is_in_vram(uint64_t address)
 {
 	struct reach reach;
 
-	for (unsigned i = 0; process && i < process->device_count; i++)
-		if (vm_translate(&process->devices[i], address, ISA_READ, &reach))
-			return !reach.in_system;
-	return false;
+	return find_on_any_gpu(address, &reach) && !reach.in_system;
 }
 
 _Atomic uint8_t *contents_begin(uint64_t start, uint64_t size)

@@ -43,6 +43,7 @@ static inline uint8_t settle_word(_Atomic uint8_t *state, const uint32_t *word)
 /* Fills a new buffer with the mark, and returns its words' states. NULL if it is not followed. */
 _Atomic uint8_t *contents_begin(uint64_t start, uint64_t size);
 
+bool is_mapped_for_a_gpu(uint64_t address);
 bool is_in_vram(uint64_t address);
 
 /* These need a hold on the buffers, and a range within one whose contents are followed. */

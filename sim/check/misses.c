@@ -1,6 +1,7 @@
 /* An address does not say which pointer it came from, so it is judged by what lies near it. */
 #include "check/misses.h"
 #include "check/buffers.h"
+#include "check/contents.h"
 #include "isa/schedule/objects.h"
 #include "program/list.h"
 #include "report/report.h"
@@ -33,7 +34,10 @@ static bool host_can_read(uint64_t address)
 	return peek(address, &byte, 1);
 }
 
-/* Whether an argument of the kernel points into the same stretch of the host's memory. */
+/*
+ * Whether an argument of the kernel points into the same stretch of the host's memory. Hidden ones
+ * point at the runtime's own buffers, which are mapped.
+ */
 static bool follows_host_argument(const struct core *core, uint64_t address)
 {
 	const struct dispatch *dispatch = group_of(core)->dispatch;
@@ -48,7 +52,7 @@ static bool follows_host_argument(const struct core *core, uint64_t address)
 		return false;
 	for (unsigned i = 0; i < count; i++)
 		if (words[i] <= address && !any_buffer_within(words[i], address + 1) &&
-		    host_can_read(words[i]))
+		    host_can_read(words[i]) && !is_mapped_for_a_gpu(words[i]))
 			return true;
 	return false;
 }
