@@ -4,12 +4,16 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SIM_DRM REQUIRED libdrm) # for the render nodes' ioctl layouts alone
 
 # The tables that both read.
-add_library(sim-targets OBJECT machine/families.c machine/targets.c report/rules.c)
+add_library(sim-targets OBJECT
+  check/kinds.c machine/families.c machine/targets.c report/rules.c report/text.c)
 target_include_directories(sim-targets PUBLIC .)
 set_target_properties(sim-targets PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_executable(hsalite-sim
-  command/main.c command/options.c command/program.c
+  command/findings.c command/main.c command/options.c command/program.c
+  counters/profile.c counters/profile_file.c counters/report/advice.c counters/report/page.c
+  counters/report/picture.c counters/report/gather.c counters/report/source.c
+  counters/report/table.c counters/report/words.c
   machine/capture.c machine/capture_files.c machine/hive.c machine/memory.c machine/named.c
   machine/pci.c machine/root.c machine/sysfs.c machine/topology.c machine/tree.c)
 target_link_libraries(hsalite-sim PRIVATE sim-targets)
@@ -25,12 +29,38 @@ add_library(sim-preload MODULE
   driver/queues.c driver/ranges.c driver/render.c driver/sdma_engines.c driver/svm.c
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
+  gpu/observers.c
+  check/barriers.c check/races/conflicts.c check/races/fences.c check/races/marks.c
+  check/races/order.c check/races/pieces.c check/races/races.c check/races/reports.c
+  check/races/spins.c check/races/store.c
+  check/buffers.c check/calls.c check/contents.c check/findings.c check/memory.c check/misses.c
+  check/sites.c check/suspects.c check/wording.c
+  counters/counters.c counters/ledger.c counters/measure.c counters/operations.c
+  counters/profile.c counters/profile_file.c counters/statistics.c counters/tally.c
+  program/code.c program/list.c
   report/report.c report/run.c)
 target_include_directories(sim-preload SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
 target_link_libraries(sim-preload PRIVATE sim-targets Threads::Threads m ${CMAKE_DL_LIBS})
 set_target_properties(sim-preload PROPERTIES OUTPUT_NAME hsalite-sim C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
-add_dependencies(hsalite-sim sim-preload)
+
+# Names and source lines. It is loaded when they are first wanted.
+pkg_check_modules(SIM_DW REQUIRED IMPORTED_TARGET libdw libelf)
+add_library(sim-symbols MODULE program/symbols.c)
+target_include_directories(sim-symbols PRIVATE .)
+target_link_libraries(sim-symbols PRIVATE PkgConfig::SIM_DW -l:libstdc++.so.6)
+set_target_properties(sim-symbols PROPERTIES OUTPUT_NAME hsalite-sim-symbols
+  C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+
+# What --check puts in front of the program's allocations and copies.
+add_library(sim-hooks MODULE check/hooks/hip.c check/hooks/hook.c check/hooks/hsa.c)
+target_include_directories(sim-hooks PRIVATE .)
+# They declare the functions without the runtimes' headers, so only the calling convention agrees.
+target_compile_options(sim-hooks PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
+target_link_libraries(sim-hooks PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(sim-hooks PROPERTIES OUTPUT_NAME hsalite-sim-hooks
+  C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+add_dependencies(hsalite-sim sim-preload sim-symbols sim-hooks)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
   add_subdirectory(isa)
@@ -38,4 +68,4 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
 endif()
 
 install(TARGETS hsalite-sim DESTINATION bin)
-install(TARGETS sim-preload DESTINATION lib/hsalite)
+install(TARGETS sim-preload sim-symbols sim-hooks DESTINATION lib/hsalite)

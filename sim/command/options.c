@@ -45,22 +45,25 @@ static const char help[] =
 	"                        of GPU N (from 0), fails with ENOENT, EACCES or EPERM;\n"
 	"                        gpuN: a device cgroup hides GPU N\n"
 	"Finding mistakes:\n"
+	"  --check               find bugs in kernels: bounds, freed and uninitialised memory, races\n"
+	"  --json[=FILE]         give the findings as lines of JSON, in the file or in place of text\n"
 	"  --chaos SEED          vary what the hardware may vary\n"
 	"  --vary NAME           turn one variation on: early-fetch, late-index, stale-index,\n"
 	"                        reorder, write-back, eintr, wakeups, junk, early-poll,\n"
 	"                        repeat-scratch, late-tables\n"
 	"  --patience MS         how long a wait may last that looks like a hang (10000)\n"
-	"  --races               report LDS races across a missing barrier\n"
+	"  --races               find races in LDS, and nothing else of --check\n"
 	"  --waive RULE          run on past a broken rule, named as in its report; may be repeated\n"
 	"  --max-instructions N  end a dispatch that runs longer, and show its waves\n"
 	"Watching:\n"
 	"  --log                 tell ioctls, doorbells, packets and signals on standard error\n"
 	"  --trace[=GROUP[,WAVE]]  show the instructions of one wave (0,0) of every dispatch\n"
-	"  --stats FILE          write a line of JSON with instruction counts for each dispatch\n"
+	"  --counters[=FILE]     count what each kernel and source line costs; FILE is a page of HTML\n"
+	"  --stats FILE          write a line of JSON with those counts for each dispatch\n"
 	"  --threads N           run waves on N threads; with 1 a dispatch repeats exactly\n"
 	"  --skip-kernels        complete dispatches without running them, to time the host's side\n"
 	"\n"
-	"The exit status is the program's, but 125 if it broke a rule of the hardware, 2 for wrong\n"
+	"The exit status is the program's, but 125 after a finding or a broken rule, 2 for wrong\n"
 	"usage, 126 if it cannot be run and 127 if it was not found.\n"
 	"\n"
 	"Example:\n"
@@ -264,6 +267,43 @@ static void start_stats(struct machine *machine, const char *path)
 	close(fd);
 }
 
+static FILE *json;
+
+static void choose_json(struct machine *machine, const char *path)
+{
+	machine->only_json = !path;
+	json = path ? fopen(path, "we") : stderr;
+	if (!json)
+		quit(EXIT_USAGE, "cannot write findings to %s: %s. Name another file", path,
+		     strerror(errno));
+}
+
+FILE *options_json(void)
+{
+	return json;
+}
+
+/* The ending is asked for so that a slip of the hand cannot put the page over a source file. */
+static void start_counters(struct machine *machine, const char *page)
+{
+	machine->counters = true;
+	if (!page)
+		return;
+	const char *ending = strrchr(page, '.');
+
+	if (!ending || strcasecmp(ending, ".html") != 0)
+		quit(EXIT_USAGE,
+		     "--counters writes a page, so give it a name that ends in .html, not '%s'",
+		     page);
+
+	const int fd = open(page, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_CLOEXEC, 0666);
+
+	if (fd < 0 || !realpath(page, machine->counters_page))
+		quit(EXIT_USAGE, "cannot write the report to %s: %s. Name another file", page,
+		     strerror(errno));
+	close(fd);
+}
+
 static const struct option options[] = {
 	{ "gpu", required_argument, NULL, 'g' },
 	{ "machine", required_argument, NULL, 'm' },
@@ -280,6 +320,8 @@ static const struct option options[] = {
 	{ "no-svm", no_argument, NULL, 'S' },
 	{ "held-sdma", required_argument, NULL, 'H' },
 	{ "deny", required_argument, NULL, 'd' },
+	{ "check", no_argument, NULL, 'K' },
+	{ "json", optional_argument, NULL, 'J' },
 	{ "chaos", required_argument, NULL, 'c' },
 	{ "vary", required_argument, NULL, 'v' },
 	{ "patience", required_argument, NULL, 'p' },
@@ -288,6 +330,7 @@ static const struct option options[] = {
 	{ "max-instructions", required_argument, NULL, 'i' },
 	{ "log", no_argument, NULL, 'l' },
 	{ "trace", optional_argument, NULL, 't' },
+	{ "counters", optional_argument, NULL, 'o' },
 	{ "stats", required_argument, NULL, 's' },
 	{ "threads", required_argument, NULL, 'j' },
 	{ "skip-kernels", no_argument, NULL, 'n' },
@@ -348,6 +391,12 @@ static void apply(struct request *request, int option, char *text)
 	case 'd':
 		deny(request, text);
 		break;
+	case 'K':
+		machine->check = true;
+		break;
+	case 'J':
+		choose_json(machine, text);
+		break;
 	case 'c':
 		choose_chaos(machine, parse_number("--chaos", text, 0, UINT64_MAX));
 		break;
@@ -358,7 +407,7 @@ static void apply(struct request *request, int option, char *text)
 		machine->patience_ms = parse_number("--patience", text, 1, UINT32_MAX);
 		break;
 	case 'r':
-		machine->cores.races = true;
+		machine->races = true;
 		break;
 	case 'W':
 		waive(machine, text);
@@ -372,6 +421,9 @@ static void apply(struct request *request, int option, char *text)
 		break;
 	case 't':
 		choose_trace(&machine->cores, text);
+		break;
+	case 'o':
+		start_counters(machine, text);
 		break;
 	case 's':
 		start_stats(machine, text);

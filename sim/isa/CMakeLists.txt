@@ -1,7 +1,7 @@
 # The shader core. It is linked into the preloaded library, and straight into its own tests.
 add_library(sim-isa OBJECT
-  code_cache.c core.c split_registers.c target.c
-  check/races.c check/report.c check/trace.c check/waitcnt.c
+  code_cache.c core.c observer.c split_registers.c target.c
+  check/report.c check/trace.c check/waitcnt.c
   decode/conversion.c decode/decode.c decode/gfx12_wmma.c decode/memory.c decode/mfma.c
   decode/opcodes.c decode/operands.c decode/vector.c
   execute/control.c execute/cross_lane.c execute/dot.c execute/floats.c execute/gws.c
@@ -13,7 +13,7 @@ add_library(sim-isa OBJECT
   memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/scalar.c
   memory/transpose.c memory/vector.c memory/watch.c
   schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c
-  schedule/stall.c schedule/summary.c schedule/worker.c)
+  schedule/residency.c schedule/stall.c schedule/summary.c schedule/worker.c)
 target_include_directories(sim-isa PUBLIC ${PROJECT_SOURCE_DIR}/sim)
 target_link_libraries(sim-isa PUBLIC Threads::Threads m)
 set_target_properties(sim-isa PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -15,7 +15,6 @@
 
 struct code_cache;
 struct gws;
-struct lds_history;
 
 /* Why core_run came back. */
 enum stop {
@@ -34,11 +33,9 @@ struct group_state {
 	uint32_t id[3];
 	uint32_t unit; /* the compute unit that it is said to run on */
 	uint32_t xcc;
-	uint32_t barriers;	 /* passed so far */
 	uint8_t barrier_members; /* its waves that have not ended */
 	uint8_t barrier_signals; /* gfx12: since the barrier was last complete */
 	struct isa_span lds;
-	struct lds_history *lds_history; /* NULL unless races are looked for */
 };
 
 /* As s_get_barrier_state gives it: the valid bit, the members, and the signals. */
@@ -65,9 +62,12 @@ struct core {
 	uint64_t doorbell_reply; /* the id in bits 9:0; before gfx11 all of it lands in EXEC */
 	uint32_t doorbell_delay; /* instructions that run before it does */
 	unsigned waived_rules;	 /* as in isa_options */
+	unsigned worker;	 /* its number, below MAX_WORKERS */
 	bool sram_ecc;
 	bool traced;
-	bool watching;		 /* one of the traps' watches is on */
+	bool observed; /* the group is one of schedule/objects.h, and its dispatch has observers */
+	bool tells_instructions, tells_stretches; /* as its dispatch does */
+	bool watching;				  /* one of the traps' watches is on */
 	uint64_t *opcode_counts; /* by row of the opcode table; NULL unless wanted */
 
 	enum stop stop;

@@ -20,8 +20,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct core;
+struct instruction;
 struct isa_gpu;
 struct isa_queue;
+struct program_kernel;
 
 /* Settings for the whole process. All zero is the default: as fast as possible, nothing shown. */
 struct isa_options {
@@ -30,7 +33,6 @@ struct isa_options {
 	unsigned threads;	   /* workers; 0 is one for each core that the process may use */
 	uint64_t max_instructions; /* for one dispatch, counted by the wave; 0 is no limit */
 	unsigned patience_ms;	/* with a grid-wide barrier that nobody can pass; 0 is for ever */
-	bool races;		/* report LDS races across a missing barrier */
 	unsigned waived_rules;	/* bit N: enum isa_rule N is not enforced */
 	const char *stats_path; /* gains one line of JSON for each finished dispatch */
 	bool trace;		/* print the instructions of one wave of every dispatch */
@@ -64,7 +66,10 @@ struct isa_span {
 
 #define ISA_CODE_LINE 64 /* bytes in a line of the instruction cache */
 
-/* What the driver supplies. `queue` is the context given to isa_queue_create. All are required. */
+/*
+ * What the driver supplies. `queue` is the context given to isa_queue_create. All but
+ * broken_by_wave are required.
+ */
 struct isa_callbacks {
 	/*
 	 * Finds a span around address, all of which allows this access; the larger, the faster.
@@ -96,11 +101,17 @@ struct isa_callbacks {
 	 */
 	void *(*pass_cache)(void *queue, uint64_t address, unsigned size);
 	/*
-	 * The run cannot go on: a broken rule, an instruction that the core refuses, a race, or
+	 * The run cannot go on: a broken rule, an instruction that the core refuses, or
 	 * max_instructions. The message may have several lines, and has neither a prefix nor a
 	 * final newline. If the callback returns, the dispatch stays stopped for good.
 	 */
 	void (*broken_rule)(void *queue, const char *message);
+	/*
+	 * Optional. It takes the place of broken_rule where one wave is to blame, which is the
+	 * core's. The instruction may be NULL. A rule that is named can be waived.
+	 */
+	void (*broken_by_wave)(void *queue, const struct core *core, const struct instruction *in,
+			       bool is_named, const char *reason);
 	/* The GPU's constant-rate clock, in its own ticks. */
 	uint64_t (*clock)(void *queue);
 	/*
@@ -240,6 +251,7 @@ struct isa_launch {
 	uint32_t
 		gws_grant; /* 0 without GWS. The resources must be initialised for each new value */
 	void *cookie;	   /* handed to done */
+	const struct program_kernel *program_kernel; /* for observers; the core never reads it */
 };
 
 enum isa_launch_status {

@@ -104,6 +104,12 @@ struct machine {
 	unsigned patience_ms;
 	struct isa_options cores; /* with a null stats_path */
 	char stats_path[PATH_MAX];
+	bool counters;
+	char counters_page[PATH_MAX]; /* where the HTML goes, or empty */
+
+	bool check;
+	bool races;
+	bool only_json; /* findings are not printed as text */
 
 	atomic_bool rule_was_broken;
 };

@@ -16,9 +16,9 @@
 struct places {
 	const uint64_t *addresses; /* by lane */
 	uint64_t lanes;
-	uint64_t clipped;	    /* lanes that reach beyond a buffer's end */
-	const uint8_t *valid_bytes; /* by lane, for those */
-	uint32_t element;	    /* 0 unless swizzled */
+	uint64_t clipped;     /* lanes that reach beyond a buffer's end */
+	uint8_t *valid_bytes; /* by lane, for those */
+	uint32_t element;     /* 0 unless swizzled */
 	uint32_t stride;
 	bool in_lds;
 	bool passes_cache; /* as an access of system scope does */
@@ -32,9 +32,21 @@ struct destinations {
 	unsigned count;
 };
 
+static inline enum isa_access access_of(const struct instruction *in)
+{
+	const unsigned traits = in->opcode->operation->traits;
+
+	if (!(traits & STORES))
+		return ISA_READ;
+	return traits & LOADS ? ISA_ATOMIC : ISA_WRITE;
+}
+
 /* `which` is 1 for the second address of a DS instruction that has two. */
 void locate(struct core *core, const struct instruction *in, unsigned which, unsigned size,
 	    struct destinations *destinations);
+
+/* What can be read around an address, until the next access. NULL, and no fault, if nothing. */
+const struct isa_span *span_if_mapped(struct core *core, uint64_t address);
 
 /* NULL outside LDS, and after a fault. At least *available bytes follow the result. */
 uint8_t *host_address(struct core *core, uint64_t address, bool in_lds, enum isa_access access,

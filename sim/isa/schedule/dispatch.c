@@ -159,6 +159,7 @@ void retire_dispatch(struct dispatch *dispatch, bool finished)
 
 	if (finished && dispatch->opcode_counts)
 		write_statistics(dispatch);
+	observe_dispatch_end(dispatch, finished);
 	queue->gpu->config.callbacks->done(queue->config.context, dispatch->launch.cookie,
 					   finished);
 	free_dispatch(dispatch);
@@ -227,9 +228,13 @@ enum isa_launch_status isa_dispatch(struct isa_queue *queue, const struct isa_la
 		if (!dispatch->opcode_counts)
 			status = ISA_OUT_OF_MEMORY;
 	}
-	if (status == ISA_LAUNCHED)
+	if (status == ISA_LAUNCHED) {
+		observe_dispatch(dispatch);
 		status = enqueue(dispatch);
-	if (status != ISA_LAUNCHED)
+	}
+	if (status != ISA_LAUNCHED) {
+		observe_dispatch_end(dispatch, false);
 		free_dispatch(dispatch);
+	}
 	return status;
 }

@@ -2,11 +2,11 @@
 #include "isa/schedule/launch.h"
 #include "isa/memory/access.h"
 #include "isa/schedule/record.h"
+#include "isa/schedule/residency.h"
 
 #include <assert.h>
 #include <string.h>
 
-#define SIMDS_PER_GROUP 4 /* a compute unit of gfx9, or a work-group processor of RDNA */
 #define MAX_GFX9_SGPR_SLOTS 112
 #define ITEM_ID_BITS 10
 #define PRELOAD_SKIP 256 /* a kernel with preloaded arguments has its fallback here */
@@ -51,7 +51,8 @@ enum {
 	RSRC1_FLOAT_MODE = 12,
 	RSRC1_DX10_CLAMP = 21,
 	RSRC1_IEEE = 23,
-	RSRC1_FP16_OVERFLOW = 26
+	RSRC1_FP16_OVERFLOW = 26,
+	RSRC1_WGP_MODE = 29
 };
 enum {
 	RSRC2_SCRATCH = 0,
@@ -151,6 +152,8 @@ static void read_descriptor(struct dispatch *dispatch, const struct dispatch_pac
 	count_registers(target, &descriptor, kernel);
 	kernel->mode = initial_mode(target->family, &descriptor);
 	kernel->rsrc2 = descriptor.rsrc2;
+	kernel->kernarg_bytes = descriptor.sizes[2];
+	kernel->in_wgp_mode = bit_at(descriptor.rsrc1, RSRC1_WGP_MODE);
 	kernel->uses_scratch = bit_at(descriptor.rsrc2, RSRC2_SCRATCH) && packet->private_bytes;
 	/* The register that takes the entry point drops the low 8 bits. */
 	kernel->entry = (packet->kernel_object + descriptor.entry_offset) & ~low_bits(8);
@@ -207,31 +210,6 @@ static unsigned xcc_scratch_slots(const struct dispatch *dispatch)
 	return dispatch->launch.scratch.wave_count / dispatch->queue->gpu->config.xcc_count;
 }
 
-/* A group lies within the four SIMDs of a unit. Waves share a SIMD's slots and registers. */
-static unsigned count_groups_per_xcc(const struct isa_gpu *gpu, const struct kernel *kernel)
-{
-	const struct target *target = gpu->target;
-	const struct family *family = target->family;
-	const unsigned units = divide_up(gpu->config.compute_units,
-					 (uint64_t)gpu->config.xcc_count * family->sharing_units);
-	const unsigned blocks =
-		divide_up(kernel->vgpr_count * kernel->lanes / 64, target->vgpr_block);
-	unsigned simd_waves = target->simd_vgprs / target->vgpr_block / blocks;
-
-	if (family->simd_sgprs)
-		simd_waves = smaller_of(simd_waves, family->simd_sgprs / kernel->sgpr_slots);
-
-	unsigned groups = smaller_of((uint64_t)SIMDS_PER_GROUP * simd_waves,
-				     (uint64_t)gpu->config.waves_per_unit * family->sharing_units) /
-			  kernel->group_waves;
-
-	if (kernel->lds_bytes)
-		groups = smaller_of(groups,
-				    family->sharing_units * target->lds_bytes / kernel->lds_bytes);
-	/* The launch has been accepted, so one group fits. */
-	return units * (groups ? groups : 1);
-}
-
 enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 {
 	const struct isa_gpu *gpu = dispatch->queue->gpu;
@@ -249,6 +227,8 @@ enum isa_launch_status prepare_dispatch(struct dispatch *dispatch)
 		return ISA_BAD_GROUP_SEGMENT;
 	kernel->lds_bytes =
 		gpu->target->lds_granule * divide_up(packet.lds_bytes, gpu->target->lds_granule);
+	kernel->asked_lds_bytes = packet.lds_bytes;
+	kernel->private_bytes = packet.private_bytes;
 	kernel->kernarg_address = packet.kernarg_address;
 	if (kernel->group_waves > gpu->xcc_slots ||
 	    divide_up(kernel->group_waves, SIMDS_PER_GROUP) * kernel->vgpr_count * kernel->lanes >
@@ -274,14 +254,20 @@ static void spoil_registers(const struct target *target, struct wave *wave, uint
 	wave->scc = next_random(random) % 2;
 }
 
+uint64_t offset_in_scratch(const struct group *group, const struct wave *wave)
+{
+	const struct dispatch *dispatch = group->dispatch;
+	const uint64_t slot = (uint64_t)group->state.xcc * xcc_scratch_slots(dispatch) + wave->slot;
+
+	return dispatch->kernel.uses_scratch ? slot * dispatch->launch.scratch.wave_bytes : 0;
+}
+
 static void set_system_sgprs(const struct group *group, struct wave *wave)
 {
 	const struct dispatch *dispatch = group->dispatch;
 	const struct isa_gpu *gpu = dispatch->queue->gpu;
 	const uint32_t rsrc2 = dispatch->kernel.rsrc2;
-	const uint64_t slot = (uint64_t)group->state.xcc * xcc_scratch_slots(dispatch) + wave->slot;
-	const uint64_t scratch_offset =
-		dispatch->kernel.uses_scratch ? slot * dispatch->launch.scratch.wave_bytes : 0;
+	const uint64_t scratch_offset = offset_in_scratch(group, wave);
 	uint32_t *next = &wave->sgpr[bits_at(rsrc2, RSRC2_USER_SGPRS, 5)];
 
 	for (unsigned i = 0; i < 3; i++)
@@ -374,6 +360,7 @@ static void reset_wave(const struct core *core, const struct kernel *kernel, str
 	wave->doorbell_due = 0;
 	wave->pending.count = 0;
 	wave->pending.summary = 0;
+	wave->call_depth = 0;
 }
 
 static void preload_arguments(struct core *core, const struct kernel *kernel, struct wave *wave)
@@ -402,7 +389,6 @@ static bool place_group(struct group *group, uint32_t size[3])
 	}
 	group->state.unit =
 		group->number / gpu->xcc_count % divide_up(gpu->compute_units, gpu->xcc_count);
-	group->state.barriers++; /* what the last group did to LDS is no race */
 	return memcmp(size, kernel->group_size, sizeof(kernel->group_size)) == 0;
 }
 

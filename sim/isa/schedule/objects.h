@@ -7,6 +7,7 @@
 
 #include "isa/core.h"
 #include "isa/gws.h"
+#include "isa/observer.h"
 
 #include <stdatomic.h>
 #include <sys/queue.h>
@@ -61,10 +62,13 @@ struct isa_queue {
 struct kernel {
 	uint64_t entry;
 	uint64_t kernarg_address;
+	uint32_t kernarg_bytes; /* 0 if the descriptor does not say */
 	uint32_t grid[3];
 	uint32_t group_size[3];
 	uint32_t groups[3];
-	uint32_t lds_bytes;
+	uint32_t lds_bytes; /* in whole granules */
+	uint32_t asked_lds_bytes;
+	uint32_t private_bytes; /* for each work-item */
 	uint32_t mode;
 	uint32_t rsrc2;
 	uint32_t vgpr_count; /* on gfx90a and gfx942, with the AGPRs */
@@ -78,6 +82,7 @@ struct kernel {
 	uint8_t lanes;
 	uint8_t group_waves; /* in a whole work-group */
 	bool uses_scratch;
+	bool in_wgp_mode;		   /* on RDNA, a group may spread over two compute units */
 	uint32_t item_ids[MAX_GROUP_SIZE]; /* of a whole work-group, packed as in gfx11's v0 */
 };
 
@@ -93,6 +98,7 @@ struct group {
 	uint64_t work;	 /* instructions since its waves last all waited */
 	bool passed_gws; /* likewise */
 	struct wave *waves[MAX_GROUP_WAVES];
+	struct observation observations[MAX_OBSERVERS];
 	/* locked */
 	uint64_t idle_at_progress; /* the GPU's progress when it last only waited */
 	bool stuck;		   /* it is not ready, and no worker has it */
@@ -120,7 +126,10 @@ struct dispatch {
 	unsigned usable_slots;	 /* on each XCC */
 	unsigned groups_per_xcc; /* that its registers, LDS and wave slots can hold */
 	uint32_t group_save_bytes;
-	_Atomic uint64_t next_group; /* may run past the count */
+	void *observer_states[MAX_OBSERVERS];
+	bool observed;				  /* one of those is set */
+	bool tells_instructions, tells_stretches; /* its observers have those hooks */
+	_Atomic uint64_t next_group;		  /* may run past the count */
 	_Atomic uint64_t executed;
 	atomic_bool stopped; /* for good: a rule was broken */
 	/* locked */
