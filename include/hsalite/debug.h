@@ -33,8 +33,34 @@ typedef struct hsalite_debug hsalite_debug;
  */
 hsa_status_t hsalite_debug_attach(hsalite_debug **session);
 
-/* Removes every breakpoint and watchpoint, resumes, and calls hsa_shut_down. Takes NULL too. */
+/*
+ * Removes every breakpoint and watchpoint, resumes, and calls hsa_shut_down. For a core file, it
+ * closes that. Takes NULL too.
+ */
 void hsalite_debug_detach(hsalite_debug *session);
+
+/*
+ * Opens a GPU core file as a session that is stopped for good. It needs neither a GPU nor hsa_init,
+ * and any number may be open. Calls that read work as in a live session; the others fail with
+ * HSA_STATUS_ERROR_INVALID_ARGUMENT. Each stopped wave has an event, the fatal ones first, and
+ * after them a wait times out at once. No other API takes its agents and queues, but the members
+ * of a queue can be read. A damaged file gives HSA_STATUS_ERROR_INVALID_FILE.
+ */
+hsa_status_t hsalite_debug_open_core(const char *path, hsalite_debug **session);
+
+typedef struct {
+	uint32_t size;	  /* set it to sizeof(hsalite_debug_core) */
+	uint32_t process; /* the id that it had, or 0 */
+	/* These may hold any byte, and last as long as the session. AMD's runtime leaves them "".
+	 */
+	const char *program;
+	const char *report; /* of the failure */
+	uint32_t gpus, queues;
+	uint32_t unread_queues; /* those of them whose waves are not in the file */
+} hsalite_debug_core;
+
+/* What a core file says of itself. Fails for a live session. */
+hsa_status_t hsalite_debug_describe_core(hsalite_debug *session, hsalite_debug_core *core);
 
 /* Code objects */
 
@@ -76,6 +102,13 @@ typedef struct {
 hsa_status_t hsalite_debug_locate(hsalite_debug *session, uint64_t address,
 				  hsalite_debug_place *place);
 
+/*
+ * The bytes of the instruction that begins at an address in loaded code, with its literal. This
+ * goes by the encoding's format, so it does not show that the opcode exists.
+ */
+hsa_status_t hsalite_debug_instruction_length(hsalite_debug *session, uint64_t address,
+					      uint32_t *length);
+
 /* Events */
 
 typedef enum {
@@ -85,6 +118,9 @@ typedef enum {
 	HSALITE_EVENT_MEMORY_FAULT = 2,
 	HSALITE_EVENT_CODE_LOADED = 3, /* these two stop nothing */
 	HSALITE_EVENT_CODE_UNLOADED = 4,
+	/* Nor do these, which come only after hsalite_debug_follow_dispatches(). */
+	HSALITE_EVENT_DISPATCH_STARTED = 5,
+	HSALITE_EVENT_DISPATCH_ENDED = 6,
 } hsalite_debug_event_kind;
 
 typedef struct {
@@ -93,11 +129,23 @@ typedef struct {
 	hsa_agent_t gpu;
 	uint64_t wave; /* its id, in the two events of waves */
 	uint64_t code; /* its id, in the two events of code */
+	/* The rest are for the two events of dispatches. */
+	const hsa_queue_t *queue; /* it may have been destroyed since */
+	uint64_t dispatch;	  /* the packet's index in its queue */
+	uint64_t kernel_entry;	  /* the address of the kernel's first instruction */
+	hsa_kernel_dispatch_packet_t packet;
 } hsalite_debug_event;
 
 /*
+ * Turns the events of dispatches on or off, for those submitted from now on through any API. A
+ * start comes before the events of its waves, and an end after them. A dispatch whose queue fails
+ * has no end.
+ */
+hsa_status_t hsalite_debug_follow_dispatches(hsalite_debug *session, bool follows);
+
+/*
  * Takes the oldest event, waiting at most so many nanoseconds; then HSALITE_STATUS_TIMEOUT. Each
- * wave that stops has an event of its own, and the queues are stopped whenever one is returned.
+ * wave that stops has an event of its own, and the queues are stopped whenever that is returned.
  */
 hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 				hsalite_debug_event *event);
@@ -165,12 +213,33 @@ typedef struct {
 	uint64_t kernel_entry; /* the address of the kernel's first instruction; 0 if unknown */
 	uint32_t group[3];
 	uint32_t index_in_group;
+	hsa_kernel_dispatch_packet_t packet; /* all zeros if unknown */
+	/* These are always known. A generic pointer into LDS or scratch is an aperture + an offset.
+	 */
+	uint64_t lds_aperture, scratch_aperture;
+	const char *processor; /* such as "gfx1102"; it lasts for ever */
 } hsalite_debug_wave;
 
 /* The waves of the stopped queues for an index from 0 up; then HSA_STATUS_ERROR_INVALID_INDEX. */
 hsa_status_t hsalite_debug_wave_at(hsalite_debug *session, uint32_t index,
 				   hsalite_debug_wave *wave);
 hsa_status_t hsalite_debug_find_wave(hsalite_debug *session, uint64_t id, hsalite_debug_wave *wave);
+
+typedef struct {
+	uint32_t size;		/* set it to sizeof(hsalite_debug_item) */
+	uint32_t local[3];	/* within its group: HIP's threadIdx */
+	uint32_t global[3];	/* within the grid */
+	uint32_t group[3];	/* blockIdx */
+	uint32_t group_size[3]; /* blockDim; less than the packet's in a partial group */
+	uint32_t groups[3];	/* gridDim, with partial groups */
+} hsalite_debug_item;
+
+/*
+ * The work-item that a lane runs, whether or not the lane is active. The wave must know its
+ * dispatch. A lane beyond the end of its group gives HSA_STATUS_ERROR_INVALID_INDEX.
+ */
+hsa_status_t hsalite_debug_work_item(hsalite_debug *session, uint64_t wave, uint32_t lane,
+				     hsalite_debug_item *item);
 
 /* A few words for a reason, such as "breakpoint". */
 const char *hsalite_stop_reason_text(hsalite_stop_reason reason);
@@ -211,7 +280,8 @@ typedef enum {
 	 */
 	HSALITE_SPACE_GLOBAL = 0,
 	HSALITE_SPACE_LDS = 1,	   /* of the wave's work-group */
-	HSALITE_SPACE_SCRATCH = 2, /* of one lane of the wave */
+	HSALITE_SPACE_SCRATCH = 2, /* of one lane of the wave; read in blocks, kept for the stop */
+	HSALITE_SPACE_GENERIC = 3, /* any of the three, as a pointer in that lane means it */
 } hsalite_address_space;
 
 /* Breakpoints do not show in what is read, and outlast what is written. */
