@@ -77,9 +77,11 @@ static void group_begins(struct core *core, struct observation *own)
 	}
 }
 
-static void report_skip(const struct group *group, unsigned wave, uint64_t lanes, uint64_t missed,
+static void report_skip(const struct core *core, unsigned wave, uint64_t lanes, uint64_t missed,
 			uint64_t work)
 {
+	const struct group *group = group_of(core);
+	struct wave *skipper = group->waves[wave];
 	const struct dispatch *dispatch = group->dispatch;
 	struct site site = { .kernel = dispatch->launch.program_kernel, .address = missed };
 
@@ -93,15 +95,16 @@ static void report_skip(const struct group *group, unsigned wave, uint64_t lanes
 					  .site = site,
 					  .other = &afterwards,
 					  .other_label = "the work goes on in",
-					  .count = __builtin_popcountll(lanes) },
+					  .count = __builtin_popcountll(lanes),
+					  .core = core,
+					  .wave = skipper->ended ? core->wave : skipper },
 		       "skips a barrier at which other threads of its block wait");
 }
 
 static void report_absent(const struct core *core, struct wave_course *wave, uint64_t lanes,
 			  uint64_t work)
 {
-	report_skip(group_of(core), core->wave->index, lanes, wave->missed[__builtin_ctzll(lanes)],
-		    work);
+	report_skip(core, core->wave->index, lanes, wave->missed[__builtin_ctzll(lanes)], work);
 	wave->absent &= ~lanes;
 }
 
@@ -144,7 +147,7 @@ static void find_early_waves(const struct core *core, struct group_course *cours
 
 		if (early->work != work)
 			continue;
-		report_skip(group_of(core), early->index, early->lanes, early->missed, work);
+		report_skip(core, early->index, early->lanes, early->missed, work);
 		early->work = 0;
 	}
 }
@@ -192,7 +195,7 @@ static uint64_t first_barrier(const struct group *group, const struct group_cour
 	return first;
 }
 
-static void judge_wave(const struct group *group, struct group_course *course, unsigned index,
+static void judge_wave(const struct core *core, struct group_course *course, unsigned index,
 		       uint64_t barrier)
 {
 	struct wave_course *wave = &course->waves[index];
@@ -200,12 +203,12 @@ static void judge_wave(const struct group *group, struct group_course *course, u
 	if (wave->present) {
 		if (wave->barrier == barrier)
 			return;
-		report_skip(group, index, wave->present, barrier, wave->barrier);
+		report_skip(core, index, wave->present, barrier, wave->barrier);
 		course->is_out_of_step = true;
 	} else if (wave->barrier) { /* it came with no active lane */
 		note_absent(wave, wave->members, barrier);
 	} else if (wave->last_work && course->early_count < MAX_GROUP_WAVES &&
-		   !was_done_by_those_present(group, course, wave->last_work)) {
+		   !was_done_by_those_present(group_of(core), course, wave->last_work)) {
 		course->early[course->early_count++] =
 			(struct early_wave){ index, wave->last_workers, wave->last_work, barrier };
 	}
@@ -218,7 +221,7 @@ static void barrier_passed(struct core *core, struct observation *own)
 	const uint64_t barrier = course->is_out_of_step ? 0 : first_barrier(group, course);
 
 	for (unsigned i = 0; barrier && i < group->wave_count; i++)
-		judge_wave(group, course, i, barrier);
+		judge_wave(core, course, i, barrier);
 	for (unsigned i = 0; i < group->wave_count; i++)
 		begin_interval(&course->waves[i]);
 }

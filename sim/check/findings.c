@@ -2,6 +2,7 @@
 #include "check/findings.h"
 #include "check/records.h"
 #include "check/wording.h"
+#include "isa/debug_trap.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -170,6 +171,8 @@ void report_finding(const struct finding *finding, const char *format, ...)
 		vsnprintf(message, sizeof(message), format, arguments);
 		va_end(arguments);
 		key.record = announce(report);
+		if (finding->core && finding->wave)
+			raise_debug_trap(finding->core, finding->wave);
 		known = must(tsearch(memcpy(must(malloc(sizeof(key))), &key, sizeof(key)),
 				     &known_findings, compare_findings));
 	}

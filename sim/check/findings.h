@@ -11,6 +11,7 @@
 
 struct core;
 struct instruction;
+struct wave;
 
 /* Who did something, and where. */
 struct site {
@@ -28,6 +29,9 @@ struct finding {
 	uint64_t address;	  /* in global memory, for the buffer's description; or 0 */
 	uint64_t count;		  /* of the work-items that did it just now; 0 means 1 */
 	const char *advice;	  /* whole sentences; NULL takes the kind's own */
+	/* If both are given, a debugger gets to see this wave when the finding is printed. */
+	const struct core *core;
+	struct wave *wave;
 };
 
 /*

@@ -119,7 +119,9 @@ void report_miss(const struct core *core, const struct miss *miss)
 {
 	const enum space space = intended_space(core, miss);
 	const struct kernel *kernel = &group_of(core)->dispatch->kernel;
-	struct finding finding = { .site = miss->site, .count = miss->lanes };
+	struct finding finding = {
+		.site = miss->site, .count = miss->lanes, .core = core, .wave = core->wave
+	};
 	const int32_t offset = (int32_t)miss->address;
 
 	if (space == SPACE_SCRATCH) {

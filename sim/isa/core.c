@@ -115,7 +115,7 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bo
 			observe_stretch(core, stretch);
 			stretch = (struct code_stretch){ wave->pc, NO_STRETCH, active_lanes(wave) };
 		}
-		if (UNLIKELY(++executed == budget || core->stop))
+		if (UNLIKELY(++executed == budget || core->stop || (observed && wave->late.raised)))
 			break;
 		in = successor(core, in, wave->pc);
 	}

@@ -258,10 +258,11 @@ static bool is_waiting(struct core *core, struct checked_group *group, const str
 	       (load->is_repeat || begins_spin(core, load->instruction));
 }
 
-static void report_visit(struct checked_group *group, const struct visit *visit)
+static void report_visit(const struct core *core, struct checked_group *group,
+			 const struct visit *visit)
 {
 	if (reports_in[visit->view.in_lds ? SPACE_LDS : SPACE_GLOBAL] && !group->grid->has_given_up)
-		report_conflict(&group->grid->reports, &visit->conflict, visit->view.in_lds);
+		report_conflict(&group->grid->reports, core, &visit->conflict, visit->view.in_lds);
 }
 
 static void check_listening(struct core *core, struct checked_group *group, struct visit *visit,
@@ -305,7 +306,7 @@ static void check_load(struct core *core, struct checked_group *group, struct vi
 	    is_waiting(core, group, &visit->conflict.own))
 		check_listening(core, group, visit, pieces);
 	else
-		report_visit(group, visit);
+		report_visit(core, group, visit);
 }
 
 static void check_write(struct core *core, struct checked_group *group, struct visit *visit,
@@ -334,7 +335,7 @@ static void check_write(struct core *core, struct checked_group *group, struct v
 	if (access->kind == ISA_ATOMIC && access->in->transfer.result_count)
 		hear(group, index, visit, pieces);
 	if (UNLIKELY(visit->conflict.lanes) && !is_waiting(core, group, &visit->conflict.rival))
-		report_visit(group, visit);
+		report_visit(core, group, visit);
 }
 
 /* atomicAdd(flag, 0) is how older programs spell an atomic load. */

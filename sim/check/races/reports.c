@@ -69,7 +69,9 @@ static enum distance distance_of(const struct race_reports *reports, const struc
 		       : BETWEEN_GROUPS;
 }
 
-static void report_race(const struct race_reports *reports, const struct race *race)
+/* The core is that of the later access, or NULL if the race was held back. */
+static void report_race(const struct race_reports *reports, const struct race *race,
+			const struct core *core)
 {
 	const enum distance distance = distance_of(reports, race);
 	const struct site other = site_of_mark(reports, &race->second, race->address);
@@ -85,7 +87,9 @@ static void report_race(const struct race_reports *reports, const struct race *r
 				   .other_label = deeds[race->second.deed].label,
 				   .address = race->in_lds ? 0 : race->address,
 				   .count = race->count,
-				   .advice = distances[distance].advice },
+				   .advice = distances[distance].advice,
+				   .core = core,
+				   .wave = core ? core->wave : NULL },
 		"%s %s that %s %s %s", deeds[race->first.deed].verb, memory,
 		distances[distance].rival, deeds[race->second.deed].verb,
 		distances[distance].circumstance);
@@ -133,7 +137,8 @@ static bool comes_first(const struct mark *a, const struct mark *b)
 	return a->code != b->code ? a->code > b->code : a->wave >= b->wave;
 }
 
-void report_conflict(struct race_reports *reports, const struct conflict *conflict, bool in_lds)
+void report_conflict(struct race_reports *reports, const struct core *core,
+		     const struct conflict *conflict, bool in_lds)
 {
 	const bool is_own_first = comes_first(&conflict->own, &conflict->rival);
 	const struct race race = { .first = is_own_first ? conflict->own : conflict->rival,
@@ -145,7 +150,7 @@ void report_conflict(struct race_reports *reports, const struct conflict *confli
 	if (race.first.deed == DEED_READ && race.second.deed != DEED_WRITE)
 		hold_back(reports, &race);
 	else
-		report_race(reports, &race);
+		report_race(reports, &race, core);
 }
 
 void note_guess(struct race_reports *reports, int32_t code)
@@ -169,7 +174,7 @@ static void release_race(const void *node, VISIT visit, void *context)
 
 	if ((visit == postorder || visit == leaf) &&
 	    !tfind(key_of_code(race->first.code), &reports->guesses, compare_codes))
-		report_race(reports, race);
+		report_race(reports, race, NULL);
 }
 
 static void keep_key(void *key)

@@ -23,7 +23,8 @@ void reports_begin(struct race_reports *reports, const struct dispatch *dispatch
 /* Reports what was held back. */
 void reports_end(struct race_reports *reports);
 
-void report_conflict(struct race_reports *reports, const struct conflict *conflict, bool in_lds);
+void report_conflict(struct race_reports *reports, const struct core *core,
+		     const struct conflict *conflict, bool in_lds);
 
 /* The load with this mark's code has been followed by an atomic at its address. */
 void note_guess(struct race_reports *reports, int32_t code);

@@ -3,11 +3,15 @@
  * enter_trap leaves the state that it would (Linux, cwsr_trap_handler_gfx*.asm).
  */
 #include "isa/check/waitcnt.h"
+#include "isa/debug_trap.h"
 #include "isa/operations.h"
 #include "isa/split_registers.h"
 
 #define TTMP_DEBUG_MODE (1U << 23)
-#define IB_STATUS_REPLAY 0x1f8000U /* the bits that go to the top of the flags' ttmp */
+#define DEBUG_TRAP_ID 3 /* of llvm.debugtrap (LLVM, AMDGPUUsage.rst) */
+#define TRAP_BYTES 4
+#define CAUSE_DEBUG_TRAP (1U << 31) /* among late causes only: it never reaches TRAPSTS */
+#define IB_STATUS_REPLAY 0x1f8000U  /* the bits that go to the top of the flags' ttmp */
 #define IB_STATUS_SHIFT 11
 #define STATE_PRIV_NOT_KEPT 0x8c00U /* gfx12: the system priority and the poison error */
 #define STATUS_WRITABLE                                                                \
@@ -59,6 +63,14 @@ void raise_late(struct core *core, uint32_t causes, unsigned delay)
 void raise_from_memory(struct core *core, uint32_t causes, unsigned delay)
 {
 	raise_late(core, causes, core->traps.precise_memory ? AT_ONCE : delay);
+}
+
+void raise_debug_trap(const struct core *core, struct wave *wave)
+{
+	if (core->traps.debug_mode && core->traps.handler && can_trap(wave) && !is_halted(wave))
+		wave->late = (struct late_trap){ .raised = true,
+						 .delay = AT_ONCE,
+						 .causes = wave->late.causes | CAUSE_DEBUG_TRAP };
 }
 
 bool has_reason_to_trap(const struct target *target, const struct wave *wave)
@@ -125,10 +137,15 @@ void enter_trap(struct core *core, unsigned trap_id)
 	const bool has_handler = can_trap(wave) && core->traps.handler;
 
 	if (trap_id && !has_handler) {
-		wave->pc += 4;
+		wave->pc += TRAP_BYTES;
 		return;
 	}
-	wave->trap_status |= wave->late.causes;
+	if (has_handler && !trap_id && (wave->late.causes & CAUSE_DEBUG_TRAP)) {
+		trap_id = DEBUG_TRAP_ID;
+		wave->pc -=
+			TRAP_BYTES; /* the handler goes past the s_trap that it takes to be here */
+	}
+	wave->trap_status |= wave->late.causes & ~CAUSE_DEBUG_TRAP;
 	wave->late = (struct late_trap){ 0 };
 	if (has_handler) {
 		call_handler(core, trap_id);
