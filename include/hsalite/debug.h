@@ -177,6 +177,15 @@ hsa_status_t hsalite_debug_resume(hsalite_debug *session);
 hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t wave, uint64_t timeout_ns,
 				hsalite_debug_event *event);
 
+/*
+ * The same, but the wave runs on until it stops by itself, as at a breakpoint, or ends. If a memory
+ * fault keeps it from running, the event is of that kind, and a wait gives that too. After
+ * HSALITE_STATUS_TIMEOUT the wave has no stop reason, so it runs whenever another is stepped; a
+ * timeout of 0 does only that.
+ */
+hsa_status_t hsalite_debug_advance(hsalite_debug *session, uint64_t wave, uint64_t timeout_ns,
+				   hsalite_debug_event *event);
+
 /* The wave ends at the next resume, as if it had reached the end of its kernel. */
 hsa_status_t hsalite_debug_kill(hsalite_debug *session, uint64_t wave);
 

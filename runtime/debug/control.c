@@ -1,4 +1,4 @@
-/* What the program asks of the waves: stop, resume, step and kill. */
+/* What the program asks of the waves: stop, resume, step, advance and kill. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -169,15 +169,31 @@ void release_all(void)
 	debugger.lowest_taken = debugger.highest_taken = 0;
 }
 
+static hsa_status_t check_can_move(const struct wave *wave, const char *verb)
+{
+	struct note note = note_of(wave);
+
+	if (!exception_of(note.reason))
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		    "cannot %s wave %" PRIu64 ": its stop is fatal (%s)\nResume, or kill it", verb,
+		    (uint64_t)note.id, hsalite_stop_reason_text(note.reason));
+}
+
+/* Lets the waves that have no stop reason run until there is news, or it is time for a look. */
+static hsa_status_t run_for_a_look(uint64_t deadline, uint64_t *look)
+{
+	TRY(wait_check());
+	unhold_all();
+	TRY(run_unheld());
+	if (!await_event(min(deadline, deadline_after(*look))))
+		*look *= 2;
+	return hold_all();
+}
+
 static hsa_status_t begin_step(const struct wave *wave, uint64_t id)
 {
-	hsalite_stop_reason reason = note_of(wave).reason;
-
-	if (exception_of(reason))
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			    "cannot step wave %" PRIu64
-			    ": its stop is fatal (%s)\nResume, or kill it",
-			    id, hsalite_stop_reason_text(reason));
+	TRY(check_can_move(wave, "step"));
 	if (step_find(id))
 		return HSA_STATUS_SUCCESS;
 
@@ -204,12 +220,7 @@ hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t id, uint64_t ti
 	TRY(wave_find(id, &wave));
 	TRY(begin_step(wave, id));
 	do {
-		TRY(wait_check());
-		unhold_all();
-		TRY(run_unheld());
-		if (!await_event(min(deadline, deadline_after(look))))
-			look *= 2;
-		TRY(hold_all());
+		TRY(run_for_a_look(deadline, &look));
 		if (event_take_of_wave(id, event))
 			return HSA_STATUS_SUCCESS;
 	} while (time_until(deadline) && step_find(id));
@@ -218,6 +229,41 @@ hsa_status_t hsalite_debug_step(hsalite_debug *session, uint64_t id, uint64_t ti
 		    " has not finished its step. It may be at a barrier, waiting for "
 		    "waves that are stopped: resume them",
 		    id);
+}
+
+hsa_status_t hsalite_debug_advance(hsalite_debug *session, uint64_t id, uint64_t timeout_ns,
+				   hsalite_debug_event *event)
+{
+	uint64_t deadline = deadline_after(timeout_ns), look = FIRST_LOOK_NS;
+	struct wave *wave;
+
+	ENTER(session);
+	REQUIRE(event != NULL && event->size >= sizeof(event->size), "event", SIZED_STRUCT);
+	TRY(wave_find(id, &wave));
+	TRY(check_can_move(wave, "advance"));
+
+	const struct agent *gpu = wave->queue->gpu;
+	hsalite_debug_event news = { .gpu = agent_handle(gpu) };
+
+	if (note_of(wave).reason) {
+		event_take_of_wave(id, NULL);
+		wave_release(wave, passes_breakpoint(note_of(wave).reason));
+	}
+	for (bool has_time = timeout_ns; has_time; has_time = time_until(deadline)) {
+		TRY(run_for_a_look(deadline, &look));
+		if (event_take_of_wave(id, event))
+			return HSA_STATUS_SUCCESS;
+		if (debugger.faulted & gpu->device->bit) {
+			news.kind = HSALITE_EVENT_MEMORY_FAULT;
+			return ANSWER_SIZED(event, news);
+		}
+		if (!look_up_wave(id)) {
+			news.kind = HSALITE_EVENT_WAVE_ENDED;
+			news.wave = id;
+			return ANSWER_SIZED(event, news);
+		}
+	}
+	return fail(HSALITE_STATUS_TIMEOUT, "wave %" PRIu64 " has neither stopped nor ended", id);
 }
 
 hsa_status_t hsalite_debug_kill(hsalite_debug *session, uint64_t id)

@@ -199,6 +199,44 @@ static void a_step_into_a_barrier_times_out_and_finishes_later(void **state)
 	finish();
 }
 
+static void a_wave_advances_while_other_stopped_waves_stay(void **state)
+{
+	const struct instruction *barrier = find_instruction("meet_late", AWAITS_BARRIER);
+	const uint64_t after = code.load_delta + barrier[1].address;
+	hsalite_debug_event event = { .size = sizeof(event) };
+	hsalite_debug_wave wave = { .size = sizeof(wave) };
+	struct gate *gate = host_memory(gpu, sizeof(*gate));
+	uint64_t ids[2];
+
+	(void)state;
+	open_gate(gate);
+	break_at(after);
+	assert_ok(LAUNCH(kernel_of(module, "meet_late"),
+			 OPTIONS(.grid = { 2 * lanes }, .block = { 2 * lanes }), ARGUMENT(gate)));
+	ids[0] = next_stop(HSALITE_STOP_BREAKPOINT).id;
+	assert_ok(hsalite_debug_wave_at(session, 0, &wave));
+	if (wave.id == ids[0])
+		assert_ok(hsalite_debug_wave_at(session, 1, &wave));
+	ids[1] = wave.id;
+
+	/* It may have got there already, and is then let go past the breakpoint. */
+	if (wave.reason == HSALITE_STOP_NONE) {
+		assert_ok(hsalite_debug_advance(session, ids[1], EVENT_PATIENCE_NS, &event));
+		assert_int_equal(event.kind, HSALITE_EVENT_WAVE_STOPPED);
+	}
+	assert_ok(hsalite_debug_advance(session, ids[1], EVENT_PATIENCE_NS, &event));
+	assert_int_equal(event.kind, HSALITE_EVENT_WAVE_ENDED);
+	assert_int_equal(event.wave, ids[1]);
+	assert_ok(hsalite_debug_find_wave(session, ids[0], &wave));
+	assert_int_equal(wave.pc, after);
+
+	assert_status(hsalite_debug_advance(session, ids[0], 0, &event), HSALITE_STATUS_TIMEOUT);
+	assert_ok(hsalite_debug_find_wave(session, ids[0], &wave));
+	assert_int_equal(wave.reason, HSALITE_STOP_NONE);
+	assert_refused(hsalite_debug_advance(session, ids[1], 0, &event));
+	finish();
+}
+
 static void a_branch_to_itself_can_be_stepped_and_hits_its_breakpoint_each_time(void **state)
 {
 	uint64_t address = address_of("branch_to_itself", "s_branch"), point = break_at(address);
@@ -436,6 +474,7 @@ int main(void)
 		DEBUG_TEST(stops_that_race_with_breakpoints_lose_no_hit),
 		DEBUG_TEST(a_step_follows_a_call_and_leaves_its_breakpoint_in_place),
 		DEBUG_TEST(a_step_into_a_barrier_times_out_and_finishes_later),
+		DEBUG_TEST(a_wave_advances_while_other_stopped_waves_stay),
 		DEBUG_TEST(a_branch_to_itself_can_be_stepped_and_hits_its_breakpoint_each_time),
 		DEBUG_TEST(groups_that_start_only_after_others_have_ended_hit_a_breakpoint_too),
 		DEBUG_TEST(a_breakpoint_by_symbol_holds_in_code_that_is_loaded_later),
