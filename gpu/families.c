@@ -378,6 +378,7 @@ const struct gpu_family family_gfx9 = {
 	.scratch = &gfx9_scratch,
 	.code_flush = &gfx9_code_flush,
 	.sdma = &gfx9_sdma,
+	.encodings = gfx9_encodings,
 };
 
 const struct gpu_family family_gfx908 = {
@@ -397,6 +398,7 @@ const struct gpu_family family_gfx908 = {
 	.scratch = &gfx9_scratch,
 	.code_flush = &gfx9_code_flush,
 	.sdma = &gfx9_sdma,
+	.encodings = gfx9_encodings,
 };
 
 const struct gpu_family family_gfx90a = {
@@ -416,6 +418,7 @@ const struct gpu_family family_gfx90a = {
 	.scratch = &gfx9_scratch,
 	.code_flush = &gfx9_code_flush,
 	.sdma = &gfx90a_sdma,
+	.encodings = gfx9_encodings,
 };
 
 const struct gpu_family family_gfx94x = {
@@ -435,6 +438,7 @@ const struct gpu_family family_gfx94x = {
 	.scratch = &gfx9_scratch,
 	.code_flush = &gfx9_code_flush,
 	.sdma = &gfx94x_sdma,
+	.encodings = gfx9_encodings,
 };
 
 const struct gpu_family family_gfx950 = {
@@ -454,6 +458,7 @@ const struct gpu_family family_gfx950 = {
 	.scratch = &gfx9_scratch,
 	.code_flush = &gfx9_code_flush,
 	.sdma = &gfx94x_sdma,
+	.encodings = gfx9_encodings,
 };
 
 const struct gpu_family family_gfx103 = {
@@ -473,6 +478,7 @@ const struct gpu_family family_gfx103 = {
 	.scratch = &gfx103_scratch,
 	.code_flush = &rdna_code_flush,
 	.sdma = &rdna_sdma,
+	.encodings = gfx103_encodings,
 };
 
 const struct gpu_family family_gfx11 = {
@@ -492,6 +498,7 @@ const struct gpu_family family_gfx11 = {
 	.scratch = &gfx11_scratch,
 	.code_flush = &rdna_code_flush,
 	.sdma = &rdna_sdma,
+	.encodings = gfx11_encodings,
 };
 
 const struct gpu_family family_gfx12 = {
@@ -511,4 +518,5 @@ const struct gpu_family family_gfx12 = {
 	.scratch = &gfx12_scratch,
 	.code_flush = &rdna_code_flush,
 	.sdma = &gfx12_sdma,
+	.encodings = gfx12_encodings,
 };

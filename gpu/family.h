@@ -8,6 +8,7 @@
 #ifndef HSALITE_GPU_FAMILY_H
 #define HSALITE_GPU_FAMILY_H
 
+#include "gpu/encodings.h"
 #include "gpu/processor.h"
 #include "gpu/programs.h"
 
@@ -126,6 +127,7 @@ struct gpu_family {
 	const struct scratch_format *scratch;
 	const struct code_flush *code_flush;
 	const struct sdma_format *sdma;
+	const struct encoding *encodings;
 };
 
 extern const struct gpu_family family_gfx9, family_gfx908, family_gfx90a, family_gfx94x,
