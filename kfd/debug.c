@@ -97,10 +97,10 @@ bool kfd_queue_has_no_waves(const struct kfd_queue *queue)
 
 static atomic_bool is_enabled;
 
-int kfd_debug_enable(int descriptor)
+static int enable_for(uint64_t exceptions, int descriptor)
 {
 	struct runtime_info info = { 0 };
-	struct debug_args args = { .enable = { SUBSCRIBED, (uintptr_t)&info, sizeof(info),
+	struct debug_args args = { .enable = { exceptions, (uintptr_t)&info, sizeof(info),
 					       (uint32_t)descriptor } };
 
 	if (kfd_minor_version() < KFD_MINOR_RUNTIME_ENABLE)
@@ -129,6 +129,17 @@ int kfd_debug_enable(int descriptor)
 				"queue on gfx11 has a CU mask\nEnd the one, or attach before "
 				"the other is set");
 	return kfd_fail(EIO, "the driver could not put the GPUs into debug mode; see `sudo dmesg`");
+}
+
+int kfd_debug_enable(int descriptor)
+{
+	return enable_for(SUBSCRIBED, descriptor);
+}
+
+/* The driver wants a descriptor even so, and ROCr gives it this one (libhsakmt, debug.c). */
+int kfd_debug_enable_unheard(void)
+{
+	return enable_for(0, kfd_descriptor());
 }
 
 void kfd_debug_disable(void)

@@ -40,6 +40,9 @@ bool kfd_queue_has_no_waves(const struct kfd_queue *queue);
 int kfd_debug_enable(int descriptor);
 void kfd_debug_disable(void);
 
+/* Debug mode in which every exception still goes to the runtime. */
+int kfd_debug_enable_unheard(void);
+
 /* Any thread may ask, at any time. */
 bool kfd_debug_is_enabled(void);
 

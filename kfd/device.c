@@ -41,6 +41,8 @@ static int find_apertures(struct kfd_device *device)
 		if (list[i].gpu_id == device->node->gpu_id) {
 			device->lds_aperture = list[i].lds_base;
 			device->scratch_aperture = list[i].scratch_base;
+			device->first_address = list[i].gpuvm_base;
+			device->last_address = list[i].gpuvm_limit;
 		}
 	free(list);
 	if (!error && !device->lds_aperture)

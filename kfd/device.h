@@ -22,6 +22,7 @@ struct kfd_device {
 	kfd_device_set bit;
 	int render_fd;
 	uint64_t lds_aperture, scratch_aperture; /* where flat addresses reach each */
+	uint64_t first_address, last_address;	 /* of those that it can map */
 };
 
 /* Returns a new descriptor, or a negative errno. */

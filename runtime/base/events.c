@@ -5,6 +5,7 @@
 #include "runtime/base/log.h"
 
 struct subscriber *subscribers;
+atomic_bool are_doorbells_followed;
 
 void activity_report(const struct activity *activity)
 {

@@ -9,6 +9,7 @@
 #define HSALITE_RUNTIME_BASE_EVENTS_H
 
 #include <hsa/hsa_ext_amd.h>
+#include <stdatomic.h>
 
 struct activity;
 struct agent;
@@ -25,8 +26,12 @@ struct features {
 struct subscriber {
 	struct subscriber *next;
 
-	/* Under LOCK_RUNTIME: once the settings are read, and before anything is destroyed. */
+	/*
+	 * Under LOCK_RUNTIME: once the settings are read, once the GPUs are ready, and before
+	 * anything is destroyed.
+	 */
 	void (*runtime_starting)(void);
+	void (*runtime_started)(void);
 	void (*runtime_stopping)(void);
 	/* Later: no queue or worker is left, and the allocations go next. */
 	void (*memory_stopping)(void);
@@ -53,7 +58,11 @@ struct subscriber {
 	 */
 	void (*vram_running_out)(const struct agent *gpu, bool *was_freed);
 
-	/* These two come only while is_observed(), under any lock above LOCK_PACKETS. */
+	/*
+	 * These two come only while is_observed(), and the first also while are_doorbells_followed.
+	 * Any lock above LOCK_PACKETS may be held, but below LOCK_DEBUGGER only for a blitter's
+	 * ring.
+	 */
 	void (*doorbell_ringing)(const hsa_queue_t *ring);
 	void (*activity_reported)(const struct activity *activity);
 
@@ -66,7 +75,7 @@ struct subscriber {
 	void (*code_unloading)(const struct loaded_code *code);
 	void (*code_withdrawn)(const struct loaded_code *code);
 
-	/* The runtime is about to abort the process. Any lock above LOCK_TIMELINE may be held. */
+	/* The runtime is about to abort the process. Any lock above LOCK_QUEUE_LIST may be held. */
 	void (*aborting)(void);
 
 	/* The rest come from the service thread, the first two under LOCK_QUEUE_LIST. */
@@ -82,6 +91,7 @@ struct subscriber {
 };
 
 extern struct subscriber *subscribers;
+extern atomic_bool are_doorbells_followed;
 
 /* At file scope, with the members. The priority puts it before a program's own constructors. */
 #define SUBSCRIBE(...)                                                \

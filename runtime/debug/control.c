@@ -162,8 +162,9 @@ void release_all(void)
 	events_drop(NULL);
 	records_mark_detached();
 	forward_failures();
-	kfd_debug_disable();
+	debug_mode_give_back();
 
+	scratch_forget();
 	free(debugger.waves.items);
 	debugger.waves = (struct wave_list){ 0 };
 	debugger.lowest_taken = debugger.highest_taken = 0;

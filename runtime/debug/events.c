@@ -96,19 +96,27 @@ bool await_event(uint64_t deadline)
 				      &until) == 0;
 }
 
+static bool stops_queues(const struct event *event)
+{
+	return event->public.wave || event->public.kind == HSALITE_EVENT_MEMORY_FAULT;
+}
+
 hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 				hsalite_debug_event *event)
 {
 	uint64_t deadline = deadline_after(timeout_ns);
 
-	ENTER(session);
+	ENTER_TO_READ(session, core);
 	REQUIRE(event != NULL && event->size >= sizeof(event->size), "event", SIZED_STRUCT);
+	if (core)
+		return core_session_take_event(core, event);
+	dispatches_look();
 	do {
 		TRY(wait_check());
 		if (debugger.is_behind)
 			TRY(catch_up());
 		/* Since the event was posted, the program may have resumed the queues. */
-		if (!TAILQ_EMPTY(&debugger.events) && !TAILQ_FIRST(&debugger.events)->public.code)
+		if (!TAILQ_EMPTY(&debugger.events) && stops_queues(TAILQ_FIRST(&debugger.events)))
 			TRY(hold_all());
 		if (!TAILQ_EMPTY(&debugger.events)) {
 			hsalite_debug_event oldest = take_event(TAILQ_FIRST(&debugger.events));

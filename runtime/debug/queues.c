@@ -26,6 +26,7 @@ static hsa_status_t add_record(struct queue *queue)
 	if (!record)
 		return fail_for_memory("debug a queue");
 	*record = (struct debugged_queue){ .next = debugger.queues, .queue = queue };
+	dispatches_begin(record);
 	debugger.queues = record;
 	return HSA_STATUS_SUCCESS;
 }
@@ -50,8 +51,11 @@ void records_mark_detached(void)
 
 void records_destroy(void)
 {
-	for (struct debugged_queue *record; (record = debugger.queues); free(record))
+	for (struct debugged_queue *record; (record = debugger.queues); free(record)) {
+		dispatches_finish(record);
 		debugger.queues = record->next;
+	}
+	are_doorbells_followed = false;
 }
 
 static hsa_status_t follow_queue(struct queue *queue)
@@ -79,6 +83,7 @@ static void remove_record(struct debugged_queue *record)
 		run_queue(record);
 	}
 	events_drop(queue);
+	dispatches_finish(record);
 	while (*link != record)
 		link = &(*link)->next;
 	*link = record->next;
@@ -97,6 +102,14 @@ static void drop_queue(struct queue *queue)
 	lock_release(&debugger.lock);
 }
 
+/* With no debugger, __builtin_debugtrap() must do nothing, as it does outside debug mode. */
+static void pass_debug_trap(const struct wave *wave)
+{
+	if (wave_reason(wave) == HSALITE_STOP_TRAP &&
+	    saved_wave_trap_id(&wave->saved) == TRAP_ID_DEBUGTRAP)
+		saved_wave_release(&wave->saved);
+}
+
 /*
  * A wave's interrupt may still be on its way when a session lets the wave go and detaches. It then
  * comes to the runtime, and only the waves can tell it from a new one.
@@ -104,8 +117,9 @@ static void drop_queue(struct queue *queue)
 static void dismiss_stale_exceptions(struct queue *queue, uint64_t exceptions, bool *are_dismissed)
 {
 	struct wave_list waves = { 0 };
+	bool may_pass = debug_mode_is_held() && exceptions == KFD_WAVE_TRAP;
 
-	if (queue->id >= detached_ids_end || exceptions & ~KFD_WAVE_EXCEPTIONS)
+	if ((queue->id >= detached_ids_end && !may_pass) || exceptions & ~KFD_WAVE_EXCEPTIONS)
 		return;
 	lock_acquire(&queue->lock);
 	bool are_stale = queue->hardware.is_started &&
@@ -113,8 +127,11 @@ static void dismiss_stale_exceptions(struct queue *queue, uint64_t exceptions, b
 			 !kfd_queue_describe_waves(&queue->hardware) &&
 			 !waves_collect(queue, &waves);
 
-	for (size_t i = 0; i < waves.count; i++)
+	for (size_t i = 0; i < waves.count; i++) {
+		if (may_pass)
+			pass_debug_trap(&waves.items[i]);
 		are_stale &= wave_reason(&waves.items[i]) == HSALITE_STOP_NONE;
+	}
 	if (are_stale) {
 		hsa_signal_and_relaxed(signal_handle(queue->exceptions), (int64_t)~exceptions);
 		kfd_queue_schedule(&queue->hardware, true, queue->priority);

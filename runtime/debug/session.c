@@ -16,6 +16,7 @@
 #include "runtime/system/init.h"
 
 #define RETRY_MS 50
+#define DISPATCH_LOOK_MS 1
 
 struct hsalite_debug debugger = { .lock = LOCK_INIT(LOCK_DEBUGGER),
 				  .has_changed = PTHREAD_COND_INITIALIZER,
@@ -26,14 +27,14 @@ static struct lock attach_lock = LOCK_INIT(LOCK_ATTACH);
 
 static _Thread_local unsigned code_callbacks; /* that this thread is in */
 
-/* The last answer of hsalite_debug_code_at(), from which a listing goes on. NULL for none. */
-static const struct loaded_code *listed_code;
-static uint32_t listed_index;
-
 hsa_status_t session_check(const hsalite_debug *session, const char *function)
 {
 	if (session == &debugger && debugger.is_attached && runtime_is_open())
 		return HSA_STATUS_SUCCESS;
+	if (core_of(session))
+		return refuse_argument(
+			function, "session",
+			"be a live session: nothing in a core file can run or change");
 	return refuse_argument(function, "session",
 			       "be a live session: call hsalite_debug_attach first");
 }
@@ -58,6 +59,8 @@ static int listener_timeout_ms(void)
 {
 	if (debugger.is_behind)
 		return RETRY_MS;
+	if (dispatches_may_progress())
+		return DISPATCH_LOOK_MS;
 	return debugger.resume_due ? (int)(time_until(debugger.resume_due) / NS_PER_MS) + 1 : -1;
 }
 
@@ -79,6 +82,7 @@ static void *listen_to_driver(void *unused)
 			log_failure(HSALITE_LEVEL_ERROR, last_failure());
 			wake_waiters();
 		}
+		dispatches_look();
 		is_behind = debugger.is_behind;
 		timeout_ms = listener_timeout_ms();
 		lock_release(&debugger.lock);
@@ -100,13 +104,13 @@ static hsa_status_t enter_debug_mode(void)
 			HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 			"cannot attach: the driver runs with cwsr_enable=0, so it cannot save waves\nReboot without amdgpu.cwsr_enable=0");
 	TRY(records_create());
-	if (kfd_debug_enable(debugger.driver_pipe[1]))
+	if (debug_mode_borrow(debugger.driver_pipe[1]))
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot attach: %s", kfd_error());
 
 	hsa_status_t status = thread_start(&debugger.thread, "hsa-debug", listen_to_driver, NULL);
 
 	if (status != HSA_STATUS_SUCCESS)
-		kfd_debug_disable();
+		debug_mode_give_back();
 	return status;
 }
 
@@ -178,6 +182,8 @@ void hsalite_debug_detach(hsalite_debug *session)
 			    "cannot detach in the callback for code or in the message sink");
 		return;
 	}
+	if (core_session_close(session))
+		return;
 	lock_acquire(&attach_lock);
 	bool was_attached = session && session_stop(session) == HSA_STATUS_SUCCESS;
 
@@ -209,21 +215,6 @@ static void wake_after_reset(void)
 		worker_add(COPY_WORKER, &(struct job){ .run = wake_for_reset });
 }
 
-static hsalite_debug_code describe_code(const struct loaded_code *code)
-{
-	return (hsalite_debug_code){
-		.size = sizeof(hsalite_debug_code),
-		.id = code->load_number,
-		.gpu = agent_handle(code->agent),
-		.address = (uintptr_t)code->base,
-		.length = code->object->image_size,
-		.load_delta = code->link.l_addr,
-		.uri = code->link.l_name,
-		.file = code->object->bytes,
-		.file_size = code->object->size,
-	};
-}
-
 static void leave_callback(const unsigned *outer)
 {
 	code_callbacks = *outer;
@@ -231,7 +222,7 @@ static void leave_callback(const unsigned *outer)
 
 static void announce_code(const struct loaded_code *code, bool is_loaded)
 {
-	hsalite_debug_code described = describe_code(code);
+	hsalite_debug_code described = code_describe(code);
 
 	lock_acquire(&debugger.lock);
 	hsalite_debug_code_callback callback = debugger.callback;
@@ -266,7 +257,7 @@ static void forget_code(const struct loaded_code *code)
 {
 	lock_acquire(&debugger.lock);
 	breakpoints_forget_code(code);
-	listed_code = NULL;
+	code_forget_listing();
 	lock_release(&debugger.lock);
 }
 
@@ -285,45 +276,4 @@ static hsa_status_t set_callback(hsalite_debug *session, hsalite_debug_code_call
 void hsalite_debug_on_code(hsalite_debug *session, hsalite_debug_code_callback callback, void *data)
 {
 	set_callback(session, callback, data);
-}
-
-hsa_status_t hsalite_debug_code_at(hsalite_debug *session, uint32_t index,
-				   hsalite_debug_code *result)
-{
-	ENTER(session);
-
-	bool goes_on = listed_code && listed_index <= index;
-	const struct loaded_code *code = goes_on ? listed_code : next_uploaded_code(NULL);
-
-	for (uint32_t i = goes_on ? listed_index : 0; code && i < index; i++)
-		code = next_uploaded_code(code);
-	if (!code)
-		return fail(HSA_STATUS_ERROR_INVALID_INDEX, "there is no code object of index %u",
-			    index);
-	listed_code = code;
-	listed_index = index;
-
-	hsalite_debug_code found = describe_code(code);
-
-	return sized_struct_write(__func__, "code", result, &found, sizeof(found));
-}
-
-hsa_status_t hsalite_debug_locate(hsalite_debug *session, uint64_t address,
-				  hsalite_debug_place *place)
-{
-	ENTER(session);
-
-	const struct loaded_code *code = uploaded_code_at(address);
-
-	if (!code)
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "no loaded code object holds %p",
-			    (void *)address);
-
-	struct code_function function = function_at(code, address);
-	hsalite_debug_place found = { .code = code->load_number,
-				      .in_file = address - code->link.l_addr,
-				      .symbol = function.name,
-				      .offset = address - (uintptr_t)code->base - function.offset };
-
-	return ANSWER_SIZED(place, found);
 }

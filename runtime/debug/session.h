@@ -1,7 +1,7 @@
 /*
- * What the files behind hsalite/debug.h share. A process has one session, and one lock guards all
- * of it: every function here wants that lock held. It also keeps the queues of its records
- * alive, and whatever code is found while it is held.
+ * What the files behind hsalite/debug.h share. A process has one live session, and one lock guards
+ * all of it, and the sessions of core files: every function here wants that lock held. It also
+ * keeps the queues of its records alive, and whatever code is found while it is held.
  *
  * A queue is *suspended* while the driver keeps it off its GPU, and *held* while the program wants
  * it so. The session suspends all queues whenever a wave has stopped, and if that concerns nobody,
@@ -17,7 +17,8 @@
 #include "runtime/base/cleanup.h"
 #include "runtime/base/log.h"
 #include "runtime/code/places.h"
-#include "runtime/inspect/waves.h"
+#include "runtime/inspect/core.h"
+#include "runtime/inspect/debug_mode.h"
 
 /* What we know of a wave. It lives in the wave's ttmp4 and ttmp5, since records move. */
 struct note {
@@ -50,6 +51,12 @@ struct debugged_queue {
 	struct queue *queue;
 	bool is_held, is_suspending, is_suspended, has_listed_waves;
 	uint64_t unforwarded; /* exceptions that the runtime is about to be told of */
+
+	/* While dispatches are followed: those that have had no event, and those that have had one.
+	 */
+	STAILQ_HEAD(, dispatch) waiting, running;
+	uint64_t next_packet;	/* the first that has not been read */
+	uint64_t after_started; /* the index after that of the last to start */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name. */
@@ -101,6 +108,15 @@ static inline bool may_branch_to_itself(const struct wave *wave, uint32_t word)
 	       family_of(wave->queue->gpu)->branch_opcodes >> (word >> 16 & 0x3f) & 1;
 }
 
+/* A read or a write of memory. */
+struct access {
+	const char *caller;
+	uint64_t address;
+	void *bytes; /* only read, for a write */
+	size_t size;
+	bool is_write;
+};
+
 /* session.c */
 
 hsa_status_t session_check(const hsalite_debug *session, const char *function);
@@ -108,13 +124,62 @@ void session_unlock(struct lock *const *lock);
 /* Makes the session's thread look again at what it has to do. */
 void wake_listener(void);
 
-/* Opens an API function: takes the lock until the function returns, and checks the handle. */
-#define ENTER_FOR(caller, session)                                           \
+#define LOCK_SESSIONS(caller)                                                \
 	REFUSE_UNLESS(!is_in_sink(), refuse_closed(caller));                 \
 	CLEANUP(session_unlock) struct lock *const entered = &debugger.lock; \
-	lock_acquire(entered);                                               \
+	lock_acquire(entered)
+
+/* Opens an API function: takes the lock until the function returns, and checks the handle. */
+#define ENTER_FOR(caller, session) \
+	LOCK_SESSIONS(caller);     \
 	TRY(session_check(session, caller))
 #define ENTER(session) ENTER_FOR(__func__, session)
+
+/* The same for one that only reads. It declares the session's core, which is NULL if that is live.
+ */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name. */
+#define ENTER_TO_READ(session, name)                      \
+	LOCK_SESSIONS(__func__);                          \
+	const struct core *const name = core_of(session); \
+	TRY(name ? HSA_STATUS_SUCCESS : session_check(session, __func__))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* cores.c */
+
+/* Returns NULL unless it is the session of a core file. */
+const struct core *core_of(const hsalite_debug *session);
+hsa_status_t core_session_take_event(const struct core *core, hsalite_debug_event *event);
+/* Takes the lock itself. Returns whether it was such a session. */
+bool core_session_close(hsalite_debug *session);
+
+/* code.c */
+
+hsalite_debug_code code_describe(const struct loaded_code *code);
+/* A code object is about to be freed. */
+void code_forget_listing(void);
+
+/* state.c */
+
+/* The address of the first instruction of a packet's kernel, or 0 if that is not loaded. */
+uint64_t kernel_entry_of(const hsa_kernel_dispatch_packet_t *packet);
+
+/* scratch.c */
+
+/* The lane and the range must be the wave's. */
+hsa_status_t scratch_access(const struct access *access, const struct wave *wave, uint32_t lane);
+/* Before any wave runs. */
+void scratch_forget(void);
+
+/* dispatches.c */
+
+/* For a new record, and for one that is about to go. */
+void dispatches_begin(struct debugged_queue *record);
+void dispatches_finish(struct debugged_queue *record);
+/* Posts the events that are due. That has to be repeated for as long as the second says. */
+void dispatches_look(void);
+bool dispatches_may_progress(void);
+/* Before a wave's event: its dispatch has started, whatever the read index says. */
+void dispatches_note_wave(const struct wave *wave);
 
 /* queues.c */
 

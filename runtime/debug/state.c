@@ -1,20 +1,46 @@
 /* Shows and changes what a stopped program has: its waves, their registers, and memory. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "runtime/copy/blit.h"
 #include "runtime/debug/session.h"
 #include "runtime/memory/memory.h"
 
 #define TTMPS 16
+#define ONE_OF_THE_LANES "be one of the wave's lanes, from 0 up"
 
-static hsa_status_t answer_wave(const char *caller, const struct wave *wave,
-				hsalite_debug_wave *result)
+uint64_t kernel_entry_of(const hsa_kernel_dispatch_packet_t *packet)
 {
+	const struct code_symbol *kernel = kernel_at(packet->kernel_object);
+
+	return kernel ? packet->kernel_object - kernel->offset + kernel->entry_offset : 0;
+}
+
+/* Here and below, the core is NULL for the live session. */
+static hsa_status_t find_wave_in(const struct core *core, uint64_t id, struct wave **wave)
+{
+	if (!core)
+		return wave_find(id, wave);
+	if (id - 1 >= core->wave_count)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "there is no wave %" PRIu64 ": the core file has %zu", id,
+			    core->wave_count);
+	*wave = &core->waves[id - 1].wave;
+	return HSA_STATUS_SUCCESS;
+}
+
+static const struct core_wave *as_core_wave(const struct wave *wave)
+{
+	return CONTAINER_OF(wave, const struct core_wave, wave);
+}
+
+static hsalite_debug_wave describe_wave(const struct core *core, const struct wave *wave)
+{
+	if (core)
+		return as_core_wave(wave)->info;
+
 	struct note note = note_of(wave);
 	hsalite_debug_wave info;
 	const hsa_kernel_dispatch_packet_t *packet = wave_describe(wave, true, &info);
-	const struct code_symbol *kernel = packet ? kernel_at(packet->kernel_object) : NULL;
 
 	info.id = note.id;
 	info.reason = note.reason;
@@ -22,31 +48,91 @@ static hsa_status_t answer_wave(const char *caller, const struct wave *wave,
 		info.point = watchpoint_of(wave);
 	if (passes_breakpoint(note.reason))
 		info.point = breakpoint_at(info.pc);
-	if (kernel)
-		info.kernel_entry = packet->kernel_object - kernel->offset + kernel->entry_offset;
-	return sized_struct_write(caller, "wave", result, &info, sizeof(info));
+	if (packet) {
+		info.packet = *packet;
+		info.kernel_entry = kernel_entry_of(&info.packet);
+	}
+	return info;
 }
 
 hsa_status_t hsalite_debug_wave_at(hsalite_debug *session, uint32_t index, hsalite_debug_wave *wave)
 {
-	ENTER(session);
+	ENTER_TO_READ(session, core);
 
-	size_t count = debugger.resume_due ? 0 : debugger.waves.count;
+	size_t live_count = debugger.resume_due ? 0 : debugger.waves.count;
+	size_t count = core ? core->wave_count : live_count;
 
 	if (index >= count)
 		return fail(HSA_STATUS_ERROR_INVALID_INDEX,
 			    "there is no wave of index %u: the stopped queues have %zu", index,
 			    count);
-	return answer_wave(__func__, &debugger.waves.items[index], wave);
+
+	hsalite_debug_wave info =
+		describe_wave(core, core ? &core->waves[index].wave : &debugger.waves.items[index]);
+
+	return ANSWER_SIZED(wave, info);
 }
 
 hsa_status_t hsalite_debug_find_wave(hsalite_debug *session, uint64_t id, hsalite_debug_wave *wave)
 {
 	struct wave *found;
 
-	ENTER(session);
-	TRY(wave_find(id, &found));
-	return answer_wave(__func__, found, wave);
+	ENTER_TO_READ(session, core);
+	TRY(find_wave_in(core, id, &found));
+
+	hsalite_debug_wave info = describe_wave(core, found);
+
+	return ANSWER_SIZED(wave, info);
+}
+
+/* The items of a group fill its waves in order, x first. Those beyond the grid take no lanes. */
+static hsa_status_t place_lane(const hsalite_debug_wave *wave, uint32_t lane,
+			       hsalite_debug_item *item)
+{
+	const hsa_kernel_dispatch_packet_t *packet = &wave->packet;
+	const uint32_t grid[] = { packet->grid_size_x, packet->grid_size_y, packet->grid_size_z };
+	const uint32_t whole[] = { packet->workgroup_size_x, packet->workgroup_size_y,
+				   packet->workgroup_size_z };
+	uint32_t rest = wave->index_in_group * wave->lanes + lane;
+
+	for (size_t i = 0; i < 3; i++) {
+		uint64_t first = (uint64_t)wave->group[i] * whole[i];
+
+		if (!whole[i] || first >= grid[i])
+			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+				    "the work-items of wave %" PRIu64
+				    " are not known, since its packet is not\nAttach before the "
+				    "launch, or set HSALITE_CORE for a core file",
+				    wave->id);
+		item->group[i] = wave->group[i];
+		item->group_size[i] = (uint32_t)min(whole[i], grid[i] - first);
+		item->groups[i] = (grid[i] - 1) / whole[i] + 1;
+		item->local[i] = rest % item->group_size[i];
+		item->global[i] = (uint32_t)first + item->local[i];
+		rest /= item->group_size[i];
+	}
+	if (rest)
+		return fail(HSA_STATUS_ERROR_INVALID_INDEX,
+			    "lane %u of wave %" PRIu64
+			    " has no work-item: it lies beyond the end of its group",
+			    lane, wave->id);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsalite_debug_work_item(hsalite_debug *session, uint64_t id, uint32_t lane,
+				     hsalite_debug_item *item)
+{
+	hsalite_debug_item found = { 0 };
+	struct wave *wave;
+
+	ENTER_TO_READ(session, core);
+	TRY(find_wave_in(core, id, &wave));
+	REQUIRE(lane < wave->saved.lanes, "lane", ONE_OF_THE_LANES);
+
+	hsalite_debug_wave info = describe_wave(core, wave);
+
+	TRY(place_lane(&info, lane, &found));
+	return ANSWER_SIZED(item, found);
 }
 
 /* Registers */
@@ -126,9 +212,9 @@ hsa_status_t hsalite_debug_read_register(hsalite_debug *session, uint64_t id, hs
 	struct register_words found;
 	struct wave *wave;
 
-	ENTER(session);
+	ENTER_TO_READ(session, core);
 	REQUIRE_POINTER(value);
-	TRY(wave_find(id, &wave));
+	TRY(find_wave_in(core, id, &wave));
 	TRY(find_register(&wave->saved, kind, number, lane, &found));
 	if (kind == HSALITE_REGISTER_PC)
 		*value = wave_pc(wave);
@@ -174,14 +260,6 @@ hsa_status_t hsalite_debug_write_register(hsalite_debug *session, uint64_t id,
 
 /* Memory */
 
-struct access {
-	const char *caller;
-	uint64_t address;
-	void *bytes; /* only read, for a write */
-	size_t size;
-	bool is_write;
-};
-
 static hsa_status_t access_host(const struct access *access, void *memory)
 {
 	memmove(access->is_write ? memory : access->bytes,
@@ -224,63 +302,67 @@ static hsa_status_t check_range(const struct access *access, uint32_t size, cons
 		    access->address, what, size);
 }
 
-/* A lane's words lie a row apart, so whole rows go through a buffer. */
-static hsa_status_t access_scratch(const struct access *access, const struct wave *wave,
-				   uint32_t lane)
+static hsa_status_t read_core_scratch(const struct access *access, const struct core *core,
+				      const struct core_wave *wave, uint32_t lane)
 {
-	hsalite_debug_wave info;
+	for (size_t done = 0, part; done < access->size; done += part) {
+		uint64_t address = access->address + done;
 
-	wave_describe(wave, true, &info);
-	REQUIRE_FOR(access->caller, lane < info.lanes, "lane",
-		    "be one of the wave's lanes, from 0 up");
-	TRY(check_range(access, info.scratch_size, "a lane's scratch"));
-
-	struct agent *gpu = wave->queue->gpu;
-	size_t row_size = info.lanes * sizeof(uint32_t), skipped = access->address % 4;
-	size_t size = round_up(skipped + access->size, 4) / 4 * row_size;
-	char *first = wave_scratch(wave) + access->address / 4 * row_size;
-	uint8_t *rows = malloc(size), *bytes = access->bytes;
-	hsa_status_t status =
-		rows ? blit_read(gpu, rows, first, size) : fail_for_memory("reach scratch");
-
-	for (size_t i = 0; rows && status == HSA_STATUS_SUCCESS && i < access->size; i++) {
-		uint8_t *byte =
-			&rows[(skipped + i) / 4 * row_size + lane * 4UL + (skipped + i) % 4];
-
-		*(access->is_write ? byte : &bytes[i]) = access->is_write ? bytes[i] : *byte;
+		part = min(access->size - done, 4 - address % 4);
+		TRY(core_read(core, wave->scratch + scratch_offset(wave->info.lanes, lane, address),
+			      (char *)access->bytes + done, part));
 	}
-	if (status == HSA_STATUS_SUCCESS && access->is_write)
-		status = blit_write(gpu, first, rows, size);
-	free(rows);
-	return status;
+	return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t access_memory(const struct access *access, hsalite_address_space space,
-				  uint64_t id, uint32_t lane)
+/* Each aperture has 4 GiB. Within one, the address becomes an offset. */
+static hsalite_address_space resolve_generic(struct access *access, const hsalite_debug_wave *wave)
 {
-	struct wave *wave;
+	bool is_lds = access->address >> 32 == wave->lds_aperture >> 32;
 
-	REQUIRE_FOR(access->caller, space <= HSALITE_SPACE_SCRATCH, "space",
-		    "be one of the three address spaces");
+	if (!is_lds && access->address >> 32 != wave->scratch_aperture >> 32)
+		return HSALITE_SPACE_GLOBAL;
+	access->address = (uint32_t)access->address;
+	return is_lds ? HSALITE_SPACE_LDS : HSALITE_SPACE_SCRATCH;
+}
+
+static hsa_status_t access_memory(struct access *access, const struct core *core,
+				  hsalite_address_space space, uint64_t id, uint32_t lane)
+{
+	hsalite_debug_wave info = { 0 };
+	struct wave *wave = NULL;
+
+	REQUIRE_FOR(access->caller, space <= HSALITE_SPACE_GENERIC, "space",
+		    "be one of the four address spaces");
 	REQUIRE_FOR(access->caller, access->bytes, "bytes", NOT_NULL);
 	if (access->size == 0)
 		return HSA_STATUS_SUCCESS;
+	if (space != HSALITE_SPACE_GLOBAL) {
+		TRY(find_wave_in(core, id, &wave));
+		info = describe_wave(core, wave);
+	}
+	if (space == HSALITE_SPACE_GENERIC)
+		space = resolve_generic(access, &info);
 	if (space == HSALITE_SPACE_GLOBAL)
-		return access_global(access);
-	TRY(wave_find(id, &wave));
-	if (space == HSALITE_SPACE_SCRATCH)
-		return access_scratch(access, wave, lane);
-	TRY(check_range(access, wave->saved.lds_size, "the group's LDS"));
-	return access_host(access, wave->saved.lds + access->address);
+		return core ? core_read(core, access->address, access->bytes, access->size)
+			    : access_global(access);
+	if (space == HSALITE_SPACE_LDS) {
+		TRY(check_range(access, info.lds_size, "the group's LDS"));
+		return access_host(access, wave->saved.lds + access->address);
+	}
+	REQUIRE_FOR(access->caller, lane < info.lanes, "lane", ONE_OF_THE_LANES);
+	TRY(check_range(access, info.scratch_size, "a lane's scratch"));
+	return core ? read_core_scratch(access, core, as_core_wave(wave), lane)
+		    : scratch_access(access, wave, lane);
 }
 
 hsa_status_t hsalite_debug_read_memory(hsalite_debug *session, hsalite_address_space space,
 				       uint64_t wave, uint32_t lane, uint64_t address, void *bytes,
 				       size_t size)
 {
-	ENTER(session);
-	return access_memory(&(struct access){ __func__, address, bytes, size, false }, space, wave,
-			     lane);
+	ENTER_TO_READ(session, core);
+	return access_memory(&(struct access){ __func__, address, bytes, size, false }, core, space,
+			     wave, lane);
 }
 
 hsa_status_t hsalite_debug_write_memory(hsalite_debug *session, hsalite_address_space space,
@@ -288,6 +370,6 @@ hsa_status_t hsalite_debug_write_memory(hsalite_debug *session, hsalite_address_
 					const void *bytes, size_t size)
 {
 	ENTER(session);
-	return access_memory(&(struct access){ __func__, address, (void *)bytes, size, true },
+	return access_memory(&(struct access){ __func__, address, (void *)bytes, size, true }, NULL,
 			     space, wave, lane);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "runtime/base/events.h"
 #include "runtime/debug/session.h"
 #include "runtime/queue/fault.h"
 
@@ -130,6 +131,7 @@ static hsa_status_t examine_wave(const struct wave *wave)
 		wave_release(wave, note.must_pass);
 		return HSA_STATUS_SUCCESS;
 	}
+	dispatches_note_wave(wave);
 
 	hsa_status_t status =
 		event_post((hsalite_debug_event){ .kind = HSALITE_EVENT_WAVE_STOPPED,
@@ -150,26 +152,14 @@ static hsa_status_t examine_wave(const struct wave *wave)
 /* Waves that have no id yet come last, in the order of the grid, and so get their ids in it. */
 static int compare_waves(const void *first, const void *second)
 {
-	const struct wave *waves[] = { first, second };
 	uint32_t ranks[] = { note_of(first).id - 1, note_of(second).id - 1 };
-	uint64_t keys[2][6];
+	hsalite_debug_wave infos[2];
 
 	if (ranks[0] != ranks[1])
 		return ranks[0] < ranks[1] ? -1 : 1;
-
-	for (size_t i = 0; i < 2; i++) {
-		hsalite_debug_wave info;
-
-		wave_describe(waves[i], true, &info);
-		memcpy(keys[i],
-		       (uint64_t[]){ info.queue->id, info.dispatch, info.group[2], info.group[1],
-				     info.group[0], info.index_in_group },
-		       sizeof(keys[i]));
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(keys[0]); i++)
-		if (keys[0][i] != keys[1][i])
-			return keys[0][i] < keys[1][i] ? -1 : 1;
-	return 0;
+	wave_describe(first, true, &infos[0]);
+	wave_describe(second, true, &infos[1]);
+	return wave_compare_places(&infos[0], &infos[1]);
 }
 
 static int compare_id(const void *id, const void *wave)
@@ -314,10 +304,13 @@ hsa_status_t run_queue(struct debugged_queue *record)
 			waves->items[kept++] = waves->items[i];
 	waves->count = kept;
 	record->has_listed_waves = false;
+	scratch_forget();
 	if (kfd_debug_resume(queue->hardware.id))
 		return fail(HSA_STATUS_ERROR, "cannot resume on %s: %s", queue->gpu->label,
 			    kfd_error());
 	record->is_suspended = false;
+	if (are_doorbells_followed)
+		wake_listener();
 	return HSA_STATUS_SUCCESS;
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/agent/trap_handler.h"
 #include "runtime/base/events.h"
+#include "runtime/inspect/dump.h"
 
 static bool report_running(struct failure *failure, struct queue *queue)
 {
@@ -65,6 +66,7 @@ static void explain_failure(struct failure *failure, const struct agent *gpu, st
 	default:
 		break;
 	}
+	dump_after_failure(failure, gpu, queue);
 }
 
 SUBSCRIBE(.gpu_failed = explain_failure)

@@ -102,37 +102,75 @@ uint64_t wave_pc(const struct wave *wave)
 	return saved_wave_pc(&wave->saved) - (has_aborted ? TRAP_SIZE : 0);
 }
 
-const hsa_kernel_dispatch_packet_t *wave_describe(const struct wave *wave, bool is_debugged,
-						  hsalite_debug_wave *info)
+void wave_describe_registers(const struct wave *wave, hsalite_debug_wave *info)
 {
 	const struct saved_wave *saved = &wave->saved;
-	const struct queue *queue = wave->queue;
-	const hsa_queue_t *ring = &queue->abi->hsa_queue;
-	uint64_t last = hsa_queue_load_write_index_scacquire(ring) - 1;
-	uint32_t slot = saved_wave_get(saved, registers_of(saved)->ring_slot);
 
 	*info = (hsalite_debug_wave){
 		.size = sizeof(*info),
 		.reason = wave_reason(wave),
 		.pc = wave_pc(wave),
 		.exec = saved->lanes == 32 ? saved->exec[0] : read_pair(saved->exec),
-		.gpu = agent_handle(queue->gpu),
-		.queue = ring,
 		.lanes = saved->lanes,
 		.sgprs = saved->sgpr_count,
 		.vgprs = saved->vgpr_count,
 		.agprs = saved->agpr_count,
 		.lds_size = saved->lds_size,
-		.scratch_size = saved->has_scratch ? queue->scratch.wave_size / saved->lanes : 0,
 	};
-	if (slot >= ring->size ||
-	    !(is_debugged || queue->gpu->node->debug_properties & KFD_ALWAYS_RECORDS_LAUNCHES))
-		return NULL;
+}
+
+bool wave_describe_launch(const struct wave *wave, uint32_t ring_size, uint64_t write_index,
+			  hsalite_debug_wave *info)
+{
+	const struct saved_wave *saved = &wave->saved;
+	uint32_t slot = saved_wave_get(saved, registers_of(saved)->ring_slot);
+	uint64_t last = write_index - 1;
+
+	if (slot >= ring_size)
+		return false;
 	info->knows_dispatch = true;
-	info->dispatch = last - (last - slot) % ring->size;
+	info->dispatch = last - (last - slot) % ring_size;
 	saved_wave_group(saved, info->group);
 	info->index_in_group = saved_wave_get(saved, registers_of(saved)->wave_in_group);
-	return &queue_slot(queue, slot)->dispatch;
+	return true;
+}
+
+const hsa_kernel_dispatch_packet_t *wave_describe(const struct wave *wave, bool is_debugged,
+						  hsalite_debug_wave *info)
+{
+	const struct queue *queue = wave->queue;
+	const struct kfd_device *device = queue->gpu->device;
+	const hsa_queue_t *ring = &queue->abi->hsa_queue;
+
+	wave_describe_registers(wave, info);
+	info->gpu = agent_handle(queue->gpu);
+	info->queue = ring;
+	info->scratch_size = wave->saved.has_scratch ? queue->scratch.wave_size / info->lanes : 0;
+	info->lds_aperture = device->lds_aperture;
+	info->scratch_aperture = device->scratch_aperture;
+	info->processor = device->processor->name;
+	if (!(is_debugged || device->node->debug_properties & KFD_ALWAYS_RECORDS_LAUNCHES) ||
+	    !wave_describe_launch(wave, ring->size, hsa_queue_load_write_index_scacquire(ring),
+				  info))
+		return NULL;
+	return &queue_slot(queue, info->dispatch)->dispatch;
+}
+
+int wave_compare_places(const hsalite_debug_wave *first, const hsalite_debug_wave *second)
+{
+	const uint64_t keys[][2] = {
+		{ first->queue->id, second->queue->id },
+		{ first->dispatch, second->dispatch },
+		{ first->group[2], second->group[2] },
+		{ first->group[1], second->group[1] },
+		{ first->group[0], second->group[0] },
+		{ first->index_in_group, second->index_in_group },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (keys[i][0] != keys[i][1])
+			return keys[i][0] < keys[i][1] ? -1 : 1;
+	return 0;
 }
 
 char *wave_scratch(const struct wave *wave)

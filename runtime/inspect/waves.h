@@ -32,13 +32,27 @@ hsalite_stop_reason wave_reason(const struct wave *wave);
 uint64_t wave_pc(const struct wave *wave);
 
 /*
- * Fills in all but the id, the point and the kernel's entry. Returns the wave's packet, or NULL if
- * that is not known. Outside debug mode, a later packet may have taken its slot.
+ * Fills in all but the id, the point, the packet and its kernel's entry. Returns the packet, or
+ * NULL if that is not known. Outside debug mode, a later packet may have taken its slot.
  */
 const hsa_kernel_dispatch_packet_t *wave_describe(const struct wave *wave, bool is_debugged,
 						  hsalite_debug_wave *info);
 
+/* Two parts of that, which need no queue. The second returns whether the wave names a slot. */
+void wave_describe_registers(const struct wave *wave, hsalite_debug_wave *info);
+bool wave_describe_launch(const struct wave *wave, uint32_t ring_size, uint64_t write_index,
+			  hsalite_debug_wave *info);
+
+/* For qsort(): by queue and dispatch, and then in the order of the grid. */
+int wave_compare_places(const hsalite_debug_wave *first, const hsalite_debug_wave *second);
+
 /* Where the wave's scratch begins: its lanes' first words, then their second, and so on. */
 char *wave_scratch(const struct wave *wave);
+
+/* How far from there a lane's byte lies. */
+static inline uint64_t scratch_offset(uint32_t lanes, uint32_t lane, uint64_t address)
+{
+	return (address / 4 * lanes + lane) * 4 + address % 4;
+}
 
 #endif

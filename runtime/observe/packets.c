@@ -2,6 +2,8 @@
  * Reads the dispatches in a ring when its doorbell is rung. That is the one point which every
  * launch passes, whether launch.h, HIP or the program itself has written the packet.
  */
+#include "runtime/observe/packets.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +12,6 @@
 #include "runtime/base/api.h"
 #include "runtime/base/events.h"
 #include "runtime/code/places.h"
-#include "runtime/queue/queue.h"
 
 /* How far a queue's ring has been read. */
 struct cursor {
@@ -69,21 +70,26 @@ static bool is_written(const hsa_queue_t *ring, const union aql_packet *slot, ui
 	return type != HSA_PACKET_TYPE_INVALID || index < hsa_queue_load_read_index_scacquire(ring);
 }
 
+const union aql_packet *next_written_packet(const struct queue *queue, uint64_t *index)
+{
+	const hsa_queue_t *ring = &queue->abi->hsa_queue;
+	uint64_t end = hsa_queue_load_write_index_scacquire(ring);
+
+	*index = max(*index, end - min(end, ring->size));
+
+	const union aql_packet *slot = queue_slot(queue, *index);
+
+	return *index < end && is_written(ring, slot, *index) ? slot : NULL;
+}
+
 static void read_new_packets(const hsa_queue_t *ring)
 {
 	lock_acquire(&lock);
 	struct cursor *cursor = registry_find(&cursors, (uintptr_t)ring);
-	uint64_t end = hsa_queue_load_write_index_scacquire(ring);
 
-	if (cursor)
-		cursor->index = max(cursor->index, end - min(end, ring->size));
-	for (; cursor && cursor->index < end; cursor->index++) {
-		const union aql_packet *slot = queue_slot(cursor->queue, cursor->index);
-
-		if (!is_written(ring, slot, cursor->index))
-			break;
+	for (const union aql_packet *slot;
+	     cursor && (slot = next_written_packet(cursor->queue, &cursor->index)); cursor->index++)
 		report_dispatch(cursor->queue, &slot->dispatch, cursor->index);
-	}
 	lock_release(&lock);
 }
 

@@ -15,8 +15,6 @@
 #include "runtime/signal/service_thread.h"
 #include "runtime/signal/wait.h"
 
-#define TMPRING_WAVE_SIZE_SHIFT 12
-#define TMPRING_MAX_WAVES 4095
 #define SHARE_OF_VRAM 8 /* beyond one part in so many, fewer waves run at once */
 
 /*

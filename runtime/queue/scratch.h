@@ -19,6 +19,10 @@
 #define NEEDS_WAVE32_SCRATCH (1U << 10)
 #define SCRATCH_REASONS (NEEDS_WAVE64_SCRATCH | RETURNS_SCRATCH | NEEDS_WAVE32_SCRATCH)
 
+/* The two fields of an amd_queue_t's compute_tmpring_size. The same file. */
+#define TMPRING_WAVE_SIZE_SHIFT 12
+#define TMPRING_MAX_WAVES 4095
+
 struct agent;
 struct queue;
 

@@ -20,7 +20,7 @@ static inline void wake_sleepers(struct signal *signal)
 
 static void ring_doorbell(const struct signal *doorbell, uint64_t index)
 {
-	if (is_observed())
+	if (is_observed() || are_doorbells_followed)
 		ANNOUNCE(doorbell_ringing, &doorbell->abi.queue_ptr->hsa_queue);
 	kfd_ring_doorbell(doorbell->abi.hardware_doorbell_ptr, index);
 }

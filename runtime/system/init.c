@@ -75,7 +75,9 @@ static hsa_status_t runtime_start(void)
 	log_step("the driver %s on the exceptions of waves",
 		 kfd_reports_exceptions(visible_devices()) ? "passes" : "does not pass");
 	faults_start();
-	return wait_start();
+	TRY(wait_start());
+	ANNOUNCE(runtime_started);
+	return HSA_STATUS_SUCCESS;
 }
 
 static void runtime_stop(void)

@@ -160,6 +160,7 @@ static int doctor(char **words)
 	/* Only the launches are logged, and into the report. */
 	unsetenv("HSALITE_LOG");
 	unsetenv("HSALITE_TRACE");
+	unsetenv("HSALITE_CORE");
 
 	size_t count = examine_machine(), working = 0;
 
