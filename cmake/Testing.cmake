@@ -188,7 +188,8 @@ function(hsalite_host_test name)
   _hsalite_suite_prefix(prefix)
   add_test(NAME ${prefix}${name} COMMAND ${arg_COMMAND})
   set(environment HSALITE_TEST_BIN=${HSALITE_BIN} HSALITE_TEST_KERNELS=${HSALITE_KERNEL_DIR}
-    HSALITE_TEST_LLVM=${HSALITE_LLVM})
+    HSALITE_TEST_LLVM=${HSALITE_LLVM}
+    HSA_DISABLE_COREDUMP_ON_EXCEPTION=1) # or `ulimit -c` would decide what a trap leaves behind
   set_tests_properties(${prefix}${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
 

@@ -21,6 +21,8 @@ debug_test(session)
 debug_test(state)
 debug_test(control)
 debug_test(exceptions)
+debug_test(dispatches)
+debug_test(lanes)
 debug_test(two_gpus SIMULATOR --gpu <target> --gpu <target>)
 
 foreach(name state control)
@@ -30,15 +32,17 @@ endforeach()
 # Interrupts that come late meet a session that has ended.
 hsalite_gpu_test(session/late-interrupts COMMAND $<TARGET_FILE:debug-session>
   SIMULATOR --vary wakeups NO_PROFILES)
+hsalite_gpu_test(dispatches/late-index COMMAND $<TARGET_FILE:debug-dispatches>
+  SIMULATOR --vary late-index TARGETS gfx906 NO_PROFILES)
 # The other families of trap handlers are not left to the sample of the matrix.
 if("gfx942" IN_LIST HSALITE_TARGETS)
-  foreach(name state control exceptions)
+  foreach(name state control exceptions lanes)
     hsalite_gpu_test(${name}/families COMMAND $<TARGET_FILE:debug-${name}>
       TARGETS gfx942 gfx1030 gfx1201 NO_PROFILES UNSAFE_ON_HARDWARE)
   endforeach()
 endif()
 
-hsalite_threaded_tests("^(session|control|exceptions|two_gpus)/")
+hsalite_threaded_tests("^(session|control|exceptions|dispatches|two_gpus)/")
 hsalite_quick_tests("^(session|control|state)/gfx" debug-session debug-control debug-state)
 
 # The samples
@@ -52,7 +56,7 @@ hsalite_gpu_test(samples COMMAND $<TARGET_FILE:debug-samples> ${PROJECT_BINARY_D
 
 # Programs in the standard API, which run on hsalite and, as the control, on AMD's runtime
 
-foreach(name outside loads)
+foreach(name outside loads crash)
   hsalite_test_program(debug-${name} ${name}.c LIBRARIES test-support hsa-runtime64 ${CMAKE_DL_LIBS})
   # A RUNPATH yields to LD_LIBRARY_PATH; an RPATH would not.
   target_link_options(debug-${name} PRIVATE LINKER:--enable-new-dtags)
@@ -61,6 +65,21 @@ endforeach()
 set(embedded ${HSALITE_KERNEL_DIR}/gfx1102/debug-waves.co)
 set_source_files_properties(loads.c PROPERTIES OBJECT_DEPENDS ${embedded}
   COMPILE_DEFINITIONS EMBEDDED_FILE="${embedded}")
+
+# Core files. Each family saves its waves in its own way, and gfx90a records less outside debug mode.
+set(families ${HSALITE_MAIN_TARGETS})
+set(amds_runtime)
+if(HSALITE_WITH_PEERS)
+  list(APPEND families gfx908 gfx90a gfx942 gfx1030 gfx1201)
+  set(amds_runtime ${HSALITE_PEERS}/lib)
+endif()
+if(HSALITE_TEST_LEVEL STREQUAL "full")
+  set(families ${HSALITE_TARGETS})
+endif()
+hsalite_test_program(debug-cores cores.c LIBRARIES debug-rig runtime-fixture test-support hsalite)
+add_dependencies(debug-cores debug-crash)
+hsalite_gpu_test(cores COMMAND $<TARGET_FILE:debug-cores> $<TARGET_FILE:debug-crash> ${amds_runtime}
+  TARGETS ${families} NO_PROFILES NOT_IN linux-6.1 UNSAFE_ON_HARDWARE)
 
 function(outside_tests runtime libraries)
   set(environment HSALITE_TEST_RUNTIME=${runtime} LD_LIBRARY_PATH=${libraries})

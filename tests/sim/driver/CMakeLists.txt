@@ -43,7 +43,7 @@ if(HSALITE_WITH_PEERS)
   add_dependencies(rocr-core-dump kernel-raw hsalite-sim)
   hsalite_gpu_test(rocr-core-dump COMMAND $<TARGET_FILE:rocr-core-dump>
     TARGETS gfx900 gfx906 gfx942 NO_PROFILES UNSAFE_ON_HARDWARE
-    ENVIRONMENT HSALITE_TEST_RUNTIME=rocr)
+    ENVIRONMENT HSALITE_TEST_RUNTIME=rocr HSA_DISABLE_COREDUMP_ON_EXCEPTION=0)
 endif()
 
 hsalite_unsanitized_tests(. "they are about the simulator")

@@ -38,7 +38,7 @@ target_link_libraries(fuzz-libfuzzer PRIVATE loader-test-support)
 add_library(fuzz-mutations OBJECT mutations.c)
 target_link_libraries(fuzz-mutations PRIVATE loader-test-support)
 
-foreach(target code_object metadata bundle compressed printf topology saved_waves npy cxx_name)
+foreach(target code_object metadata bundle compressed printf topology saved_waves npy cxx_name core)
   hsalite_test_program(fuzz-${target} ${target}.c LIBRARIES loader-test-support fuzz-library)
   if(HSALITE_LIBFUZZER)
     target_link_libraries(fuzz-${target} PRIVATE fuzz-libfuzzer -fsanitize=fuzzer)

@@ -66,13 +66,15 @@ bool __wrap_saved_waves_visit(const struct save_format *format, void *part, size
 	return __real_saved_waves_visit(format, part, size, visit, context);
 }
 
-static void wait_for_a_stop(hsalite_debug *session)
+/* The resume passes the trap on to the runtime, which may then write a core file. */
+static void pass_on_a_stop(hsalite_debug *session)
 {
 	hsalite_debug_event event = { .size = sizeof(event) };
 
 	while (!hsalite_debug_wait(session, HSALITE_FOREVER, &event) &&
 	       event.kind != HSALITE_EVENT_WAVE_STOPPED)
 		continue;
+	hsalite_debug_resume(session);
 }
 
 /* A work-group of two waves, or of three, so that they share their LDS. */
@@ -91,8 +93,8 @@ static bool run(const char *path)
 			   !hsalite_launch(kernel, &options, NULL, 0);
 
 	if (is_launched && session)
-		wait_for_a_stop(session);
-	else if (is_launched)
+		pass_on_a_stop(session);
+	if (is_launched)
 		hsalite_wait(gpu, HSALITE_FOREVER);
 	else
 		fprintf(stderr, "fuzz-capture: %s\n", hsalite_last_error());
