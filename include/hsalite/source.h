@@ -70,7 +70,10 @@ hsalite_line hsalite_lines_at(hsalite_lines *lines, uint64_t address);
 hsa_status_t hsalite_lines_find(hsalite_lines *lines, const char *file, uint32_t *number,
 				const uint64_t **addresses, size_t *count);
 
-/* Where the function at `entry` has its first line after the prologue; failing that, `entry`. */
+/*
+ * From where on the function at `entry` has its arguments in their places: its first line after the
+ * prologue. It is `entry` in optimised code, and in code without lines.
+ */
 uint64_t hsalite_lines_skip_prologue(hsalite_lines *lines, uint64_t entry);
 
 typedef struct {
@@ -107,14 +110,13 @@ typedef struct {
 	hsalite_line line;    /* in a caller, that of the call */
 	/* Tells one inlined copy of a function from another. It is 0 in a frame of a real call. */
 	uint64_t inlined_copy;
-	bool is_toolchain; /* it has no line, or one in the headers of the compiler or of HIP */
+	bool is_toolchain; /* it has no source, or that is a header of the compiler or of HIP */
 } hsalite_frame;
 
 typedef struct {
 	uint32_t size; /* set it to sizeof(hsalite_backtrace) */
 	uint32_t count;
-	/* From the inside out. They last until the next backtrace, or until their code is unloaded.
-	 */
+	/* From the inside out. They last until the next backtrace, or their code's unloading. */
 	const hsalite_frame *const *frames;
 	uint32_t first_of_user; /* the innermost frame that is not the toolchain's, or else 0 */
 	const char *cut_short;	/* why the last frame is not the kernel's, or NULL */
@@ -185,7 +187,10 @@ hsa_status_t hsalite_source_evaluate(hsalite_source *source, const hsalite_scope
 hsa_status_t hsalite_source_test(hsalite_source *source, const hsalite_scope *scope, uint64_t lanes,
 				 const char *condition, uint64_t *met);
 
-/* Checks the syntax, names and types of a condition for an address in code. It needs no wave. */
+/*
+ * Checks the syntax, names and types of a condition for an address in code. It needs no wave. Where
+ * functions are inlined, the condition must suit one of their frames.
+ */
 hsa_status_t hsalite_source_check(hsalite_source *source, uint64_t address, const char *condition);
 
 /*
@@ -197,7 +202,7 @@ hsa_status_t hsalite_source_assign(hsalite_source *source, const hsalite_scope *
 
 /*
  * What the function at `entry` has returned, for a wave that stands just after the call. Fails with
- * HSALITE_STATUS_OPTIMISED_OUT unless it returns a number or a pointer that is known.
+ * HSALITE_STATUS_OPTIMISED_OUT unless it is not optimised and returns a number or a pointer.
  */
 hsa_status_t hsalite_source_returned(hsalite_source *source, const hsalite_scope *scope,
 				     uint64_t entry, char format, hsalite_value *value);
