@@ -21,7 +21,7 @@ PAGE = Path("docs/reference.md")
 SCRIPT = "scripts/generate-reference.py"
 
 # The order in which a new user needs them. Other headers follow by name.
-FIRST_HEADERS = ["launch.h", "services.h", "runtime.h", "debug.h"]
+FIRST_HEADERS = ["launch.h", "services.h", "runtime.h", "debug.h", "source.h"]
 
 INTRODUCTION = f"""\
 # Reference

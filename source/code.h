@@ -24,7 +24,7 @@ struct code {
 	const struct move_opcodes *opcodes;
 	struct pool pool;
 	struct map functions; /* by offset */
-	struct map sites; /* by loaded address */
+	struct map sites;     /* by loaded address */
 };
 
 /* Where a function keeps the value that a register had in its caller. */
@@ -36,9 +36,9 @@ struct keeping {
 		KEPT_IN_SCRATCH,
 		KEPT_NOWHERE,
 	} kind;
-	uint32_t holder; /* a register; for scratch, the frame or the stack pointer */
-	int32_t addend;	 /* to that pointer, in its own unit */
-	int32_t number;	 /* the lane, or the offset in a lane's bytes */
+	uint32_t holder;    /* a register; for scratch, the frame or the stack pointer */
+	int32_t addend;	    /* to that pointer, in its own unit */
+	int32_t number;	    /* the lane, or the offset in a lane's bytes */
 	bool has_all_lanes; /* and not only those that were active at the call */
 };
 

@@ -57,8 +57,9 @@ static void enter_scope(struct request *request)
 		if (context->level < context->site->levels.count)
 			return;
 		if (!stack_unwind(stack))
-			refuse_as(HSA_STATUS_ERROR_INVALID_INDEX, "there is no frame %u: the wave has %zu",
-				  request->scope->frame, frames_before);
+			refuse_as(HSA_STATUS_ERROR_INVALID_INDEX,
+				  "there is no frame %u: the wave has %zu", request->scope->frame,
+				  frames_before);
 	}
 }
 
@@ -145,7 +146,8 @@ static void evaluate(void *data)
 hsa_status_t hsalite_source_evaluate(hsalite_source *source, const hsalite_scope *scope,
 				     const char *expression, char format, hsalite_value *value)
 {
-	return attempt(evaluate, &(struct request){ source, scope, expression, format, .value = value });
+	return attempt(evaluate,
+		       &(struct request){ source, scope, expression, format, .value = value });
 }
 
 /* Listing variables */
@@ -181,7 +183,9 @@ static void list_variable(void *data)
 			  "there is no variable of index %" PRIu64 ": the frame has %zu",
 			  request->number, level->variables.count);
 
-	struct listing listing = { request, level->variables.items[request->number], { .type = "" } };
+	struct listing listing = { request,
+				   level->variables.items[request->number],
+				   { .type = "" } };
 
 	if (attempt(describe_variable, &listing) != HSA_STATUS_SUCCESS)
 		listing.result.text = pool_text(context->pool, "<%s>", hsalite_source_error());
@@ -284,7 +288,8 @@ static uint64_t bits_for_raw(struct context *context, struct value target, struc
 	uint64_t size = target.type->size;
 
 	if (source.type->kind == HSALITE_TYPE_FLOAT && size >= sizeof(float))
-		source = apply_cast(context, size == sizeof(float) ? &type_float : &type_double, source);
+		source = apply_cast(context, size == sizeof(float) ? &type_float : &type_double,
+				    source);
 	else if (source.type->kind == HSALITE_TYPE_FLOAT || !type_is_scalar(source.type))
 		source = apply_cast(context, type_integer(sizeof(uint64_t), true), source);
 
@@ -323,10 +328,10 @@ static bool is_same_place(struct value left, struct value right)
 	if (!value_piece(left, &a) || !value_piece(right, &b) || a.kind != b.kind ||
 	    a.number != b.number || a.space != b.space || a.register_kind != b.register_kind)
 		return false;
-	return a.lane == b.lane || (a.kind == PIECE_MEMORY
-					    ? a.space != HSALITE_SPACE_SCRATCH
-					    : a.register_kind != HSALITE_REGISTER_VGPR &&
-						      a.register_kind != HSALITE_REGISTER_AGPR);
+	return a.lane == b.lane ||
+	       (a.kind == PIECE_MEMORY ? a.space != HSALITE_SPACE_SCRATCH
+				       : a.register_kind != HSALITE_REGISTER_VGPR &&
+						 a.register_kind != HSALITE_REGISTER_AGPR);
 }
 
 static void assign(void *data)
@@ -382,9 +387,10 @@ static void find_returned(void *data)
 
 	if (!function || !type_is_scalar(type) || scope_is_optimised(function) ||
 	    !(context_wave(context)->exec >> context->lane & 1))
-		refuse_as(HSALITE_STATUS_OPTIMISED_OUT,
-			  "the returned value is not known. That takes an active lane, and a function "
-			  "built with -O0 -g that returns a number or a pointer");
+		refuse_as(
+			HSALITE_STATUS_OPTIMISED_OUT,
+			"the returned value is not known. That takes an active lane, and a function "
+			"built with -O0 -g that returns a number or a pointer");
 
 	struct piece words[2];
 

@@ -56,8 +56,9 @@ void answer_sized(void *theirs, const void *ours, size_t size, const char *name)
 	REQUIRE_POINTER(theirs, name);
 	memcpy(&their_size, theirs, sizeof(their_size));
 	if (their_size <= sizeof(their_size))
-		refuse("`%s` has a size of %u. Set its first member to the size of the struct", name,
-		       their_size);
-	memcpy(theirs, ours, their_size < size ? their_size : size);
+		refuse("`%s` has a size of %u. Set its first member to the size of the struct",
+		       name, their_size);
+	their_size = their_size < size ? their_size : (uint32_t)size;
+	memcpy(theirs, ours, their_size);
 	memcpy(theirs, &their_size, sizeof(their_size));
 }

@@ -26,7 +26,8 @@ PRINTF_LIKE(2) _Noreturn void refuse_as(hsa_status_t status, const char *format,
 void require(hsa_status_t status);
 
 #define REQUIRE_POINTER(pointer, name) \
-	((pointer) ? (void)0 : refuse("the argument `%s` is NULL. It must point to something", name))
+	((pointer) ? (void)0           \
+		   : refuse("the argument `%s` is NULL. It must point to something", name))
 
 /* Writes as much of a struct that begins with its size as the program has. */
 void answer_sized(void *theirs, const void *ours, size_t size, const char *name);

@@ -53,7 +53,8 @@ static void put_real(struct writer *writer, const struct type *type, uint64_t bi
 }
 
 /* A format shows the bits, whatever the type. */
-static void put_in_format(struct writer *writer, const struct type *type, uint64_t bits, char format)
+static void put_in_format(struct writer *writer, const struct type *type, uint64_t bits,
+			  char format)
 {
 	unsigned width = 8 * (unsigned)type->size, unused = 64 - width;
 
@@ -201,8 +202,9 @@ static uint64_t count_repeats(struct writer *writer, struct value array, uint64_
 	     count += is_equal) {
 		writer->shown = shown_before;
 		put_value(writer, value_element(array, first + count), depth);
-		is_equal = !is_full(writer) && writer->text.count - end == end - start &&
-			   !memcmp(writer->text.items + start, writer->text.items + end, end - start);
+		is_equal =
+			!is_full(writer) && writer->text.count - end == end - start &&
+			!memcmp(writer->text.items + start, writer->text.items + end, end - start);
 		writer->text.count = end;
 	}
 	writer->shown = shown;
@@ -230,9 +232,10 @@ static void put_array(struct writer *writer, struct value array, int depth)
 
 		put_value(writer, value_element(array, i), depth);
 
-		uint64_t repeats = count - i < LEAST_REPEATS
-					   ? 1
-					   : 1 + count_repeats(writer, array, i + 1, start, shown, depth);
+		uint64_t repeats =
+			count - i < LEAST_REPEATS
+				? 1
+				: 1 + count_repeats(writer, array, i + 1, start, shown, depth);
 
 		if (repeats >= LEAST_REPEATS) {
 			put_formatted(writer, " <repeats %" PRIu64 " times>", repeats);

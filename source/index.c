@@ -96,7 +96,7 @@ hsalite_line line_of_call(hsalite_lines *lines, const struct scope *inlined)
 bool is_toolchain_file(const char *path)
 {
 	static const char *const folders[] = { "/usr/include/", "/include/hip/", "/include/c++/",
-					       "/lib/clang/", "/hsalite/cc/", "/cc/include/" };
+					       "/lib/clang/",	"/hsalite/cc/",	 "/cc/include/" };
 
 	for (size_t i = 0; i < COUNT_OF(folders); i++)
 		if (strstr(path, folders[i]))
@@ -332,7 +332,8 @@ void index_build(hsalite_lines *lines)
 
 	for (Dwarf_CU *cursor = NULL; next_unit(lines, &cursor, &unit);)
 		if (unit.addr)
-			walk_children(lines, &(struct surroundings){ .parent = unit, .container = "" });
+			walk_children(lines,
+				      &(struct surroundings){ .parent = unit, .container = "" });
 	if (lines->ranges.count)
 		qsort(lines->ranges.items, lines->ranges.count, sizeof(struct function_range),
 		      compare_ranges);

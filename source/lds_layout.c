@@ -1,8 +1,8 @@
 /*
  * Works out where a kernel has its __shared__ variables. DWARF does not say: clang 19 gives them
  * all the address 0, and clang 22 gives none. But LLVM lays them out by fixed rules
- * (AMDGPULowerModuleLDSPass.cpp, Support/OptimizedStructLayout.cpp), and the kernel's descriptor has
- * the size of the result.
+ * (AMDGPULowerModuleLDSPass.cpp, Support/OptimizedStructLayout.cpp), and the kernel's descriptor
+ * has the size of the result.
  *
  * What is open is which variables the kernel has, and which of those lie in the block that several
  * kernels have in common. So every choice is tried, and an address counts only if all choices that
@@ -75,7 +75,8 @@ bool is_unplaced_shared(Dwarf_Die variable)
 	Dwarf_Op *ops;
 	size_t count;
 
-	/* With no location, only LLVM's order of attributes tells a static variable from a local. */
+	/* With no location, only LLVM's order of attributes tells a static variable from a local.
+	 */
 	dwarf_getattrs(&variable, note_first_of_two, &first, 0);
 	if (first != DW_AT_type || !dwarf_hasattr(&variable, DW_AT_name) ||
 	    dwarf_hasattr(&variable, DW_AT_artificial))
@@ -164,8 +165,9 @@ static void list_variables(struct layout_search *search)
 	for (size_t i = 0; i < lines->shared.count; i++) {
 		struct shared_variable shared = lines->shared.items[i];
 		const struct code_symbol *owner =
-			shared.function.addr ? kernel_of(search->code, shared.function, &search->pool)
-					     : NULL;
+			shared.function.addr
+				? kernel_of(search->code, shared.function, &search->pool)
+				: NULL;
 
 		if (owner && owner != search->kernel->kernel)
 			continue;
@@ -209,7 +211,8 @@ static uint64_t lay_out_block(struct layout_search *search, enum block block, ui
 			struct lds_variable *next = &search->variables.items[i];
 
 			if (next->block == block && !next->is_placed &&
-			    (!best || align_up(end, next->alignment) < align_up(end, best->alignment)))
+			    (!best ||
+			     align_up(end, next->alignment) < align_up(end, best->alignment)))
 				best = next;
 		}
 		if (!best)

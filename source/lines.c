@@ -1,4 +1,5 @@
-/* The calls that need only a file: from addresses to lines and back, and a function's parameters. */
+/* The calls that need only a file: from addresses to lines and back, and a function's parameters.
+ */
 #include "source/index.h"
 #include "source/types.h"
 
@@ -174,8 +175,8 @@ static void search_line(void *data)
 		    !path_ends_in(statement->line.path, search->file))
 			continue;
 
-		const struct scope *owner =
-			scope_owner(statement->caller ? statement->caller : scope_at(lines, address));
+		const struct scope *owner = scope_owner(
+			statement->caller ? statement->caller : scope_at(lines, address));
 		uint64_t *first = map_find(&owners, (uintptr_t)owner);
 
 		/* The arguments are not in their places before. */

@@ -11,14 +11,19 @@
 #define SPACE_PRIVATE 1
 #define SPACE_LOCAL 2
 
-/* LLVM, AMDGPUUsage.rst, "DWARF Register Mapping". Vector registers come once for each wave size. */
+/* LLVM, AMDGPUUsage.rst, "DWARF Register Mapping". Vector registers come once for each wave size.
+ */
 static bool register_from_dwarf(uint64_t dwarf, uint32_t *number)
 {
 	static const struct {
 		uint32_t dwarf, count, first;
 	} runs[] = {
-		{ 32, 64, 0 },		   { 1088, SGPR_COUNT - 64, 64 }, { 1536, 256, FIRST_VGPR },
-		{ 2048, 256, FIRST_AGPR }, { 2560, 256, FIRST_VGPR },	  { 3072, 256, FIRST_AGPR },
+		{ 32, 64, 0 },
+		{ 1088, SGPR_COUNT - 64, 64 },
+		{ 1536, 256, FIRST_VGPR },
+		{ 2048, 256, FIRST_AGPR },
+		{ 2560, 256, FIRST_VGPR },
+		{ 3072, 256, FIRST_AGPR },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(runs); i++) {
@@ -34,7 +39,8 @@ struct location {
 	struct code *code;
 	const struct type *type;
 	Dwarf_Attribute attribute;
-	bool outlasts_call; /* in a caller: its registers are not among those that the call clobbers */
+	bool outlasts_call; /* in a caller: its registers are not among those that the call clobbers
+			     */
 	bool is_whole;	    /* it is not in pieces */
 };
 
@@ -121,7 +127,8 @@ static bool push_frame_base(const struct location *location, struct machine *mac
 
 	if (!site->function->kernel &&
 	    (dwarf_getlocation(dwarf_attr(&die, DW_AT_frame_base, &attribute), &ops, &count) ||
-	     count != 1 || ops[0].atom != DW_OP_regx || !register_from_dwarf(ops[0].number, &pointer) ||
+	     count != 1 || ops[0].atom != DW_OP_regx ||
+	     !register_from_dwarf(ops[0].number, &pointer) ||
 	     (pointer != FRAME_POINTER && pointer != STACK_POINTER)))
 		return false;
 	return push_frame(location, machine, pointer, offset);
@@ -158,7 +165,8 @@ static bool push_address(struct location *location, struct machine *machine, Dwa
 	return push(machine, address);
 }
 
-/* These give the right low bits whatever lies above a register's 32. Division and its kin do not. */
+/* These give the right low bits whatever lies above a register's 32. Division and its kin do not.
+ */
 static bool combine(struct machine *machine, uint8_t atom)
 {
 	if (machine->count < 2)

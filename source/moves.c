@@ -45,30 +45,85 @@ struct move_opcodes {
 	{ 0xfffd3000, load, store, { 1, 24, 8 }, { 0, 0, 12 }, { 1, 8, 8 }, { 1, 8, 8 }, { 0 } }
 
 static const struct move_opcodes all_opcodes[] = {
-	{ .prefix = "gfx9", .mov_b32 = 0x00, .mov_b64 = 0x01, .setpc = 0x1d, .swappc = 0x1e,
-	  .or_saveexec = { 0x21, 0x21 }, .xor_saveexec = { 0x22, 0x22 },
-	  .addk = 0x16e, .call = 0x175, .branch = 0x02, .first_conditional = 0x04,
-	  .read_lane = 0xd289, .write_lane = 0xd28a, .has_agprs = true,
+	{ .prefix = "gfx9",
+	  .mov_b32 = 0x00,
+	  .mov_b64 = 0x01,
+	  .setpc = 0x1d,
+	  .swappc = 0x1e,
+	  .or_saveexec = { 0x21, 0x21 },
+	  .xor_saveexec = { 0x22, 0x22 },
+	  .addk = 0x16e,
+	  .call = 0x175,
+	  .branch = 0x02,
+	  .first_conditional = 0x04,
+	  .read_lane = 0xd289,
+	  .write_lane = 0xd28a,
+	  .has_agprs = true,
 	  .spills = { BUFFER(0xe0500000, 0xe0700000),
-		      { 0xfdfce000, 0xdc504000, 0xdc704000, { 1, 16, 7 }, { 0, 0, 13 }, { 1, 24, 8 },
-			{ 1, 8, 8 }, { 1, 23, 1 } } } },
-	{ .prefix = "gfx10", .mov_b32 = 0x03, .mov_b64 = 0x04, .setpc = 0x20, .swappc = 0x21,
-	  .or_saveexec = { 0x3d, 0x25 }, .xor_saveexec = { 0x3e, 0x26 },
-	  .addk = 0x16f, .call = 0x176, .branch = 0x02, .first_conditional = 0x04,
-	  .read_lane = 0xd760, .write_lane = 0xd761,
+		      { 0xfdfce000,
+			0xdc504000,
+			0xdc704000,
+			{ 1, 16, 7 },
+			{ 0, 0, 13 },
+			{ 1, 24, 8 },
+			{ 1, 8, 8 },
+			{ 1, 23, 1 } } } },
+	{ .prefix = "gfx10",
+	  .mov_b32 = 0x03,
+	  .mov_b64 = 0x04,
+	  .setpc = 0x20,
+	  .swappc = 0x21,
+	  .or_saveexec = { 0x3d, 0x25 },
+	  .xor_saveexec = { 0x3e, 0x26 },
+	  .addk = 0x16f,
+	  .call = 0x176,
+	  .branch = 0x02,
+	  .first_conditional = 0x04,
+	  .read_lane = 0xd760,
+	  .write_lane = 0xd761,
 	  .spills = { BUFFER(0xe0300000, 0xe0700000) } },
-	{ .prefix = "gfx11", .mov_b32 = 0x00, .mov_b64 = 0x01, .setpc = 0x48, .swappc = 0x49,
-	  .or_saveexec = { 0x22, 0x23 }, .xor_saveexec = { 0x24, 0x25 },
-	  .addk = 0x16f, .call = 0x174, .branch = 0x20, .first_conditional = 0x21,
-	  .read_lane = 0xd760, .write_lane = 0xd761,
-	  .spills = { { 0xffff0000, 0xdc510000, 0xdc690000, { 1, 16, 7 }, { 0, 0, 13 }, { 1, 24, 8 },
-			{ 1, 8, 8 }, { 1, 23, 1 } } } },
-	{ .prefix = "gfx12", .mov_b32 = 0x00, .mov_b64 = 0x01, .setpc = 0x48, .swappc = 0x49,
-	  .or_saveexec = { 0x22, 0x23 }, .xor_saveexec = { 0x24, 0x25 },
-	  .addk = 0x16f, .call = 0x174, .branch = 0x20, .first_conditional = 0x21,
-	  .read_lane = 0xd760, .write_lane = 0xd761,
-	  .spills = { { 0xffffc000, 0xed050000, 0xed068000, { 0, 0, 7 }, { 2, 8, 24 }, { 1, 0, 8 },
-			{ 1, 23, 8 }, { 1, 17, 1 } } } },
+	{ .prefix = "gfx11",
+	  .mov_b32 = 0x00,
+	  .mov_b64 = 0x01,
+	  .setpc = 0x48,
+	  .swappc = 0x49,
+	  .or_saveexec = { 0x22, 0x23 },
+	  .xor_saveexec = { 0x24, 0x25 },
+	  .addk = 0x16f,
+	  .call = 0x174,
+	  .branch = 0x20,
+	  .first_conditional = 0x21,
+	  .read_lane = 0xd760,
+	  .write_lane = 0xd761,
+	  .spills = { { 0xffff0000,
+			0xdc510000,
+			0xdc690000,
+			{ 1, 16, 7 },
+			{ 0, 0, 13 },
+			{ 1, 24, 8 },
+			{ 1, 8, 8 },
+			{ 1, 23, 1 } } } },
+	{ .prefix = "gfx12",
+	  .mov_b32 = 0x00,
+	  .mov_b64 = 0x01,
+	  .setpc = 0x48,
+	  .swappc = 0x49,
+	  .or_saveexec = { 0x22, 0x23 },
+	  .xor_saveexec = { 0x24, 0x25 },
+	  .addk = 0x16f,
+	  .call = 0x174,
+	  .branch = 0x20,
+	  .first_conditional = 0x21,
+	  .read_lane = 0xd760,
+	  .write_lane = 0xd761,
+	  .spills = { { 0xffffc000,
+			0xed050000,
+			0xed068000,
+			{ 0, 0, 7 },
+			{ 2, 8, 24 },
+			{ 1, 0, 8 },
+			{ 1, 23, 8 },
+			{ 1, 17, 1 } } } },
 };
 
 const struct move_opcodes *move_opcodes_of(const char *processor)
@@ -152,15 +207,16 @@ static struct move decode_spill(const struct spill_format *format, const uint32_
 		return (struct move){ MOVE_LOAD, FIRST_VGPR + field_of(words, format->loaded), base,
 				      offset };
 	if (opcode == format->store)
-		return (struct move){ MOVE_STORE, base, FIRST_VGPR + field_of(words, format->stored),
-				      offset };
+		return (struct move){ MOVE_STORE, base,
+				      FIRST_VGPR + field_of(words, format->stored), offset };
 	return (struct move){ .kind = MOVE_NONE };
 }
 
 struct move move_decode(const struct move_opcodes *opcodes,
 			const uint32_t words[MAX_INSTRUCTION_WORDS])
 {
-	uint32_t opcode = words[0] >> 16, to = bits_of(words[0], 0, 8), from = bits_of(words[1], 0, 9);
+	uint32_t opcode = words[0] >> 16, to = bits_of(words[0], 0, 8),
+		 from = bits_of(words[1], 0, 9);
 	int32_t lane = (int32_t)bits_of(words[1], 9, 9) - ZERO;
 	bool is_lane = lane >= 0 && lane < 64;
 
@@ -176,7 +232,8 @@ struct move move_decode(const struct move_opcodes *opcodes,
 	if (opcodes->has_agprs && opcode == ACCVGPR_WRITE)
 		return (struct move){ MOVE_COPY, FIRST_AGPR + to, from, 0 };
 	if (opcodes->has_agprs && opcode == ACCVGPR_READ)
-		return (struct move){ MOVE_COPY, FIRST_VGPR + to, FIRST_AGPR + from % FIRST_VGPR, 0 };
+		return (struct move){ MOVE_COPY, FIRST_VGPR + to, FIRST_AGPR + from % FIRST_VGPR,
+				      0 };
 
 	struct move move = decode_spill(&opcodes->spills[0], words);
 

@@ -14,10 +14,12 @@ static void add_variables(struct pool *pool, struct level *level, Dwarf_Die scop
 		if (dwarf_tag(&child) != tag || !*die_name(child))
 			continue;
 		LIST_ADD(pool, level->variables, child);
-		if (dwarf_formref_die(dwarf_attr(&child, DW_AT_abstract_origin, &attribute), &origin))
+		if (dwarf_formref_die(dwarf_attr(&child, DW_AT_abstract_origin, &attribute),
+				      &origin))
 			map_add(pool, &described, (uintptr_t)origin.addr, origin.addr);
 	}
-	/* A copy of a function leaves out its static variables, and those that it has no trace of. */
+	/* A copy of a function leaves out its static variables, and those that it has no trace of.
+	 */
 	if (!dwarf_formref_die(dwarf_attr(&scope, DW_AT_abstract_origin, &attribute), &origin))
 		return;
 	FOR_EACH_CHILD(child, &origin)
@@ -52,7 +54,8 @@ static const Dwarf_Die *find_local(struct context *context, const char *name)
 
 	for (size_t i = 0; level && i < level->variables.count; i++) {
 		const Dwarf_Die *variable =
-			&level->variables.items[(level->argument_count + i) % level->variables.count];
+			&level->variables
+				 .items[(level->argument_count + i) % level->variables.count];
 
 		if (!strcmp(die_name(*variable), name))
 			return variable;
@@ -148,7 +151,8 @@ static bool is_type(Dwarf_Die die)
 static size_t rank_of(const struct context *context, const struct global *global,
 		      const char *qualifiers, size_t length)
 {
-	const struct level *level = context->site ? &context->site->levels.items[context->level] : NULL;
+	const struct level *level =
+		context->site ? &context->site->levels.items[context->level] : NULL;
 	bool is_absolute = length >= 2 && !strncmp(qualifiers, "::", 2);
 	size_t skipped = is_absolute ? 2 : 0, container_length = strlen(global->container);
 
@@ -161,7 +165,8 @@ static size_t rank_of(const struct context *context, const struct global *global
 	    (outer && (is_absolute || global->container[outer - 1] != ':')))
 		return 0;
 
-	bool is_visible = !outer || (level && !strncmp(level->frame.function, global->container, outer));
+	bool is_visible =
+		!outer || (level && !strncmp(level->frame.function, global->container, outer));
 	bool is_in_unit = level && level->scope && level->scope->die.cu == global->die.cu;
 
 	return 1 + is_in_unit + (is_visible ? 2 * (outer + 1) : 0);
@@ -182,7 +187,8 @@ static void match_in(const struct context *context, struct code *code, const cha
 		if (rank > match->rank)
 			*match = (struct match){ &globals[i], code, rank, false };
 		else if (rank && rank == match->rank)
-			match->is_tied |= strcmp(globals[i].container, match->global->container) != 0;
+			match->is_tied |=
+				strcmp(globals[i].container, match->global->container) != 0;
 	}
 }
 
@@ -217,9 +223,9 @@ static const struct type *type_by_size(struct pool *pool, uint64_t size)
 {
 	uint64_t unit = size % WORD_SIZE ? 1 : WORD_SIZE;
 	bool is_number = size == 1 || size == 2 || size == 4 || size == 8;
-	struct type *type = type_copy(pool, is_number ? type_integer(size, true)
-						      : type_array(pool, type_integer(unit, true),
-								   size / unit));
+	struct type *type = type_copy(
+		pool, is_number ? type_integer(size, true)
+				: type_array(pool, type_integer(unit, true), size / unit));
 
 	type->is_raw = true;
 	return type;
@@ -251,11 +257,13 @@ static bool find_symbol(struct context *context, const char *name, struct value 
 		const struct code_function *function = variable ? NULL : function_named(code, name);
 
 		if (variable)
-			*value = value_in_memory(context, type_by_size(context->pool, variable->size),
+			*value = value_in_memory(context,
+						 type_by_size(context->pool, variable->size),
 						 HSALITE_SPACE_GLOBAL, base + variable->offset);
 		else if (function)
 			*value = value_constant(
-				context, type_pointer(context->pool, &type_void, HSALITE_SPACE_GENERIC),
+				context,
+				type_pointer(context->pool, &type_void, HSALITE_SPACE_GENERIC),
 				base + function->offset);
 		if (variable || function)
 			return true;

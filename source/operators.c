@@ -110,8 +110,9 @@ struct value referent(struct context *context, struct value value)
 
 	if (!value.type->is_reference)
 		return value;
-	return value_try_bits(context, value, &address) ? dereference(context, value)
-							: (struct value){ .type = value.type->target };
+	return value_try_bits(context, value, &address)
+		       ? dereference(context, value)
+		       : (struct value){ .type = value.type->target };
 }
 
 static uint64_t stride_of(struct value pointer)
@@ -248,14 +249,15 @@ static const struct type *promoted(struct value value)
 }
 
 /* C's usual arithmetic conversions. */
-static const struct type *common_type(struct context *context, struct value left, struct value right)
+static const struct type *common_type(struct context *context, struct value left,
+				      struct value right)
 {
 	const struct type *a = promoted(left), *b = promoted(right);
 
 	if (is_real(left) != is_real(right))
 		return is_real(left) ? a : b;
 
-	const struct type *common = a->size != b->size ? (a->size > b->size ? a : b)
+	const struct type *common = a->size != b->size	? (a->size > b->size ? a : b)
 				    : type_is_signed(a) ? b
 							: a;
 
@@ -271,7 +273,8 @@ static const struct type *common_type(struct context *context, struct value left
 struct value apply_choice(struct context *context, struct value chosen, struct value other)
 {
 	if (!type_is_scalar(chosen.type) || !type_is_scalar(other.type) || is_pointer(chosen) ||
-	    is_pointer(other) || (chosen.type->kind == other.type->kind && promoted(chosen) == promoted(other)))
+	    is_pointer(other) ||
+	    (chosen.type->kind == other.type->kind && promoted(chosen) == promoted(other)))
 		return chosen;
 	return apply_cast(context, common_type(context, chosen, other), chosen);
 }
@@ -280,7 +283,8 @@ struct value apply_choice(struct context *context, struct value chosen, struct v
 
 static bool is_comparison(int operation)
 {
-	return operation == '<' || operation == '>' || (operation >= AT_MOST && operation <= UNEQUAL);
+	return operation == '<' || operation == '>' ||
+	       (operation >= AT_MOST && operation <= UNEQUAL);
 }
 
 /* None of the three holds for a NaN. */
@@ -355,7 +359,8 @@ static struct value shift(struct context *context, int operation, struct value l
 	if (operation == SHIFT_LEFT)
 		return value_constant(context, type, bits << count);
 	return value_constant(context, type,
-			      type_is_signed(type) ? (uint64_t)((int64_t)bits >> count) : bits >> count);
+			      type_is_signed(type) ? (uint64_t)((int64_t)bits >> count)
+						   : bits >> count);
 }
 
 static struct value on_pointers(struct context *context, int operation, struct value left,
@@ -367,8 +372,9 @@ static struct value on_pointers(struct context *context, int operation, struct v
 		a = generic_address(context, left.type->space, a);
 		b = generic_address(context, right.type->space, b);
 		if (operation == '-')
-			return value_constant(context, type_integer(sizeof(a), true),
-					      (uint64_t)((int64_t)(a - b) / (int64_t)stride_of(left)));
+			return value_constant(
+				context, type_integer(sizeof(a), true),
+				(uint64_t)((int64_t)(a - b) / (int64_t)stride_of(left)));
 	} else if (operation == '+' && is_pointer(right)) {
 		return value_constant(context, right.type, b + a * stride_of(right));
 	} else if (is_pointer(left) && (operation == '+' || operation == '-')) {
@@ -409,7 +415,8 @@ struct value apply_unary(struct context *context, int operation, struct value op
 		return dereference(context, operand);
 	/* What has no type is counted in bytes. */
 	if (operation == '&')
-		return pointer_to(context, operand, operand.type->is_raw ? &type_void : operand.type);
+		return pointer_to(context, operand,
+				  operand.type->is_raw ? &type_void : operand.type);
 	if (operation == '!')
 		return value_constant(context, &type_bool, !is_true(context, operand));
 
@@ -418,7 +425,8 @@ struct value apply_unary(struct context *context, int operation, struct value op
 	if (is_real(operand) && operation != '~') {
 		double real = real_of(context, operand);
 
-		return value_constant(context, type, real_to_bits(type, operation == '-' ? -real : real));
+		return value_constant(context, type,
+				      real_to_bits(type, operation == '-' ? -real : real));
 	}
 
 	uint64_t bits = whole_of(context, operand);

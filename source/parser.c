@@ -22,12 +22,15 @@ static const struct binary {
 	int operation, precedence;
 	bool can_assign;
 } binaries[] = {
-	{ "||", LOGICAL_OR, 1, false }, { "&&", LOGICAL_AND, 2, false }, { "|", '|', 3, true },
-	{ "^", '^', 4, true },		{ "&", '&', 5, true },		 { "==", EQUAL, 6, false },
-	{ "!=", UNEQUAL, 6, false },	{ "<<", SHIFT_LEFT, 8, true },	 { ">>", SHIFT_RIGHT, 8, true },
-	{ "<=", AT_MOST, 7, false },	{ ">=", AT_LEAST, 7, false },	 { "<", '<', 7, false },
-	{ ">", '>', 7, false },		{ "@", '@', 9, false },		 { "+", '+', 10, true },
-	{ "-", '-', 10, true },		{ "*", '*', 11, true },		 { "/", '/', 11, true },
+	{ "||", LOGICAL_OR, 1, false }, { "&&", LOGICAL_AND, 2, false },
+	{ "|", '|', 3, true },		{ "^", '^', 4, true },
+	{ "&", '&', 5, true },		{ "==", EQUAL, 6, false },
+	{ "!=", UNEQUAL, 6, false },	{ "<<", SHIFT_LEFT, 8, true },
+	{ ">>", SHIFT_RIGHT, 8, true }, { "<=", AT_MOST, 7, false },
+	{ ">=", AT_LEAST, 7, false },	{ "<", '<', 7, false },
+	{ ">", '>', 7, false },		{ "@", '@', 9, false },
+	{ "+", '+', 10, true },		{ "-", '-', 10, true },
+	{ "*", '*', 11, true },		{ "/", '/', 11, true },
 	{ "%", '%', 11, true },
 };
 
@@ -118,7 +121,10 @@ static struct value parse_number(struct parser *parser)
 	errno = 0;
 
 	/* A leading 0 does not make it octal, as in the commands' other numbers. */
-	uint64_t bits = strtoull(start + (is_binary ? 2 : 0), &end, is_binary ? 2 : is_hex ? 16 : 10);
+	uint64_t bits = strtoull(start + (is_binary ? 2 : 0), &end,
+				 is_binary ? 2
+				 : is_hex  ? 16
+					   : 10);
 
 	if (*end == '.' || tolower((unsigned char)*end) == (is_hex ? 'p' : 'e'))
 		return parse_real(parser);
@@ -130,7 +136,8 @@ static struct value parse_number(struct parser *parser)
 	is_long |= bits > (is_unsigned || is_hex || is_binary ? UINT32_MAX : INT32_MAX);
 	is_unsigned |= bits > (is_long ? INT64_MAX : INT32_MAX);
 
-	struct type *type = type_copy(parser->context->pool, type_integer(is_long ? 8 : 4, !is_unsigned));
+	struct type *type =
+		type_copy(parser->context->pool, type_integer(is_long ? 8 : 4, !is_unsigned));
 
 	type->prefers_hex = is_hex && bits > UINT32_MAX;
 	return value_constant(parser->context, type, bits);
@@ -139,7 +146,8 @@ static struct value parse_number(struct parser *parser)
 static struct value parse_character(struct parser *parser)
 {
 	static const char letters[] = "ntr0\\'", meanings[] = "\n\t\r\0\\'";
-	const char *letter = parser->at[0] == '\\' && parser->at[1] ? strchr(letters, parser->at[1]) : NULL;
+	const char *letter =
+		parser->at[0] == '\\' && parser->at[1] ? strchr(letters, parser->at[1]) : NULL;
 	const char *character = letter ? &meanings[letter - letters] : parser->at;
 
 	if (!*parser->at)
@@ -178,7 +186,8 @@ static const struct type *accept_plain_type(struct parser *parser)
 {
 	static const char *const sized[] = { "uint8_t",	 "int8_t",  "uint16_t", "int16_t",
 					     "uint32_t", "int32_t", "uint64_t", "int64_t" };
-	static const struct type *const named[] = { &type_void, &type_bool, &type_float, &type_double };
+	static const struct type *const named[] = { &type_void, &type_bool, &type_float,
+						    &type_double };
 
 	for (size_t i = 0; i < COUNT_OF(sized); i++)
 		if (accept(parser, sized[i]))
@@ -209,7 +218,8 @@ static const struct type *accept_bracketed_type(struct parser *parser)
 	const struct type *type = accept_plain_type(&ahead);
 	const char *name = type ? NULL : accept_name(&ahead);
 
-	for (skip_qualifiers(&ahead); stars < MAX_DEPTH && accept(&ahead, "*"); skip_qualifiers(&ahead))
+	for (skip_qualifiers(&ahead); stars < MAX_DEPTH && accept(&ahead, "*");
+	     skip_qualifiers(&ahead))
 		stars++;
 	if ((!type && !name) || !accept(&ahead, ")"))
 		return NULL;
@@ -236,7 +246,8 @@ static struct value parse_name(struct parser *parser)
 	if (accept(parser, ".kd"))
 		name = pool_text(parser->context->pool, "%s" KERNEL_SUFFIX, name);
 	if (accept(parser, "("))
-		refuse("cannot call \"%s\": an expression runs no code on the GPU", escape(name).text);
+		refuse("cannot call \"%s\": an expression runs no code on the GPU",
+		       escape(name).text);
 	return referent(parser->context, name_value(parser->context, name));
 }
 

@@ -19,16 +19,16 @@ PRINTF_LIKE(2) char *pool_text(struct pool *pool, const char *format, ...);
 void pool_reset(struct pool *pool);
 void pool_free(struct pool *pool);
 
-#define LIST_OF(type)              \
-	struct {                   \
-		type *items;       \
+#define LIST_OF(type)               \
+	struct {                    \
+		type *items;        \
 		size_t count, room; \
 	}
 
 /* Appends an item, and may move the others. */
-#define LIST_ADD(pool, list, ...)                                                       \
-	((list).items = list_make_room(pool, (list).items, (list).count, &(list).room,  \
-				       sizeof(*(list).items)),                          \
+#define LIST_ADD(pool, list, ...)                                                      \
+	((list).items = list_make_room(pool, (list).items, (list).count, &(list).room, \
+				       sizeof(*(list).items)),                         \
 	 (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
 void *list_make_room(struct pool *pool, void *items, size_t count, size_t *room, size_t item_size);

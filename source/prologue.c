@@ -21,7 +21,8 @@ struct scan {
 static void keep(struct scan *scan, uint32_t saved, struct keeping keeping)
 {
 	scan->now[saved] = keeping;
-	LIST_ADD(scan->pool, scan->function->changes, (struct change){ scan->next, saved, keeping });
+	LIST_ADD(scan->pool, scan->function->changes,
+		 (struct change){ scan->next, saved, keeping });
 }
 
 static void note_save(struct scan *scan, uint32_t saved, struct keeping keeping)
@@ -53,7 +54,8 @@ static bool is_callee_saved(uint32_t number)
 
 	if (number < FIRST_VGPR)
 		return number >= RETURN_ADDRESS && number < SGPR_COUNT && number != STACK_POINTER;
-	return number < FIRST_AGPR && vgpr >= FIRST_SAVED_VGPR && (vgpr - FIRST_SAVED_VGPR) % 16 < 8;
+	return number < FIRST_AGPR && vgpr >= FIRST_SAVED_VGPR &&
+	       (vgpr - FIRST_SAVED_VGPR) % 16 < 8;
 }
 
 static bool awaits_saving(const struct scan *scan, uint32_t number)
@@ -80,8 +82,9 @@ static void follow_copy(struct scan *scan, struct move move)
 	struct keeping copy = { .kind = KEPT_IN_REGISTER,
 				.holder = move.to,
 				.has_all_lanes = scan->has_all_lanes };
-	bool is_save = move.from == FRAME_POINTER ? move.to < SGPR_COUNT : move.to >= FIRST_AGPR &&
-									   move.from >= FIRST_VGPR;
+	bool is_save = move.from == FRAME_POINTER
+			       ? move.to < SGPR_COUNT
+			       : move.to >= FIRST_AGPR && move.from >= FIRST_VGPR;
 
 	if (move.to == FRAME_POINTER && move.from == STACK_POINTER && !scan->has_had_frame)
 		begin_frame(scan);
@@ -221,7 +224,8 @@ struct keeping keeping_at(hsalite_source *source, const struct site *site, uint3
 	if (!function->is_scanned)
 		scan_function(source, site->code, function);
 	for (size_t i = 0;
-	     i < function->changes.count && function->changes.items[i].address <= site->address; i++)
+	     i < function->changes.count && function->changes.items[i].address <= site->address;
+	     i++)
 		if (function->changes.items[i].saved == saved)
 			keeping = function->changes.items[i].keeping;
 	return keeping;

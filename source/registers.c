@@ -46,7 +46,8 @@ static const struct type *register_type(struct context *context, uint64_t size)
 }
 
 /* Reads "4" or "[4:5]", and for a vector register the lane after it. */
-static struct value parse_numbered(struct context *context, const char **text, hsalite_register kind)
+static struct value parse_numbered(struct context *context, const char **text,
+				   hsalite_register kind)
 {
 	bool is_range = accept_character(text, '[');
 	uint32_t first = expect_index(text), lane = context->lane;
@@ -119,7 +120,8 @@ struct value parse_register(struct context *context, const char **text)
 			return value_from_piece(context, register_type(context, names[i].size),
 						(struct piece){ PIECE_REGISTER, names[i].size,
 								.register_kind = names[i].kind });
-		if (!names[i].size && (*end == '[' || (end < *text && end + strspn(end, "0123456789") == *text))) {
+		if (!names[i].size &&
+		    (*end == '[' || (end < *text && end + strspn(end, "0123456789") == *text))) {
 			*text = end;
 			return parse_numbered(context, text, names[i].kind);
 		}

@@ -26,8 +26,8 @@ static bool cell_read(const struct stack *stack, struct cell cell, uint32_t *wor
 						 sizeof(*word)) == HSA_STATUS_SUCCESS;
 
 	hsalite_register kind = register_kind(&cell.number);
-	hsa_status_t status = hsalite_debug_read_register(session, stack->wave.id, kind, cell.number,
-							  cell.lane, &value);
+	hsa_status_t status = hsalite_debug_read_register(session, stack->wave.id, kind,
+							  cell.number, cell.lane, &value);
 
 	*word = (uint32_t)value;
 	return status == HSA_STATUS_SUCCESS;
@@ -36,8 +36,9 @@ static bool cell_read(const struct stack *stack, struct cell cell, uint32_t *wor
 /* Where scratch is reached through a buffer, the two pointers count the bytes of a whole wave. */
 static uint32_t pointer_scale(const struct stack *stack, const struct code *code)
 {
-	return code->object->target.processor->isa->traits & ISA_OWN_SCRATCH_BASE ? 1
-										  : stack->wave.lanes;
+	return code->object->target.processor->isa->traits & ISA_OWN_SCRATCH_BASE
+		       ? 1
+		       : stack->wave.lanes;
 }
 
 /* Only a function that calls no other does without a frame pointer. */
@@ -111,7 +112,8 @@ static struct candidates find_candidates(struct stack *stack, size_t depth, stru
 bool stack_find_register(struct stack *stack, size_t depth, uint32_t number, uint32_t lane,
 			 struct cell *cell)
 {
-	struct candidates found = find_candidates(stack, depth, (struct cell){ false, number, lane });
+	struct candidates found =
+		find_candidates(stack, depth, (struct cell){ false, number, lane });
 
 	*cell = found.cells[0];
 	return found.count == 1;
@@ -185,8 +187,8 @@ void stack_begin(struct stack *stack, hsalite_source *source, struct pool *pool,
 	if (function && function->kernel)
 		call.has_frame_pointer = true;
 	else if (function && keeping_at(source, call.site, OWN_FRAME).kind != KEPT_IN_PLACE)
-		call.has_frame_pointer =
-			cell_read(stack, (struct cell){ .number = FRAME_POINTER }, &call.frame_pointer);
+		call.has_frame_pointer = cell_read(stack, (struct cell){ .number = FRAME_POINTER },
+						   &call.frame_pointer);
 	LIST_ADD(pool, stack->calls, call);
 }
 

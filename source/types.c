@@ -85,7 +85,8 @@ static void read_encoding(struct type *type, Dwarf_Die die)
 
 	if (encoding == DW_ATE_boolean)
 		type->kind = HSALITE_TYPE_BOOL;
-	else if (encoding == DW_ATE_float && (type->size == 2 || type->size == 4 || type->size == 8))
+	else if (encoding == DW_ATE_float &&
+		 (type->size == 2 || type->size == 4 || type->size == 8))
 		type->kind = HSALITE_TYPE_FLOAT;
 	else if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char)
 		type->kind = HSALITE_TYPE_SIGNED;
@@ -221,12 +222,14 @@ member_list type_members(struct pool *pool, const struct type *type)
 	if (!type->die.addr) {
 		for (size_t i = 0; i < COUNT_OF(axes); i++)
 			LIST_ADD(pool, members,
-				 (struct member){ axes[i], type_integer(4, false), .offset = 4 * i });
+				 (struct member){ axes[i], type_integer(4, false),
+						  .offset = 4 * i });
 		return members;
 	}
 	/* A static member is only declared here, and a virtual base has no fixed place. */
 	FOR_EACH_CHILD(child, &type->die)
-		if ((dwarf_tag(&child) == DW_TAG_member || dwarf_tag(&child) == DW_TAG_inheritance) &&
+		if ((dwarf_tag(&child) == DW_TAG_member ||
+		     dwarf_tag(&child) == DW_TAG_inheritance) &&
 		    !dwarf_hasattr(&child, DW_AT_declaration) &&
 		    !dwarf_hasattr(&child, DW_AT_virtuality) && members.count < MAX_MEMBERS)
 			LIST_ADD(pool, members, read_member(pool, child));
@@ -241,20 +244,23 @@ const char *type_name(struct pool *pool, const struct type *type)
 
 	for (; !type->name; type = type->target) {
 		if (type->kind == HSALITE_TYPE_POINTER) {
-			declarator = pool_text(pool, "%c%s", type->is_reference ? '&' : '*', declarator);
+			declarator =
+				pool_text(pool, "%c%s", type->is_reference ? '&' : '*', declarator);
 			continue;
 		}
 		if (*declarator == '*' || *declarator == '&')
 			declarator = pool_text(pool, "(%s)", declarator);
-		declarator = type->count ? pool_text(pool, "%s[%" PRIu64 "]", declarator, type->count)
-					 : pool_text(pool, "%s[]", declarator);
+		declarator = type->count
+				     ? pool_text(pool, "%s[%" PRIu64 "]", declarator, type->count)
+				     : pool_text(pool, "%s[]", declarator);
 	}
 	return pool_text(pool, "%s%s%s%s", type->is_const ? "const " : "",
 			 *type->name ? escape(type->name).text : "{...}", *declarator ? " " : "",
 			 declarator);
 }
 
-/* Floating point. Not every host compiler has the two types of 16 bits, so they are done by hand. */
+/* Floating point. Not every host compiler has the two types of 16 bits, so they are done by hand.
+ */
 
 struct short_float {
 	int fraction_bits, bias;

@@ -8,11 +8,11 @@
 struct type {
 	hsalite_type_kind kind;
 	uint64_t size;
-	const char *name;	   /* NULL for a pointer or an array that has no typedef */
-	const struct type *target; /* what it points to or holds, or what underlies an enum */
-	uint64_t count;		   /* of an array; 0 if it is not known */
-	uint64_t alignment;	   /* if the source asks for one */
-	Dwarf_Die die;		   /* of a struct or an enum that DWARF describes */
+	const char *name;	     /* NULL for a pointer or an array that has no typedef */
+	const struct type *target;   /* what it points to or holds, or what underlies an enum */
+	uint64_t count;		     /* of an array; 0 if it is not known */
+	uint64_t alignment;	     /* if the source asks for one */
+	Dwarf_Die die;		     /* of a struct or an enum that DWARF describes */
 	hsalite_address_space space; /* of a pointer */
 	bool is_const, is_reference, is_vector, is_character, is_bfloat;
 	bool is_raw;	  /* a register, or a symbol without a description */

@@ -43,9 +43,9 @@ struct value value_in_memory(struct context *context, const struct type *type,
 		address = space == HSALITE_SPACE_GLOBAL ? address : (uint32_t)address;
 	}
 	context->is_per_lane |= space == HSALITE_SPACE_SCRATCH;
-	return value_from_piece(context, type,
-				(struct piece){ PIECE_MEMORY, ENDLESS, address, space,
-						.lane = context->lane });
+	return value_from_piece(
+		context, type,
+		(struct piece){ PIECE_MEMORY, ENDLESS, address, space, .lane = context->lane });
 }
 
 struct value value_member(struct value whole, const struct member *member)
@@ -140,8 +140,8 @@ static void access_memory(struct context *context, const struct piece *piece, ui
 
 	if (is_write) {
 		context->source->call_count++; /* the blocks are stale from here on */
-		require(hsalite_debug_write_memory(session, piece->space, wave, piece->lane, address,
-						   bytes, size));
+		require(hsalite_debug_write_memory(session, piece->space, wave, piece->lane,
+						   address, bytes, size));
 	} else if (!is_global || !read_through_block(context->source, address, bytes, size)) {
 		require(hsalite_debug_read_memory(session, piece->space, wave, piece->lane, address,
 						  bytes, size));
@@ -161,7 +161,8 @@ static void access_piece(struct context *context, const struct piece *piece, uin
 	}
 	if (piece->kind == PIECE_REGISTER)
 		require(hsalite_debug_read_register(session, context_wave(context)->id,
-						    piece->register_kind, number, piece->lane, &bits));
+						    piece->register_kind, number, piece->lane,
+						    &bits));
 	if (!is_write) {
 		memcpy(bytes, (uint8_t *)&bits + offset, size);
 		return;
@@ -236,8 +237,9 @@ uint64_t value_bits(struct context *context, struct value value)
 	uint64_t bits;
 
 	if (!value_try_bits(context, value, &bits))
-		refuse_as(HSALITE_STATUS_OPTIMISED_OUT,
-			  "a value is optimised out here. Compile the kernel with -O0 -g to keep it");
+		refuse_as(
+			HSALITE_STATUS_OPTIMISED_OUT,
+			"a value is optimised out here. Compile the kernel with -O0 -g to keep it");
 	return bits;
 }
 

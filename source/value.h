@@ -96,7 +96,8 @@ bool is_true(struct context *context, struct value value);
 
 /* What a reference refers to, and any other value as it is. */
 struct value referent(struct context *context, struct value value);
-bool find_member(struct context *context, struct value whole, const char *name, struct value *found);
+bool find_member(struct context *context, struct value whole, const char *name,
+		 struct value *found);
 
 /* location.c */
 

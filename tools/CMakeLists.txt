@@ -5,7 +5,7 @@ add_library(hsalite-tools OBJECT
 target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-loader ${CMAKE_DL_LIBS} m)
 
 add_executable(hsalite-command
-  apu_memory.c arguments.c files.c kernel_text.c main.c request.c
+  apu_memory.c arguments.c backtrace.c files.c kernel_text.c main.c request.c
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
   code/code_file.c code/find_kernel.c code/parameters.c
@@ -15,7 +15,8 @@ add_executable(hsalite-command
   results/results.c results/target.c)
 # The library exports only its API. The command has its own copy of the loader, to read files with
 # no GPU, and of the KFD layer, to look at a machine on which the runtime does not start.
-target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd)
+target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd
+  hsalite-source)
 set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
   INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
 # exec and debug preload these.

@@ -115,7 +115,7 @@ static void check_arguments(struct request *request, const hsalite_kernel *kerne
 
 	/* The name knows HIP's vectors and halves, and DWARF knows enums and plain names. */
 	parameters_from_name(name, types, count);
-	source_parameters(request->source, entry, described, count);
+	parameters_from_lines(request->lines, entry, described, count);
 	for (size_t i = 0; i < count; i++)
 		if (parameter_is_known(&described[i]))
 			types[i] = described[i];
@@ -152,7 +152,7 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 	else
 		check(hsalite_module_load_memory(gpu, object->bytes, object->size, &module));
 	check(hsalite_module_find_kernel(module, found.symbol->name, &kernel));
-	request->source = source_open(object->bytes, object->size);
+	hsalite_lines_open(object->bytes, object->size, &request->lines);
 	check_arguments(request, kernel, &found);
 	choose_stack(request, found.symbol);
 	code_file_close(&file);
@@ -162,6 +162,6 @@ hsalite_kernel *request_load_kernel(struct request *request, hsalite_gpu *gpu)
 
 void request_free(struct request *request)
 {
-	source_close(request->source);
+	hsalite_lines_close(request->lines);
 	arguments_free(&request->arguments);
 }

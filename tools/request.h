@@ -5,8 +5,9 @@
 #ifndef HSALITE_TOOLS_REQUEST_H
 #define HSALITE_TOOLS_REQUEST_H
 
+#include <hsalite/source.h>
+
 #include "tools/arguments.h"
-#include "tools/code/source.h"
 #include "tools/command.h"
 
 struct request {
@@ -15,7 +16,7 @@ struct request {
 	hsalite_launch_options options;
 	uint64_t timeout_ns;
 	struct arguments arguments;
-	struct source *source;	/* once the kernel is loaded, if it was built with -g */
+	hsalite_lines *lines;	/* once the kernel is loaded, if it was built with -g */
 	bool has_dynamic_stack; /* likewise: it has recursion or indirect calls */
 };
 

@@ -1,12 +1,12 @@
 /* Finds the kernel that a user means among those of a file. */
 #include <ctype.h>
+#include <hsalite/source.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "loader/metadata.h"
 #include "tools/code/code_file.h"
 #include "tools/code/names.h"
-#include "tools/code/source.h"
 #include "tools/command.h"
 
 #define MAX_LISTED_KERNELS 40
@@ -147,16 +147,20 @@ static const struct candidate *next_namesake(const struct candidate *kernel)
 static void print_origin(const struct candidate *kernel)
 {
 	const struct code_object *object = kernel->object;
-	struct source *source = source_open(object->bytes, object->size);
-	struct source_line line;
+	hsalite_lines *lines;
+
+	hsalite_lines_open(object->bytes, object->size, &lines);
+
+	hsalite_line line =
+		hsalite_lines_at(lines, object->link_address + kernel->symbol->entry_offset);
 
 	fprintf(stderr, " for %s", target_name(&object->target).text);
-	if (source_line_at(source, object->link_address + kernel->symbol->entry_offset, &line)) {
+	if (line.number) {
 		fputs(", from ", stderr);
 		print_escaped(stderr, line.path);
 		fprintf(stderr, ":%u", line.number);
 	}
-	source_close(source);
+	hsalite_lines_close(lines);
 }
 
 _Noreturn static void quit_with_namesakes(const struct code_file *file,

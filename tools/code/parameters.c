@@ -1,4 +1,4 @@
-/* Tells the types of numbers by their names. */
+/* Tells the types of numbers by their names, or from debug information. */
 #include "tools/code/parameters.h"
 
 #include <stdlib.h>
@@ -96,4 +96,33 @@ bool parameters_from_name(const char *linker_name, struct parameter_type *types,
 	if (!is_read)
 		memset(types, 0, count * sizeof(*types));
 	return is_read;
+}
+
+static struct number_type number_type_from(hsalite_type_kind kind, uint64_t size)
+{
+	if (kind == HSALITE_TYPE_UNSIGNED || kind == HSALITE_TYPE_BOOL)
+		return (struct number_type){ NUMBER_UNSIGNED, size };
+	if (kind == HSALITE_TYPE_FLOAT)
+		return (struct number_type){ NUMBER_FLOAT, size };
+	if (kind >= HSALITE_TYPE_SIGNED && kind <= HSALITE_TYPE_ENUM)
+		return (struct number_type){ NUMBER_SIGNED, size };
+	return (struct number_type){ NUMBER_UNKNOWN, 0 };
+}
+
+bool parameters_from_lines(hsalite_lines *lines, uint64_t entry, struct parameter_type *types,
+			   size_t count)
+{
+	hsalite_parameter found = { .size = sizeof(found) };
+	uint32_t index = 0;
+
+	for (; hsalite_lines_parameter_at(lines, entry, index, &found) == HSA_STATUS_SUCCESS;
+	     index++)
+		if (index < count)
+			types[index] =
+				(struct parameter_type){ number_type_from(found.kind, found.bytes),
+							 number_type_from(found.pointed_kind,
+									  found.pointed_bytes) };
+	if (index != count)
+		memset(types, 0, count * sizeof(*types));
+	return index == count;
 }

@@ -1,6 +1,7 @@
 /* hsalite run: loads a file, launches one of its kernels, and saves the results. */
 #include <hsalite/debug.h>
 
+#include "tools/backtrace.h"
 #include "tools/kernel_text.h"
 #include "tools/request.h"
 #include "tools/streams.h"
@@ -39,7 +40,7 @@ static const char help[] =
 	"BYTES may end in K, M or G. TYPE is one of i8 to f64. SHAPE is a count, or ROWS,COLUMNS.\n"
 	"\n"
 	"An access past the end of a buffer fails the run. Compile with -g to be told the source\n"
-	"line of a trap or fault.\n"
+	"line and the backtrace of a trap or fault.\n"
 	"\n"
 	"The exit status is 0 when done, 1 if it was refused or failed, and 2 for wrong usage.\n"
 	"\n"
@@ -50,7 +51,9 @@ static const char help[] =
 /* A run in debug mode, and the wave that it has to tell of if it fails. */
 struct watcher {
 	hsalite_debug *session; /* NULL for a plain run */
+	hsalite_source *source;
 	hsalite_debug_wave wave;
+	hsalite_backtrace backtrace; /* with no frames if there is none */
 	bool has_wave, has_fault;
 };
 
@@ -65,6 +68,9 @@ static void note_wave(struct watcher *watcher, hsalite_stop_reason least)
 	     i++) {
 		watcher->wave = wave;
 		watcher->has_wave = wave.reason >= least;
+		if (watcher->has_wave &&
+		    hsalite_source_open(watcher->session, &watcher->source) == HSA_STATUS_SUCCESS)
+			hsalite_source_backtrace(watcher->source, wave.id, &watcher->backtrace);
 	}
 }
 
@@ -109,27 +115,6 @@ static hsa_status_t wait_and_watch(hsalite_gpu *gpu, uint64_t deadline, struct w
 	return HSALITE_STATUS_TIMEOUT;
 }
 
-static void tell_line(const struct watcher *watcher, const struct source *source)
-{
-	hsalite_stop_reason reason = watcher->wave.reason;
-	hsalite_debug_place place = { .size = sizeof(place) };
-	struct source_line line;
-
-	if (!watcher->has_wave ||
-	    hsalite_debug_locate(watcher->session, watcher->wave.pc, &place) !=
-		    HSA_STATUS_SUCCESS ||
-	    !source_line_at(source, place.in_file, &line))
-		return;
-
-	/* Any other exception lets the wave run on for a while. */
-	bool is_exact = reason <= HSALITE_STOP_ABORT || reason == HSALITE_STOP_ILLEGAL_INSTRUCTION;
-
-	fprintf(stderr, "hsalite: %s %s ", hsalite_stop_reason_text(reason),
-		is_exact ? "at" : "at or before");
-	print_escaped(stderr, line.path);
-	fprintf(stderr, ":%u\n", line.number);
-}
-
 static void tell_failure(hsa_status_t status, const struct request *request, uint64_t deadline,
 			 bool is_watched)
 {
@@ -158,10 +143,10 @@ static void tell_failure(hsa_status_t status, const struct request *request, uin
 
 static bool launch(hsalite_gpu *gpu, hsalite_kernel *kernel, const struct request *request)
 {
-	struct watcher watcher = { 0 };
+	struct watcher watcher = { .backtrace.size = sizeof(watcher.backtrace) };
 
 	/* An old driver refuses, and so does any under a debugger. That costs only the line. */
-	if (request->source && hsalite_debug_attach(&watcher.session) != HSA_STATUS_SUCCESS)
+	if (request->lines && hsalite_debug_attach(&watcher.session) != HSA_STATUS_SUCCESS)
 		watcher.session = NULL;
 
 	uint64_t deadline = deadline_in(request->timeout_ns);
@@ -177,8 +162,9 @@ static bool launch(hsalite_gpu *gpu, hsalite_kernel *kernel, const struct reques
 		give_up_stalled_messages();
 	if (status != HSA_STATUS_SUCCESS) {
 		tell_failure(status, request, deadline, watcher.session);
-		tell_line(&watcher, request->source);
+		tell_backtrace(watcher.wave.reason, &watcher.backtrace);
 	}
+	hsalite_source_close(watcher.source);
 	hsalite_debug_detach(watcher.session);
 	return status == HSA_STATUS_SUCCESS && !kernel_text_is_lost();
 }

@@ -92,6 +92,15 @@ test_a_trap_in_a_function_names_it_and_the_kernel() {
 	expect_line_of callee
 }
 
+test_a_trap_in_a_function_has_a_backtrace() {
+	local file
+	for file in "$with_lines" "$unoptimised"; do
+		expect_exception "$file" calls i32:1 || continue
+		expect_output "#0 callee at /" "/$(line_of callee)"$'\n'"hsalite:   #1 calls at /" \
+			"/$(line_of calls)"$'\n'
+	done
+}
+
 test_an_illegal_instruction_is_reported_or_the_timeout_says_why_not() {
 	if has_traps_off; then
 		expect_refusal 1 hsalite run --timeout 0.2 "$plain" is_illegal

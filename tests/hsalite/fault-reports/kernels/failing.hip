@@ -37,7 +37,7 @@ extern "C" __device__ __attribute__((noinline)) void callee(int value)
 
 extern "C" __global__ void calls(int value)
 {
-	callee(value);
+	callee(value); /* line of calls */
 }
 
 extern "C" __global__ void is_illegal()
