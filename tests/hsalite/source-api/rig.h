@@ -6,6 +6,8 @@
 #define TESTS_SOURCE_RIG_H
 
 #include <hsalite/source.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "hsalite/launch/fixture.h"
 #include "hsalite/source-api/kernels/program.h"

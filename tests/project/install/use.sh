@@ -79,6 +79,24 @@ test_pkg_config_links_the_shared_library() {
 	use_with_pkg_config "$1/prefix"
 }
 
+test_pkg_config_links_the_library_of_lines() {
+	local flags
+	read -ra flags < <(hsalite_flags "$1/prefix" hsalite-source)
+	cat >lines.c <<-'END'
+		#include <hsalite/source.h>
+		#include <stdio.h>
+		int main(void)
+		{
+			hsalite_lines *lines;
+			hsalite_lines_open("", 0, &lines);
+			puts(hsalite_source_error());
+		}
+	END
+	cc lines.c "${flags[@]}" -o lines
+	expect_status 0 ./lines
+	expect_output "no source lines"
+}
+
 test_pkg_config_links_the_static_library() {
 	local flags
 	flags=$(hsalite_flags "$1/prefix" --static)
