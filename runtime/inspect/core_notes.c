@@ -134,7 +134,7 @@ static hsa_status_t read_process_note(struct core *core, struct cursor contents)
 static hsa_status_t read_code_note(struct core *core, struct cursor contents)
 {
 	struct code_note note;
-	const char *uri;
+	const char *uri = "";
 
 	if (!take_struct(&contents, &note, sizeof(note)))
 		return fail_for_damage("its note on a code object has only %zu bytes",
