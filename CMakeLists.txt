@@ -49,7 +49,7 @@ if(HSALITE_MINIMAL)
   return()
 endif()
 
-foreach(folder sim source tools/cc tools samples)
+foreach(folder sim source tools/cc tools python samples)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(bench/host EXCLUDE_FROM_ALL)

@@ -10,5 +10,5 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libc6, libelf1, libdrm2, libdrm-amdgpu1, zlib1g, libzstd1, libdw1, libedit2")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-19 | clang (>= 1:19), lld-19 | lld (>= 1:19), \
 rocm-device-libs | rocm-device-libs-21 | rocm-device-libs-17")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-15, lld-15, libllvm19, libelf-dev, libdrm-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-15, lld-15, libllvm19, libelf-dev, libdrm-dev, python3")
 include(CPack)

@@ -75,6 +75,16 @@ test_debugger_works_from_a_moved_prefix_with_a_space() {
 	expect_output 'Breakpoint 1, wave 1, hello' 'Hello from lane 0 of 1'
 }
 
+test_python_package_starts_the_simulator_of_a_moved_prefix() {
+	cp -a "$1/prefix" 'my tools'
+	local packages="$PWD/my tools/lib/python3/dist-packages"
+	ls "$packages/hsalite/py.typed"
+	'my tools/bin/hsalite-cc' --gpu gfx1102 "$samples/12-python/scale.hip" -o scale.co
+	sed 's/unless_gpu=True//' "$samples/12-python/launch.py" >launch.py
+	PYTHONPATH=$packages expect_status 0 python3 launch.py scale.co
+	expect_output 'sum 749250.0'
+}
+
 test_pkg_config_links_the_shared_library() {
 	use_with_pkg_config "$1/prefix"
 }
