@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import dbgapi
 import headers
 import hip
 import llama
@@ -28,7 +29,7 @@ from roots import Refusal, Root, debian_mirror
 from row import Row, Workshop
 from run import HSALITE, ROCR, Run, Settings, interrupted
 
-MODULES = (hip, opencl, llama, rocblas, rocfft, rocrand, rccl, rocrtst, rocminfo, headers)
+MODULES = (hip, opencl, llama, rocblas, rocfft, rocrand, rccl, rocrtst, rocminfo, headers, dbgapi)
 ROWS = [row for module in MODULES for row in module.ROWS]
 FAULTS_SHOWN = 5
 
