@@ -4,6 +4,8 @@
 #include "gpu/encodings.h"
 #include "runtime/debug/session.h"
 
+#define RSRC2_WORKGROUP_ID_Z (1U << 9) /* LLVM, AMDGPUUsage.rst, "Kernel Descriptor" */
+
 /* The last answer of hsalite_debug_code_at(), from which a listing goes on. NULL for none. */
 static const struct loaded_code *listed_code;
 static uint32_t listed_index;
@@ -99,6 +101,19 @@ hsa_status_t hsalite_debug_locate(hsalite_debug *session, uint64_t address,
 				      .offset = offset - (function ? function->offset : 0) };
 
 	return ANSWER_SIZED(place, found);
+}
+
+bool kernel_reads_group_z(const struct core *core, uint64_t kernel_object)
+{
+	struct shown_code code;
+
+	if (find_code(core, kernel_object, &code) != HSA_STATUS_SUCCESS)
+		return false;
+
+	const struct code_symbol *kernel =
+		code_object_kernel_at(code.object, kernel_object - code.public.address);
+
+	return kernel && code_object_descriptor(code.object, kernel).rsrc2 & RSRC2_WORKGROUP_ID_Z;
 }
 
 /* The file is read and not the GPU, since a caller may walk through whole functions. */

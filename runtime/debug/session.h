@@ -155,6 +155,8 @@ bool core_session_close(hsalite_debug *session);
 /* code.c */
 
 hsalite_debug_code code_describe(const struct loaded_code *code);
+/* By its descriptor; false if that is not loaded. The core is NULL for the live session. */
+bool kernel_reads_group_z(const struct core *core, uint64_t kernel_object);
 /* A code object is about to be freed. */
 void code_forget_listing(void);
 

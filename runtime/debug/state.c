@@ -119,6 +119,18 @@ static hsa_status_t place_lane(const hsalite_debug_wave *wave, uint32_t lane,
 	return HSA_STATUS_SUCCESS;
 }
 
+/* Where the kernel shares those registers with the debugger, they have only what it asks for. */
+static bool knows_whole_group(const struct core *core, const struct wave *wave,
+			      const hsalite_debug_wave *info, const uint32_t groups[3])
+{
+	struct saved_bits has_yz = registers_of(&wave->saved)->has_group_yz;
+
+	if (!has_yz.mask || (groups[1] == 1 && groups[2] == 1))
+		return true;
+	return saved_wave_get(&wave->saved, has_yz) &&
+	       (groups[2] == 1 || kernel_reads_group_z(core, info->packet.kernel_object));
+}
+
 hsa_status_t hsalite_debug_work_item(hsalite_debug *session, uint64_t id, uint32_t lane,
 				     hsalite_debug_item *item)
 {
@@ -132,6 +144,12 @@ hsa_status_t hsalite_debug_work_item(hsalite_debug *session, uint64_t id, uint32
 	hsalite_debug_wave info = describe_wave(core, wave);
 
 	TRY(place_lane(&info, lane, &found));
+	if (!knows_whole_group(core, wave, &info, found.groups))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+			    "the work-items of wave %" PRIu64
+			    " are not known: this GPU records a group's Y and Z only if the kernel "
+			    "reads them\nUse blockIdx.y and blockIdx.z in the kernel",
+			    id);
 	return ANSWER_SIZED(item, found);
 }
 
