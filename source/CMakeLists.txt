@@ -8,7 +8,7 @@ add_library(hsalite-source SHARED ${sources})
 add_library(hsalite::source ALIAS hsalite-source)
 # libhsalite exports only its API, so this has its own copy of the loader, for a file's symbols.
 target_link_libraries(hsalite-source
-  PUBLIC hsalite PRIVATE hsalite-loader hsalite-gpu PkgConfig::LIBDW m)
+  PUBLIC hsalite PRIVATE hsalite-loader hsalite-gpu PkgConfig::LIBDW ${CMAKE_DL_LIBS} m)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(hsalite-source PRIVATE -Wl,--no-undefined-version -Wl,--version-script=${exports})
 set_target_properties(hsalite-source PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0

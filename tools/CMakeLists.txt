@@ -2,7 +2,7 @@
 add_library(hsalite-tools OBJECT
   gpus.c messages.c options.c report.c streams.c
   code/names.c inspect/disassembly.c inspect/tables.c)
-target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-loader ${CMAKE_DL_LIBS} m)
+target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-source hsalite-loader ${CMAKE_DL_LIBS} m)
 
 add_executable(hsalite-command
   apu_memory.c arguments.c backtrace.c files.c kernel_text.c main.c request.c

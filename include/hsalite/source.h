@@ -22,6 +22,8 @@ extern "C" {
 
 /* An expression needs a value that the compiler has not kept. */
 #define HSALITE_STATUS_OPTIMISED_OUT ((hsa_status_t)0x1f40)
+/* The machine has no LLVM that can disassemble the code. */
+#define HSALITE_STATUS_NO_DISASSEMBLER ((hsa_status_t)0x1f41)
 
 /*
  * Why this thread's last failing call of this header failed, and what to do, as one line of
@@ -206,6 +208,25 @@ hsa_status_t hsalite_source_assign(hsalite_source *source, const hsalite_scope *
  */
 hsa_status_t hsalite_source_returned(hsalite_source *source, const hsalite_scope *scope,
 				     uint64_t entry, char format, hsalite_value *value);
+
+/* Instructions. The first call opens the newest libLLVM, or the one that HSALITE_LLVM names. */
+
+typedef struct {
+	uint32_t size;	 /* set it to sizeof(hsalite_instruction) */
+	uint32_t length; /* in bytes */
+	char text[256];	 /* such as "s_endpgm"; for a word that is no instruction, ".long 0x..." */
+} hsalite_instruction;
+
+/* The one at an address of loaded code. A breakpoint does not show. */
+hsa_status_t hsalite_source_instruction(hsalite_source *source, uint64_t address,
+					hsalite_instruction *instruction);
+
+/*
+ * The first in some bytes, with no session. The processor is a name such as "gfx1102", and the
+ * lanes of a wave are 32, 64, or 0 for its usual number. Any thread may call this.
+ */
+hsa_status_t hsalite_disassemble(const char *processor, uint32_t lanes, const void *bytes,
+				 size_t size, uint64_t address, hsalite_instruction *instruction);
 
 #ifdef __cplusplus
 }

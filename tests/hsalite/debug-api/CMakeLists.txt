@@ -23,6 +23,7 @@ debug_test(control)
 debug_test(exceptions)
 debug_test(dispatches)
 debug_test(lanes)
+target_link_libraries(debug-lanes PRIVATE hsalite-source)
 debug_test(two_gpus SIMULATOR --gpu <target> --gpu <target>)
 
 foreach(name state control)

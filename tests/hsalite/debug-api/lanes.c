@@ -1,6 +1,7 @@
-/* What a source-level debugger needs: work-items, generic pointers, scratch and lengths. */
+/* What a source-level debugger needs: work-items, generic pointers, scratch, instructions. */
 #include "hsalite/debug-api/rig.h"
 
+#include <hsalite/source.h>
 #include <string.h>
 
 #define SLOT_ADDRESS 11 /* the VGPR in which `exchange` has it at MARK */
@@ -16,13 +17,14 @@ static void each_item_of_a_grid_with_partial_groups_is_one_lane(void **state)
 	static const uint32_t grid[3] = { 13, 7, 3 }, block[3] = { 9, 5, 2 };
 	hsalite_debug_item item = { .size = sizeof(item) };
 	unsigned char is_seen[3][7][13] = { 0 };
-	void *counter = device_word(gpu);
-	unsigned seen = 0;
+	void *out = NULL; /* no wave gets as far as to use it */
+	unsigned seen = 0, traced = NOBODY;
 
 	(void)state;
-	break_at(address_of("count_up", ""));
-	assert_ok(LAUNCH(kernel_of(module, "count_up"),
-			 OPTIONS(.grid = { 13, 7, 3 }, .block = { 9, 5, 2 }), ARGUMENT(counter)));
+	break_at(address_of("exchange", ""));
+	assert_ok(LAUNCH(kernel_of(module, "exchange"),
+			 OPTIONS(.grid = { 13, 7, 3 }, .block = { 9, 5, 2 }), ARGUMENT(out),
+			 ARGUMENT(traced)));
 	while (seen < sizeof(is_seen)) {
 		hsalite_debug_wave wave = next_stop(HSALITE_STOP_BREAKPOINT);
 
@@ -46,9 +48,24 @@ static void each_item_of_a_grid_with_partial_groups_is_one_lane(void **state)
 			seen++;
 		}
 		assert_refused(hsalite_debug_work_item(session, wave.id, lanes, &item));
+		assert_ok(hsalite_debug_kill(session, wave.id));
 		assert_ok(hsalite_debug_resume(session));
 	}
 	finish();
+}
+
+static void a_group_that_gfx12_has_not_recorded_is_not_guessed(void **state)
+{
+	hsalite_debug_item item = { .size = sizeof(item) };
+	void *counter = device_word(gpu);
+
+	(void)state;
+	break_at(address_of("count_up", ""));
+	assert_ok(LAUNCH(kernel_of(module, "count_up"), OPTIONS(.grid = { 1, 2 }),
+			 ARGUMENT(counter)));
+	assert_status(
+		hsalite_debug_work_item(session, next_stop(HSALITE_STOP_BREAKPOINT).id, 0, &item),
+		is_gfx12() ? HSA_STATUS_ERROR_INVALID_ARGUMENT : HSA_STATUS_SUCCESS);
 }
 
 static void generic_pointers_reach_all_three_spaces(void **state)
@@ -130,13 +147,46 @@ static void lengths_lead_from_one_listed_instruction_to_the_next(void **state)
 		hsalite_debug_instruction_length(session, address_of("exchange", "") + 2, &length));
 }
 
+static void texts_are_those_of_the_listing_and_hide_breakpoints(void **state)
+{
+	hsalite_instruction found = { .size = sizeof(found) };
+	const uint32_t nonsense = UINT32_MAX;
+	hsalite_source *source;
+
+	(void)state;
+	break_at(address_of("exchange", MARK));
+	assert_ok(hsalite_source_open(session, &source));
+	for (const struct instruction *each = find_instruction("exchange", "");
+	     each < last_instruction("exchange"); each++) {
+		assert_ok(hsalite_source_instruction(source, code.load_delta + each->address,
+						     &found));
+		assert_int_equal(found.length, each[1].address - each->address);
+		/* The machine's newest LLVM may spell an operand in another way. */
+		assert_memory_equal(found.text, each->text, strcspn(each->text, " "));
+	}
+	assert_ok(hsalite_source_instruction(source, address_of("exchange", MARK), &found));
+	assert_string_equal(found.text, MARK);
+	assert_int_not_equal(hsalite_source_instruction(source, NOWHERE, &found),
+			     HSA_STATUS_SUCCESS);
+	hsalite_source_close(source);
+	assert_ok(hsalite_disassemble("gfx906", 0, &nonsense, 4, 0, &found));
+	assert_string_equal(found.text, ".long 0xffffffff");
+	/* LLVM has no disassembler for this one, and would end the process. */
+	assert_status(hsalite_disassemble("gfx700", 0, &nonsense, 4, 0, &found),
+		      HSALITE_STATUS_NO_DISASSEMBLER);
+	assert_status(hsalite_disassemble("gfx1", 0, &nonsense, 4, 0, &found),
+		      HSA_STATUS_ERROR_INVALID_ISA_NAME);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		DEBUG_TEST(each_item_of_a_grid_with_partial_groups_is_one_lane),
+		DEBUG_TEST(a_group_that_gfx12_has_not_recorded_is_not_guessed),
 		DEBUG_TEST(generic_pointers_reach_all_three_spaces),
 		DEBUG_TEST(scratch_is_read_anew_once_the_wave_has_run),
 		DEBUG_TEST(lengths_lead_from_one_listed_instruction_to_the_next),
+		DEBUG_TEST(texts_are_those_of_the_listing_and_hide_breakpoints),
 	};
 
 	return RUN_DEBUG_TESTS(tests);
