@@ -49,6 +49,12 @@ struct change {
 	struct keeping keeping;
 };
 
+/* Code in which EXEC is changed only to spill or restore VGPRs. */
+struct spill_run {
+	uint64_t start, end;
+	uint32_t holder; /* the SGPR that has the real EXEC meanwhile; EXEC_LOW if none is known */
+};
+
 /* Counts as kept in place except while the frame pointer is the function's own. */
 #define OWN_FRAME REGISTER_COUNT
 
@@ -59,7 +65,8 @@ struct function {
 
 	bool is_scanned;
 	LIST_OF(struct change) changes; /* by rising address */
-	uint32_t frame_size;		/* what it adds to the stack pointer */
+	LIST_OF(struct spill_run) spill_runs;
+	uint32_t frame_size; /* what it adds to the stack pointer */
 
 	struct map lds_places; /* of a kernel's __shared__ variables, by their entries in DWARF */
 };
@@ -114,6 +121,8 @@ struct move code_move_at(const struct code *code, uint64_t address);
 /* prologue.c */
 
 struct keeping keeping_at(hsalite_source *source, const struct site *site, uint32_t saved);
+/* NULL if the site is in none. */
+const struct spill_run *spill_run_at(hsalite_source *source, const struct site *site);
 
 /* lds_layout.c. Returns false unless the address is certain. */
 bool lds_address_of(struct code *code, struct function *kernel, Dwarf_Die variable,

@@ -14,7 +14,6 @@
 #define MAX_STEPS 2000000
 #define MAX_VARIABLES 256
 #define MAX_NATURAL_ALIGNMENT 16
-#define SPACE_LOCAL_LITERAL DW_OP_lit2
 
 enum block {
 	ABSENT,
@@ -85,7 +84,7 @@ bool is_unplaced_shared(Dwarf_Die variable)
 		return !dwarf_hasattr(&variable, DW_AT_const_value) &&
 		       !dwarf_hasattr(&variable, DW_AT_declaration) && !has_const_type(variable);
 	if (dwarf_getlocation(&attribute, &ops, &count) || count != 4 ||
-	    ops[1].atom != SPACE_LOCAL_LITERAL)
+	    !is_local_space((uint64_t)ops[1].atom - DW_OP_lit0))
 		return false;
 	if (ops[0].atom == DW_OP_addr)
 		return ops[0].number == 0;

@@ -7,10 +7,6 @@
 #define MAX_OPERANDS 16
 #define MAX_PIECES 1024
 
-/* Address spaces in DW_OP_xderef (clang, getDWARFAddressSpace() in Basic/Targets/AMDGPU.h). */
-#define SPACE_PRIVATE 1
-#define SPACE_LOCAL 2
-
 /* LLVM, AMDGPUUsage.rst, "DWARF Register Mapping". Vector registers come once for each wave size.
  */
 static bool register_from_dwarf(uint64_t dwarf, uint32_t *number)
@@ -68,7 +64,7 @@ static struct piece register_piece(const struct location *location, uint64_t dwa
 	uint32_t number;
 
 	if (!context->stack || !register_from_dwarf(dwarf, &number) || !location->outlasts_call ||
-	    !(context->stack->wave.exec >> context->lane & 1) ||
+	    !(context->stack->active_lanes >> context->lane & 1) ||
 	    !stack_find_register(context->stack, context->depth, number, context->lane, &cell))
 		return unknown;
 	if (cell.is_in_scratch)
@@ -220,8 +216,8 @@ static bool run_operation(struct location *location, struct machine *machine, Dw
 }
 
 /*
- * Clang 22 marks every local as being in scratch, and keeps the mark when it moves one to a
- * register. So "scratch at v1" means "in v1", unless a register is too small to hold the variable.
+ * Clang may mark a local with the address space of its memory, and keeps the mark when it moves the
+ * local to a register. So "at v1" means "in v1", unless a register is too small to hold it.
  */
 static struct piece piece_behind_register(const struct location *location,
 					  const struct machine *machine, const Dwarf_Op *ops,
@@ -230,7 +226,7 @@ static struct piece piece_behind_register(const struct location *location,
 	const size_t marked_count = 4;
 	bool is_scalar = type_is_scalar(location->type);
 
-	if (machine->space != SPACE_PRIVATE)
+	if (machine->space != SPACE_GENERIC && machine->space != SPACE_PRIVATE)
 		return unknown;
 	if (location->is_whole && !is_scalar && location->type->size > WORD_SIZE)
 		return (struct piece){ PIECE_MEMORY, ENDLESS, (uint32_t)machine->operands[0],
@@ -274,7 +270,7 @@ static struct piece run_piece(struct location *location, Dwarf_Op *ops, size_t c
 		return piece_behind_register(location, &machine, ops, count);
 	if (machine.origin == FROM_FRAME)
 		piece.space = HSALITE_SPACE_SCRATCH;
-	else if (machine.space == SPACE_LOCAL)
+	else if (is_local_space(machine.space))
 		piece.space = HSALITE_SPACE_LDS;
 	else
 		piece.number += location->code->loaded.load_delta;

@@ -166,9 +166,9 @@ static struct move decode_sop1(const struct move_opcodes *opcodes, uint32_t word
 	else if (opcode == opcodes->swappc)
 		move.kind = MOVE_CALL;
 	else if (is_or || (is_mov && move.to == EXEC_LOW))
-		move.kind = move.from == MINUS_ONE ? MOVE_ALL_LANES : MOVE_SOME_LANES;
+		move.kind = move.from == MINUS_ONE ? MOVE_ALL_LANES : MOVE_OWN_LANES;
 	else if (opcode == opcodes->xor_saveexec[0] || opcode == opcodes->xor_saveexec[1])
-		move.kind = MOVE_SOME_LANES;
+		move.kind = move.from == MINUS_ONE ? MOVE_OTHER_LANES : MOVE_OWN_LANES;
 	else if (opcode == opcodes->mov_b32)
 		move.kind = MOVE_COPY;
 	return move;

@@ -22,14 +22,15 @@ enum {
 struct move {
 	enum {
 		MOVE_NONE,
-		MOVE_COPY,	 /* to = from */
-		MOVE_ADD,	 /* to = from + number */
-		MOVE_WRITE_LANE, /* to[number] = from */
-		MOVE_READ_LANE,	 /* to = from[number] */
-		MOVE_STORE,	 /* scratch[to + number] = from */
-		MOVE_LOAD,	 /* to = scratch[from + number] */
-		MOVE_ALL_LANES,	 /* EXEC gets every lane */
-		MOVE_SOME_LANES,
+		MOVE_COPY,	  /* to = from */
+		MOVE_ADD,	  /* to = from + number */
+		MOVE_WRITE_LANE,  /* to[number] = from */
+		MOVE_READ_LANE,	  /* to = from[number] */
+		MOVE_STORE,	  /* scratch[to + number] = from */
+		MOVE_LOAD,	  /* to = scratch[from + number] */
+		MOVE_ALL_LANES,	  /* EXEC gets every lane */
+		MOVE_OTHER_LANES, /* or those that were inactive; both keep the old one in `to` */
+		MOVE_OWN_LANES,
 		MOVE_BRANCH, /* it may fall through */
 		MOVE_JUMP,
 		MOVE_CALL,

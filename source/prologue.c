@@ -16,6 +16,7 @@ struct scan {
 	struct move sum; /* the last, since an offset too large for a spill goes through an SGPR */
 	struct keeping now[OWN_FRAME + 1], body[OWN_FRAME + 1];
 	bool has_restored;
+	struct spill_run run; /* its start is 0 outside of one */
 };
 
 static void keep(struct scan *scan, uint32_t saved, struct keeping keeping)
@@ -156,6 +157,18 @@ static void follow_load(struct scan *scan, struct move move)
 		note_restore(scan, move.to, (struct keeping){ .kind = KEPT_IN_PLACE });
 }
 
+static void follow_lanes(struct scan *scan, struct move move)
+{
+	scan->has_all_lanes = move.kind == MOVE_ALL_LANES;
+	if (move.kind != MOVE_OWN_LANES && !scan->run.start) {
+		scan->run = (struct spill_run){ .start = scan->next, .holder = move.to };
+	} else if (move.kind == MOVE_OWN_LANES && scan->run.start) {
+		scan->run.end = scan->next;
+		LIST_ADD(scan->pool, scan->function->spill_runs, scan->run);
+		scan->run.start = 0;
+	}
+}
+
 static void follow_move(struct scan *scan, struct move move)
 {
 	switch (move.kind) {
@@ -179,13 +192,15 @@ static void follow_move(struct scan *scan, struct move move)
 		follow_load(scan, move);
 		break;
 	case MOVE_ALL_LANES:
-	case MOVE_SOME_LANES:
-		scan->has_all_lanes = move.kind == MOVE_ALL_LANES;
+	case MOVE_OTHER_LANES:
+	case MOVE_OWN_LANES:
+		follow_lanes(scan, move);
 		break;
 	case MOVE_CALL:
 	case MOVE_JUMP:
 	case MOVE_BRANCH:
 		scan->is_in_first_block = false;
+		follow_lanes(scan, (struct move){ .kind = MOVE_OWN_LANES });
 		if (move.kind != MOVE_BRANCH)
 			return_to_body(scan);
 		if (move.kind == MOVE_CALL && scan->now[RETURN_ADDRESS].kind == KEPT_IN_PLACE)
@@ -201,7 +216,7 @@ static void scan_function(hsalite_source *source, struct code *code, struct func
 	struct scan scan = { .pool = &code->pool, .function = function, .is_in_first_block = true };
 	uint32_t length;
 
-	function->changes.count = 0;
+	function->changes.count = function->spill_runs.count = 0;
 	for (scan.next = function->entry; scan.next - function->entry < function->size;) {
 		struct move move = code_move_at(code, scan.next);
 
@@ -229,4 +244,19 @@ struct keeping keeping_at(hsalite_source *source, const struct site *site, uint3
 		if (function->changes.items[i].saved == saved)
 			keeping = function->changes.items[i].keeping;
 	return keeping;
+}
+
+const struct spill_run *spill_run_at(hsalite_source *source, const struct site *site)
+{
+	struct function *function = site->function;
+
+	if (!function->is_scanned)
+		scan_function(source, site->code, function);
+	for (size_t i = 0; i < function->spill_runs.count; i++) {
+		const struct spill_run *run = &function->spill_runs.items[i];
+
+		if (site->address >= run->start && site->address < run->end)
+			return run;
+	}
+	return NULL;
 }

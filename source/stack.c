@@ -100,7 +100,7 @@ static struct candidates find_candidates(struct stack *stack, size_t depth, stru
 				       (uint32_t)keeping.number;
 		}
 		if (cell.number < FIRST_VGPR || keeping.has_all_lanes ||
-		    stack->wave.exec >> cell.lane & 1)
+		    stack->active_lanes >> cell.lane & 1)
 			cell = moved;
 		else
 			found.cells[found.count++] = moved;
@@ -175,6 +175,20 @@ static void find_callers_frame(struct stack *stack, struct activation *caller)
 	}
 }
 
+static uint64_t find_active_lanes(const struct stack *stack, const struct site *site)
+{
+	const struct spill_run *run = site->function ? spill_run_at(stack->source, site) : NULL;
+	uint32_t low = 0, high = 0;
+
+	if (!run)
+		return stack->wave.exec;
+	if (run->holder < SGPR_COUNT &&
+	    cell_read(stack, (struct cell){ .number = run->holder }, &low) &&
+	    stack->wave.lanes > 32)
+		cell_read(stack, (struct cell){ .number = run->holder + 1 }, &high);
+	return (uint64_t)high << 32 | low;
+}
+
 void stack_begin(struct stack *stack, hsalite_source *source, struct pool *pool, uint64_t wave)
 {
 	*stack = (struct stack){ .source = source, .pool = pool, .wave.size = sizeof(stack->wave) };
@@ -183,6 +197,7 @@ void stack_begin(struct stack *stack, hsalite_source *source, struct pool *pool,
 	struct activation call = { stack->wave.pc, .site = site_at(source, pool, stack->wave.pc) };
 	const struct function *function = call.site->function;
 
+	stack->active_lanes = find_active_lanes(stack, call.site);
 	/* A kernel's frame is at the bottom of scratch. */
 	if (function && function->kernel)
 		call.has_frame_pointer = true;

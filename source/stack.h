@@ -16,6 +16,7 @@ struct stack {
 	hsalite_source *source;
 	struct pool *pool;
 	hsalite_debug_wave wave;
+	uint64_t active_lanes;		  /* its EXEC, unless that has been changed for a spill */
 	LIST_OF(struct activation) calls; /* from the inside out, as far as they have been needed */
 	const char *cut_short;
 };

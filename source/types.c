@@ -6,10 +6,7 @@
 #define MAX_DEPTH 64 /* a damaged file may have a type that holds itself */
 #define MAX_SIZE (UINT64_C(1) << 48)
 #define MAX_MEMBERS 4096
-
-/* DW_AT_address_class (clang, getDWARFAddressSpace() in Basic/Targets/AMDGPU.h). */
-#define CLASS_PRIVATE 1
-#define CLASS_LOCAL 2
+#define RENUMBERING_CLANG 22
 
 const struct type type_void = { .name = "void" };
 const struct type type_bool = { .kind = HSALITE_TYPE_BOOL, .size = 1, .name = "bool" };
@@ -97,13 +94,37 @@ static void read_encoding(struct type *type, Dwarf_Die die)
 	type->is_bfloat = !strcmp(type->name, "__bf16");
 }
 
+/* Only OpenCL has pointers that are private, so in other languages the number means generic. */
+static bool has_old_private_pointers(Dwarf_Die die)
+{
+	static const char before_version[] = "clang version ";
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+
+	if (!dwarf_diecu(&die, &unit, NULL, NULL) || dwarf_srclang(&unit) != DW_LANG_OpenCL)
+		return false;
+
+	const char *producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+	const char *version = producer ? strstr(producer, before_version) : NULL;
+
+	return version && strtol(version + strlen(before_version), NULL, 10) < RENUMBERING_CLANG;
+}
+
+static hsalite_address_space space_of_pointer(Dwarf_Die die)
+{
+	uint64_t space = die_number(die, DW_AT_address_class, 0);
+
+	if (is_local_space(space))
+		return HSALITE_SPACE_LDS;
+	if (space == SPACE_PRIVATE || (space == SPACE_OLD_PRIVATE && has_old_private_pointers(die)))
+		return HSALITE_SPACE_SCRATCH;
+	return HSALITE_SPACE_GENERIC;
+}
+
 static struct type read_pointer(struct pool *pool, Dwarf_Die die, int depth)
 {
-	uint64_t class = die_number(die, DW_AT_address_class, 0);
-	struct type type = *type_pointer(pool, read_target(pool, die, depth),
-					 class == CLASS_PRIVATE ? HSALITE_SPACE_SCRATCH
-					 : class == CLASS_LOCAL ? HSALITE_SPACE_LDS
-								: HSALITE_SPACE_GENERIC);
+	struct type type =
+		*type_pointer(pool, read_target(pool, die, depth), space_of_pointer(die));
 
 	type.is_reference = dwarf_tag(&die) != DW_TAG_pointer_type;
 	return type;

@@ -4,6 +4,23 @@
 
 #include "source/index.h"
 
+/*
+ * Address spaces, in DW_AT_address_class and before DW_OP_xderef. Clang 22 has the numbers of
+ * AMDGPUUsage.rst, "DWARF Address Space Mapping", and clang 19 has the old ones.
+ */
+enum {
+	SPACE_GENERIC = 1,
+	SPACE_LOCAL = 3,
+	SPACE_PRIVATE = 5,
+	SPACE_OLD_PRIVATE = 1,
+	SPACE_OLD_LOCAL = 2,
+};
+
+static inline bool is_local_space(uint64_t space)
+{
+	return space == SPACE_LOCAL || space == SPACE_OLD_LOCAL;
+}
+
 /* Without typedefs and qualifiers, which only show in its name. It lasts as long as its pool. */
 struct type {
 	hsalite_type_kind kind;

@@ -108,6 +108,7 @@ static unsigned compare_with_shadow(const struct shadow *shadow)
 		known += is_known && is_caller;
 		known += is_right_if_known("carried", level == LEVELS ? LANE : traced[level + 1]) &&
 			 is_caller;
+		known += is_caller && is_right_if_known("mine", traced[level]);
 		level--;
 	}
 	assert_int_equal(depth, shadow->count + 1);
