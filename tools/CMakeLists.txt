@@ -23,9 +23,10 @@ set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
 add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger hsalite-guard hsalite-watch)
 
 add_library(hsalite-debugger MODULE
-  debugger/code.c debugger/commands.c debugger/data.c debugger/expression.c debugger/input.c
-  debugger/listing.c debugger/points.c debugger/session.c debugger/waves.c)
-target_link_libraries(hsalite-debugger PRIVATE hsalite-tools hsalite-loader)
+  debugger/code.c debugger/commands.c debugger/core.c debugger/data.c debugger/frames.c
+  debugger/input.c debugger/listing.c debugger/points.c debugger/scripts.c debugger/session.c
+  debugger/stepping.c debugger/threads.c debugger/traps.c debugger/values.c debugger/waves.c)
+target_link_libraries(hsalite-debugger PRIVATE hsalite-tools hsalite-loader hsalite-source)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/debugger/exports.map)
 target_link_options(hsalite-debugger PRIVATE -Wl,--version-script=${exports})
 set_target_properties(hsalite-debugger PROPERTIES LINK_DEPENDS ${exports}
@@ -67,11 +68,6 @@ foreach(library ZLIB ZSTD)
     target_compile_definitions(hsalite-decompress PRIVATE HAVE_${library})
   endif()
 endforeach()
-
-# For source lines.
-pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
-target_sources(hsalite-tools PRIVATE code/source.c)
-target_link_libraries(hsalite-tools PUBLIC PkgConfig::LIBDW)
 
 # For editing and history at the debugger's prompt.
 pkg_check_modules(LIBEDIT IMPORTED_TARGET libedit)

@@ -1,6 +1,4 @@
 /* The loaded code objects: from an address to a function and a line, and back. */
-#include <ctype.h>
-
 #include "tools/code/names.h"
 #include "tools/debugger/debugger.h"
 
@@ -24,7 +22,7 @@ struct code *code_add(const hsalite_debug_code *loaded)
 	if (debugger.has_one_file)
 		names_screen(&object, 1);
 	code->functions = list_functions(object, &code->function_count);
-	code->source = source_open(loaded->file, loaded->file_size);
+	code->lines = hsalite_source_lines(debugger.source, loaded->id);
 	all_code = code;
 	return code;
 }
@@ -44,7 +42,6 @@ void code_remove(uint64_t id)
 	for (size_t i = 0; i < code->function_count; i++)
 		free(code->functions[i].name);
 	free(code->functions);
-	source_close(code->source);
 	code_object_close(code->object);
 	free(code);
 }
@@ -62,7 +59,7 @@ bool function_is_called(const struct function *function, const char *name)
 
 struct place place_of(uint64_t address)
 {
-	struct place place = { .address = address, .code = all_code };
+	struct place place = { .address = address, .code = all_code, .line.path = "" };
 
 	while (place.code && address - place.code->loaded.address >= place.code->loaded.length)
 		place.code = place.code->next;
@@ -79,8 +76,7 @@ struct place place_of(uint64_t address)
 			place.offset = in_file - function->address;
 		}
 	}
-	if (!source_line_at(place.code->source, in_file, &place.line))
-		place.line.number = 0;
+	place.line = hsalite_lines_at(place.code->lines, in_file);
 	return place;
 }
 
@@ -99,11 +95,23 @@ void print_symbol(const struct place *place)
 	free(demangled);
 }
 
+void print_line_name(hsalite_line line)
+{
+	if (line.number)
+		printf(" at %s:%u", escape(basename(line.path)).text, line.number);
+}
+
 void print_place(const struct place *place)
 {
 	print_symbol(place);
-	if (place->line.number)
-		printf(" at %s:%u", escape(basename(place->line.path)).text, place->line.number);
+	print_line_name(place->line);
+}
+
+uint64_t body_of(const struct code *code, uint64_t entry)
+{
+	uint64_t delta = code->loaded.load_delta;
+
+	return hsalite_lines_skip_prologue(code->lines, entry - delta) + delta;
 }
 
 /* Locations */
@@ -114,19 +122,9 @@ static bool is_number(const char *text, uint64_t *number)
 	return read_number(&text, number) && !*text;
 }
 
-/* gdb's users put a C++ name or a path with spaces into quotes. */
 static void set_name(struct location *location, const char *text, size_t length)
 {
-	while (length && isspace((unsigned char)text[length - 1]))
-		length--;
-	if (length >= 2 && strchr("'\"", text[0]) && text[length - 1] == text[0]) {
-		text++;
-		length -= 2;
-	}
-	if (!length || length >= sizeof(location->name))
-		refuse("a name has from 1 to %zu bytes. See `help break`",
-		       sizeof(location->name) - 1);
-	memcpy(location->name, text, length);
+	copy_name(location->name, text, length, "break");
 }
 
 struct location parse_location(const char *text)
@@ -136,6 +134,7 @@ struct location parse_location(const char *text)
 
 	if (!*text || *text == '*' || *text == '$' || !strncasecmp(text, "0x", 2)) {
 		location.kind = LOCATION_ADDRESS;
+		location.is_exact = true;
 		location.number =
 			*text ? evaluate_number(text + (*text == '*')) : selected_wave().pc;
 	} else if (is_number(text, &location.number)) {
@@ -148,6 +147,7 @@ struct location parse_location(const char *text)
 		bool has_offset = plus && is_number(plus + 1, &location.number);
 
 		location.kind = LOCATION_FUNCTION;
+		location.is_exact = has_offset;
 		location.number = has_offset ? location.number : 0;
 		set_name(&location, text, has_offset ? (size_t)(plus - text) : strlen(text));
 	}
@@ -162,32 +162,49 @@ static size_t resolve_function(const struct location *location, const struct cod
 	size_t count = 0;
 
 	*addresses = allocate(code->function_count, sizeof(**addresses));
-	for (size_t i = 0; i < code->function_count; i++)
+	for (size_t i = 0; i < code->function_count; i++) {
+		uint64_t entry = code->functions[i].address + code->loaded.load_delta;
+
 		if (location->number < code->functions[i].size &&
 		    function_is_called(&code->functions[i], location->name))
-			(*addresses)[count++] = code->functions[i].address + location->number;
+			(*addresses)[count++] = location->is_exact ? entry + location->number
+								   : body_of(code, entry);
+	}
+	return count;
+}
+
+static size_t resolve_line(const struct location *location, const struct code *code,
+			   uint64_t **addresses, uint32_t *line)
+{
+	const uint64_t *found;
+	size_t count;
+
+	*line = (uint32_t)location->number;
+	if (hsalite_lines_find(code->lines, location->name, line, &found, &count) !=
+	    HSA_STATUS_SUCCESS) {
+		tell("%s", hsalite_source_error());
+		count = 0;
+	}
+	*addresses = allocate(count, sizeof(**addresses));
+	for (size_t i = 0; i < count; i++)
+		(*addresses)[i] = found[i] + code->loaded.load_delta;
 	return count;
 }
 
 size_t location_resolve(const struct location *location, const struct code *code,
-			uint64_t **addresses)
+			uint64_t **addresses, uint32_t *line)
 {
-	unsigned line = (unsigned)location->number;
-	size_t count;
+	uint32_t unwanted;
 
-	*addresses = NULL;
-	if (location->kind == LOCATION_ADDRESS) {
-		*addresses = allocate(1, sizeof(**addresses));
-		**addresses = location->number;
-		return place_of(location->number).code == code;
-	}
+	line = line ?: &unwanted;
+	*line = 0;
+	if (location->kind == LOCATION_LINE)
+		return resolve_line(location, code, addresses, line);
 	if (location->kind == LOCATION_FUNCTION)
-		count = resolve_function(location, code, addresses);
-	else
-		count = source_find_line(code->source, location->name, &line, addresses);
-	for (size_t i = 0; i < count; i++)
-		(*addresses)[i] += code->loaded.load_delta;
-	return count;
+		return resolve_function(location, code, addresses);
+	*addresses = allocate(1, sizeof(**addresses));
+	**addresses = location->number;
+	return place_of(location->number).code == code;
 }
 
 uint64_t location_address(const struct location *location)
@@ -196,12 +213,13 @@ uint64_t location_address(const struct location *location)
 
 	for (const struct code *code = all_code; code; code = code->next) {
 		uint64_t *addresses;
-		uint64_t first = location_resolve(location, code, &addresses) ? addresses[0] : 0;
+		uint64_t first =
+			location_resolve(location, code, &addresses, NULL) ? addresses[0] : 0;
 
 		free(addresses);
 		if (first)
 			return first;
-		has_lines |= code->source != NULL;
+		has_lines |= code->lines != NULL;
 	}
 	if (!all_code)
 		refuse("no GPU code is loaded yet. Set a breakpoint by name, and `run` to it");
@@ -211,7 +229,7 @@ uint64_t location_address(const struct location *location)
 		refuse("there is no function \"%s\"%s. `hsalite inspect --disassemble` shows them",
 		       escape(location->name).text, location->number ? " that is so long" : "");
 	if (!has_lines)
-		refuse("the code has no source lines. %s", source_advice);
+		refuse("the code has no source lines. " LINES_ADVICE);
 	refuse("no code comes from line %" PRIu64 " of \"%s\", or from a later one",
 	       location->number, escape(location->name).text);
 }

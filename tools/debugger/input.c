@@ -1,6 +1,6 @@
 /*
- * Lines from standard input, edited with libedit on a terminal. They are read byte by byte, so that
- * whatever follows a command is left for the program.
+ * Lines from a script, or from standard input, edited with libedit on a terminal. The latter are
+ * read byte by byte, so that whatever follows a command is left for the program.
  */
 #include <errno.h>
 #include <poll.h>
@@ -15,6 +15,7 @@
 #include "tools/debugger/debugger.h"
 
 #define PROMPT "(hsalite) "
+#define BLOCK_PROMPT "> "
 #define HISTORY_LINES 1000
 
 enum {
@@ -23,6 +24,7 @@ enum {
 };
 
 static char *line;
+static const char *prompt;
 static bool was_interrupted;
 
 bool is_interactive(void)
@@ -61,7 +63,7 @@ static char *read_plain_line(void)
 	int byte;
 
 	if (is_interactive()) {
-		fputs(PROMPT, stdout);
+		fputs(prompt, stdout);
 		fflush(stdout);
 	}
 	while ((byte = read_byte()) >= 0 && byte != '\n') {
@@ -80,7 +82,7 @@ static char *read_plain_line(void)
 static const char *give_prompt(EditLine *editor)
 {
 	(void)editor;
-	return PROMPT;
+	return prompt;
 }
 
 static int give_character(EditLine *editor, wchar_t *character)
@@ -162,27 +164,74 @@ static char *trim(char *text)
 	return text + strspn(text, " \t");
 }
 
-char *read_line(void)
+static char *read_input_line(void)
+{
+	char *text;
+
+	was_interrupted = false;
+	fflush(stdout);
+	text = is_interactive() && isatty(STDOUT_FILENO) ? read_terminal_line() : read_plain_line();
+	if (!text && is_interactive())
+		puts(was_interrupted ? "\nQuit" : "quit");
+	return text;
+}
+
+/* Returns NULL at the end of a script or of the input, and after Ctrl-C. */
+static char *read_from(enum origin origin)
 {
 	free(line);
-	do {
-		was_interrupted = false;
-		fflush(stdout);
-		line = is_interactive() && isatty(STDOUT_FILENO) ? read_terminal_line()
-								 : read_plain_line();
-		if (!line && is_interactive())
-			puts(was_interrupted ? "\nQuit" : "quit");
-	} while (was_interrupted);
+	line = origin == FROM_INPUT ? read_input_line() : script_take_line();
 	if (!line)
 		return NULL;
 
 	char *text = trim(line);
+	bool is_unseen = origin == FROM_FILE || (origin == FROM_INPUT && !is_interactive());
 
 	/* So that a script's output reads like a session. */
-	if (!is_interactive() && *text && *text != '#') {
-		fputs(PROMPT, stdout);
+	if (is_unseen && *text && *text != '#') {
+		fputs(prompt, stdout);
 		print_escaped(stdout, text);
 		putchar('\n');
 	}
 	return text;
+}
+
+char *read_line(void)
+{
+	prompt = PROMPT;
+	for (;;) {
+		if (line_origin() != FROM_INPUT && take_interrupt())
+			scripts_abandon();
+
+		enum origin origin = line_origin();
+		char *text = read_from(origin);
+
+		if (text || (origin == FROM_INPUT && !was_interrupted))
+			return text;
+	}
+}
+
+char *read_block(void)
+{
+	const enum origin origin = line_origin();
+	char *block = NULL;
+	size_t size, depth = 1;
+	FILE *stream = open_memstream(&block, &size);
+
+	if (!stream)
+		refuse("the host is out of memory");
+	prompt = BLOCK_PROMPT;
+	for (const char *text; (text = read_from(origin));) {
+		size_t word = strcspn(text, " \t");
+
+		depth += word >= strlen("comm") && !strncasecmp(text, "commands", word);
+		if (!strcasecmp(text, "end") && --depth == 0)
+			break;
+		if (*text && *text != '#')
+			fprintf(stream, "%s\n", text);
+	}
+	if (fclose(stream) == 0 && !depth)
+		return block;
+	free(block);
+	refuse("the commands have no `end`, and are dropped");
 }

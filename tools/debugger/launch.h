@@ -10,4 +10,10 @@
 /* Set when that process is `hsalite run`. */
 #define ONE_FILE_VARIABLE "HSALITE_DEBUGGER_ONE_FILE"
 
+/* The path of a core file, which is then debugged in place of the process. */
+#define CORE_FILE_VARIABLE "HSALITE_DEBUGGER_CORE"
+
+/* The files of -x, the last one first, each with a line break after it. */
+#define SCRIPTS_VARIABLE "HSALITE_DEBUGGER_SCRIPTS"
+
 #endif

@@ -8,7 +8,11 @@
 
 /* Source */
 
-static struct source_line listed; /* where a bare `list` begins; line 0 before there is a file */
+/* Where a bare `list` begins; line 0 before there is a file. It outlasts the code. */
+static struct {
+	char path[PATH_MAX];
+	uint32_t number;
+} listed;
 
 /* Unlike print_escaped(), it leaves tabs and backslashes as the programmer wrote them. */
 static void print_source_text(const char *text, size_t length)
@@ -35,9 +39,9 @@ static FILE *open_source(const char *path)
 }
 
 /* Returns how many lines there were to print, or -1 with errno set. */
-static int print_lines(const struct source_line *first, int most)
+static int print_lines(hsalite_line first, int most)
 {
-	FILE *file = open_source(first->path);
+	FILE *file = open_source(first.path);
 	char *text = NULL;
 	size_t capacity = 0;
 	ssize_t length;
@@ -47,7 +51,7 @@ static int print_lines(const struct source_line *first, int most)
 		return -1;
 	for (unsigned number = 1; count < most && (length = getline(&text, &capacity, file)) >= 0;
 	     number++) {
-		if (number < first->number)
+		if (number < first.number)
 			continue;
 		printf("%u\t", number);
 		print_source_text(text, (size_t)length);
@@ -59,15 +63,15 @@ static int print_lines(const struct source_line *first, int most)
 	return count;
 }
 
-static void list_around(const struct source_line *line)
+static void list_around(hsalite_line line)
 {
-	listed = *line;
-	listed.number = line->number > LISTED_LINES / 2 ? line->number - LISTED_LINES / 2 : 1;
+	snprintf(listed.path, sizeof(listed.path), "%s", line.path);
+	listed.number = line.number > LISTED_LINES / 2 ? line.number - LISTED_LINES / 2 : 1;
 }
 
-void show_source_line(const struct source_line *line)
+void show_source_line(hsalite_line line)
 {
-	if (!line->number)
+	if (!line.number)
 		return;
 	print_lines(line, 1);
 	list_around(line);
@@ -77,31 +81,32 @@ const char *current_source_file(void)
 {
 	for (const struct code *code = all_code; code && !listed.number; code = code->next)
 		for (size_t i = 0; i < code->function_count && !listed.number; i++) {
-			struct source_line line;
+			hsalite_line line =
+				hsalite_lines_at(code->lines, code->functions[i].address);
 
-			if (code->functions[i].kernel &&
-			    source_line_at(code->source, code->functions[i].address, &line))
-				list_around(&line);
+			if (code->functions[i].kernel && line.number)
+				list_around(line);
 		}
 	if (!listed.number && !all_code)
 		refuse("no GPU code is loaded yet. Set a breakpoint at FILE:LINE, and `run` to it");
 	if (!listed.number)
-		refuse("the code has no source lines. %s", source_advice);
+		refuse("the code has no source lines. " LINES_ADVICE);
 	return listed.path;
 }
 
-static struct source_line line_of(const struct location *location)
+static hsalite_line line_of(const struct location *location)
 {
 	struct location in_code = *location;
 
 	/* A line without code can be listed too, so any line will do to find the file. */
 	if (location->kind == LOCATION_LINE)
 		in_code.number = 1;
+	in_code.is_exact = true; /* a function is listed from its top */
 
-	struct source_line line = place_of(location_address(&in_code)).line;
+	hsalite_line line = place_of(location_address(&in_code)).line;
 
 	if (!line.number)
-		refuse("that code has no source line. %s", source_advice);
+		refuse("that code has no source line. " LINES_ADVICE);
 	if (location->kind == LOCATION_LINE)
 		line.number = (unsigned)location->number;
 	return line;
@@ -111,13 +116,12 @@ void command_list(const char *text)
 {
 	if (*text) {
 		struct location location = parse_location(text);
-		struct source_line line = line_of(&location);
 
-		list_around(&line);
+		list_around(line_of(&location));
 	}
 
 	const char *path = current_source_file();
-	int count = print_lines(&listed, LISTED_LINES);
+	int count = print_lines((hsalite_line){ path, listed.number }, LISTED_LINES);
 
 	if (count < 0)
 		refuse("cannot read %s: %s. Put the source where it was compiled",
@@ -187,7 +191,7 @@ void command_disassemble(const char *text)
 		if (take_interrupt())
 			refuse("interrupted");
 		if (place.line.number && place.line.number != shown_line) {
-			print_lines(&place.line, 1);
+			print_lines(place.line, 1);
 			shown_line = place.line.number;
 		}
 		size = show_instruction(&place);

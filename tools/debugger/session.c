@@ -108,7 +108,7 @@ static void announce_exit(int status, void *unused)
 
 static void take_first_commands(void)
 {
-	if (is_interactive())
+	if (is_interactive() && line_origin() == FROM_INPUT)
 		puts("Set breakpoints with `break`, then type `run`. `help` lists the commands.");
 	take_commands();
 }
@@ -128,7 +128,7 @@ static void on_code(const hsalite_debug_code *loaded, bool is_loaded, void *unus
 		if (!debugger.has_run)
 			take_first_commands();
 	} else {
-		points_remove_code(loaded->id);
+		points_remove_code(loaded);
 		code_remove(loaded->id);
 	}
 	pthread_mutex_unlock(&lock);
@@ -143,6 +143,7 @@ static void warn_unless_done(hsa_status_t status)
 static void serve_interrupt(void)
 {
 	warn_unless_done(hsalite_debug_stop(debugger.session, NULL));
+	scripts_abandon();
 	puts("\nInterrupted.");
 	announce_all_waves();
 	take_commands();
@@ -218,16 +219,25 @@ static bool is_meant_for_this_process(void)
 	return text && read_number(&text, &process) && process == (uint64_t)getpid();
 }
 
+static void push_scripts(void)
+{
+	char *paths = new_text("%s", getenv(SCRIPTS_VARIABLE) ?: ""), *rest = paths;
+
+	for (const char *path; (path = strsep(&rest, "\n")) && *path;) {
+		const char *error = script_push_file(path);
+
+		if (error)
+			quit(EXIT_FAILED, CANNOT_READ_SCRIPT, escape(path).text, error);
+	}
+	free(paths);
+}
+
 __attribute__((constructor)) static void start(void)
 {
 	if (!is_meant_for_this_process())
 		return;
 	reserve_standard_descriptors();
-	if (hsalite_debug_attach(&debugger.session) != HSA_STATUS_SUCCESS) {
-		tell("%s", hsalite_last_error());
-		suggest_simulator();
-		exit(EXIT_FAILED);
-	}
+	push_scripts();
 	debugged_process = getpid();
 	debugger.has_one_file = getenv(ONE_FILE_VARIABLE);
 	debugger.interrupts = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -235,6 +245,15 @@ __attribute__((constructor)) static void start(void)
 		quit(EXIT_FAILED, "cannot make an eventfd: %s. %s", strerror(errno),
 		     remedy_for_files(errno, "Allow that system call"));
 	catch_interrupts();
+	if (getenv(CORE_FILE_VARIABLE))
+		debug_core_file(getenv(CORE_FILE_VARIABLE));
+	if (hsalite_debug_attach(&debugger.session) != HSA_STATUS_SUCCESS) {
+		tell("%s", hsalite_last_error());
+		suggest_simulator();
+		exit(EXIT_FAILED);
+	}
+	if (hsalite_source_open(debugger.session, &debugger.source) != HSA_STATUS_SUCCESS)
+		quit(EXIT_FAILED, "%s", hsalite_source_error());
 	sem_init(&has_fault_report, 0, 0);
 	check(hsa_amd_register_system_event_handler(keep_fault_report, NULL));
 	on_exit(announce_exit, NULL);

@@ -1,23 +1,25 @@
-/* Waves: why they have stopped, where they are, which one is selected, and stepping it. */
+/* Waves: why they have stopped, where they are, and which one is selected. */
 #include "tools/debugger/debugger.h"
 
-/* Ample for any instruction but one that waits for other waves. */
-#define STEP_TIMEOUT_NS UINT64_C(5000000000)
-
-/* LLVM, AMDGPUUsage.rst: "Calling Conventions" and "Kernel Descriptor". */
-#define STACK_POINTER_SGPR 32
+/* LLVM, AMDGPUUsage.rst, "Kernel Descriptor". */
 #define ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER 1U
 
-static bool find_wave(uint64_t id, hsalite_debug_wave *wave)
+bool find_wave(uint64_t id, hsalite_debug_wave *wave)
 {
 	*wave = (hsalite_debug_wave){ .size = sizeof(*wave) };
 	return id && hsalite_debug_find_wave(debugger.session, id, wave) == HSA_STATUS_SUCCESS;
 }
 
-static bool wave_at(uint32_t index, hsalite_debug_wave *wave)
+bool wave_at(uint32_t index, hsalite_debug_wave *wave)
 {
 	*wave = (hsalite_debug_wave){ .size = sizeof(*wave) };
 	return hsalite_debug_wave_at(debugger.session, index, wave) == HSA_STATUS_SUCCESS;
+}
+
+bool is_same_launch(const hsalite_debug_wave *first, const hsalite_debug_wave *second)
+{
+	return first->knows_dispatch && second->knows_dispatch && first->queue == second->queue &&
+	       first->dispatch == second->dispatch;
 }
 
 hsalite_debug_wave selected_wave(void)
@@ -31,12 +33,27 @@ hsalite_debug_wave selected_wave(void)
 	refuse("no wave is selected. `info waves` lists them, and `wave N` selects one");
 }
 
-/* Goes to the first active lane, unless the selected lane is an active one of this wave. */
-static void select_wave(const hsalite_debug_wave *wave)
+/* Lane 0 goes without saying. */
+static bool has_lane_to_tell;
+
+void keep_lane_active(const hsalite_debug_wave *wave)
 {
-	if (wave->id != debugger.wave || !(wave->exec >> debugger.lane & 1))
-		debugger.lane = wave->exec ? (uint32_t)__builtin_ctzll(wave->exec) : 0;
+	if (!wave->exec || wave->exec & lane_bit(debugger.lane))
+		return;
+	debugger.lane = first_lane(wave->exec);
+	debugger.is_lane_chosen = false;
+	has_lane_to_tell = true;
+}
+
+void select_wave(const hsalite_debug_wave *wave)
+{
+	if (wave->id != debugger.wave) {
+		debugger.lane = 0;
+		debugger.is_lane_chosen = false;
+	}
 	debugger.wave = wave->id;
+	debugger.frame = backtrace_of(wave->id).first_of_user;
+	keep_lane_active(wave);
 }
 
 /* Where scratch is reached through a buffer, the stack pointer counts the bytes of all lanes. */
@@ -68,18 +85,40 @@ static void warn_of_overflow(const hsalite_debug_wave *wave, const struct place 
 		       wave->id, used, wave->scratch_size);
 }
 
-/* Ends the line that the caller has begun. */
-static void show_position(const hsalite_debug_wave *wave, bool wants_instruction)
+void show_position(const hsalite_debug_wave *wave, bool wants_instruction)
 {
+	hsalite_backtrace backtrace = selected_backtrace();
+	bool is_in_caller = debugger.frame > called_frame(&backtrace, 0);
 	struct place place = place_of(wave->pc);
 
+	if (!is_in_caller && backtrace.frames[debugger.frame]->line.number)
+		place.line = backtrace.frames[debugger.frame]->line;
 	printf("wave %" PRIu64 ", ", wave->id);
 	print_place(&place);
 	putchar('\n');
-	show_source_line(&place.line);
-	if (wants_instruction || !place.line.number)
+	if (has_lane_to_tell)
+		show_lane(wave);
+	has_lane_to_tell = false;
+	if (is_in_caller)
+		show_frame(&backtrace);
+	else
+		show_source_line(place.line);
+	if (wants_instruction || !(place.line.number || is_in_caller))
 		show_instruction(&place);
 	warn_of_overflow(wave, &place);
+}
+
+void show_stop(const hsalite_debug_wave *wave, bool wants_instruction)
+{
+	show_position(wave, wants_instruction);
+	show_displays();
+}
+
+void show_selected_wave(const hsalite_debug_wave *wave)
+{
+	has_lane_to_tell = false;
+	fputs("In ", stdout);
+	show_position(wave, false);
 }
 
 static void print_wave_row(const hsalite_debug_wave *wave)
@@ -116,18 +155,23 @@ void announce_all_waves(void)
 {
 	hsalite_debug_wave wave;
 	bool has_wave = wave_at(0, &wave);
+	hsalite_debug_wave other;
 
+	for (uint32_t i = 1; has_wave && wave.reason < HSALITE_STOP_ABORT && wave_at(i, &other);
+	     i++)
+		if (other.reason >= HSALITE_STOP_ABORT)
+			wave = other;
 	if (has_wave)
 		select_wave(&wave);
 	list_waves();
 	if (has_wave) {
 		fputs("In ", stdout);
-		show_position(&wave, true);
+		show_stop(&wave, true);
 	}
 }
 
 /* A process has one fault at most, but hears of it from the driver and from each wave. */
-static bool announce_memory_fault(void)
+bool announce_memory_fault(void)
 {
 	if (debugger.has_memory_fault)
 		return false;
@@ -137,21 +181,57 @@ static bool announce_memory_fault(void)
 	return true;
 }
 
-/*
- * Begins the report of a stop, or returns false. A breakpoint may have been deleted since the wave
- * got there, and a watchpoint covers a whole block of which the user wants a few bytes.
- */
-static bool announce_reason(const hsalite_debug_wave *wave)
+static void announce_hit(const hsalite_debug_wave *wave, const struct hit *hit, bool is_breakpoint,
+			 bool wants_instruction)
 {
-	if (wave->reason == HSALITE_STOP_BREAKPOINT)
-		return announce_breakpoint(wave);
-	if (wave->reason == HSALITE_STOP_WATCHPOINT) {
-		if (!announce_changes())
-			return false;
+	select_wave(wave);
+	if (is_breakpoint)
+		debugger.frame = hit->frame;
+	if (hit->lanes) {
+		if (!debugger.is_lane_chosen || !(hit->lanes & lane_bit(debugger.lane)))
+			debugger.lane = first_lane(hit->lanes);
+		debugger.is_lane_chosen = has_lane_to_tell = true;
+	}
+	if (hit->is_silent) {
+		has_lane_to_tell = false;
+		return;
+	}
+	if (is_breakpoint)
+		printf("%s %" PRIu64 ", ",
+		       hit->is_temporary ? "Temporary breakpoint" : "Breakpoint", hit->number);
+	else
 		fputs("Now in ", stdout);
+	show_stop(wave, wants_instruction);
+}
+
+/*
+ * A breakpoint may have been deleted since the wave got there, and a watchpoint covers a whole
+ * block of which the user wants a few bytes. As in gdb, a step that ends on a breakpoint has hit
+ * it.
+ */
+bool announce_stop(const hsalite_debug_wave *wave, bool is_stepping, bool wants_instruction)
+{
+	bool is_watched = wave->reason == HSALITE_STOP_WATCHPOINT;
+	bool may_be_breakpoint = wave->reason == HSALITE_STOP_BREAKPOINT ||
+				 (is_stepping && wave->reason == HSALITE_STOP_STEP);
+	struct hit hit = { 0 };
+
+	if (!is_watched && !may_be_breakpoint) {
+		select_wave(wave);
+		has_lane_to_tell |= wave->reason >= HSALITE_STOP_TRAP;
+		printf("Stopped (%s): ", hsalite_stop_reason_text(wave->reason));
+		show_stop(wave, wants_instruction);
+		scripts_end_commands();
 		return true;
 	}
-	printf("Stopped (%s): ", hsalite_stop_reason_text(wave->reason));
+
+	bool has_changes = (is_watched || is_stepping) && announce_changes(&hit);
+
+	if (!has_changes && !(may_be_breakpoint && judge_breakpoints(wave, &hit)))
+		return false;
+	announce_hit(wave, &hit, !has_changes, wants_instruction);
+	script_push_commands(hit.commands ?: "");
+	free(hit.commands);
 	return true;
 }
 
@@ -165,11 +245,7 @@ bool announce_event(const hsalite_debug_event *event)
 		return false;
 	if (wave.reason == HSALITE_STOP_MEMORY_FAULT)
 		return announce_memory_fault();
-	if (!announce_reason(&wave))
-		return false;
-	select_wave(&wave);
-	show_position(&wave, false);
-	return true;
+	return announce_stop(&wave, false, false);
 }
 
 void command_info_waves(const char *text)
@@ -186,100 +262,8 @@ void command_wave(const char *text)
 		wave = selected_wave();
 	else if (!find_wave(evaluate_number(text), &wave))
 		refuse("there is no wave %s. `info waves` lists them", escape(text).text);
-	select_wave(&wave);
+	if (*text)
+		select_wave(&wave);
 	fputs("In ", stdout);
 	show_position(&wave, true);
-}
-
-void command_lane(const char *text)
-{
-	hsalite_debug_wave wave = selected_wave();
-	uint64_t lane = *text ? evaluate_number(text) : debugger.lane;
-
-	if (lane >= wave.lanes)
-		refuse("the wave has lanes 0 to %u", wave.lanes - 1);
-	debugger.lane = (uint32_t)lane;
-	printf("Lane %u of wave %" PRIu64 ", %s\n", debugger.lane, wave.id,
-	       wave.exec >> lane & 1 ? "active" : "inactive");
-}
-
-/* Stepping */
-
-/* As in gdb, a step that ends on a breakpoint has hit it. */
-static bool announce_step(const hsalite_debug_wave *wave)
-{
-	return wave->reason == HSALITE_STOP_STEP ? announce_breakpoint(wave)
-						 : announce_reason(wave);
-}
-
-/* Returns false, having said why, if something other than the step's end has stopped the wave. */
-static bool step_once(hsalite_debug_wave *wave)
-{
-	hsalite_debug_event event = { .size = sizeof(event) };
-	uint64_t id = wave->id;
-	hsa_status_t status = hsalite_debug_step(debugger.session, id, STEP_TIMEOUT_NS, &event);
-
-	if (status == HSALITE_STATUS_TIMEOUT)
-		refuse("wave %" PRIu64 " has not finished its instruction. It may be at a barrier "
-		       "that stopped waves have yet to reach; `continue` lets them",
-		       id);
-	require(status);
-	if (event.kind == HSALITE_EVENT_MEMORY_FAULT) {
-		announce_memory_fault();
-		return false;
-	}
-	if (!find_wave(id, wave)) {
-		announce_changes();
-		printf("Wave %" PRIu64 " has ended.\n", id);
-		debugger.wave = 0;
-		return false;
-	}
-	select_wave(wave);
-	if (announce_changes())
-		fputs("Now in ", stdout);
-	else if (!announce_step(wave))
-		return true;
-	show_position(wave, true);
-	return false;
-}
-
-static bool is_on_another_line(const struct source_line *before, uint64_t pc)
-{
-	struct source_line now = place_of(pc).line;
-
-	return now.number && (now.number != before->number || strcmp(now.path, before->path) != 0);
-}
-
-static void step(const char *text, bool by_line)
-{
-	hsalite_debug_wave wave = selected_wave();
-	uint64_t count = *text ? evaluate_number(text) : 1;
-	struct source_line line = place_of(wave.pc).line;
-
-	if ((int64_t)count < 1)
-		refuse("the number of steps must be 1 or more");
-	if (by_line && !place_of(wave.pc).code)
-		refuse("the wave is in no loaded code. Use `stepi`");
-	if (by_line && !place_of(wave.pc).code->source)
-		refuse("the code has no source lines. Use `stepi`. %s", source_advice);
-	while (count && !take_interrupt()) {
-		if (!step_once(&wave))
-			return;
-		if (!by_line || is_on_another_line(&line, wave.pc)) {
-			line = place_of(wave.pc).line;
-			count--;
-		}
-	}
-	fputs("In ", stdout);
-	show_position(&wave, !by_line);
-}
-
-void command_stepi(const char *text)
-{
-	step(text, false);
-}
-
-void command_step(const char *text)
-{
-	step(text, true);
 }

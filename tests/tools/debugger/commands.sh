@@ -17,21 +17,24 @@ test_wrong_usage_and_a_missing_debug_interface_are_refused() {
 }
 
 test_each_bad_command_is_refused_and_the_session_goes_on() {
-	local early=(continue stepi 'print $v0' 'info registers' x 'break' 'wave 1')
-	local late=(frobnicate $'\e[2J' wa1 st next bt run 'continue 2' info 'info nothing' 'help me'
+	local early=(continue stepi 'print $v0' 'info registers' x 'break' 'wave 1' next bt 'info locals')
+	local late=(frobnicate $'\e[2J' wa1 st start run 'continue 2' info 'info nothing' 'help me'
 		'break absent' 'break scale+2' 'break scale+0x100000' 'break absent.hip:3' 'break :3'
 		'break debugged.hip:0' 'break debugged.hip:9999' 'break *0' 'delete 9' 'delete x'
 		'wave 99' 'lane 32' 'stepi 0' 'stepi -1' print 'print/q 1' 'print $v9999' 'print $v0[32]'
-		'print $s[4:9]' 'print $bogus' 'print (1' 'print 1 2' 'print *0' 'print i' 'print &1'
-		'print 99999999999999999999' 'print 1.5 + 1' "print $(printf '(%.0s' {1..5000})"
+		'print $s[4:9]' 'print $bogus' 'print (1' 'print 1 2' 'print *0' 'print absent' 'print &1'
+		'print 99999999999999999999' 'print offset = 1' "print $(printf '(%.0s' {1..5000})"
 		'set $s4' 'set 1 = 2' 'set $s4 = 0x100000000' 'set $s4 = $v0' 'x/0x 0' 'x/4z 0' 'x 0'
-		'x/i 0' 'x lds#99999' 'watch $s4' 'watch *0' 'watch *lds#0' 'watch offset, 9' 'list 9999')
+		'x/i 0' 'x lds#99999' 'watch $s4' 'watch *0' 'watch *lds#0' 'watch offset, 9' 'list 9999'
+		up down 'frame 9' finish 'bt 0' 'next 0' 'until 9999' 'break scale if' 'break scale if absent'
+		'break scale thread 1,' 'break scale block 1 x' 'thread 4' 'thread 0 block 1' 'ignore 1'
+		'ignore 9 1' 'enable 9' 'disable x' 'condition 1 1 +' 'display absent' 'undisplay 9' source)
 	local command
 	debug 0 "${scale[@]}" < <(printf '%s\n' "${early[@]}" 'b scale' r "${late[@]}" c)
 	for command in "${early[@]}" "${late[@]}"; do
 		[[ $command == $'\e'* ]] || expect_output "(hsalite) $command"$'\nhsalite: '
 	done
-	expect_output 'no command "\x1b[2J"' 'could be stepi or step' '`next` is not among the commands. Use'
+	expect_output 'no command "\x1b[2J"' 'could be step or stepi' '`start` is not among the commands. Use'
 	expect_no_output $'\e'
 	expect_equal "$(numbers u4 out.bin)" "300 303 306 309 0 0 0 0 7 7 7 7 0 0 0 0"
 }

@@ -4,14 +4,16 @@
 # shellcheck source=tests/tools/command/common.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/../command/common.sh"
 
-source_file=$repository/tests/tools/debugger/kernels/debugged.hip
+sources=$repository/tests/tools/debugger/kernels
+source_file=$sources/debugged.hip
 code=$kernels/debugger.co
 scale=("$code" scale --grid 4 --block 4 out:out.bin:64)
+weigh=("$kernels/weigh.co" weigh --grid 256 --block 128 out:out.bin:1024)
 launcher=() # the simulator, for a test that is not under one yet
 
 # at MARK: the place of the line that ends in that comment.
 at() {
-	echo "debugged.hip:$(grep -n "// $1\$" "$source_file" | cut -d: -f1)"
+	echo "${source_file##*/}:$(grep -n "// $1\$" "$source_file" | cut -d: -f1)"
 }
 
 # debug STATUS ARG...: runs the commands on standard input. Leaves single spaces in $output.

@@ -62,3 +62,18 @@ extern "C" __global__ void stash(unsigned *out)
 	asm volatile("s_nop 0" : : "{v10}"(address)); // kept
 	out[threadIdx.x] = kept;
 }
+
+__device__ unsigned tally;
+
+static __device__ __forceinline__ void add_twice(unsigned amount)
+{
+	atomicAdd(&tally, amount); // once
+	atomicAdd(&tally, amount);
+}
+
+extern "C" __global__ void count()
+{
+	atomicAdd(&tally, 1);			// atomic
+	add_twice(10);				// inlined
+	asm volatile("s_nop 0" : : : "memory"); // counted
+}
