@@ -59,9 +59,10 @@ INSTRUCTION(get_pc, u64, none, none, none, 0)
 	write_scalar(core->wave, in->alu[0].result, core->wave->pc, true);
 }
 
+/* A trap handler may use a call just to get an address, and never return from it. */
 static void note_call(struct wave *wave)
 {
-	if (wave->call_depth < REMEMBERED_CALLS)
+	if (wave->call_depth < REMEMBERED_CALLS && !is_in_handler(wave))
 		wave->returns[wave->call_depth++] = wave->pc;
 }
 

@@ -76,5 +76,8 @@ if(HSALITE_WITH_PEERS)
   add_dependencies(debugger-weigh hsa-runtime64)
   hsalite_gpu_test(hip/${session} TARGETS ${source_families} NO_PROFILES UNSAFE_ON_HARDWARE
     COMMAND bash ${script} ${session} ${CMAKE_CURRENT_BINARY_DIR}/weigh)
+  # The debugger's own traps must not look like a mistake of the program's.
+  hsalite_gpu_test(hip/${session}/checked TARGETS gfx1102 NO_PROFILES SIMULATOR --check
+    COMMAND bash ${script} ${session} ${CMAKE_CURRENT_BINARY_DIR}/weigh)
   hsalite_unsanitized_tests("^hip/a_session" "they run HIP")
 endif()
