@@ -532,7 +532,7 @@ void command_commands(const char *text)
 		free(commands);
 		refuse("commands takes the number of one breakpoint. `info breakpoints` lists them");
 	}
-	point->is_silent = !strncmp(commands, "silent\n", strlen("silent\n"));
+	point->is_silent = !strncasecmp(commands, "silent\n", strlen("silent\n"));
 	free(point->commands);
 	point->commands = new_text("%s", commands + (point->is_silent ? strlen("silent\n") : 0));
 	free(commands);

@@ -218,7 +218,7 @@ bool announce_stop(const hsalite_debug_wave *wave, bool is_stepping, bool wants_
 
 	if (!is_watched && !may_be_breakpoint) {
 		select_wave(wave);
-		has_lane_to_tell |= wave->reason >= HSALITE_STOP_TRAP;
+		has_lane_to_tell |= wave->reason >= HSALITE_STOP_ABORT;
 		printf("Stopped (%s): ", hsalite_stop_reason_text(wave->reason));
 		show_stop(wave, wants_instruction);
 		scripts_end_commands();
