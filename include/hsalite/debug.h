@@ -150,7 +150,8 @@ hsa_status_t hsalite_debug_follow_dispatches(hsalite_debug *session, bool follow
 hsa_status_t hsalite_debug_wait(hsalite_debug *session, uint64_t timeout_ns,
 				hsalite_debug_event *event);
 
-/* For poll(): readable while an event may be waiting. Neither read it nor close it. */
+/* For poll(): readable while an event may be waiting. Neither read it nor close it. A core file has
+ * none, and gives -1. */
 int hsalite_debug_descriptor(const hsalite_debug *session);
 
 /* Stopping and going on */

@@ -202,8 +202,6 @@ static void follow_doorbell(const hsa_queue_t *ring)
 	lock_release(&debugger.lock);
 }
 
-SUBSCRIBE(.doorbell_ringing = follow_doorbell)
-
 hsa_status_t hsalite_debug_follow_dispatches(hsalite_debug *session, bool follows)
 {
 	ENTER(session);
@@ -216,3 +214,5 @@ hsa_status_t hsalite_debug_follow_dispatches(hsalite_debug *session, bool follow
 	}
 	return HSA_STATUS_SUCCESS;
 }
+
+SUBSCRIBE(.doorbell_ringing = follow_doorbell)

@@ -57,11 +57,12 @@ struct queue_entry {
  */
 #define OWN_NOTE_NAME "HSALITE"
 
+/* ELF tools take a small number for one of Linux's types, whatever the name. */
 enum own_note_type {
-	NOTE_PROCESS = 1,
-	NOTE_PROGRAM = 2, /* these two are text that ends in a zero */
-	NOTE_REPORT = 3,
-	NOTE_CODE = 4, /* one for each code object, in the order of loading */
+	NOTE_PROCESS = 0x48534101,
+	NOTE_PROGRAM = 0x48534102, /* these two are text that ends in a zero */
+	NOTE_REPORT = 0x48534103,
+	NOTE_CODE = 0x48534104, /* one for each code object, in the order of loading */
 };
 
 struct process_note {

@@ -77,7 +77,8 @@ endif()
 if(HSALITE_TEST_LEVEL STREQUAL "full")
   set(families ${HSALITE_TARGETS})
 endif()
-hsalite_test_program(debug-cores cores.c LIBRARIES debug-rig runtime-fixture test-support hsalite)
+hsalite_test_program(debug-cores cores.c
+  LIBRARIES debug-rig runtime-fixture test-support hsalite ${CMAKE_DL_LIBS})
 add_dependencies(debug-cores debug-crash)
 hsalite_gpu_test(cores COMMAND $<TARGET_FILE:debug-cores> $<TARGET_FILE:debug-crash> ${amds_runtime}
   TARGETS ${families} NO_PROFILES NOT_IN linux-6.1 UNSAFE_ON_HARDWARE)

@@ -3,9 +3,13 @@
  * refused. Offsets are those of docs/core-files.md, and so pin the format.
  * Usage: debug-cores DEBUG-CRASH [FOLDER_OF_AMDS_RUNTIME]
  */
+#undef _FORTIFY_SOURCE /* which would define open() itself */
 #include "hsalite/debug-api/rig.h"
 
+#include <dlfcn.h>
 #include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
@@ -30,6 +34,33 @@ enum {
 
 static const char *crash_program, *amd_runtime;
 static char folder[32], messages[4096];
+
+/* These two stand before the C library's, to act as other file systems. */
+static _Atomic bool lacks_tmpfile, is_disk_full;
+
+int open(const char *path, int flags, ...)
+{
+	int (*next)(const char *, int, ...) = dlsym(RTLD_NEXT, "open");
+	bool is_tmpfile = (flags & O_TMPFILE) == O_TMPFILE;
+	va_list rest;
+
+	va_start(rest, flags);
+	mode_t mode = is_tmpfile || flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+
+	va_end(rest);
+	if (!is_tmpfile || !lacks_tmpfile)
+		return next(path, flags, mode);
+	errno = EOPNOTSUPP;
+	return -1;
+}
+
+int fdatasync(int fd)
+{
+	if (!is_disk_full)
+		return fsync(fd);
+	errno = ENOSPC;
+	return -1;
+}
 
 static bool is_target(const char *beginning)
 {
@@ -66,6 +97,7 @@ static int enter_folder(void **state)
 	(void)state;
 	strcpy(folder, "/tmp/hsalite-test.XXXXXX");
 	messages[0] = '\0';
+	lacks_tmpfile = is_disk_full = false;
 	session = NULL;
 	gpu = NULL;
 	limit_cores(0);
@@ -263,6 +295,30 @@ static void another_queue_is_in_it_and_then_runs_on(void **state)
 	assert_int_not_equal(running.queue->id, trapped.queue->id);
 }
 
+/* Without SVM, a lock has a second address, at which the CPU has nothing. */
+static void locked_memory_is_in_it_at_the_address_that_kernels_use(void **state)
+{
+	static uint32_t words[3000];
+	void *on_gpu;
+
+	(void)state;
+	for (int has_svm = 0; has_svm < 2; has_svm++) {
+		setenv("HSA_USE_SVM", has_svm ? "1" : "0", 1);
+		load_trapping_kernels();
+		words[COUNT_OF(words) - 1] = BUFFER_WORD + has_svm;
+		assert_ok(hsa_amd_memory_lock(words, sizeof(words), NULL, 0, &on_gpu));
+		launch_one(module, "give_up", NULL);
+		await_trap();
+		close_runtime();
+		open_core(CORE);
+		assert_int_equal(read_word(HSALITE_SPACE_GLOBAL, 0, 0,
+					   (uintptr_t)on_gpu + sizeof(words) - 4),
+				 BUFFER_WORD + has_svm);
+		hsalite_debug_detach(session);
+		assert_int_equal(unlink(CORE), 0);
+	}
+}
+
 /* When there is one */
 
 static void asking_for_one_changes_no_debug_trap_and_shuts_out_no_session(void **state)
@@ -300,6 +356,25 @@ static void it_replaces_no_file_and_follows_no_link(void **state)
 	setenv("HSALITE_CORE", "missing/" CORE, 1);
 	trap_once();
 	assert_contains(messages, "missing/" CORE ": No such file");
+}
+
+static void a_full_disk_leaves_nothing_with_or_without_unnamed_files(void **state)
+{
+	struct stat status;
+
+	(void)state;
+	is_disk_full = true;
+	trap_once();
+	assert_contains(messages, "No space left on device");
+	lacks_tmpfile = true;
+	trap_once();
+	assert_int_equal(count_files("*"), 0);
+	is_disk_full = false;
+	trap_once();
+	assert_int_equal(count_files("*"), 1);
+	assert_int_equal(stat(CORE, &status), 0);
+	assert_int_equal(status.st_mode & 07777, 0600);
+	open_core(CORE);
 }
 
 static void its_name_may_have_the_program_and_the_process(void **state)
@@ -439,7 +514,8 @@ static void a_damaged_one_is_refused_with_the_cause(void **state)
 	unsetenv("HSA_ENABLE_LIGHTWEIGHT_COREDUMP");
 
 	struct file file = read_file(CORE);
-	size_t note = segment_of(file, 0).p_offset, code_note = offset_of_own_note(file, 4);
+	size_t note = segment_of(file, 0).p_offset,
+	       code_note = offset_of_own_note(file, 0x48534104);
 	size_t save_area = offset_of_address(file, number_at(file, note + QUEUE_AT + 32, 8));
 	size_t fourth = sizeof(Elf64_Ehdr) + 3 * sizeof(Elf64_Phdr);
 	const struct {
@@ -465,7 +541,7 @@ static void a_damaged_one_is_refused_with_the_cause(void **state)
 		  "is not valid" },
 	};
 
-	assert_int_equal(number_at(file, offset_of_own_note(file, 1), 4), getpid());
+	assert_int_equal(number_at(file, offset_of_own_note(file, 0x48534101), 4), getpid());
 	for (size_t i = 0; i < COUNT_OF(damages); i++) {
 		uint64_t before = number_at(file, damages[i].offset, damages[i].size);
 
@@ -518,8 +594,10 @@ int main(int argc, char **argv)
 		CORE_TEST(a_trap_leaves_its_lanes_lds_scratch_arguments_and_buffers),
 		CORE_TEST(its_registers_can_be_read_and_nothing_can_be_changed),
 		CORE_TEST(another_queue_is_in_it_and_then_runs_on),
+		CORE_TEST(locked_memory_is_in_it_at_the_address_that_kernels_use),
 		CORE_TEST(asking_for_one_changes_no_debug_trap_and_shuts_out_no_session),
 		CORE_TEST(it_replaces_no_file_and_follows_no_link),
+		CORE_TEST(a_full_disk_leaves_nothing_with_or_without_unnamed_files),
 		CORE_TEST(its_name_may_have_the_program_and_the_process),
 		CORE_TEST(ulimit_decides_without_the_variable_and_no_file_is_cut),
 		CORE_TEST(a_memory_fault_leaves_the_wave_that_made_it),
