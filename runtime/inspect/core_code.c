@@ -123,7 +123,8 @@ hsa_status_t core_index_code(struct core *core)
 	qsort(index, core->code_count, sizeof(void *), compare_codes);
 	for (size_t i = 0; i < core->code_count; i++) {
 		const hsalite_debug_code *code = &index[i]->public;
-		uint64_t next = index[i + 1] ? index[i + 1]->public.address : UINT64_MAX;
+		uint64_t next =
+			i + 1 < core->code_count ? index[i + 1]->public.address : UINT64_MAX;
 
 		if (code->length > next - code->address)
 			return fail_for_damage("its code object %" PRIu64
