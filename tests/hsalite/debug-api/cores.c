@@ -500,7 +500,8 @@ static void assert_bytes_refused(const void *bytes, size_t size, const char *cau
 {
 	FILE *copy = fopen("damaged", "we");
 
-	assert_non_null(copy);
+	if (!copy)
+		fail_test("cannot make a damaged copy");
 	assert_int_equal(fwrite(bytes, 1, size, copy), size);
 	assert_int_equal(fclose(copy), 0);
 	assert_file_refused("damaged", cause);
