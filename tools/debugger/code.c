@@ -2,6 +2,8 @@
 #include "tools/code/names.h"
 #include "tools/debugger/debugger.h"
 
+#define NEARBY_BYTES 2048
+
 struct code *all_code;
 
 struct code *code_add(const hsalite_debug_code *loaded)
@@ -95,16 +97,30 @@ void print_symbol(const struct place *place)
 	free(demangled);
 }
 
-void print_line_name(hsalite_line line)
+hsalite_line line_near(const struct place *place)
 {
+	hsalite_line line = place->line;
+
+	for (uint64_t back = WORD_SIZE;
+	     !line.number && back <= place->offset && back <= NEARBY_BYTES; back += WORD_SIZE)
+		line = hsalite_lines_at(place->code->lines,
+					place->address - back - place->code->loaded.load_delta);
+	return line;
+}
+
+void print_line_name(const struct place *place)
+{
+	hsalite_line line = line_near(place);
+
 	if (line.number)
-		printf(" at %s:%u", escape(basename(line.path)).text, line.number);
+		printf(" %s %s:%u", place->line.number ? "at" : "near",
+		       escape(basename(line.path)).text, line.number);
 }
 
 void print_place(const struct place *place)
 {
 	print_symbol(place);
-	print_line_name(place->line);
+	print_line_name(place);
 }
 
 uint64_t body_of(const struct code *code, uint64_t entry)
@@ -135,8 +151,7 @@ struct location parse_location(const char *text)
 	if (!*text || *text == '*' || *text == '$' || !strncasecmp(text, "0x", 2)) {
 		location.kind = LOCATION_ADDRESS;
 		location.is_exact = true;
-		location.number =
-			*text ? evaluate_number(text + (*text == '*')) : selected_wave().pc;
+		location.number = *text ? evaluate_number(text + (*text == '*')) : selected_pc();
 	} else if (is_number(text, &location.number)) {
 		const char *file = current_source_file();
 

@@ -151,6 +151,7 @@ static void command_info(const char *text)
 		{ .name = "args", .obey = command_info_args },
 		{ .name = "breakpoints", .obey = command_info_breakpoints },
 		{ .name = "display", .obey = command_info_display },
+		{ .name = "frame", .obey = command_frame },
 		{ .name = "locals", .obey = command_info_locals },
 		{ .name = "registers", .obey = command_info_registers },
 		{ .name = "threads", .obey = command_info_waves },

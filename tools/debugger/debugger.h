@@ -151,7 +151,10 @@ struct place place_of(uint64_t address);
 /* Such as "scale+0x1c", and with the line "scale+0x1c at scale.hip:12". */
 void print_symbol(const struct place *place);
 void print_place(const struct place *place);
-void print_line_name(hsalite_line line); /* " at scale.hip:12", or nothing */
+void print_line_name(const struct place *place); /* " at scale.hip:12", or nothing */
+
+/* What the compiler adds between lines has none of its own, and gets the one before it. */
+hsalite_line line_near(const struct place *place);
 
 /* Where the function at that loaded address has its variables in place. */
 uint64_t body_of(const struct code *code, uint64_t entry);
@@ -167,7 +170,7 @@ struct location {
 	bool is_exact;	     /* an address or an offset was given */
 };
 
-/* Reads *ADDRESS, FUNCTION[+OFFSET] or [FILE:]LINE. No text means the selected wave's PC. */
+/* Reads *ADDRESS, FUNCTION[+OFFSET] or [FILE:]LINE. No text means the selected frame's PC. */
 struct location parse_location(const char *text);
 
 /*
@@ -295,6 +298,7 @@ void command_thread(const char *text);
 
 hsalite_backtrace backtrace_of(uint64_t wave);
 hsalite_backtrace selected_backtrace(void);
+uint64_t selected_pc(void);
 
 /* The frame of the real call into which that one is inlined, or else that one. */
 uint32_t called_frame(const hsalite_backtrace *backtrace, uint32_t frame);

@@ -43,6 +43,13 @@ hsalite_backtrace selected_backtrace(void)
 	return backtrace;
 }
 
+uint64_t selected_pc(void)
+{
+	hsalite_backtrace backtrace = selected_backtrace();
+
+	return debugger.frame ? backtrace.frames[debugger.frame]->pc : selected_wave().pc;
+}
+
 static bool find_variable(uint32_t frame, uint32_t index, hsalite_value *value)
 {
 	const hsalite_scope scope = { debugger.wave, debugger.lane, frame };
@@ -70,17 +77,17 @@ static void print_arguments(uint32_t frame)
 void print_frame(const hsalite_backtrace *backtrace, uint32_t index)
 {
 	const hsalite_frame *frame = backtrace->frames[index];
+	struct place place = place_of(frame->pc);
 
+	place.line = frame->line;
 	printf("#%-2u ", index);
-	if (*frame->function && (frame->line.number || frame->inlined_copy)) {
+	if (*frame->function && (frame->inlined_copy || line_near(&place).number)) {
 		print_escaped(stdout, frame->function);
 		print_arguments(index);
 	} else {
-		struct place place = place_of(frame->pc);
-
 		print_symbol(&place);
 	}
-	print_line_name(frame->line);
+	print_line_name(&place);
 	puts(frame->inlined_copy ? ", inlined" : "");
 }
 

@@ -127,8 +127,7 @@ static void add_site(struct point *point, struct site site)
 
 	if (site_of(point, site.address))
 		return;
-	if (point->location.kind != LOCATION_LINE && point->location.is_exact &&
-	    is_inside_instruction(&place)) {
+	if (point->location.is_exact && is_inside_instruction(&place)) {
 		tell(INSIDE_INSTRUCTION, escape(point->text).text);
 		return;
 	}

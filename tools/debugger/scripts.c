@@ -121,6 +121,12 @@ void command_source(const char *text)
 	char path[PATH_MAX];
 
 	copy_name(path, text, strlen(text), "source");
+	if (!strncmp(path, "~/", strlen("~/")) && getenv("HOME")) {
+		char *whole = new_text("%s%s", getenv("HOME"), path + 1);
+
+		snprintf(path, sizeof(path), "%s", whole);
+		free(whole);
+	}
 
 	const char *error = script_push_file(path);
 

@@ -495,7 +495,7 @@ void command_until(const char *text)
 
 	if (!*text)
 		require_lines(&walk);
-	if (location.kind != LOCATION_LINE && is_inside_instruction(&place))
+	if (*text && location.is_exact && is_inside_instruction(&place))
 		refuse(INSIDE_INSTRUCTION, escape(text).text);
 	if (!start_in_frame(&walk, debugger.frame))
 		return;

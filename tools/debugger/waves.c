@@ -102,7 +102,7 @@ void show_position(const hsalite_debug_wave *wave, bool wants_instruction)
 	if (is_in_caller)
 		show_frame(&backtrace);
 	else
-		show_source_line(place.line);
+		show_source_line(line_near(&place));
 	if (wants_instruction || !(place.line.number || is_in_caller))
 		show_instruction(&place);
 	warn_of_overflow(wave, &place);

@@ -65,9 +65,9 @@ test_files_and_a_breakpoints_commands_are_obeyed() {
 	printf '\xef\xbb\xbf# From Windows\r\nbreak %s if i %% 100 == 7\r\ncommands\r\n  silent\r\n' \
 		"$(at fill)" >'my points'
 	printf '  print p.id\r\n  continue\r\n  print 666\r\nend\r\n' >>'my points'
-	echo 'source "my points"' >first
+	echo 'source "~/my points"' >first
 	printf 'tbreak %s\nrun\nprint 6 * 7\ncontinue' "$(at first)" >second
-	debug 0 -x first "${weigh[@]}" -x second </dev/null
+	HOME=$PWD debug 0 -x first "${weigh[@]}" -x second </dev/null
 	expect_output "6 * 7 = 42" "p.id = 22" "p.id = 322" "p.id = 622" "exited with status 0"
 	expect_no_output "Breakpoint 1, wave" "666 = "
 }
