@@ -176,6 +176,8 @@ static void compare_sgprs(hsalite_debug *session, const hsalite_debug_wave &wave
 /* ROCdbgapi shows these as they were before the trap, and debug.h as they are. */
 constexpr uint32_t STATUS_PRIV = 1 << 5, STATUS_HALT = 1 << 13, STATUS_SKIP_EXPORT = 1 << 18,
 		   STATE_PRIV_HALT = 1 << 14;
+/* On gfx12, it sets this in a wave that has never trapped, even in a core file. */
+constexpr uint32_t TTMP8_DEBUG_MARK = 1u << 31;
 
 static void compare_named(hsalite_debug *session, uint64_t wave, const view &theirs)
 {
@@ -197,7 +199,7 @@ static void compare_named(hsalite_debug *session, uint64_t wave, const view &the
 		{ "excp_flag_user", HSALITE_REGISTER_EXCP_FLAG_USER, 0, 0 },
 		{ "trap_ctrl", HSALITE_REGISTER_TRAP_CTRL, 0, 0 },
 		/* The other ttmps hold each debugger's own id for the wave, and its stop. */
-		{ "ttmp8", HSALITE_REGISTER_TTMP, 8, 0 },
+		{ "ttmp8", HSALITE_REGISTER_TTMP, 8, is_gfx12 ? TTMP8_DEBUG_MARK : 0 },
 		{ "ttmp9", HSALITE_REGISTER_TTMP, 9, 0 },
 		{ "ttmp13", HSALITE_REGISTER_TTMP, 13, 0 },
 	};
