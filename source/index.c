@@ -3,6 +3,7 @@
 
 #define MAX_DEPTH 256
 #define MAX_CONTAINER_LENGTH 1024
+#define MAX_STRAY_DISTANCE 1024 /* rows */
 
 /* Attributes */
 
@@ -59,8 +60,10 @@ static hsalite_line line_in(hsalite_lines *lines, Dwarf_Die *unit, const char *p
 
 static hsalite_line line_from(hsalite_lines *lines, Dwarf_Die *unit, Dwarf_Line *row)
 {
+	Dwarf_Line *better = map_find(&lines->strays, (uintptr_t)row);
 	int number = 0;
 
+	row = better ? better : row;
 	dwarf_lineno(row, &number);
 	return line_in(lines, unit, dwarf_linesrc(row, NULL, NULL), (unsigned)number);
 }
@@ -282,6 +285,53 @@ static void walk_children(hsalite_lines *lines, const struct surroundings *aroun
 	}
 }
 
+struct position {
+	const char *path;
+	int line, column;
+	Dwarf_Addr address;
+};
+
+static struct position position_at(Dwarf_Lines *rows, size_t index)
+{
+	Dwarf_Line *row = dwarf_onesrcline(rows, index);
+	struct position position = { .path = dwarf_linesrc(row, NULL, NULL) };
+
+	dwarf_lineno(row, &position.line);
+	dwarf_linecol(row, &position.column);
+	dwarf_lineaddr(row, &position.address);
+	return position;
+}
+
+static bool is_same_position(struct position a, struct position b)
+{
+	return a.path == b.path && a.line == b.line && a.column == b.column;
+}
+
+/*
+ * Even at -O0, clang 22 gives the address of a __shared__ array at its first use in a block the
+ * position of its last use. A breakpoint on that later line would stop too early.
+ */
+static bool is_stray_row(const hsalite_lines *lines, Dwarf_Lines *rows, size_t index, size_t count)
+{
+	if (index == 0 || index + 1 >= count)
+		return false;
+
+	struct position before = position_at(rows, index - 1), row = position_at(rows, index);
+	const struct scope *function = function_at(lines, row.address);
+
+	if (!before.line || row.line <= before.line || row.path != before.path ||
+	    !is_same_position(before, position_at(rows, index + 1)) || !function ||
+	    scope_is_optimised(function))
+		return false;
+	for (size_t i = index + 2; i < count && i - index < MAX_STRAY_DISTANCE; i++) {
+		struct position later = position_at(rows, i);
+
+		if (is_same_position(later, row))
+			return function_at(lines, later.address) == function;
+	}
+	return false;
+}
+
 static void add_rows(hsalite_lines *lines, Dwarf_Die *unit)
 {
 	Dwarf_Lines *rows;
@@ -290,8 +340,13 @@ static void add_rows(hsalite_lines *lines, Dwarf_Die *unit)
 	if (dwarf_getsrclines(unit, &rows, &count))
 		return;
 	/* Backwards, so that a function's first end of a prologue is the one that stays. */
-	while (count--) {
-		Dwarf_Line *row = dwarf_onesrcline(rows, count);
+	for (size_t i = count; i--;) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+
+		if (is_stray_row(lines, rows, i, count))
+			map_add(&lines->pool, &lines->strays, (uintptr_t)row,
+				dwarf_onesrcline(rows, i - 1));
+
 		struct statement found = { .line = line_from(lines, unit, row) };
 		bool is_statement = false, is_end = false, ends_prologue = false;
 

@@ -56,6 +56,7 @@ struct hsalite_lines {
 	LIST_OF(struct shared_variable) shared;
 	LIST_OF(struct statement) statements;
 	struct map paths;   /* libdw's, with the directory before them */
+	struct map strays;  /* for a row that has the wrong line, the row that has the right one */
 	struct pool search; /* holds the result of the last one */
 };
 

@@ -144,6 +144,15 @@ static void an_assignment_changes_the_result_in_its_lanes(void **state)
 	}
 }
 
+static void a_line_that_reads_lds_begins_after_the_lines_before_it(void **state)
+{
+	(void)state;
+	run_to("exchange", "exchange", 0);
+	assert_number("id", LANE ^ 1);
+	assert_number("cells[5]", 1005);
+	finish();
+}
+
 static double thread_seconds(void)
 {
 	struct timespec now;
@@ -298,6 +307,7 @@ int main(void)
 		SOURCE_TEST(names_are_found_from_the_inside_out),
 		SOURCE_TEST(a_method_sees_its_members_and_references),
 		SOURCE_TEST(an_assignment_changes_the_result_in_its_lanes),
+		SOURCE_TEST(a_line_that_reads_lds_begins_after_the_lines_before_it),
 		SOURCE_TEST(a_condition_picks_one_of_8192_work_items_in_time),
 		SOURCE_TEST(bad_expressions_are_refused),
 		SOURCE_TEST(any_run_of_words_gives_printable_text),

@@ -130,3 +130,13 @@ extern "C" __global__ void fail(int *out, int reason)
 	give_up(reason); /* line: fail */
 	*out = item.small + kept[0];
 }
+
+extern "C" __global__ void exchange(int *out, int)
+{
+	__shared__ int cells[BLOCK];
+	int id = LOCAL_ID;
+
+	cells[id] = id + 1000;
+	id ^= 1;
+	out[id] = cells[id]; /* line: exchange */
+}
