@@ -84,7 +84,7 @@ static int debug_core(const char *path, char **words)
 /* A program that replaces itself has the scripts read anew, perhaps in another folder. */
 static void add_script(const char *path)
 {
-	char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
+	char *folder = *path == '/' ? NULL : get_current_dir_name();
 	char *whole = new_text("%s%s%s", folder ?: "", folder ? "/" : "", path);
 	char *paths = new_text("%s\n%s", whole, getenv(SCRIPTS_VARIABLE) ?: "");
 

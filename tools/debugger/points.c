@@ -245,12 +245,13 @@ static void set_breakpoint(const char *text, bool is_temporary)
 	const char *where = trimmed_copy(text, (size_t)(restrictions - text));
 	struct location location = parse_location(where);
 	struct threads threads = { 0 };
-	const char *rest = parse_threads(restrictions, &threads), *condition = NULL;
+	const char *rest = parse_threads(restrictions, &threads);
+	const char *condition = begins_condition(rest) ? skip_spaces(rest + strlen("if")) : NULL;
 	size_t places = 0;
 
-	if (!begins_condition(rest))
+	if (!condition)
 		expect_end(rest);
-	else if (!*(condition = skip_spaces(rest + strlen("if"))))
+	else if (!*condition)
 		refuse("a condition is missing after `if`, as in `break 12 if i == 5`");
 
 	/* This refuses what no later code could supply. */

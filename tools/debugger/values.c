@@ -180,17 +180,16 @@ void command_set(const char *text)
 	require_source(evaluate_in(debugger.lane, text, '\0', &target));
 
 	const char *equals = strchr(text + target.used_length, '=');
-	uint64_t lanes = lane_bit(debugger.lane);
 
 	if (!equals)
 		refuse("set takes an assignment, as in `set var n = 1` or `set $s4 = 1`");
 
-	bool is_per_lane = target.is_per_lane,
-	     is_for_all = style.is_for_all_lanes || target.names_lanes;
+	bool is_for_all = style.is_for_all_lanes || target.names_lanes;
+	uint64_t lanes = is_for_all ? selected_wave().exec : lane_bit(debugger.lane);
 
-	if (evaluate(equals + 1).names_lanes && !is_per_lane)
+	if (evaluate(equals + 1).names_lanes && !target.is_per_lane)
 		refuse("the value may differ from lane to lane. Name one, as in $v0[3]");
-	if (is_for_all && !(lanes = selected_wave().exec))
+	if (!lanes)
 		refuse("no lane is active. Name one, as in $v0[3]");
 	require_source(hsalite_source_assign(
 		debugger.source, &(hsalite_scope){ debugger.wave, debugger.lane, debugger.frame },
