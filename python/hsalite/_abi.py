@@ -272,6 +272,12 @@ class Value(Sized):
                 ("names_lanes", c_bool), ("used_length", c_size_t)]
 
 
+class Instruction(Sized):
+    """hsalite_instruction"""
+
+    _fields_ = [("size", c_uint32), ("length", c_uint32), ("text", c_char * 256)]
+
+
 OutputCallback = CFUNCTYPE(None, c_void_p, c_int, c_void_p, c_size_t)
 
 # What a function returns, and then its parameters.
@@ -352,5 +358,6 @@ SOURCE: Signatures = {
                                    POINTER(Value)),
     "hsalite_source_evaluate": (Status, Object, POINTER(Scope), c_char_p, c_char, POINTER(Value)),
     "hsalite_source_test": (Status, Object, POINTER(Scope), c_uint64, c_char_p, POINTER(c_uint64)),
+    "hsalite_source_instruction": (Status, Object, c_uint64, POINTER(Instruction)),
     "hsalite_source_assign": (Status, Object, POINTER(Scope), c_uint64, c_char_p),
 }

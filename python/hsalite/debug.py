@@ -130,6 +130,10 @@ class Session(Owner):
         self._call("instruction_length", address, ctypes.byref(length))
         return self.read(address, length.value)
 
+    def disassemble(self, address: int) -> str:
+        """Its text, which needs libLLVM."""
+        return self._source.disassemble(address)
+
     # Breakpoints and watchpoints. Wave.point tells which one has stopped a wave.
 
     def break_at(self, where: int | str, offset: int = 0) -> int:

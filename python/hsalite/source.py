@@ -85,6 +85,11 @@ class Source:
                      ctypes.byref(found))
         return [addresses[index] for index in range(found.value)]
 
+    def disassemble(self, address: int) -> str:
+        instruction = _abi.Instruction()
+        library.call("hsalite_source_instruction", self._handle, address, instruction)
+        return text_of(instruction.text)
+
     def backtrace(self, wave: int) -> list[Frame]:
         trace = _abi.Backtrace()
         library.call("hsalite_source_backtrace", self._handle, wave, trace)

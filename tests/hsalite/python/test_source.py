@@ -69,6 +69,7 @@ class CoreFile(unittest.TestCase):
                 [wave] = session.waves()
                 self.assertEqual((wave.backtrace()[0].line, wave.evaluate("reason").number),
                                  (line_of("trap"), 42))
+                self.assertEqual(session.disassemble(wave.pc), "s_trap 2")
 
 
 if __name__ == "__main__":
