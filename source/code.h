@@ -36,9 +36,10 @@ struct keeping {
 		KEPT_IN_SCRATCH,
 		KEPT_NOWHERE,
 	} kind;
-	uint32_t holder;    /* a register; for scratch, the frame or the stack pointer */
-	int32_t addend;	    /* to that pointer, in its own unit */
-	int32_t number;	    /* the lane, or the offset in a lane's bytes */
+	uint32_t holder; /* a register; for scratch, the frame pointer or the caller's stack pointer
+			  */
+	int32_t addend;	 /* to that pointer, in its own unit */
+	int32_t number;	 /* the lane, or the offset in a lane's bytes */
 	bool has_all_lanes; /* and not only those that were active at the call */
 };
 
@@ -55,7 +56,10 @@ struct spill_run {
 	uint32_t holder; /* the SGPR that has the real EXEC meanwhile; EXEC_LOW if none is known */
 };
 
-/* Counts as kept in place except while the frame pointer is the function's own. */
+/*
+ * Counts as kept in place except while the frame pointer is the function's own. So does the stack
+ * pointer, except while it is above the frame.
+ */
 #define OWN_FRAME REGISTER_COUNT
 
 struct function {
@@ -66,6 +70,7 @@ struct function {
 	bool is_scanned;
 	LIST_OF(struct change) changes; /* by rising address */
 	LIST_OF(struct spill_run) spill_runs;
+	bool aligns_frame;
 	uint32_t frame_size; /* what it adds to the stack pointer */
 
 	struct map lds_places; /* of a kernel's __shared__ variables, by their entries in DWARF */

@@ -53,8 +53,7 @@ static void put_real(struct writer *writer, const struct type *type, uint64_t bi
 }
 
 /* A format shows the bits, whatever the type. */
-static void put_in_format(struct writer *writer, const struct type *type, uint64_t bits,
-			  char format)
+static void put_in_format(struct writer *writer, const struct type *type, uint64_t bits, int format)
 {
 	unsigned width = 8 * (unsigned)type->size, unused = 64 - width;
 
@@ -81,7 +80,8 @@ static void put_character(struct writer *writer, uint8_t character, char quote)
 	else if (character < ' ' || character > '~')
 		put_formatted(writer, "\\%03o", character);
 	else
-		put_formatted(writer, character == quote || character == '\\' ? "\\%c" : "%c",
+		put_formatted(writer,
+			      character == (uint8_t)quote || character == '\\' ? "\\%c" : "%c",
 			      character);
 }
 

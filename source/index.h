@@ -60,9 +60,11 @@ struct hsalite_lines {
 	struct pool search; /* holds the result of the last one */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument */
 #define FOR_EACH_CHILD(child, parent)                                      \
 	for (Dwarf_Die child, *more_ = first_child(parent, &child); more_; \
 	     more_ = dwarf_siblingof(&child, &child) ? NULL : more_)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline Dwarf_Die *first_child(const Dwarf_Die *parent, Dwarf_Die *child)
 {

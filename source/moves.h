@@ -10,6 +10,7 @@ enum {
 	RETURN_ADDRESS = 30, /* and the next (LLVM, AMDGPUUsage.rst, "Non-Kernel Functions") */
 	STACK_POINTER = 32,
 	FRAME_POINTER = 33,
+	BASE_POINTER = 34,
 	SGPR_COUNT = 106,
 	EXEC_LOW = 126,
 	FIRST_VGPR = 256,

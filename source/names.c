@@ -201,7 +201,7 @@ static struct match find_global(struct context *context, const char *name, bool 
 	for (struct code *code = match.global ? NULL : all_codes(context->source);
 	     code && !match.global; code = code->next)
 		match_in(context, code, name, wants_type, &match);
-	if (match.is_tied)
+	if (match.global && match.is_tied)
 		refuse("several namespaces have \"%s\". Name one, as in %s%s", escape(name).text,
 		       escape(match.global->container).text, escape(match.global->name).text);
 	return match;

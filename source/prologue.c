@@ -91,6 +91,9 @@ static void follow_copy(struct scan *scan, struct move move)
 		begin_frame(scan);
 	else if (move.to == FRAME_POINTER || is_kept_in(scan, move.to, move.from))
 		note_restore(scan, move.to, (struct keeping){ .kind = KEPT_IN_PLACE });
+	else if (move.to == STACK_POINTER &&
+		 (move.from == FRAME_POINTER || move.from == BASE_POINTER))
+		note_restore(scan, STACK_POINTER, (struct keeping){ .kind = KEPT_IN_PLACE });
 	else if (is_save && awaits_saving(scan, move.from))
 		note_save(scan, move.from, copy);
 	/* With no lane to spare it goes on to memory, and its copy is soon overwritten. */
@@ -101,13 +104,18 @@ static void follow_copy(struct scan *scan, struct move move)
 
 static void follow_sum(struct scan *scan, struct move move)
 {
-	/* A frame with aligned variables begins above the stack pointer. */
-	if (move.to == FRAME_POINTER && move.from == STACK_POINTER && !scan->has_had_frame)
+	if (move.to == FRAME_POINTER && move.from == STACK_POINTER && !scan->has_had_frame) {
+		scan->function->aligns_frame = true;
 		begin_frame(scan);
-	else if (move.to == STACK_POINTER && move.number > 0 && !scan->function->frame_size)
+	} else if (move.to == STACK_POINTER && move.number > 0 && !scan->function->frame_size) {
 		scan->function->frame_size = (uint32_t)move.number;
-	else if (move.to != STACK_POINTER && move.to != FRAME_POINTER)
+		note_save(scan, STACK_POINTER, (struct keeping){ .kind = KEPT_NOWHERE });
+	} else if (move.to == STACK_POINTER &&
+		   -(uint32_t)move.number == scan->function->frame_size) {
+		note_restore(scan, STACK_POINTER, (struct keeping){ .kind = KEPT_IN_PLACE });
+	} else if (move.to != STACK_POINTER && move.to != FRAME_POINTER) {
 		scan->sum = move;
+	}
 }
 
 static void follow_write_lane(struct scan *scan, struct move move)
@@ -143,7 +151,9 @@ static struct keeping slot_at(const struct scan *scan, uint32_t base, int32_t of
 		slot.holder = scan->sum.from;
 		slot.addend = scan->sum.number;
 	}
-	if (slot.holder != (scan->has_had_frame ? FRAME_POINTER : STACK_POINTER))
+	/* Clang 15 saves some registers before it has a frame, and restores them afterwards. */
+	if (slot.holder == STACK_POINTER ? scan->now[STACK_POINTER].kind != KEPT_IN_PLACE
+					 : slot.holder != FRAME_POINTER || !scan->has_had_frame)
 		slot.kind = KEPT_NOWHERE;
 	return slot;
 }
@@ -153,7 +163,7 @@ static void follow_load(struct scan *scan, struct move move)
 	struct keeping slot = slot_at(scan, move.from, move.number), *now = &scan->now[move.to];
 
 	if (now->kind == KEPT_IN_SCRATCH && slot.kind == KEPT_IN_SCRATCH &&
-	    now->addend == slot.addend && now->number == slot.number)
+	    now->holder == slot.holder && now->addend == slot.addend && now->number == slot.number)
 		note_restore(scan, move.to, (struct keeping){ .kind = KEPT_IN_PLACE });
 }
 

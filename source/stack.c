@@ -41,15 +41,24 @@ static uint32_t pointer_scale(const struct stack *stack, const struct code *code
 		       : stack->wave.lanes;
 }
 
-/* Only a function that calls no other does without a frame pointer. */
 static bool find_pointer(struct stack *stack, size_t depth, uint32_t pointer, uint32_t *value)
 {
 	const struct activation *call = &stack->calls.items[depth];
 
-	*value = call->frame_pointer;
-	if (pointer == FRAME_POINTER)
-		return call->has_frame_pointer;
-	return depth == 0 && cell_read(stack, (struct cell){ .number = STACK_POINTER }, value);
+	*value = pointer == FRAME_POINTER ? call->frame_pointer : call->stack_pointer;
+	return pointer == FRAME_POINTER ? call->has_frame_pointer : call->has_stack_pointer;
+}
+
+/* `top` is what the stack pointer is in that function now. */
+static void find_stack_pointer(struct stack *stack, struct activation *call, bool has_top,
+			       uint32_t top)
+{
+	bool is_raised = keeping_at(stack->source, call->site, STACK_POINTER).kind != KEPT_IN_PLACE;
+	bool is_frame = call->has_frame_pointer && !call->site->function->aligns_frame;
+
+	call->has_stack_pointer = is_frame || has_top;
+	call->stack_pointer = is_frame ? call->frame_pointer
+				       : top - (is_raised ? call->site->function->frame_size : 0);
 }
 
 bool stack_find_base(struct stack *stack, size_t depth, uint32_t pointer, uint64_t *address)
@@ -57,7 +66,10 @@ bool stack_find_base(struct stack *stack, size_t depth, uint32_t pointer, uint64
 	const struct site *site = stack->calls.items[depth].site;
 	uint32_t value;
 
-	if (!site->function || !find_pointer(stack, depth, pointer, &value))
+	/* With a frame pointer, the stack pointer has moved on from where it was. */
+	if (!site->function ||
+	    (pointer == STACK_POINTER && stack->calls.items[depth].has_frame_pointer) ||
+	    !find_pointer(stack, depth, pointer, &value))
 		return false;
 	*address = value / pointer_scale(stack, site->code);
 	return true;
@@ -154,15 +166,14 @@ static bool find_caller(struct stack *stack, struct activation *caller)
 	return false;
 }
 
-/* A frame pointer is known by lying one frame below the callee's, unless one of them is aligned. */
+/* A frame pointer is known by lying one frame below the callee's, unless it is aligned. */
 static void find_callers_frame(struct stack *stack, struct activation *caller)
 {
 	size_t depth = stack->calls.count - 1;
 	uint32_t top;
 
 	if (keeping_at(stack->source, caller->site, OWN_FRAME).kind == KEPT_IN_PLACE ||
-	    !(find_pointer(stack, depth, FRAME_POINTER, &top) ||
-	      find_pointer(stack, depth, STACK_POINTER, &top)))
+	    !find_pointer(stack, depth, STACK_POINTER, &top))
 		return;
 
 	struct words words = callers_words(stack, FRAME_POINTER);
@@ -204,6 +215,12 @@ void stack_begin(struct stack *stack, hsalite_source *source, struct pool *pool,
 	else if (function && keeping_at(source, call.site, OWN_FRAME).kind != KEPT_IN_PLACE)
 		call.has_frame_pointer = cell_read(stack, (struct cell){ .number = FRAME_POINTER },
 						   &call.frame_pointer);
+	if (function) {
+		uint32_t top;
+		bool has_top = cell_read(stack, (struct cell){ .number = STACK_POINTER }, &top);
+
+		find_stack_pointer(stack, &call, has_top, top);
+	}
 	LIST_ADD(pool, stack->calls, call);
 }
 
@@ -227,6 +244,10 @@ bool stack_unwind(struct stack *stack)
 		caller.has_frame_pointer = true;
 	else
 		find_callers_frame(stack, &caller);
+
+	const struct activation *callee = &stack->calls.items[stack->calls.count - 1];
+
+	find_stack_pointer(stack, &caller, callee->has_stack_pointer, callee->stack_pointer);
 	LIST_ADD(stack->pool, stack->calls, caller);
 	return true;
 }

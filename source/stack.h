@@ -9,7 +9,9 @@ struct activation {
 	uint64_t pc;
 	struct site *site;	/* in a caller, that of the call */
 	bool has_frame_pointer; /* of its own, and known */
+	bool has_stack_pointer;
 	uint32_t frame_pointer;
+	uint32_t stack_pointer; /* as it was when the function was called */
 };
 
 struct stack {

@@ -43,6 +43,10 @@ if(HSALITE_WITH_PEERS AND HSALITE_GFX950_LLVM)
   source_build(later-O0 "-O0;--clang;${HSALITE_GFX950_LLVM}/clang" ${later})
   source_build(later-O2 "-O2;--clang;${HSALITE_GFX950_LLVM}/clang" ${later})
 endif()
+# The compiler of Debian 12's HIP orders its prologues differently.
+if(HSALITE_WITH_PEERS AND HSALITE_HAS_CLANG_15)
+  source_build(clang-15-O0 "-O0;--clang;clang-15" gfx906)
+endif()
 
 add_dependencies(source-lines kernel-source-O0)
 hsalite_gpu_test(lines COMMAND $<TARGET_FILE:source-lines> TARGETS gfx906
