@@ -37,6 +37,18 @@ bool die_reference(Dwarf_Die die, unsigned attribute, Dwarf_Die *target)
 	return dwarf_formref_die(dwarf_attr_integrate(&die, attribute, &found), target);
 }
 
+long clang_version_of(Dwarf_Die die)
+{
+	static const char before_version[] = "clang version ";
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+	const char *producer = dwarf_formstring(
+		dwarf_attr(dwarf_diecu(&die, &unit, NULL, NULL), DW_AT_producer, &attribute));
+	const char *version = producer ? strstr(producer, before_version) : NULL;
+
+	return version ? strtol(version + strlen(before_version), NULL, 10) : 0;
+}
+
 /* Lines */
 
 static hsalite_line line_in(hsalite_lines *lines, Dwarf_Die *unit, const char *path,

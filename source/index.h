@@ -79,6 +79,9 @@ const char *die_linkage_name(Dwarf_Die die);
 uint64_t die_number(Dwarf_Die die, unsigned attribute, uint64_t otherwise);
 bool die_reference(Dwarf_Die die, unsigned attribute, Dwarf_Die *target);
 
+/* The major version of the clang that has written it; 0 for another compiler. */
+long clang_version_of(Dwarf_Die die);
+
 /* Fills in all but the first three members. */
 void index_build(hsalite_lines *lines);
 

@@ -12,6 +12,7 @@
 #include "source/types.h"
 
 #define MAX_STEPS 2000000
+#define OLDEST_ORDERING_CLANG 19 /* clang 15 orders the variables of a block otherwise */
 #define MAX_VARIABLES 256
 #define MAX_NATURAL_ALIGNMENT 16
 
@@ -44,6 +45,7 @@ struct layout_search {
 	Dwarf_Die wanted;
 	LIST_OF(struct lds_variable) variables; /* in the order in which LLVM prefers them */
 	uint64_t size, steps, fits;
+	bool knows_order;
 	bool own_may_be_absent, is_doubtful;
 	bool wanted_is_local; /* then its function is running, which speaks for its presence */
 	uint64_t address;
@@ -237,11 +239,13 @@ static bool gives_size(uint64_t end, uint64_t size)
 static void judge_choice(struct layout_search *search)
 {
 	const struct lds_variable *wanted = NULL;
+	size_t counts[KERNELS_BLOCK + 1] = { 0 };
 
 	for (size_t i = 0; i < search->variables.count; i++) {
 		struct lds_variable *variable = &search->variables.items[i];
 
 		variable->is_placed = false;
+		counts[variable->block]++;
 		wanted = variable->is_wanted && variable->block != ABSENT ? variable : wanted;
 	}
 
@@ -249,7 +253,9 @@ static void judge_choice(struct layout_search *search)
 
 	if (!gives_size(lay_out_block(search, KERNELS_BLOCK, common_end), search->size))
 		return;
-	if (!wanted || (search->fits++ && wanted->address != search->address))
+	if (!wanted ||
+	    (!search->knows_order && (counts[COMMON_BLOCK] > 1 || counts[KERNELS_BLOCK] > 1)) ||
+	    (search->fits++ && wanted->address != search->address))
 		search->is_doubtful = true;
 	else
 		search->address = wanted->address;
@@ -298,6 +304,7 @@ static void search_layouts(void *data)
 {
 	struct layout_search *search = data;
 
+	search->knows_order = clang_version_of(search->wanted) >= OLDEST_ORDERING_CLANG;
 	list_variables(search);
 	drop_what_cannot_fit(search);
 	search->is_doubtful = search->variables.count > MAX_VARIABLES;

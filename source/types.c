@@ -97,17 +97,10 @@ static void read_encoding(struct type *type, Dwarf_Die die)
 /* Only OpenCL has pointers that are private, so in other languages the number means generic. */
 static bool has_old_private_pointers(Dwarf_Die die)
 {
-	static const char before_version[] = "clang version ";
-	Dwarf_Attribute attribute;
 	Dwarf_Die unit;
 
-	if (!dwarf_diecu(&die, &unit, NULL, NULL) || dwarf_srclang(&unit) != DW_LANG_OpenCL)
-		return false;
-
-	const char *producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
-	const char *version = producer ? strstr(producer, before_version) : NULL;
-
-	return version && strtol(version + strlen(before_version), NULL, 10) < RENUMBERING_CLANG;
+	return dwarf_diecu(&die, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_OpenCL &&
+	       clang_version_of(die) < RENUMBERING_CLANG;
 }
 
 static hsalite_address_space space_of_pointer(Dwarf_Die die)

@@ -14,7 +14,7 @@ function(source_build name options)
   hsalite_test_kernel(source-${name} kernels/program.hip TARGETS ${ARGN} OPTIONS -g ${options}
     DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/program.h)
   set(programs frames)
-  if("-O0" IN_LIST options)
+  if("-O0" IN_LIST options AND NOT "clang-15" IN_LIST options) # which hides __shared__ variables
     list(APPEND programs values)
   endif()
   foreach(program IN LISTS programs)

@@ -161,8 +161,12 @@ static void shared_variables_are_where_the_kernel_has_them(void **state)
 	(void)state;
 	launch("place", 8, out, 0);
 	next_stop();
-	for (size_t i = 0; i < COUNT_OF(addresses); i++)
-		assert_number(addresses[i], out[i]);
+	for (size_t i = 0; i < COUNT_OF(addresses); i++) {
+		if (strstr(required_variable("HSALITE_TEST_BUILD"), "clang-15"))
+			assert_shown(addresses[i] + 1, OPTIMISED_OUT); /* its order is not known */
+		else
+			assert_number(addresses[i], out[i]);
+	}
 	assert_shown("anywhere", OPTIMISED_OUT); /* this kernel does not have it */
 	finish();
 }
