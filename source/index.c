@@ -314,11 +314,6 @@ static struct position position_at(Dwarf_Lines *rows, size_t index)
 	return position;
 }
 
-static bool is_same_position(struct position a, struct position b)
-{
-	return a.path == b.path && a.line == b.line && a.column == b.column;
-}
-
 /*
  * Even at -O0, clang 22 gives the address of a __shared__ array at its first use in a block the
  * position of its last use. A breakpoint on that later line would stop too early.
@@ -332,13 +327,13 @@ static bool is_stray_row(const hsalite_lines *lines, Dwarf_Lines *rows, size_t i
 	const struct scope *function = function_at(lines, row.address);
 
 	if (!before.line || row.line <= before.line || row.path != before.path ||
-	    !is_same_position(before, position_at(rows, index + 1)) || !function ||
+	    before.line != position_at(rows, index + 1).line || !function ||
 	    scope_is_optimised(function))
 		return false;
 	for (size_t i = index + 2; i < count && i - index < MAX_STRAY_DISTANCE; i++) {
 		struct position later = position_at(rows, i);
 
-		if (is_same_position(later, row))
+		if (later.path == row.path && later.line == row.line && later.column == row.column)
 			return function_at(lines, later.address) == function;
 	}
 	return false;
