@@ -2,10 +2,10 @@
 add_library(hsalite-tools OBJECT
   gpus.c messages.c options.c report.c streams.c
   code/names.c inspect/disassembly.c inspect/tables.c)
-target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-loader ${CMAKE_DL_LIBS} m)
+target_link_libraries(hsalite-tools PUBLIC hsalite hsalite-source hsalite-loader ${CMAKE_DL_LIBS} m)
 
 add_executable(hsalite-command
-  apu_memory.c arguments.c files.c kernel_text.c main.c request.c
+  apu_memory.c arguments.c backtrace.c files.c kernel_text.c main.c request.c
   commands/bandwidth.c commands/debug.c commands/doctor.c commands/exec.c commands/info.c
   commands/inspect.c commands/run.c
   code/code_file.c code/find_kernel.c code/parameters.c
@@ -15,16 +15,18 @@ add_executable(hsalite-command
   results/results.c results/target.c)
 # The library exports only its API. The command has its own copy of the loader, to read files with
 # no GPU, and of the KFD layer, to look at a machine on which the runtime does not start.
-target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd)
+target_link_libraries(hsalite-command PRIVATE hsalite-tools hsalite-decompress hsalite-loader hsalite-kfd
+  hsalite-source)
 set_target_properties(hsalite-command PROPERTIES OUTPUT_NAME hsalite
   INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
 # exec and debug preload these.
 add_dependencies(hsalite-command hsa-runtime64 hsalite-debugger hsalite-guard hsalite-watch)
 
 add_library(hsalite-debugger MODULE
-  debugger/code.c debugger/commands.c debugger/data.c debugger/expression.c debugger/input.c
-  debugger/listing.c debugger/points.c debugger/session.c debugger/waves.c)
-target_link_libraries(hsalite-debugger PRIVATE hsalite-tools hsalite-loader)
+  debugger/code.c debugger/commands.c debugger/core.c debugger/data.c debugger/frames.c
+  debugger/input.c debugger/listing.c debugger/points.c debugger/scripts.c debugger/session.c
+  debugger/stepping.c debugger/threads.c debugger/traps.c debugger/values.c debugger/waves.c)
+target_link_libraries(hsalite-debugger PRIVATE hsalite-tools hsalite-loader hsalite-source)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/debugger/exports.map)
 target_link_options(hsalite-debugger PRIVATE -Wl,--version-script=${exports})
 set_target_properties(hsalite-debugger PROPERTIES LINK_DEPENDS ${exports}
@@ -66,11 +68,6 @@ foreach(library ZLIB ZSTD)
     target_compile_definitions(hsalite-decompress PRIVATE HAVE_${library})
   endif()
 endforeach()
-
-# For source lines.
-pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
-target_sources(hsalite-tools PRIVATE code/source.c)
-target_link_libraries(hsalite-tools PUBLIC PkgConfig::LIBDW)
 
 # For editing and history at the debugger's prompt.
 pkg_check_modules(LIBEDIT IMPORTED_TARGET libedit)
