@@ -75,7 +75,8 @@ static void parse_gpu(struct kfd_node *node, const struct sysfs_text *file)
 
 	node->sdma_engines = number(file, "num_sdma_engines");
 	node->sdma_xgmi_engines = number(file, "num_sdma_xgmi_engines");
-	node->firmware = number(file, "fw_version") & FIRMWARE_VERSION_MASK;
+	node->listed_firmware = number(file, "fw_version");
+	node->firmware = node->listed_firmware & FIRMWARE_VERSION_MASK;
 	node->sdma_firmware = number(file, "sdma_fw_version") & FIRMWARE_VERSION_MASK;
 	node->save_area_size = number(file, "cwsr_size");
 	node->control_stack_size = number(file, "ctl_stack_size");

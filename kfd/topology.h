@@ -75,6 +75,7 @@ struct kfd_node {
 	bool has_gws; /* global wave sync, which a cooperative queue needs */
 	uint32_t sdma_engines, sdma_xgmi_engines;
 	uint32_t firmware, sdma_firmware;
+	uint32_t listed_firmware; /* with the high bits that are no part of the version */
 	uint32_t save_area_size, control_stack_size; /* 0 where the kernel does not publish them */
 
 	uint32_t cache_count, io_link_count, p2p_link_count;

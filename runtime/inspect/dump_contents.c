@@ -191,7 +191,7 @@ static struct gpu_entry describe_gpu(const struct dump *dump, const struct agent
 		.location_id = node->pci_location,
 		.vendor_id = AMD_VENDOR,
 		.device_id = node->device_id,
-		.fw_version = node->firmware,
+		.fw_version = node->listed_firmware,
 		.gfx_target_version = node->version,
 		.simd_count = node->cus * node->simds_per_cu,
 		.max_waves_per_simd = node->waves_per_cu / node->simds_per_cu,

@@ -26,7 +26,8 @@ test_each_unimplemented_function_fails_and_says_so_once() {
 }
 
 test_the_page_lists_exactly_the_environment_variables() {
-	grep -hoE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' "$repository"/runtime/{base/settings,agent/withheld_cus}.c | tr -d '"' |
+	grep -hoE '"(HSA|HSALITE|ROCR)_[A-Z_]*[A-Z]' \
+		"$repository"/runtime/{base/settings,agent/withheld_cus,inspect/dump}.c | tr -d '"' |
 		sort -u >expected
 	page=$repository/docs/environment.md rows_under 'The library' |
 		sed -E 's/^\| `([A-Z_]*[A-Z]).*/\1/' | sort -u | diff - expected
