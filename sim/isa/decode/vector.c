@@ -33,6 +33,17 @@ static bool holds_two_halves(enum type type)
 	return type >= TYPE_u16x2 && type <= TYPE_bf16x2;
 }
 
+static bool is_inline_constant(unsigned code)
+{
+	return (code >= CODE_ZERO && code <= CODE_LAST_NEGATIVE) ||
+	       (code >= CODE_FIRST_FLOAT && code <= CODE_LAST_FLOAT);
+}
+
+static bool is_gfx11_or_later(const struct decoder *decoder)
+{
+	return decoder->target->instruction_set & SINCE_11;
+}
+
 /* The type of a source by its place in the encoding. */
 static enum type encoded_type(const struct opcode *opcode, unsigned source)
 {
@@ -94,10 +105,14 @@ static struct operand build_source(struct decoder *decoder, const struct opcode 
 {
 	const enum type type = bit_at(fields->halves, i) ? TYPE_f16 : encoded_type(opcode, i);
 	const uint32_t sign = is_half(type) || holds_two_halves(type) ? SIGN_16 : SIGN_32;
-	struct operand source = source_operand(decoder, fields->sources[i], type);
+	/* The addend of v_dot2_bf16_bf16 has an integer's type, but a float's constants. */
+	const bool is_bf16 = type == TYPE_u16 && encoded_type(opcode, 0) == TYPE_bf16x2;
+	struct operand source =
+		source_operand(decoder, fields->sources[i], is_bf16 ? TYPE_bf16x2 : type);
 
 	if (type == TYPE_none)
 		return source;
+	source.type = type;
 	source.part = fields->parts[i];
 	source.sign_extended = bit_at(fields->sign_extended, i);
 	source.permuted = i == 0 && decoder->in->dpp.form != NO_DPP;
@@ -319,7 +334,11 @@ static void decode_short(struct decoder *decoder)
 	else
 		read_dpp(decoder, &fields);
 	if (opcode->flags & PACKED) {
-		build_packed(decoder, fields, (const unsigned[]){ 0, 7 });
+		/* From gfx11 on, both halves get an inline constant, as LLVM 22 knows. */
+		const bool repeats =
+			is_gfx11_or_later(decoder) && is_inline_constant(fields.sources[0]);
+
+		build_packed(decoder, fields, (const unsigned[]){ 0, repeats ? 6 : 7 });
 		return;
 	}
 	if (decoder->family->has_register_halves)
@@ -397,6 +416,22 @@ static void decode_vop3(struct decoder *decoder)
 	build_alu(decoder, opcode, fields);
 }
 
+/*
+ * It does in every pair of halves. From gfx11 on, it also does in the factors of an integer dot
+ * product, unless they are inline constants ("Inline Constants with Packed Math" in AMD's RDNA3
+ * guide).
+ */
+static bool op_sel_picks_halves(const struct decoder *decoder, const struct fields *fields,
+				unsigned i)
+{
+	const struct operation *operation = decoder->in->opcode->operation;
+
+	if (holds_two_halves(operation->sources[i]))
+		return true;
+	return is_gfx11_or_later(decoder) && i < 2 && !is_float(operation->result) &&
+	       !is_inline_constant(fields->sources[i]);
+}
+
 static void decode_vop3p(struct decoder *decoder)
 {
 	static const uint8_t word_orders[2][2] = { { WORD_0_TWICE, DWORD },
@@ -418,7 +453,7 @@ static void decode_vop3p(struct decoder *decoder)
 		return;
 	}
 	for (unsigned i = 0; i < 3; i++) {
-		if (holds_two_halves(encoded_type(opcode, i)))
+		if (op_sel_picks_halves(decoder, &fields, i))
 			fields.parts[i] = word_orders[bit_at(low, i)][bit_at(high, i)];
 		else if ((opcode->flags & MIXED) && bit_at(low & high, i))
 			fields.parts[i] = WORD_1;

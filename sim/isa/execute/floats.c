@@ -7,7 +7,6 @@
 #define F64_BIAS 1023
 #define F16_MANTISSA_BITS 10
 #define F16_BIAS 15
-#define F16_QUIET 0x200U
 #define BF16_INFINITY 0x7f80U
 #define BF16_QUIET 0x40U
 #define F32_MANTISSA_BITS 23
@@ -154,19 +153,17 @@ u32 f8_bits(f64 value, unsigned format, enum rounding rounding, u32 mode)
 	return fields ? (value < 0 ? F8_SIGN : 0) | smaller_of(fields, F8_NAN - 1) : 0;
 }
 
-/* The OCP forms scale the high bits of the random word to a denormal's last place. */
+/* The high bits of the random word are scaled to the last place, which may be a denormal's. */
 u32 f8_stochastic(f32 value, u32 random, unsigned format, u32 mode)
 {
 	const int dropped = F32_MANTISSA_BITS - f8_mantissa_bits(format);
 	f64 noisy = value;
 
-	if (isfinite(value) && (format & OCP_F8)) {
+	if (isfinite(value)) {
 		const int exponent = LARGER(ilogbf(value), 1 - f8_bias(format));
 
 		noisy += copysign(random >> (32 - dropped), value) *
 			 power_of_two(exponent - F32_MANTISSA_BITS);
-	} else if (isfinite(value)) {
-		noisy = f32_from_bits(f32_bits(value) + bits_at(random, 0, dropped));
 	}
 	return f8_bits(noisy, format, ROUND_TO_ZERO, mode);
 }

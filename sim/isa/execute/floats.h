@@ -22,6 +22,7 @@ DEFINE_BIT_CAST(f64_from_bits, f64, u64)
 
 #define F16_SIGN 0x8000U
 #define F16_EXPONENT 0x7c00U
+#define F16_QUIET 0x200U
 #define F32_SIGN 0x80000000U
 #define F32_EXPONENT 0x7f800000U
 #define F64_HIGH_EXPONENT 0x7ff00000U /* in the high word */
@@ -48,6 +49,8 @@ ALWAYS_INLINE f32 f32_of_half(u32 bits)
 /* Rounds once, by MODE's field for halves and its FP16_OVFL. Mode 0 rounds to nearest. A signalling
  * NaN stays one. */
 u32 f16_bits(f64 value, u32 mode);
+
+#define MODE_HALVES_TO_ZERO (ROUND_TO_ZERO << MODE_ROUND_DOUBLE)
 
 ALWAYS_INLINE f32 bf16_from_bits(u32 bits)
 {

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define MODE_HALVES_TO_ZERO (ROUND_TO_ZERO << MODE_ROUND_DOUBLE)
-
 /* Doubles hold both limits exactly. */
 ALWAYS_INLINE f64 within(f64 value, f64 lowest, f64 highest)
 {
@@ -70,6 +68,27 @@ static u32 nearest_half(f32 value, u32 mode)
 	return packed_half(value, mode & MODE_FP16_OVERFLOW, mode);
 }
 
+/* The host's mode follows the type of the result, and this one is an integer. */
+static f32 rounded_by_mode(f32 value, u32 mode)
+{
+	switch (bits_at(mode, MODE_ROUND_SINGLE, 2)) {
+	case ROUND_NEAREST:
+		return rintf(value);
+	case ROUND_UP:
+		return ceilf(value);
+	case ROUND_DOWN:
+		return floorf(value);
+	default:
+		return truncf(value);
+	}
+}
+
+/* A half as it is, but that IEEE mode makes a NaN quiet. */
+ALWAYS_INLINE u32 canonical_half(u32 bits, u32 mode)
+{
+	return (mode & MODE_IEEE) && bits_at(bits, 0, 15) > F16_EXPONENT ? bits | F16_QUIET : bits;
+}
+
 static u32 put_byte(u32 word, unsigned index, u32 byte)
 {
 	return merge_bits(word, byte << 8 * index, 0xffU << 8 * index);
@@ -95,9 +114,9 @@ PLAIN(cvt_nearest_i32_f32, i32, f32, none, none, 0, to_i32(floor(nan_as_infinity
 PLAIN(cvt_floor_i32_f32, i32, f32, none, none, 0, to_i32(floor(nan_as_infinity(a))))
 
 VECTOR(cvt_f32_f64, f32, f64, none, none, ROUNDS | UNDERFLOWS, a)
-VECTOR(cvt_f64_f32, f64, f32, none, none, 0, a)
+VECTOR(cvt_f64_f32, f64, f32, none, none, PASSES_NANS, a)
 PLAIN(cvt_f16_f32, f16, f32, none, none, UNDERFLOWS, a)
-PLAIN(cvt_f32_f16, f32, f16, none, none, 0, a)
+PLAIN(cvt_f32_f16, f32, f16, none, none, PASSES_NANS, a)
 
 PLAIN(cvt_norm_i16_f16, i16, f16, none, none, 0, to_snorm(a))
 PLAIN(cvt_norm_u16_f16, u16, f16, none, none, 0, to_unorm(a))
@@ -107,13 +126,14 @@ PLAIN(cvt_pk_norm_i16_f32, u32, f32, f32, none, 0, pack_halves(to_snorm(a), to_s
 PLAIN(cvt_pk_norm_u16_f32, u32, f32, f32, none, 0, pack_halves(to_unorm(a), to_unorm(b)))
 PLAIN(cvt_pk_i16_f32, u32, f32, f32, none, 0, pack_halves(to_i16(a), to_i16(b)))
 PLAIN(cvt_pk_u16_f32, u32, f32, f32, none, 0, pack_halves(to_u16(a), to_u16(b)))
-PLAIN(cvt_pk_u8_f32, u32, f32, u32, u32, 0, put_byte(c, b % 4, (u32)within(rintf(a), 0, UINT8_MAX)))
+PLAIN(cvt_pk_u8_f32, u32, f32, u32, u32, 0, put_byte(c, b % 4, (u32)within(rounded_by_mode(a, mode), 0, UINT8_MAX)))
 PLAIN(cvt_pk_rtz_f16_f32, u32, f32, f32, none, 0, pack_halves(half_toward_zero(a, mode), half_toward_zero(b, mode)))
 PLAIN(cvt_pk_f16_f32, u32, f32, f32, none, 0, pack_halves(nearest_half(a, mode), nearest_half(b, mode)))
 PLAIN(cvt_pk_bf16_f32, u32, f32, f32, none, 0, pack_halves(bf16_bits(a), bf16_bits(b)))
 PLAIN(cvt_f32_bf16, f32, bf16x2, none, none, 0, bf16_from_bits(a))
-/* The types bring the inline constants and the denormal mode of halves; the bits go as they are. */
-PLAIN(pack_b32_f16, u32, f16, f16, none, 0, ((void)a, pack_halves(LOAD_WORD(a_rows), LOAD_WORD(b_rows))))
+/* The types bring the inline constants and the denormal mode of halves. */
+PLAIN(pack_b32_f16, u32, f16, f16, none, 0,
+      ((void)a, pack_halves(canonical_half(LOAD_WORD(a_rows), mode), canonical_half(LOAD_WORD(b_rows), mode))))
 
 /* The kind is the format. In its bits 3:2, OP_SEL may name a byte. */
 PLAIN(cvt_f32_f8, f32, u32, none, none, 0, f8_from_bits(a, kind))

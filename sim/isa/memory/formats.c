@@ -1,4 +1,8 @@
-/* Buffer loads and stores that convert between registers and a typed element of memory. */
+/*
+ * Buffer loads and stores that convert between registers and a typed element of memory. They follow
+ * "Buffer Data" in AMD's guides. What is said to be measured is from AMD's notes on gfx1100 and
+ * gfx1201 (ROCm/rocm-systems, rocjitsu's buffer_format.cpp).
+ */
 #include "isa/execute/floats.h"
 #include "isa/memory/access.h"
 #include "isa/operations.h"
@@ -59,8 +63,9 @@ static const struct layout {
 struct element_format {
 	const uint8_t *widths;
 	enum number number;
-	unsigned size;
-	u32 selects;
+	unsigned size, count;
+	uint8_t selects[COMPONENTS];
+	bool is_measured; /* on this family */
 };
 
 /* The data format in the low four bits and the number above them, as in gfx9's MTBUF. */
@@ -80,27 +85,37 @@ static unsigned split_unified_format(const struct family *family, unsigned unifi
 	return 0;
 }
 
+/* As in gfx9's MTBUF. A descriptor without a data format is unbound, whatever an MTBUF says. */
+static unsigned format_code(const struct core *core, const struct instruction *in, u32 last_word)
+{
+	const struct family *family = core->target->family;
+	const bool in_instruction = in->opcode->format == MTBUF;
+	const unsigned unified = bits_at(last_word, 12, family->has_scaled_packed_formats ? 7 : 6);
+	const unsigned data = bits_at(last_word, 15, 4);
+
+	if (!(family->has_unified_formats ? unified : data))
+		return 0;
+	if (family->has_unified_formats)
+		return split_unified_format(family,
+					    in_instruction ? in->transfer.buffer_format : unified);
+	return in_instruction ? in->transfer.buffer_format : data | bits_at(last_word, 12, 3) << 4;
+}
+
 static struct element_format format_of(const struct core *core, const struct instruction *in)
 {
 	const u32 word = read_buffer(core, in->transfer.base).last_word;
-	const struct family *family = core->target->family;
-	const unsigned unified = bits_at(word, 12, family->has_scaled_packed_formats ? 7 : 6);
-	const bool in_instruction = in->opcode->format == MTBUF;
-	unsigned code = in_instruction ? in->transfer.buffer_format
-				       : bits_at(word, 15, 4) | bits_at(word, 12, 3) << 4;
-
-	if (family->has_unified_formats)
-		code = split_unified_format(family, in_instruction ? code : unified);
-
+	const unsigned code = format_code(core, in, word);
 	struct element_format format = { .widths = layouts[code % 16].widths,
 					 .number = code / 16,
-					 .selects = word };
+					 .is_measured = core->target->instruction_set & SINCE_11 };
 
 	for (unsigned i = 0; i < COMPONENTS; i++) {
 		format.size += format.widths[i];
-		if (in_instruction)
-			format.selects =
-				merge_bits(format.selects, (SELECT_X + i) << 3 * i, 7U << 3 * i);
+		format.count += format.widths[i] != 0;
+		if (in->opcode->format == MTBUF)
+			format.selects[i] = format.widths[i] ? SELECT_X + i : SELECT_ZERO;
+		else
+			format.selects[i] = bits_at(word, 3 * i, 3);
 	}
 	format.size /= 8;
 	return format;
@@ -129,38 +144,50 @@ static u32 unpack(u32 bits, unsigned width, enum number number)
 	return f32_bits(number <= SNORM ? fmaxf((f32)value / largest, -1) : (f32)value);
 }
 
-static u32 pack(u32 word, unsigned width, enum number number)
+/* Measured: halves are cut, scaled numbers count as normalised, and 2-bit SNORM has no tie to even.
+ */
+static u32 pack(u32 word, unsigned width, const struct element_format *format)
 {
+	const enum number number = format->number;
+	const bool is_normalised = number <= (format->is_measured ? SSCALED : SNORM);
 	const f64 value = f32_from_bits(word);
 	const i64 highest = (i64)low_bits(width - is_signed(number));
-	const i64 lowest = is_signed(number) ? -highest - (number != SNORM) : 0;
+	const i64 lowest = is_signed(number) ? -highest - !is_normalised : 0;
+	const f64 scaled = is_normalised ? value * (f64)highest : value;
 
 	if (width == 32)
 		return word;
 	if (number == FLOAT)
-		return width == 16 ? f16_bits(value, 0)
+		return width == 16 ? f16_bits(value, format->is_measured ? MODE_HALVES_TO_ZERO : 0)
 				   : f16_bits(value < 0 ? 0 : fabs(value), 0) >> (15 - width);
 	if (is_integer(number))
 		return (u32)limit(number == SINT ? (i64)(i32)word : word, lowest, highest);
 	if (isnan(value))
 		return 0;
-	return (u32)(i64)fmin(
-		fmax(rint(number <= SNORM ? value * (f64)highest : value), (f64)lowest),
-		(f64)highest);
+	const f64 whole = format->is_measured && highest == 1 ? round(scaled) : rint(scaled);
+
+	return (u32)(i64)fmin(fmax(whole, (f64)lowest), (f64)highest);
 }
 
+static u32 one_in(enum number number)
+{
+	return is_integer(number) ? 1 : f32_bits(1);
+}
+
+/* Measured: a select beyond the format's components counts through them again. */
 static void unpack_element(const struct element_format *format, const u32 *element, u32 *values)
 {
-	const u32 one = is_integer(format->number) ? 1 : f32_bits(1);
+	const u32 one = one_in(format->number);
 	u32 choices[8] = { [SELECT_ONE] = one, [SELECT_X + 3] = one };
 
-	for (unsigned i = 0, first = 0; i < COMPONENTS && format->widths[i];
-	     first += format->widths[i++])
+	for (unsigned i = 0, first = 0; i < format->count; first += format->widths[i++])
 		choices[SELECT_X + i] =
 			unpack(bits_at(element[first / 32], first % 32, format->widths[i]),
 			       format->widths[i], format->number);
+	for (unsigned i = format->count; format->is_measured && i < COMPONENTS; i++)
+		choices[SELECT_X + i] = choices[SELECT_X + i - format->count];
 	for (unsigned i = 0; i < COMPONENTS; i++)
-		values[i] = format->size ? choices[bits_at(format->selects, 3 * i, 3)] : 0;
+		values[i] = format->size ? choices[format->selects[i]] : 0;
 }
 
 /* Where a component lies in the registers: a word each, or with D16 a half. */
@@ -175,6 +202,7 @@ static struct field place_of(const struct opcode *opcode, unsigned component)
 INSTRUCTION(load_format, none, u32, none, none, LOADS)
 {
 	const struct element_format format = format_of(core, in);
+	const u32 narrowing = format.widths[0] == 32 ? MODE_HALVES_TO_ZERO : 0;
 	struct destinations destinations;
 	lane_row staged[COMPONENTS] = { 0 };
 	lane_row *rows =
@@ -194,7 +222,7 @@ INSTRUCTION(load_format, none, u32, none, none, LOADS)
 			const struct field place = place_of(in->opcode, i);
 			const bool narrows = place.width == 16 && !is_integer(format.number);
 			const u32 value =
-				narrows ? f16_bits(f32_from_bits(values[i]), 0) : values[i];
+				narrows ? f16_bits(f32_from_bits(values[i]), narrowing) : values[i];
 			u32 *word = &rows[place.first / 32][lane];
 
 			*word = merge_bits(*word, value << place.first % 32,
@@ -206,20 +234,32 @@ INSTRUCTION(load_format, none, u32, none, none, LOADS)
 	finish_access(core, in, &destinations);
 }
 
-static u32 stored_component(struct wave *wave, const struct instruction *in, enum number number,
-			    unsigned component, unsigned lane)
+/* Measured: a component that the instruction lacks is 0, but on gfx12 it is a copy of the first. */
+static u32 register_component(const struct core *core, const struct instruction *in,
+			      enum number number, unsigned component, unsigned lane)
 {
-	const struct field place = place_of(in->opcode, component);
+	const bool is_given = component < in->opcode->kind;
+	const struct field place = place_of(in->opcode, is_given ? component : 0);
 
-	if (component >= in->opcode->kind)
+	if (!is_given && !(core->target->instruction_set & GFX12))
 		return 0;
 	const u32 value =
-		bits_at(vector_register(wave, in->transfer.data[0] + place.first / 32)[lane],
+		bits_at(vector_register(core->wave, in->transfer.data[0] + place.first / 32)[lane],
 			place.first % 32, place.width);
 
 	if (place.width == 32 || number == UINT)
 		return value;
 	return number == SINT ? (u32)sign_extend(value, 16) : f32_bits((f32)f16_from_bits(value));
+}
+
+/* A store undoes the selects: a component of memory comes from where a load would put it. */
+static u32 stored_component(const struct core *core, const struct instruction *in,
+			    const struct element_format *format, unsigned component, unsigned lane)
+{
+	for (unsigned i = 0; i < COMPONENTS; i++)
+		if (format->selects[i] == SELECT_X + component)
+			return register_component(core, in, format->number, i, lane);
+	return format->selects[component] == SELECT_ONE ? one_in(format->number) : 0;
 }
 
 INSTRUCTION(store_format, none, u32, none, none, STORES)
@@ -231,13 +271,12 @@ INSTRUCTION(store_format, none, u32, none, none, STORES)
 	FOR_EACH_LANE(destinations.spaces[0].lanes & ~destinations.spaces[0].clipped) {
 		u32 element[COMPONENTS] = { 0 };
 
-		for (unsigned i = 0, first = 0; i < COMPONENTS && format.widths[i];
-		     first += format.widths[i++]) {
-			const u32 value = stored_component(core->wave, in, format.number, i, lane);
+		for (unsigned i = 0, first = 0; i < format.count; first += format.widths[i++]) {
+			const u32 value = stored_component(core, in, &format, i, lane);
 
-			element[first / 32] |= bits_at(pack(value, format.widths[i], format.number),
-						       0, format.widths[i])
-					       << first % 32;
+			element[first / 32] |=
+				bits_at(pack(value, format.widths[i], &format), 0, format.widths[i])
+				<< first % 32;
 		}
 		move_lane(core, destinations.spaces, lane, element, format.size, ISA_WRITE);
 	}

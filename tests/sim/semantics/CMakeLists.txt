@@ -3,7 +3,7 @@
 # Single operations. Each program builds its own kernel as it runs, so a target that a test level
 # leaves out costs nothing.
 
-add_library(checks-rig OBJECT rig/property.c rig/rig.c rig/values.c)
+add_library(checks-rig OBJECT rig/examples.c rig/property.c rig/rig.c rig/values.c)
 target_link_libraries(checks-rig PUBLIC test-support hsalite)
 target_compile_definitions(checks-rig
   PRIVATE FRAME_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/rig/kernels")
@@ -19,13 +19,13 @@ function(checks_suite suite)
   hsalite_gpu_test(${name} NO_PROFILES COMMAND $<TARGET_FILE:checks-${name}> ${ARGN})
 endfunction()
 
-foreach(suite integer scalar float modifiers compiled flushing cross_lane atomics)
+foreach(suite integer scalar float modifiers compiled flushing cross_lane atomics guides)
   checks_suite(${suite})
 endforeach()
 
-set(gfx11_targets ${HSALITE_TARGETS})
-list(FILTER gfx11_targets INCLUDE REGEX "^gfx11")
-checks_suite(captures TARGETS ${gfx11_targets})
+set(captured_targets ${HSALITE_TARGETS})
+list(FILTER captured_targets INCLUDE REGEX "^gfx1[12]")
+checks_suite(captures TARGETS ${captured_targets})
 hsalite_quick_tests("^(integer|scalar|float)/" checks-integer checks-scalar checks-float)
 
 # Whole programs

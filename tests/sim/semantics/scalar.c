@@ -16,6 +16,12 @@ static u32 magnitude(u32 value)
 	return (i32)value < 0 ? -value : value;
 }
 
+/* The guides of CDNA3 and RDNA3 have >= where those before them have >. */
+static bool max_flags_equal_sources(void)
+{
+	return gpu >= GFX942 && gpu != GFX10;
+}
+
 static void arithmetic_sets_scc(void)
 {
 	BINARY(u32, "s_add_u32", with_carry((u64)a + b));
@@ -32,8 +38,8 @@ static void arithmetic_sets_scc(void)
 	BINARY(i32, "s_min_i32", with_flag(MIN(a, b), a < b));
 	BINARY(u32, "s_min_u32", with_flag(MIN(a, b), a < b));
 	/* AMD's documents differ on SCC for equal operands. */
-	BINARY(i32, "s_max_i32", a == b ? (u64)unspecified() : with_flag(MAX(a, b), a > b));
-	BINARY(u32, "s_max_u32", a == b ? (u64)unspecified() : with_flag(MAX(a, b), a > b));
+	BINARY(i32, "s_max_i32", with_flag(MAX(a, b), a == b ? max_flags_equal_sources() : a > b));
+	BINARY(u32, "s_max_u32", with_flag(MAX(a, b), a == b ? max_flags_equal_sources() : a > b));
 	UNARY(u32, "s_abs_i32", with_nonzero(magnitude(a)));
 	BINARY(u32, "s_absdiff_i32", with_nonzero(magnitude(a - b)));
 	CONVERT(i32, i8, "s_sext_i32_i8", a);
