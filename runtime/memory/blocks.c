@@ -10,6 +10,12 @@
 
 #define MAX_PAGES (KFD_LARGE_PAGE_SIZE / 4096) /* fewer where the host's pages are larger */
 
+/*
+ * Spare blocks save a program whose needs go up and down from calling the driver each time. ROCr
+ * keeps up to two for each that is in use (core/util/simple_heap.h).
+ */
+#define USED_BLOCKS_PER_SPARE 2
+
 struct block {
 	LIST_ENTRY(block) siblings;
 	struct heap *heap;
@@ -26,6 +32,7 @@ static struct heap {
 	struct heap *next;
 	const struct pool *pool;
 	uint32_t flags;
+	size_t blocks, used_blocks;
 	LIST_HEAD(, block) with_gap[MAX_PAGES + 1]; /* by the pages of their longest */
 } *heaps;
 
@@ -121,6 +128,7 @@ int block_open_to(struct share *share, kfd_device_set devices)
 
 static void block_destroy(struct block *block)
 {
+	block->heap->blocks--;
 	LIST_REMOVE(block, siblings);
 	kfd_buffer_destroy(&block->buffer);
 	free(block);
@@ -160,7 +168,11 @@ static int add_block(struct heap *heap, struct kfd_buffer_request request)
 		free(block);
 		return error;
 	}
+	/* The next allocation would only map it there again. */
+	if (request.flags & KFD_ALLOC_VRAM)
+		count_users(block, request.device->bit, +1);
 	block->heap = heap;
+	heap->blocks++;
 	LIST_INSERT_HEAD(&heap->with_gap[block_pages()], block, siblings);
 	return 0;
 }
@@ -181,7 +193,8 @@ static bool take_pages(struct share *share, struct block *block, size_t count)
 	for (size_t length; (length = next_gap(block, &first)) < count;)
 		first += length;
 	flip_pages(block, first, count);
-	block->shares++;
+	if (block->shares++ == 0)
+		block->heap->used_blocks++;
 	*share = (struct share){ block, (char *)block->buffer.address + first * kfd_page_size(),
 				 .size = count * kfd_page_size() };
 
@@ -220,6 +233,25 @@ const struct kfd_buffer *block_buffer(const struct share *share)
 	return &share->block->buffer;
 }
 
+static void keep_empty_blocks(struct heap *heap, size_t most)
+{
+	for (struct block *block = LIST_FIRST(&heap->with_gap[block_pages()]), *next;
+	     block && heap->blocks - heap->used_blocks > most; block = next) {
+		next = LIST_NEXT(block, siblings);
+		block_destroy(block);
+	}
+}
+
+static void block_retire(struct block *block)
+{
+	struct heap *heap = block->heap;
+
+	heap->used_blocks--;
+	if (block->has_lost_pages)
+		block_destroy(block);
+	keep_empty_blocks(heap, max(1, heap->used_blocks / USED_BLOCKS_PER_SPARE));
+}
+
 void block_give_back(struct share *share)
 {
 	struct block *block = share->block;
@@ -234,8 +266,8 @@ void block_give_back(struct share *share)
 	block->has_lost_pages |= share->is_exported;
 	if (!share->is_exported)
 		flip_pages(block, pages_in(offset), pages_in(share->size));
-	if (--block->shares == 0 && (block->has_lost_pages || LIST_NEXT(block, siblings)))
-		block_destroy(block);
+	if (--block->shares == 0)
+		block_retire(block);
 	lock_release(&lock);
 }
 
@@ -244,13 +276,10 @@ bool blocks_trim(void)
 	bool had_any = false;
 
 	lock_acquire(&lock);
-	for (struct heap *heap = heaps; heap; heap = heap->next)
-		for (struct block *block = LIST_FIRST(&heap->with_gap[block_pages()]), *next; block;
-		     block = next) {
-			next = LIST_NEXT(block, siblings);
-			block_destroy(block);
-			had_any = true;
-		}
+	for (struct heap *heap = heaps; heap; heap = heap->next) {
+		had_any |= heap->blocks > heap->used_blocks;
+		keep_empty_blocks(heap, 0);
+	}
 	lock_release(&lock);
 	return had_any;
 }

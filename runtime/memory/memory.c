@@ -63,9 +63,11 @@ static kfd_device_set owner_bit(const struct pool *pool)
  * Host memory has to be cleared for its next owner, which the CPU cannot do for lines that a GPU
  * may still hold in its cache. So the coarse kind is never shared.
  */
-static bool can_share(const struct kfd_buffer_request *request)
+static bool suits_block(const struct kfd_buffer_request *request)
 {
-	return request->size <= MAX_SHARED_SIZE && !(request->flags & KFD_ALLOC_CONTIGUOUS) &&
+	size_t most = request->flags & KFD_ALLOC_VRAM ? KFD_LARGE_PAGE_SIZE : MAX_SHARED_SIZE;
+
+	return request->size <= most && !(request->flags & KFD_ALLOC_CONTIGUOUS) &&
 	       request->flags & (KFD_ALLOC_VRAM | KFD_ALLOC_COHERENT);
 }
 
@@ -81,7 +83,8 @@ static int find_backing(struct allocation *allocation, struct kfd_buffer_request
 	int error = -ENOMEM;
 
 	allocation->kind = ALLOCATION_SHARE;
-	if (!is_exact && can_share(&request)) {
+	if (!is_exact && suits_block(&request)) {
+		request.size = size <= MAX_SHARED_SIZE ? size : KFD_LARGE_PAGE_SIZE;
 		error = block_take(&allocation->share, allocation->pool, &request);
 	} else if (!is_exact && request.flags & KFD_ALLOC_VRAM && size % KFD_LARGE_PAGE_SIZE) {
 		allocation->kind = ALLOCATION_WHOLE;

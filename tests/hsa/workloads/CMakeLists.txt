@@ -102,6 +102,8 @@ workload(very_many_tiny_allocations_of_host_memory_work ${one_gpu} ${very_many}
   NOT_ON_ROCR "each takes a mapping")
 workload(a_thousand_pages_take_under_ten_ioctls LOGGED NOT_IN chaos)
 workload(a_thousand_pages_take_little_from_the_free_figure)
+workload(vram_of_under_two_mib_is_used_again_without_the_driver LOGGED ${one_gpu})
+workload(freed_vram_goes_back_to_the_driver_but_for_one_block LOGGED ${one_gpu})
 workload(pointer_info_tells_small_neighbours_apart)
 workload(narrowing_or_freeing_one_allocation_leaves_its_neighbours_access
   ${two_gpus} NOT_IN small-bar)

@@ -56,6 +56,11 @@ WORKLOAD(very_many_tiny_allocations_of_host_memory_work)
 	allocate_very_many(gpu, gpu->host_fine);
 }
 
+static size_t ioctls_since(size_t mark)
+{
+	return log_count(mark, "sim: ioctl ") - log_count(mark, "ioctl WAIT_EVENTS");
+}
+
 static void allocate_a_thousand_pages(struct gpu *gpu)
 {
 	for (int i = 0; i < 1000; i++) {
@@ -71,8 +76,7 @@ WORKLOAD(a_thousand_pages_take_under_ten_ioctls)
 	size_t mark = log_mark();
 
 	allocate_a_thousand_pages(gpu);
-	assert_in_range(log_count(mark, "sim: ioctl ") - log_count(mark, "ioctl WAIT_EVENTS"), 1,
-			9);
+	assert_in_range(ioctls_since(mark), 1, 9);
 }
 
 /* The driver counts each of its buffers as 2 MiB at least. */
@@ -82,6 +86,37 @@ WORKLOAD(a_thousand_pages_take_little_from_the_free_figure)
 
 	allocate_a_thousand_pages(gpu);
 	assert_in_range(free_vram(gpu), before - 16 * MIB, before - 2 * MIB);
+}
+
+static void allocate_and_free(struct gpu *gpu, size_t count, size_t size)
+{
+	const struct resource *mark = gpu->resources;
+
+	for (size_t i = 0; i < count; i++)
+		gpu_allocate(gpu, gpu->vram, size);
+	gpu_release_since(gpu, mark);
+}
+
+WORKLOAD(vram_of_under_two_mib_is_used_again_without_the_driver)
+{
+	for (size_t i = 0; i < NEIGHBOURS; i++)
+		gpu_allocate(gpu, gpu->vram, 2 * MIB - PAGE);
+	allocate_and_free(gpu, NEIGHBOURS / 2, 2 * MIB - PAGE);
+
+	size_t mark = log_mark();
+
+	for (size_t size = PAGE; size <= MIB; size *= 4)
+		allocate_and_free(gpu, NEIGHBOURS / 2, size + size / 2);
+	assert_int_equal(ioctls_since(mark), 0);
+}
+
+WORKLOAD(freed_vram_goes_back_to_the_driver_but_for_one_block)
+{
+	size_t mark = log_mark();
+
+	allocate_and_free(gpu, 4 * (size_t)NEIGHBOURS, 2 * MIB - PAGE);
+	assert_in_range(log_count(mark, "ioctl FREE_MEMORY_OF_GPU"), 4 * NEIGHBOURS - 2,
+			4 * NEIGHBOURS - 1);
 }
 
 static hsa_amd_pointer_info_t info_of(const void *address)
@@ -110,6 +145,7 @@ WORKLOAD(pointer_info_tells_small_neighbours_apart)
 			assert_int_equal(info.sizeInBytes, TINY + 4 * i);
 			assert_ptr_equal(info.userData, &buffers[i]);
 		}
+		assert_int_equal(info_of(buffers[1]).type, HSA_EXT_POINTER_TYPE_HSA);
 		gpu_release(gpu, (uintptr_t)buffers[1]);
 		assert_int_equal(info_of(buffers[1]).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 		assert_ptr_equal(info_of(buffers[2]).agentBaseAddress, buffers[2]);
