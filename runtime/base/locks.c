@@ -26,7 +26,7 @@ void cancellation_resume(void)
 		pthread_setcancelstate(thread.cancel_state, NULL);
 }
 
-void lock_acquire(struct lock *lock)
+void lock_acquire_bare(struct lock *lock)
 {
 #ifndef NDEBUG
 	if (thread.held_ranks >> lock->rank) {
@@ -39,15 +39,25 @@ void lock_acquire(struct lock *lock)
 	}
 	thread.held_ranks |= UINT64_C(1) << lock->rank;
 #endif
-	cancellation_suspend();
 	pthread_mutex_lock(&lock->mutex);
 }
 
-void lock_release(struct lock *lock)
+void lock_release_bare(struct lock *lock)
 {
 #ifndef NDEBUG
 	thread.held_ranks &= ~(UINT64_C(1) << lock->rank);
 #endif
 	pthread_mutex_unlock(&lock->mutex);
+}
+
+void lock_acquire(struct lock *lock)
+{
+	cancellation_suspend();
+	lock_acquire_bare(lock);
+}
+
+void lock_release(struct lock *lock)
+{
+	lock_release_bare(lock);
 	cancellation_resume();
 }

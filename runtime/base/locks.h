@@ -73,4 +73,8 @@ void cancellation_resume(void);
 void lock_acquire(struct lock *lock);
 void lock_release(struct lock *lock);
 
+/* These cost half as much, and are for a holder that passes no cancellation point. */
+void lock_acquire_bare(struct lock *lock);
+void lock_release_bare(struct lock *lock);
+
 #endif

@@ -2,6 +2,21 @@
 #include "runtime/base/registry.h"
 
 #include <search.h>
+#include <stdatomic.h>
+
+/*
+ * The API gives one attribute a call, so a thread mostly asks for the object that it has just
+ * found. That answer holds until something is removed, and needs no lock.
+ */
+static _Thread_local struct finding {
+	const struct registry *registry;
+	uint64_t removals;
+	struct range bounds; /* a copy, since another thread may be freeing the object */
+	struct range *range;
+} last_finding;
+
+/* Of all registries together, since a new registry may get the address of an old one. */
+static _Atomic uint64_t removals;
 
 static int compare(const void *left, const void *right)
 {
@@ -29,6 +44,7 @@ void registry_remove(struct registry *registry, struct range *range)
 	lock_acquire(&registry->lock);
 	if (range->size)
 		tdelete(range, &registry->tree, compare);
+	removals++;
 	lock_release(&registry->lock);
 	*range = (struct range){ 0 };
 }
@@ -41,12 +57,19 @@ static void *range_of(void *node)
 
 void *registry_find(struct registry *registry, uintptr_t address)
 {
+	struct finding *last = &last_finding;
 	struct range key = { address, 1 };
 
-	lock_acquire(&registry->lock);
-	void *range = range_of(tfind(&key, &registry->tree, compare));
+	if (last->registry == registry && last->removals == removals &&
+	    address - last->bounds.start < last->bounds.size)
+		return last->range;
 
-	lock_release(&registry->lock);
+	lock_acquire_bare(&registry->lock);
+	struct range *range = range_of(tfind(&key, &registry->tree, compare));
+
+	if (range)
+		*last = (struct finding){ registry, removals, *range, range };
+	lock_release_bare(&registry->lock);
 	return range;
 }
 

@@ -2,7 +2,7 @@
  * A set of live objects, each known by a range of addresses. It turns a handle or a pointer from
  * the user into our object without following it, so that a wrong one is refused and not a crash.
  *
- * A registry has its own lock. It does not keep its objects alive.
+ * A registry has its own lock. It does not keep its objects alive, and must be empty when it ends.
  */
 #ifndef HSALITE_RUNTIME_BASE_REGISTRY_H
 #define HSALITE_RUNTIME_BASE_REGISTRY_H

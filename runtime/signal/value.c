@@ -31,6 +31,7 @@ void signal_store(struct signal *signal, int64_t value)
 		ring_doorbell(signal, (uint64_t)value);
 		return;
 	}
+	/* A mere release is faster, but the next load could pass it and miss a new watcher. */
 	__atomic_store_n(&signal->abi.value, value, __ATOMIC_SEQ_CST);
 	wake_sleepers(signal);
 }
