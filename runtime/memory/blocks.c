@@ -37,15 +37,11 @@ static struct heap {
 } *heaps;
 
 static struct lock lock = LOCK_INIT(LOCK_BLOCKS);
+static size_t block_pages; /* known once there is a heap */
 
 static size_t pages_in(size_t size)
 {
 	return round_up(size, kfd_page_size()) / kfd_page_size();
-}
-
-static size_t block_pages(void)
-{
-	return pages_in(KFD_LARGE_PAGE_SIZE);
 }
 
 /* The first page from this one on that is taken, or that is not; or the block's end. */
@@ -55,10 +51,9 @@ static size_t next_page(const struct block *block, size_t page, bool is_taken)
 		uint64_t word = is_taken ? block->taken[page / 64] : ~block->taken[page / 64];
 
 		if (word >> page % 64)
-			return min(page + (size_t)__builtin_ctzll(word >> page % 64),
-				   block_pages());
+			return min(page + (size_t)__builtin_ctzll(word >> page % 64), block_pages);
 	}
-	return block_pages();
+	return block_pages;
 }
 
 /* Moves to the first gap from that page on, and gives its length; 0 if there is none. */
@@ -80,8 +75,10 @@ static size_t longest_gap(const struct block *block)
 /* Takes pages, or frees them, and files the block anew. */
 static void flip_pages(struct block *block, size_t first, size_t count)
 {
-	for (size_t page = first; page < first + count; page++)
-		block->taken[page / 64] ^= UINT64_C(1) << page % 64;
+	for (size_t page = first, bits; page < first + count; page += bits) {
+		bits = min(first + count - page, 64 - page % 64);
+		block->taken[page / 64] ^= UINT64_MAX >> (64 - bits) << page % 64;
+	}
 
 	size_t gap = longest_gap(block);
 
@@ -145,6 +142,7 @@ static struct heap *find_heap(const struct pool *pool, uint32_t flags)
 	heap = calloc(1, sizeof(*heap));
 	if (!heap)
 		return NULL;
+	block_pages = pages_in(KFD_LARGE_PAGE_SIZE);
 	heap->pool = pool;
 	heap->flags = flags;
 	heap->next = heaps;
@@ -173,13 +171,13 @@ static int add_block(struct heap *heap, struct kfd_buffer_request request)
 		count_users(block, request.device->bit, +1);
 	block->heap = heap;
 	heap->blocks++;
-	LIST_INSERT_HEAD(&heap->with_gap[block_pages()], block, siblings);
+	LIST_INSERT_HEAD(&heap->with_gap[block_pages], block, siblings);
 	return 0;
 }
 
 static struct block *best_fit(const struct heap *heap, size_t pages)
 {
-	for (size_t gap = pages, most = block_pages(); gap <= most; gap++)
+	for (size_t gap = pages; gap <= block_pages; gap++)
 		if (!LIST_EMPTY(&heap->with_gap[gap]))
 			return LIST_FIRST(&heap->with_gap[gap]);
 	return NULL;
@@ -235,7 +233,7 @@ const struct kfd_buffer *block_buffer(const struct share *share)
 
 static void keep_empty_blocks(struct heap *heap, size_t most)
 {
-	for (struct block *block = LIST_FIRST(&heap->with_gap[block_pages()]), *next;
+	for (struct block *block = LIST_FIRST(&heap->with_gap[block_pages]), *next;
 	     block && heap->blocks - heap->used_blocks > most; block = next) {
 		next = LIST_NEXT(block, siblings);
 		block_destroy(block);
