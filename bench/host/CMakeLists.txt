@@ -1,7 +1,8 @@
 # The benchmark of host-side costs. `run` builds the target bench-host; tests/hsalite/overhead uses a part.
+# `run` itself builds hip_client.hip, with the hipcc of a Debian root.
 
 # It links no runtime, and exports its wrappers so that the runtime which it opens calls them.
-add_executable(hsa-measure client.c heap.c measures.c meter.c wrappers.c)
+add_executable(hsa-measure client.c heap.c hip_measures.c measures.c meter.c waiters.c wrappers.c)
 target_include_directories(hsa-measure PRIVATE ${PROJECT_SOURCE_DIR}/include)
 # <linux/kfd_ioctl.h> wants a drm/drm.h, which distributions install under another name.
 target_include_directories(hsa-measure SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/tests/sim/driver/include)
@@ -11,7 +12,7 @@ set_target_properties(hsa-measure PROPERTIES ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_custom_target(bench-host)
-add_dependencies(bench-host hsa-measure hsalite hsalite-sim)
+add_dependencies(bench-host hsa-measure hsa-runtime64 hsalite-sim)
 
 foreach(count 1 2000 20000)
   add_custom_command(OUTPUT kernels-${count}.co DEPENDS make-kernels VERBATIM

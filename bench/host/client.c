@@ -62,7 +62,7 @@ static void *find_function(void *runtime, const char *name)
 }
 
 /* Binding is lazy, as it is for a program that links the runtime. */
-void open_runtime(const char *library)
+void *open_runtime(const char *library)
 {
 	void *runtime = dlopen(library, RTLD_LAZY);
 
@@ -70,6 +70,7 @@ void open_runtime(const char *library)
 		errx(1, "cannot open the runtime: %s", dlerror());
 #define FIND(name) hsa.name = find_function(runtime, "hsa_" #name);
 	HSA_FUNCTIONS(FIND)
+	return runtime;
 }
 
 static hsa_status_t note_agent(hsa_agent_t agent, void *data)

@@ -75,7 +75,8 @@ void check(hsa_status_t status, const char *function);
 struct code read_kernels(long count);
 struct kernel_name kernel_name(long number);
 
-void open_runtime(const char *library);
+/* Gives the handle from dlopen. */
+void *open_runtime(const char *library);
 
 /* Everything from hsa_init to the completion of a first dispatch. */
 void client_start(struct client *client, struct code code, const struct kernel_name *name);

@@ -2,7 +2,8 @@
  * hsa-measure takes one measure of one HSA runtime, in a fresh process, and prints a line of totals
  * for each figure. `run` repeats it and makes the table; tests/hsalite/overhead checks the counts.
  */
-#include "client.h"
+#include "measures.h"
+
 #include "meter.h"
 #include "wrappers.h"
 
@@ -16,12 +17,11 @@
 #define BATCH (QUEUE_PACKETS / 2)
 #define LOOKUP_PASSES 10
 #define QUERIED_BUFFERS 1000
-#define SETTLING_MICROSECONDS 100000
 /* A prime, so that stepping by it visits every item once, in an order that no cache foresees. */
 #define STRIDE 7919
 
-static const char *library;
-static struct client client;
+const char *library;
+struct client client;
 
 /* Runs the statement for each i below the count, and prints what that cost. */
 #define MEASURE_EACH(figure, count, statement)       \
@@ -178,10 +178,29 @@ static void round_trip(void)
 	wait_until_done(client.done, HSA_WAIT_STATE_ACTIVE);
 }
 
+static int compare_times(const void *left, const void *right)
+{
+	const int64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+/* The median, since one trip in which a thread loses its CPU outweighs a thousand others. */
 static void measure_round_trip(long count)
 {
-	round_trip();
-	MEASURE_EACH("round-trip", count, round_trip());
+	int64_t *times = new_array(count, sizeof(*times));
+	struct meter meter = { 0 };
+
+	/* Two threads that spin for each other on one CPU would time the scheduler. */
+	meter_take_own_cpu();
+	for (long i = 0; i < count; i++) {
+		times[i] = -read_clock(CLOCK_MONOTONIC);
+		round_trip();
+		times[i] += read_clock(CLOCK_MONOTONIC);
+	}
+	qsort(times, count, sizeof(*times), compare_times);
+	meter.costs[WALL_NS] = times[count / 2];
+	meter_print(&meter, "round-trip", 1);
 }
 
 static bool post(hsa_signal_value_t value, void *semaphore)
@@ -206,14 +225,25 @@ static void measure_idle(long milliseconds)
 		     usleep(SETTLING_MICROSECONDS));
 }
 
-static const struct measure {
+struct measure {
 	const char *name;
 	void (*take)(long count);
-	long usual_count; /* with none, the measure opens the runtime itself */
+	long usual_count;
 	const char *summary;
-} measures[] = {
-	{ "start", measure_start, 0, "from dlopen to the first completed dispatch" },
-	{ "init", measure_init, 0, "dlopen, then hsa_init" },
+};
+
+/* These open the runtime themselves. */
+static const struct measure from_scratch[] = {
+	{ "start", measure_start, 1, "from dlopen to the first completed dispatch" },
+	{ "init", measure_init, 1, "dlopen, then hsa_init" },
+	{ "hip-start", measure_hip_start, 1, "from dlopen to the end of HIP's first kernel" },
+	{ "hip-launch", measure_hip_launch, 5000, "launch COUNT kernels through HIP" },
+	{ "hip-memory", measure_hip_memory, 4000, "hipFree and hipMalloc, COUNT times" },
+	{ "rocblas", measure_rocblas, 1, "from dlopen to the end of rocBLAS's first SGEMM" },
+	{ 0 },
+};
+
+static const struct measure after_a_start[] = {
 	{ "load", measure_load, 2000, "load an object with COUNT kernels, and look each one up" },
 	{ "signals", measure_signals, 10000, "create COUNT signals, then destroy them" },
 	{ "values", measure_values, 10000, "load a signal's value, and store it COUNT times" },
@@ -222,36 +252,51 @@ static const struct measure {
 	{ "pointers", measure_pointers, 100000, "ask for pointer info COUNT times" },
 	{ "dispatch", measure_dispatch, 5120, "submit COUNT packets, and wait once they are done" },
 	{ "round-trip", measure_round_trip, 500, "submit a packet and spin for it, COUNT times" },
+	{ "waiters", measure_waiters, 3, "let 64 threads wait for a kernel each, COUNT times" },
 	{ "idle", measure_idle, 1000, "sleep for COUNT ms with a queue and a handler" },
 	{ 0 },
 };
 
+static const struct measure *find_measure(const struct measure *measure, const char *name)
+{
+	while (measure->name && strcmp(measure->name, name) != 0)
+		measure++;
+	return measure->name ? measure : NULL;
+}
+
+static void list_measures(const struct measure *measure)
+{
+	for (; measure->name; measure++)
+		fprintf(stderr, "  %-12s%s\n", measure->name, measure->summary);
+}
+
 static int usage(void)
 {
-	fprintf(stderr,
-		"Usage: hsalite-sim --skip-kernels -- hsa-measure LIBRARY MEASURE [COUNT]\n\n");
-	for (const struct measure *measure = measures; measure->name; measure++)
-		fprintf(stderr, "  %-12s%s\n", measure->name, measure->summary);
+	fprintf(stderr, "Usage: hsalite-sim -- hsa-measure LIBRARY MEASURE [COUNT]\n\n");
+	list_measures(from_scratch);
+	list_measures(after_a_start);
 	return 2;
 }
 
 int main(int argc, char **argv)
 {
-	const struct measure *measure = measures;
-
 	if (argc != 3 && argc != 4)
 		return usage();
-	while (measure->name && strcmp(measure->name, argv[2]) != 0)
-		measure++;
+
+	const struct measure *later = find_measure(after_a_start, argv[2]);
+	const struct measure *measure = later ? later : find_measure(from_scratch, argv[2]);
+
+	if (!measure)
+		return usage();
 
 	char *rest = NULL;
 	long count = argc == 4 ? strtol(argv[3], &rest, 10) : measure->usual_count;
 
-	if (!measure->name || (rest && (*rest || count < 1 || count > 10000000)))
+	if (rest && (*rest || count < 1 || count > 10000000))
 		return usage();
 	library = argv[1];
 	meter_prepare();
-	if (measure->usual_count)
+	if (later)
 		start();
 	measure->take(count);
 	return 0;

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <err.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ static const char *const cost_names[COST_COUNT] = {
 	[ALLOCATIONS] = "allocations",
 	[GPU_BYTES] = "gpu_bytes",
 	[RESIDENT_BYTES] = "resident_bytes",
+	[PEAK_BYTES] = "peak_bytes",
 	[THREADS] = "threads",
 	[THREADS_NS] = "threads_ns",
 	[THREADS_SWITCHES] = "threads_switches",
@@ -40,8 +42,9 @@ static clockid_t cpu_clock_of(long thread)
 	return (clockid_t)(~(unsigned int)thread << 3 | per_thread | scheduler_time);
 }
 
-static void read_thread(long thread, int64_t *costs)
+static void read_thread(long thread, void *data)
 {
+	int64_t *costs = data;
 	char line[256];
 
 	snprintf(line, sizeof(line), "/proc/self/task/%ld/status", thread);
@@ -60,7 +63,7 @@ static void read_thread(long thread, int64_t *costs)
 	fclose(status);
 }
 
-static void read_threads(int64_t *costs)
+static void visit_other_threads(void (*visit)(long thread, void *data), void *data)
 {
 	DIR *tasks = opendir("/proc/self/task");
 
@@ -70,9 +73,33 @@ static void read_threads(int64_t *costs)
 		long thread = strtol(entry->d_name, NULL, 10);
 
 		if (thread > 0 && thread != getpid())
-			read_thread(thread, costs);
+			visit(thread, data);
 	}
 	closedir(tasks);
+}
+
+static void read_threads(int64_t *costs)
+{
+	visit_other_threads(read_thread, costs);
+}
+
+static void confine_thread(long thread, void *cpus)
+{
+	sched_setaffinity((pid_t)thread, sizeof(cpu_set_t), cpus);
+}
+
+void meter_take_own_cpu(void)
+{
+	cpu_set_t own, rest;
+	int cpu = sched_getcpu();
+
+	if (cpu < 0 || sched_getaffinity(0, sizeof(rest), &rest) || CPU_COUNT(&rest) < 2)
+		return;
+	CPU_ZERO(&own);
+	CPU_SET(cpu, &own);
+	CPU_CLR(cpu, &rest);
+	confine_thread(getpid(), &own);
+	visit_other_threads(confine_thread, &rest);
 }
 
 /*
@@ -106,6 +133,20 @@ static int64_t resident_bytes(void)
 	return total;
 }
 
+static int64_t bytes_in_status(const char *field)
+{
+	FILE *status = fopen("/proc/self/status", "re");
+	const char *kibibytes = NULL;
+	char line[256];
+
+	while (status && !kibibytes && fgets(line, sizeof(line), status))
+		kibibytes = after(line, field);
+	if (!kibibytes)
+		errx(1, "cannot read %s from /proc/self/status", field);
+	fclose(status);
+	return strtoll(kibibytes, NULL, 10) * 1024;
+}
+
 static void read_tally(int64_t *costs)
 {
 	costs[DRIVER_NS] = tally.driver_ns;
@@ -125,6 +166,7 @@ void meter_start(struct meter *meter)
 
 	unmetered++;
 	costs[RESIDENT_BYTES] = resident_bytes();
+	costs[PEAK_BYTES] = bytes_in_status("VmRSS:");
 	read_threads(costs);
 	read_tally(costs);
 	unmetered--;
@@ -143,6 +185,7 @@ void meter_stop(struct meter *meter)
 	read_threads(costs);
 	read_tally(costs);
 	costs[RESIDENT_BYTES] = resident_bytes();
+	costs[PEAK_BYTES] = bytes_in_status("VmHWM:");
 	unmetered--;
 	for (int i = 0; i < COST_COUNT; i++)
 		meter->costs[i] += costs[i];

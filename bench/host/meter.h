@@ -18,6 +18,7 @@ enum cost {
 	ALLOCATIONS,
 	GPU_BYTES,
 	RESIDENT_BYTES,
+	PEAK_BYTES,	  /* the whole process's highest so far, less its size at meter_start */
 	THREADS,	  /* beside the main one */
 	THREADS_NS,	  /* their CPU time */
 	THREADS_SWITCHES, /* how often they left a CPU: once for each wake-up */
@@ -31,6 +32,9 @@ struct meter {
 
 /* Call once, before the runtime is opened. */
 void meter_prepare(void);
+
+/* Gives the main thread a CPU on which no other thread of the process runs, if there are two. */
+void meter_take_own_cpu(void);
 
 void meter_start(struct meter *meter);
 void meter_stop(struct meter *meter);

@@ -1,5 +1,6 @@
 # Turns lines of "RUNTIME FIGURE NAME=VALUE..." into the tables of docs/performance.md. The rows
-# are listed at the end of this file. A row without samples is left out.
+# are listed at the end of this file. A row without samples is left out. With headline_peer set to
+# the name of AMD's runtime, it prints the README's lines in their place.
 
 {
 	round = ++rounds[$1, $2]
@@ -78,14 +79,28 @@ function row(cells,    rule) {
 }
 
 function side_by_side(title, figure, cost) {
-	if (!rounds["hsalite", figure])
-		return
-	row(title " | " cell("rocr", figure, cost) " | " cell("hsalite", figure, cost) " | " \
-	    times(ratio(figure, cost)))
-	if (cost == "own_ns") {
+	if (rounds["hsalite", figure])
+		row(title " | " cell("rocr", figure, cost) " | " cell("hsalite", figure, cost) " | " \
+		    times(ratio(figure, cost)))
+}
+
+# A time with the driver's, which comes again in the table of details.
+function timing(title, figure) {
+	side_by_side(title, figure, "whole_ns")
+	if (rounds["hsalite", figure]) {
 		timed_titles[++timed] = title
 		timed_figures[timed] = figure
 	}
+}
+
+function per_second(runtime, figure) {
+	return number(1e6 / median(runtime, figure, "whole_ns")) " thousand"
+}
+
+function rate(title, figure) {
+	if (rounds["hsalite", figure])
+		row(title " | " per_second("rocr", figure) " | " per_second("hsalite", figure) " | " \
+		    times(ratio(figure, "whole_ns")))
 }
 
 function both(figure, cost) {
@@ -94,7 +109,7 @@ function both(figure, cost) {
 }
 
 function details(title, figure) {
-	row(title " | " both(figure, "whole_ns") " | " times(ratio(figure, "whole_ns")) " | " \
+	row(title " | " both(figure, "own_ns") " | " times(ratio(figure, "own_ns")) " | " \
 	    both(figure, "ioctls") " | " both(figure, "drm_ioctls") " | " \
 	    both(figure, "sysfs_opens") " | " both(figure, "allocations"))
 }
@@ -107,7 +122,7 @@ function growth(title, figure, usual, has_memory,    costs, n, i, small, large, 
 		row(title " | " usual " | failed |")
 		return
 	}
-	n = split(has_memory ? "own_ns resident_bytes" : "own_ns", costs, " ")
+	n = split(has_memory ? "whole_ns resident_bytes" : "whole_ns", costs, " ")
 	for (i = 1; i <= n; i++) {
 		small = for_all(figure "@" usual, costs[i], usual)
 		large = for_all(figure "@" 10 * usual, costs[i], 10 * usual)
@@ -122,31 +137,61 @@ function for_all(figure, cost, count) {
 	return median("hsalite", figure, cost) * (figure ~ /^load/ ? 1 : count)
 }
 
+function against(figure, cost) {
+	return amount(median("hsalite", figure, cost), cost) " against " \
+	       amount(median("rocr", figure, cost), cost)
+}
+
+function headline() {
+	print "  Beside " headline_peer ", the first dispatch takes " against("start", "whole_ns") \
+	      ", and maps " against("start", "gpu_bytes") " on the GPU."
+	print "  HIP's first kernel takes " against("hip-start", "whole_ns") \
+	      ", and each later launch " against("hip-launch", "whole_ns") "."
+}
+
 END {
-	heading("Measure | ROCr | hsalite | Ratio")
-	side_by_side("`dlopen` to the first completed dispatch", "start", "own_ns")
+	if (headline_peer) {
+		headline()
+		exit
+	}
+
+	heading("Through HIP | ROCr | hsalite | Ratio")
+	timing("`dlopen` to the end of HIP's first kernel", "hip-start")
+	side_by_side("Peak resident memory by then", "hip-start", "peak_bytes")
+	timing("Launch a kernel through HIP", "hip-launch")
+	rate("Launches in a second of CPU time", "hip-launch")
+	timing("`hipFree` and `hipMalloc`, 256 B to 16 MiB", "hip-memory")
+	side_by_side("GPU-mapped memory for 128 such buffers", "hip-memory-in-all", "gpu_bytes")
+	timing("`dlopen` to the end of rocBLAS's first SGEMM", "rocblas")
+	side_by_side("Peak resident memory by then", "rocblas", "peak_bytes")
+	side_by_side("GPU-mapped memory by then", "rocblas", "gpu_bytes")
+
+	heading("Through HSA | ROCr | hsalite | Ratio")
+	timing("`dlopen` to the first completed dispatch", "start")
 	side_by_side("KFD ioctls on that path", "start", "ioctls")
 	side_by_side("GPU-mapped memory by then", "start", "gpu_bytes")
 	side_by_side("Resident memory added by then", "start", "resident_bytes")
 	side_by_side("The runtime's threads by then", "start", "threads")
-	side_by_side("`dlopen` alone", "dlopen", "own_ns")
-	side_by_side("`hsa_init` with five GPUs", "init", "own_ns")
-	side_by_side("Load and freeze 2,000 kernels", "load", "own_ns")
-	side_by_side("The same, and look every kernel up", "load-and-look-up", "own_ns")
-	side_by_side("Look a kernel up again", "look-up", "own_ns")
-	side_by_side("Create a fresh signal", "signal-create", "own_ns")
-	side_by_side("Load a signal", "signal-load", "own_ns")
-	side_by_side("Store to a signal", "signal-store", "own_ns")
-	side_by_side("Allocate, map and free 4 KiB", "allocate-and-free", "own_ns")
-	side_by_side("Allocate and map 4 KiB among many", "allocate", "own_ns")
-	side_by_side("Pointer info", "pointer-info", "own_ns")
-	side_by_side("Dispatch and wait, the host's share", "dispatch", "own_ns")
+	timing("`dlopen` alone", "dlopen")
+	timing("`hsa_init` with five GPUs", "init")
+	timing("Load and freeze 2,000 kernels", "load")
+	timing("The same, and look every kernel up", "load-and-look-up")
+	timing("Look a kernel up again", "look-up")
+	timing("Create a fresh signal", "signal-create")
+	timing("Load a signal", "signal-load")
+	timing("Store to a signal", "signal-store")
+	timing("Allocate, map and free 4 KiB", "allocate-and-free")
+	timing("Allocate and map 4 KiB among many", "allocate")
+	timing("Pointer info", "pointer-info")
+	timing("Dispatch and wait, the host's share", "dispatch")
 	side_by_side("ioctls in a dispatch", "dispatch", "ioctls")
 	side_by_side("Allocations in a dispatch", "dispatch", "allocations")
 	side_by_side("Round trip through the simulator, elapsed", "round-trip", "wall_ns")
+	timing("A wait of one among 64 threads: spin, sleep and wake", "wait")
+	side_by_side("Its waking alone", "wake", "whole_ns")
 	side_by_side("Wake-ups in an idle second", "idle", "threads_switches")
 
-	heading("ROCr / hsalite | Time with the simulated driver | Ratio | KFD ioctls | " \
+	heading("ROCr / hsalite | Time without the driver | Ratio | KFD ioctls | " \
 		"DRM ioctls | sysfs opens | Allocations")
 	for (t = 1; t <= timed; t++)
 		details(timed_titles[t], timed_figures[t])

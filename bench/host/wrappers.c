@@ -36,6 +36,9 @@ static struct buffer {
 	bool mapped;
 } *buffers;
 
+/* The address of this thread's last allocation, if that was of GTT. */
+static _Thread_local uintptr_t newest_gtt;
+
 static _Atomic uintptr_t simulator_stacks[MAX_SIMULATOR_THREADS];
 static atomic_size_t simulator_threads;
 
@@ -134,6 +137,18 @@ static void follow_gpu_memory(unsigned int number, const void *argument)
 		tally.gpu_bytes += (int64_t)range->size;
 }
 
+/*
+ * A real driver has to have every page of host memory before a GPU maps it (Linux, init_user_pages
+ * in amdgpu_amdkfd_gpuvm.c). The simulator leaves each to its first use, which would hide the cost
+ * of large buffers and add to that of launches. GTT has no pages here until it is mapped.
+ */
+static void fault_in_host_pages(const struct kfd_ioctl_alloc_memory_of_gpu_args *allocation)
+{
+	if (allocation->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR)
+		madvise((void *)allocation->mmap_offset, allocation->size, MADV_POPULATE_WRITE);
+	newest_gtt = allocation->flags & KFD_IOC_ALLOC_MEM_FLAGS_GTT ? allocation->va_addr : 0;
+}
+
 static int wrap_ioctl(int fd, unsigned long request, ...)
 {
 	bool is_kfd = _IOC_TYPE(request) == AMDKFD_IOCTL_BASE;
@@ -152,6 +167,9 @@ static int wrap_ioctl(int fd, unsigned long request, ...)
 	tally.waits += is_kfd && _IOC_NR(request) == _IOC_NR(AMDKFD_IOC_WAIT_EVENTS);
 	tally.drm_ioctls += _IOC_TYPE(request) == DRM_IOCTL_BASE;
 
+	if (is_kfd && _IOC_NR(request) == _IOC_NR(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU))
+		fault_in_host_pages(argument);
+
 	int result = next.ioctl(fd, request, argument);
 
 	if (is_kfd && result == 0)
@@ -166,6 +184,8 @@ static void *wrap_mmap(void *address, size_t size, int protection, int flags, in
 {
 	if (unmetered || (flags & (MAP_SHARED | MAP_ANONYMOUS)) != MAP_SHARED)
 		return next.mmap(address, size, protection, flags, fd, offset);
+	if (address && (uintptr_t)address == newest_gtt)
+		flags |= MAP_POPULATE;
 
 	struct moment entered = enter_driver();
 	void *result = next.mmap(address, size, protection, flags, fd, offset);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A dispatch asks nothing of the driver or the allocator, and an idle runtime never wakes.
+# A dispatch asks nothing of the driver or the allocator, and nobody is woken in vain.
 # shellcheck source=tests/hsalite/overhead/common.sh
 source "$(dirname -- "$0")/common.sh"
 
@@ -24,6 +24,14 @@ test_idle_threads_never_wake() {
 	expect_between 0 0 "${cost[threads_ns]}" "nanoseconds on the CPU"
 	read_figure handler
 	((cost[threads_ns] > 0)) || failed "the meter does not see the thread that ran the handler"
+}
+
+# A thread leaves its CPU once to wait for its next turn. Others may have taken the CPU from it, but
+# waking every thread for every kernel would give about 32.
+test_a_kernel_wakes_few_of_64_waiting_threads() {
+	measure waiters 1
+	read_figure wake
+	expect_between 1 8 $((cost[threads_switches] / cost[operations])) "switches for each kernel"
 }
 
 run_case "$@"
