@@ -49,6 +49,11 @@ if(HSALITE_MINIMAL)
   return()
 endif()
 
+# The simulator is also built for AVX2 and for AVX-512. A sanitizer would see less of those.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT HSALITE_SANITIZER)
+  set(HSALITE_CPU_LEVELS x86-64-v3 x86-64-v4)
+endif()
+
 foreach(folder sim source tools/cc tools python samples)
   add_subdirectory(${folder})
 endforeach()

@@ -18,8 +18,9 @@ add_executable(hsalite-sim
   machine/pci.c machine/root.c machine/sysfs.c machine/topology.c machine/tree.c)
 target_link_libraries(hsalite-sim PRIVATE sim-targets)
 
-add_library(sim-preload MODULE
-  libc/descriptors.c libc/pages.c libc/paths.c
+# What is the same in every build of the preloaded library.
+add_library(sim-device OBJECT
+  libc/descriptors.c libc/pages.c libc/paths.c libc/yield.c
   driver/areas.c driver/backing.c driver/budget.c driver/debug.c driver/debug_control.c
   driver/debug_events.c
   driver/dmabuf.c driver/dmabuf_file.c driver/gem.c driver/gem_va.c driver/leases.c
@@ -30,19 +31,47 @@ add_library(sim-preload MODULE
   gpu/aql.c gpu/caches.c gpu/code.c gpu/context.c gpu/cores.c gpu/dispatch.c gpu/pm4.c
   gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
   gpu/observers.c
-  check/barriers.c check/races/conflicts.c check/races/fences.c check/races/marks.c
-  check/races/order.c check/races/pieces.c check/races/races.c check/races/reports.c
+  check/barriers.c check/races/fences.c check/races/marks.c
+  check/races/order.c check/races/races.c check/races/reports.c
   check/races/spins.c check/races/store.c
-  check/buffers.c check/calls.c check/contents.c check/findings.c check/memory.c check/misses.c
+  check/buffers.c check/calls.c check/contents.c check/findings.c check/misses.c
   check/sites.c check/suspects.c check/wording.c
   counters/counters.c counters/ledger.c counters/measure.c counters/operations.c
-  counters/profile.c counters/profile_file.c counters/statistics.c counters/tally.c
+  counters/profile.c counters/profile_file.c counters/statistics.c
   program/code.c program/list.c
   report/report.c report/run.c)
-target_include_directories(sim-preload SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
-target_link_libraries(sim-preload PRIVATE sim-targets Threads::Threads m ${CMAKE_DL_LIBS})
-set_target_properties(sim-preload PROPERTIES OUTPUT_NAME hsalite-sim C_VISIBILITY_PRESET hidden
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
+target_include_directories(sim-device SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
+target_link_libraries(sim-device PRIVATE sim-targets)
+set_target_properties(sim-device PROPERTIES C_VISIBILITY_PRESET hidden)
+
+add_subdirectory(isa)
+
+# These observers loop over the lanes of every access, so they are built like the shader core.
+function(add_preload target core folder)
+  add_library(${target} MODULE
+    check/memory.c check/races/conflicts.c check/races/pieces.c counters/tally.c)
+  target_include_directories(${target} SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
+  target_link_libraries(${target} PRIVATE sim-device sim-targets ${core} ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME hsalite-sim C_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  add_dependencies(hsalite-sim ${target})
+  install(TARGETS ${target} DESTINATION ${folder})
+endfunction()
+
+add_preload(sim-preload sim-isa lib/hsalite)
+foreach(level IN LISTS HSALITE_CPU_LEVELS)
+  add_preload(sim-preload-${level} sim-isa-${level} lib/hsalite/glibc-hwcaps/${level})
+  set_target_properties(sim-preload-${level} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
+
+# What is really preloaded: an empty ELF filter, for which the dynamic linker loads the best of the
+# above that the CPU can run. It asks in each process, so the answer also holds under valgrind.
+# Unlike a RUNPATH, an RPATH comes before the user's LD_LIBRARY_PATH.
+add_library(sim-chooser MODULE libc/chooser.c)
+target_link_options(sim-chooser PRIVATE LINKER:-F,libhsalite-sim.so,--disable-new-dtags)
+set_target_properties(sim-chooser PROPERTIES OUTPUT_NAME hsalite-sim-chooser
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite
+  INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 
 # Names and source lines. It is loaded when they are first wanted.
 pkg_check_modules(SIM_DW REQUIRED IMPORTED_TARGET libdw libelf)
@@ -60,12 +89,7 @@ target_compile_options(sim-hooks PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=
 target_link_libraries(sim-hooks PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(sim-hooks PROPERTIES OUTPUT_NAME hsalite-sim-hooks
   C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsalite)
-add_dependencies(hsalite-sim sim-preload sim-symbols sim-hooks)
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
-  add_subdirectory(isa)
-  target_link_libraries(sim-preload PRIVATE sim-isa)
-endif()
+add_dependencies(hsalite-sim sim-chooser sim-symbols sim-hooks)
 
 install(TARGETS hsalite-sim DESTINATION bin)
-install(TARGETS sim-preload sim-symbols sim-hooks DESTINATION lib/hsalite)
+install(TARGETS sim-chooser sim-symbols sim-hooks DESTINATION lib/hsalite)

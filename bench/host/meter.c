@@ -108,7 +108,7 @@ void meter_take_own_cpu(void)
  */
 static bool is_simulators(const char *mapping, uintptr_t start, uintptr_t end)
 {
-	return strstr(mapping, "/libhsalite-sim.so") || strstr(mapping, "/memfd:sim-") ||
+	return strstr(mapping, "/libhsalite-sim") || strstr(mapping, "/memfd:sim-") ||
 	       is_unmetered_heap(start) || holds_simulator_stack(start, end);
 }
 

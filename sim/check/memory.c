@@ -4,6 +4,7 @@
 #include "check/suspects.h"
 #include "isa/memory/access.h"
 #include "isa/schedule/launch.h"
+#include "isa/simd.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -101,6 +102,7 @@ static void suspect_lane(const struct inspection *inspection, unsigned lane, uin
 
 	if (!*suspects)
 		*suspects = must(calloc(1, sizeof(**suspects)));
+	inspection->core->group->followed_waves |= 1U << inspection->core->wave->index;
 	suspect_words(*suspects, inspection->core, inspection->access, lane, address, words,
 		      is_unwritten);
 }
@@ -136,7 +138,7 @@ static uint8_t written_bytes(const struct followed *memory, uint64_t word)
 
 	if (!memory->core || state_of_word(state) == ALL_WRITTEN)
 		return state_of_word(state);
-	const struct isa_span *span = span_if_mapped(memory->core, address);
+	const struct isa_span *span = span_if_mapped(memory->core, address, ISA_READ);
 
 	return span ? settle_word(state,
 				  (uint32_t *)((uint8_t *)span->host + (address - span->start)))
@@ -244,14 +246,42 @@ static struct extent extent_of(const struct memory_access *access)
 {
 	uint64_t lowest = UINT64_MAX, highest = 0;
 
-	FOR_EACH_LANE(access->lanes)
-	{
-		const uint64_t address = access->addresses[lane];
+	for (size_t first = 0; first < MAX_LANES; first += BATCH) {
+		const uint64_t *addresses = access->addresses + first;
+		const uint32_t lanes = (uint32_t)(access->lanes >> first);
 
-		lowest = address < lowest ? address : lowest;
-		highest = address > highest ? address : highest;
+		if (lanes == UINT32_MAX) {
+			for (size_t lane = 0; lane < LANES_IN_LOOP; lane++) {
+				lowest = smaller_of(lowest, addresses[lane]);
+				highest = addresses[lane] > highest ? addresses[lane] : highest;
+			}
+			continue;
+		}
+		FOR_EACH_LANE(lanes)
+		{
+			lowest = smaller_of(lowest, addresses[lane]);
+			highest = addresses[lane] > highest ? addresses[lane] : highest;
+		}
 	}
 	return (struct extent){ lowest, smaller_of(highest - lowest, INT64_MAX) + access->size };
+}
+
+/* The bits that all these states have. It takes eight at a time where they are aligned. */
+static uint8_t common_state(const _Atomic uint8_t *states, uint64_t count)
+{
+	typedef uint64_t eight_states __attribute__((may_alias));
+	const _Atomic uint8_t *end = states + count;
+	uint64_t all = UINT64_MAX;
+
+	for (; states < end && (uintptr_t)states % 8; states++)
+		all &= state_of_word(states) | ~0xffULL;
+	for (; end - states >= 8; states += 8)
+		all &= __atomic_load_n((const eight_states *)states, __ATOMIC_RELAXED);
+	for (; states < end; states++)
+		all &= state_of_word(states) | ~0xffULL;
+	for (unsigned shift = 32; shift >= 8; shift /= 2)
+		all &= all >> shift;
+	return (uint8_t)all;
 }
 
 /* Nearly every load reads a stretch that has been written from end to end. */
@@ -261,18 +291,17 @@ static bool is_all_written(const struct followed *memory, const struct memory_ac
 	const uint64_t first = (extent.start - memory->start) / 4;
 	const uint64_t count = divide_up(extent.start - memory->start + extent.size, 4) - first;
 	_Atomic uint8_t *states = &memory->states[first];
-	uint8_t all = ALL_WRITTEN;
 
 	if (extent.size >
 	    (uint64_t)SPARSEST_SWEEP * access->size * __builtin_popcountll(access->lanes))
 		return false;
-	for (uint64_t i = 0; i < count; i++)
-		all &= state_of_word(&states[i]);
+	uint8_t all = common_state(states, count);
+
 	if (all == ALL_WRITTEN || !memory->core || access->kind != ISA_READ)
 		return all == ALL_WRITTEN;
 
 	const uint64_t address = memory->start + 4 * first;
-	const struct isa_span *span = span_if_mapped(memory->core, address);
+	const struct isa_span *span = span_if_mapped(memory->core, address, ISA_READ);
 
 	if (!span || address - span->start + 4 * count > span->size)
 		return false;
@@ -311,7 +340,7 @@ static struct region discover_region(struct core *core, uint64_t address)
 	if (buffer)
 		return (struct region){ buffer->start, buffer->size, buffer };
 
-	const struct isa_span *span = span_if_mapped(core, address);
+	const struct isa_span *span = span_if_mapped(core, address, ISA_READ);
 	const uint64_t page = address & -PAGE;
 
 	if (!span)
@@ -475,6 +504,8 @@ static void inspect_instruction(struct core *core, struct observation *own,
 
 	if (UNLIKELY(suspects && suspects->count))
 		follow_suspects(suspects, core, in);
+	else
+		core->group->followed_waves &= ~(1U << core->wave->index);
 }
 
 const struct observer memory_observer = {

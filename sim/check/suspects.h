@@ -22,8 +22,8 @@ struct suspect_load {
 
 /* Of one wave. All zero is none. */
 struct suspects {
-	unsigned count;	  /* of the registers with a lane */
-	uint64_t summary; /* register_summary() of at least those */
+	unsigned count;	      /* of the registers with a lane */
+	register_set summary; /* register_summary() of at least those */
 	struct suspect {
 		uint64_t lanes;
 		uint8_t load;

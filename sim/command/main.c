@@ -20,6 +20,8 @@
 #include <unistd.h>
 
 #define LIBRARIES "../lib/hsalite"
+#define CHOOSER "libhsalite-sim-chooser.so"
+#define HOOKS "libhsalite-sim-hooks.so"
 
 void quit(int status, const char *format, ...)
 {
@@ -33,17 +35,30 @@ void quit(int status, const char *format, ...)
 	exit(status);
 }
 
-static void find_library(const char *name, char library[PATH_MAX])
+static void require_library(const char *folder, const char *name)
 {
-	char self[PATH_MAX], path[PATH_MAX + sizeof(LIBRARIES) + NAME_MAX];
+	char path[PATH_MAX + NAME_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	if (access(path, R_OK) != 0)
+		quit(EXIT_CANNOT_RUN, "cannot find %s: %s. Install bin and lib side by side", path,
+		     strerror(errno));
+}
+
+static void find_libraries(struct machine *machine)
+{
+	char self[PATH_MAX], path[PATH_MAX + sizeof(LIBRARIES)];
 
 	if (!realpath("/proc/self/exe", self))
 		quit(EXIT_CANNOT_RUN, "cannot read /proc/self/exe: %s", strerror(errno));
-	snprintf(path, sizeof(path), "%.*s/" LIBRARIES "/%s", (int)(strrchr(self, '/') - self),
-		 self, name);
-	if (!realpath(path, library))
+	snprintf(path, sizeof(path), "%.*s/" LIBRARIES, (int)(strrchr(self, '/') - self), self);
+	if (!realpath(path, machine->libraries))
 		quit(EXIT_CANNOT_RUN, "cannot find %s: %s. Install bin and lib side by side", path,
 		     strerror(errno));
+	require_library(machine->libraries, "libhsalite-sim.so");
+	require_library(machine->libraries, CHOOSER);
+	if (machine->check)
+		require_library(machine->libraries, HOOKS);
 }
 
 static void append_to_variable(const char *name, const char *item)
@@ -59,33 +74,34 @@ static void append_to_variable(const char *name, const char *item)
 	}
 }
 
-/*
- * The library is named through a link in the tree, because LD_PRELOAD cannot hold a path with a
- * space or a colon, and an installation's may have one.
- */
-static void preload(const char *root, const char *library)
+static void preload(const char *folder, const char *name)
 {
+	char path[PATH_MAX + NAME_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	append_to_variable("LD_PRELOAD", path);
+}
+
+static void set_environment(const char *root, const struct machine *machine)
+{
+	const char *folder = machine->libraries;
 	char alias[PATH_MAX];
 
-	snprintf(alias, sizeof(alias), "%s%s", root, strrchr(library, '/'));
-	if (strpbrk(library, " :") && symlink(library, alias) == 0)
-		library = alias;
-	append_to_variable("LD_PRELOAD", library);
-}
-
-/* Hooks see the sizes that the program asks for, and unmapped pages lie between its buffers. */
-static void prepare_checks(const char *root, const char *hooks)
-{
-	preload(root, hooks);
-	setenv("HSA_DISABLE_FRAGMENT_ALLOCATOR", "1", 1);
-}
-
-static void set_environment(const char *root, const char *library)
-{
-	preload(root, library);
+	/* LD_PRELOAD cannot hold a path with a space or a colon, so a link in the tree stands in.
+	 */
+	snprintf(alias, sizeof(alias), "%s/libraries", root);
+	if (strpbrk(folder, " :") && symlink(folder, alias) == 0)
+		folder = alias;
+	preload(folder, CHOOSER);
 	/* A shared AddressSanitizer would otherwise refuse to be loaded after the simulator. */
 	append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 	setenv(MACHINE_VARIABLE, root, 1);
+	if (!machine->check)
+		return;
+	/* Hooks see the sizes that the program asks for, and unmapped pages lie between its
+	 * buffers. */
+	preload(folder, HOOKS);
+	setenv("HSA_DISABLE_FRAGMENT_ALLOCATOR", "1", 1);
 }
 
 static _Noreturn void become_program(const char *path, char **words, const sigset_t *mask)
@@ -176,19 +192,14 @@ int main(int argc, char **argv)
 	static struct machine machine;
 	char **words = options_parse(argc, argv, &topology, &machine);
 	const char *path = program_find(words[0]), *root;
-	char library[PATH_MAX], hooks[PATH_MAX];
 	sigset_t held, before;
 	pid_t program;
 	int status;
 
-	find_library("libhsalite-sim.so", library);
-	if (machine.check)
-		find_library("libhsalite-sim-hooks.so", hooks);
+	find_libraries(&machine);
 	hold_signals(&held, &before);
 	root = write_machine(&topology, &machine);
-	set_environment(root, library);
-	if (machine.check)
-		prepare_checks(root, hooks);
+	set_environment(root, &machine);
 	program = fork();
 	if (program == 0)
 		become_program(path, words, &before);

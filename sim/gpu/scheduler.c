@@ -11,7 +11,6 @@
 #include "gpu/sdma.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -117,7 +116,7 @@ static void *schedule(void *argument)
 
 		/* A mutex is not fair, and this thread would always win it. */
 		while (driver_lock_is_wanted())
-			sched_yield();
+			give_way();
 		driver_lock();
 		wakeups = scheduler->wakeups;
 		turn = give_turns(&must_poll);

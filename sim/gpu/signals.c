@@ -3,6 +3,7 @@
 #include "driver/events.h"
 #include "gpu/aql.h"
 #include "gpu/vm.h"
+#include "libc/yield.h"
 
 #include <unistd.h>
 
@@ -57,6 +58,7 @@ static void notify(const struct queue *queue, const struct signal *signal)
 	_Atomic uint64_t *mailbox =
 		signal->mailbox ? queue_qword(queue, signal->mailbox, ISA_WRITE) : NULL;
 
+	yield_end();
 	if (!mailbox)
 		return;
 	*mailbox = signal->event;

@@ -1,5 +1,6 @@
-/* The interpreter's loop: follow the decoded instructions, check each, execute it. */
+/* The interpreter's loop: follow the blocks of decoded instructions, check each, execute it. */
 #include "isa/core.h"
+#include "isa/block.h"
 #include "isa/check/trace.h"
 #include "isa/check/waitcnt.h"
 #include "isa/code_cache.h"
@@ -10,22 +11,17 @@
 
 #define NO_STRETCH UINT64_MAX /* as its last address: none of its instructions has run yet */
 
-/* Nearly always the instruction that followed last time, so the cache is seldom asked. */
-ALWAYS_INLINE const struct instruction *successor(struct core *core, const struct instruction *in,
-						  uint64_t pc)
+/* Nearly always a block that has followed this one before, so the cache is seldom asked. */
+ALWAYS_INLINE const struct block *successor(struct core *core, const struct block *block,
+					    uint64_t pc)
 {
-	const struct instruction *_Atomic *links = ((struct instruction *)in)->successors;
-	const struct instruction *next = atomic_load_explicit(&links[0], memory_order_acquire);
+	const struct block *_Atomic *link = &((struct block *)block)->successors[pc != block->end];
+	const struct block *next = atomic_load_explicit(link, memory_order_acquire);
 
-	if (LIKELY(next && next->address == pc))
-		return next;
-	next = atomic_load_explicit(&links[1], memory_order_acquire);
-	if (next && next->address == pc)
-		return next;
-	next = code_cache_find(core);
-	const uint64_t usual = in->address + in->length + 4 * in->idle_followers;
-
-	atomic_store_explicit(&links[pc != usual], next, memory_order_release);
+	if (UNLIKELY(!next || next->address != pc)) {
+		next = code_cache_block(core);
+		atomic_store_explicit(link, next, memory_order_release);
+	}
 	return next;
 }
 
@@ -40,6 +36,15 @@ static void check_registers(struct core *core, const struct instruction *in)
 		check_pending_loads(core, in);
 }
 
+ALWAYS_INLINE bool may_run(struct core *core, const struct wave *wave, const struct instruction *in)
+{
+	if (LIKELY(!(in->use_summary & wave->pending.summary) &&
+		   in->vgprs_needed <= wave->vgpr_count))
+		return true;
+	check_registers(core, in);
+	return !core->stop;
+}
+
 static void count_opcodes(struct core *core, const struct instruction *in)
 {
 	if (!core->opcode_counts || !in->opcode)
@@ -49,84 +54,133 @@ static void count_opcodes(struct core *core, const struct instruction *in)
 		core->opcode_counts[in->second_opcode - opcodes]++;
 }
 
-ALWAYS_INLINE void call_directly(struct wave *wave, const struct instruction *in,
-				 const struct direct_call *call, bool is_wave64)
+static struct code_stretch stretch_from_here(const struct wave *wave)
 {
-	const uint64_t carries =
-		is_wave64 ? scalar_pair(wave, call->carry_in) : wave->sgpr[call->carry_in];
-
-	call->function(
-		rows_at(wave, in, true, call->result),
-		rows_at(wave, in, call->in_wave[0], call->sources[0]),
-		rows_at(wave, in, call->in_wave[1], call->sources[1]),
-		rows_at(wave, in, call->in_wave[2], call->sources[2]),
-		(struct lane_inputs){ carries, wave->mode, call->kind, false, is_wave64, false });
+	return (struct code_stretch){ wave->pc, NO_STRETCH, active_lanes(wave) };
 }
 
-/*
- * An indirect call is the dearest part of most instructions, so the commonest ones make only one.
- */
-ALWAYS_INLINE void execute(struct core *core, struct wave *wave, const struct instruction *in,
-			   bool is_wave64)
+/* The wave has run the instruction at `last`, and is at `next` unless it has jumped. */
+ALWAYS_INLINE void extend_stretch(struct core *core, struct code_stretch *stretch, uint64_t last,
+				  uint64_t next)
 {
-	if (!in->is_direct || !is_straight(wave, in, is_wave64)) {
-		in->execute(core, in);
+	stretch->last = last;
+	if (core->wave->pc == next && active_lanes(core->wave) == stretch->exec)
 		return;
-	}
-	if (in->alu_count > 0)
-		call_directly(wave, in, &in->direct_calls[0], is_wave64);
-	if (in->alu_count > 1)
-		call_directly(wave, in, &in->direct_calls[1], is_wave64);
+	observe_stretch(core, *stretch);
+	*stretch = stretch_from_here(core->wave);
 }
 
-/* Compiled several times, so that the trace and the counts cost nothing when they are off. */
-ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, bool observed, bool in_stretches,
-			   bool is_wave64)
+ALWAYS_INLINE void execute(struct core *core, const struct instruction *in)
+{
+	if (UNLIKELY(!has_usual_mode(core->wave, in->mode_bits)))
+		in->execute(core, in);
+	else
+		for (; in; in = in->second_half)
+			in->short_cut(core, in);
+}
+
+/* Runs the first so many instructions of a block, with every check and hook. Returns how many ran.
+ */
+static uint32_t run_one_by_one(struct core *core, const struct block *block, uint32_t count,
+			       struct code_stretch *stretch)
 {
 	struct wave *wave = core->wave;
-	const struct instruction *in = code_cache_find(core);
-	struct code_stretch stretch = { wave->pc, NO_STRETCH, active_lanes(wave) };
 	uint32_t executed = 0;
 
-	while (in) {
-		if (UNLIKELY((in->use_summary & wave->pending.summary) ||
-			     in->vgprs_needed > wave->vgpr_count)) {
-			check_registers(core, in);
-			if (core->stop)
-				break;
-		}
-		/* Skipped hints still count, so turns end at the same places as under a trace. */
-		const uint32_t skipped =
-			observed ? 0 : smaller_of(in->idle_followers, budget - executed - 1);
-		const uint64_t next = in->address + in->length + 4 * skipped;
+	while (executed < count && may_run(core, wave, block->instructions[executed])) {
+		const struct instruction *in = block->instructions[executed++];
+		const uint64_t next = in->address + in->length;
 
 		wave->pc = next;
-		executed += skipped;
-		if (observed)
-			count_opcodes(core, in);
-		if (observed && core->tells_instructions)
+		count_opcodes(core, in);
+		if (core->tells_instructions)
 			observe_instruction(core, in);
-		if (observed && core->traced)
+		if (core->traced)
 			execute_traced(core, in);
 		else
-			execute(core, wave, in, is_wave64);
-		stretch.last = skipped ? next - 4 : in->address;
-		if (in_stretches && (wave->pc != next || active_lanes(wave) != stretch.exec)) {
-			observe_stretch(core, stretch);
-			stretch = (struct code_stretch){ wave->pc, NO_STRETCH, active_lanes(wave) };
-		}
-		if (UNLIKELY(++executed == budget || core->stop || (observed && wave->late.raised)))
+			execute(core, in);
+		if (core->tells_stretches)
+			extend_stretch(core, stretch, in->address, next);
+		if (core->stop)
 			break;
-		in = successor(core, in, wave->pc);
 	}
-	if (in_stretches && stretch.last != NO_STRETCH)
-		observe_stretch(core, stretch);
 	return executed;
 }
 
-static uint32_t run_one(struct core *core)
+enum watch {
+	UNWATCHED,
+	BY_OBSERVERS,
+	ONE_BY_ONE
+};
+
+/* False if it has to go one by one. Its wait may have run then, which does no harm. */
+ALWAYS_INLINE bool run_at_once(struct core *core, struct wave *wave, const struct block *block,
+			       bool tells_instructions)
 {
-	return run(core, 1, true, core->tells_stretches, core->wave->lanes == 64);
+	const bool tells_act = tells_instructions && block->act;
+
+	if (block->wait)
+		block->wait->execute(core, block->wait);
+	if (UNLIKELY((block->use_summary & wave->pending.summary) ||
+		     block->vgprs_needed > wave->vgpr_count ||
+		     !has_usual_mode(wave, block->mode_bits)))
+		return false;
+	if (tells_instructions && block->wait)
+		observe_instruction(core, block->wait);
+	wave->pc = block->end;
+	for (const struct step *step = block->steps, *end = block->steps_end - tells_act;
+	     step < end; step++)
+		step->short_cut(core, step->in);
+	if (tells_act) {
+		observe_instruction(core, block->act);
+		block->act->short_cut(core, block->act);
+	}
+	return true;
+}
+
+ALWAYS_INLINE bool observers_need_each(const struct core *core, const struct block *block)
+{
+	return (core->tells_stretches && block->changes_exec_midway) ||
+	       bit_at(core->group->followed_waves, core->wave->index);
+}
+
+/* Compiled for each kind of watch, so that the hooks cost nothing when they are off. */
+ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, enum watch watch)
+{
+	struct wave *wave = core->wave;
+	struct code_stretch stretch = { .last = NO_STRETCH };
+	uint32_t left = budget;
+
+	if (watch != UNWATCHED)
+		stretch = stretch_from_here(wave);
+	for (const struct block *block = code_cache_block(core); block;
+	     block = successor(core, block, wave->pc)) {
+		const bool is_whole = watch != ONE_BY_ONE && block->length <= left &&
+				      !(watch == BY_OBSERVERS && observers_need_each(core, block));
+
+		if (LIKELY(is_whole &&
+			   run_at_once(core, wave, block,
+				       watch == BY_OBSERVERS && core->tells_instructions))) {
+			left -= block->length;
+			if (watch == BY_OBSERVERS && core->tells_stretches)
+				extend_stretch(core, &stretch,
+					       block->instructions[block->length - 1]->address,
+					       block->end);
+		} else {
+			left -= run_one_by_one(core, block, smaller_of(block->length, left),
+					       &stretch);
+		}
+		if (UNLIKELY(!left || core->stop))
+			break;
+	}
+	if (watch != UNWATCHED && stretch.last != NO_STRETCH)
+		observe_stretch(core, stretch);
+	return budget - left;
+}
+
+static uint32_t run_watched(struct core *core, uint32_t budget)
+{
+	return run(core, budget, ONE_BY_ONE);
 }
 
 /* Any wait counts, whatever it waits for. A wave also waits for its accesses before it ends. */
@@ -143,7 +197,7 @@ static uint32_t approach_late_trap(struct core *core)
 
 	if (in && !waits_for_memory(in)) {
 		late->delay--;
-		return run_one(core);
+		return run_watched(core, 1);
 	}
 	if (!core->stop)
 		core->stop = STOP_EXCEPTION;
@@ -156,7 +210,7 @@ static uint32_t approach_late_trap(struct core *core)
 static uint32_t step(struct core *core)
 {
 	const struct wave *wave = core->wave;
-	const uint32_t executed = run_one(core);
+	const uint32_t executed = run_watched(core, 1);
 
 	if (!wave->ended && can_trap(wave) && core->stop != STOP_EXCEPTION)
 		raise_late(core, core->target->causes.step, AT_ONCE);
@@ -176,14 +230,12 @@ enum stop core_run(struct core *core, uint32_t budget)
 		executed = approach_late_trap(core);
 	else if (UNLIKELY(is_stepping(wave)))
 		executed = step(core);
-	else if (core->traced || core->opcode_counts || core->tells_instructions)
-		executed = run(core, budget, true, core->tells_stretches, wave->lanes == 64);
-	else if (core->tells_stretches)
-		executed = run(core, budget, false, true, wave->lanes == 64);
-	else if (wave->lanes == 64)
-		executed = run(core, budget, false, false, true);
+	else if (core->traced || core->opcode_counts)
+		executed = run_watched(core, budget);
+	else if (core->tells_stretches || core->tells_instructions)
+		executed = run(core, budget, BY_OBSERVERS);
 	else
-		executed = run(core, budget, false, false, false);
+		executed = run(core, budget, UNWATCHED);
 	core->executed += executed;
 	if (doorbell_due) {
 		wave->doorbell_due = doorbell_due - executed;

@@ -35,6 +35,7 @@ struct group_state {
 	uint32_t xcc;
 	uint8_t barrier_members; /* its waves that have not ended */
 	uint8_t barrier_signals; /* gfx12: since the barrier was last complete */
+	uint32_t followed_waves; /* an observer wants every instruction of these; see observer.h */
 	struct isa_span lds;
 };
 
@@ -74,8 +75,7 @@ struct core {
 	uint64_t executed;				      /* instructions, ever */
 	struct isa_span spans[ISA_EXECUTE][REMEMBERED_SPANS]; /* by access, the latest first */
 	/* Values of up to 64 bits on their way through the vector ALU. */
-	_Alignas(64) lane_row staged_sources[3][2];
-	lane_row staged_results[2][2];
+	_Alignas(64) lane_row staged_results[2][2];
 	lane_row permuted[2]; /* by DPP */
 };
 
@@ -156,28 +156,12 @@ static inline bool is_halted(const struct wave *wave)
 	       (wave->status & (STATUS_HALT | STATUS_PRIV)) == STATUS_HALT;
 }
 
-/* Whether the host's arithmetic is the GPU's as it is, and every lane takes the result. */
-ALWAYS_INLINE bool is_straight(const struct wave *wave, const struct instruction *in,
-			       bool is_wave64)
-{
-	const uint32_t all = wave->sgpr[REG_EXEC] & wave->sgpr[REG_EXEC + is_wave64];
-
-	return !(~all | ((wave->mode ^ MODE_USUAL) & in->mode_bits));
-}
-
-/* Where a vector register or a constant has its rows. */
-ALWAYS_INLINE lane_row *rows_at(struct wave *wave, const struct instruction *in, bool in_wave,
-				uint32_t offset)
-{
-	return (lane_row *)((in_wave ? (uintptr_t)wave : (uintptr_t)in) + offset);
-}
-
 /* Any operand but a vector register. Of a narrow constant, only the low bits count. */
-static inline uint64_t read_scalar(const struct wave *wave, const struct operand *operand)
+ALWAYS_INLINE uint64_t read_scalar_as(const struct wave *wave, const struct operand *operand,
+				      enum type type)
 {
 	if (operand->kind == SCALAR)
-		return is_wide(operand->type) ? scalar_pair(wave, operand->reg)
-					      : wave->sgpr[operand->reg];
+		return is_wide(type) ? scalar_pair(wave, operand->reg) : wave->sgpr[operand->reg];
 	if (UNLIKELY(operand->kind > SCALAR)) {
 		if (operand->kind == SCC_VALUE)
 			return wave->scc;
@@ -186,10 +170,21 @@ static inline uint64_t read_scalar(const struct wave *wave, const struct operand
 	return operand->constant;
 }
 
+static inline uint64_t read_scalar(const struct wave *wave, const struct operand *operand)
+{
+	return read_scalar_as(wave, operand, operand->type);
+}
+
+/* Whether the instruction's short cut is open. */
+ALWAYS_INLINE bool has_usual_mode(const struct wave *wave, uint32_t mode_bits)
+{
+	return !((wave->mode ^ MODE_USUAL) & mode_bits);
+}
+
 /* Only a privileged wave can change a ttmp. */
 static inline void write_scalar(struct wave *wave, unsigned reg, uint64_t value, bool wide)
 {
-	if (reg >= REG_TTMP && reg <= REG_M0) {
+	if (UNLIKELY(reg >= REG_TTMP && reg <= REG_M0)) {
 		if (reg == REG_M0)
 			wave->after_m0_write = wave->pc;
 		else if (!(wave->status & STATUS_PRIV))
@@ -211,11 +206,5 @@ static inline void write_scalar(struct wave *wave, unsigned reg, uint64_t value,
 					     .traits = (operation_traits) };           \
 	static void execute_##name(struct core *core __attribute__((unused)),          \
 				   const struct instruction *in __attribute__((unused)))
-
-#if defined(__x86_64__)
-#define WITH_AVX2 __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
-#else
-#define WITH_AVX2
-#endif
 
 #endif

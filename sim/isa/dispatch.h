@@ -49,6 +49,12 @@ void isa_configure(const struct isa_options *options);
  */
 void isa_after_fork(void);
 
+/* Whether waves are running, on as many threads as the process has cores. It takes no lock. */
+bool isa_has_every_core(void);
+
+/* sched_yield, for the simulator's own threads. The program's calls of that are hooked. */
+void give_way(void);
+
 enum isa_access {
 	ISA_READ,
 	ISA_WRITE,

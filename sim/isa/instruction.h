@@ -98,13 +98,6 @@ struct lane_inputs {
 typedef uint64_t lane_function(lane_row *result_rows, lane_row *a_rows, lane_row *b_rows,
 			       lane_row *c_rows, struct lane_inputs inputs);
 
-/* Hot loops are compiled twice, and the decoder picks one. */
-enum host {
-	HOST_PORTABLE,
-	HOST_AVX2,
-	HOSTS
-};
-
 enum {
 	READS_CARRY = 1 << 0,	/* a lane mask goes in: VCC, or VOP3's third source */
 	WRITES_CARRY = 1 << 1,	/* a lane mask comes out */
@@ -119,14 +112,17 @@ enum {
 	ZERO_ANNULS = 1 << 10, /* DirectX 9's rule: zero times anything is zero */
 	ALWAYS_FLUSHES = 1 << 11,
 	APPROXIMATES = 1 << 12, /* the transcendental unit, which always rounds to nearest */
-	NEVER_FLUSHES = 1 << 13
+	NEVER_FLUSHES = 1 << 13,
+	SELECTS = 1 << 14,	/* its result is one of its sources, and is not flushed again */
+	ONLY_COMPUTES = 1 << 15 /* on the scalar ALU: no jump, no trap, and no look at the PC */
 };
 
 /* It has either execute or lanes. */
 struct operation {
 	execute_function *execute;
-	lane_function *lanes[HOSTS];
-	uint8_t result; /* enum type */
+	lane_function *lanes;
+	execute_function *direct; /* the lane function inside run_directly, or NULL */
+	uint8_t result;		  /* enum type */
 	uint8_t sources[3];
 	uint16_t traits;
 };
@@ -321,8 +317,6 @@ struct operand {
 	uint64_t constant;
 	uint32_t cleared; /* sign bits, by abs */
 	uint32_t flipped; /* and then by neg */
-	uint32_t rows;	  /* for a lane function: their offset in the wave, or a constant's in the
-			     instruction */
 	uint16_t reg;
 	uint8_t kind;
 	uint8_t type;
@@ -405,40 +399,45 @@ struct register_use {
 	uint8_t spared; /* enum spared_half, in the last register */
 };
 
-/* A call of a lane function that needs nothing prepared. Its rows are given as in an operand. */
+/* An operation's operands for run_directly. Rows are places in the wave, as row_at takes them. */
 struct direct_call {
-	lane_function *function;
-	uint32_t result;
-	uint32_t sources[3];
-	bool in_wave[3];
-	uint8_t carry_in;
+	uint32_t
+		constant; /* this, or else a scalar register, is spread over the first staged row */
+	uint8_t scalar;	  /* REG_ZERO with a constant, and REG_NONE if nothing is spread */
 	uint8_t kind;
+	uint8_t carry_in, carry_out;
+	uint16_t result;
+	uint16_t sources[3];
 };
 
-/* What the interpreter's loop reads comes first, in as few lines of the host's cache as may be. */
+/* What the commonest instructions need comes first, in as few lines of the host's cache as may be.
+ */
 struct instruction {
-	execute_function *execute;
-	/* The instructions that came next last time: without a jump, and with one. */
-	const struct instruction *_Atomic successors[2];
-	uint64_t address;
-	uint64_t use_summary;
-	uint32_t mode_bits; /* those of MODE that can make a difference to the vector ALU */
-	uint16_t vgprs_needed;
-	uint8_t length; /* in bytes */
-	/* With all lanes active and the usual MODE, its direct calls are all that it does. */
-	bool is_direct;
-	uint8_t alu_count;
-	uint8_t idle_followers; /* hints of one word each that come next, and do nothing here */
-	uint8_t host;
-	bool writes_exec;
-	int16_t immediate;	     /* SOPP's */
+	union {
+		_Alignas(64) struct direct_call call;
+		uint8_t allowed[COUNTERS]; /* the accesses that s_waitcnt leaves outstanding */
+	};
 	const struct opcode *opcode; /* NULL if the encoding is illegal */
-	struct direct_call direct_calls[2];
+	uint8_t length;		     /* in bytes */
+	uint8_t alu_count;
+	bool is_wave64;
+	bool writes_exec;
+	int16_t immediate; /* SOPP's */
+	uint16_t vgprs_needed;
 	union {
 		struct alu alu[2];
 		struct transfer transfer;
 		struct matrix_operands matrix;
 	};
+	uint64_t address;
+	register_set use_summary;
+	register_set result_summary; /* of the registers that it loads */
+	execute_function *execute; /* it takes every case, and is the short cut's oracle in tests */
+	/* For as long as these bits of MODE are as usual. It may be `execute` itself. */
+	execute_function *short_cut;
+	uint32_t mode_bits;
+	/* The short cut through two operations takes the first, and this instruction the second. */
+	const struct instruction *second_half;
 	struct dpp dpp;
 	const struct opcode *second_opcode; /* VOPD's */
 	execute_function *if_waived;	    /* what one that breaks a rule would do otherwise */
@@ -446,8 +445,6 @@ struct instruction {
 	uint32_t words[MAX_INSTRUCTION_WORDS];
 	uint8_t use_count;
 	struct register_use uses[MAX_REGISTER_USES];
-	uint8_t constant_count;
-	_Alignas(64) lane_row constants[]; /* those of lane functions, spread over the lanes */
 };
 
 #endif

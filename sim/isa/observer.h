@@ -66,7 +66,10 @@ struct observer {
 	void (*free_group)(void *group);
 	/* Every wave that has not ended has reached the barrier, and none has run on yet. */
 	void (*barrier_passed)(struct core *core, struct observation *own);
-	/* Before each instruction, those of the trap handler included. */
+	/*
+	 * Before each instruction, those of the trap handler included. One that only computes may
+	 * be left out, unless an access hook has put its wave among the group's followed_waves.
+	 */
 	void (*instruction)(struct core *core, struct observation *own,
 			    const struct instruction *in);
 	/* Afterwards. Each instruction is in one stretch, and this is far cheaper than the above.

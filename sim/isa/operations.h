@@ -11,17 +11,8 @@
 #include "isa/decode/opcodes.def"
 #undef ROW
 
-/* The ways in which the vector ALU feeds lane functions, by wave size, from the fastest on. */
-enum vector_path {
-	PATH_SINGLE_32, /* one plain operation that gives no carries */
-	PATH_SINGLE_64,
-	PATH_PLAIN_32, /* no modifiers */
-	PATH_PLAIN_64,
-	PATH_ANY,
-	VECTOR_PATHS
-};
-
-extern execute_function *const vector_paths[HOSTS][VECTOR_PATHS];
+/* For any other whose operation is a lane function. */
+execute_function execute_on_lanes;
 
 /* For an opcode that is ON_SCALARS. */
 execute_function execute_on_scalars;

@@ -126,28 +126,41 @@ enum spared_half {
 	SPARES_HIGH
 };
 
-/* Each counter holds at most 63, and a flat load may wait on both. */
-#define MAX_PENDING_LOADS 128
+/* Registers folded into 128 bits. If two summaries do not meet, neither do their registers. */
+typedef unsigned __int128 register_set;
+
+/* No counter holds more than 63. */
+#define MAX_PENDING_LOADS 64
 
 /*
  * A load that no s_waitcnt has covered yet. Its value is there already; reading it is the mistake.
  */
 struct pending_load {
+	register_set summary;
 	uint64_t address; /* of the instruction */
-	uint32_t ticket;  /* its counter's `issued`, just after it */
+	uint32_t ticket;  /* its queue's `issued`, just after it */
 	uint16_t first;
 	uint8_t count;
-	uint8_t counter;
-	uint8_t spared; /* enum spared_half, in the last register */
-	bool is_flat;
-	bool out_of_order; /* only a wait for zero covers it */
+	uint8_t spared : 2; /* enum spared_half, in the last register */
+	bool is_flat : 1;
 };
 
+/* The loads from `oldest` to `end`, in the order of their issue. */
+struct load_queue {
+	register_set summary;
+	uint32_t issued;
+	uint8_t oldest, end;
+};
+
+/*
+ * There is a queue for each counter. That of COUNTER_KM has the scalar loads on every family, which
+ * come back in any order, so that only a wait for zero covers them.
+ */
 struct pending_loads {
-	uint64_t summary; /* register_summary() of them all */
-	uint32_t issued[COUNTERS];
-	unsigned count;
-	struct pending_load loads[MAX_PENDING_LOADS];
+	register_set summary;
+	struct load_queue queues[COUNTERS];
+	uint8_t scalar_counter; /* on which those count */
+	struct pending_load loads[COUNTERS][MAX_PENDING_LOADS];
 };
 
 /* A trap that is on its way to the wave. */
@@ -188,11 +201,13 @@ struct wave {
 	struct late_trap late;
 	struct gws_wait gws_wait;
 	uint32_t aliased[ALIASED_SGPRS]; /* their values when both names last agreed */
-	struct pending_loads pending;
 	/* For reports: the return addresses of the outermost calls that the wave is in. */
 	uint32_t call_depth;
 	uint64_t returns[REMEMBERED_CALLS];
-	_Alignas(64) lane_row vgpr[REG_END - REG_VGPR]; /* the AGPRs come second */
+	struct pending_loads pending;
+	/* Sources that are no plain VGPRs, on their way into the vector ALU. They hold no state. */
+	_Alignas(64) lane_row staged[3][2];
+	lane_row vgpr[REG_END - REG_VGPR]; /* the AGPRs come second */
 };
 
 static inline uint32_t *vector_register(struct wave *wave, unsigned reg)
@@ -206,14 +221,18 @@ static inline lane_row *vector_rows(struct wave *wave, unsigned reg)
 	return &wave->vgpr[reg - REG_VGPR];
 }
 
-static inline uint32_t offset_in_wave(unsigned vector_reg)
-{
-	return offsetof(struct wave, vgpr) + (vector_reg - REG_VGPR) * sizeof(lane_row);
-}
-
 static inline uint64_t scalar_pair(const struct wave *wave, unsigned reg)
 {
 	return join_words(wave->sgpr[reg], wave->sgpr[reg + 1]);
+}
+
+/* The same for an address. Its words were just computed one by one, and one load would wait for
+ * both. */
+static inline uint64_t scalar_address(const struct wave *wave, unsigned reg)
+{
+	const volatile uint32_t *words = &wave->sgpr[reg];
+
+	return join_words(words[0], words[1]);
 }
 
 static inline void set_scalar_pair(struct wave *wave, unsigned reg, uint64_t value)
@@ -241,14 +260,13 @@ static inline uint64_t active_lanes(const struct wave *wave)
 	return lane_mask(wave, REG_EXEC);
 }
 
-/* A set of registers folded into 64 bits. If two summaries do not meet, neither do their sets. */
-static inline uint64_t register_summary(unsigned first, unsigned count)
+static inline register_set register_summary(unsigned first, unsigned count)
 {
 	/* Scalars run down from the top bit, so that the low ones of both kinds stay apart. */
-	const unsigned start = (first < REG_VGPR ? 0 - first - count : first) % 64;
-	const uint64_t run = low_bits(count);
+	const unsigned start = (first < REG_VGPR ? 0 - first - count : first) % 128;
+	const register_set run = low_bits(count);
 
-	return run << start | run >> (-start % 64);
+	return run << start | run >> (-start % 128);
 }
 
 #endif

@@ -103,6 +103,7 @@ struct machine {
 	uint64_t waived_rules; /* bit N: rule N; the cores keep their own */
 	unsigned patience_ms;
 	struct isa_options cores; /* with a null stats_path */
+	char libraries[PATH_MAX]; /* the folder lib/hsalite */
 	char stats_path[PATH_MAX];
 	bool counters;
 	char counters_page[PATH_MAX]; /* where the HTML goes, or empty */

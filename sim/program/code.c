@@ -55,15 +55,12 @@ static void reset_lock(void)
 
 static void load_reader(void)
 {
-	char self[PATH_MAX], path[PATH_MAX + sizeof(SYMBOLS_LIBRARY)];
-	void *library = NULL;
-	Dl_info info;
+	char path[PATH_MAX + sizeof(SYMBOLS_LIBRARY)];
 
-	if (dladdr(&reader, &info) && realpath(info.dli_fname, self)) {
-		snprintf(path, sizeof(path), "%.*s/" SYMBOLS_LIBRARY,
-			 (int)(strrchr(self, '/') - self), self);
-		library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-	}
+	snprintf(path, sizeof(path), "%s/" SYMBOLS_LIBRARY, run_machine()->libraries);
+
+	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+
 	reader = library ? dlsym(library, "hsalite_sim_symbol_reader") : NULL;
 	if (!reader)
 		rule_broken(

@@ -1,10 +1,11 @@
 /* System calls are made directly, since the hooks of libc/ may want a lock that the caller has. */
 #include "program/list.h"
 
+#include "isa/dispatch.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +64,7 @@ bool list_find(uint64_t r_debug, uint64_t address, struct listed_code *found)
 	struct link_map best;
 
 	for (unsigned tries = 0; !walk_list(r_debug, address, &best) && tries < MOST_TRIES; tries++)
-		sched_yield();
+		give_way();
 	found->load_delta = best.l_addr;
 	return best.l_name && peek_text((uintptr_t)best.l_name, found->uri, sizeof(found->uri));
 }

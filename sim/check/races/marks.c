@@ -1,8 +1,7 @@
 /* A page's layers of marks, and its lock. */
 #include "check/races/marks.h"
 #include "check/races/store.h"
-
-#include <sched.h>
+#include "isa/dispatch.h"
 
 #define SPINS 200
 
@@ -33,7 +32,7 @@ void lock_page(struct marked_page *page)
 	while (atomic_exchange_explicit(&page->is_locked, true, memory_order_acquire))
 		while (atomic_load_explicit(&page->is_locked, memory_order_relaxed))
 			if (++spins > SPINS)
-				sched_yield();
+				give_way();
 }
 
 /* Pairs with lock_page. */

@@ -1,6 +1,7 @@
 /* The lanes of most accesses lie side by side, so a wave usually makes one piece, or a few. */
 #include "check/races/pieces.h"
 #include "isa/operations.h"
+#include "isa/simd.h"
 
 #include <string.h>
 
@@ -23,13 +24,29 @@ static bool repeats_last(const struct pieces *pieces, uint64_t address, unsigned
 	       pieces->items[pieces->count - 1].length == length;
 }
 
-/* The first lane from `lane` on, and before `end`, that is not `step` beyond its neighbour. */
-ALWAYS_INLINE unsigned end_of_run(const uint64_t *addresses, unsigned lane, unsigned end,
-				  uint64_t step)
+/* The lanes whose address is `step` beyond their neighbour's. Lanes that have none may be among
+ * them. */
+ALWAYS_INLINE uint64_t lanes_at_step(const uint64_t *addresses, bool is_wave64, uint64_t step)
 {
-	while (lane < end && addresses[lane] == addresses[lane - 1] + step)
-		lane++;
-	return lane;
+	uint64_t lanes = 0;
+
+	for (size_t first = 0; first <= (is_wave64 ? BATCH : 0); first += BATCH) {
+		_Alignas(64) uint32_t flags[BATCH];
+
+		FOR_BATCH
+		flags[place] = -(uint32_t)(addresses[first + place + 1] ==
+					   addresses[first + place] + step);
+		lanes |= (uint64_t)mask_of_flags(flags) << first;
+	}
+	return lanes << 1;
+}
+
+/* The first lane from this one on that is not among those. */
+ALWAYS_INLINE unsigned end_of_run(uint64_t lanes, unsigned lane)
+{
+	const uint64_t others = ~(lanes | low_bits(lane));
+
+	return others ? (unsigned)__builtin_ctzll(others) : MAX_LANES;
 }
 
 void cut_into_pieces(const struct wave *wave, const struct memory_access *access,
@@ -49,17 +66,20 @@ void cut_into_pieces(const struct wave *wave, const struct memory_access *access
 					  active ? __builtin_ctzll(active) : 0, 0 });
 		return;
 	}
+	const uint64_t have_neighbour = whole & whole << 1;
+	const uint64_t go_on = have_neighbour & lanes_at_step(addresses, whole >> BATCH, size);
+	const uint64_t repeat =
+		needs_all ? 0 : have_neighbour & lanes_at_step(addresses, whole >> BATCH, 0);
+
 	for (uint64_t rest = whole; rest;) {
 		const unsigned first = __builtin_ctzll(rest);
-		const uint64_t gaps = ~(rest | low_bits(first));
-		const unsigned gap = gaps ? (unsigned)__builtin_ctzll(gaps) : MAX_LANES;
-		const unsigned end = end_of_run(addresses, first + 1, gap, size);
+		const unsigned end = end_of_run(go_on, first + 1);
 		const unsigned length = (end - first) * size;
 
 		if (needs_all || !repeats_last(pieces, addresses[first], length))
 			add_piece(pieces, (struct piece){ addresses[first], addresses[first],
 							  length, first, size });
-		rest &= ~low_bits(needs_all ? end : end_of_run(addresses, end, gap, 0));
+		rest &= ~low_bits(end_of_run(repeat, end));
 	}
 	FOR_EACH_LANE(access->lanes & ~whole)
 	add_piece(pieces, (struct piece){ addresses[lane], addresses[lane],

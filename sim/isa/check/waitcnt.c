@@ -5,51 +5,35 @@
 #include <inttypes.h>
 #include <string.h>
 
-void expect_result(struct wave *wave, const struct instruction *in, struct register_use registers,
-		   enum counter counter, bool out_of_order)
+/* With so many outstanding, hardware would have stalled until the oldest was back. */
+void make_room_for_load(struct pending_loads *pending, enum counter counter)
 {
-	struct pending_loads *pending = &wave->pending;
+	struct load_queue *queue = &pending->queues[counter];
+	struct pending_load *loads = pending->loads[counter];
+	const unsigned gone = queue->oldest ? queue->oldest : 1;
 
-	if (registers.first == REG_DISCARD)
-		return;
-	/* Hardware would have stalled until the oldest was back. */
-	if (pending->count == MAX_PENDING_LOADS)
-		memmove(pending->loads, pending->loads + 1,
-			--pending->count * sizeof(*pending->loads));
-	pending->loads[pending->count++] =
-		(struct pending_load){ .address = in->address,
-				       .ticket = pending->issued[counter],
-				       .first = registers.first,
-				       .count = registers.count,
-				       .counter = counter,
-				       .spared = registers.spared,
-				       .is_flat = in->opcode->format == FLAT,
-				       .out_of_order = out_of_order };
-	pending->summary |= register_summary(registers.first, registers.count);
+	queue->oldest = 0;
+	queue->end -= gone;
+	memmove(loads, loads + gone, queue->end * sizeof(*loads));
 }
 
-void wait_for_loads(struct wave *wave, enum counter counter, uint32_t allowed)
+void retire_loads(struct pending_loads *pending, enum counter counter, uint32_t allowed)
 {
-	struct pending_loads *pending = &wave->pending;
-	uint64_t summary = 0;
-	unsigned kept = 0;
+	struct load_queue *queue = &pending->queues[counter];
+	const struct pending_load *loads = pending->loads[counter];
+	register_set summary = 0;
+	unsigned oldest = queue->end;
 
-	for (unsigned i = 0; i < pending->count; i++) {
-		const struct pending_load *load = &pending->loads[i];
-		const uint32_t younger =
-			load->out_of_order ? 0 : pending->issued[load->counter] - load->ticket;
-
-		if (load->counter == counter && younger >= allowed)
-			continue;
-		summary |= register_summary(load->first, load->count);
-		pending->loads[kept++] = *load;
-	}
-	pending->count = kept;
-	pending->summary = summary;
+	while (oldest > queue->oldest && queue->issued - loads[oldest - 1].ticket < allowed)
+		summary |= loads[--oldest].summary;
+	queue->summary = summary;
+	queue->oldest = oldest;
+	if (!summary)
+		empty_load_queue(queue);
 }
 
 static void report(struct core *core, const struct instruction *in, const struct register_use *use,
-		   const struct pending_load *load)
+		   const struct pending_load *load, enum counter queue)
 {
 	static const char *const waits[2][COUNTERS] = {
 		{ "s_waitcnt vmcnt(", "s_waitcnt lgkmcnt(" },
@@ -57,7 +41,10 @@ static void report(struct core *core, const struct instruction *in, const struct
 	};
 	const bool is_split = core->target->family->has_split_counters;
 	const unsigned reg = use->first > load->first ? use->first : load->first;
-	const uint32_t younger = core->wave->pending.issued[load->counter] - load->ticket;
+	const struct pending_loads *pending = &core->wave->pending;
+	const enum counter counter = queue == COUNTER_KM ? pending->scalar_counter : queue;
+	const uint32_t younger =
+		queue == COUNTER_KM ? 0 : pending->queues[queue].issued - load->ticket;
 
 	break_named_rule(core, in, ISA_RULE_WAITCNT,
 			 "it %s %s before any %s has covered the load at 0x%" PRIx64
@@ -65,8 +52,7 @@ static void report(struct core *core, const struct instruction *in, const struct
 			 use->written ? "writes" : "reads", register_name(reg).text,
 			 is_split ? "wait" : "s_waitcnt", load->address,
 			 use->written ? "let the load overwrite the result" : "give the old value",
-			 waits[is_split][load->counter], load->out_of_order ? 0 : younger,
-			 is_split ? "" : ")");
+			 waits[is_split][counter], younger, is_split ? "" : ")");
 }
 
 /* Registers as a run of halves, of which a spared one can only be the first or the last. */
@@ -109,23 +95,31 @@ static bool shares_a_register(const struct register_use *use, const struct pendi
 	return use->first < load->first + load->count && load->first < use->first + use->count;
 }
 
+static void check_load(struct core *core, const struct instruction *in,
+		       const struct pending_load *load, enum counter queue)
+{
+	for (const struct register_use *use = in->uses;
+	     use < in->uses + in->use_count && !core->stop; use++) {
+		if (!shares_a_register(use, load))
+			continue;
+		if (touches(use, load))
+			report(core, in, use, load, queue);
+		else if (use->written && load->is_flat && core->target->family->has_d16_hazard)
+			report_d16_hazard(core, in, load);
+	}
+}
+
 void check_pending_loads(struct core *core, const struct instruction *in)
 {
 	const struct pending_loads *pending = &core->wave->pending;
 
-	for (const struct pending_load *load = pending->loads;
-	     load < pending->loads + pending->count; load++) {
-		for (const struct register_use *use = in->uses; use < in->uses + in->use_count;
-		     use++) {
-			if (!shares_a_register(use, load))
-				continue;
-			if (touches(use, load))
-				report(core, in, use, load);
-			else if (use->written && load->is_flat &&
-				 core->target->family->has_d16_hazard)
-				report_d16_hazard(core, in, load);
-			if (core->stop)
-				return;
-		}
+	for (enum counter counter = 0; counter < COUNTERS; counter++) {
+		const struct load_queue *queue = &pending->queues[counter];
+
+		if (!(queue->summary & in->use_summary))
+			continue;
+		for (unsigned i = queue->oldest; i < queue->end; i++)
+			if (pending->loads[counter][i].summary & in->use_summary)
+				check_load(core, in, &pending->loads[counter][i], counter);
 	}
 }

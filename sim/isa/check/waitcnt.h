@@ -10,31 +10,80 @@
 /* Counts an access that completes in order with the others of its counter. */
 static inline void count_access(struct wave *wave, enum counter counter)
 {
-	wave->pending.issued[counter]++;
+	wave->pending.queues[counter].issued++;
 }
 
-/* The access that was just counted writes these registers. One out of order is not counted. */
-void expect_result(struct wave *wave, const struct instruction *in, struct register_use registers,
-		   enum counter counter, bool out_of_order);
+/* Frees the last place of a queue. */
+void make_room_for_load(struct pending_loads *pending, enum counter counter);
 
-/* Scalar loads and the replies to messages come back in any order. */
-static inline enum counter scalar_counter(const struct target *target)
+/* The access that was just counted writes these registers. */
+ALWAYS_INLINE void expect_result(struct wave *wave, const struct instruction *in,
+				 struct register_use registers, enum counter counter)
 {
-	return target->family->has_split_counters ? COUNTER_KM : COUNTER_LGKM;
+	struct pending_loads *pending = &wave->pending;
+	struct load_queue *queue = &pending->queues[counter];
+	const register_set summary = in->result_summary;
+
+	if (UNLIKELY(queue->end == MAX_PENDING_LOADS))
+		make_room_for_load(pending, counter);
+	pending->loads[counter][queue->end++] =
+		(struct pending_load){ .summary = summary,
+				       .address = in->address,
+				       .ticket = queue->issued,
+				       .first = registers.first,
+				       .count = registers.count,
+				       .spared = registers.spared,
+				       .is_flat = counter != COUNTER_KM &&
+						  in->opcode->format == FLAT };
+	queue->summary |= summary;
+	pending->summary |= summary;
 }
 
-static inline void expect_scalar_result(struct core *core, const struct instruction *in,
+/* For scalar loads and the replies to messages, which are not counted. */
+ALWAYS_INLINE void expect_scalar_result(struct core *core, const struct instruction *in,
 					struct register_use registers)
 {
-	expect_result(core->wave, in, registers, scalar_counter(core->target), true);
+	if (registers.first == REG_DISCARD)
+		return;
+	core->wave->pending.scalar_counter =
+		core->target->family->has_split_counters ? COUNTER_KM : COUNTER_LGKM;
+	expect_result(core->wave, in, registers, COUNTER_KM);
 }
 
+ALWAYS_INLINE void empty_load_queue(struct load_queue *queue)
+{
+	queue->summary = 0;
+	queue->oldest = queue->end = 0;
+}
+
+/* Leaves those loads of a queue that are among its last so many accesses. */
+void retire_loads(struct pending_loads *pending, enum counter counter, uint32_t allowed);
+
 /* Waits until at most so many accesses are outstanding on the counter. */
-void wait_for_loads(struct wave *wave, enum counter counter, uint32_t allowed);
+ALWAYS_INLINE void wait_for_loads(struct wave *wave, enum counter counter, uint32_t allowed)
+{
+	struct pending_loads *pending = &wave->pending;
+	struct load_queue *queues = pending->queues;
+
+	if (!allowed) {
+		empty_load_queue(&queues[counter]);
+		if (counter == pending->scalar_counter)
+			empty_load_queue(&queues[COUNTER_KM]);
+	} else if (counter != COUNTER_KM && queues[counter].end &&
+		   queues[counter].issued -
+				   pending->loads[counter][queues[counter].oldest].ticket >=
+			   allowed) {
+		retire_loads(pending, counter, allowed);
+	} else {
+		return;
+	}
+	pending->summary = queues[0].summary | queues[1].summary | queues[2].summary;
+}
 
 static inline void wait_for_all_loads(struct wave *wave)
 {
-	wave->pending.count = 0;
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		empty_load_queue(&wave->pending.queues[counter]);
 	wave->pending.summary = 0;
 }
 

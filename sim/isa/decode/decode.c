@@ -3,8 +3,6 @@
 #include "isa/decode/decoder.h"
 #include "isa/operations.h"
 
-#include <stdlib.h>
-
 #define VOP3_OF_VOP2 256 /* the VOP3 opcode of VOP2's opcode 0; VOPC's start at 0 */
 
 /* On gfx950 two words that name the scales may lead an MFMA. Its row's number is then 128 more. */
@@ -159,6 +157,14 @@ static void decode_scalar(struct decoder *decoder)
 	if (operation->result != TYPE_none)
 		alu->result = scalar_registers(decoder, destination,
 					       registers_of(operation->result), true);
+	in->result_summary = register_summary(alu->result, registers_of(operation->result));
+}
+
+static void decode_wait(const struct family *family, struct instruction *in)
+{
+	in->allowed[COUNTER_VM] = field_of(in->words[0], family->vm_count_low) +
+				  16 * field_of(in->words[0], family->vm_count_high);
+	in->allowed[COUNTER_LGKM] = field_of(in->words[0], family->lgkm_count);
 }
 
 /* The operands matter only because a literal or a suffix among them adds to the length. */
@@ -182,11 +188,11 @@ static void execute_with_odd_tuple(struct core *core, const struct instruction *
 		in->if_waived(core, in);
 }
 
-void decode(const struct target *target, unsigned lanes, enum host host, struct instruction *in)
+void decode(const struct target *target, unsigned lanes, struct instruction *in)
 {
 	const struct encoding *encoding = find_encoding(target, in->words[0]);
 
-	in->host = host;
+	in->is_wave64 = lanes == 64;
 	in->length = 4;
 	in->execute = op_illegal.execute;
 	if (!encoding)
@@ -214,6 +220,8 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	in->execute = in->opcode->operation->execute;
 	if (in->opcode->operation == &op_refused)
 		refuse(&decoder);
+	else if (in->opcode->operation == &op_wait)
+		decode_wait(target->family, in);
 	else if (decoder.format <= SOPP && !has_flag(&decoder, ON_SCALARS))
 		decode_scalar(&decoder);
 	else if (in->opcode->shape.order && (target->instruction_set & GFX12))
@@ -234,40 +242,10 @@ void decode(const struct target *target, unsigned lanes, enum host host, struct 
 	}
 	if (decoder.illegal || in->objection) {
 		in->execute = decoder.illegal ? op_illegal.execute : op_refused.execute;
-		in->is_direct = false;
 		in->use_summary = 0;
 		in->vgprs_needed = 0;
 	} else if (decoder.has_odd_tuple) {
 		in->if_waived = in->execute;
 		in->execute = execute_with_odd_tuple;
-		in->is_direct = false;
-	} else if (in->opcode->operation == &op_nothing) {
-		in->is_direct = true;
-		in->alu_count = 0;
 	}
-}
-
-static void spread_constant(struct instruction *in, const struct operand *source)
-{
-	lane_row *rows = (lane_row *)((char *)in + source->rows);
-
-	for (unsigned row = 0; row < registers_of(source->type); row++)
-		for (unsigned lane = 0; lane < MAX_LANES; lane++)
-			rows[row][lane] = row < 2 ? bits_at(source->constant, 32 * row, 32) : 0;
-}
-
-struct instruction *make_runnable(const struct instruction *decoded)
-{
-	struct instruction *in =
-		aligned_alloc(_Alignof(struct instruction),
-			      sizeof(*in) + decoded->constant_count * sizeof(lane_row));
-
-	if (!in)
-		return NULL;
-	*in = *decoded;
-	for (const struct alu *alu = in->alu; alu < in->alu + in->alu_count; alu++)
-		for (unsigned i = 0; i < 3; i++)
-			if (alu->sources[i].kind == CONSTANT)
-				spread_constant(in, &alu->sources[i]);
-	return in;
 }

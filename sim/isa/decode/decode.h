@@ -12,11 +12,6 @@ extern const unsigned opcode_count;
  * Decodes in->words, with all else in *in zero. If in->length then exceeds the words that were
  * filled in, fetch more and start again: a length depends only on the words before its last.
  */
-void decode(const struct target *target, unsigned lanes, enum host host, struct instruction *in);
-
-/*
- * A copy of a decoded instruction with its constants behind it, to be freed. NULL without memory.
- */
-struct instruction *make_runnable(const struct instruction *decoded);
+void decode(const struct target *target, unsigned lanes, struct instruction *in);
 
 #endif

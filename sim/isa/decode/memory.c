@@ -99,13 +99,14 @@ static void set_result(struct decoder *decoder, unsigned first, unsigned count)
 {
 	struct instruction *in = decoder->in;
 	const uint8_t use_count = in->use_count;
-	const uint64_t use_summary = in->use_summary;
+	const register_set use_summary = in->use_summary;
 
 	if (first < REG_VGPR)
 		in->transfer.result = scalar_registers(decoder, first, count, true);
 	else
 		in->transfer.result = use_registers(decoder, first, count, true);
 	in->transfer.result_count = count;
+	in->result_summary = register_summary(in->transfer.result, count);
 	in->use_count = use_count;
 	in->use_summary = use_summary;
 }

@@ -124,14 +124,8 @@ static struct operand build_source(struct decoder *decoder, const struct opcode 
 		source.flipped |= SIGN_32;
 	source.modified = source.part != DWORD || source.cleared || source.flipped ||
 			  source.permuted || bit_at(fields->halves, i);
-	if (source.kind == VECTOR) {
-		source.rows = offset_in_wave(source.reg);
+	if (source.kind == VECTOR)
 		spare_half(decoder, spared_by(source.part, type));
-	} else if (source.kind == CONSTANT) {
-		source.rows = offsetof(struct instruction, constants) +
-			      decoder->in->constant_count * sizeof(lane_row);
-		decoder->in->constant_count += registers_of(type);
-	}
 	return source;
 }
 
@@ -518,62 +512,6 @@ static void decode_dual(struct decoder *decoder)
 	}
 }
 
-static bool reads_register(const struct alu *alu, unsigned reg)
-{
-	for (unsigned i = 0; i < 3; i++)
-		if (alu->sources[i].kind == VECTOR && alu->sources[i].reg == reg)
-			return true;
-	return false;
-}
-
-/* Whether the operations can run one after the other, straight from registers into registers. */
-static bool is_plain(const struct instruction *in)
-{
-	if ((in->opcode->flags & RELATIVE_BOTH) || (in->opcode->operation->traits & ALWAYS_FLUSHES))
-		return false;
-	if (in->alu_count == 2 && reads_register(&in->alu[1], in->alu[0].result))
-		return false;
-	for (const struct alu *alu = in->alu; alu < in->alu + in->alu_count; alu++) {
-		if (alu->result_part != DWORD || alu->output_scale || alu->clamp)
-			return false;
-		for (unsigned i = 0; i < 3; i++)
-			if (alu->sources[i].modified)
-				return false;
-	}
-	return true;
-}
-
-static enum vector_path choose_path(const struct decoder *decoder)
-{
-	const struct instruction *in = decoder->in;
-
-	if (!is_plain(in))
-		return PATH_ANY;
-	if (in->alu_count > 1 || (in->opcode->operation->traits & WRITES_CARRY))
-		return decoder->lanes == 32 ? PATH_PLAIN_32 : PATH_PLAIN_64;
-	return decoder->lanes == 32 ? PATH_SINGLE_32 : PATH_SINGLE_64;
-}
-
-static bool plan_direct_calls(struct instruction *in)
-{
-	for (unsigned i = 0; i < in->alu_count; i++) {
-		const struct alu *alu = &in->alu[i];
-		struct direct_call *call = &in->direct_calls[i];
-
-		*call = (struct direct_call){ .function = alu->operation->lanes[in->host],
-					      .result = offset_in_wave(alu->result),
-					      .carry_in = alu->carry_in,
-					      .kind = alu->kind };
-		for (unsigned source = 0; source < 3; source++) {
-			if (alu->sources[source].kind >= SCALAR)
-				return false;
-			call->sources[source] = alu->sources[source].rows;
-			call->in_wave[source] = alu->sources[source].kind == VECTOR;
-		}
-	}
-	return is_plain(in) && !(in->opcode->operation->traits & WRITES_CARRY);
-}
-
 void decode_vector(struct decoder *decoder)
 {
 	struct instruction *in = decoder->in;
@@ -590,10 +528,8 @@ void decode_vector(struct decoder *decoder)
 		decode_vop3(decoder);
 	else
 		decode_short(decoder);
-	if (has_flag(decoder, ON_SCALARS)) {
+	if (has_flag(decoder, ON_SCALARS))
 		in->execute = execute_on_scalars;
-	} else if (!in->execute) {
-		in->execute = vector_paths[in->host][choose_path(decoder)];
-		in->is_direct = plan_direct_calls(in);
-	}
+	else if (!in->execute)
+		in->execute = execute_on_lanes;
 }

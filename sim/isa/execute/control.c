@@ -152,15 +152,8 @@ INSTRUCTION(set_priority, none, none, none, none, 0)
 
 INSTRUCTION(wait, none, none, none, none, 0)
 {
-	const struct family *family = core->target->family;
-	const uint32_t word = in->words[0];
-
-	if (!core->wave->pending.count)
-		return;
-	wait_for_loads(core->wave, COUNTER_VM,
-		       field_of(word, family->vm_count_low) +
-			       16 * field_of(word, family->vm_count_high));
-	wait_for_loads(core->wave, COUNTER_LGKM, field_of(word, family->lgkm_count));
+	wait_for_loads(core->wave, COUNTER_VM, in->allowed[COUNTER_VM]);
+	wait_for_loads(core->wave, COUNTER_LGKM, in->allowed[COUNTER_LGKM]);
 }
 
 /* The opcode's kind is the counter. */
@@ -265,6 +258,11 @@ INSTRUCTION(fence, none, none, none, none, 0)
 	atomic_thread_fence(memory_order_seq_cst);
 	if (in->opcode->format == MUBUF && core->target->family->stores_count_as_vm)
 		count_access(core->wave, COUNTER_VM);
+}
+
+/* The waves of a work-group run on one thread, so they see each other's accesses in order. */
+INSTRUCTION(group_fence, none, none, none, none, 0)
+{
 }
 
 INSTRUCTION(write_back, none, none, none, none, 0)

@@ -4,7 +4,7 @@
 #include "isa/operations.h"
 
 #define ROW_LANES 16
-#define NO_LANE (-1)
+#define NO_LANE UINT32_MAX /* or any other number beyond the last lane */
 
 /*
  * DPP_CTRL, from LLVM's SIDefines.h. The first three and the last two take a number from 0 to 15.
@@ -39,82 +39,128 @@ enum {
 	PERMLANE_ACROSS_ROWS = 16
 };
 
-static int lane_in_quad(u32 selectors, int lane)
+ALWAYS_INLINE u32 lane_in_quad(u32 selectors, u32 lane)
 {
-	return (lane & ~3) | (int)bits_at(selectors, 2 * (lane & 3), 2);
+	return (lane & ~3U) | (selectors >> 2 * (lane & 3) & 3);
 }
+
+/* Names a source for each `lane`. The cases have a loop each, so that the loops have no branch. */
+#define NAME_SOURCES(expression)                     \
+	for (u32 lane = 0; lane < MAX_LANES; lane++) \
+	sources[lane] = (expression)
 
 /* The controls that reach beyond a row exist only on gfx9. */
-static int wave_source_lane(u32 control, int lane)
+static void find_sources_in_wave(u32 *sources, u32 control)
 {
-	switch (control) {
-	case DPP_WAVE_SHIFT_LEFT:
-		return lane + 1 < MAX_LANES ? lane + 1 : NO_LANE;
-	case DPP_WAVE_ROTATE_LEFT:
-		return (lane + 1) % MAX_LANES;
-	case DPP_WAVE_SHIFT_RIGHT:
-		return lane - 1;
-	case DPP_WAVE_ROTATE_RIGHT:
-		return (lane + MAX_LANES - 1) % MAX_LANES;
-	case DPP_ROW_BROADCAST_15:
-		return lane - lane % ROW_LANES - 1;
-	case DPP_ROW_BROADCAST_31:
-		return lane >= 32 ? 31 : NO_LANE;
-	default:
-		return NO_LANE;
-	}
+	if (control == DPP_WAVE_SHIFT_LEFT)
+		NAME_SOURCES(lane + 1);
+	else if (control == DPP_WAVE_ROTATE_LEFT)
+		NAME_SOURCES((lane + 1) % MAX_LANES);
+	else if (control == DPP_WAVE_SHIFT_RIGHT)
+		NAME_SOURCES(lane - 1);
+	else if (control == DPP_WAVE_ROTATE_RIGHT)
+		NAME_SOURCES((lane - 1) % MAX_LANES);
+	else if (control == DPP_ROW_BROADCAST_15)
+		NAME_SOURCES(lane - lane % ROW_LANES - 1);
+	else
+		NAME_SOURCES(control == DPP_ROW_BROADCAST_31 && lane >= 32 ? 31 : NO_LANE);
 }
 
-static int source_lane(const struct family *family, const struct dpp *dpp, int lane)
+static void find_dpp_sources(u32 *sources, const struct family *family, const struct dpp *dpp)
 {
-	const int place = lane % ROW_LANES;
-	const int row = lane - place;
-	const int amount = (int)(dpp->control % ROW_LANES);
+	const u32 control = dpp->control;
+	const u32 amount = control % ROW_LANES;
 
 	if (dpp->form == DPP8)
-		return (lane & ~7) | (int)bits_at(dpp->control, 3 * (lane & 7), 3);
-	if (dpp->control < DPP_ROW_SHIFT_LEFT)
-		return lane_in_quad(dpp->control, lane);
-	if (dpp->control == DPP_ROW_MIRROR || dpp->control == DPP_ROW_HALF_MIRROR)
-		return lane ^ (dpp->control == DPP_ROW_MIRROR ? 15 : 7);
-	switch (dpp->control - amount) {
-	case DPP_ROW_SHIFT_LEFT:
-		return place + amount < ROW_LANES ? lane + amount : NO_LANE;
-	case DPP_ROW_SHIFT_RIGHT:
-		return place >= amount ? lane - amount : NO_LANE;
-	case DPP_ROW_ROTATE_RIGHT:
-		return row + (place + ROW_LANES - amount) % ROW_LANES;
-	case DPP_ROW_SHARE:
-		return row + amount;
-	case DPP_ROW_XOR:
-		return lane ^ amount;
-	default:
-		return family->has_row_share ? NO_LANE : wave_source_lane(dpp->control, lane);
+		NAME_SOURCES((lane & ~7U) | (control >> 3 * (lane & 7) & 7));
+	else if (control < DPP_ROW_SHIFT_LEFT)
+		NAME_SOURCES(lane_in_quad(control, lane));
+	else if (control == DPP_ROW_MIRROR || control == DPP_ROW_HALF_MIRROR)
+		NAME_SOURCES(lane ^ (control == DPP_ROW_MIRROR ? 15 : 7));
+	else if (control - amount == DPP_ROW_SHIFT_LEFT)
+		NAME_SOURCES(lane % ROW_LANES + amount < ROW_LANES ? lane + amount : NO_LANE);
+	else if (control - amount == DPP_ROW_SHIFT_RIGHT)
+		NAME_SOURCES(lane % ROW_LANES >= amount ? lane - amount : NO_LANE);
+	else if (control - amount == DPP_ROW_ROTATE_RIGHT)
+		NAME_SOURCES(merge_bits(lane, lane - amount, ROW_LANES - 1));
+	else if (control - amount == DPP_ROW_SHARE)
+		NAME_SOURCES(merge_bits(lane, amount, ROW_LANES - 1));
+	else if (control - amount == DPP_ROW_XOR)
+		NAME_SOURCES(lane ^ amount);
+	else if (family->has_row_share)
+		NAME_SOURCES(NO_LANE);
+	else
+		find_sources_in_wave(sources, control);
+}
+
+/*
+ * Each lane takes the word of the lane that it names, or 0 if that is not readable or lies beyond
+ * the wave. Returns the lanes that have found a word. No two of the rows overlap.
+ */
+ALWAYS_INLINE u64 pull_words(u32 *to, const u32 *from, const u32 *sources, u64 readable,
+			     bool is_wave64)
+{
+	const u32 low = (u32)readable, high = (u32)(readable >> BATCH);
+	u64 found = 0;
+
+	for (size_t first = 0; first <= (is_wave64 ? BATCH : 0); first += BATCH) {
+		_Alignas(64) u32 words[BATCH], flags[BATCH];
+
+		permute_batch(words, from, sources + first);
+		FOR_BATCH
+		{
+			const u32 source = sources[first + place];
+			const u32 mask = source < BATCH ? low : source < MAX_LANES ? high : 0;
+
+			flags[place] = -(mask >> source % BATCH & 1);
+			to[first + place] = words[place] & flags[place];
+		}
+		found |= (u64)mask_of_flags(flags) << first;
 	}
+	return found;
+}
+
+/* Each of the four bits stands for so many lanes. */
+static u64 spread_bits(u64 bits, unsigned lanes)
+{
+	u64 mask = 0;
+
+	for (unsigned i = 0; i < 4; i++)
+		mask |= -(bits >> i & 1) & low_bits(lanes) << lanes * i;
+	return mask;
 }
 
 uint64_t permute_by_dpp(const struct core *core, const struct dpp *dpp, const u32 *from, u32 *to)
 {
+	const u64 in_every_row = UINT64_C(0x0001000100010001);
+	const u64 enabled = spread_bits(dpp->row_mask, ROW_LANES) &
+			    spread_bits(dpp->bank_mask, 4) * in_every_row;
 	const u64 active = active_lanes(core->wave);
-	u64 taking_part = 0;
+	_Alignas(64) lane_row sources;
 
-	for (int lane = 0; lane < core->wave->lanes; lane++) {
-		const int source = source_lane(core->target->family, dpp, lane);
-		const bool valid =
-			source != NO_LANE && (dpp->fetch_inactive || bit_at(active, source));
-		const bool enabled = bit_at(dpp->row_mask, lane / ROW_LANES) &&
-				     bit_at(dpp->bank_mask, lane / 4 % 4);
+	find_dpp_sources(sources, core->target->family, dpp);
 
-		to[lane] = valid ? from[source] : 0;
-		taking_part |= (u64)(enabled && (valid || dpp->zero_if_invalid)) << lane;
-	}
-	return active & taking_part;
+	const u64 valid = pull_words(to, from, sources, dpp->fetch_inactive ? UINT64_MAX : active,
+				     core->wave->lanes == 64);
+
+	return active & enabled & (dpp->zero_if_invalid ? UINT64_MAX : valid);
 }
 
-static void write_lanes(struct wave *wave, unsigned reg, const u32 *values, u64 lanes)
+ALWAYS_INLINE void write_lanes(struct wave *wave, unsigned reg, const u32 *values, u64 lanes)
 {
-	FOR_EACH_LANE(lanes)
-		vector_register(wave, reg)[lane] = values[lane];
+	blend_row(vector_register(wave, reg), values, lanes);
+}
+
+/* A source without modifiers, as a row. */
+static const u32 *row_of_source(struct wave *wave, const struct operand *source, unsigned index)
+{
+	if (source->kind == VECTOR)
+		return vector_register(wave, source->reg);
+	const u32 value = (u32)read_scalar(wave, source);
+
+	FOR_LANES(true)
+		wave->staged[index][0][lane] = value;
+	return wave->staged[index][0];
 }
 
 static unsigned selected_lane(const struct wave *wave, const struct instruction *in)
@@ -191,25 +237,26 @@ INSTRUCTION(permute_rows, u32, u32, u32, u32, 0)
 	struct wave *wave = core->wave;
 	const struct alu *alu = in->alu;
 	const bool by_lane = alu->sources[2].type == TYPE_none;
-	const u64 selectors = by_lane ? 0
-				      : join_words(read_scalar(wave, &alu->sources[1]),
-						   read_scalar(wave, &alu->sources[2]));
+	const u32 low = by_lane ? 0 : (u32)read_scalar(wave, &alu->sources[1]);
+	const u32 high = by_lane ? 0 : (u32)read_scalar(wave, &alu->sources[2]);
+	const u32 across = alu->kind & PERMLANE_ACROSS_ROWS;
 	const u64 active = active_lanes(wave);
-	u64 written = active;
-	u32 values[MAX_LANES] = { 0 };
+	_Alignas(64) lane_row sources, values;
 
-	FOR_EACH_LANE(active) {
-		const unsigned row = (lane - lane % ROW_LANES) ^ (alu->kind & PERMLANE_ACROSS_ROWS);
-		const unsigned source =
-			row + (by_lane ? read_lane(wave, &alu->sources[1], 0, lane) % ROW_LANES
-				       : bits_at(selectors, 4 * (lane % ROW_LANES), 4));
+	if (by_lane) {
+		const u32 *places = row_of_source(wave, &alu->sources[1], 1);
 
-		if (bit_at(active, source) || (alu->kind & PERMLANE_FETCH_INACTIVE))
-			values[lane] = read_lane(wave, alu->sources, 0, source);
-		else if (!(alu->kind & PERMLANE_ZERO_IF_INVALID))
-			written &= ~(UINT64_C(1) << lane);
+		NAME_SOURCES(merge_bits(lane ^ across, places[lane], ROW_LANES - 1));
+	} else {
+		NAME_SOURCES(merge_bits(lane ^ across, (lane & 8 ? high : low) >> 4 * (lane & 7),
+					ROW_LANES - 1));
 	}
-	write_lanes(wave, alu->result, values, written);
+	const u64 valid = pull_words(values, row_of_source(wave, alu->sources, 0), sources,
+				     alu->kind & PERMLANE_FETCH_INACTIVE ? UINT64_MAX : active,
+				     wave->lanes == 64);
+
+	write_lanes(wave, alu->result, values,
+		    alu->kind & PERMLANE_ZERO_IF_INVALID ? active : active & valid);
 }
 
 INSTRUCTION(permute_rows_by_lane, u32, u32, u32, none, 0)
@@ -259,67 +306,62 @@ INSTRUCTION(swap_wave_halves, u32, u32, none, none, 0)
 }
 
 /* The next three borrow the LDS's crossbar, so they count as LDS accesses without touching it. */
-static void finish_crossbar(struct wave *wave, const struct instruction *in, const u32 *values)
+ALWAYS_INLINE void finish_crossbar(struct wave *wave, const struct instruction *in,
+				   const u32 *values)
 {
 	write_lanes(wave, in->transfer.result, values, active_lanes(wave));
 	count_access(wave, COUNTER_LGKM);
 	expect_result(wave, in, (struct register_use){ .first = in->transfer.result, .count = 1 },
-		      COUNTER_LGKM, false);
+		      COUNTER_LGKM);
 }
 
-static unsigned swizzled_lane(u32 pattern, unsigned lane)
+static void find_swizzle_sources(u32 *sources, u32 pattern)
 {
-	const unsigned half = lane & 32;
-	const unsigned place = lane % 32;
-	const unsigned mask = bits_at(pattern, 0, 5);
-	const unsigned amount = bits_at(pattern, 5, 5);
+	const u32 mask = bits_at(pattern, 0, 5);
+	const u32 amount = bits_at(pattern, 5, 5);
 
 	if (pattern >= SWIZZLE_FFT)
-		return half | reverse_bits(place) >> 27 >> __builtin_popcount(mask) |
-		       (place & mask);
-	if (pattern >= SWIZZLE_ROTATE)
-		return half | merge_bits(bit_at(pattern, 10) ? place - amount : place + amount,
-					 place, mask) %
-				      32;
-	if (pattern >= SWIZZLE_QUADS)
-		return lane_in_quad(pattern, (int)lane);
-	return half | (((place & mask) | amount) ^ bits_at(pattern, 10, 5));
+		NAME_SOURCES((lane & (32 | mask)) |
+			     reverse_bits(lane % 32) >> 27 >> __builtin_popcount(mask));
+	else if (pattern >= SWIZZLE_ROTATE)
+		NAME_SOURCES(merge_bits(bit_at(pattern, 10) ? lane - amount : lane + amount, lane,
+					~31U | mask));
+	else if (pattern >= SWIZZLE_QUADS)
+		NAME_SOURCES(lane_in_quad(pattern, lane));
+	else
+		NAME_SOURCES(((lane & (32 | mask)) | amount) ^ bits_at(pattern, 10, 5));
 }
 
 INSTRUCTION(swizzle, none, u32, none, none, LOADS)
 {
 	struct wave *wave = core->wave;
-	const u64 active = active_lanes(wave);
-	u32 values[MAX_LANES] = { 0 };
+	_Alignas(64) lane_row sources, values;
 
-	FOR_EACH_LANE(active) {
-		const unsigned source = swizzled_lane(in->transfer.offsets[0], lane);
-
-		if (bit_at(active, source))
-			values[lane] = vector_register(wave, in->transfer.address)[source];
-	}
+	find_swizzle_sources(sources, in->transfer.offsets[0]);
+	pull_words(values, vector_register(wave, in->transfer.address), sources, active_lanes(wave),
+		   wave->lanes == 64);
 	finish_crossbar(wave, in, values);
 }
 
-/* The lane that an address names. */
-static unsigned addressed_lane(const struct core *core, const struct transfer *transfer,
-			       unsigned lane)
+/* The lanes that the addresses name. */
+ALWAYS_INLINE void find_addressed_lanes(u32 *sources, const struct core *core,
+					const struct transfer *transfer)
 {
-	const u32 address =
-		vector_register(core->wave, transfer->address)[lane] + transfer->offsets[0];
+	const u32 *addresses = vector_register(core->wave, transfer->address);
+	const u32 reach = core->target->family->permutes_by_halves ? 31 : core->wave->lanes - 1;
+	const u32 offset = transfer->offsets[0];
 
-	return merge_bits(lane, address / 4,
-			  core->target->family->permutes_by_halves ? 31 : core->wave->lanes - 1);
+	NAME_SOURCES(merge_bits(lane, (addresses[lane] + offset) / 4, reach));
 }
 
 INSTRUCTION(push_to_lanes, none, u32, none, none, LOADS | STORES)
 {
 	struct wave *wave = core->wave;
-	u32 values[MAX_LANES] = { 0 };
+	_Alignas(64) lane_row targets, values = { 0 };
 
+	find_addressed_lanes(targets, core, &in->transfer);
 	FOR_EACH_LANE(active_lanes(wave))
-		values[addressed_lane(core, &in->transfer, lane)] =
-			vector_register(wave, in->transfer.data[0])[lane];
+		values[targets[lane]] = vector_register(wave, in->transfer.data[0])[lane];
 	finish_crossbar(wave, in, values);
 }
 
@@ -327,14 +369,15 @@ INSTRUCTION(push_to_lanes, none, u32, none, none, LOADS | STORES)
 INSTRUCTION(pull_from_lanes, none, u32, none, none, LOADS | STORES)
 {
 	struct wave *wave = core->wave;
-	const u64 active = active_lanes(wave);
-	u32 values[MAX_LANES] = { 0 };
+	const u32 *data = vector_register(wave, in->transfer.data[0]);
+	const u64 readable = in->opcode->kind ? low_bits(wave->lanes) : active_lanes(wave);
+	_Alignas(64) lane_row sources, values;
 
-	FOR_EACH_LANE(active) {
-		const unsigned source = addressed_lane(core, &in->transfer, lane);
-
-		if (bit_at(active, source) || in->opcode->kind)
-			values[lane] = vector_register(wave, in->transfer.data[0])[source];
-	}
+	find_addressed_lanes(sources, core, &in->transfer);
+	if (LIKELY(readable == low_bits(wave->lanes)))
+		for (size_t first = 0; first < wave->lanes; first += BATCH)
+			permute_batch(values + first, data, sources + first);
+	else
+		pull_words(values, data, sources, readable, wave->lanes == 64);
 	finish_crossbar(wave, in, values);
 }

@@ -135,7 +135,6 @@ VECTOR(flushing_dot2_f32_f16, f32, f16x2, f16x2, f32, 0,
        gfx9_dot2(without_denormal_halves(a), without_denormal_halves(b), without_denormal(c)))
 
 #define ON_GRID(formats) gfx11_dot2(formats, a, b, LOAD_WORD(c_rows), mode)
-PLAIN(gfx11_dot2_f32_f16, f32, f16x2, f16x2, f32, 0, f32_from_bits(ON_GRID(DOT_F32_F16)))
 PLAIN(gfx11_dot2_f32_bf16, f32, bf16x2, bf16x2, f32, 0, f32_from_bits(ON_GRID(DOT_F32_BF16)))
 PLAIN(gfx11_dot2_f16_f16, f16, f16x2, f16x2, f16, 0, f16_from_bits(ON_GRID(DOT_F16_F16)))
 PLAIN(gfx11_dot2_bf16_bf16, u16, bf16x2, bf16x2, u16, 0, ON_GRID(DOT_BF16_BF16))

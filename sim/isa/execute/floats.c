@@ -5,8 +5,6 @@
 
 #define F64_MANTISSA_BITS 52
 #define F64_BIAS 1023
-#define F16_MANTISSA_BITS 10
-#define F16_BIAS 15
 #define BF16_INFINITY 0x7f80U
 #define BF16_QUIET 0x40U
 #define F32_MANTISSA_BITS 23
@@ -16,11 +14,6 @@
 #define E5M2_INFINITY 0x7cU
 #define E5M2_QUIET 0x2U
 
-static f64 power_of_two(int exponent)
-{
-	return f64_from_bits((u64)(exponent + F64_BIAS) << F64_MANTISSA_BITS);
-}
-
 /* The value of a finite number's exponent and mantissa fields. */
 static f64 widen_magnitude(u32 fields, int mantissa_bits, int bias)
 {
@@ -28,7 +21,7 @@ static f64 widen_magnitude(u32 fields, int mantissa_bits, int bias)
 	const u32 mantissa =
 		bits_at(fields, 0, mantissa_bits) | (exponent ? 1U << mantissa_bits : 0);
 
-	return (i32)mantissa * power_of_two(LARGER(exponent, 1) - bias - mantissa_bits);
+	return (i32)mantissa * double_power_of_two(LARGER(exponent, 1) - bias - mantissa_bits);
 }
 
 static bool rounds_outward(f64 value, enum rounding rounding)
@@ -55,39 +48,6 @@ static u64 narrow_magnitude(f64 value, int mantissa_bits, int bias, enum roundin
 	if (rounding == ROUND_NEAREST)
 		return fields + (rest > half || (rest == half && fields % 2));
 	return fields + (rest && rounds_outward(value, rounding));
-}
-
-f64 f16_from_bits(u32 bits)
-{
-	const u64 sign = (u64)(bits & F16_SIGN) << 48;
-
-	if ((bits & F16_EXPONENT) == F16_EXPONENT)
-		return f64_from_bits(sign | f64_bits(INFINITY) |
-				     (u64)bits_at(bits, 0, F16_MANTISSA_BITS)
-					     << (F64_MANTISSA_BITS - F16_MANTISSA_BITS));
-	return f64_from_bits(sign | f64_bits(widen_magnitude(bits_at(bits, 0, 15),
-							     F16_MANTISSA_BITS, F16_BIAS)));
-}
-
-u32 f16_bits(f64 value, u32 mode)
-{
-	const enum rounding rounding = bits_at(mode, MODE_ROUND_DOUBLE, 2);
-	const u32 sign = signbit(value) ? F16_SIGN : 0;
-
-	if (isnan(value)) {
-		const u32 payload = bits_at(f64_bits(value), F64_MANTISSA_BITS - F16_MANTISSA_BITS,
-					    F16_MANTISSA_BITS);
-
-		return sign | F16_EXPONENT | (payload ? payload : F16_QUIET);
-	}
-	if (isinf(value))
-		return sign | F16_EXPONENT;
-	const u64 fields = narrow_magnitude(value, F16_MANTISSA_BITS, F16_BIAS, rounding);
-	const bool overflows_to_infinity =
-		!(mode & MODE_FP16_OVERFLOW) &&
-		(rounding == ROUND_NEAREST || rounds_outward(value, rounding));
-
-	return sign | smaller_of(fields, overflows_to_infinity ? F16_EXPONENT : F16_EXPONENT - 1);
 }
 
 u32 bf16_bits(f64 value)
@@ -163,7 +123,7 @@ u32 f8_stochastic(f32 value, u32 random, unsigned format, u32 mode)
 		const int exponent = LARGER(ilogbf(value), 1 - f8_bias(format));
 
 		noisy += copysign(random >> (32 - dropped), value) *
-			 power_of_two(exponent - F32_MANTISSA_BITS);
+			 double_power_of_two(exponent - F32_MANTISSA_BITS);
 	}
 	return f8_bits(noisy, format, ROUND_TO_ZERO, mode);
 }

@@ -53,7 +53,7 @@ static void compute_rounded(const struct operation *operation, lane_row *const s
 				 rounding << MODE_ROUND_SINGLE | rounding << MODE_ROUND_DOUBLE,
 				 MODE_ROUNDING);
 	fesetround(rounding == ROUND_UP ? FE_UPWARD : FE_DOWNWARD);
-	operation->lanes[HOST_PORTABLE](result, sources[0], sources[1], sources[2], inputs);
+	operation->lanes(result, sources[0], sources[1], sources[2], inputs);
 	fesetround(FE_TONEAREST);
 }
 

@@ -1,6 +1,7 @@
 /* These run only for rare values and modes, so they go lane by lane, with every format as a double.
  */
 #include "isa/execute/results.h"
+#include "isa/simd.h"
 
 #include <float.h>
 #include <math.h>
@@ -71,6 +72,28 @@ static f64 first_nan(struct operands operands, unsigned traits)
 	return isnan(operands.c) && !isnan(operands.a * operands.b) ? operands.c : DEFAULT_NAN;
 }
 
+/* The same for whole rows of floats, since a division of zero is full of NaNs. */
+static void choose_single_nans(u32 *results, lane_row *a, lane_row *b, lane_row *c,
+			       const struct operation *operation, u32 quiet)
+{
+	static const lane_row zeros;
+	const u32 *firsts = *a;
+	const u32 *seconds = operation->sources[1] == TYPE_f32 ? *b : zeros;
+	const u32 *thirds = operation->sources[2] == TYPE_f32 ? *c : zeros;
+	const u32 invalid = f32_bits((f32)DEFAULT_NAN);
+
+	FOR_LANES(true) {
+		const f32 first = f32_from_bits(firsts[lane]),
+			  second = f32_from_bits(seconds[lane]);
+		u32 nan = isnan(f32_from_bits(thirds[lane])) ? thirds[lane] : invalid;
+
+		nan = isnan(first * second) ? invalid : nan;
+		nan = isnan(second) ? seconds[lane] : nan;
+		nan = isnan(first) ? firsts[lane] : nan;
+		results[lane] = isnan(f32_from_bits(results[lane])) ? nan | quiet : results[lane];
+	}
+}
+
 u64 compute_with_nans(lane_row *result, lane_row *a, lane_row *b, lane_row *c,
 		      struct lane_inputs inputs, const struct operation *operation,
 		      lane_function *function, unsigned first_lane)
@@ -78,11 +101,15 @@ u64 compute_with_nans(lane_row *result, lane_row *a, lane_row *b, lane_row *c,
 	const enum type type = operation->result;
 	const u64 quiet = inputs.mode & MODE_IEEE ? F64_QUIET : 0;
 	const unsigned end = inputs.is_wave64 ? MAX_LANES : MAX_LANES / 2;
-	_Alignas(64) lane_row rows[2];
+	const bool is_single = type == TYPE_f32 && operation->sources[0] == TYPE_f32 &&
+			       !(operation->traits & ZERO_ANNULS);
+	_Alignas(64) lane_row rows[2] = { 0 };
 
 	inputs.takes_any_nan = true;
 	function(rows, a, b, c, inputs);
-	for (unsigned lane = first_lane; lane < end; lane++) {
+	if (is_single)
+		choose_single_nans(*rows, a, b, c, operation, (u32)(quiet >> F32_TO_F64_MANTISSA));
+	for (unsigned lane = first_lane; !is_single && lane < end; lane++) {
 		if (!isnan(read_float(rows, type, lane)))
 			continue;
 		const f64 nan =

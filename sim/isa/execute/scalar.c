@@ -9,21 +9,21 @@
  * SCALAR(name, result type, source types, result, new SCC). The expressions see the sources `a`
  * and `b`, the old `scc` and the opcode's `kind`; the second also sees `result`.
  */
-#define SCALAR(name, result_type, first, second, expression, new_scc)                         \
-	INSTRUCTION(name, result_type, first, second, none, 0)                                \
-	{                                                                                     \
-		struct wave *wave = core->wave;                                               \
-		const struct alu *alu = in->alu;                                              \
-		const first a = (first)read_scalar(wave, &alu->sources[0]);                   \
-		const second b = (second)read_scalar(wave, &alu->sources[1]);                 \
-		const bool scc = wave->scc;                                                   \
-		const unsigned kind = alu->kind;                                              \
-		const result_type result = (result_type)(expression);                         \
-                                                                                              \
-		(void)b, (void)scc, (void)kind;                                               \
-		wave->scc = (new_scc);                                                        \
-		if (TYPE_##result_type != TYPE_none)                                          \
-			write_scalar(wave, alu->result, result, is_wide(TYPE_##result_type)); \
+#define SCALAR(name, result_type, first, second, expression, new_scc)                           \
+	INSTRUCTION(name, result_type, first, second, none, ONLY_COMPUTES)                      \
+	{                                                                                       \
+		struct wave *wave = core->wave;                                                 \
+		const struct alu *alu = in->alu;                                                \
+		const first a = (first)read_scalar_as(wave, &alu->sources[0], TYPE_##first);    \
+		const second b = (second)read_scalar_as(wave, &alu->sources[1], TYPE_##second); \
+		const bool scc = wave->scc;                                                     \
+		const unsigned kind = alu->kind;                                                \
+		const result_type result = (result_type)(expression);                           \
+                                                                                                \
+		(void)b, (void)scc, (void)kind;                                                 \
+		wave->scc = (new_scc);                                                          \
+		if (TYPE_##result_type != TYPE_none)                                            \
+			write_scalar(wave, alu->result, result, is_wide(TYPE_##result_type));   \
 	}
 
 /* The same for 32 and 64 bits. */
@@ -147,8 +147,8 @@ SCALAR(s_bitcmp_b64, none, u64, u32, bit_at(a, b % 64) == kind, result)
  * new. */
 ALWAYS_INLINE void change_exec(struct wave *wave, const struct instruction *in, bool wide)
 {
-	const u64 source = read_scalar(wave, &in->alu[0].sources[0]);
-	const u64 old = scalar_pair(wave, REG_EXEC);
+	const u64 source = read_scalar_as(wave, &in->alu[0].sources[0], wide ? TYPE_u64 : TYPE_u32);
+	const u64 old = wide ? scalar_pair(wave, REG_EXEC) : wave->sgpr[REG_EXEC];
 	const u64 terms[] = { ~source & ~old, ~source & old, source & ~old, source & old };
 	u64 fresh = 0;
 
@@ -159,12 +159,12 @@ ALWAYS_INLINE void change_exec(struct wave *wave, const struct instruction *in, 
 	wave->scc = wide ? fresh : (u32)fresh;
 }
 
-INSTRUCTION(s_change_exec_b32, u32, u32, none, none, 0)
+INSTRUCTION(s_change_exec_b32, u32, u32, none, none, ONLY_COMPUTES)
 {
 	change_exec(core->wave, in, false);
 }
 
-INSTRUCTION(s_change_exec_b64, u64, u64, none, none, 0)
+INSTRUCTION(s_change_exec_b64, u64, u64, none, none, ONLY_COMPUTES)
 {
 	change_exec(core->wave, in, true);
 }

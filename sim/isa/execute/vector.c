@@ -1,132 +1,13 @@
 /*
  * The vector ALU around the lane functions: it gathers the sources, applies modifiers and MODE,
- * and writes the lanes that EXEC allows. Most instructions need few of these steps and take a
- * short path. Every path is compiled for each kind of host.
+ * and writes the lanes that EXEC allows. Most instructions need few of these steps, and take the
+ * short cut of direct.h.
  */
-#include "isa/execute/lanes.h"
 #include "isa/execute/math_exceptions.h"
+#include "isa/execute/sources.h"
 #include "isa/operations.h"
 
 #include <fenv.h>
-
-ALWAYS_INLINE void broadcast(u32 *row, u32 value, bool is_wave64)
-{
-	FOR_LANES(is_wave64)
-		row[lane] = value;
-}
-
-/* Vector registers and constants have rows already, and cost no branch. */
-ALWAYS_INLINE lane_row *fetch(struct wave *wave, const struct instruction *in,
-			      const struct operand *source, lane_row *staged, bool is_wave64)
-{
-	if (UNLIKELY(source->kind >= SCALAR)) {
-		const u64 value = read_scalar(wave, source);
-
-		broadcast(staged[0], (u32)value, is_wave64);
-		if (is_wide(source->type))
-			broadcast(staged[1], (u32)(value >> 32), is_wave64);
-		return staged;
-	}
-	return rows_at(wave, in, source->kind == VECTOR, source->rows);
-}
-
-ALWAYS_INLINE struct lane_inputs inputs_of(const struct wave *wave, const struct alu *alu,
-					   bool is_wave64)
-{
-	return (struct lane_inputs){ is_wave64 ? scalar_pair(wave, alu->carry_in)
-					       : wave->sgpr[alu->carry_in],
-				     wave->mode,
-				     alu->kind,
-				     alu->clamp,
-				     is_wave64,
-				     false };
-}
-
-/* Changes the given bits of the active lanes. */
-ALWAYS_INLINE void blend(u32 *to, const u32 *from, u64 active, u32 bits)
-{
-	FOR_LANES(active >> BATCH)
-		to[lane] = merge_bits(to[lane], from[lane],
-				      (u32)(active >> batch) & lane_bits[place] ? bits : 0);
-}
-
-ALWAYS_INLINE void store_carries(struct wave *wave, const struct instruction *in, u64 carries)
-{
-	if (in->alu[0].carry_out != REG_NONE)
-		set_lane_mask(wave, in->alu[0].carry_out, carries);
-	if (in->writes_exec)
-		set_lane_mask(wave, REG_EXEC, carries);
-}
-
-ALWAYS_INLINE u64 compute_plain(struct core *core, const struct instruction *in,
-				const struct alu *alu, lane_row *result, bool is_wave64,
-				enum host host)
-{
-	struct wave *wave = core->wave;
-	lane_row *a = fetch(wave, in, &alu->sources[0], core->staged_sources[0], is_wave64);
-	lane_row *b = fetch(wave, in, &alu->sources[1], core->staged_sources[1], is_wave64);
-	lane_row *c = fetch(wave, in, &alu->sources[2], core->staged_sources[2], is_wave64);
-
-	return alu->operation->lanes[host](result, a, b, c, inputs_of(wave, alu, is_wave64));
-}
-
-ALWAYS_INLINE void run_single(struct core *core, const struct instruction *in, bool is_wave64,
-			      enum host host)
-{
-	if (is_straight(core->wave, in, is_wave64))
-		compute_plain(core, in, in->alu, vector_rows(core->wave, in->alu[0].result),
-			      is_wave64, host);
-	else
-		vector_paths[host][PATH_PLAIN_32 + is_wave64](core, in);
-}
-
-ALWAYS_INLINE void run_plain(struct core *core, const struct instruction *in, bool is_wave64,
-			     enum host host)
-{
-	struct wave *wave = core->wave;
-	const bool straight = is_straight(wave, in, is_wave64);
-	const u64 active = is_wave64 ? scalar_pair(wave, REG_EXEC) : wave->sgpr[REG_EXEC];
-	u64 carries = 0;
-
-	if (UNLIKELY((wave->mode ^ MODE_USUAL) & in->mode_bits)) {
-		vector_paths[host][PATH_ANY](core, in);
-		return;
-	}
-	for (const struct alu *alu = in->alu; active && alu < in->alu + in->alu_count; alu++) {
-		lane_row *destination = vector_rows(wave, alu->result);
-
-		carries = compute_plain(core, in, alu,
-					straight ? destination : core->staged_results[0], is_wave64,
-					host);
-		for (unsigned row = 0; !straight && row < registers_of(alu->operation->result);
-		     row++)
-			blend(destination[row], core->staged_results[0][row], active, UINT32_MAX);
-	}
-	store_carries(wave, in, carries & active);
-}
-
-static struct field field_of_part(enum part part)
-{
-	if (part <= BYTE_3)
-		return (struct field){ 8 * part, 8 };
-	return part <= WORD_1 ? (struct field){ 16 * (part - WORD_0), 16 }
-			      : (struct field){ 0, 32 };
-}
-
-ALWAYS_INLINE void select_part(u32 *row, enum part part, bool sign_extended, bool is_wave64)
-{
-	const struct field field = field_of_part(part);
-	const unsigned left = 32 - field.first - field.width;
-	const u32 kept = sign_extended ? UINT32_MAX : (u32)low_bits(field.width);
-
-	if (part < DWORD)
-		FOR_LANES(is_wave64)
-			row[lane] = (u32)((i32)(row[lane] << left) >> (32 - field.width)) & kept;
-	else if (part > DWORD)
-		FOR_LANES(is_wave64)
-			row[lane] = pack_halves(row[lane] >> (part == WORD_0_TWICE ? 0 : 16),
-						row[lane] >> (part == WORD_1_TWICE ? 16 : 0));
-}
 
 /* Both lie in the float's highest word. */
 ALWAYS_INLINE u32 sign_bit_of(enum type type)
@@ -154,36 +35,24 @@ ALWAYS_INLINE void flush_denormals(lane_row *rows, enum type type, bool is_wave6
 		top[lane] &= top[lane] & exponent ? UINT32_MAX : sign;
 }
 
-/* A source with its modifiers and MODE applied: in the core's staging rows, if any do apply. */
-ALWAYS_INLINE lane_row *fetch_modified(struct core *core, const struct instruction *in,
-				       const struct alu *alu, unsigned index, u32 mode,
-				       bool is_wave64)
+/* A source with its modifiers and MODE applied: in the wave's staging rows, if any do apply. */
+ALWAYS_INLINE lane_row *fetch_source(struct core *core, const struct alu *alu, unsigned index,
+				     u32 mode, bool is_wave64)
 {
 	const struct operand *source = &alu->sources[index];
-	const bool wide = is_wide(source->type);
 	const bool flushed = flushes(mode, source->type, KEEP_SOURCE_DENORMALS) &&
 			     !(alu->operation->traits & RAW_SOURCES);
-	const u32 kept = ~source->cleared;
-	const u32 flipped = source->flipped;
-	lane_row *staged = core->staged_sources[index];
-	lane_row *rows = source->permuted ? core->permuted
-					  : fetch(core->wave, in, source, staged, is_wave64);
 
-	if (!source->modified && !flushed)
-		return rows;
-	FOR_LANES(is_wave64)
-		staged[0][lane] = rows[0][lane];
-	select_part(staged[0], source->part, source->sign_extended, is_wave64);
+	if (source->kind == ABSENT)
+		return core->wave->vgpr;
+	if (source->kind == VECTOR && !source->modified && !flushed)
+		return vector_rows(core->wave, source->reg);
 
-	const u32 *top = wide ? rows[1] : staged[0];
+	lane_row *staged = stage_source(core, alu, index, is_wave64);
 
-	FOR_LANES(is_wave64)
-		staged[wide][lane] = (top[lane] & kept) ^ flipped;
 	if (flushed)
 		flush_denormals(staged, source->type, is_wave64);
-	if (source->type != alu->operation->sources[index]) /* a half in a mixed instruction */
-		FOR_LANES(is_wave64)
-			staged[0][lane] = f32_bits(f32_of_half(staged[0][lane]));
+	widen_if_mixed(*staged, alu, index, is_wave64);
 	return staged;
 }
 
@@ -217,8 +86,8 @@ ALWAYS_INLINE bool has_smallest_normal(lane_row *rows, enum type type, bool is_w
 	return found;
 }
 
-ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const struct alu *alu,
-			  u64 active, lane_row *result, enum host host)
+static u64 compute(struct core *core, const struct instruction *in, const struct alu *alu,
+		   u64 active, lane_row *result)
 {
 	const struct operation *operation = alu->operation;
 	const enum type type = operation->result;
@@ -226,21 +95,23 @@ ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const
 	const int rounding = host_rounding(type, mode);
 	const bool is_directed = rounding != FE_TONEAREST; /* the host never is otherwise */
 	const bool is_wave64 = active >> BATCH;
-	struct lane_inputs inputs = inputs_of(core->wave, alu, is_wave64);
+	const struct lane_inputs inputs = { .carries = scalar_pair(core->wave, alu->carry_in),
+					    .mode = mode,
+					    .kind = alu->kind,
+					    .clamp = alu->clamp,
+					    .is_wave64 = is_wave64 };
 	lane_row *sources[3];
 
-	inputs.mode = mode;
 	for (unsigned i = 0; i < 3; i++)
-		sources[i] = fetch_modified(core, in, alu, i, mode, is_wave64);
+		sources[i] = fetch_source(core, alu, i, mode, is_wave64);
 	if (UNLIKELY(mode & in->mode_bits & MODE_MATH))
 		check_math(core, in, alu, sources, inputs, active);
 	if (is_directed && (operation->traits & ROUNDS))
 		fesetround(rounding);
 
-	const u64 carries =
-		operation->lanes[host](result, sources[0], sources[1], sources[2], inputs);
+	const u64 carries = operation->lanes(result, sources[0], sources[1], sources[2], inputs);
 
-	if (flushes(mode, type, KEEP_RESULT_DENORMALS)) {
+	if (flushes(mode, type, KEEP_RESULT_DENORMALS) && !(operation->traits & SELECTS)) {
 		if ((operation->traits & UNDERFLOWS) &&
 		    has_smallest_normal(result, type, is_wave64))
 			flush_tiny_results(operation, sources, mode, active, result);
@@ -255,21 +126,27 @@ ALWAYS_INLINE u64 compute(struct core *core, const struct instruction *in, const
 	return carries;
 }
 
-ALWAYS_INLINE void store(struct wave *wave, const struct alu *alu, u64 active, lane_row *result)
+void store_result(struct wave *wave, const struct alu *alu, u64 active, lane_row *result)
 {
 	const enum type type = alu->operation->result;
 	const struct field field = field_of_part(is_wide(type) ? DWORD : alu->result_part);
 	const u32 bits = (u32)(low_bits(field.width) << field.first);
 
+	if (alu->result == REG_NONE)
+		return;
+	lane_row *registers = vector_rows(wave, alu->result);
+
 	if (field.width < 32) {
-		select_part(result[0], field.width == 8 ? BYTE_0 : WORD_0,
+		const u32 kept = alu->unused_bits == UNUSED_KEEP ? ~bits : 0;
+
+		select_part(result[0], result[0], field.width == 8 ? BYTE_0 : WORD_0,
 			    alu->unused_bits == UNUSED_SIGN, active >> BATCH);
 		FOR_LANES(active >> BATCH)
-			result[0][lane] <<= field.first;
+			result[0][lane] = merge_bits(result[0][lane] << field.first,
+						     registers[0][lane], kept);
 	}
-	for (unsigned row = 0; alu->result != REG_NONE && row < registers_of(type); row++)
-		blend(vector_register(wave, alu->result + row), result[row], active,
-		      alu->unused_bits == UNUSED_KEEP ? bits : UINT32_MAX);
+	for (unsigned row = 0; row < registers_of(type); row++)
+		blend_row(registers[row], result[row], active);
 }
 
 /* Adds M0 to register numbers. Out of range, a source is v0 and a result is dropped. */
@@ -293,7 +170,7 @@ static void index_registers(const struct wave *wave, const struct instruction *i
 			const unsigned reg =
 				relative_register(wave, source->reg, offsets[i], source->type);
 
-			source->rows = offset_in_wave(reg == REG_NONE ? REG_VGPR : reg);
+			source->reg = reg == REG_NONE ? REG_VGPR : reg;
 		}
 	}
 	alu->result = relative_register(wave, alu->result, offsets[3], alu->operation->result);
@@ -311,7 +188,7 @@ static u64 permute_source(struct core *core, const struct dpp *dpp, const struct
 }
 
 /* Both halves of a dual or packed instruction read their sources before either writes. */
-ALWAYS_INLINE void run_any(struct core *core, const struct instruction *in, enum host host)
+void execute_on_lanes(struct core *core, const struct instruction *in)
 {
 	struct wave *wave = core->wave;
 	const struct alu *alus = in->alu;
@@ -329,10 +206,13 @@ ALWAYS_INLINE void run_any(struct core *core, const struct instruction *in, enum
 	const u64 active = in->dpp.form ? permute_source(core, &in->dpp, alus) : active_lanes(wave);
 
 	for (unsigned i = 0; active && i < count; i++)
-		carries = compute(core, in, &alus[i], active, core->staged_results[i], host);
+		carries = compute(core, in, &alus[i], active, core->staged_results[i]);
 	for (unsigned i = 0; active && i < count; i++)
-		store(wave, &alus[i], active, core->staged_results[i]);
-	store_carries(wave, in, carries & active);
+		store_result(wave, &alus[i], active, core->staged_results[i]);
+	if (alus->carry_out != REG_NONE)
+		set_lane_mask(wave, alus->carry_out, carries & active);
+	if (in->writes_exec)
+		set_lane_mask(wave, REG_EXEC, carries & active);
 }
 
 /* A half clears the rest of its SGPR ("SALU Floating Point" in AMD's RDNA3.5 guide). */
@@ -340,7 +220,7 @@ void execute_on_scalars(struct core *core, const struct instruction *in)
 {
 	const enum type type = in->alu[0].operation->result;
 	lane_row *result = core->staged_results[0];
-	const u64 outcomes = compute(core, in, in->alu, 1, result, in->host);
+	const u64 outcomes = compute(core, in, in->alu, 1, result);
 
 	if (type == TYPE_none)
 		core->wave->scc = bit_at(outcomes, 0);
@@ -348,25 +228,3 @@ void execute_on_scalars(struct core *core, const struct instruction *in)
 		write_scalar(core->wave, in->alu[0].result,
 			     bits_at(result[0][0], 0, is_half(type) ? 16 : 32), false);
 }
-
-#define DEFINE_PATH(name, function, ...)                                                   \
-	static void name##_portable(struct core *core, const struct instruction *in)       \
-	{                                                                                  \
-		function(core, in, ##__VA_ARGS__, HOST_PORTABLE);                          \
-	}                                                                                  \
-	static WITH_AVX2 void name##_avx2(struct core *core, const struct instruction *in) \
-	{                                                                                  \
-		function(core, in, ##__VA_ARGS__, HOST_AVX2);                              \
-	}
-
-DEFINE_PATH(single_32, run_single, false)
-DEFINE_PATH(single_64, run_single, true)
-DEFINE_PATH(plain_32, run_plain, false)
-DEFINE_PATH(plain_64, run_plain, true)
-DEFINE_PATH(any, run_any)
-
-execute_function *const vector_paths[HOSTS][VECTOR_PATHS] = {
-	{ single_32_portable, single_64_portable, plain_32_portable, plain_64_portable,
-	  any_portable },
-	{ single_32_avx2, single_64_avx2, plain_32_avx2, plain_64_avx2, any_avx2 },
-};

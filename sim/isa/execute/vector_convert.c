@@ -1,5 +1,5 @@
 /* Conversions. One to an integer saturates, and takes a NaN for 0. */
-#include "isa/execute/lanes.h"
+#include "isa/execute/halves.h"
 #include "isa/operations.h"
 
 #include <math.h>
@@ -50,7 +50,7 @@ static u32 to_unorm(f64 value)
 #define FROM_UNSIGNED(type, value) \
 	((type)(i32)((value) >> 16) * 65536 + (type)(i32)((value) & 0xffff))
 
-static u32 packed_half(f32 value, u32 rounding_mode, u32 mode)
+ALWAYS_INLINE u32 packed_half(f32 value, u32 rounding_mode, u32 mode)
 {
 	const u32 bits = f16_bits(value, rounding_mode);
 	const bool keeps_denormals = mode >> MODE_DENORM_DOUBLE & KEEP_RESULT_DENORMALS;
@@ -58,12 +58,12 @@ static u32 packed_half(f32 value, u32 rounding_mode, u32 mode)
 	return keeps_denormals || (bits & F16_EXPONENT) ? bits : bits & F16_SIGN;
 }
 
-static u32 half_toward_zero(f32 value, u32 mode)
+ALWAYS_INLINE u32 half_toward_zero(f32 value, u32 mode)
 {
 	return packed_half(value, MODE_HALVES_TO_ZERO, mode);
 }
 
-static u32 nearest_half(f32 value, u32 mode)
+ALWAYS_INLINE u32 nearest_half(f32 value, u32 mode)
 {
 	return packed_half(value, mode & MODE_FP16_OVERFLOW, mode);
 }
@@ -99,8 +99,8 @@ VECTOR(cvt_f32_i32, f32, i32, none, none, ROUNDS, a)
 VECTOR(cvt_f32_u32, f32, u32, none, none, ROUNDS, FROM_UNSIGNED(f32, a))
 VECTOR(cvt_f64_i32, f64, i32, none, none, 0, a)
 VECTOR(cvt_f64_u32, f64, u32, none, none, 0, a)
-PLAIN(cvt_f16_i16, f16, i16, none, none, 0, a)
-PLAIN(cvt_f16_u16, f16, u16, none, none, 0, a)
+VECTOR(cvt_f16_i16, f16, i16, none, none, 0, a)
+VECTOR(cvt_f16_u16, f16, u16, none, none, 0, a)
 VECTOR(cvt_f32_ubyte, f32, u32, none, none, 0, (i32)(a >> 8 * kind & 0xff))
 PLAIN(cvt_off_f32_i4, f32, u32, none, none, 0, (f32)sign_extend(a, 4) / 16)
 
@@ -115,8 +115,8 @@ PLAIN(cvt_floor_i32_f32, i32, f32, none, none, 0, to_i32(floor(nan_as_infinity(a
 
 VECTOR(cvt_f32_f64, f32, f64, none, none, ROUNDS | UNDERFLOWS, a)
 VECTOR(cvt_f64_f32, f64, f32, none, none, PASSES_NANS, a)
-PLAIN(cvt_f16_f32, f16, f32, none, none, UNDERFLOWS, a)
-PLAIN(cvt_f32_f16, f32, f16, none, none, PASSES_NANS, a)
+ON_HALVES(cvt_f16_f32, f16, f32, none, none, UNDERFLOWS, a, a)
+ON_HALVES(cvt_f32_f16, f32, f16, none, none, PASSES_NANS, a, a)
 
 PLAIN(cvt_norm_i16_f16, i16, f16, none, none, 0, to_snorm(a))
 PLAIN(cvt_norm_u16_f16, u16, f16, none, none, 0, to_unorm(a))
@@ -127,12 +127,12 @@ PLAIN(cvt_pk_norm_u16_f32, u32, f32, f32, none, 0, pack_halves(to_unorm(a), to_u
 PLAIN(cvt_pk_i16_f32, u32, f32, f32, none, 0, pack_halves(to_i16(a), to_i16(b)))
 PLAIN(cvt_pk_u16_f32, u32, f32, f32, none, 0, pack_halves(to_u16(a), to_u16(b)))
 PLAIN(cvt_pk_u8_f32, u32, f32, u32, u32, 0, put_byte(c, b % 4, (u32)within(rounded_by_mode(a, mode), 0, UINT8_MAX)))
-PLAIN(cvt_pk_rtz_f16_f32, u32, f32, f32, none, 0, pack_halves(half_toward_zero(a, mode), half_toward_zero(b, mode)))
+VECTOR(cvt_pk_rtz_f16_f32, u32, f32, f32, none, 0, pack_halves(half_toward_zero(a, mode), half_toward_zero(b, mode)))
 PLAIN(cvt_pk_f16_f32, u32, f32, f32, none, 0, pack_halves(nearest_half(a, mode), nearest_half(b, mode)))
 PLAIN(cvt_pk_bf16_f32, u32, f32, f32, none, 0, pack_halves(bf16_bits(a), bf16_bits(b)))
 PLAIN(cvt_f32_bf16, f32, bf16x2, none, none, 0, bf16_from_bits(a))
 /* The types bring the inline constants and the denormal mode of halves. */
-PLAIN(pack_b32_f16, u32, f16, f16, none, 0,
+VECTOR(pack_b32_f16, u32, f16, f16, none, 0,
       ((void)a, pack_halves(canonical_half(LOAD_WORD(a_rows), mode), canonical_half(LOAD_WORD(b_rows), mode))))
 
 /* The kind is the format. In its bits 3:2, OP_SEL may name a byte. */

@@ -44,7 +44,8 @@ static const u64 two_over_pi[] = { 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6
 /* The exponent field that the value has in the format: 0 for a zero or a denormal. */
 ALWAYS_INLINE int exponent_in(const struct division *format, f64 value)
 {
-	const int field = (int)bits_at(f64_bits(value), 52, 11) - doubles.bias + format->bias;
+	const int field =
+		(int)((u32)(f64_bits(value) >> 32) >> 20 & 0x7ff) - doubles.bias + format->bias;
 
 	return LARGER(0, SMALLER(field, 2 * format->bias + 1));
 }
@@ -56,25 +57,39 @@ ALWAYS_INLINE bool are_far_apart(const struct division *format, f64 denominator,
 	       format->far_apart;
 }
 
-/* By what one of the two operands is multiplied. */
-ALWAYS_INLINE f64 division_factor(const struct division *format, bool is_denominator,
-				  f64 denominator, f64 numerator)
+/* The power of two by which one of the two operands is multiplied. */
+ALWAYS_INLINE i32 division_scale(const struct division *format, i32 is_denominator, f64 denominator,
+				 f64 numerator)
 {
-	const f64 up = ldexp(1, format->scale);
-	const int below = exponent_in(format, denominator);
-	const int above = exponent_in(format, numerator);
-	const bool has_tiny_reciprocal = below >= 2 * format->bias - 1;
+	const i32 below = exponent_in(format, denominator);
+	const i32 above = exponent_in(format, numerator);
+	const i32 has_tiny_reciprocal = below >= 2 * format->bias - 1;
+	const i32 is_small = (below == 0) | (above <= format->small_numerator);
+	u32 direction = -has_tiny_reciprocal | is_small;
 
-	if (above - below >= format->far_apart)
-		return is_denominator ? up : 1;
-	if (below - above >= format->far_apart && has_tiny_reciprocal)
-		return is_denominator ? 1 / up : 1;
-	if (below - above >= format->far_apart)
-		return is_denominator ? 1 : up;
-	if (has_tiny_reciprocal)
-		return 1 / up;
-	return below == 0 || above <= format->small_numerator ? up : 1;
+	direction = merge_bits(direction, 1 - has_tiny_reciprocal - is_denominator,
+			       -(u32)(below - above >= format->far_apart));
+	direction =
+		merge_bits(direction, is_denominator, -(u32)(above - below >= format->far_apart));
+	return (i32)direction * format->scale;
 }
+
+ALWAYS_INLINE f32 scaled_f32(f32 value, i32 exponent)
+{
+	return value * f32_from_bits((u32)(exponent + singles.bias) << 23);
+}
+
+ALWAYS_INLINE f64 scaled_f64(f64 value, i32 exponent)
+{
+	return value * double_power_of_two(exponent);
+}
+
+/* A NaN stays as it is, unless the multiplication is allowed to make it quiet. */
+#define SCALED_OPERAND(type, format)             \
+	((b == 0) | (c == 0) ? (type)DEFAULT_NAN \
+	 : isnan(a) & !(mode & MODE_IEEE)        \
+		 ? a                             \
+		 : scaled_##type(a, division_scale(&(format), a == b, b, c)))
 
 static long double fused_toward(f64 a, f64 b, f64 c, int rounding)
 {
@@ -92,14 +107,31 @@ static long double fused_toward(f64 a, f64 b, f64 c, int rounding)
  * A scaled result must be rounded once, though it may be denormal. Of the two wider neighbours of
  * an inexact sum, the odd one is never a tie and so rounds as the true sum does.
  */
-static long double fused_and_scaled(const struct division *format, f64 a, f64 b, f64 c)
+static long double fused_to_odd(f64 a, f64 b, f64 c)
 {
 	const long double below = fused_toward(a, b, c, FE_DOWNWARD);
 	const long double above = fused_toward(a, b, c, FE_UPWARD);
 	int exponent;
 	const bool below_is_odd = fmodl(ldexpl(frexpl(below, &exponent), LDBL_MANT_DIG), 2) != 0;
 
-	return ldexpl(below_is_odd ? below : above, fabs(c) >= 2 ? format->scale : -format->scale);
+	return below_is_odd ? below : above;
+}
+
+ALWAYS_INLINE f32 final_step_f32(f32 a, f32 b, f32 c, u32 scales, u32 mode)
+{
+	const i32 exponent = fabsf(c) >= 2 ? singles.scale : -singles.scale;
+
+	return (f32)scaled_f64(fused_as_double(a, b, c, mode >> MODE_ROUND_SINGLE),
+			       scales ? exponent : 0);
+}
+
+/* A numerator of zero asks for scaling too, but leaves only NaNs to be scaled. */
+ALWAYS_INLINE f64 final_step_f64(f64 a, f64 b, f64 c, u32 scales, u32 mode)
+{
+	(void)mode;
+	if (LIKELY(!scales) || isnan(a) || isnan(b) || isnan(c))
+		return fma(a, b, c);
+	return (f64)ldexpl(fused_to_odd(a, b, c), fabs(c) >= 2 ? doubles.scale : -doubles.scale);
 }
 
 /* Replaces the quotient where the operands are special, and gives it its sign. */
@@ -107,17 +139,20 @@ ALWAYS_INLINE f64 fix_quotient(const struct division *format, f64 quotient, f64 
 			       f64 numerator)
 {
 	const f64 sign = copysign(1, denominator) * copysign(1, numerator);
+	const f64 above = fabs(numerator), below = fabs(denominator);
+	const f64 distance = exponent_in(format, numerator) - exponent_in(format, denominator);
+	f64 result = copysign(quotient, sign);
 
-	if (isnan(numerator) || isnan(denominator))
-		return isnan(numerator) ? numerator + numerator : denominator + denominator;
-	if (denominator == 0 || numerator == 0 || isinf(denominator) || isinf(numerator))
-		return isnan(numerator / denominator) ? DEFAULT_NAN : numerator / denominator;
-	/* These two products underflow and overflow as the rounding mode has it. */
-	if (exponent_in(format, numerator) - exponent_in(format, denominator) < format->vanishing)
-		return sign * format->smallest_normal * format->smallest_normal;
-	if (!isfinite(quotient))
-		return sign * format->largest * format->largest;
-	return copysign(quotient, sign);
+	/* Each case overrules those before. The products overflow and underflow as MODE has it. */
+	result = fabs(quotient) < INFINITY ? result : sign * format->largest * format->largest;
+	result = distance < format->vanishing
+			 ? sign * format->smallest_normal * format->smallest_normal
+			 : result;
+	result = (above == 0) | (below == INFINITY) ? sign * 0 : result;
+	result = (below == 0) | (above == INFINITY) ? sign * INFINITY : result;
+	result = (above == below) & ((above == 0) | (above == INFINITY)) ? DEFAULT_NAN : result;
+	result = isnan(denominator) ? denominator + denominator : result;
+	return isnan(numerator) ? numerator + numerator : result;
 }
 
 /* 53 bits of 2 / pi, at the place that the argument's exponent and the segment call for. */
@@ -159,18 +194,15 @@ static f64 without_pole(f64 result, f64 argument, u32 mode)
 }
 
 /* clang-format off */
-#define DIVISION(type, format, fused) \
+#define DIVISION(type, format) \
 	WITH_CARRY(div_scale_##type, type, type, type, type, WRITES_CARRY, \
-		   b == 0 || c == 0 ? (type)DEFAULT_NAN \
-		   : isnan(a) ? (mode & MODE_IEEE ? a + a : a) \
-		   : a * (type)division_factor(&(format), a == b, b, c), \
-		   are_far_apart(&(format), b, c)) \
+		   SCALED_OPERAND(type, format), are_far_apart(&(format), b, c)) \
 	VECTOR(div_fmas_##type, type, type, type, type, READS_CARRY | ROUNDS | RAW_SOURCES | PASSES_NANS, \
-	       UNLIKELY(carry) ? (type)fused_and_scaled(&(format), a, b, c) : fused(a, b, c)) \
+	       final_step_##type(a, b, c, carry, mode)) \
 	VECTOR(div_fixup_##type, type, type, type, type, ROUNDS, fix_quotient(&(format), a, b, c))
 
-DIVISION(f32, singles, fmaf)
-DIVISION(f64, doubles, fma)
+DIVISION(f32, singles)
+DIVISION(f64, doubles)
 PLAIN(div_fixup_f16, f16, f16, f16, f16, ROUNDS, fix_quotient(&halves, a, b, c))
 PLAIN(trig_preop_f64, f64, f64, u32, none, 0, two_over_pi_segment(a, b))
 

@@ -2,7 +2,7 @@
  * Floating-point arithmetic and comparisons. The host's IEEE 754 arithmetic gives the bits, in
  * the rounding mode that vector.c sets for an operation marked ROUNDS.
  */
-#include "isa/execute/lanes.h"
+#include "isa/execute/halves.h"
 #include "isa/operations.h"
 
 #include <float.h>
@@ -31,19 +31,19 @@ enum {
 	{                                                                                          \
 		return isnan(value) & !(type##_bits(value) & (quiet_bit));                         \
 	}                                                                                          \
-	/* -0 is below +0. Of two NaNs, one that signals comes first. */                           \
+	/* -0 is below +0. Before gfx12, a NaN that signals comes first. */                        \
 	ALWAYS_INLINE type type##_choose(type a, type b, bool larger, u32 mode, u32 kind)          \
 	{                                                                                          \
 		const word x = type##_bits(a);                                                     \
 		const word y = type##_bits(b);                                                     \
 		const bool a_is_nan = isnan(a), b_is_nan = isnan(b), ieee = mode & MODE_IEEE;      \
 		const bool nan_wins = kind == PREFERS_NANS;                                        \
-		const bool signal_wins = nan_wins | (ieee & (kind == NANS_BY_MODE));               \
+		const bool signal_wins = ieee & (kind == NANS_BY_MODE);                            \
 		const bool first_nan_wins = nan_wins | (b_is_nan & (kind == PREFERS_NUMBERS));     \
 		word chosen = ((larger ? a > b : a < b) | b_is_nan) ? x : y;                       \
                                                                                                    \
 		chosen = a == b ? (larger ? x & y : x | y) : chosen;                               \
-		chosen = (nan_wins & b_is_nan) ? y : chosen;                                       \
+		chosen = (nan_wins & b_is_nan) ? y | (quiet_bit) : chosen;                         \
 		chosen = (first_nan_wins & a_is_nan) ? x | (quiet_bit) : chosen;                   \
 		chosen = (signal_wins & type##_signals(b)) ? y | (quiet_bit) : chosen;             \
 		chosen = (signal_wins & type##_signals(a)) ? x | (quiet_bit) : chosen;             \
@@ -93,23 +93,6 @@ static f64 multiply_then_add_halves(f64 a, f64 b, f64 c, u32 mode)
 	return without_half_denormal(f16_from_bits(f16_bits(sum, mode)));
 }
 
-/*
- * A sum that is rounded to the nearest double and then to the nearest half could meet a false tie.
- * So an inexact one is made odd, by the error that Knuth's two-sum finds.
- */
-static f64 fused_for_half(f32 a, f32 b, f32 c, u32 mode)
-{
-	const f64 product = (f64)a * b;
-	const f64 sum = product + c;
-	const f64 taken = sum - product;
-	const f64 error = (product - (sum - taken)) + (c - taken);
-
-	if (error == 0 || !isfinite(sum) || f64_bits(sum) % 2 ||
-	    bits_at(mode, MODE_ROUND_DOUBLE, 2) != ROUND_NEAREST)
-		return sum;
-	return nextafter(sum, copysign(INFINITY, error));
-}
-
 ALWAYS_INLINE bool has_zero(f32 a, f32 b)
 {
 	return a == 0 || b == 0;
@@ -118,7 +101,7 @@ ALWAYS_INLINE bool has_zero(f32 a, f32 b)
 /* Never 1, however close to it the true difference is. */
 ALWAYS_INLINE f64 fraction(f64 value, f64 below_one)
 {
-	const f64 difference = value - floor(value);
+	const f64 difference = fabs(value - floor(value)); /* +0 even when rounding down */
 
 	return difference > below_one ? below_one : difference;
 }
@@ -150,11 +133,9 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 }
 
 /* clang-format off */
-#define COMMON(MACRO, type, format, smallest_normal, class_mask) \
-	MACRO(add_##type, type, type, type, none, SUM, a + b) \
-	MACRO(mul_##type, type, type, type, none, PRODUCT, a * b) \
-	MACRO(min_##type, type, type, type, none, 0, MIN(format, a, b)) \
-	MACRO(max_##type, type, type, type, none, 0, MAX(format, a, b)) \
+#define COMMON(type, format, smallest_normal, class_mask) \
+	VECTOR(min_##type, type, type, type, none, SELECTS, MIN(format, a, b)) \
+	VECTOR(max_##type, type, type, type, none, SELECTS, MAX(format, a, b)) \
 	PLAIN(frexp_mant_##type, type, type, none, none, 0, mantissa_of(a)) \
 	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, \
 		   COMPARE(kind, a, b) | (isunordered(a, b) & kind >> 3), result) \
@@ -162,11 +143,11 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 		   b >> format##_class(a, smallest_normal) & 1, result)
 
 #define THREE_WAY(type, format) \
-	PLAIN(min3_##type, type, type, type, type, 0, MIN(format, MIN(format, a, b), c)) \
-	PLAIN(max3_##type, type, type, type, type, 0, MAX(format, MAX(format, a, b), c)) \
-	PLAIN(maxmin_##type, type, type, type, type, 0, MIN(format, MAX(format, a, b), c)) \
-	PLAIN(minmax_##type, type, type, type, type, 0, MAX(format, MIN(format, a, b), c)) \
-	PLAIN(med3_##type, type, type, type, type, 0, format##_median(a, b, c, mode, kind))
+	PLAIN(min3_##type, type, type, type, type, SELECTS, MIN(format, MIN(format, a, b), c)) \
+	PLAIN(max3_##type, type, type, type, type, SELECTS, MAX(format, MAX(format, a, b), c)) \
+	PLAIN(maxmin_##type, type, type, type, type, SELECTS, MIN(format, MAX(format, a, b), c)) \
+	PLAIN(minmax_##type, type, type, type, type, SELECTS, MAX(format, MIN(format, a, b), c)) \
+	PLAIN(med3_##type, type, type, type, type, SELECTS, format##_median(a, b, c, mode, kind))
 
 /* The suffix is that of libm's functions. */
 #define TO_INTEGRAL(MACRO, type, suffix) \
@@ -175,21 +156,27 @@ static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 	MACRO(floor_##type, type, type, none, none, PASSES_NANS, floor##suffix(a)) \
 	MACRO(rndne_##type, type, type, none, none, PASSES_NANS, rint##suffix(a))
 
-COMMON(PLAIN, f16, f64, F16_MIN, u16)
-COMMON(VECTOR, f32, f32, FLT_MIN, u32)
-COMMON(VECTOR, f64, f64, DBL_MIN, u32)
+COMMON(f16, f64, F16_MIN, u16)
+COMMON(f32, f32, FLT_MIN, u32)
+COMMON(f64, f64, DBL_MIN, u32)
 THREE_WAY(f16, f64)
 THREE_WAY(f32, f32)
 TO_INTEGRAL(PLAIN, f16, )
 TO_INTEGRAL(VECTOR, f32, f)
 TO_INTEGRAL(VECTOR, f64, )
 
-PLAIN(sub_f16, f16, f16, f16, none, SUM, a - b)
+ON_HALVES(add_f16, f16, f16, f16, none, SUM, a + b, a + b)
+VECTOR(add_f32, f32, f32, f32, none, SUM, a + b)
+VECTOR(add_f64, f64, f64, f64, none, SUM, a + b)
+ON_HALVES(mul_f16, f16, f16, f16, none, PRODUCT, a * b, a * b)
+VECTOR(mul_f32, f32, f32, f32, none, PRODUCT, a * b)
+VECTOR(mul_f64, f64, f64, f64, none, PRODUCT, a * b)
+ON_HALVES(sub_f16, f16, f16, f16, none, SUM, a - b, a - b)
 VECTOR(sub_f32, f32, f32, f32, none, SUM, a - b)
-PLAIN(fma_f16, f16, f16, f16, f16, PRODUCT, a * b + c)
+ON_HALVES(fma_f16, f16, f16, f16, f16, PRODUCT, a * b + c, fused_halves(a, b, c))
 VECTOR(fma_f32, f32, f32, f32, f32, PRODUCT, fmaf(a, b, c))
 VECTOR(fma_f64, f64, f64, f64, f64, PRODUCT, fma(a, b, c))
-PLAIN(fma_mix_f16, f16, f32, f32, f32, PRODUCT, fused_for_half(a, b, c, mode))
+VECTOR(fma_mix_f16, f16, f32, f32, f32, PRODUCT, fused_as_double(a, b, c, mode >> MODE_ROUND_DOUBLE))
 PLAIN(mad_f16, f16, f16, f16, f16, SUM, multiply_then_add_halves(a, b, c, mode))
 VECTOR(mad_f32, f32, f32, f32, f32, SUM, multiply_then_add(a, b, c))
 PLAIN(mad_mix_f16, f16, f32, f32, f32, SUM, multiply_then_add(a, b, c))
@@ -201,7 +188,7 @@ PLAIN(fract_f16, f16, f16, none, none, SUM, fraction(a, 0x1.ffcp-1))
 PLAIN(fract_f32, f32, f32, none, none, SUM, fraction(a, 0x1.fffffep-1))
 PLAIN(fract_f64, f64, f64, none, none, SUM, fraction(a, 0x1.fffffffffffffp-1))
 PLAIN(ldexp_f16, f16, f16, i16, none, PRODUCT, ldexp(a, (int)limit(b, -64, 64)))
-PLAIN(ldexp_f32, f32, f32, i32, none, PRODUCT, ldexpf(a, b))
+VECTOR(ldexp_f32, f32, f32, i32, none, PRODUCT, a * double_power_of_two(LARGER(SMALLER(b, 400), -400)))
 PLAIN(ldexp_f64, f64, f64, i32, none, PRODUCT, ldexp(a, b))
 PLAIN(frexp_exp_i16_f16, i16, f16, none, none, 0, exponent_of(a))
 PLAIN(frexp_exp_i32_f32, i32, f32, none, none, 0, exponent_of(a))

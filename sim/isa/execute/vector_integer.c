@@ -27,14 +27,15 @@ static u32 shifted_byte(i32 value, u32 shift, bool is_signed)
 
 /* clang-format off */
 #define ORDERING(MACRO, type) \
-	MACRO(min_##type, type, type, type, none, 0, SMALLER(a, b)) \
-	MACRO(max_##type, type, type, type, none, 0, LARGER(a, b)) \
+	VECTOR(min_##type, type, type, type, none, 0, SMALLER(a, b)) \
+	VECTOR(max_##type, type, type, type, none, 0, LARGER(a, b)) \
 	MACRO(min3_##type, type, type, type, type, 0, SMALLER(SMALLER(a, b), c)) \
 	MACRO(max3_##type, type, type, type, type, 0, LARGER(LARGER(a, b), c)) \
 	MACRO(med3_##type, type, type, type, type, 0, MEDIAN(a, b, c))
 
 #define COMPARISON(type) \
-	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, COMPARE(kind, a, b), result)
+	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, \
+		   merge_bits(merge_bits(kind / GT, kind / EQ, -(u32)(a == b)), kind / LT, -(u32)(a < b)) & 1, result)
 /* clang-format on */
 
 ALWAYS_INLINE u32 unsigned_24(u32 value)
@@ -52,6 +53,12 @@ ALWAYS_INLINE u32 add_unsigned(u32 a, u32 b, bool clamp)
 	return clamp ? a + SMALLER(b, ~a) : a + b;
 }
 
+/* Every address is a chain of carries, and this gives one sooner than comparisons would. */
+ALWAYS_INLINE u32 carry_of_sum(u32 a, u32 b, u32 sum)
+{
+	return ((a & b) | ((a | b) & ~sum)) >> 31;
+}
+
 ALWAYS_INLINE u32 subtract_unsigned(u32 a, u32 b, bool clamp)
 {
 	return clamp ? a - SMALLER(a, b) : a - b;
@@ -67,6 +74,11 @@ ALWAYS_INLINE i64 fit_signed(i64 value, unsigned width, bool clamp)
 	const i64 highest = (i64)low_bits(width - 1);
 
 	return clamp ? limit(value, -highest - 1, highest) : value;
+}
+
+ALWAYS_INLINE i32 add_signed(i32 a, i32 b, bool clamp)
+{
+	return clamp ? (i32)fit_signed((i64)a + b, 32, true) : (i32)((u32)a + (u32)b);
 }
 
 /* Bit 64 of the true sum of two signed numbers. */
@@ -90,21 +102,32 @@ ALWAYS_INLINE i32 signed_field(i32 value, u32 first, u32 width)
 }
 
 /* A selector names one of eight bytes, the sign of one of four words, or a constant. */
-static u32 permute_bytes(u64 bytes, u32 selectors)
+ALWAYS_INLINE u32 selected_byte(u32 low, u32 high, u32 selector)
 {
-	u32 result = 0;
+	const u32 index = selector < 8 ? selector : 2 * selector + 1;
+	const u32 byte = (index & 4 ? high : low) >> 8 * (index & 3) & 0xff;
+	const u32 is_full = selector < 12 ? byte >> 7 : selector > 12;
 
-	for (unsigned i = 0; i < 4; i++) {
-		const u32 selector = bits_at(selectors, 8 * i, 8);
-		u32 byte = selector == 12 ? 0 : 0xff;
+	return selector < 8 ? byte : -is_full & 0xff;
+}
 
-		if (selector < 8)
-			byte = bits_at(bytes, 8 * selector, 8);
-		else if (selector < 12)
-			byte = bit_at(bytes, 16 * (selector - 8) + 15) ? 0xff : 0;
-		result |= byte << 8 * i;
-	}
-	return result;
+ALWAYS_INLINE u32 permute_bytes(u32 low, u32 high, u32 selectors)
+{
+	return selected_byte(low, high, selectors & 0xff) |
+	       selected_byte(low, high, selectors >> 8 & 0xff) << 8 |
+	       selected_byte(low, high, selectors >> 16 & 0xff) << 16 |
+	       selected_byte(low, high, selectors >> 24) << 24;
+}
+
+/* The compiler's own count is a single instruction, but no SIMD. */
+ALWAYS_INLINE u32 count_ones(u32 value)
+{
+	const u32 pairs = (value & 0x55555555) + (value >> 1 & 0x55555555);
+	const u32 fours = (pairs & 0x33333333) + (pairs >> 2 & 0x33333333);
+	const u32 bytes = (fours + (fours >> 4)) & 0x0f0f0f0f;
+	const u32 halves = bytes + (bytes >> 8);
+
+	return (halves + (halves >> 16)) & 0x3f;
 }
 
 /* With `masked`, elements whose reference is zero do not count. */
@@ -144,35 +167,49 @@ static u32 average_bytes(u32 a, u32 b, u32 rounding)
 	return result;
 }
 
-/* Bits 0 and 1 of `signs` say whether a's and b's elements are signed. */
-ALWAYS_INLINE i64 dot_product(u32 a, u32 b, unsigned width, unsigned signs)
+ALWAYS_INLINE i32 element_at(u32 word, unsigned first, unsigned width, u32 is_signed)
 {
-	i64 sum = 0;
+	const u32 sign = is_signed << (width - 1);
 
+	return (i32)(((word >> first & ((1U << width) - 1)) ^ sign) - sign);
+}
+
+/* Of elements of 8 bits or fewer. Bits 0 and 1 of `signs` say whether a's and b's are signed. */
+ALWAYS_INLINE i32 dot_product(u32 a, u32 b, unsigned width, u32 signs)
+{
+	i32 sum = 0;
+
+#pragma GCC unroll 8
 	for (unsigned first = 0; first < 32; first += width)
-		sum += (signs & 1 ? sign_extend(a >> first, width) : bits_at(a, first, width)) *
-		       (signs & 2 ? sign_extend(b >> first, width) : bits_at(b, first, width));
+		sum += element_at(a, first, width, signs & 1) *
+		       element_at(b, first, width, signs >> 1 & 1);
 	return sum;
+}
+
+ALWAYS_INLINE i64 dot_of_halves(u32 a, u32 b, bool is_signed)
+{
+	return (i64)element_at(a, 0, 16, is_signed) * element_at(b, 0, 16, is_signed) +
+	       (i64)element_at(a, 16, 16, is_signed) * element_at(b, 16, 16, is_signed);
 }
 
 /* clang-format off */
 VECTOR(move_b32, u32, u32, none, none, 0, a)
-PLAIN(move_b16, u16, u16, none, none, 0, a)
-PLAIN(move_b64, u64, u64, none, none, 0, a)
-PLAIN(move_pair, u32, u32, u32, none, 0, a)
+VECTOR(move_b16, u16, u16, none, none, 0, a)
+VECTOR(move_b64, u64, u64, none, none, 0, a)
+VECTOR(move_pair, u32, u32, u32, none, 0, a)
 VECTOR(cndmask_b32, u32, u32, u32, none, READS_CARRY, carry ? b : a)
-PLAIN(cndmask_b16, u16, u16, u16, none, READS_CARRY, carry ? b : a)
+VECTOR(cndmask_b16, u16, u16, u16, none, READS_CARRY, carry ? b : a)
 
 VECTOR(add_u32, u32, u32, u32, none, 0, add_unsigned(a, b, clamp))
 VECTOR(sub_u32, u32, u32, u32, none, 0, subtract_unsigned(a, b, clamp))
-PLAIN(add_i32, i32, i32, i32, none, 0, fit_signed((i64)a + b, 32, clamp))
-PLAIN(sub_i32, i32, i32, i32, none, 0, fit_signed((i64)a - b, 32, clamp))
-WITH_CARRY(add_co_u32, u32, u32, u32, none, WRITES_CARRY, add_unsigned(a, b, clamp), a + b < a)
+VECTOR(add_i32, i32, i32, i32, none, 0, add_signed(a, b, clamp))
+VECTOR(sub_i32, i32, i32, i32, none, 0, fit_signed((i64)a - b, 32, clamp))
+WITH_CARRY(add_co_u32, u32, u32, u32, none, WRITES_CARRY, add_unsigned(a, b, clamp), carry_of_sum(a, b, a + b))
 WITH_CARRY(sub_co_u32, u32, u32, u32, none, WRITES_CARRY, subtract_unsigned(a, b, clamp), b > a)
 WITH_CARRY(addc_co_u32, u32, u32, u32, none, READS_CARRY | WRITES_CARRY,
-	   add_unsigned(add_unsigned(a, b, clamp), carry, clamp), (a + b < a) | (a + b + carry < carry))
+	   add_unsigned(add_unsigned(a, b, clamp), carry, clamp), carry_of_sum(a, b, a + b + carry))
 WITH_CARRY(subb_co_u32, u32, u32, u32, none, READS_CARRY | WRITES_CARRY,
-	   subtract_unsigned(subtract_unsigned(a, b, clamp), carry, clamp), (b > a) | (carry > a - b))
+	   subtract_unsigned(subtract_unsigned(a, b, clamp), carry, clamp), carry_of_sum(~a, b, ~(a - b - carry)))
 VECTOR(add3_u32, u32, u32, u32, u32, 0, a + b + c)
 VECTOR(xad_u32, u32, u32, u32, u32, 0, (a ^ b) + c)
 VECTOR(lshl_add_u32, u32, u32, u32, u32, 0, (a << b % 32) + c)
@@ -184,24 +221,24 @@ VECTOR(mul_hi_u32, u32, u32, u32, none, 0, (u64)a * b >> 32)
 VECTOR(mul_hi_i32, i32, i32, i32, none, 0, (i64)a * b >> 32)
 VECTOR(mul_u32_u24, u32, u32, u32, none, 0, fit_unsigned((i64)unsigned_24(a) * unsigned_24(b), 32, clamp))
 VECTOR(mul_i32_i24, i32, u32, u32, none, 0, fit_signed((i64)signed_24(a) * signed_24(b), 32, clamp))
-PLAIN(mul_hi_u32_u24, u32, u32, u32, none, 0, (u64)unsigned_24(a) * unsigned_24(b) >> 32)
-PLAIN(mul_hi_i32_i24, i32, u32, u32, none, 0, (i64)signed_24(a) * signed_24(b) >> 32)
+VECTOR(mul_hi_u32_u24, u32, u32, u32, none, 0, (u64)unsigned_24(a) * unsigned_24(b) >> 32)
+VECTOR(mul_hi_i32_i24, i32, u32, u32, none, 0, (i64)signed_24(a) * signed_24(b) >> 32)
 VECTOR(mad_u32_u24, u32, u32, u32, u32, 0, fit_unsigned((i64)unsigned_24(a) * unsigned_24(b) + c, 32, clamp))
 VECTOR(mad_i32_i24, i32, u32, u32, i32, 0, fit_signed((i64)signed_24(a) * signed_24(b) + c, 32, clamp))
-PLAIN(mad_u32_u16, u32, u16, u16, u32, 0, fit_unsigned((i64)a * b + c, 32, clamp))
-PLAIN(mad_i32_i16, i32, i16, i16, i32, 0, fit_signed((i64)a * b + c, 32, clamp))
+VECTOR(mad_u32_u16, u32, u16, u16, u32, 0, fit_unsigned((i64)a * b + c, 32, clamp))
+VECTOR(mad_i32_i16, i32, i16, i16, i32, 0, fit_signed((i64)a * b + c, 32, clamp))
 WITH_CARRY(mad_u64_u32, u64, u32, u32, u64, WRITES_CARRY,
 	   clamp && (u64)a * b + c < c ? UINT64_MAX : (u64)a * b + c, (u64)a * b + c < c)
 WITH_CARRY(mad_i64_i32, i64, i32, i32, i64, WRITES_CARRY, add_signed_wide((i64)a * b, c, clamp),
 	   sum_is_negative((i64)a * b, c, result))
 
-PLAIN(add_u16, u16, u16, u16, none, 0, fit_unsigned(a + b, 16, clamp))
-PLAIN(sub_u16, u16, u16, u16, none, 0, fit_unsigned(a - b, 16, clamp))
-PLAIN(add_i16, i16, i16, i16, none, 0, fit_signed(a + b, 16, clamp))
-PLAIN(sub_i16, i16, i16, i16, none, 0, fit_signed(a - b, 16, clamp))
-PLAIN(mul_lo_u16, u16, u16, u16, none, 0, (u32)a * b)
-PLAIN(mad_u16, u16, u16, u16, u16, 0, fit_unsigned((i64)a * b + c, 16, clamp))
-PLAIN(mad_i16, i16, i16, i16, i16, 0, fit_signed((i64)a * b + c, 16, clamp))
+VECTOR(add_u16, u16, u16, u16, none, 0, fit_unsigned(a + b, 16, clamp))
+VECTOR(sub_u16, u16, u16, u16, none, 0, fit_unsigned(a - b, 16, clamp))
+VECTOR(add_i16, i16, i16, i16, none, 0, fit_signed(a + b, 16, clamp))
+VECTOR(sub_i16, i16, i16, i16, none, 0, fit_signed(a - b, 16, clamp))
+VECTOR(mul_lo_u16, u16, u16, u16, none, 0, (u32)a * b)
+VECTOR(mad_u16, u16, u16, u16, u16, 0, fit_unsigned((i64)a * b + c, 16, clamp))
+VECTOR(mad_i16, i16, i16, i16, i16, 0, fit_signed((i64)a * b + c, 16, clamp))
 
 ORDERING(VECTOR, u32)
 ORDERING(VECTOR, i32)
@@ -222,10 +259,10 @@ VECTOR(and_b32, u32, u32, u32, none, 0, a & b)
 VECTOR(or_b32, u32, u32, u32, none, 0, a | b)
 VECTOR(xor_b32, u32, u32, u32, none, 0, a ^ b)
 VECTOR(not_b32, u32, u32, none, none, 0, ~a)
-PLAIN(xnor_b32, u32, u32, u32, none, 0, ~(a ^ b))
-PLAIN(and_b16, u16, u16, u16, none, 0, a & b)
-PLAIN(or_b16, u16, u16, u16, none, 0, a | b)
-PLAIN(xor_b16, u16, u16, u16, none, 0, a ^ b)
+VECTOR(xnor_b32, u32, u32, u32, none, 0, ~(a ^ b))
+VECTOR(and_b16, u16, u16, u16, none, 0, a & b)
+VECTOR(or_b16, u16, u16, u16, none, 0, a | b)
+VECTOR(xor_b16, u16, u16, u16, none, 0, a ^ b)
 PLAIN(not_b16, u16, u16, none, none, 0, ~a)
 VECTOR(or3_b32, u32, u32, u32, u32, 0, a | b | c)
 VECTOR(xor3_b32, u32, u32, u32, u32, 0, a ^ b ^ c)
@@ -238,9 +275,9 @@ VECTOR(and_or_b32, u32, u32, u32, u32, 0, (a & b) | c)
 VECTOR(lshl_or_b32, u32, u32, u32, u32, 0, a << b % 32 | c)
 VECTOR(bfi_b32, u32, u32, u32, u32, 0, merge_bits(c, b, a))
 
-PLAIN(lshl_b16, u16, u16, u16, none, 0, a << b % 16)
-PLAIN(lshr_b16, u16, u16, u16, none, 0, a >> b % 16)
-PLAIN(ashr_i16, i16, i16, u16, none, 0, a >> b % 16)
+VECTOR(lshl_b16, u16, u16, u16, none, 0, a << b % 16)
+VECTOR(lshr_b16, u16, u16, u16, none, 0, a >> b % 16)
+VECTOR(ashr_i16, i16, i16, u16, none, 0, a >> b % 16)
 VECTOR(lshl_b32, u32, u32, u32, none, 0, a << b % 32)
 VECTOR(lshr_b32, u32, u32, u32, none, 0, a >> b % 32)
 VECTOR(ashr_i32, i32, i32, u32, none, 0, a >> b % 32)
@@ -248,8 +285,8 @@ VECTOR(lshl_b64, u64, u64, u32, none, 0, a << (u64)b % 64)
 VECTOR(lshr_b64, u64, u64, u32, none, 0, a >> (u64)b % 64)
 VECTOR(ashr_i64, i64, i64, u32, none, 0, a >> (u64)b % 64)
 VECTOR(alignbit_b32, u32, u32, u32, u16, 0, b >> c % 32 | a << 1 << (31 - c % 32))
-PLAIN(alignbyte_b32, u32, u32, u32, u16, 0, join_words(b, a) >> 8 * (c % 4))
-PLAIN(perm_b32, u32, u32, u32, u32, 0, permute_bytes(join_words(b, a), c))
+PLAIN(alignbyte_b32, u32, u32, u32, u16, 0, b >> 8 * (c % 4) | a << 1 << (31 - 8 * (c % 4)))
+VECTOR(perm_b32, u32, u32, u32, u32, 0, permute_bytes(b, a, c))
 VECTOR(bfe_u32, u32, u32, u32, u32, 0, a >> b % 32 & ((1U << c % 32) - 1))
 VECTOR(bfe_i32, i32, i32, u32, u32, 0, signed_field(a, b % 32, c % 32))
 PLAIN(bfm_b32, u32, u32, u32, none, 0, ((1U << a % 32) - 1) << b % 32)
@@ -258,12 +295,12 @@ PLAIN(bfrev_b32, u32, u32, none, none, 0, reverse_bits(a))
 PLAIN(clz_i32_u32, i32, u32, none, none, 0, leading_zeros(a, 32))
 PLAIN(ctz_i32_b32, i32, u32, none, none, 0, trailing_zeros(a))
 PLAIN(cls_i32, i32, i32, none, none, 0, leading_signs(a, 32))
-VECTOR(bcnt_u32_b32, u32, u32, u32, none, 0, __builtin_popcount(a) + b)
-VECTOR(mbcnt_lo_u32_b32, u32, u32, u32, none, 0, __builtin_popcount(upper ? a : a & (lane_bit - 1)) + b)
-VECTOR(mbcnt_hi_u32_b32, u32, u32, u32, none, 0, __builtin_popcount(upper ? a & (lane_bit - 1) : 0) + b)
+VECTOR(bcnt_u32_b32, u32, u32, u32, none, 0, count_ones(a) + b)
+VECTOR(mbcnt_lo_u32_b32, u32, u32, u32, none, 0, count_ones(upper ? a : a & (lane_bit - 1)) + b)
+VECTOR(mbcnt_hi_u32_b32, u32, u32, u32, none, 0, count_ones(upper ? a & (lane_bit - 1) : 0) + b)
 
-PLAIN(cvt_i32_i16, i32, i16, none, none, 0, a)
-PLAIN(cvt_u32_u16, u32, u16, none, none, 0, a)
+VECTOR(cvt_i32_i16, i32, i16, none, none, 0, a)
+VECTOR(cvt_u32_u16, u32, u16, none, none, 0, a)
 PLAIN(cvt_pk_u16_u32, u32, u32, u32, none, 0, pack_halves(fit_unsigned(a, 16, true), fit_unsigned(b, 16, true)))
 PLAIN(cvt_pk_i16_i32, u32, i32, i32, none, 0, pack_halves(fit_signed(a, 16, true), fit_signed(b, 16, true)))
 PLAIN(sat_pk_u8_i16, u16, u32, none, none, 0, fit_unsigned((i16)a, 8, true) | fit_unsigned((i16)(a >> 16), 8, true) << 8)
@@ -277,12 +314,12 @@ PLAIN(msad_u8, u32, u32, u32, u32, 0, add_unsigned(sum_of_distances(a, b, 8, tru
 PLAIN(qsad_pk_u16_u8, u64, u64, u32, u64, 0, sliding_distances(a, b, c, false, clamp))
 PLAIN(mqsad_pk_u16_u8, u64, u64, u32, u64, 0, sliding_distances(a, b, c, true, clamp))
 
-PLAIN(dot2_i32_i16, i32, u16x2, u16x2, i32, 0, fit_signed(dot_product(a, b, 16, 3) + c, 32, clamp))
-PLAIN(dot2_u32_u16, u32, u16x2, u16x2, u32, 0, fit_unsigned(dot_product(a, b, 16, 0) + c, 32, clamp))
-PLAIN(dot4_i32_i8, i32, u32, u32, i32, 0, fit_signed(dot_product(a, b, 8, kind) + c, 32, clamp))
-PLAIN(dot4_u32_u8, u32, u32, u32, u32, 0, fit_unsigned(dot_product(a, b, 8, 0) + c, 32, clamp))
-PLAIN(dot8_i32_i4, i32, u32, u32, i32, 0, fit_signed(dot_product(a, b, 4, kind) + c, 32, clamp))
-PLAIN(dot8_u32_u4, u32, u32, u32, u32, 0, fit_unsigned(dot_product(a, b, 4, 0) + c, 32, clamp))
+VECTOR(dot2_i32_i16, i32, u16x2, u16x2, i32, 0, fit_signed(dot_of_halves(a, b, true) + c, 32, clamp))
+PLAIN(dot2_u32_u16, u32, u16x2, u16x2, u32, 0, fit_unsigned(dot_of_halves(a, b, false) + c, 32, clamp))
+VECTOR(dot4_i32_i8, i32, u32, u32, i32, 0, add_signed(dot_product(a, b, 8, kind), c, clamp))
+VECTOR(dot4_u32_u8, u32, u32, u32, u32, 0, add_unsigned(dot_product(a, b, 8, 0), c, clamp))
+VECTOR(dot8_i32_i4, i32, u32, u32, i32, 0, add_signed(dot_product(a, b, 4, kind), c, clamp))
+VECTOR(dot8_u32_u4, u32, u32, u32, u32, 0, add_unsigned(dot_product(a, b, 4, 0), c, clamp))
 /* clang-format on */
 
 /* The one operation with operands of 128 bits. */

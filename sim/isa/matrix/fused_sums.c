@@ -9,16 +9,12 @@
  * This is the model of Xie et al. (microsoft/MMA-Sim), with the corrections that AMD's captures
  * from an MI300X call for (ROCm/rocm-systems, rocjitsu). gfx950 is taken to sum in the same way.
  */
-#include "isa/matrix/split.h"
+#include "isa/matrix/fused_step.h"
 
 #include <math.h>
 
-#define KEPT_BITS 24
-#define EXTRA_BITS 8 /* that the sum of the products keeps beyond those */
-#define FAR_BITS 25  /* with 8-bit floats, a C that lies further below the products is dropped */
-#define LEAST_EXPONENT (-126)
+#define FAR_BITS 25 /* with 8-bit floats, a C that lies further below the products is dropped */
 #define OVERFLOW_EXPONENT 128
-#define MATRIX_NAN 0xffc00000U
 
 /* In units of 2^(exponent - KEPT_BITS). */
 struct dot {
@@ -53,11 +49,6 @@ ALWAYS_INLINE void sum_products(struct dot *dot, const struct terms *terms, unsi
 			dot->units[lane] = units;
 		}
 	}
-}
-
-ALWAYS_INLINE i32 shift_down(i32 value, i32 distance)
-{
-	return value >> SMALLER((u32)distance, 31);
 }
 
 /* 8-bit floats sum their even and their odd products apart. */
@@ -102,31 +93,13 @@ static void add_overflows(lane_row *sums, const struct terms *terms, unsigned fi
 	}
 }
 
-/* Ones from the highest set bit of a byte on down. */
-ALWAYS_INLINE i32 fill_byte_down(i32 byte)
+ALWAYS_INLINE u32 rounded_sum(struct step_sum sum, u32 largest)
 {
-	byte |= byte >> 1;
-	byte |= byte >> 2;
-	return byte | byte >> 4;
-}
+	const f64 total = (f64)sum.whole * (1 << EXTRA_BITS) + sum.extra;
+	const u32 bits =
+		f32_bits((f32)(total * double_power_of_two(sum.exponent - KEPT_BITS - EXTRA_BITS)));
 
-ALWAYS_INLINE u32 add_dot(u32 c, i32 units, i32 exponent, i32 furthest)
-{
-	const i32 c_field = (i32)(c >> 23 & 0xff);
-	const i32 c_exponent = LARGER(c_field, 1) - 127;
-	const i32 c_magnitude = (i32)((c & 0x7fffff) | (c_field ? 0x800000 : 0)) << 1;
-	const i32 top = LARGER(exponent, c_exponent);
-	const i32 c_units = shift_down(c & F32_SIGN ? -c_magnitude : c_magnitude, top - c_exponent);
-	const i32 distance = top - exponent;
-	const i32 whole = shift_down(units, distance) + (top - c_exponent > furthest ? 0 : c_units);
-	const u32 extra = (u32)shift_down(units, LARGER(distance - EXTRA_BITS, 0))
-			  << LARGER(EXTRA_BITS - distance, 0);
-	/* What lies beyond 32 significant bits. A denormal counts from the least exponent. */
-	const i32 excess =
-		fill_byte_down((whole ^ whole >> 31) >> KEPT_BITS) | (top == LEAST_EXPONENT);
-	const f64 total = (f64)whole * (1 << EXTRA_BITS) + (i32)(extra & 0xff & ~(u32)excess);
-
-	return f32_bits((f32)(total * double_power_of_two(top - KEPT_BITS - EXTRA_BITS)));
+	return (bits & F32_SIGN) | SMALLER(bits & ~F32_SIGN, largest);
 }
 
 ALWAYS_INLINE void fused_add(lane_row *sums, const struct terms *terms, struct sum_rules rules)
@@ -145,14 +118,11 @@ ALWAYS_INLINE void fused_add(lane_row *sums, const struct terms *terms, struct s
 			sum_products(&dot, terms, k, k + step, 1);
 		if (UNLIKELY(may_overflow(&dot)))
 			add_overflows(sums, terms, k, k + step, rules.saturates);
-		FOR_ALL_LANES {
-			const u32 c = sums[0][lane];
-			const u32 sum = add_dot(c, dot.units[lane], dot.exponent[lane], furthest);
-			const u32 bounded = (sum & F32_SIGN) | SMALLER(sum & ~F32_SIGN, largest);
-			const u32 special = (c & ~F32_SIGN) > F32_EXPONENT ? MATRIX_NAN : c;
-
-			sums[0][lane] = is_finite_word(c) ? bounded : special;
-		}
+		FOR_ALL_LANES
+			sums[0][lane] = unless_c_is_special(
+				sums[0][lane], rounded_sum(add_dot(sums[0][lane], dot.units[lane],
+								   dot.exponent[lane], furthest),
+							   largest));
 	}
 }
 

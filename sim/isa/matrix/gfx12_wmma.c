@@ -55,7 +55,7 @@ ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave,
 
 		unpack_item(factor, registers, item, format->bits);
 		if (product->arithmetic != &integer_sums || bit_at(in->matrix.negated, is_b))
-			product->arithmetic->prepare[in->host](factor, format, &product->rules);
+			product->arithmetic->prepare(factor, format, &product->rules);
 	}
 }
 
@@ -153,8 +153,8 @@ ALWAYS_INLINE void gather_terms(struct product *product, unsigned band)
 	}
 }
 
-ALWAYS_INLINE void multiply(struct wave *wave, const struct instruction *in,
-			    const struct arithmetic *arithmetic)
+static void multiply(struct wave *wave, const struct instruction *in,
+		     const struct arithmetic *arithmetic)
 {
 	const enum type type = in->opcode->operation->result;
 	struct product product; /* too large to be cleared each time */
@@ -172,29 +172,16 @@ ALWAYS_INLINE void multiply(struct wave *wave, const struct instruction *in,
 	for (unsigned band = 0; band < BANDS; band++) {
 		gather_terms(&product, band);
 		widen_sums(product.sums[band], type);
-		arithmetic->add[in->host](&product.sums[band], &product.terms, &product.rules);
+		arithmetic->add(&product.sums[band], &product.terms, &product.rules);
 		narrow_sums(product.sums[band], type);
 	}
 	store_sums(&product, wave, in->matrix.d, bits_of_sums(type));
 }
 
-static void multiply_portably(struct wave *wave, const struct instruction *in,
-			      const struct arithmetic *arithmetic)
-{
-	multiply(wave, in, arithmetic);
-}
-
-static WITH_AVX2 void multiply_with_avx2(struct wave *wave, const struct instruction *in,
-					 const struct arithmetic *arithmetic)
-{
-	multiply(wave, in, arithmetic);
-}
-
-#define WMMA(name, sum_type, arithmetic)                                                         \
-	INSTRUCTION(name, sum_type, u32, u32, sum_type, 0)                                       \
-	{                                                                                        \
-		(in->host == HOST_AVX2 ? multiply_with_avx2 : multiply_portably)(core->wave, in, \
-										 &(arithmetic)); \
+#define WMMA(name, sum_type, arithmetic)                   \
+	INSTRUCTION(name, sum_type, u32, u32, sum_type, 0) \
+	{                                                  \
+		multiply(core->wave, in, &(arithmetic));   \
 	}
 
 WMMA(gfx12_wmma_f32, f32, grouped_f32_sums)

@@ -75,8 +75,7 @@ ALWAYS_INLINE void scale_factors(factor_rows *factors, unsigned items, struct wa
 		split_scale(factors[item], scales);
 }
 
-ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave, bool is_b,
-				enum host host)
+ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave, bool is_b)
 {
 	const struct matrix_shape *shape = product->rules.shape;
 	const struct matrix_operands *operands = product->operands;
@@ -96,7 +95,7 @@ ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave, bool
 			regroup_lanes(factor[0], operands->lane_group_pattern);
 		if (format->bits == 64 && bit_at(operands->negated, is_b))
 			negate_doubles(factor);
-		product->arithmetic->prepare[host](factor, format, &product->rules);
+		product->arithmetic->prepare(factor, format, &product->rules);
 	}
 	if (operands->scales[is_b].kind != ABSENT)
 		scale_factors(factors, items, wave, &operands->scales[is_b]);
@@ -190,7 +189,7 @@ ALWAYS_INLINE void line_up(struct product *product, const struct origins *origin
 }
 
 ALWAYS_INLINE void add_products(struct product *product, lane_row *sums, unsigned words,
-				enum host host, unsigned order)
+				unsigned order)
 {
 	const struct matrix_shape *shape = product->rules.shape;
 	unsigned lined_up_block = MAX_LANES;
@@ -202,19 +201,19 @@ ALWAYS_INLINE void add_products(struct product *product, lane_row *sums, unsigne
 		for (unsigned word = 0; word < product->arithmetic->factor_words; word++)
 			line_up(product, &origins, needs_b, word, order);
 		lined_up_block = origins.b[0];
-		product->arithmetic->add[host](sums, &product->terms, &product->rules);
+		product->arithmetic->add(sums, &product->terms, &product->rules);
 	}
 }
 
-ALWAYS_INLINE void multiply(struct product *product, struct wave *wave, enum host host)
+static void multiply(struct product *product, struct wave *wave)
 {
 	const struct matrix_shape *shape = product->rules.shape;
 	const struct matrix_operands *operands = product->operands;
 	const unsigned words = shape->a == FACTOR_f64 ? 2 : 1;
 	lane_row *sums = vector_rows(wave, operands->d);
 
-	load_factors(product, wave, false, host);
-	load_factors(product, wave, true, host);
+	load_factors(product, wave, false);
+	load_factors(product, wave, true);
 	if (shape->is_sparse)
 		FOR_ALL_LANES
 			product->indexes[lane] = vector_register(wave, operands->indexes)[lane] >>
@@ -222,21 +221,11 @@ ALWAYS_INLINE void multiply(struct product *product, struct wave *wave, enum hos
 	load_addends(product, wave, words);
 	/* With a constant order, a run is filled or copied by a few vector stores. */
 	if (shape->order == 32)
-		add_products(product, sums, words, host, 32);
+		add_products(product, sums, words, 32);
 	else if (shape->order == 16)
-		add_products(product, sums, words, host, 16);
+		add_products(product, sums, words, 16);
 	else
-		add_products(product, sums, words, host, 4);
-}
-
-static void multiply_portably(struct product *product, struct wave *wave)
-{
-	multiply(product, wave, HOST_PORTABLE);
-}
-
-static WITH_AVX2 void multiply_with_avx2(struct product *product, struct wave *wave)
-{
-	multiply(product, wave, HOST_AVX2);
+		add_products(product, sums, words, 4);
 }
 
 static void run_mfma(struct core *core, const struct instruction *in,
@@ -250,10 +239,7 @@ static void run_mfma(struct core *core, const struct instruction *in,
 							 (core->wave->mode & MODE_FP16_OVERFLOW) };
 	product.arithmetic = arithmetic;
 	product.operands = &in->matrix;
-	if (in->host == HOST_AVX2)
-		multiply_with_avx2(&product, core->wave);
-	else
-		multiply_portably(&product, core->wave);
+	multiply(&product, core->wave);
 }
 
 #define MFMA(name, sum_type, flushes)                             \

@@ -80,9 +80,4 @@ ALWAYS_INLINE f32 product_on_grid(const struct terms *terms, unsigned k, size_t 
 	return significand_at(terms, k, lane) * single_power_of_two(scale);
 }
 
-ALWAYS_INLINE f64 double_power_of_two(i32 exponent)
-{
-	return f64_from_bits((u64)(u32)(exponent + 1023) << 52);
-}
-
 #endif

@@ -32,8 +32,8 @@ typedef void sum_function(lane_row *restrict sums, const struct terms *restrict 
 			  const struct sum_rules *rules);
 
 struct arithmetic {
-	prepare_function *prepare[HOSTS];
-	sum_function *add[HOSTS];
+	prepare_function *prepare;
+	sum_function *add;
 	uint8_t factor_words;
 };
 
@@ -45,28 +45,20 @@ extern const struct arithmetic dot2_f32_sums, dot2_f16_sums, dot2_bf16_sums;
 /* For gfx12, likewise. These take any factors. */
 extern const struct arithmetic grouped_f32_sums, grouped_f16_sums, grouped_bf16_sums;
 
-/* Compiles the preparation and NAME_add for each host. */
-#define ARITHMETIC(name, preparation, words)                                                     \
-	ARITHMETIC_FOR_HOST(name, preparation, portable, )                                       \
-	ARITHMETIC_FOR_HOST(name, preparation, avx2, WITH_AVX2)                                  \
-	const struct arithmetic name##_sums = { .prepare = { name##_prepare_portable,            \
-							     name##_prepare_avx2 },              \
-						.add = { name##_add_portable, name##_add_avx2 }, \
-						.factor_words = (words) };
-
-#define ARITHMETIC_FOR_HOST(name, preparation, host, attributes)                         \
-	static void attributes name##_prepare_##host(lane_row *restrict factor,          \
-						     const struct factor_format *format, \
-						     const struct sum_rules *rules)      \
-	{                                                                                \
-		preparation(factor, *format, *rules);                                    \
-	}                                                                                \
-	static void attributes name##_add_##host(lane_row *restrict sums,                \
-						 const struct terms *restrict terms,     \
-						 const struct sum_rules *rules)          \
-	{                                                                                \
-		name##_add(sums, terms, *rules);                                         \
-	}
+/* The copies of the rules and the format tell the compiler that no row overlaps them. */
+#define ARITHMETIC(name, preparation, words)                                                      \
+	static void name##_prepare_factor(lane_row *restrict factor,                              \
+					  const struct factor_format *format,                     \
+					  const struct sum_rules *rules)                          \
+	{                                                                                         \
+		preparation(factor, *format, *rules);                                             \
+	}                                                                                         \
+	static void name##_add_terms(lane_row *restrict sums, const struct terms *restrict terms, \
+				     const struct sum_rules *rules)                               \
+	{                                                                                         \
+		name##_add(sums, terms, *rules);                                                  \
+	}                                                                                         \
+	const struct arithmetic name##_sums = { name##_prepare_factor, name##_add_terms, words };
 
 /* Runs the next statement for each `lane` of a wave64. */
 #define FOR_ALL_LANES     \

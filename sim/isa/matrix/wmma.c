@@ -52,8 +52,7 @@ ALWAYS_INLINE void load_factors(struct product *product, struct wave *wave,
 
 			unpack_item(factor, copy, item, format->bits);
 			if (!is_integer || (operand->flipped & 1))
-				form->arithmetic->prepare[in->host](factor, format,
-								    &product->rules);
+				form->arithmetic->prepare(factor, format, &product->rules);
 		}
 	}
 }
@@ -115,8 +114,7 @@ ALWAYS_INLINE unsigned lane_of_row(unsigned band, unsigned run)
 	return ORDER * run + RUNS * band + run;
 }
 
-ALWAYS_INLINE void add_band(struct product *product, const struct form *form, enum host host,
-			    unsigned band)
+ALWAYS_INLINE void add_band(struct product *product, const struct form *form, unsigned band)
 {
 	lane_row *sums = &product->sums[band];
 
@@ -126,7 +124,7 @@ ALWAYS_INLINE void add_band(struct product *product, const struct form *form, en
 				fill_run(&product->terms.a[k][word][ORDER * run],
 					 product->a[k][word][lane_of_row(band, run)], ORDER);
 	widen_sums(sums[0], form->sum_type);
-	form->arithmetic->add[host](sums, &product->terms, &product->rules);
+	form->arithmetic->add(sums, &product->terms, &product->rules);
 	narrow_sums(sums[0], form->sum_type);
 }
 
@@ -154,8 +152,7 @@ static void add_lane_by_lane(struct product *product, enum dot_formats dot, u32 
 	}
 }
 
-ALWAYS_INLINE void multiply(struct wave *wave, const struct instruction *in,
-			    const struct form *form)
+static void multiply(struct wave *wave, const struct instruction *in, const struct form *form)
 {
 	const bool is_integer = form->sum_type == TYPE_i32;
 	struct product product; /* too large to be cleared each time */
@@ -172,20 +169,8 @@ ALWAYS_INLINE void multiply(struct wave *wave, const struct instruction *in,
 		add_lane_by_lane(&product, form->dot, wave->mode);
 	else
 		for (unsigned band = 0; band < BANDS; band++)
-			add_band(&product, form, in->host, band);
+			add_band(&product, form, band);
 	store_sums(&product, wave, in->alu, form);
-}
-
-static void multiply_portably(struct wave *wave, const struct instruction *in,
-			      const struct form *form)
-{
-	multiply(wave, in, form);
-}
-
-static WITH_AVX2 void multiply_with_avx2(struct wave *wave, const struct instruction *in,
-					 const struct form *form)
-{
-	multiply(wave, in, form);
 }
 
 #define WMMA(name, addend_type, factor, products, sums, ...)                                     \
@@ -197,8 +182,7 @@ static WITH_AVX2 void multiply_with_avx2(struct wave *wave, const struct instruc
 						  .sum_type = TYPE_##addend_type,                \
 						  __VA_ARGS__ };                                 \
                                                                                                  \
-		(in->host == HOST_AVX2 ? multiply_with_avx2 : multiply_portably)(core->wave, in, \
-										 &form);         \
+		multiply(core->wave, in, &form);                                                 \
 	}
 
 WMMA(wmma_f32_f16, f32, f16, 2, dot2_f32_sums, .dot = DOT_F32_F16)

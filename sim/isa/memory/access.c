@@ -5,40 +5,24 @@
 #include <string.h>
 
 #define RUN_LANES 32
-#define PREFETCH_DISTANCE 512
 #define ADDRESS_BITS 48 /* above them an address repeats its top bit, or is in no aperture */
 
-ALWAYS_INLINE const struct isa_span *remembered_span(const struct core *core, uint64_t address,
-						     enum isa_access access)
+static bool is_canonical(uint64_t address)
 {
-	const struct isa_span *spans = core->spans[access];
-
-	for (unsigned i = 0; i < REMEMBERED_SPANS; i++)
-		if (address - spans[i].start < spans[i].size)
-			return &spans[i];
-	return NULL;
+	return (uint64_t)sign_extend(address, ADDRESS_BITS) == address;
 }
 
-static const struct isa_span *learn_span(struct core *core, uint64_t address,
-					 enum isa_access access)
+const struct isa_span *learn_span(struct core *core, uint64_t address, enum isa_access access)
 {
 	struct isa_span *spans = core->spans[access];
 	struct isa_span fresh;
 
-	if (!core->callbacks->translate(core->context, address, access, &fresh))
+	if (!is_canonical(address) ||
+	    !core->callbacks->translate(core->context, address, access, &fresh))
 		return NULL;
 	memmove(spans + 1, spans, (REMEMBERED_SPANS - 1) * sizeof(*spans));
 	spans[0] = fresh;
 	return spans;
-}
-
-const struct isa_span *span_if_mapped(struct core *core, uint64_t address)
-{
-	const struct isa_span *span = remembered_span(core, address, ISA_READ);
-
-	if (span || (uint64_t)sign_extend(address, ADDRESS_BITS) != address)
-		return span;
-	return learn_span(core, address, ISA_READ);
 }
 
 static const struct isa_span *find_span(struct core *core, uint64_t address, enum isa_access access)
@@ -49,7 +33,7 @@ static const struct isa_span *find_span(struct core *core, uint64_t address, enu
 		return span;
 	if (core->stop)
 		return NULL; /* an instruction faults once */
-	if ((uint64_t)sign_extend(address, ADDRESS_BITS) != address) {
+	if (!is_canonical(address)) {
 		raise_from_memory(core, TRAPSTS_MEM_VIOL, FAULT_DELAY);
 		return NULL;
 	}
@@ -79,27 +63,6 @@ uint8_t *pass_cache(struct core *core, uint64_t address, unsigned size, enum isa
 
 	return span->is_cached ? core->callbacks->pass_cache(core->context, address, size)
 			       : (uint8_t *)span->host + (address - span->start);
-}
-
-/* The orderings pair with the atomics of other workers and of the host program. */
-ALWAYS_INLINE void move_bytes(uint8_t *host, void *bytes, unsigned size, enum isa_access access)
-{
-	const bool is_atomic = (size == 4 || size == 8) && (uintptr_t)host % size == 0;
-	uint64_t value = 0;
-
-	if (!is_atomic) {
-		memcpy(access == ISA_READ ? bytes : host, access == ISA_READ ? host : bytes, size);
-	} else if (access == ISA_READ) {
-		value = size == 4 ? __atomic_load_n((uint32_t *)host, __ATOMIC_ACQUIRE)
-				  : __atomic_load_n((uint64_t *)host, __ATOMIC_ACQUIRE);
-		memcpy(bytes, &value, size);
-	} else {
-		memcpy(&value, bytes, size);
-		if (size == 4)
-			__atomic_store_n((uint32_t *)host, (uint32_t)value, __ATOMIC_RELEASE);
-		else
-			__atomic_store_n((uint64_t *)host, value, __ATOMIC_RELEASE);
-	}
 }
 
 void move_lane(struct core *core, const struct places *places, unsigned lane, void *bytes,
@@ -196,7 +159,8 @@ ALWAYS_INLINE bool is_run(const uint64_t *addresses)
 	return !differences;
 }
 
-/* The commonest access: 32 lanes side by side, a word each. Returns the lanes that are left. */
+/* The commonest access to scratch: 32 lanes side by side, a word each. Returns the lanes that are
+ * left. */
 ALWAYS_INLINE uint64_t move_runs(const struct isa_span *span, const uint64_t *addresses,
 				 uint64_t lanes, uint32_t *row, enum isa_access access)
 {
@@ -210,9 +174,6 @@ ALWAYS_INLINE uint64_t move_runs(const struct isa_span *span, const uint64_t *ad
 			continue;
 		uint8_t *host = (uint8_t *)span->host + offset;
 
-		/* The next waves usually want what follows, and the host's own prefetch lags. */
-		__builtin_prefetch((void *)((uintptr_t)host + PREFETCH_DISTANCE));
-		__builtin_prefetch((void *)((uintptr_t)host + PREFETCH_DISTANCE + 64));
 		move_bytes(host, row + first, 4 * RUN_LANES, access);
 		lanes &= ~(low_bits(RUN_LANES) << first);
 	}
@@ -302,22 +263,16 @@ static bool only_clears(const struct instruction *in, const struct places *place
 void finish_access(struct core *core, const struct instruction *in,
 		   const struct destinations *destinations)
 {
-	const struct transfer *transfer = &in->transfer;
-	const struct register_use result = { transfer->result, transfer->result_count, true,
-					     half_spared_by_load(core, in->opcode) };
-	const enum format format = in->opcode->format;
-	const bool only_stores = !result.count && (in->opcode->operation->traits & STORES);
+	const struct register_use result = result_of_load(core, in);
 	bool reached[COUNTERS] = { false };
 
-	if (format == DS || format == FLAT)
-		count_access(core->wave, COUNTER_LGKM);
-	if (format != DS && (!only_stores || core->target->family->stores_count_as_vm))
-		count_access(core->wave, COUNTER_VM);
+	count_on_counters(core, in->opcode->format,
+			  !result.count && (in->opcode->operation->traits & STORES));
 	for (unsigned i = 0; UNLIKELY(core->watching) && i < destinations->count; i++)
 		check_watches(core, in, &destinations->spaces[i]);
 	for (unsigned i = 0; i < destinations->count; i++)
 		reached[destinations->spaces[i].in_lds ? COUNTER_LGKM : COUNTER_VM] = true;
 	for (enum counter counter = 0; result.count && counter < COUNTERS; counter++)
 		if (reached[counter] && !only_clears(in, destinations->spaces))
-			expect_result(core->wave, in, result, counter, false);
+			expect_result(core->wave, in, result, counter);
 }

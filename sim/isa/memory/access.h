@@ -5,9 +5,12 @@
 #ifndef SIM_ISA_MEMORY_ACCESS_H
 #define SIM_ISA_MEMORY_ACCESS_H
 
-#include "isa/core.h"
+#include "isa/check/waitcnt.h"
+
+#include <string.h>
 
 #define MAX_LANE_BYTES 16
+#define ADDRESS_ROOM (MAX_LANES + 1) /* an observer may compare each lane with the next */
 
 /*
  * Some lanes' places in one address space. In a swizzled one, such as scratch, the lanes are
@@ -26,7 +29,7 @@ struct places {
 
 /* Where the lanes of a vector memory instruction point. A flat one may reach three spaces. */
 struct destinations {
-	_Alignas(32) uint64_t addresses[MAX_LANES];
+	_Alignas(64) uint64_t addresses[ADDRESS_ROOM];
 	uint8_t valid_bytes[MAX_LANES];
 	struct places spaces[3];
 	unsigned count;
@@ -45,8 +48,59 @@ static inline enum isa_access access_of(const struct instruction *in)
 void locate(struct core *core, const struct instruction *in, unsigned which, unsigned size,
 	    struct destinations *destinations);
 
-/* What can be read around an address, until the next access. NULL, and no fault, if nothing. */
-const struct isa_span *span_if_mapped(struct core *core, uint64_t address);
+/* Locates every address of the instruction, and returns their number. */
+unsigned locate_all(struct core *core, const struct instruction *in,
+		    struct destinations destinations[2]);
+
+/* The rest of a plain load or store, after locate_all. */
+void load_located(struct core *core, const struct instruction *in,
+		  const struct destinations destinations[2]);
+void store_located(struct core *core, const struct instruction *in,
+		   const struct destinations destinations[2]);
+
+ALWAYS_INLINE const struct isa_span *remembered_span(const struct core *core, uint64_t address,
+						     enum isa_access access)
+{
+	const struct isa_span *spans = core->spans[access];
+
+	for (unsigned i = 0; i < REMEMBERED_SPANS; i++)
+		if (address - spans[i].start < spans[i].size)
+			return &spans[i];
+	return NULL;
+}
+
+/* Asks the driver, and remembers the answer. */
+const struct isa_span *learn_span(struct core *core, uint64_t address, enum isa_access access);
+
+/* What can be reached around an address, until the next access. NULL, and no fault, if nothing. */
+ALWAYS_INLINE const struct isa_span *span_if_mapped(struct core *core, uint64_t address,
+						    enum isa_access access)
+{
+	const struct isa_span *span = remembered_span(core, address, access);
+
+	return LIKELY(span) ? span : learn_span(core, address, access);
+}
+
+/* The orderings pair with the atomics of other workers and of the host program. */
+ALWAYS_INLINE void move_bytes(uint8_t *host, void *bytes, unsigned size, enum isa_access access)
+{
+	const bool is_atomic = (size == 4 || size == 8) && (uintptr_t)host % size == 0;
+	uint64_t value = 0;
+
+	if (!is_atomic) {
+		memcpy(access == ISA_READ ? bytes : host, access == ISA_READ ? host : bytes, size);
+	} else if (access == ISA_READ) {
+		value = size == 4 ? __atomic_load_n((uint32_t *)host, __ATOMIC_ACQUIRE)
+				  : __atomic_load_n((uint64_t *)host, __ATOMIC_ACQUIRE);
+		memcpy(bytes, &value, size);
+	} else {
+		memcpy(&value, bytes, size);
+		if (size == 4)
+			__atomic_store_n((uint32_t *)host, (uint32_t)value, __ATOMIC_RELEASE);
+		else
+			__atomic_store_n((uint64_t *)host, value, __ATOMIC_RELEASE);
+	}
+}
 
 /* NULL outside LDS, and after a fault. At least *available bytes follow the result. */
 uint8_t *host_address(struct core *core, uint64_t address, bool in_lds, enum isa_access access,
@@ -92,6 +146,21 @@ static inline enum spared_half half_spared_by_load(const struct core *core,
 		       : SPARES_NEITHER;
 }
 
+static inline struct register_use result_of_load(const struct core *core,
+						 const struct instruction *in)
+{
+	return (struct register_use){ in->transfer.result, in->transfer.result_count, true,
+				      half_spared_by_load(core, in->opcode) };
+}
+
+ALWAYS_INLINE void count_on_counters(struct core *core, enum format format, bool only_stores)
+{
+	if (format == DS || format == FLAT)
+		count_access(core->wave, COUNTER_LGKM);
+	if (format != DS && (!only_stores || core->target->family->stores_count_as_vm))
+		count_access(core->wave, COUNTER_VM);
+}
+
 /* Counts the instruction, and notes that its result must be waited for. */
 void finish_access(struct core *core, const struct instruction *in,
 		   const struct destinations *destinations);
@@ -109,5 +178,14 @@ struct buffer {
 };
 
 struct buffer read_buffer(const struct core *core, unsigned reg);
+
+/* A buffer in which a lane's offset alone says where it points. */
+struct raw_buffer {
+	uint64_t start; /* with the scalar offset added */
+	uint64_t size;	/* from there on, and at most 4 GiB */
+};
+
+/* For an instruction without an index. */
+bool is_raw_buffer(const struct core *core, const struct instruction *in, struct raw_buffer *raw);
 
 #endif

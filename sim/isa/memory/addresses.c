@@ -1,6 +1,7 @@
 /* Where each lane points, for every format of vector memory instruction. */
 #include "isa/memory/access.h"
 #include "isa/observer.h"
+#include "isa/simd.h"
 
 #define SCRATCH_ELEMENT 4
 
@@ -14,7 +15,8 @@ enum range_check {
 	CHECK_INDEX,
 	CHECK_EMPTY,
 	CHECK_OFFSET,
-	CHECK_NOTHING
+	CHECK_NOTHING,
+	REJECT_ALL
 };
 
 static const uint32_t zeros[MAX_LANES];
@@ -56,9 +58,8 @@ static void locate_in_lds(struct wave *wave, const struct instruction *in, unsig
 	const uint32_t m0 =
 		in->transfer.address == REG_NONE ? bits_at(wave->sgpr[REG_M0], 0, 16) : 0;
 	const uint32_t base = m0 + in->transfer.offsets[which];
-	const unsigned lanes = wave->lanes;
 
-	for (unsigned lane = 0; lane < lanes; lane++)
+	FOR_LANES(wave->lanes == 64)
 		destinations->addresses[lane] = (uint32_t)(base + offsets[lane]);
 	add_space(destinations, active_lanes(wave))->in_lds = true;
 }
@@ -89,10 +90,9 @@ static void add_offsets(struct wave *wave, const struct instruction *in, uint64_
 			uint64_t *addresses)
 {
 	const uint32_t *offsets = vector_offsets(wave, in);
-	const unsigned lanes = wave->lanes;
 
 	base += (uint64_t)(int64_t)in->transfer.offsets[0];
-	for (unsigned lane = 0; lane < lanes; lane++)
+	FOR_LANES(wave->lanes == 64)
 		addresses[lane] = base + offsets[lane];
 }
 
@@ -100,9 +100,8 @@ static void add_pairs(struct wave *wave, const struct instruction *in, uint64_t 
 {
 	const uint32_t *low = vector_register(wave, in->transfer.address);
 	const uint64_t offset = (uint64_t)(int64_t)in->transfer.offsets[0];
-	const unsigned lanes = wave->lanes;
 
-	for (unsigned lane = 0; lane < lanes; lane++)
+	FOR_LANES(wave->lanes == 64)
 		addresses[lane] = join_words(low[lane], low[MAX_LANES + lane]) + offset;
 }
 
@@ -157,9 +156,20 @@ struct buffer read_buffer(const struct core *core, unsigned reg)
 				.element = swizzle ? 2U << swizzle : 0 };
 }
 
+static unsigned data_format_of(const struct family *family, const struct buffer *buffer)
+{
+	if (family->has_unified_formats)
+		return bits_at(buffer->last_word, 12, family->has_scaled_packed_formats ? 7 : 6);
+	return bits_at(buffer->last_word, 15, 4);
+}
+
 static enum range_check range_check_of(const struct core *core, const struct buffer *buffer,
 				       bool has_index)
 {
+	/* "Unbound Resources" in AMD's RDNA3 guide. */
+	if (!data_format_of(core->target->family, buffer) &&
+	    !bit_at(buffer->last_word, BUFFER_ADD_LANE))
+		return REJECT_ALL;
 	if (core->target->family->has_unified_formats) {
 		const enum range_check check = field_of(buffer->last_word, BUFFER_RANGE_CHECK);
 
@@ -179,12 +189,27 @@ static enum range_check range_check_of(const struct core *core, const struct buf
 static uint64_t offset_limit(const struct buffer *buffer, enum range_check check, uint32_t index,
 			     uint32_t scalar_offset)
 {
+	if (check == REJECT_ALL)
+		return 0;
 	if (check == CHECK_OFFSET)
 		return buffer->records - smaller_of(scalar_offset, buffer->records);
 	if (check == CHECK_EMPTY ? !buffer->records
 				 : check != CHECK_NOTHING && index >= buffer->records)
 		return 0;
 	return check == CHECK_INDEX_AND_OFFSET ? buffer->stride : UINT64_MAX;
+}
+
+bool is_raw_buffer(const struct core *core, const struct instruction *in, struct raw_buffer *raw)
+{
+	const struct buffer buffer = read_buffer(core, in->transfer.base);
+	const uint32_t scalar_offset =
+		(uint32_t)read_scalar(core->wave, &in->transfer.scalar_offset);
+	const uint64_t limit =
+		offset_limit(&buffer, range_check_of(core, &buffer, false), 0, scalar_offset);
+
+	*raw = (struct raw_buffer){ buffer.base + scalar_offset,
+				    smaller_of(limit, UINT64_C(1) << 32) };
+	return !buffer.element && !bit_at(buffer.last_word, BUFFER_ADD_LANE);
 }
 
 static void locate_in_buffer(struct core *core, const struct instruction *in, unsigned size,

@@ -6,10 +6,15 @@
 #include <stdatomic.h>
 
 /* A DS instruction with two addresses is two accesses. Both are located before a result lands. */
-static unsigned locate_all(struct core *core, const struct instruction *in,
-			   struct destinations destinations[2])
+static unsigned count_addresses(const struct instruction *in)
 {
-	const unsigned count = in->opcode->flags & TWO_ADDRESSES ? 2 : 1;
+	return in->opcode->flags & TWO_ADDRESSES ? 2 : 1;
+}
+
+unsigned locate_all(struct core *core, const struct instruction *in,
+		    struct destinations destinations[2])
+{
+	const unsigned count = count_addresses(in);
 
 	for (unsigned which = 0; which < count; which++)
 		locate(core, in, which, in->opcode->bytes, &destinations[which]);
@@ -43,7 +48,7 @@ void exchange_with_lds(struct core *core, const struct instruction *in, lane_row
 		bits_at(core->wave->sgpr[REG_M0], 0, offset_bits) + in->transfer.offsets[0];
 	const bool is_long = in->opcode->bytes >= 12;
 	const unsigned size = is_long ? in->opcode->bytes : 4;
-	uint64_t addresses[MAX_LANES];
+	uint64_t addresses[ADDRESS_ROOM];
 	uint8_t valid_bytes[MAX_LANES];
 	struct places places = { .addresses = addresses,
 				 .valid_bytes = valid_bytes,
@@ -57,15 +62,15 @@ void exchange_with_lds(struct core *core, const struct instruction *in, lane_row
 	(access == ISA_READ ? load_lanes : store_lanes)(core, in, &places, size, rows);
 }
 
-INSTRUCTION(load, none, u32, none, none, LOADS)
+void load_located(struct core *core, const struct instruction *in,
+		  const struct destinations destinations[2])
 {
 	struct wave *wave = core->wave;
 	const struct opcode *opcode = in->opcode;
 	const struct transfer *transfer = &in->transfer;
 	const bool is_partial = opcode->flags & (SIGNED | LOW_HALF | HIGH_HALF);
-	struct destinations destinations[2];
 	lane_row staged[MAX_LANE_BYTES / 4];
-	const unsigned count = locate_all(core, in, destinations);
+	const unsigned count = count_addresses(in);
 	lane_row *result = transfer->lds_operand ? staged : vector_rows(wave, transfer->result);
 
 	/* The host may let a load pass an earlier store, which a wave's s_waitcnt forbids. */
@@ -80,6 +85,14 @@ INSTRUCTION(load, none, u32, none, none, LOADS)
 	if (transfer->lds_operand)
 		exchange_with_lds(core, in, staged, ISA_WRITE);
 	finish_access(core, in, destinations);
+}
+
+INSTRUCTION(load, none, u32, none, none, LOADS)
+{
+	struct destinations destinations[2];
+
+	locate_all(core, in, destinations);
+	load_located(core, in, destinations);
 }
 
 /*
@@ -117,12 +130,12 @@ INSTRUCTION(load_columns, none, u32, none, none, LOADS)
 	finish_access(core, in, &destinations);
 }
 
-INSTRUCTION(store, none, u32, none, none, STORES)
+void store_located(struct core *core, const struct instruction *in,
+		   const struct destinations destinations[2])
 {
 	const struct transfer *transfer = &in->transfer;
-	struct destinations destinations[2];
 	lane_row staged[1];
-	const unsigned count = locate_all(core, in, destinations);
+	const unsigned count = count_addresses(in);
 
 	for (unsigned which = 0; which < count; which++) {
 		lane_row *data = transfer->lds_operand
@@ -141,6 +154,14 @@ INSTRUCTION(store, none, u32, none, none, STORES)
 				    data);
 	}
 	finish_access(core, in, destinations);
+}
+
+INSTRUCTION(store, none, u32, none, none, STORES)
+{
+	struct destinations destinations[2];
+
+	locate_all(core, in, destinations);
+	store_located(core, in, destinations);
 }
 
 static uint64_t read_operand(struct wave *wave, unsigned reg, unsigned size, unsigned lane)

@@ -1,8 +1,10 @@
 /* Decodes the packet and the kernel descriptor, and gives each wave its first registers. */
 #include "isa/schedule/launch.h"
+#include "isa/check/waitcnt.h"
 #include "isa/memory/access.h"
 #include "isa/schedule/record.h"
 #include "isa/schedule/residency.h"
+#include "isa/simd.h"
 
 #include <assert.h>
 #include <string.h>
@@ -39,6 +41,7 @@ struct kernel_descriptor {
 	uint32_t reserved_too;
 };
 
+static_assert(MAX_USER_SGPRS == BATCH, "they are copied as one");
 static_assert(sizeof(struct dispatch_packet) == 64, "AQL packets have 64 bytes");
 static_assert(sizeof(struct kernel_descriptor) == 64, "kernel descriptors have 64 bytes");
 
@@ -331,9 +334,13 @@ static void set_item_ids(const struct dispatch *dispatch, struct wave *wave,
 	const bool packed = dispatch->queue->gpu->target->packed_ids;
 	const uint32_t mask = low_bits(ITEM_ID_BITS * (packed ? dimensions : 1));
 
-	for (unsigned i = 0; i < (packed ? 1 : smaller_of(dimensions, 3)); i++)
-		for (unsigned lane = 0; lane < count; lane++)
-			wave->vgpr[i][lane] = ids[lane] >> ITEM_ID_BITS * i & mask;
+	for (unsigned i = 0; i < (packed ? 1 : smaller_of(dimensions, 3)); i++) {
+		_Alignas(64) lane_row row;
+
+		FOR_LANES(count > BATCH)
+			row[lane] = ids[lane] >> ITEM_ID_BITS * i & mask;
+		blend_row(wave->vgpr[i], row, low_bits(count));
+	}
 	set_scalar_pair(wave, REG_EXEC, low_bits(count));
 }
 
@@ -358,8 +365,7 @@ static void reset_wave(const struct core *core, const struct kernel *kernel, str
 	wave->vgpr_count = kernel->vgpr_count;
 	wave->after_m0_write = 0;
 	wave->doorbell_due = 0;
-	wave->pending.count = 0;
-	wave->pending.summary = 0;
+	wait_for_all_loads(wave);
 	wave->call_depth = 0;
 }
 
@@ -402,6 +408,7 @@ void start_group(struct core *core, struct group *group)
 	uint32_t size[3];
 
 	if (!place_group(group, size)) {
+		memset(partial_ids, 0, sizeof(partial_ids));
 		number_items(size, partial_ids);
 		ids = partial_ids;
 	}
@@ -425,7 +432,7 @@ void start_group(struct core *core, struct group *group)
 			wave->status |= STATUS_IN_GROUP;
 		if (core_options.chaos)
 			spoil_registers(core->target, wave, &group->random);
-		memcpy(wave->sgpr, kernel->user_sgprs, 4 * kernel->user_sgpr_count);
+		blend_batch(wave->sgpr, kernel->user_sgprs, low_bits(kernel->user_sgpr_count));
 		set_system_sgprs(group, wave);
 		if (core->traps.launch.ttmps_unset || family->has_ids_in_ttmps)
 			fill_with_junk(&wave->sgpr[REG_TTMP], TTMPS, &group->random);

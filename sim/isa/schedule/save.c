@@ -66,7 +66,7 @@ static bool peek_at_code(const struct core *core, struct instruction *in)
 	if (!core->callbacks->fetch(core->context, pc - pc % ISA_CODE_LINE, (uint8_t *)line))
 		return false;
 	*in = (struct instruction){ .address = pc, .words = { line[pc % ISA_CODE_LINE / 4] } };
-	decode(core->target, core->wave->lanes, HOST_PORTABLE, in);
+	decode(core->target, core->wave->lanes, in);
 	return true;
 }
 

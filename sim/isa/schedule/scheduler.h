@@ -20,9 +20,13 @@ struct scheduler {
 	/* Raised, under the lock, to make every worker drop its spans and look at its queue. */
 	_Atomic uint64_t epoch;
 	uint64_t seen_epochs[MAX_WORKERS]; /* NOT_RUNNING while a worker has no group */
-	unsigned worker_count;
-	unsigned idle_workers;
-	unsigned resident_groups;
+	unsigned lingering_workers;
+	/* These change under the lock, but are also read without it. */
+	atomic_uint calls; /* to the workers that linger */
+	atomic_uint cores; /* that the process may use; set before the first worker starts */
+	atomic_uint worker_count;
+	atomic_uint idle_workers; /* asleep */
+	atomic_uint resident_groups;
 	uint64_t random;
 };
 

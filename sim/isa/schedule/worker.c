@@ -16,12 +16,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #define TURN 4096    /* instructions between two looks at the epoch: some tens of microseconds */
 #define SLICE 262144 /* instructions before another group gets the worker */
 #define CHAOS_SLICE 512
-#define POLL_LENGTH 64 /* a wave that sleeps again within so many instructions is only polling */
+#define POLL_LENGTH 64	/* a wave that sleeps again within so many instructions is only polling */
+#define LINGER_NS 50000 /* a few times what it takes to start the next dispatch of a queue */
 #define FIRST_NAP_NS 5000
 #define LONGEST_NAP_NS 500000
 
@@ -51,7 +54,7 @@ struct shared_code *acquire_code(struct isa_gpu *gpu)
 
 		if (!code)
 			return NULL;
-		*code = (struct shared_code){ code_cache_create(best_host()), 1 };
+		*code = (struct shared_code){ code_cache_create(), 1 };
 		if (!code->cache) {
 			free(code);
 			return NULL;
@@ -356,6 +359,38 @@ static void rest_if_polling(struct worker *worker, unsigned resident_groups)
 	pthread_cond_clockwait(&scheduler.arrival, &scheduler.lock, CLOCK_MONOTONIC, &until);
 }
 
+void give_way(void)
+{
+	syscall(SYS_sched_yield);
+}
+
+static uint64_t nanoseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/*
+ * Dispatches come in series, and waking a sleeping core takes longer than many of them run. So a
+ * worker stays awake for a moment, but gives way to any other thread. Returns whether it was
+ * called.
+ */
+static bool linger(void)
+{
+	const unsigned calls = scheduler.calls;
+
+	scheduler.lingering_workers++;
+	pthread_mutex_unlock(&scheduler.lock);
+	for (const uint64_t end = nanoseconds() + LINGER_NS;
+	     scheduler.calls == calls && nanoseconds() < end;)
+		give_way();
+	pthread_mutex_lock(&scheduler.lock);
+	scheduler.lingering_workers--;
+	return scheduler.calls != calls;
+}
+
 static void *work(void *argument)
 {
 	struct worker worker = { .index = (unsigned)(uintptr_t)argument };
@@ -374,6 +409,8 @@ static void *work(void *argument)
 				rest_if_polling(&worker, scheduler.resident_groups);
 			continue;
 		}
+		if (linger() || find_dispatch())
+			continue;
 		scheduler.idle_workers++;
 		pthread_cond_wait(&scheduler.work, &scheduler.lock);
 		scheduler.idle_workers--;
@@ -383,15 +420,21 @@ static void *work(void *argument)
 
 static unsigned wanted_workers(void)
 {
-	static unsigned cores;
 	cpu_set_t allowed;
 
-	if (core_options.threads)
-		return smaller_of(core_options.threads, MAX_WORKERS);
-	if (!cores)
-		cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed)
-									     : 1;
-	return smaller_of(cores, MAX_WORKERS);
+	if (!scheduler.cores)
+		scheduler.cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+					  ? CPU_COUNT(&allowed)
+					  : 1;
+	return smaller_of(core_options.threads ? core_options.threads : scheduler.cores,
+			  MAX_WORKERS);
+}
+
+bool isa_has_every_core(void)
+{
+	const unsigned awake = scheduler.worker_count - scheduler.idle_workers;
+
+	return scheduler.resident_groups && awake >= scheduler.cores;
 }
 
 /* The thread inherits a full mask, so the program's signals never land on it. */
@@ -414,7 +457,9 @@ static void start_worker(void)
 
 bool call_worker(void)
 {
-	if (scheduler.idle_workers)
+	if (scheduler.lingering_workers)
+		scheduler.calls++;
+	else if (scheduler.idle_workers)
 		pthread_cond_signal(&scheduler.work);
 	else if (scheduler.worker_count < wanted_workers())
 		start_worker();

@@ -68,12 +68,26 @@ test_a_signal_reaches_the_program_and_nothing_is_left_behind() {
 	expect_equal "$(ls temporary)" ''
 }
 
+# /proc/cpuinfo knows nothing of the tunable, so it says what the CPU really has.
+test_the_best_build_that_the_cpu_can_run_is_loaded() {
+	local folder=hsalite
+	[[ -d $HSALITE_TEST_BIN/../lib/hsalite/glibc-hwcaps ]] || skip 'this build has only the portable simulator'
+	GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 expect_status 0 "$sim" -- cat /proc/self/maps
+	expect_output /hsalite/libhsalite-sim.so
+	! grep -qw avx2 /proc/cpuinfo || folder=x86-64-v3
+	GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F expect_status 0 "$sim" -- cat /proc/self/maps
+	expect_output "/$folder/libhsalite-sim.so"
+	! grep -qw avx512vl /proc/cpuinfo || folder=x86-64-v4
+	expect_status 0 "$sim" -- cat /proc/self/maps
+	expect_output "/$folder/libhsalite-sim.so"
+}
+
 test_a_moved_copy_finds_its_library() {
 	mkdir -p 'a place/bin' 'a place/lib/hsalite'
 	cp "$sim" 'a place/bin'
 	expect_status 126 'a place/bin/hsalite-sim' -- true
 	expect_output 'cannot find' libhsalite-sim.so
-	cp "$HSALITE_TEST_BIN/../lib/hsalite/libhsalite-sim.so" 'a place/lib/hsalite'
+	cp "$HSALITE_TEST_BIN"/../lib/hsalite/libhsalite-sim{,-chooser}.so 'a place/lib/hsalite'
 	expect_status 0 'a place/bin/hsalite-sim' -- sh -c 'test -c /dev/kfd && cat /proc/self/maps'
 	expect_output 'a place/lib/hsalite/libhsalite-sim.so'
 }

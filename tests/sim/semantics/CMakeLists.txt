@@ -28,6 +28,20 @@ list(FILTER captured_targets INCLUDE REGEX "^gfx1[12]")
 checks_suite(captures TARGETS ${captured_targets})
 hsalite_quick_tests("^(integer|scalar|float)/" checks-integer checks-scalar checks-float)
 
+# The tests above take the best build of the simulator that this CPU can run. glibc's tunable hides
+# features from the dynamic linker, which then loads a lesser one.
+if(HSALITE_CPU_LEVELS AND HSALITE_WITH_PEERS)
+  set(targets gfx906 gfx1201)
+  set(hidden_features AVX2 AVX512F)
+  foreach(suite integer float modifiers compiled cross-lane)
+    foreach(target feature IN ZIP_LISTS targets hidden_features)
+      hsalite_gpu_test(${suite}/without-${feature} TARGETS ${target} NO_PROFILES SIMULATOR_ONLY
+        ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-${feature}
+        COMMAND $<TARGET_FILE:checks-${suite}>)
+    endforeach()
+  endforeach()
+endif()
+
 # Whole programs
 
 hsalite_test_program(checks-csmith csmith/run_kernel.c LIBRARIES hsalite)

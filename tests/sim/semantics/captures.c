@@ -136,6 +136,12 @@ ON_GFX12(gfx12_always_scales_and_makes_nans_quiet,
 	ROW("v_pack_b32_f16" TWO, 0x30, 0x00007e01, 0x31d27c01, 0x31a90000),
 	ROW("v_pack_b32_f16" TWO " op_sel:[1,1,0]", 0xf0, 0xff62a683, 0xa6830100, 0xfd620000))
 
+ON_GFX12(min_and_max_give_the_first_nan_and_flush_only_their_sources,
+	ROW("v_maximum_f32" TWO, 0xf0, 0xffc00000, 0xffc00000, 0x7f800001),
+	ROW("v_minimum_f32" TWO, 0xf0, 0x7fc00001, 0x00000001, 0x7f800001),
+	ROW("v_maximum_f32" TWO, 0x20, 0x00000000, 0x00000001, 0),
+	ROW("v_maximum_f32" TWO, 0x10, 0x00000001, 0x00000001, 0))
+
 ON_GFX12(conversions_round_and_flush_by_the_right_field_of_mode,
 	ROW("v_cvt_pk_u8_f32" THREE, 0xf0, 2, 0x3fc00000),
 	ROW("v_cvt_pk_u8_f32" THREE, 0xf6, 1, 0x3fc00000),
@@ -161,6 +167,7 @@ int main(int argc, char **argv)
 		CHECKS(division_goes_by_exponent_fields),
 		CHECKS(approximations_are_within_the_stated_ulp_of_a_card),
 		CHECKS(gfx12_always_scales_and_makes_nans_quiet),
+		CHECKS(min_and_max_give_the_first_nan_and_flush_only_their_sources),
 		CHECKS(conversions_round_and_flush_by_the_right_field_of_mode),
 	};
 

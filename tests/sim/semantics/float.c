@@ -78,6 +78,7 @@ static void mad_rounds_twice_and_flushes(void)
 /* With a NaN it is the minimum. Which of two zeros is the median is left open. */
 static double median(double a, double b, double c)
 {
+	now.flushes_output = false;
 	if (isnan(a) || isnan(b) || isnan(c))
 		return minimum(minimum(a, b), c);
 	return (a == 0) + (b == 0) + (c == 0) > 1 ? unspecified() : MEDIAN(a, b, c);
@@ -136,8 +137,8 @@ static double fraction(const struct type *type, double value)
 {
 	double result = value - floor(value), below_one = 1 - ldexp(0.5, -(int)type->fraction_bits);
 
-	if (result == 0 && !now.rounds_to_nearest)
-		return unspecified();
+	if (result == 0)
+		return 0; /* as AMD measured on gfx1201, also when rounding down */
 	return result > below_one ? below_one : result;
 }
 

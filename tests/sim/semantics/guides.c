@@ -100,6 +100,12 @@ EXAMPLES_IF(gpu <= GFX950, buffer_formats_follow_the_selects_and_cut_a_float_to_
 	ROW(STORE("buffer_store_format_xy v[2:3]"), 0xf0, 0x00010002, 0, 0x200000001, GFX9_WORD(00045, DATA_16_16, NUMBER_UINT)),
 	ROW(STORE("buffer_store_format_xy v[2:3]"), 0xf0, 0x01050700, 0, 0x700000005, GFX9_WORD(01456, DATA_8_8_8_8, NUMBER_UINT)))
 
+/* "Unbound Resources". gfx9 too finds a data format in the first word, and none in the others. */
+EXAMPLES_IF(true, a_descriptor_without_a_data_format_reaches_no_memory,
+	ROW(LOAD("buffer_load_dword v6", ""), 0xf0, 7, 7, 0, RDNA_WORD(XYZW, FORMAT_32_UINT)),
+	ROW(LOAD("buffer_load_dword v6", ""), 0xf0, 0, 7, 0, RDNA_WORD(XYZW, 0)),
+	ROW(STORE("buffer_store_dword v2"), 0xf0, 7, 7, 9, RDNA_WORD(XYZW, 0)))
+
 /* What AMD reports of gfx1100 and gfx1201 (ROCm/rocm-systems, rocjitsu's buffer_format.cpp). */
 EXAMPLES_IF(gpu >= GFX11, buffer_formats_depart_from_the_guides_as_was_measured,
 	ROW(LOAD("buffer_load_format_xy v[6:7]", ""), 0xf0, 0x700000007, 7, 0, RDNA_WORD(XYZW, FORMAT_32_UINT)),
@@ -144,6 +150,7 @@ int main(int argc, char **argv)
 		CHECKS(until_gfx90a_an_atomic_sum_in_memory_flushes_its_sources),
 		CHECKS(from_gfx942_on_an_atomic_sum_in_memory_keeps_denormals),
 		CHECKS(buffer_formats_follow_the_selects_and_cut_a_float_to_a_half),
+		CHECKS(a_descriptor_without_a_data_format_reaches_no_memory),
 		CHECKS(buffer_formats_depart_from_the_guides_as_was_measured),
 		CHECKS(gfx11_stores_0_for_a_missing_component),
 		CHECKS(gfx12_stores_the_first_component_for_a_missing_one),

@@ -67,6 +67,7 @@ static inline bool is_signalling(double value)
  * +0. */
 static inline double minimum(double a, double b)
 {
+	now.flushes_output = false; /* only the sources are flushed */
 	if (now.ieee && gpu < GFX12 && (is_signalling(a) || is_signalling(b)))
 		return NAN;
 	if (isnan(a) || isnan(b))

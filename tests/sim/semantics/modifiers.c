@@ -16,7 +16,8 @@ static void neg_abs_and_clamp_wrap_the_operation(void)
 
 	BINARY(f16, "v_mul_f16_e64 $d, $a, $b clamp", clamp(a * b));
 	BINARY(f32, "v_add_f32_e64 $d, $a, $b clamp", clamp(a + b));
-	UNARY(f32, "v_max_f32_e64 $d, $a, $a clamp", is_signalling(a) ? unspecified() : clamp(a));
+	UNARY(f32, "v_max_f32_e64 $d, $a, $a clamp",
+	      is_signalling(a) ? unspecified() : clamp(maximum(a, a)));
 	BINARY(f64, "v_mul_f64 $d, $a, $b clamp",
 	       fabs(a * b) == DBL_MIN ? unspecified() : clamp(a * b));
 }

@@ -3,12 +3,25 @@ add_library(isa-rig STATIC rig.c rig_code.c rig_debugger.c)
 target_link_libraries(isa-rig PUBLIC sim-isa test-support)
 set_target_properties(isa-rig PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-foreach(name compiled decode exceptions gfx12 instructions random_code rules saves scheduling)
+foreach(name compiled decode exceptions gfx12 instructions rules saves scheduling)
   hsalite_test_program(isa-${name} ${name}.c LIBRARIES isa-rig)
   hsalite_host_test(${name} COMMAND isa-${name})
 endforeach()
 hsalite_host_test(compiled/chaos COMMAND isa-compiled 1)
 hsalite_quick_tests("^(instructions|rules)$" isa-instructions isa-rules)
+
+hsalite_test_program(isa-random_code random_code.c LIBRARIES isa-rig ${CMAKE_DL_LIBS})
+foreach(build portable ${HSALITE_CPU_LEVELS})
+  string(REPLACE -portable "" core sim-isa-${build})
+  add_library(one-step-${build} MODULE one_step.c)
+  target_include_directories(one-step-${build} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(one-step-${build} PRIVATE ${core})
+  set_target_properties(one-step-${build} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_dependencies(isa-random_code one-step-${build})
+endforeach()
+hsalite_host_test(random_code
+  COMMAND isa-random_code ${PROJECT_BINARY_DIR}/tests portable ${HSALITE_CPU_LEVELS})
 
 # compiled.c has the same list.
 function(isa_build name)

@@ -273,7 +273,7 @@ static void compare(struct survey *survey, const uint32_t *words, const char *li
 	/* AMD's guide has the scales only as the first half of an MFMA. */
 	if (starts_with_name(line + 1, "v_mfma_ld_scale_b32"))
 		return;
-	decode(target_find(survey->target), is_rdna(survey->target) ? 32 : 64, HOST_PORTABLE, &in);
+	decode(target_find(survey->target), is_rdna(survey->target) ? 32 : 64, &in);
 	if (is_only_in_later_llvm(survey->target, &in, line))
 		return;
 	survey->accepted++;

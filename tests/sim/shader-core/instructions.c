@@ -179,7 +179,7 @@ static const struct snippet gfx12_snippets[] = {
 	{ "gfx1201", 0x7f38aaaa, "v_cvt_pk_fp8_f32 v1, 1.0, 0x43fa0000 op_sel:[0,0,1]" },
 	{ "gfx1201", 0xaa3daaaa, "v_mov_b32 v2, 0x3f900000\n v_cvt_sr_bf8_f32 v1, v2, 0x80000000 byte_sel:2" },
 	{ "gfx1201", 0xaaaaaa3c, "v_mov_b32 v2, 0x3f900000\n v_cvt_sr_bf8_f32 v1, v2, 0x7fffffff" },
-	{ "gfx1201", 0x7fc00001, "v_mov_b32 v2, 0x7f800001\n v_maximum_f32 v1, 0x7fc00002, v2" },
+	{ "gfx1201", 0x7fc00002, "v_mov_b32 v2, 0x7f800001\n v_maximum_f32 v1, 0x7fc00002, v2" },
 	{ "gfx1201", 0x7fc00001, "v_mov_b32 v2, 0x7f800001\n v_max_num_f32_e64 v1, v2, 0x7fc00002" },
 };
 

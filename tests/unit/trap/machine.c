@@ -90,7 +90,7 @@ struct machine *machine_create(const char *target, const struct trap_handler *ha
 		.wave = &machine->wave,
 		.target = target_find(target),
 		.callbacks = &callbacks,
-		.code = code_cache_create(best_host()),
+		.code = code_cache_create(),
 		.group = &machine->group,
 		.context = machine,
 		.traps.handler = address,

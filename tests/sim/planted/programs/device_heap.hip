@@ -1,6 +1,6 @@
 // Blocks get memory from malloc that other blocks have used and freed.
 // Finds: nothing
-// Not at -O0: it faults in the device library then, without --check as well.
+// Not at -O0: malloc then needs twice the 1 KiB of stack that HIP gives a thread.
 #include "arrays.h"
 
 __global__ void borrow(int *out)

@@ -1,0 +1,1 @@
+/* libhsalite-sim-chooser.so has no code. sim/CMakeLists.txt says what it is for. */
