@@ -85,6 +85,14 @@ test_rocms_own_compiler_is_preferred() {
 	expect_equal "$output" "$(realpath rocm)/llvm/bin/clang"
 }
 
+test_the_compiler_suits_every_gpu_that_is_named() {
+	local for_gfx950
+	for_gfx950=$("$cc" --gpu gfx950 --which clang) || skip 'there is no clang that knows gfx950'
+	fake_hip rocm 'gfx906 gfx950'
+	expect_status 0 "$cc" --program --hip rocm --gpu gfx950 --gpu gfx906 --which clang
+	expect_equal "$output" "$for_gfx950"
+}
+
 test_what_is_missing_is_named_with_its_package() {
 	expect_status 1 "$cc" --program --hip "$PWD" "$programs/main.hip" -o a
 	expect_output 'found no HIP' "Debian's hipcc and libamdhip64-dev" hip-runtime-amd
