@@ -24,7 +24,7 @@ function(add_core target)
   # host's exception flags, and without them the loops over lanes can become SIMD.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
   # Some of those loops call libm and stay scalar, which clang would warn of.
-  target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  target_compile_options(${target} PUBLIC $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endfunction()
 
 add_core(sim-isa)

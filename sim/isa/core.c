@@ -79,8 +79,7 @@ ALWAYS_INLINE void execute(struct core *core, const struct instruction *in)
 			in->short_cut(core, in);
 }
 
-/* Runs the first so many instructions of a block, with every check and hook. Returns how many ran.
- */
+/* Runs the start of a block with every check and hook. Returns how many instructions ran. */
 static uint32_t run_one_by_one(struct core *core, const struct block *block, uint32_t count,
 			       struct code_stretch *stretch)
 {

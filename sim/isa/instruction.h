@@ -113,8 +113,9 @@ enum {
 	ALWAYS_FLUSHES = 1 << 11,
 	APPROXIMATES = 1 << 12, /* the transcendental unit, which always rounds to nearest */
 	NEVER_FLUSHES = 1 << 13,
-	SELECTS = 1 << 14,	/* its result is one of its sources, and is not flushed again */
-	ONLY_COMPUTES = 1 << 15 /* on the scalar ALU: no jump, no trap, and no look at the PC */
+	SELECTS = 1 << 14, /* its result is one of its sources, and is not flushed again */
+	ONLY_COMPUTES =
+		1 << 15 /* though it is no lane function: no jump, no trap, and no look at the PC */
 };
 
 /* It has either execute or lanes. */

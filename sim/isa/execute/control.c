@@ -144,7 +144,7 @@ INSTRUCTION(set_halt, none, none, none, none, 0)
 	core->stop = STOP_RESCHEDULE;
 }
 
-INSTRUCTION(set_priority, none, none, none, none, 0)
+INSTRUCTION(set_priority, none, none, none, none, ONLY_COMPUTES)
 {
 	core->wave->status =
 		merge_bits(core->wave->status, in->words[0] << 3, STATUS_USER_PRIORITY);
@@ -261,7 +261,7 @@ INSTRUCTION(fence, none, none, none, none, 0)
 }
 
 /* The waves of a work-group run on one thread, so they see each other's accesses in order. */
-INSTRUCTION(group_fence, none, none, none, none, 0)
+INSTRUCTION(group_fence, none, none, none, none, ONLY_COMPUTES)
 {
 }
 

@@ -168,7 +168,7 @@ static unsigned selected_lane(const struct wave *wave, const struct instruction 
 	return read_scalar(wave, &in->alu[0].sources[1]) % wave->lanes;
 }
 
-INSTRUCTION(read_lane, u32, u32, u32, none, SCALAR_RESULT)
+INSTRUCTION(read_lane, u32, u32, u32, none, SCALAR_RESULT | ONLY_COMPUTES)
 {
 	struct wave *wave = core->wave;
 
@@ -177,7 +177,7 @@ INSTRUCTION(read_lane, u32, u32, u32, none, SCALAR_RESULT)
 	wave->after_m0_write = 0; /* only the scalar ALU's writes are late */
 }
 
-INSTRUCTION(read_first_lane, u32, u32, none, none, SCALAR_RESULT)
+INSTRUCTION(read_first_lane, u32, u32, none, none, SCALAR_RESULT | ONLY_COMPUTES)
 {
 	struct wave *wave = core->wave;
 	const unsigned lane = LARGER(trailing_zeros(active_lanes(wave)), 0);
@@ -186,7 +186,7 @@ INSTRUCTION(read_first_lane, u32, u32, none, none, SCALAR_RESULT)
 	wave->after_m0_write = 0;
 }
 
-INSTRUCTION(write_lane, u32, u32, u32, none, 0)
+INSTRUCTION(write_lane, u32, u32, u32, none, ONLY_COMPUTES)
 {
 	struct wave *wave = core->wave;
 

@@ -85,10 +85,10 @@ ALWAYS_INLINE f64 scaled_f64(f64 value, i32 exponent)
 }
 
 /* A NaN stays as it is, unless the multiplication is allowed to make it quiet. */
-#define SCALED_OPERAND(type, format)             \
-	((b == 0) | (c == 0) ? (type)DEFAULT_NAN \
-	 : isnan(a) & !(mode & MODE_IEEE)        \
-		 ? a                             \
+#define SCALED_OPERAND(type, format)               \
+	(((b == 0) | (c == 0)) ? (type)DEFAULT_NAN \
+	 : (isnan(a) & !(mode & MODE_IEEE))        \
+		 ? a                               \
 		 : scaled_##type(a, division_scale(&(format), a == b, b, c)))
 
 static long double fused_toward(f64 a, f64 b, f64 c, int rounding)
@@ -148,9 +148,9 @@ ALWAYS_INLINE f64 fix_quotient(const struct division *format, f64 quotient, f64 
 	result = distance < format->vanishing
 			 ? sign * format->smallest_normal * format->smallest_normal
 			 : result;
-	result = (above == 0) | (below == INFINITY) ? sign * 0 : result;
-	result = (below == 0) | (above == INFINITY) ? sign * INFINITY : result;
-	result = (above == below) & ((above == 0) | (above == INFINITY)) ? DEFAULT_NAN : result;
+	result = ((above == 0) | (below == INFINITY)) ? sign * 0 : result;
+	result = ((below == 0) | (above == INFINITY)) ? sign * INFINITY : result;
+	result = ((above == below) & ((above == 0) | (above == INFINITY))) ? DEFAULT_NAN : result;
 	result = isnan(denominator) ? denominator + denominator : result;
 	return isnan(numerator) ? numerator + numerator : result;
 }

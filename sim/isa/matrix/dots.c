@@ -42,7 +42,7 @@ static u64 compute_dot(LANE_ROWS, u32 mode, struct dot_form form)
 	return 0;
 }
 
-ALWAYS_INLINE bool has_special_half(u32 pair)
+ALWAYS_INLINE u32 has_special_half(u32 pair)
 {
 	return ((pair & F16_EXPONENT) == F16_EXPONENT) |
 	       ((pair >> 16 & F16_EXPONENT) == F16_EXPONENT);

@@ -28,6 +28,15 @@ test_without_lines_a_report_has_the_symbol_and_says_why() {
 	expect_output '  f+0x' 'compile it with -g'
 }
 
+test_places_beyond_the_thousandth_are_only_counted() {
+	printf '%s\n' 'extern "C" __global__ void f(volatile int *p) {' '#pragma unroll' \
+		'for (int i = 1; i <= 1003; i++) p[i] = i; }' >f.hip
+	"$HSALITE_TEST_BIN/hsalite-cc" --gpu gfx1102 f.hip -o f.co
+	check 125 "$hsalite" run f.co f out:bytes:4
+	expect_output '3 more places are left out, beyond the first 1000'
+	expect_equal "$(wc -l <findings.json)" 1000
+}
+
 test_a_file_name_stays_text() {
 	local name=$'a"b\\\e[31m\xff\xc3\xa9.hip'
 	compile "$name" -g

@@ -88,7 +88,7 @@ test_rocms_own_compiler_is_preferred() {
 test_the_compiler_suits_every_gpu_that_is_named() {
 	local for_gfx950
 	for_gfx950=$("$cc" --gpu gfx950 --which clang) || skip 'there is no clang that knows gfx950'
-	fake_hip rocm 'gfx906 gfx950'
+	fake_hip rocm gfx906 gfx950
 	expect_status 0 "$cc" --program --hip rocm --gpu gfx950 --gpu gfx906 --which clang
 	expect_equal "$output" "$for_gfx950"
 }
