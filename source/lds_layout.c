@@ -76,7 +76,8 @@ bool is_unplaced_shared(Dwarf_Die variable)
 	Dwarf_Op *ops;
 	size_t count;
 
-	/* With no location, only LLVM's order of attributes tells a static variable from a local.
+	/*
+	 * With no location, only LLVM's order of attributes tells a static variable from a local.
 	 */
 	dwarf_getattrs(&variable, note_first_of_two, &first, 0);
 	if (first != DW_AT_type || !dwarf_hasattr(&variable, DW_AT_name) ||

@@ -1,4 +1,5 @@
-/* The calls that need only a file: from addresses to lines and back, and a function's parameters.
+/*
+ * The calls that need only a file: from addresses to lines and back, and a function's parameters.
  */
 #include "source/index.h"
 #include "source/types.h"

@@ -7,7 +7,8 @@
 #define MAX_OPERANDS 16
 #define MAX_PIECES 1024
 
-/* LLVM, AMDGPUUsage.rst, "DWARF Register Mapping". Vector registers come once for each wave size.
+/*
+ * LLVM, AMDGPUUsage.rst, "DWARF Register Mapping". Vector registers come once for each wave size.
  */
 static bool register_from_dwarf(uint64_t dwarf, uint32_t *number)
 {
@@ -161,7 +162,8 @@ static bool push_address(struct location *location, struct machine *machine, Dwa
 	return push(machine, address);
 }
 
-/* These give the right low bits whatever lies above a register's 32. Division and its kin do not.
+/*
+ * These give the right low bits whatever lies above a register's 32. Division and its kin do not.
  */
 static bool combine(struct machine *machine, uint8_t atom)
 {

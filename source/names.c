@@ -18,7 +18,8 @@ static void add_variables(struct pool *pool, struct level *level, Dwarf_Die scop
 				      &origin))
 			map_add(pool, &described, (uintptr_t)origin.addr, origin.addr);
 	}
-	/* A copy of a function leaves out its static variables, and those that it has no trace of.
+	/*
+	 * A copy of a function leaves out its static variables, and those that it has no trace of.
 	 */
 	if (!dwarf_formref_die(dwarf_attr(&scope, DW_AT_abstract_origin, &attribute), &origin))
 		return;

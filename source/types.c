@@ -273,7 +273,8 @@ const char *type_name(struct pool *pool, const struct type *type)
 			 declarator);
 }
 
-/* Floating point. Not every host compiler has the two types of 16 bits, so they are done by hand.
+/*
+ * Floating point. Not every host compiler has the two types of 16 bits, so they are done by hand.
  */
 
 struct short_float {

@@ -87,7 +87,8 @@ static void set_environment(const char *root, const struct machine *machine)
 	const char *folder = machine->libraries;
 	char alias[PATH_MAX];
 
-	/* LD_PRELOAD cannot hold a path with a space or a colon, so a link in the tree stands in.
+	/*
+	 * LD_PRELOAD cannot hold a path with a space or a colon, so a link in the tree stands in.
 	 */
 	snprintf(alias, sizeof(alias), "%s/libraries", root);
 	if (strpbrk(folder, " :") && symlink(folder, alias) == 0)

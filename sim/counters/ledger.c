@@ -64,7 +64,8 @@ static struct account *open_account(struct profile *first)
 	return account;
 }
 
-/* In one call and over the old bytes, so that a process which ends meanwhile leaves a whole file.
+/*
+ * In one call and over the old bytes, so that a process which ends meanwhile leaves a whole file.
  */
 static void save_account(const struct account *account)
 {

@@ -1,4 +1,5 @@
-/* No figure here is a float from printf, whose decimal point would be that of the program's locale.
+/*
+ * No figure here is a float from printf, whose decimal point would be that of the program's locale.
  */
 #include "counters/statistics.h"
 #include "report/text.h"

@@ -65,7 +65,8 @@ static void grow_tally(struct tally *tally)
 	free(old);
 }
 
-/* It may move the other sites. If a debugger changes an instruction, the first one keeps its site.
+/*
+ * It may move the other sites. If a debugger changes an instruction, the first one keeps its site.
  */
 static struct site *site_of(struct tally *tally, const struct instruction *in)
 {

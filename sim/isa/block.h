@@ -32,7 +32,8 @@ struct block {
 	struct step steps[];
 };
 
-/* The block at the wave's PC, to be freed. NULL after a fault or a broken rule, as core->stop says.
+/*
+ * The block at the wave's PC, to be freed. NULL after a fault or a broken rule, as core->stop says.
  */
 struct block *block_create(struct core *core);
 

@@ -141,7 +141,8 @@ static bool fetch_and_decode(struct core *core, uint64_t address, bool may_fault
 	return true;
 }
 
-/* Needs the lock. Makes sure of two places, since an instruction may take one for its second half.
+/*
+ * Needs the lock. Makes sure of two places, since an instruction may take one for its second half.
  */
 static bool has_room(struct code_cache *cache)
 {

@@ -100,7 +100,7 @@ static uint32_t run_one_by_one(struct core *core, const struct block *block, uin
 			execute(core, in);
 		if (core->tells_stretches)
 			extend_stretch(core, stretch, in->address, next);
-		if (core->stop)
+		if (core->stop || wave->late.raised)
 			break;
 	}
 	return executed;
@@ -169,7 +169,8 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, enum watch watch)
 			left -= run_one_by_one(core, block, smaller_of(block->length, left),
 					       &stretch);
 		}
-		if (UNLIKELY(!left || core->stop))
+		/* An observer's finding may have raised a trap for the debugger. */
+		if (UNLIKELY(!left || core->stop || (watch != UNWATCHED && wave->late.raised)))
 			break;
 	}
 	if (watch != UNWATCHED && stretch.last != NO_STRETCH)

@@ -411,7 +411,8 @@ struct direct_call {
 	uint16_t sources[3];
 };
 
-/* What the commonest instructions need comes first, in as few lines of the host's cache as may be.
+/*
+ * What the commonest instructions need comes first, in as few lines of the host's cache as may be.
  */
 struct instruction {
 	union {

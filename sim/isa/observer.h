@@ -72,7 +72,8 @@ struct observer {
 	 */
 	void (*instruction)(struct core *core, struct observation *own,
 			    const struct instruction *in);
-	/* Afterwards. Each instruction is in one stretch, and this is far cheaper than the above.
+	/*
+	 * Afterwards. Each instruction is in one stretch, and this is far cheaper than the above.
 	 */
 	void (*stretch)(struct core *core, struct observation *own,
 			const struct code_stretch *stretch);

@@ -27,8 +27,11 @@ static int hook_sched_yield(void)
 	const unsigned changes = signal_changes;
 	const int error = errno;
 
-	if (!isa_has_every_core())
-		return NEXT(sched_yield)();
+	/* Allocators yield with their lock held, so this may not look the C library's own up. */
+	if (!isa_has_every_core()) {
+		give_way();
+		return 0;
+	}
 	sleepers++;
 	sleep_on(&signal_changes, changes, LONGEST_YIELD);
 	sleepers--;

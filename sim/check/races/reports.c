@@ -1,4 +1,5 @@
-/* A race reads the same whichever side ran first: the one that takes data comes before the other.
+/*
+ * A race reads the same whichever side ran first: the one that takes data comes before the other.
  */
 #include "check/races/reports.h"
 #include "check/findings.h"

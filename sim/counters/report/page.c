@@ -1,4 +1,5 @@
-/* Whatever comes from a file goes through print_html. The page has no script, and may load nothing.
+/*
+ * Whatever comes from a file goes through print_html. The page has no script, and may load nothing.
  */
 #include "counters/report/page.h"
 #include "counters/report/advice.h"

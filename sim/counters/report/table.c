@@ -1,4 +1,5 @@
-/* A line's name comes last in its row, so that no name can push the figures out of their columns.
+/*
+ * A line's name comes last in its row, so that no name can push the figures out of their columns.
  */
 #include "counters/report/table.h"
 #include "counters/report/advice.h"

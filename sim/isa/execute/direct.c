@@ -1,4 +1,5 @@
-/* Decides which instructions take the short cut, and prepares the operands of those that need it.
+/*
+ * Decides which instructions take the short cut, and prepares the operands of those that need it.
  */
 #include "isa/execute/direct.h"
 #include "isa/execute/sources.h"

@@ -1,4 +1,5 @@
-/* These run only for rare values and modes, so they go lane by lane, with every format as a double.
+/*
+ * These run only for rare values and modes, so they go lane by lane, with every format as a double.
  */
 #include "isa/execute/results.h"
 #include "isa/simd.h"

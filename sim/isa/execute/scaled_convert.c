@@ -80,7 +80,8 @@ static u32 element_bits(enum factor_type type, f64 value, u32 mode)
 	}
 }
 
-/* The seed's high bits are added below the last place, as far as an f32 reaches, and all are cut.
+/*
+ * The seed's high bits are added below the last place, as far as an f32 reaches, and all are cut.
  */
 static f64 round_stochastically(const struct factor_format *format, f64 value, u32 seed)
 {

@@ -136,7 +136,8 @@ uint64_t update_atomically(struct core *core, const struct instruction *in, uint
 /* Call once the access is made, if the core is watching. */
 void check_watches(struct core *core, const struct instruction *in, const struct places *places);
 
-/* With SRAM ECC a register is written whole, so a d16 load clears the half that it does not fill.
+/*
+ * With SRAM ECC a register is written whole, so a d16 load clears the half that it does not fill.
  */
 static inline enum spared_half half_spared_by_load(const struct core *core,
 						   const struct opcode *opcode)

@@ -144,7 +144,8 @@ static u32 unpack(u32 bits, unsigned width, enum number number)
 	return f32_bits(number <= SNORM ? fmaxf((f32)value / largest, -1) : (f32)value);
 }
 
-/* Measured: halves are cut, scaled numbers count as normalised, and 2-bit SNORM has no tie to even.
+/*
+ * Measured: halves are cut, scaled numbers count as normalised, and 2-bit SNORM has no tie to even.
  */
 static u32 pack(u32 word, unsigned width, const struct element_format *format)
 {

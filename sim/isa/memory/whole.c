@@ -1,4 +1,5 @@
-/* The loads and stores of a whole wave, in a copy for each size, and which instructions get them.
+/*
+ * The loads and stores of a whole wave, in a copy for each size, and which instructions get them.
  */
 #include "isa/memory/whole.h"
 #include "isa/memory/batches.h"

@@ -79,7 +79,8 @@ static uint32_t initial_mode(const struct family *family,
 	       bits_at(descriptor->rsrc2, RSRC2_EXCEPTIONS, 7) << MODE_EXCEPTION_SHIFT;
 }
 
-/* On RDNA the packet processor says how many lanes are interleaved (ROCr, FillBufRsrcWord3_Gfx10).
+/*
+ * On RDNA the packet processor says how many lanes are interleaved (ROCr, FillBufRsrcWord3_Gfx10).
  */
 static void describe_scratch(const struct dispatch *dispatch, uint32_t descriptor[4])
 {

@@ -442,7 +442,8 @@ static void a_memory_fault_leaves_the_wave_that_made_it(void **state)
 	crash("load_from_nowhere", "", 0);
 	assert_contains(open_core(CORE).report, "memory fault in the page at 0x7000");
 	assert_in_function(next_stop(HSALITE_STOP_MEMORY_FAULT).pc, "load_from_nowhere");
-	if (has_traps_off())
+	/* A sanitizer sets the limit on core files to 0 as its program starts. */
+	if (has_traps_off() || getenv("HSALITE_TEST_SANITIZER"))
 		return;
 	hsalite_debug_detach(session);
 	unsetenv("HSALITE_CORE");

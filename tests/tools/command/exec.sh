@@ -67,7 +67,7 @@ test_a_prefix_with_spaces_and_colons_works() {
 	make_programs
 	mkdir -p "$prefix/bin" "$prefix/lib/hsalite" temporary
 	cp "$build/bin/hsalite" "$prefix/bin"
-	cp -P "$build"/lib/libhsalite.so* "$prefix/lib"
+	cp -P "$build"/lib/libhsalite{,-source}.so* "$prefix/lib"
 	expect_refusal 1 "$prefix/bin/hsalite" exec true
 	expect_output libhsa-runtime64.so.1 "Install hsalite again"
 
