@@ -111,7 +111,7 @@ static void report_absent(const struct core *core, struct wave_course *wave, uin
 static void note_absent(struct wave_course *wave, uint64_t lanes, uint64_t barrier)
 {
 	FOR_EACH_LANE(lanes & ~wave->absent)
-	wave->missed[lane] = barrier;
+		wave->missed[lane] = barrier;
 	wave->absent |= lanes;
 }
 

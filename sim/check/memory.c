@@ -217,15 +217,14 @@ ALWAYS_INLINE void follow_sized(struct inspection *inspection, const struct foll
 	const struct memory_access *access = inspection->access;
 	const uint64_t *addresses = access->addresses;
 
-	FOR_EACH_LANE(needs_old_value(access) ? lanes : 0)
-	{
+	FOR_EACH_LANE(needs_old_value(access) ? lanes : 0) {
 		const unsigned words = unwritten_words(memory, addresses[lane], size);
 
 		if (UNLIKELY(words))
 			note_unwritten(inspection, lane, size, words);
 	}
 	FOR_EACH_LANE(access->kind == ISA_READ ? 0 : lanes)
-	set_written(memory, addresses[lane], size);
+		set_written(memory, addresses[lane], size);
 }
 
 static void follow_lanes(struct inspection *inspection, struct followed memory, uint64_t lanes,
@@ -257,8 +256,7 @@ static struct extent extent_of(const struct memory_access *access)
 			}
 			continue;
 		}
-		FOR_EACH_LANE(lanes)
-		{
+		FOR_EACH_LANE(lanes) {
 			lowest = smaller_of(lowest, addresses[lane]);
 			highest = addresses[lane] > highest ? addresses[lane] : highest;
 		}
@@ -396,8 +394,7 @@ static void inspect_global(struct inspection *inspection)
 		follow_access(inspection, contents_of(inspection, region), extent);
 		return;
 	}
-	FOR_EACH_LANE(access->lanes)
-	{
+	FOR_EACH_LANE(access->lanes) {
 		const uint64_t address = access->addresses[lane];
 
 		region = find_region(inspection, address);
@@ -431,8 +428,7 @@ static void inspect_lds(struct inspection *inspection)
 		follow_access(inspection, memory, extent);
 		return;
 	}
-	FOR_EACH_LANE(only_fetches_zeros(access, extent) ? 0 : access->lanes)
-	{
+	FOR_EACH_LANE(only_fetches_zeros(access, extent) ? 0 : access->lanes) {
 		const uint64_t address = access->addresses[lane];
 
 		if (address + access->size > limit)
@@ -451,8 +447,7 @@ static void inspect_scratch(struct inspection *inspection)
 	const uint64_t limit = 4 * divide_up(group->dispatch->kernel.private_bytes, 4);
 	const unsigned row_shift = __builtin_ctz(4 * wave->lanes);
 
-	FOR_EACH_LANE(access->lanes)
-	{
+	FOR_EACH_LANE(access->lanes) {
 		const uint64_t in_wave = access->addresses[lane] - base;
 		const uint64_t offset = 4 * (in_wave >> row_shift) + in_wave % 4;
 

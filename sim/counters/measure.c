@@ -85,8 +85,7 @@ static struct measure measure_segments(const struct memory_system *system,
 
 	set.count = 0;
 	memset(set.slots, 0, sizeof(set.slots));
-	FOR_EACH_LANE(access->lanes)
-	{
+	FOR_EACH_LANE(access->lanes) {
 		const uint64_t address = access->addresses[lane];
 		const unsigned size = bytes_of_lane(access, lane);
 
@@ -111,8 +110,7 @@ static unsigned count_passes(const struct memory_system *system, const struct me
 	unsigned passes = 0;
 
 	memset(depths, 0, MAX_BANKS);
-	FOR_EACH_LANE(lanes)
-	{
+	FOR_EACH_LANE(lanes) {
 		const uint32_t first = (uint32_t)access->addresses[lane] / WORD;
 		const uint32_t count =
 			divide_up(access->addresses[lane] % WORD + access->size, WORD);

@@ -131,7 +131,7 @@ static bool has_distances(const struct pattern *pattern, const uint64_t *address
 		others &= ~(low_bits(HALF_WAVE) << first);
 	}
 	FOR_EACH_LANE(others)
-	differences |= addresses[lane] - base - pattern->distances[lane];
+		differences |= addresses[lane] - base - pattern->distances[lane];
 	return !differences;
 }
 
@@ -154,7 +154,7 @@ static void keep_if_worst(const struct tally *tally, struct site_accesses *acces
 				  .lanes = access->lanes };
 	memcpy((*kept)->group_id, group->state.id, sizeof(group->state.id));
 	FOR_EACH_LANE(access->lanes)
-	(*kept)->addresses[lane] = access->addresses[lane];
+		(*kept)->addresses[lane] = access->addresses[lane];
 	(*kept)->measure = measure_access(tally->system, access, *kept);
 }
 
@@ -174,7 +174,7 @@ static struct measure measure_or_recall(const struct tally *tally, struct site_a
 	last->lanes = is_whole ? access->lanes : 0;
 	last->key = key;
 	FOR_EACH_LANE(last->lanes)
-	last->distances[lane] = access->addresses[lane] - base;
+		last->distances[lane] = access->addresses[lane] - base;
 	last->measure = measure_access(tally->system, access, NULL);
 	if (tally->keeps_samples && access->space != SPACE_SCRATCH)
 		keep_if_worst(tally, accesses, core, access, last->measure);

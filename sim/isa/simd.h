@@ -76,8 +76,8 @@ ALWAYS_INLINE void blend_batch(uint32_t *to, const uint32_t *from, uint32_t acti
 		copy_batch(to, from);
 	else
 		FOR_BATCH
-	to[place] =
-		merge_bits(to[place], from[place], -(uint32_t)((active & lane_bits[place]) != 0));
+			to[place] = merge_bits(to[place], from[place],
+					       -(uint32_t)((active & lane_bits[place]) != 0));
 #endif
 }
 
@@ -104,7 +104,7 @@ ALWAYS_INLINE uint32_t mask_of_flags(const uint32_t *flags)
 			<< i;
 #else
 	FOR_BATCH
-	mask |= flags[place] & lane_bits[place];
+		mask |= flags[place] & lane_bits[place];
 #endif
 	return mask;
 #endif
@@ -128,7 +128,7 @@ ALWAYS_INLINE bool has_nan(const uint32_t *words)
 	uint32_t found = 0;
 
 	FOR_BATCH
-	found |= 0x7f800000 - (words[place] & INT32_MAX);
+		found |= 0x7f800000 - (words[place] & INT32_MAX);
 	return found >> 31;
 #endif
 }
@@ -149,7 +149,7 @@ ALWAYS_INLINE void permute_batch(uint32_t *to, const lane_row from, const uint32
 	}
 #else
 	FOR_BATCH
-	to[place] = from[sources[place] % MAX_LANES];
+		to[place] = from[sources[place] % MAX_LANES];
 #endif
 }
 

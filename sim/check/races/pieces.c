@@ -34,8 +34,8 @@ ALWAYS_INLINE uint64_t lanes_at_step(const uint64_t *addresses, bool is_wave64, 
 		_Alignas(64) uint32_t flags[BATCH];
 
 		FOR_BATCH
-		flags[place] = -(uint32_t)(addresses[first + place + 1] ==
-					   addresses[first + place] + step);
+			flags[place] = -(uint32_t)(addresses[first + place + 1] ==
+						   addresses[first + place] + step);
 		lanes |= (uint64_t)mask_of_flags(flags) << first;
 	}
 	return lanes << 1;
@@ -82,8 +82,8 @@ void cut_into_pieces(const struct wave *wave, const struct memory_access *access
 		rest &= ~low_bits(end_of_run(repeat, end));
 	}
 	FOR_EACH_LANE(access->lanes & ~whole)
-	add_piece(pieces, (struct piece){ addresses[lane], addresses[lane],
-					  bytes_of_lane(access, lane), lane, size });
+		add_piece(pieces, (struct piece){ addresses[lane], addresses[lane],
+						  bytes_of_lane(access, lane), lane, size });
 }
 
 const uint8_t *stored_bytes(struct wave *wave, const struct memory_access *access,

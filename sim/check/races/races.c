@@ -349,7 +349,7 @@ static bool changes_nothing(struct wave *wave, const struct memory_access *acces
 		return false;
 	for (unsigned word = 0; word < access->size / 4; word++)
 		FOR_EACH_LANE(access->lanes)
-	bits |= vector_register(wave, in->transfer.data[0] + word)[lane];
+			bits |= vector_register(wave, in->transfer.data[0] + word)[lane];
 	return !bits;
 }
 

@@ -59,8 +59,7 @@ static void lay_out_segments(struct strip *strip, const struct sample *sample, u
 	unsigned ends = 0;
 	double length = 0; /* in segments */
 
-	FOR_EACH_LANE(sample->lanes)
-	{
+	FOR_EACH_LANE(sample->lanes) {
 		strip->numbers[ends++] = sample->addresses[lane] / bytes;
 		strip->numbers[ends++] = (sample->addresses[lane] + sample->size - 1) / bytes;
 	}
@@ -107,8 +106,7 @@ static void draw_segments(FILE *out, const struct profile *profile, const struct
 			(strip.numbers[i] - strip.numbers[0]) * bytes);
 		free_from = strip.lefts[i] + 2 * LABEL_WIDTH;
 	}
-	FOR_EACH_LANE(sample->lanes)
-	{
+	FOR_EACH_LANE(sample->lanes) {
 		const double left = place_of_byte(&strip, sample->addresses[lane], bytes);
 		const double width = strip.width * sample->size / bytes;
 
@@ -137,8 +135,8 @@ static void draw_banks(FILE *out, const struct profile *profile, const struct sa
 		draw_number(out, (bank + 0.5) * width, TARGETS_Y + BOX, bank);
 	}
 	FOR_EACH_LANE(sample->phase)
-	draw_path(out, profile->wave_size, lane,
-		  ((unsigned)(sample->addresses[lane] / 4 % sample->banks) + 0.5) * width);
+		draw_path(out, profile->wave_size, lane,
+			  ((unsigned)(sample->addresses[lane] / 4 % sample->banks) + 0.5) * width);
 }
 
 void draw_access(FILE *out, const struct profile *profile, const struct sample *sample)

@@ -107,8 +107,7 @@ ALWAYS_INLINE u64 pull_words(u32 *to, const u32 *from, const u32 *sources, u64 r
 		_Alignas(64) u32 words[BATCH], flags[BATCH];
 
 		permute_batch(words, from, sources + first);
-		FOR_BATCH
-		{
+		FOR_BATCH {
 			const u32 source = sources[first + place];
 			const u32 mask = source < BATCH ? low : source < MAX_LANES ? high : 0;
 
@@ -371,7 +370,7 @@ INSTRUCTION(pull_from_lanes, none, u32, none, none, LOADS | STORES)
 	struct wave *wave = core->wave;
 	const u32 *data = vector_register(wave, in->transfer.data[0]);
 	const u64 readable = in->opcode->kind ? low_bits(wave->lanes) : active_lanes(wave);
-	_Alignas(64) lane_row sources, values;
+	_Alignas(64) lane_row sources, values = { 0 };
 
 	find_addressed_lanes(sources, core, &in->transfer);
 	if (LIKELY(readable == low_bits(wave->lanes)))

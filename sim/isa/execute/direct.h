@@ -52,9 +52,9 @@ ALWAYS_INLINE void store_batch(lane_row *rows, struct batch *batch, const struct
 		const unsigned shift = alu->result_part == WORD_1 ? 16 : 0;
 
 		FOR_BATCH
-		batch->words[0][place] =
-			merge_bits(rows[0][BATCH * upper + place], batch->words[0][place] << shift,
-				   0xffffU << shift);
+			batch->words[0][place] =
+				merge_bits(rows[0][BATCH * upper + place],
+					   batch->words[0][place] << shift, 0xffffU << shift);
 	}
 	for (unsigned row = 0; row < registers_of(type); row++)
 		blend_batch(rows[row] + BATCH * upper, batch->words[row], active);

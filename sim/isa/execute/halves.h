@@ -74,8 +74,7 @@ ALWAYS_INLINE f32 fused_halves(f32 a, f32 b, f32 c)
 		widen_floats(sources[0], *a_rows + BATCH * upper, TYPE_##first);          \
 		widen_floats(sources[1], *b_rows + BATCH * upper, TYPE_##second);         \
 		widen_floats(sources[2], *c_rows + BATCH * upper, TYPE_##third);          \
-		FOR_BATCH                                                                 \
-		{                                                                         \
+		FOR_BATCH {                                                               \
 			const f32 a = sources[0][place], b = sources[1][place],           \
 				  c = sources[2][place];                                  \
                                                                                           \

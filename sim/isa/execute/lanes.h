@@ -56,8 +56,7 @@
 		const u32 carries_in = (u32)(inputs.carries >> BATCH * upper);                     \
                                                                                                    \
 		(void)b_rows, (void)c_rows, (void)mode, (void)kind, (void)clamp;                   \
-		FOR_BATCH                                                                          \
-		{                                                                                  \
+		FOR_BATCH {                                                                        \
 			const size_t lane = place + BATCH * upper;                                 \
 			const u32 lane_bit = lane_bits[place];                                     \
 			const u32 carry = (carries_in & lane_bit) != 0;                            \

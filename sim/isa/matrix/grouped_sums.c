@@ -74,7 +74,7 @@ ALWAYS_INLINE struct total add_groups(const struct group_sum groups[2], size_t l
 	const i32 of_products = LARGER(groups[0].exponent[lane], groups[1].exponent[lane]);
 	const i32 grid = LARGER(of_products - BITS_OF_PRODUCTS,
 				LARGER(exponent, least_exponent) - BITS_OF_ADDEND);
-	const i32 distance = SMALLER(grid + BITS_OF_ADDEND - exponent, 31);
+	const u32 distance = SMALLER((u32)(grid + BITS_OF_ADDEND - exponent), 31);
 	const bool counts = ((digits >> distance) != 0) | (grid <= least_exponent);
 	const i32 units = (addend & F32_SIGN ? -digits : digits) >> distance;
 

@@ -74,6 +74,7 @@ ALWAYS_INLINE void add_to_row(u32 *sums, const struct factors *a, const struct f
 		const u32 *of_b = &b->exponents[items[quad] / QUAD][runs[quad]];
 
 		for (size_t column = 0; column < order; column++)
+			/* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it fills two lanes. */
 			exponents[quad].words[column] = of_a[row] + of_b[column];
 	}
 	for (size_t i = 0; i < QUAD * order; i++)

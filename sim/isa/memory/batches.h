@@ -17,7 +17,7 @@ ALWAYS_INLINE bool is_run(const uint32_t *offsets, uint32_t active, unsigned siz
 	if (active != UINT32_MAX || (uint64_t)offsets[0] + (BATCH - 1) * size != offsets[BATCH - 1])
 		return false;
 	FOR_BATCH
-	astray[place] = -(uint32_t)(offsets[place] != offsets[0] + (uint32_t)place * size);
+		astray[place] = -(uint32_t)(offsets[place] != offsets[0] + (uint32_t)place * size);
 	return !mask_of_flags(astray);
 }
 
@@ -37,8 +37,7 @@ typedef uint16_t any_half __attribute__((aligned(1), may_alias));
 /* From the lanes' bytes, one lane after another, to a row for each word. */
 ALWAYS_INLINE void unpack_batch(uint32_t words[][BATCH], const uint8_t *bytes, unsigned size)
 {
-	FOR_BATCH
-	{
+	FOR_BATCH {
 		if (size < 4)
 			words[0][place] =
 				size == 1 ? bytes[place] : ((const any_half *)bytes)[place];
@@ -50,8 +49,7 @@ ALWAYS_INLINE void unpack_batch(uint32_t words[][BATCH], const uint8_t *bytes, u
 ALWAYS_INLINE void pack_batch(uint8_t *bytes, lane_row *rows, size_t first, unsigned size,
 			      unsigned shift)
 {
-	FOR_BATCH
-	{
+	FOR_BATCH {
 		if (size == 1)
 			bytes[place] = (uint8_t)(rows[0][first + place] >> shift);
 		if (size == 2)
@@ -100,10 +98,9 @@ ALWAYS_INLINE bool permute_from_stretch(uint32_t words[][BATCH], const struct wi
 	const uint32_t misaligned = smaller_of(size, 4) - 1;
 	_Alignas(64) uint32_t astray[BATCH], sources[BATCH];
 
-	if (VECTOR_BYTES < 64 || start + (int64_t)sizeof(lane_row) > window->end)
+	if (start + (int64_t)sizeof(lane_row) > window->end)
 		return false;
-	FOR_BATCH
-	{
+	FOR_BATCH {
 		const uint32_t distance = offsets[place] - start;
 
 		astray[place] = -(uint32_t)((distance | (distance & misaligned) << 16) >
@@ -113,13 +110,13 @@ ALWAYS_INLINE bool permute_from_stretch(uint32_t words[][BATCH], const struct wi
 		return false;
 	for (unsigned word = 0; word < divide_up(size, 4); word++) {
 		FOR_BATCH
-		sources[place] = (offsets[place] - start) / 4 + word;
+			sources[place] = (offsets[place] - start) / 4 + word;
 		permute_batch(words[word], (const void *)(window->origin + start), sources);
 	}
 	if (size < 4)
 		FOR_BATCH
-	words[0][place] =
-		words[0][place] >> (offsets[place] - start) % 4 * 8 & (uint32_t)low_bits(8 * size);
+			words[0][place] = words[0][place] >> (offsets[place] - start) % 4 * 8 &
+					  (uint32_t)low_bits(8 * size);
 	return true;
 }
 
@@ -131,7 +128,7 @@ ALWAYS_INLINE void fetch_batch(uint32_t words[][BATCH], const struct window *win
 
 	if (is_run(window->offsets + first, active, size)) {
 		bytes = start_of_run(window, first, size);
-	} else if (permute_from_stretch(words, window, first, active, size)) {
+	} else if (VECTOR_BYTES == 64 && permute_from_stretch(words, window, first, active, size)) {
 		return;
 	} else {
 		if (active != UINT32_MAX)

@@ -16,7 +16,8 @@ ALWAYS_INLINE void widen_batch(const struct core *core, const struct opcode *opc
 	const uint32_t sign = opcode->flags & SIGNED ? 1U << (8 * size - 1) : 0;
 
 	FOR_BATCH
-	words[place] = (((words[place] ^ sign) - sign) << shift & bits) | (old[place] & kept);
+		words[place] =
+			(((words[place] ^ sign) - sign) << shift & bits) | (old[place] & kept);
 }
 
 /* The results may take the place of the addresses, so a batch's are written last. */

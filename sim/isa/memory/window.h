@@ -23,7 +23,7 @@ ALWAYS_INLINE bool are_within(const uint32_t *words, uint64_t active, uint32_t l
 
 	for (; active; active >>= BATCH, words += BATCH) {
 		FOR_BATCH
-		outside[place] = -(uint32_t)(words[place] - least > most - least);
+			outside[place] = -(uint32_t)(words[place] - least > most - least);
 		if (mask_of_flags(outside) & active)
 			return false;
 	}

@@ -333,16 +333,17 @@ static void set_item_ids(const struct dispatch *dispatch, struct wave *wave,
 {
 	const unsigned dimensions = bits_at(dispatch->kernel.rsrc2, RSRC2_ITEM_IDS, 2) + 1;
 	const bool packed = dispatch->queue->gpu->target->packed_ids;
+	const uint64_t lanes = low_bits(count);
 	const uint32_t mask = low_bits(ITEM_ID_BITS * (packed ? dimensions : 1));
 
 	for (unsigned i = 0; i < (packed ? 1 : smaller_of(dimensions, 3)); i++) {
 		_Alignas(64) lane_row row;
 
-		FOR_LANES(count > BATCH)
+		FOR_LANES(lanes >> BATCH)
 			row[lane] = ids[lane] >> ITEM_ID_BITS * i & mask;
-		blend_row(wave->vgpr[i], row, low_bits(count));
+		blend_row(wave->vgpr[i], row, lanes);
 	}
-	set_scalar_pair(wave, REG_EXEC, low_bits(count));
+	set_scalar_pair(wave, REG_EXEC, lanes);
 }
 
 static void reset_wave(const struct core *core, const struct kernel *kernel, struct wave *wave)

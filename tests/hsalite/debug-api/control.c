@@ -205,7 +205,7 @@ static void a_wave_advances_while_other_stopped_waves_stay(void **state)
 	const uint64_t after = code.load_delta + barrier[1].address;
 	hsalite_debug_event event = { .size = sizeof(event) };
 	hsalite_debug_wave wave = { .size = sizeof(wave) };
-	struct gate *gate = host_memory(gpu, sizeof(*gate));
+	void *gate = host_memory(gpu, sizeof(struct gate));
 	uint64_t ids[2];
 
 	(void)state;

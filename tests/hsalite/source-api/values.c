@@ -59,11 +59,12 @@ static void operators_give_what_c_gives(void **state)
 	assert_as_in_c(*(table + 2) + table[id - 4]);
 	assert_as_in_c(((struct point *)pointer)->x);
 	assert_as_in_c(item.colour == RED ? GREEN : 0);
-	assert_as_in_c(id >= 5 && id <= 5 && !(id != 5) && (id < 5 || id > 4));
+	assert_as_in_c(id >= 5 && id <= 5 && !(id != 5) && (id < 3 || id > 4));
 	assert_as_in_c(item.label[1] == '"');
 	assert_as_in_c(sizeof(item) + sizeof item.grid[0] + sizeof(struct point));
 	assert_as_in_c((int)(item.corner.y[1] * 3));
 	assert_real_as_in_c(item.corner.y[0] * 3);
+	/* NOLINTNEXTLINE(bugprone-integer-division): the debugger must round as C does. */
 	assert_real_as_in_c(item.corner.y[0] * 3.0 - id / 2);
 	assert_real_as_in_c(-item.weight / 1e-3f);
 	assert_real_as_in_c(id ? 1 : 2.5);

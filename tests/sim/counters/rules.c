@@ -95,7 +95,7 @@ static void segments_are_those_of_the_bytes_at_any_addresses(void **state)
 		for (unsigned lane = 0; lane < MAX_LANES; lane++)
 			addresses[lane] = next_random(&random) % (128U << round % 7);
 		FOR_EACH_LANE(lanes)
-		memset(&used[addresses[lane]], true, size);
+			memset(&used[addresses[lane]], true, size);
 		for (size_t first = 0; first < sizeof(used); first += segment)
 			segments += memchr(&used[first], true, segment) != NULL;
 		for (size_t i = 0; i < sizeof(used); i++)
