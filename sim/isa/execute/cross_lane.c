@@ -240,7 +240,7 @@ INSTRUCTION(permute_rows, u32, u32, u32, u32, 0)
 	const u32 high = by_lane ? 0 : (u32)read_scalar(wave, &alu->sources[2]);
 	const u32 across = alu->kind & PERMLANE_ACROSS_ROWS;
 	const u64 active = active_lanes(wave);
-	_Alignas(64) lane_row sources, values;
+	_Alignas(64) lane_row sources, values = { 0 };
 
 	if (by_lane) {
 		const u32 *places = row_of_source(wave, &alu->sources[1], 1);
@@ -334,7 +334,7 @@ static void find_swizzle_sources(u32 *sources, u32 pattern)
 INSTRUCTION(swizzle, none, u32, none, none, LOADS)
 {
 	struct wave *wave = core->wave;
-	_Alignas(64) lane_row sources, values;
+	_Alignas(64) lane_row sources, values = { 0 };
 
 	find_swizzle_sources(sources, in->transfer.offsets[0]);
 	pull_words(values, vector_register(wave, in->transfer.address), sources, active_lanes(wave),
