@@ -26,6 +26,8 @@ struct symbols {
 	Dwarf *dwarf;
 	struct function *functions; /* by start */
 	size_t function_count;
+	/* Addresses come function by function, and a library's unit has thousands to go through. */
+	Dwarf_Die last_subprogram;
 };
 
 static int compare_functions(const void *first, const void *second)
@@ -157,9 +159,8 @@ static struct line call_of(Dwarf_Die *scope, Dwarf_Files *files)
 	return line;
 }
 
-/* Descends through the inlined calls around an address. False if no child of the scope has it. */
-static bool follow_calls(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address, unsigned depth,
-			 struct line *best)
+/* The child of a scope that has the address, perhaps within namespaces. */
+static bool find_scope(Dwarf_Die *scope, uint64_t address, unsigned depth, Dwarf_Die *found)
 {
 	Dwarf_Die child;
 
@@ -167,15 +168,32 @@ static bool follow_calls(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address,
 		return false;
 	do {
 		if (dwarf_haspc(&child, address) == 1) {
-			consider_line(best, call_of(&child, files));
-			follow_calls(&child, files, address, depth + 1, best);
+			*found = child;
 			return true;
 		}
 		if (dwarf_tag(&child) == DW_TAG_namespace &&
-		    follow_calls(&child, files, address, depth + 1, best))
+		    find_scope(&child, address, depth + 1, found))
 			return true;
 	} while (!dwarf_siblingof(&child, &child));
 	return false;
+}
+
+/* Descends through the inlined calls around an address. */
+static void follow_calls(struct symbols *symbols, Dwarf_Die *unit, uint64_t address,
+			 struct line *best)
+{
+	Dwarf_Die *subprogram = &symbols->last_subprogram;
+	Dwarf_Files *files = NULL;
+
+	if ((!subprogram->addr || subprogram->cu != unit->cu ||
+	     dwarf_haspc(subprogram, address) != 1) &&
+	    !find_scope(unit, address, 0, subprogram))
+		return;
+	Dwarf_Die scope = *subprogram;
+
+	dwarf_getsrcfiles(unit, &files, NULL);
+	for (unsigned depth = 0; find_scope(&scope, address, depth, &scope); depth++)
+		consider_line(best, call_of(&scope, files));
 }
 
 static struct line line_in_table(Dwarf_Die *unit, uint64_t address)
@@ -189,23 +207,23 @@ static struct line line_in_table(Dwarf_Die *unit, uint64_t address)
 }
 
 /* Code that was merged from several lines has none, and takes that of the code before it. */
-static struct line find_line(Dwarf_Die *unit, uint64_t address, uint64_t offset_in_function)
+static struct line find_line(struct symbols *symbols, Dwarf_Die *unit, uint64_t address,
+			     uint64_t offset_in_function)
 {
-	Dwarf_Files *files = NULL;
 	struct line best = { 0 };
 
-	dwarf_getsrcfiles(unit, &files, NULL);
-	follow_calls(unit, files, address, 0, &best);
+	follow_calls(symbols, unit, address, &best);
 	consider_line(&best, line_in_table(unit, address));
 	for (uint64_t back = 4; !best.file && back <= offset_in_function; back += 4)
 		if (line_in_table(unit, address - back).file)
-			return find_line(unit, address - back, 0);
+			return find_line(symbols, unit, address - back, 0);
 	return best;
 }
 
-static void describe_line(Dwarf_Die *unit, uint64_t address, struct place *place)
+static void describe_line(struct symbols *symbols, Dwarf_Die *unit, uint64_t address,
+			  struct place *place)
 {
-	const struct line line = find_line(unit, address, place->offset);
+	const struct line line = find_line(symbols, unit, address, place->offset);
 	Dwarf_Attribute value;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &value));
 	char *joined = NULL, *plain;
@@ -241,7 +259,7 @@ static const char *symbols_describe(struct symbols *symbols, uint64_t address, s
 	while (symbols->dwarf && !place->file &&
 	       !dwarf_get_units(symbols->dwarf, cursor, &cursor, NULL, NULL, &unit, NULL))
 		if (dwarf_haspc(&unit, address) == 1)
-			describe_line(&unit, address, place);
+			describe_line(symbols, &unit, address, place);
 	return function ? function->symbol : NULL;
 }
 
