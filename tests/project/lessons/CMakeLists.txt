@@ -9,7 +9,8 @@ set(needs_debug_mode 10-traps 11-debugger)
 set(needs_hip 13-hip-program)
 # With a GPU named, these show addresses or counts of the code that clang 19 generates.
 set(needs_llvm_19 10-traps 11-debugger 15-faster)
-# These must get no finding from hsalite-sim --check. At the level full, all must.
+# These must get no finding from hsalite-sim --check. At the level full, all must but the one
+# whose subject is bugs.
 set(always_checked 03-packet 08-scratch 09-printf)
 
 function(lesson_tests page)
@@ -29,9 +30,10 @@ function(lesson_tests page)
   endif()
   hsalite_gpu_test(${lesson} COMMAND ${check} any-gpu ${page} ${caution})
 
-  if(lesson IN_LIST always_checked OR HSALITE_TEST_LEVEL STREQUAL "full")
+  if(lesson IN_LIST always_checked
+     OR (HSALITE_TEST_LEVEL STREQUAL "full" AND NOT lesson STREQUAL "14-finding-bugs"))
     hsalite_gpu_test(${lesson}/checked COMMAND ${check} any-gpu ${page} TARGETS gfx1102 NO_PROFILES
-      SIMULATOR --check)
+      SIMULATOR --check ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
   endif()
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

@@ -68,6 +68,7 @@ test_freed_memory_and_stray_pointers_are_told_apart() {
 		"buffer.allocated.line=$(line_of launcher.c allocate)" \
 		"buffer.freed.line=$(line_of launcher.c free)" buffer.freed.by=hsa_memory_free
 	expect_output 'the program goes on'
+	export HSA_XNACK=0 # gfx90c starts with it on, and its kernels may then use the heap
 	launch 125 store_byte heap
 	expect_in store_byte host-pointer count=64
 	launch 125 store_byte heap 1000000
