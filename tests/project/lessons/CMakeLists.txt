@@ -27,13 +27,15 @@ function(lesson_tests page)
       return()
     endif()
     set(caution TARGETS gfx906 gfx1102 gfx1201 NO_PROFILES ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
+    # Its program exits at a refused launch, and so leaves its buffers.
+    set(when_checked --waive leak ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
   endif()
   hsalite_gpu_test(${lesson} COMMAND ${check} any-gpu ${page} ${caution})
 
   if(lesson IN_LIST always_checked
      OR (HSALITE_TEST_LEVEL STREQUAL "full" AND NOT lesson STREQUAL "14-finding-bugs"))
     hsalite_gpu_test(${lesson}/checked COMMAND ${check} any-gpu ${page} TARGETS gfx1102 NO_PROFILES
-      SIMULATOR --check ENVIRONMENT HSALITE_HIP=${HSALITE_PEERS})
+      SIMULATOR --check ${when_checked})
   endif()
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
