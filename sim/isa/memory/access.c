@@ -159,8 +159,7 @@ ALWAYS_INLINE bool is_run(const uint64_t *addresses)
 	return !differences;
 }
 
-/* The commonest access to scratch: 32 lanes side by side, a word each. Returns the lanes that are
- * left. */
+/* Scratch mostly has 32 lanes side by side, a word each. Returns the lanes that are left. */
 ALWAYS_INLINE uint64_t move_runs(const struct isa_span *span, const uint64_t *addresses,
 				 uint64_t lanes, uint32_t *row, enum isa_access access)
 {

@@ -175,6 +175,7 @@ struct buffer {
 	uint32_t stride;
 	uint32_t records;
 	uint32_t last_word; /* formats, component selects and flags */
+	uint32_t format;    /* the unified one, or gfx9's data format; 0 if the buffer is unbound */
 	uint32_t element;   /* 0 unless swizzled */
 };
 

@@ -147,28 +147,24 @@ static void locate_flat(struct core *core, const struct instruction *in,
 struct buffer read_buffer(const struct core *core, unsigned reg)
 {
 	const uint32_t *words = &core->wave->sgpr[reg];
-	const unsigned swizzle = field_of(words[1], core->target->family->buffer_swizzle);
+	const struct family *family = core->target->family;
+	const unsigned swizzle = field_of(words[1], family->buffer_swizzle);
+	const struct field unified = { 12, family->has_scaled_packed_formats ? 7 : 6 };
+	const struct field format = family->has_unified_formats ? unified : (struct field){ 15, 4 };
 
 	return (struct buffer){ .base = join_words(words[0], bits_at(words[1], 0, 16)),
 				.stride = bits_at(words[1], 16, 14),
 				.records = words[2],
 				.last_word = words[3],
+				.format = field_of(words[3], format),
 				.element = swizzle ? 2U << swizzle : 0 };
-}
-
-static unsigned data_format_of(const struct family *family, const struct buffer *buffer)
-{
-	if (family->has_unified_formats)
-		return bits_at(buffer->last_word, 12, family->has_scaled_packed_formats ? 7 : 6);
-	return bits_at(buffer->last_word, 15, 4);
 }
 
 static enum range_check range_check_of(const struct core *core, const struct buffer *buffer,
 				       bool has_index)
 {
 	/* "Unbound Resources" in AMD's RDNA3 guide. */
-	if (!data_format_of(core->target->family, buffer) &&
-	    !bit_at(buffer->last_word, BUFFER_ADD_LANE))
+	if (!buffer->format && !bit_at(buffer->last_word, BUFFER_ADD_LANE))
 		return REJECT_ALL;
 	if (core->target->family->has_unified_formats) {
 		const enum range_check check = field_of(buffer->last_word, BUFFER_RANGE_CHECK);

@@ -86,25 +86,24 @@ static unsigned split_unified_format(const struct family *family, unsigned unifi
 }
 
 /* As in gfx9's MTBUF. A descriptor without a data format is unbound, whatever an MTBUF says. */
-static unsigned format_code(const struct core *core, const struct instruction *in, u32 last_word)
+static unsigned format_code(const struct core *core, const struct instruction *in,
+			    const struct buffer *buffer)
 {
 	const struct family *family = core->target->family;
 	const bool in_instruction = in->opcode->format == MTBUF;
-	const unsigned unified = bits_at(last_word, 12, family->has_scaled_packed_formats ? 7 : 6);
-	const unsigned data = bits_at(last_word, 15, 4);
+	const unsigned code = in_instruction ? in->transfer.buffer_format : buffer->format;
 
-	if (!(family->has_unified_formats ? unified : data))
+	if (!buffer->format)
 		return 0;
 	if (family->has_unified_formats)
-		return split_unified_format(family,
-					    in_instruction ? in->transfer.buffer_format : unified);
-	return in_instruction ? in->transfer.buffer_format : data | bits_at(last_word, 12, 3) << 4;
+		return split_unified_format(family, code);
+	return in_instruction ? code : code | bits_at(buffer->last_word, 12, 3) << 4;
 }
 
 static struct element_format format_of(const struct core *core, const struct instruction *in)
 {
-	const u32 word = read_buffer(core, in->transfer.base).last_word;
-	const unsigned code = format_code(core, in, word);
+	const struct buffer buffer = read_buffer(core, in->transfer.base);
+	const unsigned code = format_code(core, in, &buffer);
 	struct element_format format = { .widths = layouts[code % 16].widths,
 					 .number = code / 16,
 					 .is_measured = core->target->instruction_set & SINCE_11 };
@@ -115,7 +114,7 @@ static struct element_format format_of(const struct core *core, const struct ins
 		if (in->opcode->format == MTBUF)
 			format.selects[i] = format.widths[i] ? SELECT_X + i : SELECT_ZERO;
 		else
-			format.selects[i] = bits_at(word, 3 * i, 3);
+			format.selects[i] = bits_at(buffer.last_word, 3 * i, 3);
 	}
 	format.size /= 8;
 	return format;
