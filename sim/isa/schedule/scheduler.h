@@ -34,6 +34,8 @@ struct scheduler {
 
 extern struct scheduler scheduler;
 
+uint64_t monotonic_ns(void);
+
 /* These need the lock. */
 
 /* Wakes a worker, or starts one more if all are busy. False if there is none and none can start. */

@@ -1,19 +1,16 @@
 /* Counts the groups that have only waited since the GPU's last progress, and how they wait. */
 #include "isa/schedule/stall.h"
 #include "isa/schedule/group.h"
+#include "isa/schedule/scheduler.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #define MESSAGE_SIZE 768
 
 static uint64_t milliseconds(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return monotonic_ns() / 1000000;
 }
 
 static unsigned resident_groups(const struct dispatch *dispatch)

@@ -364,7 +364,7 @@ void give_way(void)
 	syscall(SYS_sched_yield);
 }
 
-static uint64_t nanoseconds(void)
+uint64_t monotonic_ns(void)
 {
 	struct timespec now;
 
@@ -383,8 +383,8 @@ static bool linger(void)
 
 	scheduler.lingering_workers++;
 	pthread_mutex_unlock(&scheduler.lock);
-	for (const uint64_t end = nanoseconds() + LINGER_NS;
-	     scheduler.calls == calls && nanoseconds() < end;)
+	for (const uint64_t end = monotonic_ns() + LINGER_NS;
+	     scheduler.calls == calls && monotonic_ns() < end;)
 		give_way();
 	pthread_mutex_lock(&scheduler.lock);
 	scheduler.lingering_workers--;
