@@ -107,7 +107,7 @@ function(hsalite_test_program name)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA Threads::Threads m ${arg_LIBRARIES})
-  set_target_properties(${prefix}${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
 # hsalite_test_kernel(NAME SOURCE [TARGETS TARGET...] [OPTIONS OPTION...] [DEPENDS FILE...]):
@@ -123,8 +123,10 @@ function(hsalite_test_kernel name source)
   foreach(target IN LISTS arg_TARGETS)
     set(output ${HSALITE_KERNEL_DIR}/${target}/${name}.co)
     file(MAKE_DIRECTORY ${HSALITE_KERNEL_DIR}/${target})
-    if(HSALITE_KERNELS_FROM)
-      file(CREATE_LINK ${HSALITE_KERNELS_FROM}/tests/kernels/${target}/${name}.co ${output} SYMBOLIC)
+    # The other build may be of another level, which takes other targets for some kernels.
+    set(finished ${HSALITE_KERNELS_FROM}/tests/kernels/${target}/${name}.co)
+    if(HSALITE_KERNELS_FROM AND EXISTS ${finished})
+      file(CREATE_LINK ${finished} ${output} SYMBOLIC)
       continue()
     endif()
     add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${source} ${arg_DEPENDS} ${compiler}
