@@ -114,8 +114,9 @@ enum {
 	APPROXIMATES = 1 << 12, /* the transcendental unit, which always rounds to nearest */
 	NEVER_FLUSHES = 1 << 13,
 	SELECTS = 1 << 14, /* its result is one of its sources, and is not flushed again */
-	ONLY_COMPUTES =
-		1 << 15 /* though it is no lane function: no jump, no trap, and no look at the PC */
+	/* Though it is no lane function: no jump, no trap, and no look at the PC. */
+	ONLY_COMPUTES = 1 << 15,
+	RAW_FIRST_SOURCE = 1 << 16 /* MODE flushes only the others */
 };
 
 /* It has either execute or lanes. */
@@ -125,7 +126,7 @@ struct operation {
 	execute_function *direct; /* the lane function inside run_directly, or NULL */
 	uint8_t result;		  /* enum type */
 	uint8_t sources[3];
-	uint16_t traits;
+	uint32_t traits;
 };
 
 /* How an opcode departs from its operation's plain form. */
@@ -189,7 +190,8 @@ enum {
 enum {
 	NANS_BY_MODE, /* the number, unless the NaN signals in IEEE mode */
 	PREFERS_NUMBERS,
-	PREFERS_NANS
+	PREFERS_NANS,
+	SECOND_NAN_BY_MODE /* as NANS_BY_MODE, but of two NaNs it gives the second */
 };
 
 /* What an instruction does to the data cache. */

@@ -146,8 +146,10 @@ static void decode_smem(struct decoder *decoder)
 		return;
 	transfer->base = scalar_registers(decoder, 2 * bits_at(bits, 0, 6),
 					  has_flag(decoder, BUFFER_BASE) ? 4 : 2, false);
+	/* Like every part of a scalar address, it is aligned by itself. */
 	if (has_immediate)
-		transfer->offsets[0] = (int32_t)sign_extend(field_of(bits, offset), offset.width);
+		transfer->offsets[0] = (int32_t)sign_extend(field_of(bits, offset), offset.width) &
+				       -(int32_t)smaller_of(decoder->in->opcode->bytes, 4);
 	if (has_register_field || !has_immediate)
 		transfer->scalar_offset = source_operand(
 			decoder, bits_at(bits, has_register_field ? 57 : 32, 7), TYPE_u32);

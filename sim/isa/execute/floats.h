@@ -26,6 +26,7 @@ DEFINE_BIT_CAST(f64_from_bits, f64, u64)
 #define F16_QUIET 0x200U
 #define F32_SIGN 0x80000000U
 #define F32_EXPONENT 0x7f800000U
+#define F32_QUIET 0x400000U
 #define F64_HIGH_EXPONENT 0x7ff00000U /* in the high word */
 
 #define F16_MIN 0x1p-14

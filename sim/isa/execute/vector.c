@@ -40,8 +40,9 @@ ALWAYS_INLINE lane_row *fetch_source(struct core *core, const struct alu *alu, u
 				     u32 mode, bool is_wave64)
 {
 	const struct operand *source = &alu->sources[index];
-	const bool flushed = flushes(mode, source->type, KEEP_SOURCE_DENORMALS) &&
-			     !(alu->operation->traits & RAW_SOURCES);
+	const bool flushed =
+		flushes(mode, source->type, KEEP_SOURCE_DENORMALS) &&
+		!(alu->operation->traits & (RAW_SOURCES | (index ? 0 : RAW_FIRST_SOURCE)));
 
 	if (source->kind == ABSENT)
 		return core->wave->vgpr;

@@ -134,10 +134,14 @@ ALWAYS_INLINE f64 final_step_f64(f64 a, f64 b, f64 c, u32 scales, u32 mode)
 	return (f64)ldexpl(fused_to_odd(a, b, c), fabs(c) >= 2 ? doubles.scale : -doubles.scale);
 }
 
-/* Replaces the quotient where the operands are special, and gives it its sign. */
+/*
+ * Replaces the quotient where the operands are special, and gives it its sign. MODE flushes a
+ * result that is made here, but never the quotient that was passed in.
+ */
 ALWAYS_INLINE f64 fix_quotient(const struct division *format, f64 quotient, f64 denominator,
-			       f64 numerator)
+			       f64 numerator, bool flushes_result)
 {
+	const f64 tiny = flushes_result ? 0 : format->smallest_normal;
 	const f64 sign = copysign(1, denominator) * copysign(1, numerator);
 	const f64 above = fabs(numerator), below = fabs(denominator);
 	const f64 distance = exponent_in(format, numerator) - exponent_in(format, denominator);
@@ -145,9 +149,7 @@ ALWAYS_INLINE f64 fix_quotient(const struct division *format, f64 quotient, f64 
 
 	/* Each case overrules those before. The products overflow and underflow as MODE has it. */
 	result = fabs(quotient) < INFINITY ? result : sign * format->largest * format->largest;
-	result = distance < format->vanishing
-			 ? sign * format->smallest_normal * format->smallest_normal
-			 : result;
+	result = distance < format->vanishing ? sign * tiny * tiny : result;
 	result = ((above == 0) | (below == INFINITY)) ? sign * 0 : result;
 	result = ((below == 0) | (above == INFINITY)) ? sign * INFINITY : result;
 	result = ((above == below) & ((above == 0) | (above == INFINITY))) ? DEFAULT_NAN : result;
@@ -194,16 +196,20 @@ static f64 without_pole(f64 result, f64 argument, u32 mode)
 }
 
 /* clang-format off */
+#define FIXUP(MACRO, type, format) \
+	MACRO(div_fixup_##type, type, type, type, type, ROUNDS | RAW_FIRST_SOURCE | SELECTS, \
+	      fix_quotient(&(format), a, b, c, flushes(mode, TYPE_##type, KEEP_RESULT_DENORMALS)))
+
 #define DIVISION(type, format) \
 	WITH_CARRY(div_scale_##type, type, type, type, type, WRITES_CARRY, \
 		   SCALED_OPERAND(type, format), are_far_apart(&(format), b, c)) \
 	VECTOR(div_fmas_##type, type, type, type, type, READS_CARRY | ROUNDS | RAW_SOURCES | PASSES_NANS, \
 	       final_step_##type(a, b, c, carry, mode)) \
-	VECTOR(div_fixup_##type, type, type, type, type, ROUNDS, fix_quotient(&(format), a, b, c))
+	FIXUP(VECTOR, type, format)
 
 DIVISION(f32, singles)
 DIVISION(f64, doubles)
-PLAIN(div_fixup_f16, f16, f16, f16, f16, ROUNDS, fix_quotient(&halves, a, b, c))
+FIXUP(PLAIN, f16, halves)
 PLAIN(trig_preop_f64, f64, f64, u32, none, 0, two_over_pi_segment(a, b))
 
 #define ESTIMATE (APPROXIMATES | PASSES_NANS)

@@ -38,13 +38,14 @@ enum {
 		const word y = type##_bits(b);                                                     \
 		const bool a_is_nan = isnan(a), b_is_nan = isnan(b), ieee = mode & MODE_IEEE;      \
 		const bool nan_wins = kind == PREFERS_NANS;                                        \
-		const bool signal_wins = ieee & (kind == NANS_BY_MODE);                            \
-		const bool first_nan_wins = nan_wins | (b_is_nan & (kind == PREFERS_NUMBERS));     \
-		word chosen = ((larger ? a > b : a < b) | b_is_nan) ? x : y;                       \
+		const bool by_mode = (kind == NANS_BY_MODE) | (kind == SECOND_NAN_BY_MODE);        \
+		const bool signal_wins = ieee & by_mode;                                           \
+		const bool first_nan_wins = nan_wins | (b_is_nan & (kind != SECOND_NAN_BY_MODE));  \
+		word chosen = ((larger ? b > a : b < a) | a_is_nan) ? y : x;                       \
                                                                                                    \
 		chosen = a == b ? (larger ? x & y : x | y) : chosen;                               \
 		chosen = (nan_wins & b_is_nan) ? y | (quiet_bit) : chosen;                         \
-		chosen = (first_nan_wins & a_is_nan) ? x | (quiet_bit) : chosen;                   \
+		chosen = (first_nan_wins & a_is_nan) ? x | (by_mode ? 0 : (quiet_bit)) : chosen;   \
 		chosen = (signal_wins & type##_signals(b)) ? y | (quiet_bit) : chosen;             \
 		chosen = (signal_wins & type##_signals(a)) ? x | (quiet_bit) : chosen;             \
 		return type##_from_bits(chosen);                                                   \
@@ -68,7 +69,7 @@ enum {
 		return isnan(value) ? (u32)CLASS_QUIET - type##_signals(value) : number;           \
 	}
 
-DEFINE_ORDERING(f32, u32, UINT32_C(1) << 22)
+DEFINE_ORDERING(f32, u32, F32_QUIET)
 DEFINE_ORDERING(f64, u64, UINT64_C(1) << 51)
 
 /* The unfused form rounds twice, and knows no denormals. */
@@ -122,14 +123,53 @@ static i32 exponent_of(f64 value)
 	return exponent;
 }
 
-/* The kind picks the face's number, the S or T coordinate, or twice the major axis. */
+/* For lighting: the power of a specular term, as a logarithm, or the least float if it is unlit. */
+static f32 lighting_product(f32 exponent, f32 logarithm, f32 facing)
+{
+	if (!(logarithm > -FLT_MAX && facing > 0))
+		return -FLT_MAX;
+	return has_zero(exponent, logarithm) ? 0 : exponent * logarithm;
+}
+
+/*
+ * Cube maps, with the rules of AMD's emulator for the edges (ROCm/rocm-systems, rocjitsu's cube.h).
+ * In every mode a denormal counts as zero for the choice of a face, and is copied as a coordinate.
+ */
+#define CUBE (RAW_SOURCES | SELECTS | ALWAYS_FLUSHES)
+
+/* 0 to 2, for X to Z. The later axis wins a tie, and no axis wins against a NaN. */
+static unsigned major_axis(f32 x, f32 y, f32 z)
+{
+	const f32 width = fabsf(without_denormal(x));
+	const f32 height = fabsf(without_denormal(y));
+	const f32 depth = fabsf(without_denormal(z));
+
+	return depth >= width && depth >= height ? 2 : height >= width;
+}
+
+static f32 quiet_by_mode(f32 value, u32 mode)
+{
+	return isnan(value) && (mode & MODE_IEEE) ? f32_from_bits(f32_bits(value) | F32_QUIET)
+						  : value;
+}
+
+/* The kind picks the face's number, or the S or T coordinate on it. */
 static f32 cube_map(f32 x, f32 y, f32 z, unsigned kind)
 {
-	if (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y))
-		return (const f32[]){ z < 0 ? 5 : 4, z < 0 ? -x : x, -y, 2 * z }[kind];
-	if (fabsf(y) >= fabsf(x))
-		return (const f32[]){ y < 0 ? 3 : 2, x, y < 0 ? -z : z, 2 * y }[kind];
-	return (const f32[]){ x < 0 ? 1 : 0, x < 0 ? z : -z, -y, 2 * x }[kind];
+	const unsigned axis = major_axis(x, y, z);
+	const unsigned face = 2 * axis + (without_denormal((const f32[]){ x, y, z }[axis]) < 0);
+	const f32 faces[6][3] = { { 0, -z, -y }, { 1, z, -y }, { 2, x, z },
+				  { 3, x, -z },	 { 4, x, -y }, { 5, -x, -y } };
+
+	return faces[face][kind];
+}
+
+/* Adding zero takes the sign from a zero, unless MODE rounds down. */
+static f32 doubled_major_axis(f32 x, f32 y, f32 z)
+{
+	const f32 major = without_denormal((const f32[]){ x, y, z }[major_axis(x, y, z)]);
+
+	return isnan(major) ? major : fmaf(major, 2, 0);
 }
 
 /* clang-format off */
@@ -181,6 +221,7 @@ PLAIN(mad_f16, f16, f16, f16, f16, SUM, multiply_then_add_halves(a, b, c, mode))
 VECTOR(mad_f32, f32, f32, f32, f32, SUM, multiply_then_add(a, b, c))
 PLAIN(mad_mix_f16, f16, f32, f32, f32, SUM, multiply_then_add(a, b, c))
 PLAIN(mul_legacy_f32, f32, f32, f32, none, PRODUCT, has_zero(a, b) ? 0 : a * b)
+PLAIN(mullit_f32, f32, f32, f32, f32, SUM, lighting_product(a, b, c))
 PLAIN(mad_legacy_f32, f32, f32, f32, f32, SUM | ZERO_ANNULS, has_zero(a, b) ? multiply_then_add(0, 0, c) : multiply_then_add(a, b, c))
 PLAIN(fma_legacy_f32, f32, f32, f32, f32, PRODUCT | ZERO_ANNULS | ALWAYS_FLUSHES, has_zero(a, b) ? 0 + c : fmaf(a, b, c))
 
@@ -194,5 +235,6 @@ PLAIN(frexp_exp_i16_f16, i16, f16, none, none, 0, exponent_of(a))
 PLAIN(frexp_exp_i32_f32, i32, f32, none, none, 0, exponent_of(a))
 PLAIN(frexp_exp_i32_f64, i32, f64, none, none, 0, exponent_of(a))
 
-PLAIN(cube_f32, f32, f32, f32, f32, 0, cube_map(a, b, c, kind))
+PLAIN(cube_f32, f32, f32, f32, f32, CUBE, quiet_by_mode(cube_map(a, b, c, kind), mode))
+PLAIN(cube_axis_f32, f32, f32, f32, f32, CUBE | ROUNDS, quiet_by_mode(doubled_major_axis(a, b, c), mode))
 /* clang-format on */

@@ -10,7 +10,6 @@
 
 #define LEAST_HALF_EXPONENT (-14)
 #define LARGEST_HALF 65504.0F
-#define F32_QUIET 0x400000U
 
 /* In units of 2^grid. */
 struct total {

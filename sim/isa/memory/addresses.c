@@ -1,11 +1,13 @@
 /* Where each lane points, for every format of vector memory instruction. */
 #include "isa/memory/access.h"
 #include "isa/observer.h"
+#include "isa/operations.h"
 #include "isa/simd.h"
 
 #define SCRATCH_ELEMENT 4
 
 /* A buffer descriptor's last word, from "Buffer Resource" in AMD's guides. */
+#define BUFFER_STRIDE_BITS 14
 #define BUFFER_ADD_LANE 23
 #define BUFFER_RANGE_CHECK ((struct field){ 28, 2 })
 
@@ -153,7 +155,7 @@ struct buffer read_buffer(const struct core *core, unsigned reg)
 	const struct field format = family->has_unified_formats ? unified : (struct field){ 15, 4 };
 
 	return (struct buffer){ .base = join_words(words[0], bits_at(words[1], 0, 16)),
-				.stride = bits_at(words[1], 16, 14),
+				.stride = bits_at(words[1], 16, BUFFER_STRIDE_BITS),
 				.records = words[2],
 				.last_word = words[3],
 				.format = field_of(words[3], format),
@@ -208,12 +210,28 @@ bool is_raw_buffer(const struct core *core, const struct instruction *in, struct
 	return !buffer.element && !bit_at(buffer.last_word, BUFFER_ADD_LANE);
 }
 
+/*
+ * On gfx9, a descriptor that adds the lane's number has more bits of stride in place of its data
+ * format, unless the instruction needs that ("Buffer Addressing" in AMD's Vega and CDNA guides).
+ */
+static struct buffer buffer_with_whole_stride(const struct core *core, const struct instruction *in)
+{
+	const struct operation *operation = in->opcode->operation;
+	struct buffer buffer = read_buffer(core, in->transfer.base);
+
+	if (bit_at(buffer.last_word, BUFFER_ADD_LANE) &&
+	    !core->target->family->has_unified_formats && operation != &op_load_format &&
+	    operation != &op_store_format)
+		buffer.stride |= buffer.format << BUFFER_STRIDE_BITS;
+	return buffer;
+}
+
 static void locate_in_buffer(struct core *core, const struct instruction *in, unsigned size,
 			     struct destinations *destinations)
 {
 	struct wave *wave = core->wave;
 	const struct transfer *transfer = &in->transfer;
-	const struct buffer buffer = read_buffer(core, transfer->base);
+	const struct buffer buffer = buffer_with_whole_stride(core, in);
 	const enum range_check check = range_check_of(core, &buffer, transfer->index != REG_NONE);
 	const uint32_t scalar_offset = (uint32_t)read_scalar(wave, &transfer->scalar_offset);
 	const uint32_t *offsets = row_or_zeros(wave, transfer->address);

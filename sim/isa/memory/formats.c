@@ -26,7 +26,10 @@ enum number {
 enum {
 	SELECT_ZERO,
 	SELECT_ONE,
-	SELECT_X = 4
+	SELECT_X = 4,
+	SELECT_Y,
+	SELECT_Z,
+	SELECT_W
 };
 
 #define FIXED_POINT 0x3f
@@ -178,7 +181,7 @@ static u32 one_in(enum number number)
 static void unpack_element(const struct element_format *format, const u32 *element, u32 *values)
 {
 	const u32 one = one_in(format->number);
-	u32 choices[8] = { [SELECT_ONE] = one, [SELECT_X + 3] = one };
+	u32 choices[8] = { [SELECT_ONE] = one, [SELECT_W] = one };
 
 	for (unsigned i = 0, first = 0; i < format->count; first += format->widths[i++])
 		choices[SELECT_X + i] =
@@ -253,13 +256,51 @@ static u32 register_component(const struct core *core, const struct instruction 
 }
 
 /* A store undoes the selects: a component of memory comes from where a load would put it. */
-static u32 stored_component(const struct core *core, const struct instruction *in,
-			    const struct element_format *format, unsigned component, unsigned lane)
+static unsigned inverse_select(const struct element_format *format, unsigned component)
 {
 	for (unsigned i = 0; i < COMPONENTS; i++)
 		if (format->selects[i] == SELECT_X + component)
-			return register_component(core, in, format->number, i, lane);
-	return format->selects[component] == SELECT_ONE ? one_in(format->number) : 0;
+			return SELECT_X + i;
+	return format->selects[component] == SELECT_ONE ? SELECT_ONE : SELECT_ZERO;
+}
+
+/* An element of one or two components is made of X and a partner, in either order. */
+static unsigned select_in_pair(const struct element_format *format, unsigned component)
+{
+	const uint8_t *selects = format->selects;
+	const bool names_y = selects[1] >= SELECT_X, names_z = selects[2] >= SELECT_X;
+	const bool is_pair = format->count == 2;
+	const bool is_swapped = selects[0] != SELECT_X && (!is_pair || names_y || names_z);
+
+	if (component == is_swapped)
+		return SELECT_X;
+	return is_pair && names_y && !names_z ? SELECT_Y : SELECT_W;
+}
+
+/*
+ * Measured on gfx1201, for all selects: hardware does not invert them, but tells a few usual orders
+ * apart by one or two of them. Four components count as reversed unless Y is in its place.
+ */
+static unsigned measured_select(const struct element_format *format, unsigned component)
+{
+	if (format->count <= 2)
+		return select_in_pair(format, component);
+	if (format->count == 3 || format->selects[1] == SELECT_Y)
+		return format->selects[component];
+	const unsigned opposite = format->selects[COMPONENTS - 1 - component];
+
+	return opposite < SELECT_X ? opposite : SELECT_W - (opposite - SELECT_X);
+}
+
+static u32 stored_component(const struct core *core, const struct instruction *in,
+			    const struct element_format *format, unsigned component, unsigned lane)
+{
+	const unsigned select = format->is_measured ? measured_select(format, component)
+						    : inverse_select(format, component);
+
+	if (select >= SELECT_X)
+		return register_component(core, in, format->number, select - SELECT_X, lane);
+	return select == SELECT_ONE ? one_in(format->number) : 0;
 }
 
 INSTRUCTION(store_format, none, u32, none, none, STORES)

@@ -21,11 +21,13 @@ static void locate_scalar(struct core *core, const struct instruction *in,
 {
 	const struct transfer *transfer = &in->transfer;
 	const uint32_t flags = in->opcode->flags;
-	const uint64_t added = (uint32_t)read_scalar(core->wave, &transfer->scalar_offset);
-	const uint64_t offset = (uint64_t)(int64_t)transfer->offsets[0] +
-				added * (flags & SCRATCH_BASE ? SCRATCH_OFFSET_UNIT : 1);
+	/* The base and each offset lose their low bits before they are added. */
 	const uint64_t aligned = -smaller_of(in->opcode->bytes, 4);
-	uint64_t base = scalar_pair(core->wave, transfer->base);
+	const uint64_t added =
+		(uint64_t)(uint32_t)read_scalar(core->wave, &transfer->scalar_offset) *
+		(flags & SCRATCH_BASE ? SCRATCH_OFFSET_UNIT : 1);
+	const uint64_t offset = (uint64_t)(int64_t)transfer->offsets[0] + (added & aligned);
+	uint64_t base = scalar_pair(core->wave, transfer->base) & aligned;
 
 	place->places = (struct places){ .addresses = &place->address,
 					 .valid_bytes = &place->valid_bytes,
@@ -35,13 +37,13 @@ static void locate_scalar(struct core *core, const struct instruction *in,
 		const struct buffer buffer = read_buffer(core, transfer->base);
 		const uint64_t size =
 			(uint64_t)buffer.records * (buffer.stride ? buffer.stride : 1);
-		const uint64_t left = size - smaller_of(offset & aligned, size);
+		const uint64_t left = size - smaller_of(offset, size);
 
-		base = buffer.base;
+		base = buffer.base & ~UINT64_C(3); /* even for a byte */
 		place->places.clipped = left < in->opcode->bytes;
 		place->valid_bytes = left & ~3U;
 	}
-	place->address = (base + offset) & aligned;
+	place->address = base + offset;
 	if (UNLIKELY(core->observed))
 		observe_access(core, in, &place->places, in->opcode->bytes, 0, access_of(in));
 }

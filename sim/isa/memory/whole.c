@@ -137,8 +137,9 @@ ALWAYS_INLINE void load_scalars(struct core *core, const struct instruction *in,
 {
 	const struct transfer *transfer = &in->transfer;
 	struct wave *wave = core->wave;
-	const uint64_t offset = (uint64_t)(int64_t)transfer->offsets[0] +
-				(uint32_t)read_scalar_as(wave, &transfer->scalar_offset, TYPE_u32);
+	const uint64_t offset =
+		(uint64_t)(int64_t)transfer->offsets[0] +
+		((uint32_t)read_scalar_as(wave, &transfer->scalar_offset, TYPE_u32) & ~3U);
 	const uint64_t address = (scalar_address(wave, transfer->base) + offset) & ~UINT64_C(3);
 	const struct isa_span *span =
 		core->observed ? NULL : span_if_mapped(core, address, ISA_READ);

@@ -1,9 +1,9 @@
 /*
  * Edge cases against the bits that real cards gave. The values are a choice from AMD's captures on
  * a Radeon Pro W7900 (gfx1100) and on gfx1201 (ROCm/rocm-systems, emulation/rocjitsu/tests:
- * valu_fp_mode_test.cpp and fixtures/float_dot; MIT licence). Those of v_div_scale are from
- * tinygrad's test/amd/hw, whose authors check them on RDNA3 cards; the bits of its NaN are those of
- * AMD's division.h.
+ * valu_fp_mode_test.cpp, division_test.cpp and fixtures/float_dot; MIT licence). Those of
+ * v_div_scale are from tinygrad's test/amd/hw, whose authors check them on RDNA3 cards; the bits of
+ * its NaN are those of AMD's division.h.
  */
 #include "rig/examples.h"
 
@@ -124,6 +124,14 @@ ON_BOTH(approximations_are_within_the_stated_ulp_of_a_card,
 	NEAR("v_exp_f32", 1, 0x7f7fffa7, 0x42ffffff),
 	NEAR("v_log_f32", 1, 0xbf425164, 0x3f174424))
 
+ON_BOTH(the_end_of_a_division_flushes_its_operands_but_not_its_quotient,
+	ROW("v_div_fixup_f32" THREE, 0xc0, 0x00000001, 0x00000001, 0x3f800000, 0x3f800000),
+	ROW("v_div_fixup_f32" THREE, 0xd0, 0x00000001, 0x00000001, 0x3f800000, 0x3f800000),
+	ROW("v_div_fixup_f32" THREE, 0xe0, 0x00000001, 0x00000001, 0x3f800000, 0x3f800000),
+	ROW("v_div_fixup_f32" THREE, 0xe0, 0x00000000, 0x3f800000, 0x3f800000, 0x00000001),
+	ROW("v_div_fixup_f32" THREE, 0xd0, 0x3f800000, 0x3f800000, 0x3f800000, 0x00000001),
+	ROW("v_div_fixup_f32" THREE, 0xf2, 0x80000001, 0x7fc00000, 0x7b800000, 0x8d800000))
+
 ON_GFX12(gfx12_always_scales_and_makes_nans_quiet,
 	ROW("v_add_f32" TWO, 0x00, 0x7fc01abc, 0x3f800000, 0x7f801abc),
 	ROW("v_log_f16_e64" ONE " clamp", 0x30, 0x0000, 0xfc01),
@@ -165,6 +173,7 @@ int main(int argc, char **argv)
 		CHECKS(the_first_nan_comes_out_and_is_quiet_only_in_ieee_mode),
 		CHECKS(dot_products_are_summed_on_a_grid_in_ones_complement),
 		CHECKS(division_goes_by_exponent_fields),
+		CHECKS(the_end_of_a_division_flushes_its_operands_but_not_its_quotient),
 		CHECKS(approximations_are_within_the_stated_ulp_of_a_card),
 		CHECKS(gfx12_always_scales_and_makes_nans_quiet),
 		CHECKS(min_and_max_give_the_first_nan_and_flush_only_their_sources),

@@ -378,10 +378,16 @@ static int face(double x, double y, double z)
 	return fabs(y) >= fabs(x) ? 2 + (y < 0) : x < 0;
 }
 
-#define BY_FACE(name, ...)                                                                     \
-	TERNARY(f32, name,                                                                     \
-		isnan(a) || isnan(b) || isnan(c) ? unspecified()                               \
-						 : ((double[]){ __VA_ARGS__ })[face(a, b, c)], \
+/* Denormals and the sign of a zero axis have rules of their own, which guides.c checks. */
+static bool is_cube_edge_case(double x, double y, double z)
+{
+	return isnan(x) || isnan(y) || isnan(z) || fmax(fabs(x), fmax(fabs(y), fabs(z))) < 0x1p-126;
+}
+
+#define BY_FACE(name, ...)                                                               \
+	TERNARY(f32, name,                                                               \
+		is_cube_edge_case(a, b, c) ? unspecified()                               \
+					   : ((double[]){ __VA_ARGS__ })[face(a, b, c)], \
 		ONE_MODE)
 
 static void cube_coordinates_depend_on_the_face(void)

@@ -24,6 +24,9 @@
 	"global_store_dwordx2 OWN_SLOT, v[0:1], MEMORY\nwait_for_memory\n" DESCRIPTOR instruction \
 		BUFFER format " offen"
 #define STORE(instruction) IN_MEMORY(DESCRIPTOR instruction BUFFER "offen")
+#define STORE_A_TO_D                                                                            \
+	"v_mov_b32 v8, 0xa\nv_mov_b32 v9, 0xb\nv_mov_b32 v10, 0xc\nv_mov_b32 v11, 0xd\n" STORE( \
+		"buffer_store_format_xyzw v[8:11]")
 
 /* The last word of a descriptor: DST_SEL in octal with X last, and the format. */
 #define XYZW 07654
@@ -38,10 +41,14 @@ enum {
 	NUMBER_UINT = 4,
 	NUMBER_FLOAT = 7,
 	FORMAT_8_USCALED = 3,
+	FORMAT_8_UINT = 5,
 	FORMAT_16_FLOAT = 13,
+	FORMAT_8_8_UINT = 18,
 	FORMAT_32_UINT = 20,
 	FORMAT_2_10_10_10_SNORM = 37,
-	FORMAT_32_32_UINT = 48
+	FORMAT_8_8_8_8_UINT = 46,
+	FORMAT_32_32_UINT = 48,
+	FORMAT_32_32_32_UINT = 58
 };
 
 /* clang-format off */
@@ -119,6 +126,64 @@ EXAMPLES_IF(gpu_is_within(GFX11, GFX115), gfx11_stores_0_for_a_missing_component
 EXAMPLES_IF(gpu == GFX12, gfx12_stores_the_first_component_for_a_missing_one,
 	ROW(STORE("buffer_store_format_x v2"), 0xf0, 0x700000007, 0x100000001, 7, RDNA_WORD(XYZW, FORMAT_32_32_UINT)))
 
+/* The same source has the rule that AMD found by trying every select on gfx1201. */
+EXAMPLES_IF(gpu >= GFX11, a_store_knows_only_some_orders_of_selects,
+	ROW(STORE_A_TO_D, 0xf0, 0x0a, 0, 0, RDNA_WORD(00004, FORMAT_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0d, 0, 0, RDNA_WORD(00040, FORMAT_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0b0a, 0, 0, RDNA_WORD(01054, FORMAT_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0a0b, 0, 0, RDNA_WORD(01045, FORMAT_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0d0a, 0, 0, RDNA_WORD(XYZW, FORMAT_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0a0d, 0, 0, RDNA_WORD(04445, FORMAT_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0d0a, 0, 0, RDNA_WORD(04005, FORMAT_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0d0a0b0c, 0, 0, RDNA_WORD(07456, FORMAT_8_8_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x010a0b0a, 0, 0, RDNA_WORD(01454, FORMAT_8_8_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0a0b0c0d, 0, 0, RDNA_WORD(04567, FORMAT_8_8_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0d0d0d01, 0, 0, RDNA_WORD(01444, FORMAT_8_8_8_8_UINT)),
+	ROW(STORE_A_TO_D, 0xf0, 0x0c0b0a0d, 0, 0, RDNA_WORD(04765, FORMAT_8_8_8_8_UINT)),
+	ROW("v_lshlrev_b32 OWN_SLOT, 1, OWN_SLOT\nv_and_b32 OWN_SLOT, 255, OWN_SLOT\n" STORE_A_TO_D, 0xf0, 0xc0000000b, 0, 0, RDNA_WORD(00465, FORMAT_32_32_32_UINT)))
+
+/* V_MIN_F32 and its kin in the Vega, CDNA and RDNA2 guides. */
+EXAMPLES_IF(gpu <= GFX10, before_gfx11_min_and_max_give_the_second_of_two_nans,
+	ROW("v_min_f32" TWO, 0x2f0, 0xffc00002, 0x7fc00001, 0xffc00002),
+	ROW("v_max_f32" TWO, 0x0f0, 0x7f800002, 0x7f800001, 0x7f800002),
+	ROW("v_max_f32" TWO, 0x2f0, 0x7fc00001, 0x7f800001, 0x7f800002),
+	ROW("v_max_f64 v[6:7], v[0:1], v[2:3]", 0x2f0, 0x7ff8000000000002, 0x7ff8000000000001, 0x7ff8000000000002),
+	ROW("v_min_f16" TWO, 0x2f0, 0x7e02, 0x7e01, 0x7e02),
+	ROW("v_pk_max_f16" TWO, 0x2f0, 0x7e047e02, 0x7e037e01, 0x7e047e02),
+	ROW("v_med3_f32" THREE, 0x2f0, 0x7fc00003, 0x7fc00001, 0x7fc00002, 0x7fc00003))
+
+/* By the rules of AMD's emulator (rocjitsu's division.h), which flushes a result that vanishes. */
+EXAMPLES_IF(true, a_denormal_quotient_of_any_width_is_passed_on,
+	ROW("v_div_fixup_f64 v[6:7], v[0:1], v[2:3], v[4:5]", 0x30, 0x8000000000000001, 1, 0x3ff0000000000000, 0xbff0000000000000),
+	ROW("v_div_fixup_f16" THREE, 0x30, 0x0001, 0x0001, 0x3c00, 0x3c00),
+	ROW("v_div_fixup_f32" THREE, 0xd2, 0x80000000, 0x7fc00000, 0x7b800000, 0x8d800000))
+
+/* By the rules of AMD's emulator (rocjitsu's cube.h). */
+EXAMPLES_IF(true, cube_maps_take_denormals_for_zero_and_yet_copy_them,
+	ROW("v_cubeid_f32" THREE, 0xf0, 0x40800000, 0x00000003, 0x00000002, 0x80000001),
+	ROW("v_cubesc_f32" THREE, 0x00, 0x00000003, 0x00000003, 0, 0x3f800000),
+	ROW("v_cubetc_f32" THREE, 0x00, 0x80000002, 0, 0x00000002, 0x3f800000),
+	ROW("v_cubema_f32" THREE, 0xf0, 0x00000000, 0, 0, 0x807fffff),
+	ROW("v_cubema_f32" THREE, 0xf2, 0x80000000, 0, 0, 0x807fffff),
+	ROW("v_cubema_f32" THREE, 0xf0, 0x7f800000, 0x7f000000, 0, 0),
+	ROW("v_cubema_f32" THREE, 0xf1, 0xff7fffff, 0xff000000, 0, 0),
+	ROW("v_cubeid_f32" THREE, 0xf0, 0x00000000, 0xffc00000, 0x3f800000, 0x40000000),
+	ROW("v_cubetc_f32" THREE, 0x2f0, 0xffc00001, 0x3f800000, 0x7f800001, 0),
+	ROW("v_cubeid_f32" THREE " mul:2", 0x0f0, 0x41000000, 0, 0, 0x3f800000))
+
+EXAMPLES_IF(gpu < GFX12, before_gfx12_cube_maps_pass_a_signalling_nan_outside_ieee_mode,
+	ROW("v_cubema_f32" THREE, 0x0f0, 0x7f800001, 0x7f800001, 0, 0))
+
+/* V_MULLIT_F32 in the RDNA3 and RDNA4 guides. */
+EXAMPLES_IF(gpu >= GFX10, the_product_for_lighting_is_the_least_float_where_there_is_no_light,
+	ROW("v_mullit_f32" THREE, 0xf0, 0x40c00000, 0x40000000, 0x40400000, 0x3f800000),
+	ROW("v_mullit_f32" THREE, 0xf0, 0xff7fffff, 0x40000000, 0x40400000, 0),
+	ROW("v_mullit_f32" THREE, 0xf0, 0xff7fffff, 0x40000000, 0x40400000, 0x7fc00000),
+	ROW("v_mullit_f32" THREE, 0xf0, 0xff7fffff, 0x3f000000, 0xff7fffff, 0x3f800000),
+	ROW("v_mullit_f32" THREE, 0xf0, 0xff7fffff, 0, 0xff800000, 0x3f800000),
+	ROW("v_mullit_f32" THREE, 0xf0, 0xff7fffff, 0x40000000, 0x7fc00000, 0x3f800000),
+	ROW("v_mullit_f32" THREE, 0xf0, 0x00000000, 0, 0x7f800000, 0x3f800000))
+
 /* "Inline Constants with Packed Math". LLVM 22 encodes 0x40004000 for v_pk_fmac_f16 as 2.0. */
 EXAMPLES_IF(gpu >= GFX11, packed_sources_and_constants_reach_the_right_halves,
 	ROW("v_pk_fmac_f16 v6, 2.0, v2", 0xf0, 0x46004000, 0, 0x42003c00),
@@ -154,6 +219,12 @@ int main(int argc, char **argv)
 		CHECKS(buffer_formats_depart_from_the_guides_as_was_measured),
 		CHECKS(gfx11_stores_0_for_a_missing_component),
 		CHECKS(gfx12_stores_the_first_component_for_a_missing_one),
+		CHECKS(a_store_knows_only_some_orders_of_selects),
+		CHECKS(before_gfx11_min_and_max_give_the_second_of_two_nans),
+		CHECKS(a_denormal_quotient_of_any_width_is_passed_on),
+		CHECKS(cube_maps_take_denormals_for_zero_and_yet_copy_them),
+		CHECKS(before_gfx12_cube_maps_pass_a_signalling_nan_outside_ieee_mode),
+		CHECKS(the_product_for_lighting_is_the_least_float_where_there_is_no_light),
 		CHECKS(packed_sources_and_constants_reach_the_right_halves),
 		CHECKS(before_gfx11_an_inline_constant_is_a_low_half),
 		CHECKS(stochastic_rounding_takes_the_high_bits_of_the_seed),

@@ -45,6 +45,12 @@ static const struct snippet scalar_snippets[] = {
 	{ "gfx1030", 7, "s_mov_b32 m0, 7\n s_mov_b32 null, 9\n s_add_u32 s8, m0, null\n v_mov_b32 v1, s8" },
 	{ "gfx1151", 0x40400000, "s_mov_b32 exec_lo, 0\n s_add_f32 s8, 1.0, 2.0\n s_mov_b32 exec_lo, -1\n v_mov_b32 v1, s8" },
 	{ "gfx906", 0x1f1e1d1c, "s_buffer_load_dwordx2 s[8:9], s[4:7], 28\n s_waitcnt 0\n s_or_b32 s8, s8, s9\n v_mov_b32 v1, s8" },
+	/* "Scalar Memory Addressing": the base and each offset are aligned before they are added. */
+	{ "gfx906", 0x0f0e0d0c, "s_or_b32 s8, s0, 3\n s_mov_b32 s9, s1\n s_mov_b32 s10, 7\n s_load_dword s8, s[8:9], s10 offset:11\n s_waitcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1102", 0x07060504, "s_or_b32 s8, s0, 2\n s_mov_b32 s9, s1\n s_load_b32 s8, s[8:9], 6\n s_waitcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1030", 0x1f1e1d1c, "s_or_b32 s4, s4, 1\n s_mov_b32 s10, 3\n s_buffer_load_dword s8, s[4:7], s10 offset:31\n s_waitcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 0x0706, "s_or_b32 s8, s0, 3\n s_mov_b32 s9, s1\n s_mov_b32 s10, 3\n s_load_u16 s8, s[8:9], s10 offset:3\n s_waitcnt 0\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 0x05, "s_or_b32 s4, s4, 3\n s_buffer_load_u8 s8, s[4:7], 5\n s_waitcnt 0\n v_mov_b32 v1, s8" },
 	{ "gfx906", 0x03020105, "s_mov_b32 s8, 5\n s_atomic_add s8, s[0:1], 0\n s_load_dword s9, s[0:1], 0\n s_waitcnt 0\n v_mov_b32 v1, s9" },
 };
 
@@ -122,6 +128,9 @@ static const struct snippet memory_snippets[] = {
 	{ "gfx1102", 0x1a191817, "global_load_addtid_b32 v1, s[0:1] offset:3" },
 	{ "gfx906", 0x17161514, "s_mov_b32 m0, 64\n buffer_load_dword v31, s[4:7], 0 offen lds\n s_waitcnt 0\n ds_read_b32 v1, v31 offset:64" },
 	{ "gfx1102", 0xaa050000, "v_lshlrev_b32 v2, 24, v0\n scratch_store_b64 off, v[1:2], off\n scratch_store_b64 off, v[1:2], off offset:8\n scratch_load_b32 v1, off, off offset:5" },
+	/* With ADD_TID_ENABLE, gfx9's data format 1 adds 2^14 to a stride of 4, but not for a typed load. */
+	{ "gfx906", 0x17161514, "s_sub_u32 s4, s0, 5 << 14\n s_subb_u32 s5, s1, 0\n s_or_b32 s5, s5, 4 << 16\n s_mov_b32 s7, 0x80cfac\n s_mov_b64 exec, 1 << 5\n buffer_load_dword v1, off, s[4:7], 0" },
+	{ "gfx906", 0x14, "s_or_b32 s5, s5, 4 << 16\n s_mov_b32 s7, 0x80cfac\n buffer_load_format_x v1, off, s[4:7], 0" },
 	/* gfx10 counts more formats before this one, and has one bit less for an offset. */
 	{ "gfx1030", 0x17, "tbuffer_load_format_xyzw v[2:5], v31, s[4:7], 0 format:[BUF_FMT_8_8_8_8_UINT] offen\n s_waitcnt 0\n v_mov_b32 v1, v5" },
 	{ "gfx1030", 0x00170016, "tbuffer_load_format_d16_xyzw v[2:3], v31, s[4:7], 0 format:[BUF_FMT_8_8_8_8_UINT] offen\n s_waitcnt 0\n v_mov_b32 v1, v3" },
