@@ -31,23 +31,26 @@ enum {
 	{                                                                                          \
 		return isnan(value) & !(type##_bits(value) & (quiet_bit));                         \
 	}                                                                                          \
-	/* -0 is below +0. Before gfx12, a NaN that signals comes first. */                        \
+	/* -0 is below +0. What all lanes share is in words: gcc is slow to spread a bool. */      \
 	ALWAYS_INLINE type type##_choose(type a, type b, bool larger, u32 mode, u32 kind)          \
 	{                                                                                          \
 		const word x = type##_bits(a);                                                     \
 		const word y = type##_bits(b);                                                     \
-		const bool a_is_nan = isnan(a), b_is_nan = isnan(b), ieee = mode & MODE_IEEE;      \
-		const bool nan_wins = kind == PREFERS_NANS;                                        \
-		const bool by_mode = (kind == NANS_BY_MODE) | (kind == SECOND_NAN_BY_MODE);        \
-		const bool signal_wins = ieee & by_mode;                                           \
-		const bool first_nan_wins = nan_wins | (b_is_nan & (kind != SECOND_NAN_BY_MODE));  \
-		word chosen = ((larger ? b > a : b < a) | a_is_nan) ? y : x;                       \
+		const word a_is_nan = -(word)isunordered(a, a),                                    \
+			   b_is_nan = -(word)isunordered(b, b);                                    \
+		const word any_wins = -(word)(kind == PREFERS_NANS);                               \
+		const word none_wins = -(word)(kind == PREFERS_NUMBERS);                           \
+		const word ieee = -(word)(mode / MODE_IEEE & 1);                                   \
+		/* A NaN beats a number if it lacks this bit, or if any does. */                   \
+		const word tested = (any_wins | (ieee & ~none_wins)) & (quiet_bit);                \
+		const word first_nan = a_is_nan & b_is_nan & -(word)(kind != SECOND_NAN_BY_MODE);  \
+		const word second = (-(word)(larger ? b > a : b < a) | a_is_nan) & ~first_nan;     \
+		word chosen =                                                                      \
+			(y & second) | (x & ~second) | (first_nan & none_wins & (quiet_bit));      \
                                                                                                    \
 		chosen = a == b ? (larger ? x & y : x | y) : chosen;                               \
-		chosen = (nan_wins & b_is_nan) ? y | (quiet_bit) : chosen;                         \
-		chosen = (first_nan_wins & a_is_nan) ? x | (by_mode ? 0 : (quiet_bit)) : chosen;   \
-		chosen = (signal_wins & type##_signals(b)) ? y | (quiet_bit) : chosen;             \
-		chosen = (signal_wins & type##_signals(a)) ? x | (quiet_bit) : chosen;             \
+		chosen = b_is_nan & (~y | any_wins) & tested ? y | (quiet_bit) : chosen;           \
+		chosen = a_is_nan & (~x | any_wins) & tested ? x | (quiet_bit) : chosen;           \
 		return type##_from_bits(chosen);                                                   \
 	}                                                                                          \
 	static type type##_median(type a, type b, type c, u32 mode, u32 kind)                      \
