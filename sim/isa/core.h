@@ -39,6 +39,13 @@ struct group_state {
 	struct isa_span lds;
 };
 
+#define SHADER_ENGINES 4 /* that a wave's registers and messages tell of */
+
+static inline uint32_t engine_of(const struct group_state *group)
+{
+	return group->unit % SHADER_ENGINES;
+}
+
 /* As s_get_barrier_state gives it: the valid bit, the members, and the signals. */
 #define BARRIER_SIGNALS ((struct field){ 16, 7 })
 

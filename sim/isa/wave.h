@@ -80,7 +80,7 @@ enum {
 	STATUS_TRAP_EN = 1 << 6,
 	STATUS_EXECZ = 1 << 9,
 	STATUS_VCCZ = 1 << 10,
-	STATUS_IN_GROUP = 1 << 11, /* gfx12: its work-group has several waves */
+	STATUS_IN_GROUP = 1 << 11, /* its work-group has several waves */
 	STATUS_IN_BARRIER = 1 << 12,
 	STATUS_HALT = 1 << 13,
 	STATUS_VALID = 1 << 16,
@@ -200,7 +200,8 @@ struct wave {
 	uint32_t doorbell_due; /* instructions until MSG_GET_DOORBELL is answered; 0 if not asked */
 	struct late_trap late;
 	struct gws_wait gws_wait;
-	uint32_t aliased[ALIASED_SGPRS]; /* their values when both names last agreed */
+	uint32_t aliased[ALIASED_SGPRS];  /* their values when both names last agreed */
+	uint16_t plain_vgprs, sgpr_slots; /* as the register GPR_ALLOC shows them */
 	/* For reports: the return addresses of the outermost calls that the wave is in. */
 	uint32_t call_depth;
 	uint64_t returns[REMEMBERED_CALLS];

@@ -234,6 +234,32 @@ static void read_dpp(struct decoder *decoder, struct fields *fields)
 	}
 }
 
+/* "Instruction Limitations" in AMD's Vega and RDNA2 guides. */
+static bool takes_sdwa(const struct opcode *opcode)
+{
+	if ((opcode->flags & (LITERAL_FACTOR | LITERAL_LAST)) || !opcode->operation->lanes)
+		return false;
+	return !(opcode->flags & ACCUMULATES) || (opcode->flags & PACKED) ||
+	       !is_float(opcode->operation->sources[0]);
+}
+
+/* UNUSED_KEEP is the last way to treat the other bits, and DWORD the last part. */
+static bool has_reserved_selects(const struct fields *fields)
+{
+	return fields->parts[0] > DWORD || fields->parts[1] > DWORD ||
+	       fields->result_part > DWORD || fields->unused_bits > UNUSED_KEEP;
+}
+
+static void check_sdwa(struct decoder *decoder, const struct fields *fields)
+{
+	if (!takes_sdwa(decoder->in->opcode))
+		decoder->in->objection =
+			"it has no SDWA form, so its result is undefined. Select the bits with an instruction of their own";
+	else if (has_reserved_selects(fields))
+		decoder->in->objection =
+			"its SDWA word has a reserved value, so its result is undefined. Use 0 to 6 for a select, and 0 to 2 for dst_unused";
+}
+
 static void read_sdwa(struct decoder *decoder, struct fields *fields)
 {
 	const uint32_t word = take_suffix(decoder);
@@ -254,7 +280,7 @@ static void read_sdwa(struct decoder *decoder, struct fields *fields)
 			fields->carry_out = bits_at(word, 8, 7);
 		return;
 	}
-	fields->result_part = smaller_of(bits_at(word, 8, 3), DWORD);
+	fields->result_part = bits_at(word, 8, 3);
 	fields->unused_bits = bits_at(word, 11, 2);
 	fields->clamp = bit_at(word, 13);
 	fields->output_scale = bits_at(word, 14, 2);
@@ -323,10 +349,12 @@ static void decode_short(struct decoder *decoder)
 	fields.sources[1] = CODE_VGPR + bits_at(decoder->bits, 9, 8);
 	fields.destination = bits_at(decoder->bits, 17, 8);
 	if (fields.sources[0] == CODE_SDWA && decoder->family->has_sdwa &&
-	    encoded_type(opcode, 0) != TYPE_none)
+	    encoded_type(opcode, 0) != TYPE_none) {
 		read_sdwa(decoder, &fields);
-	else
+		check_sdwa(decoder, &fields);
+	} else {
 		read_dpp(decoder, &fields);
+	}
 	if (opcode->flags & PACKED) {
 		/* From gfx11 on, both halves get an inline constant, as LLVM 22 knows. */
 		const bool repeats =

@@ -12,7 +12,8 @@ enum {
 	MSG_RTN_GET_DOORBELL = 128,
 	MSG_RTN_GET_TMA = 130,
 	MSG_RTN_GET_REALTIME = 131,
-	MSG_RTN_GET_TBA = 133
+	MSG_RTN_GET_TBA = 133,
+	MSG_RTN_GET_SE_AID_ID = 135 /* gfx12 */
 };
 
 #define SETHALT_FATAL 4
@@ -234,6 +235,8 @@ static void ask_by_message(struct core *core, const struct instruction *in)
 		reply = core->callbacks->clock(core->context);
 	} else if (message == MSG_RTN_GET_TMA || message == MSG_RTN_GET_TBA) {
 		reply = 0; /* the kernel's own, which are nowhere in the simulated address space */
+	} else if (message == MSG_RTN_GET_SE_AID_ID && (core->target->instruction_set & GFX12)) {
+		reply = engine_of(core->group);
 	} else {
 		refuse_message(core, in, message);
 		return;

@@ -17,6 +17,10 @@
 #define STATUS_WRITABLE                                                                \
 	(STATUS_SPI_PRIORITY | STATUS_USER_PRIORITY | STATUS_HALT | STATUS_ECC_ERROR | \
 	 STATUS_SKIP_EXPORT)
+#define STATUS_SCRATCH_GFX11 (1U << 29) /* SCRATCH_EN, from "Wave State Registers" in the guides \
+					 */
+#define STATE_PRIV_SCRATCH (1U << 18)
+#define MODE_VSKIP_GFX9 (1U << 28)
 
 /* From LLVM's SIDefines.h. Where the families differ, the suffix says whose it is. */
 enum {
@@ -28,7 +32,8 @@ enum {
 	HWREG_LDS_ALLOC = 6,
 	HWREG_IB_STS = 7,
 	HWREG_SH_MEM_BASES = 15,
-	HWREG_FLAT_SCRATCH_LO = 20, /* XCC_ID on gfx942 */
+	HWREG_XCC_ID_GFX942 = 20,
+	HWREG_FLAT_SCRATCH_LO = 20,
 	HWREG_FLAT_SCRATCH_HI = 21,
 	HWREG_HW_ID1_GFX11 = 23,
 	HWREG_IB_STS2_GFX11 = 28,
@@ -186,31 +191,56 @@ INSTRUCTION(refused, none, u32, u32, u32, 0)
 	break_rule(core, in, "%s", in->objection);
 }
 
+/* The numbers from 20 on are RDNA's. On gfx9 they are reserved, or hold performance samples. */
+static bool is_simulated_register(const struct target *target, unsigned id)
+{
+	if (!(target->instruction_set & GFX9))
+		return id != HWREG_HW_ID_GFX9;
+	return id < HWREG_FLAT_SCRATCH_LO || (id == HWREG_XCC_ID_GFX942 && target->has_xcc_id);
+}
+
+/* The sizes count as Linux's cwsr_trap_handler_gfx9.asm reads them. Every base is 0. */
+static uint32_t register_allocation(const struct target *target, const struct wave *wave)
+{
+	const uint32_t sgprs = target->family->simd_sgprs ? (wave->sgpr_slots / 16U - 1) << 24 : 0;
+
+	if (target->unified_registers)
+		return sgprs | (wave->plain_vgprs / 4U - 1) << 12 | (wave->vgpr_count / 8 - 1) << 6;
+	return sgprs | (wave->vgpr_count / 4 - 1) << target->family->vgpr_size_shift;
+}
+
 /* The wave's place is made up from its slot and its group's number, in the fields of HW_ID. */
 static uint32_t read_hardware_register(struct core *core, unsigned id)
 {
 	const struct wave *wave = core->wave;
 	const uint32_t unit = core->group->unit;
 	const bool is_split = core->target->family->has_split_registers;
+	const bool has_scratch = scalar_pair(wave, REG_FLAT_SCRATCH);
 
 	if (is_split && is_split_register(id))
-		return read_split_register(wave, id);
+		return read_split_register(wave, id) |
+		       (id == SPLIT_STATE_PRIV && has_scratch ? STATE_PRIV_SCRATCH : 0);
+	if (!is_simulated_register(core->target, id))
+		return 0;
 	switch (id) {
 	case HWREG_MODE:
 		return wave->mode;
 	case HWREG_STATUS:
-		return read_status(wave);
+		return read_status(wave) | (has_scratch && (core->target->instruction_set & GFX11)
+						    ? STATUS_SCRATCH_GFX11
+						    : 0);
 	case HWREG_TRAPSTS:
 		return wave->trap_status;
 	case HWREG_IB_STS:
 		return wave->ib_status;
 	case HWREG_HW_ID_GFX9:
-		return wave->index / 4 | wave->index % 4 << 4 | unit / 4 % 16 << 8 | unit % 4 << 13;
+		return wave->index / 4 | wave->index % 4 << 4 | unit / SHADER_ENGINES % 16 << 8 |
+		       engine_of(core->group) << 13;
 	case HWREG_HW_ID1_GFX11:
-		return wave->index / 4 | wave->index % 4 << 8 | unit / 4 % 16 << 10 |
-		       unit % 4 << 18;
+		return wave->index / 4 | wave->index % 4 << 8 | unit / SHADER_ENGINES % 16 << 10 |
+		       engine_of(core->group) << 18;
 	case HWREG_GPR_ALLOC:
-		return (wave->vgpr_count / 4 - 1) << core->target->family->vgpr_size_shift;
+		return register_allocation(core->target, wave);
 	case HWREG_LDS_ALLOC:
 		return (uint32_t)core->group->lds.size / (is_split ? 512 : 256) << 12;
 	case HWREG_SH_MEM_BASES:
@@ -235,7 +265,8 @@ static void write_hardware_register(struct core *core, unsigned id, uint32_t val
 {
 	struct wave *wave = core->wave;
 	const bool privileged = wave->status & STATUS_PRIV;
-	const bool may_move_scratch = privileged || !core->target->architected_scratch;
+	const bool may_move_scratch = !(core->target->instruction_set & GFX9) &&
+				      (privileged || !core->target->architected_scratch);
 
 	if (core->target->family->has_split_registers && is_split_register(id)) {
 		write_split_register(wave, id, value, privileged);
@@ -276,7 +307,11 @@ INSTRUCTION(set_register, none, u32, u32, none, 0)
 	write_hardware_register(core, id,
 				merge_bits(read_hardware_register(core, id), value << field.first,
 					   low_bits(field.width) << field.first));
-	if (is_stepping(core->wave))
+	if ((core->wave->mode & MODE_VSKIP_GFX9) && (core->target->instruction_set & GFX9))
+		break_rule(
+			core, in,
+			"it sets VSKIP in MODE, which is not simulated. Branch around the vector instructions");
+	else if (is_stepping(core->wave))
 		core->stop = STOP_RESCHEDULE;
 }
 

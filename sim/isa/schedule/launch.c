@@ -365,6 +365,8 @@ static void reset_wave(const struct core *core, const struct kernel *kernel, str
 	wave->ib_status = 0;
 	wave->scheduling_mode = 0;
 	wave->vgpr_count = kernel->vgpr_count;
+	wave->plain_vgprs = kernel->plain_vgprs;
+	wave->sgpr_slots = kernel->sgpr_slots;
 	wave->after_m0_write = 0;
 	wave->doorbell_due = 0;
 	wait_for_all_loads(wave);
@@ -430,7 +432,7 @@ void start_group(struct core *core, struct group *group)
 
 		wave->index = index;
 		reset_wave(core, kernel, wave);
-		if (family->has_split_barrier && group->wave_count > 1)
+		if (group->wave_count > 1)
 			wave->status |= STATUS_IN_GROUP;
 		if (core_options.chaos)
 			spoil_registers(core->target, wave, &group->random);

@@ -40,6 +40,14 @@ static const struct snippet scalar_snippets[] = {
 	{ "gfx906", 0xfffffff0, "s_andn1_wrexec_b64 s[8:9], 15\n v_mov_b32 v1, s8" },
 	{ "gfx906", 0x10000, "s_mov_b64 s[8:9], src_shared_base\n v_mov_b32 v1, s9" },
 	{ "gfx906", 2, "s_getreg_b32 s8, hwreg(HW_REG_SH_MEM_BASES, 0, 16)\n v_mov_b32 v1, s8" },
+	/* The rig gives a wave 64 VGPRs, scratch and 112 SGPRs. With AGPRs, 64 are before the first. */
+	{ "gfx906", 6 << 24 | 15 << 8, "s_getreg_b32 s8, hwreg(HW_REG_GPR_ALLOC)\n v_mov_b32 v1, s8" },
+	{ "gfx942", 6 << 24 | 15 << 12 | 7 << 6, "s_getreg_b32 s8, hwreg(HW_REG_GPR_ALLOC)\n v_mov_b32 v1, s8" },
+	{ "gfx1030", 15 << 8, "s_getreg_b32 s8, hwreg(HW_REG_GPR_ALLOC)\n v_mov_b32 v1, s8" },
+	{ "gfx942", 0, "s_getreg_b32 s8, hwreg(21)\n v_mov_b32 v1, s8" },
+	{ "gfx1102", 1, "s_getreg_b32 s8, hwreg(HW_REG_STATUS, 29, 1)\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 1, "s_getreg_b32 s8, hwreg(HW_REG_STATE_PRIV, 18, 1)\n v_mov_b32 v1, s8" },
+	{ "gfx1201", 1, "s_sendmsg_rtn_b32 s8, sendmsg(0x87)\n s_getreg_b32 s9, hwreg(HW_REG_HW_ID1, 18, 3)\n s_waitcnt 0\n s_cmp_eq_u32 s8, s9\n v_mov_b32 v1, src_scc" },
 	{ "gfx1102", 0x56781234, "s_mov_b32 s9, 0x12345678\n s_pack_hl_b32_b16 s8, s9, s9\n v_mov_b32 v1, s8" },
 	{ "gfx1102", RIG_DOORBELL, "s_sendmsg_rtn_b32 s8, sendmsg(MSG_RTN_GET_DOORBELL)\n s_waitcnt 0\n v_mov_b32 v1, s8" },
 	{ "gfx1030", 7, "s_mov_b32 m0, 7\n s_mov_b32 null, 9\n s_add_u32 s8, m0, null\n v_mov_b32 v1, s8" },
@@ -289,6 +297,27 @@ static void a_group_on_gfx950_may_have_160_kib_of_lds(void **state)
 }
 
 /* Lane i holds row i of A and column i of B, as 16 signed bytes each; C is 3 everywhere. */
+/* IN_TG, in "Status registers" of every guide. */
+static void status_tells_whether_a_group_has_several_waves(void **state)
+{
+	static const char *const targets[] = { "gfx906", "gfx1030", "gfx1102", "gfx1201" };
+	static const char text[] =
+		"s_getreg_b32 s8, hwreg(HW_REG_STATUS, 11, 1)\n v_mov_b32 v1, s8\n"
+		"v_mov_b32 v0, 0\n global_store_dword v0, v1, s[0:1]";
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(targets); i++) {
+		struct rig *rig = rig_open(targets[i]);
+		uint32_t *bit = rig_allocate(rig, 4096);
+
+		assert_int_equal(rig_run_assembly(rig, text, 128, bit).finished, 1);
+		assert_int_equal(*bit, 1);
+		assert_int_equal(rig_run_assembly(rig, text, 32, bit).finished, 2);
+		assert_int_equal(*bit, 0);
+		rig_close(rig);
+	}
+}
+
 static void wmma_multiplies_matrices(void **state)
 {
 	static const char text[] =
@@ -334,6 +363,7 @@ int main(void)
 		cmocka_unit_test(the_forms_that_gfx12_adds_give_the_expected_bits),
 		cmocka_unit_test(what_is_new_in_gfx950_gives_the_expected_bits),
 		cmocka_unit_test(a_group_on_gfx950_may_have_160_kib_of_lds),
+		cmocka_unit_test(status_tells_whether_a_group_has_several_waves),
 		cmocka_unit_test(wmma_multiplies_matrices),
 	};
 

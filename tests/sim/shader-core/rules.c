@@ -50,6 +50,22 @@ static void check_verdicts(const struct verdict *verdicts, size_t count, uint16_
 	}
 }
 
+/* LLVM assembles none of the words: v_mac_f32 and v_readfirstlane_b32, then v_mov_b32 thrice. */
+static void undefined_sdwa_and_the_skipping_of_vector_instructions_are_refused(void **state)
+{
+	static const struct verdict verdicts[] = {
+		{ "gfx906", ".long 0x2c0204f9, 0x06060602", "no SDWA form" },
+		{ "gfx1030", ".long 0x7e1004f9, 0x00060602", "no SDWA form" },
+		{ "gfx906", ".long 0x7e0202f9, 0x00070602", "reserved value" },
+		{ "gfx906", ".long 0x7e0202f9, 0x00060702", "reserved value" },
+		{ "gfx1030", ".long 0x7e0202f9, 0x00061c02", "reserved value" },
+		{ "gfx906", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 1", "VSKIP" },
+	};
+
+	(void)state;
+	check_verdicts(verdicts, COUNT_OF(verdicts), 32);
+}
+
 static void a_register_is_out_of_bounds_until_its_load_is_waited_for(void **state)
 {
 	static const struct verdict verdicts[] = {
@@ -357,6 +373,9 @@ static void the_seed_of_chaos_decides_order_and_junk(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(
+			undefined_sdwa_and_the_skipping_of_vector_instructions_are_refused,
+			reset_options),
 		cmocka_unit_test_setup(a_register_is_out_of_bounds_until_its_load_is_waited_for,
 				       reset_options),
 		cmocka_unit_test_setup(a_d16_load_leaves_the_other_half_free, reset_options),
