@@ -17,8 +17,9 @@
 #define STATUS_WRITABLE                                                                \
 	(STATUS_SPI_PRIORITY | STATUS_USER_PRIORITY | STATUS_HALT | STATUS_ECC_ERROR | \
 	 STATUS_SKIP_EXPORT)
-#define STATUS_SCRATCH_GFX11 (1U << 29) /* SCRATCH_EN, from "Wave State Registers" in the guides \
-					 */
+
+/* SCRATCH_EN, from "Wave State Registers" in the RDNA guides, and VSKIP from Vega's. */
+#define STATUS_SCRATCH_GFX11 (1U << 29)
 #define STATE_PRIV_SCRATCH (1U << 18)
 #define MODE_VSKIP_GFX9 (1U << 28)
 
