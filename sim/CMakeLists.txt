@@ -32,7 +32,7 @@ add_library(sim-device OBJECT
   gpu/retry.c gpu/scheduler.c gpu/scratch.c gpu/sdma.c gpu/signals.c gpu/vm.c
   gpu/observers.c
   check/barriers.c check/races/fences.c check/races/marks.c
-  check/races/order.c check/races/races.c check/races/reports.c
+  check/races/order.c check/races/reports.c
   check/races/spins.c check/races/store.c
   check/buffers.c check/calls.c check/contents.c check/findings.c check/misses.c
   check/sites.c check/suspects.c check/wording.c
@@ -49,7 +49,8 @@ add_subdirectory(isa)
 # These observers loop over the lanes of every access, so they are built like the shader core.
 function(add_preload target core folder)
   add_library(${target} MODULE
-    check/memory.c check/races/conflicts.c check/races/pieces.c counters/tally.c)
+    check/memory.c check/races/conflicts.c check/races/pieces.c check/races/postponed.c
+    check/races/races.c counters/tally.c)
   target_include_directories(${target} SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
   target_link_libraries(${target} PRIVATE sim-device sim-targets ${core} ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME hsalite-sim C_VISIBILITY_PRESET hidden

@@ -128,6 +128,11 @@ static void arrive(struct core *core, struct group_course *course, const struct 
 		note_absent(wave, wave->members & ~wave->present, wave->barrier);
 }
 
+static bool may_be_barrier(const struct opcode *opcode)
+{
+	return fence_of_opcode(opcode) == FENCE_BARRIER;
+}
+
 static void check_instruction(struct core *core, struct observation *own,
 			      const struct instruction *in)
 {
@@ -233,6 +238,7 @@ const struct observer *barrier_observer(void)
 		.group_begins = group_begins,
 		.free_group = free,
 		.barrier_passed = barrier_passed,
+		.wants_opcode = may_be_barrier,
 		.instruction = check_instruction,
 		.access = check_access,
 	};

@@ -3,8 +3,8 @@
 #include "check/contents.h"
 #include "check/suspects.h"
 #include "isa/memory/access.h"
+#include "isa/pattern.h"
 #include "isa/schedule/launch.h"
-#include "isa/simd.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -25,7 +25,8 @@ struct watch {
 	struct region regions[REMEMBERED_REGIONS];
 	unsigned next_region;
 	struct suspects *suspects[MAX_GROUP_WAVES]; /* NULL until the wave has had one */
-	_Atomic uint8_t lds_written[];		    /* as in check/contents.h */
+	uint64_t lds_filled;	       /* all bytes of LDS below this offset are written */
+	_Atomic uint8_t lds_written[]; /* as in check/contents.h */
 };
 
 /* The lanes of one access that have gone wrong in one way, and the first of them. */
@@ -74,6 +75,7 @@ static void begin_group(struct core *core, struct observation *own)
 	struct watch *watch = own->group;
 
 	memset((void *)watch->lds_written, 0, lds_words);
+	watch->lds_filled = 0;
 	for (unsigned i = 0; i < MAX_GROUP_WAVES; i++)
 		if (watch->suspects[i] && watch->suspects[i]->count)
 			memset(watch->suspects[i], 0, sizeof(struct suspects));
@@ -227,13 +229,13 @@ ALWAYS_INLINE void follow_sized(struct inspection *inspection, const struct foll
 		set_written(memory, addresses[lane], size);
 }
 
-static void follow_lanes(struct inspection *inspection, struct followed memory, uint64_t lanes,
-			 unsigned size)
+static void follow_lanes(struct inspection *inspection, const struct followed *memory,
+			 uint64_t lanes, unsigned size)
 {
 	if (size == 4)
-		follow_sized(inspection, &memory, lanes, 4);
+		follow_sized(inspection, memory, lanes, 4);
 	else
-		follow_sized(inspection, &memory, lanes, size);
+		follow_sized(inspection, memory, lanes, size);
 }
 
 /* From the first byte that any lane touches to the last. */
@@ -241,33 +243,40 @@ struct extent {
 	uint64_t start, size;
 };
 
+/* For an access that has a pattern, or is scalar. */
 static struct extent extent_of(const struct memory_access *access)
 {
-	uint64_t lowest = UINT64_MAX, highest = 0;
+	const struct pattern *pattern = access->pattern;
 
-	for (size_t first = 0; first < MAX_LANES; first += BATCH) {
-		const uint64_t *addresses = access->addresses + first;
-		const uint32_t lanes = (uint32_t)(access->lanes >> first);
+	return pattern ? (struct extent){ access->base + pattern->lowest, pattern->extent }
+		       : (struct extent){ access->base, access->size };
+}
 
-		if (lanes == UINT32_MAX) {
-			for (size_t lane = 0; lane < LANES_IN_LOOP; lane++) {
-				lowest = smaller_of(lowest, addresses[lane]);
-				highest = addresses[lane] > highest ? addresses[lane] : highest;
-			}
-			continue;
-		}
-		FOR_EACH_LANE(lanes) {
-			lowest = smaller_of(lowest, addresses[lane]);
-			highest = addresses[lane] > highest ? addresses[lane] : highest;
-		}
-	}
-	return (struct extent){ lowest, smaller_of(highest - lowest, INT64_MAX) + access->size };
+/* Otherwise its lanes are looked at one by one. */
+static bool has_extent(const struct memory_access *access)
+{
+	return access->pattern || (access->is_scalar && !access->places->clipped);
+}
+
+typedef uint64_t eight_states __attribute__((may_alias));
+
+#define EIGHT_WRITTEN (ALL_WRITTEN * UINT64_C(0x0101010101010101))
+
+static void fill_states(_Atomic uint8_t *states, uint64_t count)
+{
+	const _Atomic uint8_t *end = states + count;
+
+	for (; states < end && (uintptr_t)states % 8; states++)
+		atomic_store_explicit(states, ALL_WRITTEN, memory_order_relaxed);
+	for (; end - states >= 8; states += 8)
+		__atomic_store_n((eight_states *)states, EIGHT_WRITTEN, __ATOMIC_RELAXED);
+	for (; states < end; states++)
+		atomic_store_explicit(states, ALL_WRITTEN, memory_order_relaxed);
 }
 
 /* The bits that all these states have. It takes eight at a time where they are aligned. */
 static uint8_t common_state(const _Atomic uint8_t *states, uint64_t count)
 {
-	typedef uint64_t eight_states __attribute__((may_alias));
 	const _Atomic uint8_t *end = states + count;
 	uint64_t all = UINT64_MAX;
 
@@ -290,9 +299,6 @@ static bool is_all_written(const struct followed *memory, const struct memory_ac
 	const uint64_t count = divide_up(extent.start - memory->start + extent.size, 4) - first;
 	_Atomic uint8_t *states = &memory->states[first];
 
-	if (extent.size >
-	    (uint64_t)SPARSEST_SWEEP * access->size * __builtin_popcountll(access->lanes))
-		return false;
 	uint8_t all = common_state(states, count);
 
 	if (all == ALL_WRITTEN || !memory->core || access->kind != ISA_READ)
@@ -311,20 +317,48 @@ static bool is_all_written(const struct followed *memory, const struct memory_ac
 	return all == ALL_WRITTEN;
 }
 
-static void follow_access(struct inspection *inspection, struct followed memory,
+static bool is_dense(const struct memory_access *access, struct extent extent)
+{
+	return extent.size <=
+	       (uint64_t)SPARSEST_SWEEP * access->size * __builtin_popcountll(access->lanes);
+}
+
+static void follow_run(struct inspection *inspection, const struct followed *memory,
+		       const struct lane_run *run)
+{
+	const struct memory_access *access = inspection->access;
+	const struct extent extent = { access->base + run->distance, run->length };
+	const uint64_t offset = extent.start - memory->start;
+
+	if (access->kind == ISA_WRITE && (offset | extent.size) % 4 == 0)
+		fill_states(&memory->states[offset / 4], extent.size / 4);
+	else if (!is_all_written(memory, access, extent))
+		follow_lanes(inspection, memory,
+			     low_bits(run->length / access->size) << run->first_lane, access->size);
+}
+
+/* The lanes of an atomic all find what was there before it, so they cannot go run by run. */
+static void follow_access(struct inspection *inspection, const struct followed *memory,
 			  struct extent extent)
 {
 	const struct memory_access *access = inspection->access;
+	const struct pattern *pattern = access->pattern;
 
-	if (memory.states && !is_all_written(&memory, access, extent))
+	if (!memory->states || (is_dense(access, extent) && is_all_written(memory, access, extent)))
+		return;
+	if (!pattern || access->kind == ISA_ATOMIC) {
 		follow_lanes(inspection, memory, access->lanes, access->size);
+		return;
+	}
+	for (unsigned i = 0; i < pattern->run_count; i++)
+		follow_run(inspection, memory, &pattern->runs[i]);
 }
 
-static void follow_lane(struct inspection *inspection, struct followed memory, unsigned lane)
+static void follow_lane(struct inspection *inspection, const struct followed *memory, unsigned lane)
 {
 	const struct memory_access *access = inspection->access;
 
-	if (memory.states && bit_at(access->lanes, lane))
+	if (memory->states && bit_at(access->lanes, lane))
 		follow_lanes(inspection, memory, UINT64_C(1) << lane, bytes_of_lane(access, lane));
 }
 
@@ -349,7 +383,17 @@ static struct region discover_region(struct core *core, uint64_t address)
 						    : (struct region){ page, PAGE, NULL };
 }
 
-static struct region find_region(const struct inspection *inspection, uint64_t address)
+NEVER_INLINE struct region learn_region(const struct inspection *inspection, uint64_t address)
+{
+	struct watch *watch = inspection->watch;
+	const struct region region = discover_region(inspection->core, address);
+
+	if (region.size)
+		watch->regions[watch->next_region++ % REMEMBERED_REGIONS] = region;
+	return region;
+}
+
+ALWAYS_INLINE struct region find_region(const struct inspection *inspection, uint64_t address)
 {
 	struct watch *watch = inspection->watch;
 	const uint64_t version = buffers_version;
@@ -361,12 +405,7 @@ static struct region find_region(const struct inspection *inspection, uint64_t a
 	for (unsigned i = 0; i < REMEMBERED_REGIONS; i++)
 		if (address - watch->regions[i].start < watch->regions[i].size)
 			return watch->regions[i];
-
-	const struct region region = discover_region(inspection->core, address);
-
-	if (region.size)
-		watch->regions[watch->next_region++ % REMEMBERED_REGIONS] = region;
-	return region;
+	return learn_region(inspection, address);
 }
 
 /* An access that passes the GPU's cache does not read what the core's spans show. */
@@ -378,20 +417,17 @@ static struct followed contents_of(const struct inspection *inspection, struct r
 				  region.start, inspection->core };
 }
 
-static bool is_uncut(const struct memory_access *access)
-{
-	return !(access->places->clipped & access->lanes);
-}
-
 static void inspect_global(struct inspection *inspection)
 {
 	struct memory_access *access = inspection->access;
 	const struct extent extent = extent_of(access);
 	struct region region = find_region(inspection, extent.start);
 
-	if (LIKELY(region.size && extent.size <= region.start + region.size - extent.start &&
-		   is_uncut(access))) {
-		follow_access(inspection, contents_of(inspection, region), extent);
+	if (LIKELY(has_extent(access) && region.size &&
+		   extent.size <= region.start + region.size - extent.start)) {
+		const struct followed contents = contents_of(inspection, region);
+
+		follow_access(inspection, &contents, extent);
 		return;
 	}
 	FOR_EACH_LANE(access->lanes) {
@@ -403,7 +439,10 @@ static void inspect_global(struct inspection *inspection)
 
 		if (left < bytes_of_lane(access, lane) && (region.buffer || !left))
 			cut_lane(inspection, lane, address, left);
-		follow_lane(inspection, contents_of(inspection, region), lane);
+
+		const struct followed contents = contents_of(inspection, region);
+
+		follow_lane(inspection, &contents, lane);
 	}
 }
 
@@ -415,6 +454,17 @@ static bool only_fetches_zeros(const struct memory_access *access, struct extent
 	       extent.start <= INT32_MAX;
 }
 
+static void extend_filled_lds(struct watch *watch, uint32_t limit)
+{
+	uint64_t word = watch->lds_filled / 4;
+
+	while (word + 8 <= limit / 4 && common_state(&watch->lds_written[word], 8) == ALL_WRITTEN)
+		word += 8;
+	while (word < limit / 4 && state_of_word(&watch->lds_written[word]) == ALL_WRITTEN)
+		word++;
+	watch->lds_filled = 4 * word;
+}
+
 static void inspect_lds(struct inspection *inspection)
 {
 	struct memory_access *access = inspection->access;
@@ -424,8 +474,10 @@ static void inspect_lds(struct inspection *inspection)
 							   : inspection->watch->lds_written };
 	const struct extent extent = extent_of(access);
 
-	if (LIKELY(extent.start + extent.size <= limit)) {
-		follow_access(inspection, memory, extent);
+	if (LIKELY(has_extent(access) && extent.start + extent.size <= limit)) {
+		follow_access(inspection, &memory, extent);
+		if (access->kind == ISA_READ)
+			extend_filled_lds(inspection->watch, limit);
 		return;
 	}
 	FOR_EACH_LANE(only_fetches_zeros(access, extent) ? 0 : access->lanes) {
@@ -433,7 +485,7 @@ static void inspect_lds(struct inspection *inspection)
 
 		if (address + access->size > limit)
 			cut_lane(inspection, lane, address, limit - smaller_of(address, limit));
-		follow_lane(inspection, memory, lane);
+		follow_lane(inspection, &memory, lane);
 	}
 }
 
@@ -474,9 +526,10 @@ static void report_failures(const struct inspection *inspection, struct failures
 				    .lanes = __builtin_popcountll(lanes) });
 }
 
-static void inspect_access(struct core *core, struct observation *own, struct memory_access *access)
+NEVER_INLINE void inspect_closely(struct core *core, struct watch *watch,
+				  struct memory_access *access)
 {
-	struct inspection inspection = { .core = core, .watch = own->group, .access = access };
+	struct inspection inspection = { .core = core, .watch = watch, .access = access };
 
 	if (is_in_handler(core->wave))
 		return;
@@ -490,6 +543,17 @@ static void inspect_access(struct core *core, struct observation *own, struct me
 		report_failures(&inspection, inspection.strays, false);
 	if (UNLIKELY(inspection.unwritten.lanes))
 		report_failures(&inspection, inspection.unwritten, true);
+}
+
+/* Once a group has filled its tiles, no access to them can be wrong or teach anything new. */
+static void inspect_access(struct core *core, struct observation *own, struct memory_access *access)
+{
+	struct watch *watch = own->group;
+	const struct extent extent = extent_of(access);
+
+	if (access->space != SPACE_LDS || !has_extent(access) ||
+	    extent.start + extent.size > watch->lds_filled)
+		inspect_closely(core, watch, access);
 }
 
 static void inspect_instruction(struct core *core, struct observation *own,

@@ -15,17 +15,23 @@ static const struct program_kernel *kernel_of(const struct core *core)
 	return dispatch->launch.program_kernel ?: program_kernel_at(dispatch->kernel.entry);
 }
 
-uint64_t users_address(const struct core *core, const struct instruction *in)
+NEVER_INLINE uint64_t address_of_users_call(const struct core *core, uint64_t own)
 {
 	const struct wave *wave = core->wave;
-	const uint64_t own = in ? in->address : wave->pc;
 
-	if (LIKELY(!wave->call_depth) || place_in_kernel(kernel_of(core), own)->is_users)
+	if (place_in_kernel(kernel_of(core), own)->is_users)
 		return own;
 	for (unsigned depth = wave->call_depth; depth--;)
 		if (place_in_kernel(kernel_of(core), wave->returns[depth] - CALL_BYTES)->is_users)
 			return wave->returns[depth] - CALL_BYTES;
 	return own;
+}
+
+uint64_t users_address(const struct core *core, const struct instruction *in)
+{
+	const uint64_t own = in ? in->address : core->wave->pc;
+
+	return LIKELY(!core->wave->call_depth) ? own : address_of_users_call(core, own);
 }
 
 struct site site_of_lane(const struct core *core, const struct instruction *in, unsigned lane)

@@ -47,7 +47,7 @@ struct segment_set {
 
 static struct segment *find_segment(struct segment_set *set, uint64_t number)
 {
-	unsigned slot = number * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
+	unsigned slot = hash_to_bits(number, SLOT_BITS);
 
 	for (; set->slots[slot]; slot = (slot + 1) % COUNT_OF(set->slots))
 		if (set->segments[set->slots[slot] - 1].number == number)

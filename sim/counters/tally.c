@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define FIRST_CAPACITY 256
-#define HALF_WAVE 32
 
 /* Code fills long runs of slots, so a search jumps far. Being odd, it reaches every slot. */
 #define PROBE_STEP 0x9e3779b1
@@ -98,41 +97,40 @@ static void learn_stretch(struct tally *tally, struct core *core,
 	}
 }
 
-void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch)
+static void tell_ends(struct tally *tally, const struct known_stretch *known)
 {
-	const unsigned lanes = __builtin_popcountll(stretch->exec);
-	struct site *first = probe_sites(tally, stretch->first);
-	struct site *last = probe_sites(tally, stretch->last);
+	if (!known->passage.waves)
+		return;
+	struct site *first = probe_sites(tally, known->first);
+	struct site *last = probe_sites(tally, known->last);
 
-	if (UNLIKELY(!first->is_used || !last->is_used || first->known_until < stretch->last)) {
-		learn_stretch(tally, core, stretch);
-		first = probe_sites(tally, stretch->first);
-		last = probe_sites(tally, stretch->last);
-	}
-	first->entered.waves++;
-	first->entered.lanes += lanes;
-	last->left.waves++;
-	last->left.lanes += lanes;
+	first->entered.waves += known->passage.waves;
+	first->entered.lanes += known->passage.lanes;
+	last->left.waves += known->passage.waves;
+	last->left.lanes += known->passage.lanes;
 }
 
-static bool has_distances(const struct pattern *pattern, const uint64_t *addresses, uint64_t base)
+NEVER_INLINE void replace_stretch(struct tally *tally, struct core *core,
+				  struct known_stretch *known, const struct code_stretch *stretch)
 {
-	uint64_t differences = 0;
-	uint64_t others = pattern->lanes;
+	const struct site *first = probe_sites(tally, stretch->first);
 
-	/* Loops of a fixed length become SIMD. */
-	for (unsigned first = 0; first < MAX_LANES; first += HALF_WAVE) {
-		const uint64_t *half = addresses + first, *distances = pattern->distances + first;
+	if (!first->is_used || !probe_sites(tally, stretch->last)->is_used ||
+	    first->known_until < stretch->last)
+		learn_stretch(tally, core, stretch);
+	tell_ends(tally, known);
+	*known = (struct known_stretch){ .first = stretch->first, .last = stretch->last };
+}
 
-		if (bits_at(others, first, HALF_WAVE) != UINT32_MAX)
-			continue;
-		for (unsigned lane = 0; lane < HALF_WAVE; lane++)
-			differences |= half[lane] - base - distances[lane];
-		others &= ~(low_bits(HALF_WAVE) << first);
-	}
-	FOR_EACH_LANE(others)
-		differences |= addresses[lane] - base - pattern->distances[lane];
-	return !differences;
+void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch)
+{
+	struct known_stretch *known =
+		&tally->stretches[(stretch->first + 2 * stretch->last) / 4 % STRETCH_SLOTS];
+
+	if (UNLIKELY(known->first != stretch->first || known->last != stretch->last))
+		replace_stretch(tally, core, known, stretch);
+	known->passage.waves++;
+	known->passage.lanes += __builtin_popcountll(stretch->exec);
 }
 
 static void keep_if_worst(const struct tally *tally, struct site_accesses *accesses,
@@ -158,46 +156,74 @@ static void keep_if_worst(const struct tally *tally, struct site_accesses *acces
 	(*kept)->measure = measure_access(tally->system, access, *kept);
 }
 
-static struct measure measure_or_recall(const struct tally *tally, struct site_accesses *accesses,
-					const struct core *core, const struct memory_access *access)
+ALWAYS_INLINE uint64_t key_of(const struct tally *tally, const struct memory_access *access)
 {
-	struct pattern *last = &accesses->last;
-	const uint64_t base = access->addresses[__builtin_ctzll(access->lanes)];
-	const uint64_t key = (base & (period_of(tally->system, access->space) - 1)) |
-			     access->size << 8 | access->space << 16 | access->kind << 18 |
-			     access->places->element << 20 | (uint64_t)access->places->stride << 32;
-	const bool is_whole = !(access->places->clipped & access->lanes);
+	return (access->base & (period_of(tally->system, access->space) - 1)) |
+	       access->space << 16 | access->kind << 18 | access->places->element << 20 |
+	       (uint64_t)access->places->stride << 32;
+}
 
-	if (is_whole && last->lanes == access->lanes && last->key == key &&
-	    has_distances(last, access->addresses, base))
-		return last->measure;
-	last->lanes = is_whole ? access->lanes : 0;
-	last->key = key;
-	FOR_EACH_LANE(last->lanes)
-		last->distances[lane] = access->addresses[lane] - base;
-	last->measure = measure_access(tally->system, access, NULL);
+static struct known_measure measure_or_recall(struct tally *tally,
+					      const struct memory_access *access)
+{
+	if (!access->pattern)
+		return (struct known_measure){ .measure = measure_access(tally->system, access,
+									 NULL) };
+	const uint64_t serial = access->pattern->serial, key = key_of(tally, access);
+	struct known_measure *known =
+		&tally->measures[hash_to_bits(key + (serial << 8), MEASURE_SLOT_BITS)];
+
+	if (known->serial != serial || known->key != key)
+		*known = (struct known_measure){ serial, key,
+						 measure_access(tally->system, access, NULL) };
+	return *known;
+}
+
+static void add_repeats(struct site_accesses *accesses)
+{
+	const struct measure measure = accesses->latest.measure;
+	const uint64_t repeats = accesses->repeats;
+	struct traffic *traffic = &accesses->traffic[accesses->space];
+
+	traffic->accesses += repeats;
+	traffic->atomics += accesses->kind == ISA_ATOMIC ? repeats : 0;
+	traffic->bytes_read += accesses->kind != ISA_WRITE ? repeats * measure.bytes : 0;
+	traffic->bytes_written += accesses->kind != ISA_READ ? repeats * measure.bytes : 0;
+	traffic->steps += repeats * measure.steps;
+	traffic->fewest_steps += repeats * measure.fewest_steps;
+	traffic->runs += repeats * measure.runs;
+	accesses->repeats = 0;
+}
+
+NEVER_INLINE void tally_new_access(struct tally *tally, const struct core *core,
+				   const struct memory_access *access)
+{
+	struct site *site = site_of(tally, access->in);
+
+	if (!site->accesses)
+		site->accesses = must(calloc(1, sizeof(*site->accesses)));
+
+	struct site_accesses *accesses = site->accesses;
+
+	add_repeats(accesses);
+	accesses->latest = measure_or_recall(tally, access);
+	accesses->repeats = 1;
+	accesses->space = access->space;
+	accesses->kind = access->kind;
 	if (tally->keeps_samples && access->space != SPACE_SCRATCH)
-		keep_if_worst(tally, accesses, core, access, last->measure);
-	return last->measure;
+		keep_if_worst(tally, accesses, core, access, accesses->latest.measure);
 }
 
 void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access)
 {
-	struct site *site = site_of(tally, access->in);
+	struct site_accesses *accesses = probe_sites(tally, access->in->address)->accesses;
 
-	if (UNLIKELY(!site->accesses))
-		site->accesses = must(calloc(1, sizeof(*site->accesses)));
-
-	const struct measure measure = measure_or_recall(tally, site->accesses, core, access);
-	struct traffic *traffic = &site->accesses->traffic[access->space];
-
-	traffic->accesses++;
-	traffic->atomics += access->kind == ISA_ATOMIC;
-	traffic->bytes_read += access->kind != ISA_WRITE ? measure.bytes : 0;
-	traffic->bytes_written += access->kind != ISA_READ ? measure.bytes : 0;
-	traffic->steps += measure.steps;
-	traffic->fewest_steps += measure.fewest_steps;
-	traffic->runs += measure.runs;
+	if (LIKELY(accesses && access->pattern &&
+		   accesses->latest.serial == access->pattern->serial &&
+		   accesses->latest.key == key_of(tally, access)))
+		accesses->repeats++;
+	else
+		tally_new_access(tally, core, access);
 }
 
 static int compare_sites(const void *first, const void *second)
@@ -209,9 +235,14 @@ static int compare_sites(const void *first, const void *second)
 
 void tally_close(struct tally *tally)
 {
+	for (unsigned slot = 0; slot < STRETCH_SLOTS; slot++)
+		tell_ends(tally, &tally->stretches[slot]);
 	for (size_t i = 0, kept = 0; kept < tally->count; i++)
 		if (tally->sites[i].is_used)
 			tally->sites[kept++] = tally->sites[i];
+	for (size_t i = 0; i < tally->count; i++)
+		if (tally->sites[i].accesses)
+			add_repeats(tally->sites[i].accesses);
 	tally->capacity = tally->count;
 	qsort(tally->sites, tally->count, sizeof(*tally->sites), compare_sites);
 }

@@ -7,18 +7,24 @@
 
 #include "counters/measure.h"
 
-/* An access's addresses, as distances from its first lane's. */
-struct pattern {
-	uint64_t lanes; /* 0 if there is none */
-	uint64_t key;	/* all else that its measure depends on */
+#define MEASURE_SLOT_BITS 7
+#define STRETCH_SLOTS 128
+
+/* The measure of a pattern, which the next waves usually repeat. */
+struct known_measure {
+	uint64_t serial; /* of the pattern; 0 if there is none */
+	uint64_t key;	 /* all else that the measure depends on */
 	struct measure measure;
-	uint64_t distances[MAX_LANES];
 };
 
 struct site_accesses {
 	struct traffic traffic[SPACES];
 	struct sample *samples[SAMPLES];
-	struct pattern last; /* the next wave usually repeats it, and comparing is cheap */
+	/* Its latest accesses were all alike, and are not in the traffic yet. */
+	struct known_measure latest;
+	uint64_t repeats;
+	enum space space;
+	enum isa_access kind;
 };
 
 /* How often waves have run something, and the sum of their active lanes. */
@@ -38,12 +44,20 @@ struct site {
 	bool is_used;
 };
 
+/* Passages that its two ends have not been told of yet. */
+struct known_stretch {
+	uint64_t first, last;
+	struct passage passage; /* without waves, the slot is free */
+};
+
 struct tally {
 	struct site *sites; /* a hash table */
 	size_t capacity;    /* a power of two */
 	size_t count;
 	const struct memory_system *system;
 	bool keeps_samples;
+	struct known_stretch stretches[STRETCH_SLOTS];
+	struct known_measure measures[1 << MEASURE_SLOT_BITS];
 };
 
 struct tally *tally_create(const struct target *target, bool keeps_samples);

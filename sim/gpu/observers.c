@@ -13,7 +13,8 @@ static bool is_observed;
 
 static void add_observer(const struct observer *observer)
 {
-	isa_observe(observer);
+	if (!isa_observe(observer))
+		must(NULL);
 	is_observed = true;
 }
 

@@ -1,6 +1,6 @@
 # The shader core. It is linked into the preloaded library, and straight into its own tests.
 set(sources
-  block.c code_cache.c core.c observer.c split_registers.c target.c
+  block.c code_cache.c core.c observer.c pattern.c split_registers.c target.c
   check/report.c check/trace.c check/waitcnt.c
   decode/conversion.c decode/decode.c decode/gfx12_wmma.c decode/memory.c decode/mfma.c
   decode/opcodes.c decode/operands.c decode/vector.c
@@ -10,8 +10,8 @@ set(sources
   execute/vector_divide.c execute/vector_float.c execute/vector_integer.c
   matrix/dot2_sums.c matrix/dots.c matrix/fused_sums.c matrix/gfx12_wmma.c
   matrix/grouped_sums.c matrix/mfma.c matrix/sums.c matrix/tame.c matrix/wmma.c
-  memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/scalar.c
-  memory/transpose.c memory/vector.c memory/watch.c memory/whole.c
+  memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/observed.c
+  memory/scalar.c memory/transpose.c memory/vector.c memory/watch.c memory/whole.c
   schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c
   schedule/residency.c schedule/stall.c schedule/summary.c schedule/worker.c)
 

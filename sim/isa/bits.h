@@ -8,6 +8,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE static __attribute__((noinline)) /* so that its caller needs no large frame \
+						       */
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -25,6 +27,12 @@ struct field {
 static inline uint64_t low_bits(unsigned count)
 {
 	return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+/* Fibonacci hashing: every bit of the key counts, so keys a power of two apart do not collide. */
+static inline unsigned hash_to_bits(uint64_t key, unsigned bits)
+{
+	return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
 }
 
 static inline uint32_t bits_at(uint64_t value, unsigned first, unsigned width)

@@ -66,7 +66,7 @@ ALWAYS_INLINE void extend_stretch(struct core *core, struct code_stretch *stretc
 	stretch->last = last;
 	if (core->wave->pc == next && active_lanes(core->wave) == stretch->exec)
 		return;
-	observe_stretch(core, *stretch);
+	observe_stretch(core, stretch);
 	*stretch = stretch_from_here(core->wave);
 }
 
@@ -106,6 +106,26 @@ static uint32_t run_one_by_one(struct core *core, const struct block *block, uin
 	return executed;
 }
 
+/* For a block in which EXEC may change, and so a stretch end, before the last instruction. */
+static void run_in_stretches(struct core *core, const struct block *block,
+			     struct code_stretch *stretch)
+{
+	for (const struct step *step = block->steps; step < block->steps_end; step++) {
+		const struct instruction *in = step->in;
+
+		if (in == block->act && core->tells_instructions)
+			observe_instruction(core, in);
+		step->short_cut(core, in);
+		if (active_lanes(core->wave) == stretch->exec ||
+		    in->address + in->length == block->end)
+			continue;
+		stretch->last = in->address;
+		observe_stretch(core, stretch);
+		*stretch = (struct code_stretch){ in->address + in->length, NO_STRETCH,
+						  active_lanes(core->wave) };
+	}
+}
+
 enum watch {
 	UNWATCHED,
 	BY_OBSERVERS,
@@ -114,7 +134,7 @@ enum watch {
 
 /* False if it has to go one by one. Its wait may have run then, which does no harm. */
 ALWAYS_INLINE bool run_at_once(struct core *core, struct wave *wave, const struct block *block,
-			       bool tells_instructions)
+			       bool tells_instructions, struct code_stretch *stretch)
 {
 	const bool tells_act = tells_instructions && block->act;
 
@@ -127,6 +147,10 @@ ALWAYS_INLINE bool run_at_once(struct core *core, struct wave *wave, const struc
 	if (tells_instructions && block->wait)
 		observe_instruction(core, block->wait);
 	wave->pc = block->end;
+	if (stretch && block->changes_exec_midway) {
+		run_in_stretches(core, block, stretch);
+		return true;
+	}
 	for (const struct step *step = block->steps, *end = block->steps_end - tells_act;
 	     step < end; step++)
 		step->short_cut(core, step->in);
@@ -135,12 +159,6 @@ ALWAYS_INLINE bool run_at_once(struct core *core, struct wave *wave, const struc
 		block->act->short_cut(core, block->act);
 	}
 	return true;
-}
-
-ALWAYS_INLINE bool observers_need_each(const struct core *core, const struct block *block)
-{
-	return (core->tells_stretches && block->changes_exec_midway) ||
-	       bit_at(core->group->followed_waves, core->wave->index);
 }
 
 /* Compiled for each kind of watch, so that the hooks cost nothing when they are off. */
@@ -155,11 +173,14 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, enum watch watch)
 	for (const struct block *block = code_cache_block(core); block;
 	     block = successor(core, block, wave->pc)) {
 		const bool is_whole = watch != ONE_BY_ONE && block->length <= left &&
-				      !(watch == BY_OBSERVERS && observers_need_each(core, block));
+				      !(watch == BY_OBSERVERS &&
+					bit_at(core->group->followed_waves, wave->index));
 
 		if (LIKELY(is_whole &&
 			   run_at_once(core, wave, block,
-				       watch == BY_OBSERVERS && core->tells_instructions))) {
+				       watch == BY_OBSERVERS && core->tells_instructions,
+				       watch == BY_OBSERVERS && core->tells_stretches ? &stretch
+										      : NULL))) {
 			left -= block->length;
 			if (watch == BY_OBSERVERS && core->tells_stretches)
 				extend_stretch(core, &stretch,
@@ -174,7 +195,7 @@ ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, enum watch watch)
 			break;
 	}
 	if (watch != UNWATCHED && stretch.last != NO_STRETCH)
-		observe_stretch(core, stretch);
+		observe_stretch(core, &stretch);
 	return budget - left;
 }
 

@@ -1,15 +1,21 @@
 /* Passes what happens on to the observers that have chosen the dispatch. */
 #include "isa/observer.h"
+#include "isa/code_cache.h"
 #include "isa/memory/access.h"
 #include "isa/operations.h"
 #include "isa/schedule/objects.h"
+#include "isa/schedule/scheduler.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 static_assert(offsetof(struct group, state) == 0, "group_of relies on it");
 
 static const struct observer *observers[MAX_OBSERVERS];
 static unsigned observer_count;
+
+struct pattern_table *pattern_tables[MAX_WORKERS];
+uint8_t *observers_of_opcodes;
 
 #define TELL_OBSERVERS(core, hook, ...)                                     \
 	for (unsigned i = 0; i < observer_count; i++) {                     \
@@ -19,10 +25,18 @@ static unsigned observer_count;
 			observers[i]->hook(core, own, ##__VA_ARGS__);       \
 	}
 
-void isa_observe(const struct observer *observer)
+bool isa_observe(const struct observer *observer)
 {
 	assert(observer_count < MAX_OBSERVERS);
+	if (!observers_of_opcodes)
+		observers_of_opcodes = calloc(opcode_count, sizeof(*observers_of_opcodes));
+	if (!observers_of_opcodes)
+		return false;
+	for (unsigned row = 0; observer->wants_opcode && row < opcode_count; row++)
+		observers_of_opcodes[row] |= observer->wants_opcode(&opcodes[row])
+					     << observer_count;
 	observers[observer_count++] = observer;
+	return true;
 }
 
 void observe_dispatch(struct dispatch *dispatch)
@@ -78,14 +92,20 @@ void observe_barrier(struct core *core)
 	TELL_OBSERVERS(core, barrier_passed);
 }
 
-void observe_instruction(struct core *core, const struct instruction *in)
+void tell_instruction(struct core *core, const struct instruction *in, unsigned listeners)
 {
-	TELL_OBSERVERS(core, instruction, in);
+	for (; listeners; listeners &= listeners - 1) {
+		const unsigned i = __builtin_ctz(listeners);
+		struct observation *own = &group_of(core)->observations[i];
+
+		if (own->dispatch && observers[i]->instruction)
+			observers[i]->instruction(core, own, in);
+	}
 }
 
-void observe_stretch(struct core *core, struct code_stretch stretch)
+void observe_stretch(struct core *core, const struct code_stretch *stretch)
 {
-	TELL_OBSERVERS(core, stretch, &stretch);
+	TELL_OBSERVERS(core, stretch, stretch);
 }
 
 static uint64_t lanes_that_move(const struct instruction *in, const struct places *places)
@@ -98,6 +118,29 @@ static uint64_t lanes_that_move(const struct instruction *in, const struct place
 	if (in->opcode->flags & TRANSPOSES)
 		return lanes & UINT32_MAX;
 	return in->opcode->operation == &op_count_lanes ? lanes & -lanes : lanes;
+}
+
+static struct pattern_table *pattern_table_of(struct core *core)
+{
+	struct pattern_table **table = &pattern_tables[core->worker];
+
+	if (UNLIKELY(!*table)) {
+		*table = checked_allocation(
+			core, aligned_alloc(_Alignof(struct pattern_table), sizeof(**table)));
+		if (*table)
+			memset(*table, 0, sizeof(**table));
+	}
+	return *table;
+}
+
+void tell_access(struct core *core, struct memory_access *access)
+{
+	for (unsigned i = 0; i < observer_count && access->lanes; i++) {
+		struct observation *own = &group_of(core)->observations[i];
+
+		if (own->dispatch && observers[i]->access)
+			observers[i]->access(core, own, access);
+	}
 }
 
 void observe_access(struct core *core, const struct instruction *in, struct places *places,
@@ -118,12 +161,31 @@ void observe_access(struct core *core, const struct instruction *in, struct plac
 	/* Compilers swizzle a buffer for scratch alone. */
 	if (places->element && group_of(core)->dispatch->kernel.uses_scratch)
 		access.space = SPACE_SCRATCH;
-	for (unsigned i = 0; i < observer_count && access.lanes && size; i++) {
-		struct observation *own = &group_of(core)->observations[i];
+	if (!access.lanes || !size)
+		return;
+	access.base = access.addresses[__builtin_ctzll(access.lanes)];
+	if (!access.is_scalar && !(places->clipped & access.lanes) && pattern_table_of(core))
+		access.pattern = recognise_pattern(pattern_table_of(core), access.addresses,
+						   access.lanes, size);
+	tell_access(core, &access);
+}
 
-		if (own->dispatch && observers[i]->access)
-			observers[i]->access(core, own, &access);
-	}
+unsigned observe_scalar_load(struct core *core, const struct instruction *in, uint64_t address)
+{
+	uint8_t valid_bytes = in->opcode->bytes;
+	struct places places = { .addresses = &address, .valid_bytes = &valid_bytes, .lanes = 1 };
+	struct memory_access access = { .in = in,
+					.kind = ISA_READ,
+					.space = SPACE_GLOBAL,
+					.size = valid_bytes,
+					.is_scalar = true,
+					.lanes = 1,
+					.addresses = &address,
+					.places = &places,
+					.base = address };
+
+	tell_access(core, &access);
+	return valid_bytes;
 }
 
 unsigned bytes_of_lane(const struct memory_access *access, unsigned lane)
@@ -138,6 +200,7 @@ void clip_lane(struct memory_access *access, unsigned lane, unsigned bytes)
 		return;
 	access->places->clipped |= UINT64_C(1) << lane;
 	access->places->valid_bytes[lane] = bytes;
+	access->pattern = NULL;
 	if (!bytes)
 		access->lanes &= ~(UINT64_C(1) << lane);
 }

@@ -9,6 +9,8 @@
 #define SIM_ISA_OBSERVER_H
 
 #include "isa/core.h"
+#include "isa/decode/decode.h"
+#include "isa/pattern.h"
 
 #include <stdio.h>
 
@@ -42,6 +44,9 @@ struct memory_access {
 	uint64_t lanes;		   /* without those that move no byte at all; never 0 */
 	const uint64_t *addresses; /* by lane. In LDS they are offsets; in scratch, interleaved */
 	struct places *places;
+	/* NULL if the access is scalar, or once a lane is cut short. */
+	const struct pattern *pattern;
+	uint64_t base; /* from which the pattern's distances count; a scalar access's address */
 };
 
 /* Instructions that a wave has run one after another, with no jump and the same EXEC. */
@@ -66,9 +71,12 @@ struct observer {
 	void (*free_group)(void *group);
 	/* Every wave that has not ended has reached the barrier, and none has run on yet. */
 	void (*barrier_passed)(struct core *core, struct observation *own);
+	/* Asked once for each opcode, by isa_observe. NULL wants none. */
+	bool (*wants_opcode)(const struct opcode *opcode);
 	/*
-	 * Before each instruction, those of the trap handler included. One that only computes may
-	 * be left out, unless an access hook has put its wave among the group's followed_waves.
+	 * Before each instruction whose opcode it wants, those of the trap handler included; one
+	 * that only computes cannot be wanted. Before every instruction of a wave that an access
+	 * hook has put among the group's followed_waves.
 	 */
 	void (*instruction)(struct core *core, struct observation *own,
 			    const struct instruction *in);
@@ -81,8 +89,8 @@ struct observer {
 	void (*access)(struct core *core, struct observation *own, struct memory_access *access);
 };
 
-/* Call before the first dispatch. Observers are called in this order. */
-void isa_observe(const struct observer *observer);
+/* Call before the first dispatch. Observers are called in this order. False without memory. */
+bool isa_observe(const struct observer *observer);
 
 /* The core's group, and through it the dispatch: see schedule/objects.h. */
 static inline struct group *group_of(const struct core *core)
@@ -110,9 +118,32 @@ void observe_group(struct core *core);
 void observe_group_end(struct core *core);
 void observe_group_release(struct group *group);
 void observe_barrier(struct core *core);
-void observe_instruction(struct core *core, const struct instruction *in);
-void observe_stretch(struct core *core, struct code_stretch stretch);
+void observe_stretch(struct core *core, const struct code_stretch *stretch);
 void observe_access(struct core *core, const struct instruction *in, struct places *places,
 		    unsigned size, unsigned which, enum isa_access kind);
+
+/* For an access that is filled in, with its pattern. */
+void tell_access(struct core *core, struct memory_access *access);
+
+/* By worker. Each belongs to that thread, and is NULL until its first access. */
+extern struct pattern_table *pattern_tables[];
+
+/* For a plain scalar load. Returns how many of its bytes are left after clip_lane. */
+unsigned observe_scalar_load(struct core *core, const struct instruction *in, uint64_t address);
+
+/* By row of the opcode table, a bit for each observer that wants it. */
+extern uint8_t *observers_of_opcodes;
+
+void tell_instruction(struct core *core, const struct instruction *in, unsigned listeners);
+
+ALWAYS_INLINE void observe_instruction(struct core *core, const struct instruction *in)
+{
+	unsigned listeners = in->opcode ? observers_of_opcodes[in->opcode - opcodes] : 0;
+
+	if (UNLIKELY(bit_at(core->group->followed_waves, core->wave->index)))
+		listeners = low_bits(MAX_OBSERVERS);
+	if (listeners)
+		tell_instruction(core, in, listeners);
+}
 
 #endif

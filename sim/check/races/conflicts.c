@@ -26,20 +26,53 @@ static struct stretch part_in_cell(struct stretch whole, unsigned cell, unsigned
 		      last_cell = ((stretch).to - 1) >> (layer)->shift; \
 	     cell <= last_cell; cell++)
 
-static struct mark mark_of(const struct visit *visit, const struct piece *piece)
+static uint64_t sectors_of(struct stretch stretch)
 {
-	struct mark mark = visit->mark;
+	return (UINT64_C(2) << (stretch.to - 1) / SECTOR) - (UINT64_C(1) << stretch.from / SECTOR);
+}
 
-	mark.start = bits_at(piece->start, 0, MARK_START_BITS);
-	mark.lane_bytes = piece->lane_bytes;
-	mark.first_lane = piece->first_lane;
-	return mark;
+/* In LDS, what nobody has touched since the last barrier needs no closer look. */
+ALWAYS_INLINE bool is_settled(const struct viewpoint *view, const struct layer *layer,
+			      struct stretch stretch)
+{
+	return !layer->marks || (view->in_lds && (layer->latest <= view->group->barrier ||
+						  !(layer->recent & sectors_of(stretch))));
+}
+
+ALWAYS_INLINE void note_recent(const struct viewpoint *view, struct layer *layer,
+			       struct stretch stretch, uint64_t time)
+{
+	if (!view->in_lds)
+		return;
+	layer->recent =
+		(layer->latest > view->group->barrier ? layer->recent : 0) | sectors_of(stretch);
+	layer->latest = later_of(layer->latest, time);
+}
+
+/* As a vector, a mark is put together once, and is one store. */
+ALWAYS_INLINE void fill_cells(struct layer *layer, struct stretch stretch, struct mark mark)
+{
+	typedef uint64_t whole_mark
+		__attribute__((vector_size(sizeof(mark)), aligned(8), may_alias));
+	whole_mark *cells = (whole_mark *)&layer->marks[stretch.from >> layer->shift];
+	size_t count = (stretch.to - stretch.from) >> layer->shift;
+	const whole_mark whole = { mark.fields, join_words(mark.wave, (uint32_t)mark.code) };
+
+	for (; count >= 4; count -= 4, cells += 4)
+		cells[0] = cells[1] = cells[2] = cells[3] = whole;
+	while (count--)
+		*cells++ = whole;
+}
+
+static struct mark mark_of(struct mark mark, const struct piece *piece)
+{
+	return with_lanes(mark, piece->start, piece->lane_bytes, piece->first_lane);
 }
 
 static __attribute__((cold)) void note_conflict(struct visit *visit, const struct piece *piece,
 						const struct mark *rival, struct stretch part)
 {
-	const struct mark own = mark_of(visit, piece);
+	const struct mark own = mark_of(visit->mark, piece);
 	const uint64_t page = piece->address - piece->address % MARKED_PAGE;
 	struct conflict *conflict = &visit->conflict;
 
@@ -67,8 +100,7 @@ ALWAYS_INLINE void compare_with_layer(struct visit *visit, const struct layer *l
 {
 	const struct stretch stretch = stretch_of(piece);
 
-	/* In LDS, what nobody has touched since the last barrier needs no closer look. */
-	if (!layer->marks || (visit->view.in_lds && layer->latest <= visit->order->barrier))
+	if (is_settled(&visit->view, layer, stretch))
 		return;
 	FOR_EACH_CELL(layer, stretch) {
 		const struct mark *old = &layer->marks[cell];
@@ -89,15 +121,21 @@ ALWAYS_INLINE void compare_with_pair(struct visit *visit, const struct layer pai
  * Reads do not race with each other, nor do atomics. Two of each are enough if they are as far
  * apart as any: whoever races with one of them all cannot be of the wave, or the group, of both.
  */
-ALWAYS_INLINE bool add_to_pair(struct visit *visit, struct layer pair[2], const struct piece *piece)
+ALWAYS_INLINE bool add_to_pair(struct viewpoint view, struct mark mark, struct layer pair[2],
+			       const struct piece *piece)
 {
 	const struct stretch stretch = stretch_of(piece);
-	const struct mark mark = mark_of(visit, piece);
-	const struct viewpoint view = visit->view;
+	const bool was_settled = is_settled(&view, &pair[0], stretch);
 
 	if (!fit_cells(&pair[0], stretch.from | stretch.to))
 		return false;
-	pair[0].latest = pair[1].latest = mark.time;
+	mark = mark_of(mark, piece);
+	note_recent(&view, &pair[0], stretch, mark.time);
+	if (was_settled) {
+		fill_cells(&pair[0], stretch, mark);
+		return true;
+	}
+	note_recent(&view, &pair[1], stretch, mark.time);
 	FOR_EACH_CELL(&pair[0], stretch) {
 		struct mark *first = &pair[0].marks[cell];
 
@@ -119,7 +157,13 @@ bool visit_to_read(struct visit *visit, struct marked_page *page, const struct p
 {
 	compare_with_layer(visit, &page->writes, piece);
 	compare_with_pair(visit, page->atomics, piece);
-	return add_to_pair(visit, page->reads, piece);
+	return add_to_pair(visit->view, visit->mark, page->reads, piece);
+}
+
+bool leave_read_mark(const struct viewpoint *view, struct mark mark, struct marked_page *page,
+		     const struct piece *piece)
+{
+	return add_to_pair(*view, mark, page->reads, piece);
 }
 
 static void hear_layer(struct visit *visit, const struct layer *layer, struct stretch stretch)
@@ -149,7 +193,7 @@ bool visit_to_update(struct visit *visit, struct marked_page *page, const struct
 	hear_layer(visit, &page->writes, stretch_of(piece));
 	hear_layer(visit, &page->atomics[0], stretch_of(piece));
 	come_after(visit, visit->heard);
-	return add_to_pair(visit, page->atomics, piece);
+	return add_to_pair(visit->view, visit->mark, page->atomics, piece);
 }
 
 static const uint8_t *data_at(const struct visit *visit, const struct piece *piece, unsigned offset)
@@ -188,17 +232,14 @@ static bool compare_writes(struct visit *visit, const struct marked_page *page,
 	return !are_lanes || old->is_repeat;
 }
 
-bool visit_to_write(struct visit *visit, struct marked_page *page, const struct piece *piece)
+/* Returns whether the write only repeats others in all of its cells. */
+static bool replace_writes(struct visit *visit, struct marked_page *page, const struct piece *piece)
 {
 	const struct stretch stretch = stretch_of(piece);
 	struct layer *writes = &page->writes;
-	struct mark mark = mark_of(visit, piece);
+	struct mark mark = mark_of(visit->mark, piece);
 	bool only_repeats = true;
 
-	if (!page->values)
-		page->values = store_allocate(MARKED_PAGE);
-	if (!page->values || !fit_cells(writes, stretch.from | stretch.to))
-		return false;
 	FOR_EACH_CELL(writes, stretch) {
 		struct mark *old = &writes->marks[cell];
 		const bool is_of_this_access = old->wave == mark.wave && old->time >= visit->began;
@@ -211,7 +252,25 @@ bool visit_to_write(struct visit *visit, struct marked_page *page, const struct 
 		mark.time = visit->mark.time;
 		*old = mark;
 	}
-	writes->latest = mark.time;
+	return only_repeats;
+}
+
+bool visit_to_write(struct visit *visit, struct marked_page *page, const struct piece *piece)
+{
+	const struct stretch stretch = stretch_of(piece);
+	struct layer *writes = &page->writes;
+	const bool was_settled = is_settled(&visit->view, writes, stretch);
+	bool only_repeats = false;
+
+	if (!page->values)
+		page->values = store_allocate(MARKED_PAGE);
+	if (!page->values || !fit_cells(writes, stretch.from | stretch.to))
+		return false;
+	if (was_settled)
+		fill_cells(writes, stretch, mark_of(visit->mark, piece));
+	else
+		only_repeats = replace_writes(visit, page, piece);
+	note_recent(&visit->view, writes, stretch, visit->mark.time);
 	if (visit->data)
 		memcpy(page->values + stretch.from, data_at(visit, piece, stretch.from),
 		       piece->length);

@@ -41,6 +41,10 @@ typedef bool visit_function(struct visit *visit, struct marked_page *page,
 
 visit_function visit_to_read, visit_to_write, visit_to_update;
 
+/* The rest of visit_to_read, for a read that is known to race with no earlier access. */
+bool leave_read_mark(const struct viewpoint *view, struct mark mark, struct marked_page *page,
+		     const struct piece *piece);
+
 /* Only hears. An atomic or volatile load races with nothing, and shows that it reads a signal. */
 visit_function visit_to_listen;
 

@@ -66,6 +66,11 @@ void prepare_fences(void)
 				fence_rows[i] = row;
 }
 
+enum fence fence_of_opcode(const struct opcode *opcode)
+{
+	return fences[fence_rows[opcode - opcodes]].fence;
+}
+
 static bool meets(const struct core *core, const struct instruction *in, enum proviso proviso)
 {
 	const struct family *family = core->target->family;

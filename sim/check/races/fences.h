@@ -19,6 +19,9 @@ void prepare_fences(void);
 /* By row of the opcode table: 0 if no instruction of that opcode is a fence. */
 extern uint8_t *fence_rows;
 
+/* The fence that an instruction of this opcode is, if its operands fit. */
+enum fence fence_of_opcode(const struct opcode *opcode);
+
 enum fence fence_by_operands(const struct core *core, const struct instruction *in, unsigned row);
 
 /* For an instruction that the core's wave is about to run. */

@@ -7,10 +7,13 @@
 
 #include "isa/bits.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 #define MARKED_PAGE 4096
 #define LARGEST_CELL 128 /* a word for each of 32 lanes */
+#define SECTOR (MARKED_PAGE / 64)
+#define MARK_TIME_BITS 40
 #define MARK_START_BITS 10
 
 enum deed {
@@ -22,15 +25,47 @@ enum deed {
 
 /* One access by neighbouring lanes to neighbouring bytes. All zero stands for none. */
 struct mark {
-	uint64_t time : 40;		  /* see order.h */
-	uint64_t start : MARK_START_BITS; /* the low bits of the first lane's address */
-	uint64_t lane_bytes : 5;	  /* 0 if the first lane stands for the whole wave */
-	uint64_t first_lane : 6;
-	uint64_t deed : 2;
-	uint64_t is_repeat : 1; /* another wave wrote the same, in no order with this one */
-	uint32_t wave;		/* its number in the grid: see order.h */
-	int32_t code;		/* the instruction's distance from the kernel's entry */
+	union {
+		struct {
+			uint64_t time : MARK_TIME_BITS; /* see order.h */
+			uint64_t deed : 2;
+			uint64_t is_repeat : 1; /* another wave wrote the same, in no order with it
+						 */
+			uint64_t start
+			    : MARK_START_BITS;	 /* the low bits of the first lane's address */
+			uint64_t lane_bytes : 5; /* 0 if the first lane stands for the whole wave */
+			uint64_t first_lane : 6;
+		};
+		uint64_t fields; /* all of those, from the lowest bit up */
+	};
+	uint32_t wave; /* its number in the grid: see order.h */
+	int32_t code;  /* the instruction's distance from the kernel's entry */
 };
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bit fields begin at the lowest bit");
+
+/*
+ * Compilers store bit fields piece by piece, and a load of the whole mark then waits for them all.
+ * So these two put the word together in a register.
+ */
+static inline struct mark new_mark(uint64_t time, enum deed deed, uint32_t wave, int32_t code)
+{
+	return (struct mark){ .fields = (time & low_bits(MARK_TIME_BITS)) |
+					(uint64_t)deed << MARK_TIME_BITS,
+			      .wave = wave,
+			      .code = code };
+}
+
+/* For a mark that has no lanes yet. */
+static inline struct mark with_lanes(struct mark mark, uint64_t start, unsigned lane_bytes,
+				     unsigned first_lane)
+{
+	const uint64_t lanes = bits_at(start, 0, MARK_START_BITS) | (lane_bytes | first_lane << 5)
+									    << MARK_START_BITS;
+
+	mark.fields |= lanes << (MARK_TIME_BITS + 3);
+	return mark;
+}
 
 /*
  * A mark for each cell of a page. Cells are halved when an access covers a part of one, so those
@@ -39,7 +74,9 @@ struct mark {
 struct layer {
 	struct mark *marks; /* NULL until the first access */
 	unsigned shift;	    /* of a cell's size */
-	uint64_t latest;    /* in LDS, no mark is later */
+	/* In LDS: */
+	uint64_t latest; /* no mark is later */
+	uint64_t recent; /* a bit for each sector with a mark since the barrier before that time */
 };
 
 struct marked_page {

@@ -99,12 +99,17 @@ static inline uint64_t later_of(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
-/* The time of a new access. */
-static inline uint64_t order_tick(struct group_order *order)
+/* The time that a new access would have. */
+static inline uint64_t order_next_time(const struct group_order *order)
 {
 	const uint64_t now = atomic_load_explicit(&order->grid->now, memory_order_relaxed);
 
-	return order->time = later_of(order->time, now) + 1;
+	return later_of(order->time, now) + 1;
+}
+
+static inline uint64_t order_tick(struct group_order *order)
+{
+	return order->time = order_next_time(order);
 }
 
 static inline uint32_t wave_number(const struct group_order *order, unsigned wave)

@@ -1,7 +1,6 @@
 /* The lanes of most accesses lie side by side, so a wave usually makes one piece, or a few. */
 #include "check/races/pieces.h"
 #include "isa/operations.h"
-#include "isa/simd.h"
 
 #include <string.h>
 
@@ -18,44 +17,20 @@ static void add_piece(struct pieces *pieces, struct piece piece)
 	pieces->items[pieces->count++] = piece;
 }
 
-static bool repeats_last(const struct pieces *pieces, uint64_t address, unsigned length)
+void cut_runs(const struct lane_run *runs, unsigned count, uint64_t base, unsigned lane_bytes,
+	      struct pieces *pieces)
 {
-	return pieces->count && pieces->items[pieces->count - 1].address == address &&
-	       pieces->items[pieces->count - 1].length == length;
-}
-
-/* The lanes whose address is `step` beyond their neighbour's. Lanes that have none may be among
- * them. */
-ALWAYS_INLINE uint64_t lanes_at_step(const uint64_t *addresses, bool is_wave64, uint64_t step)
-{
-	uint64_t lanes = 0;
-
-	for (size_t first = 0; first <= (is_wave64 ? BATCH : 0); first += BATCH) {
-		_Alignas(64) uint32_t flags[BATCH];
-
-		FOR_BATCH
-			flags[place] = -(uint32_t)(addresses[first + place + 1] ==
-						   addresses[first + place] + step);
-		lanes |= (uint64_t)mask_of_flags(flags) << first;
-	}
-	return lanes << 1;
-}
-
-/* The first lane from this one on that is not among those. */
-ALWAYS_INLINE unsigned end_of_run(uint64_t lanes, unsigned lane)
-{
-	const uint64_t others = ~(lanes | low_bits(lane));
-
-	return others ? (unsigned)__builtin_ctzll(others) : MAX_LANES;
+	pieces->count = 0;
+	for (const struct lane_run *run = runs; run < runs + count; run++)
+		add_piece(pieces, (struct piece){ base + run->distance, base + run->distance,
+						  run->length, run->first_lane, lane_bytes });
 }
 
 void cut_into_pieces(const struct wave *wave, const struct memory_access *access,
 		     struct pieces *pieces)
 {
+	const struct pattern *pattern = access->pattern;
 	const uint64_t *addresses = access->addresses;
-	const uint64_t whole = access->lanes & ~access->places->clipped;
-	const bool needs_all = access->kind == ISA_WRITE;
-	const unsigned size = access->size;
 
 	pieces->count = 0;
 	if (access->is_scalar) {
@@ -64,26 +39,17 @@ void cut_into_pieces(const struct wave *wave, const struct memory_access *access
 		add_piece(pieces,
 			  (struct piece){ addresses[0], addresses[0], bytes_of_lane(access, 0),
 					  active ? __builtin_ctzll(active) : 0, 0 });
-		return;
+	} else if (!pattern) {
+		FOR_EACH_LANE(access->lanes)
+			add_piece(pieces, (struct piece){ addresses[lane], addresses[lane],
+							  bytes_of_lane(access, lane), lane,
+							  access->size });
+	} else if (access->kind == ISA_WRITE) {
+		cut_runs(pattern->runs, pattern->run_count, access->base, access->size, pieces);
+	} else {
+		cut_runs(pattern->new_runs, pattern->new_run_count, access->base, access->size,
+			 pieces);
 	}
-	const uint64_t have_neighbour = whole & whole << 1;
-	const uint64_t go_on = have_neighbour & lanes_at_step(addresses, whole >> BATCH, size);
-	const uint64_t repeat =
-		needs_all ? 0 : have_neighbour & lanes_at_step(addresses, whole >> BATCH, 0);
-
-	for (uint64_t rest = whole; rest;) {
-		const unsigned first = __builtin_ctzll(rest);
-		const unsigned end = end_of_run(go_on, first + 1);
-		const unsigned length = (end - first) * size;
-
-		if (needs_all || !repeats_last(pieces, addresses[first], length))
-			add_piece(pieces, (struct piece){ addresses[first], addresses[first],
-							  length, first, size });
-		rest &= ~low_bits(end_of_run(repeat, end));
-	}
-	FOR_EACH_LANE(access->lanes & ~whole)
-		add_piece(pieces, (struct piece){ addresses[lane], addresses[lane],
-						  bytes_of_lane(access, lane), lane, size });
 }
 
 const uint8_t *stored_bytes(struct wave *wave, const struct memory_access *access,

@@ -4,12 +4,17 @@
 
 #include "check/races/conflicts.h"
 #include "isa/memory/access.h"
+#include "isa/pattern.h"
 
 /* Each lane may lie across two pages. */
 struct pieces {
 	unsigned count;
 	struct piece items[2 * MAX_LANES];
 };
+
+/* The runs are those of a pattern, whose first lane points to `base`. */
+void cut_runs(const struct lane_run *runs, unsigned count, uint64_t base, unsigned lane_bytes,
+	      struct pieces *pieces);
 
 /* Except in a store, a lane that only does what its neighbours do may be left out. */
 void cut_into_pieces(const struct wave *wave, const struct memory_access *access,

@@ -3,7 +3,7 @@
 #include "check/buffers.h"
 #include "check/findings.h"
 #include "check/races/fences.h"
-#include "check/races/pieces.h"
+#include "check/races/postponed.h"
 #include "check/races/reports.h"
 #include "check/races/spins.h"
 #include "report/report.h"
@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define RECENT_LOADS 4
+#define KNOWN_PAGE_BITS 6
 #define TEXT_OF(number) #number
 #define TEXT_OF_VALUE(macro) TEXT_OF(macro)
 
@@ -44,10 +45,18 @@ struct checked_wave {
 	struct mark unheard_mark;
 };
 
+struct known_page {
+	uint64_t number;
+	struct marked_page *page; /* NULL if the slot is free */
+};
+
 struct checked_group {
 	struct group_order order;
 	struct checked_grid *grid;
 	struct checked_wave *waves;
+	struct postponed_reads postponed;
+	struct known_page
+		known_pages[1 << KNOWN_PAGE_BITS]; /* of the grid's table, which only grows */
 	unsigned lds_pages;
 	struct marked_page lds[];
 };
@@ -108,6 +117,7 @@ static void group_begins(struct core *core, struct observation *own)
 		group->waves[i].last_access = 0;
 		group->waves[i].unheard.count = 0;
 	}
+	forget_postponed(&group->postponed);
 	if (!order_begin_group(&group->order, &group->grid->order, group_of(core)->number))
 		give_up(group->grid);
 }
@@ -118,14 +128,18 @@ static void free_group(void *state)
 
 	for (unsigned i = 0; i < group->lds_pages; i++)
 		empty_page(&group->lds[i]);
+	free_postponed(&group->postponed);
 	free(group->waves);
 	free(group);
 }
 
 static void barrier_passed(struct core *core, struct observation *own)
 {
+	struct checked_group *group = own->group;
+
 	(void)core;
-	order_pass_barrier(&((struct checked_group *)own->group)->order);
+	order_pass_barrier(&group->order);
+	forget_postponed(&group->postponed);
 }
 
 static bool visit_lds(struct checked_group *group, struct visit *visit, const struct pieces *pieces,
@@ -141,7 +155,18 @@ static bool visit_lds(struct checked_group *group, struct visit *visit, const st
 	return true;
 }
 
-static bool visit_global_memory(struct checked_grid *grid, struct visit *visit,
+/* NULL without memory. */
+static struct marked_page *page_of(struct checked_group *group, uint64_t number)
+{
+	struct known_page *known = &group->known_pages[hash_to_bits(number, KNOWN_PAGE_BITS)];
+
+	if (!known->page || known->number != number)
+		*known = (struct known_page){ number, table_block(&group->grid->pages, number,
+								  sizeof(*known->page)) };
+	return known->page;
+}
+
+static bool visit_global_memory(struct checked_group *group, struct visit *visit,
 				const struct pieces *pieces, visit_function *function)
 {
 	const struct piece *piece = pieces->items;
@@ -150,7 +175,7 @@ static bool visit_global_memory(struct checked_grid *grid, struct visit *visit,
 
 	while (fits && piece < end) {
 		const uint64_t number = piece->address / MARKED_PAGE;
-		struct marked_page *page = table_block(&grid->pages, number, sizeof(*page));
+		struct marked_page *page = page_of(group, number);
 
 		if (!page)
 			return false;
@@ -166,7 +191,7 @@ static void visit_pieces(struct checked_group *group, struct visit *visit,
 			 const struct pieces *pieces, visit_function *function)
 {
 	if (!(visit->view.in_lds ? visit_lds(group, visit, pieces, function)
-				 : visit_global_memory(group->grid, visit, pieces, function)))
+				 : visit_global_memory(group, visit, pieces, function)))
 		give_up(group->grid);
 }
 
@@ -184,9 +209,7 @@ ALWAYS_INLINE void begin_visit(struct visit *visit, struct group_order *order, u
 		.horizon = deed == DEED_READ ? own->horizon.acquired : own->horizon.heard,
 	};
 	visit->began = order_tick(order);
-	visit->mark = (struct mark){
-		.time = visit->began, .deed = deed, .wave = visit->view.wave, .code = code
-	};
+	visit->mark = new_mark(visit->began, deed, wave_number(order, wave), code);
 	visit->data = NULL;
 	visit->follows_own_read = false;
 	visit->conflict.lanes = 0;
@@ -194,7 +217,7 @@ ALWAYS_INLINE void begin_visit(struct visit *visit, struct group_order *order, u
 }
 
 /* What the wave's last instruction has told it about other groups. */
-static void catch_up(struct checked_group *group, unsigned wave)
+NEVER_INLINE void catch_up(struct checked_group *group, unsigned wave)
 {
 	struct checked_wave *own = &group->waves[wave];
 	struct group_order *order = &group->order;
@@ -212,6 +235,11 @@ static void catch_up(struct checked_group *group, unsigned wave)
 		order_hear_in_grid(order, wave, order->grid->now);
 		order->waves[wave].is_at_grid_barrier = false;
 	}
+}
+
+ALWAYS_INLINE bool is_behind(const struct checked_group *group, unsigned wave)
+{
+	return group->waves[wave].unheard.count || group->order.waves[wave].is_at_grid_barrier;
 }
 
 static void hear(struct checked_group *group, unsigned wave, const struct visit *visit,
@@ -287,18 +315,25 @@ static bool is_excused_from_acquire(const struct core *core, const struct visit 
 		!any_buffer_within(address, address + 1));
 }
 
+ALWAYS_INLINE void note_load(struct checked_wave *wave, struct load load)
+{
+	const struct load *last = latest_load(wave);
+
+	load.is_repeat =
+		last && last->instruction == load.instruction && last->address == load.address;
+	wave->loads[wave->load_count++ % RECENT_LOADS] = load;
+	wave->last_access = load.time;
+}
+
 static void check_load(struct core *core, struct checked_group *group, struct visit *visit,
 		       const struct pieces *pieces, const struct instruction *in)
 {
-	struct checked_wave *wave = &group->waves[core->wave->index];
-	const uint64_t address = pieces->items[0].address;
-	const struct load *last = latest_load(wave);
-	const bool is_repeat = last && last->instruction == in->address && last->address == address;
-
-	wave->loads[wave->load_count++ % RECENT_LOADS] =
-		(struct load){ address,		 in->address,	     visit->began,
-			       visit->mark.code, visit->view.in_lds, is_repeat };
-	wave->last_access = visit->began;
+	note_load(&group->waves[core->wave->index],
+		  (struct load){ .address = pieces->items[0].address,
+				 .instruction = in->address,
+				 .time = visit->began,
+				 .code = visit->mark.code,
+				 .in_lds = visit->view.in_lds });
 	visit_pieces(group, visit, pieces, visit_to_read);
 	if (LIKELY(!visit->conflict.lanes) || is_excused_from_acquire(core, visit))
 		return;
@@ -376,22 +411,55 @@ static bool reads_arguments(const struct kernel *kernel, const struct memory_acc
 	       access->addresses[0] - kernel->kernarg_address < kernel->kernarg_bytes;
 }
 
-static void check_access(struct core *core, struct observation *own, struct memory_access *access)
+/* False if the access is no plain read of LDS, or its mark is needed now. */
+ALWAYS_INLINE bool postpone_lds_read(struct checked_group *group, unsigned wave,
+				     const struct memory_access *access, int32_t code)
 {
-	const struct kernel *kernel = &group_of(core)->dispatch->kernel;
-	struct checked_group *group = own->group;
+	struct group_order *order = &group->order;
+
+	if (access->space != SPACE_LDS || access->kind != ISA_READ || !access->pattern ||
+	    access->in->transfer.is_scoped || order->waves[wave].heard_in_group > order->barrier)
+		return false;
+	const uint64_t time = order_next_time(order);
+
+	if (!postpone_read(&group->postponed, access,
+			   new_mark(time, DEED_READ, wave_number(order, wave), code)))
+		return false;
+	order->time = time;
+	note_load(&group->waves[wave], (struct load){ .address = access->base,
+						      .instruction = access->in->address,
+						      .time = time,
+						      .code = code,
+						      .in_lds = true });
+	return true;
+}
+
+/* An access that is marked at once must find the marks of all earlier ones. */
+static void prepare_lds(struct checked_group *group, const struct memory_access *access)
+{
+	struct postponed_reads *postponed = &group->postponed;
+	const struct lds_range range =
+		access->pattern ? range_of(access) : (struct lds_range){ 0, UINT64_MAX };
+
+	if (ranges_overlap(postponed->read, range) &&
+	    !mark_postponed(postponed, &group->order, group->lds, group->lds_pages))
+		give_up(group->grid);
+	if (access->kind != ISA_READ)
+		widen_range(&postponed->written, range);
+}
+
+NEVER_INLINE void visit_access(struct core *core, struct checked_group *group,
+			       const struct memory_access *access, int32_t code)
+{
 	const unsigned index = core->wave->index;
 	struct pieces pieces;
 	struct visit visit;
 
-	if (access->space == SPACE_SCRATCH || reads_arguments(kernel, access) ||
-	    is_in_handler(core->wave) || group->grid->has_given_up)
-		return;
-	catch_up(group, index);
+	if (access->space == SPACE_LDS)
+		prepare_lds(group, access);
 	cut_into_pieces(core->wave, access, &pieces);
 	begin_visit(&visit, &group->order, index, deed_of(core->wave, access),
-		    access->space == SPACE_LDS,
-		    (int32_t)(users_address(core, access->in) - kernel->entry));
+		    access->space == SPACE_LDS, code);
 	if (visit.mark.deed != DEED_READ)
 		check_write(core, group, &visit, &pieces, access);
 	else if (access->kind == ISA_ATOMIC || access->in->transfer.is_scoped)
@@ -401,13 +469,32 @@ static void check_access(struct core *core, struct observation *own, struct memo
 	group->waves[index].last_access = visit.began;
 }
 
+static void check_access(struct core *core, struct observation *own, struct memory_access *access)
+{
+	const struct kernel *kernel = &group_of(core)->dispatch->kernel;
+	struct checked_group *group = own->group;
+	const unsigned index = core->wave->index;
+
+	if (access->space == SPACE_SCRATCH || reads_arguments(kernel, access) ||
+	    is_in_handler(core->wave) || group->grid->has_given_up)
+		return;
+	if (UNLIKELY(is_behind(group, index)))
+		catch_up(group, index);
+
+	const int32_t code = (int32_t)(users_address(core, access->in) - kernel->entry);
+
+	if (!postpone_lds_read(group, index, access, code))
+		visit_access(core, group, access, code);
+}
+
 static void pass_fence(struct checked_group *group, unsigned wave, enum fence fence)
 {
 	struct group_order *order = &group->order;
 
 	if (group->grid->has_given_up)
 		return;
-	catch_up(group, wave);
+	if (UNLIKELY(is_behind(group, wave)))
+		catch_up(group, wave);
 	if (fence == FENCE_RELEASE) {
 		order_release(order, wave);
 	} else if (fence == FENCE_ACQUIRE) {
@@ -420,6 +507,11 @@ static void pass_fence(struct checked_group *group, unsigned wave, enum fence fe
 		order_announce(order);
 		order->waves[wave].is_at_grid_barrier = true;
 	}
+}
+
+static bool may_be_fence(const struct opcode *opcode)
+{
+	return fence_of_opcode(opcode) != NO_FENCE;
 }
 
 static void check_instruction(struct core *core, struct observation *own,
@@ -439,6 +531,7 @@ const struct observer *race_observer(bool in_lds, bool in_global_memory)
 		.group_begins = group_begins,
 		.free_group = free_group,
 		.barrier_passed = barrier_passed,
+		.wants_opcode = may_be_fence,
 		.instruction = check_instruction,
 		.access = check_access,
 	};

@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define MAX_LANE_BYTES 16
-#define ADDRESS_ROOM (MAX_LANES + 1) /* an observer may compare each lane with the next */
 
 /*
  * Some lanes' places in one address space. In a swizzled one, such as scratch, the lanes are
@@ -29,7 +28,7 @@ struct places {
 
 /* Where the lanes of a vector memory instruction point. A flat one may reach three spaces. */
 struct destinations {
-	_Alignas(64) uint64_t addresses[ADDRESS_ROOM];
+	_Alignas(64) uint64_t addresses[MAX_LANES];
 	uint8_t valid_bytes[MAX_LANES];
 	struct places spaces[3];
 	unsigned count;

@@ -48,7 +48,7 @@ void exchange_with_lds(struct core *core, const struct instruction *in, lane_row
 		bits_at(core->wave->sgpr[REG_M0], 0, offset_bits) + in->transfer.offsets[0];
 	const bool is_long = in->opcode->bytes >= 12;
 	const unsigned size = is_long ? in->opcode->bytes : 4;
-	uint64_t addresses[ADDRESS_ROOM];
+	uint64_t addresses[MAX_LANES];
 	uint8_t valid_bytes[MAX_LANES];
 	struct places places = { .addresses = addresses,
 				 .valid_bytes = valid_bytes,

@@ -3,6 +3,8 @@
  */
 #include "isa/memory/whole.h"
 #include "isa/memory/batches.h"
+#include "isa/memory/observed.h"
+#include "isa/observer.h"
 #include "isa/operations.h"
 
 /* Gives a byte or a half its sign and its place, beside what the register keeps. */
@@ -82,22 +84,6 @@ ALWAYS_INLINE bool access_wholly(struct core *core, const struct instruction *in
 	return true;
 }
 
-typedef bool whole_function(struct core *core, const struct instruction *in);
-
-/* Observers see the addresses first, and may cut lanes short. */
-static void access_observed(struct core *core, const struct instruction *in, whole_function *wholly)
-{
-	struct destinations destinations[2];
-	const unsigned count = locate_all(core, in, destinations);
-	bool is_whole = !core->stop;
-
-	for (unsigned which = 0; which < count; which++)
-		is_whole &= destinations[which].count == 1 && !destinations[which].spaces->clipped;
-	if (is_whole && wholly(core, in))
-		return;
-	(access_of(in) == ISA_READ ? load_located : store_located)(core, in, destinations);
-}
-
 #define ACCESS(name, format, count, size, access)                                  \
 	static bool name##_wholly(struct core *core, const struct instruction *in) \
 	{                                                                          \
@@ -141,15 +127,20 @@ ALWAYS_INLINE void load_scalars(struct core *core, const struct instruction *in,
 		(uint64_t)(int64_t)transfer->offsets[0] +
 		((uint32_t)read_scalar_as(wave, &transfer->scalar_offset, TYPE_u32) & ~3U);
 	const uint64_t address = (scalar_address(wave, transfer->base) + offset) & ~UINT64_C(3);
-	const struct isa_span *span =
-		core->observed ? NULL : span_if_mapped(core, address, ISA_READ);
+	const struct isa_span *span = span_if_mapped(core, address, ISA_READ);
 
 	if (UNLIKELY(!span || span->size - (address - span->start) < size || core->watching)) {
 		in->execute(core, in);
 		return;
 	}
-	move_bytes((uint8_t *)span->host + (address - span->start), &wave->sgpr[transfer->result],
-		   size, ISA_READ);
+	uint8_t *host = (uint8_t *)span->host + (address - span->start);
+	uint8_t *result = (uint8_t *)&wave->sgpr[transfer->result];
+	const unsigned valid =
+		UNLIKELY(core->observed) ? observe_scalar_load(core, in, address) : size;
+
+	move_bytes(host, result, size, ISA_READ);
+	if (UNLIKELY(valid < size))
+		memset(result + valid, 0, size - valid);
 	expect_scalar_result(core, in,
 			     (struct register_use){ .first = transfer->result, .count = size / 4 });
 }

@@ -24,6 +24,9 @@ check_kernels(-O2 ${optimised})
 check_kernels(-O0 ${unoptimised})
 hsalite_shell_tests(reports reports.sh $<TARGET_FILE:check-launcher>)
 
+hsalite_test_program(check-patterns patterns.c LIBRARIES sim-isa)
+hsalite_host_test(patterns COMMAND $<TARGET_FILE:check-patterns>)
+
 if(HSALITE_WITH_PEERS)
   add_custom_command(OUTPUT hip-program VERBATIM DEPENDS program.hip
     COMMAND clang++-19 -g -O0 --rocm-path=/usr --offload-arch=gfx1102
