@@ -35,7 +35,7 @@ add_library(sim-device OBJECT
   check/races/order.c check/races/reports.c
   check/races/spins.c check/races/store.c
   check/buffers.c check/calls.c check/contents.c check/findings.c check/misses.c
-  check/sites.c check/suspects.c check/wording.c
+  check/sites.c check/suspects.c check/wave_threads.c check/wording.c
   counters/counters.c counters/ledger.c counters/measure.c counters/operations.c
   counters/profile.c counters/profile_file.c counters/statistics.c
   program/code.c program/list.c

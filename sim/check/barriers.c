@@ -6,6 +6,7 @@
 #include "check/barriers.h"
 #include "check/findings.h"
 #include "check/races/fences.h"
+#include "check/wave_threads.h"
 #include "isa/schedule/objects.h"
 #include "report/report.h"
 
@@ -13,6 +14,13 @@
 #include <string.h>
 
 #define WORK_FILTER_BITS 512
+
+/* Where a wave is one thread, EXEC says nothing of who has come, and waves may meet anywhere. */
+enum thread_model {
+	NOT_KNOWN_YET,
+	LANES_ARE_THREADS,
+	WAVES_ARE_THREADS
+};
 
 /* Addresses are those of users_address. */
 struct wave_course {
@@ -36,6 +44,7 @@ struct early_wave {
 };
 
 struct group_course {
+	_Atomic enum thread_model *model; /* of its dispatch */
 	bool is_out_of_step; /* its waves have met at different barriers, and so will again */
 	unsigned early_count;
 	struct early_wave early[MAX_GROUP_WAVES];
@@ -44,9 +53,25 @@ struct group_course {
 
 static void *dispatch_begins(const struct dispatch *dispatch)
 {
-	static char chosen;
+	return dispatch->launch.program_kernel->is_runtimes
+		       ? NULL
+		       : must(calloc(1, sizeof(_Atomic enum thread_model)));
+}
 
-	return dispatch->launch.program_kernel->is_runtimes ? NULL : &chosen;
+static void dispatch_ends(void *state, const struct dispatch *dispatch, bool finished)
+{
+	(void)dispatch, (void)finished;
+	free(state);
+}
+
+/* It is asked only before a report, since the answer takes a search through the code. */
+static bool are_lanes_threads(struct core *core, _Atomic enum thread_model *model)
+{
+	if (*model == NOT_KNOWN_YET)
+		*model = are_waves_threads(core, group_of(core)->dispatch->kernel.entry)
+				 ? WAVES_ARE_THREADS
+				 : LANES_ARE_THREADS;
+	return *model == LANES_ARE_THREADS;
 }
 
 static void begin_interval(struct wave_course *wave)
@@ -68,6 +93,7 @@ static void group_begins(struct core *core, struct observation *own)
 
 	struct group_course *course = own->group;
 
+	course->model = own->dispatch;
 	course->is_out_of_step = false;
 	course->early_count = 0;
 	for (unsigned i = 0; i < group->wave_count; i++) {
@@ -77,14 +103,16 @@ static void group_begins(struct core *core, struct observation *own)
 	}
 }
 
-static void report_skip(const struct core *core, unsigned wave, uint64_t lanes, uint64_t missed,
-			uint64_t work)
+static void report_skip(struct core *core, const struct group_course *course, unsigned wave,
+			uint64_t lanes, uint64_t missed, uint64_t work)
 {
 	const struct group *group = group_of(core);
 	struct wave *skipper = group->waves[wave];
 	const struct dispatch *dispatch = group->dispatch;
 	struct site site = { .kernel = dispatch->launch.program_kernel, .address = missed };
 
+	if (!are_lanes_threads(core, course->model))
+		return;
 	memcpy(site.block, group->state.id, sizeof(site.block));
 	item_id(group, wave * dispatch->kernel.lanes + __builtin_ctzll(lanes), site.thread);
 
@@ -101,10 +129,11 @@ static void report_skip(const struct core *core, unsigned wave, uint64_t lanes, 
 		       "skips a barrier at which other threads of its block wait");
 }
 
-static void report_absent(const struct core *core, struct wave_course *wave, uint64_t lanes,
-			  uint64_t work)
+static void report_absent(struct core *core, const struct group_course *course,
+			  struct wave_course *wave, uint64_t lanes, uint64_t work)
 {
-	report_skip(core, core->wave->index, lanes, wave->missed[__builtin_ctzll(lanes)], work);
+	report_skip(core, course, core->wave->index, lanes, wave->missed[__builtin_ctzll(lanes)],
+		    work);
 	wave->absent &= ~lanes;
 }
 
@@ -123,7 +152,7 @@ static void arrive(struct core *core, struct group_course *course, const struct 
 	wave->barrier = users_address(core, in);
 	wave->present = active_lanes(core->wave) & wave->members;
 	if (wave->present & wave->absent)
-		report_absent(core, wave, wave->present & wave->absent, wave->barrier);
+		report_absent(core, course, wave, wave->present & wave->absent, wave->barrier);
 	if (wave->present)
 		note_absent(wave, wave->members & ~wave->present, wave->barrier);
 }
@@ -145,14 +174,14 @@ static unsigned hash_of_work(uint64_t address)
 	return address / 4 % WORK_FILTER_BITS;
 }
 
-static void find_early_waves(const struct core *core, struct group_course *course, uint64_t work)
+static void find_early_waves(struct core *core, struct group_course *course, uint64_t work)
 {
 	for (unsigned i = 0; i < course->early_count; i++) {
 		struct early_wave *early = &course->early[i];
 
 		if (early->work != work)
 			continue;
-		report_skip(core, early->index, early->lanes, early->missed, work);
+		report_skip(core, course, early->index, early->lanes, early->missed, work);
 		early->work = 0;
 	}
 }
@@ -170,7 +199,7 @@ static void check_access(struct core *core, struct observation *own, struct memo
 
 	if (UNLIKELY(lanes & wave->absent) &&
 	    (access->space == SPACE_LDS || (lanes & ~wave->absent)))
-		report_absent(core, wave, lanes & wave->absent, work);
+		report_absent(core, course, wave, lanes & wave->absent, work);
 	find_early_waves(core, course, work);
 	wave->last_work = work;
 	wave->last_workers = lanes;
@@ -200,7 +229,7 @@ static uint64_t first_barrier(const struct group *group, const struct group_cour
 	return first;
 }
 
-static void judge_wave(const struct core *core, struct group_course *course, unsigned index,
+static void judge_wave(struct core *core, struct group_course *course, unsigned index,
 		       uint64_t barrier)
 {
 	struct wave_course *wave = &course->waves[index];
@@ -208,7 +237,7 @@ static void judge_wave(const struct core *core, struct group_course *course, uns
 	if (wave->present) {
 		if (wave->barrier == barrier)
 			return;
-		report_skip(core, index, wave->present, barrier, wave->barrier);
+		report_skip(core, course, index, wave->present, barrier, wave->barrier);
 		course->is_out_of_step = true;
 	} else if (wave->barrier) { /* it came with no active lane */
 		note_absent(wave, wave->members, barrier);
@@ -235,6 +264,7 @@ const struct observer *barrier_observer(void)
 {
 	static const struct observer observer = {
 		.dispatch_begins = dispatch_begins,
+		.dispatch_ends = dispatch_ends,
 		.group_begins = group_begins,
 		.free_group = free,
 		.barrier_passed = barrier_passed,

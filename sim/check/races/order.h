@@ -62,6 +62,7 @@ struct viewpoint {
 	const struct group_order *group;
 	uint32_t wave; /* its number */
 	bool in_lds;
+	bool in_own_scratch; /* it was given to this group once every earlier user had ended */
 	uint64_t heard_in_group;
 	uint64_t horizon;
 };
@@ -142,7 +143,8 @@ ALWAYS_INLINE bool is_ordered(const struct viewpoint *view, const struct mark *m
 		return mark->time <= order->barrier ||
 		       (mark->time <= view->heard_in_group &&
 			mark->time <= order->waves[wave_of_mark(order, mark)].last_write);
-	return view->in_lds || (mark->time <= view->horizon && is_published(order, mark));
+	return view->in_lds || view->in_own_scratch ||
+	       (mark->time <= view->horizon && is_published(order, mark));
 }
 
 #endif

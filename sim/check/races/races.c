@@ -6,6 +6,7 @@
 #include "check/races/postponed.h"
 #include "check/races/reports.h"
 #include "check/races/spins.h"
+#include "isa/schedule/launch.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -411,6 +412,24 @@ static bool reads_arguments(const struct kernel *kernel, const struct memory_acc
 	       access->addresses[0] - kernel->kernarg_address < kernel->kernarg_bytes;
 }
 
+/*
+ * A kernel may reach its scratch by plain addresses, and share it among its waves. Like LDS, it
+ * passes to another group only after this one has ended.
+ */
+static bool is_in_own_scratch(const struct group *group, const struct memory_access *access)
+{
+	const struct isa_scratch *scratch = &group->dispatch->launch.scratch;
+	const uint64_t offset = access->base - scratch->base;
+
+	if (LIKELY(offset >= (uint64_t)scratch->wave_bytes * scratch->wave_count) ||
+	    !group->dispatch->kernel.uses_scratch)
+		return false;
+	for (unsigned i = 0; i < group->wave_count; i++)
+		if (offset - offset_in_scratch(group, group->waves[i]) < scratch->wave_bytes)
+			return true;
+	return false;
+}
+
 /* False if the access is no plain read of LDS, or its mark is needed now. */
 ALWAYS_INLINE bool postpone_lds_read(struct checked_group *group, unsigned wave,
 				     const struct memory_access *access, int32_t code)
@@ -460,6 +479,7 @@ NEVER_INLINE void visit_access(struct core *core, struct checked_group *group,
 	cut_into_pieces(core->wave, access, &pieces);
 	begin_visit(&visit, &group->order, index, deed_of(core->wave, access),
 		    access->space == SPACE_LDS, code);
+	visit.view.in_own_scratch = is_in_own_scratch(group_of(core), access);
 	if (visit.mark.deed != DEED_READ)
 		check_write(core, group, &visit, &pieces, access);
 	else if (access->kind == ISA_ATOMIC || access->in->transfer.is_scoped)

@@ -53,6 +53,7 @@ add_dependencies(client-together-rocr-first hsalite)
 # GCC 12's table of offloaded functions is not position-independent.
 set(gcc gcc-12 -O2 -no-pie -foffload=amdgcn-amdhsa -foffload-options=-march=gfx906 <source>)
 client(gcc-openmp openmp.c ${gcc} -fopenmp)
+client(gcc-openmp-sharing openmp_sharing.c ${gcc} -fopenmp)
 client(gcc-openacc openacc.c ${gcc} -fopenacc)
 
 set(libomp ${HSALITE_PEERS}/debian/usr/lib/llvm-19/lib)
