@@ -23,6 +23,7 @@ static struct worker {
 	atomic_bool must_stop;
 	LIST_HEAD(, entry) entries;
 	struct entry *running;
+	bool has_spun_in_vain; /* its last job came too late for that; only its thread uses this */
 } workers[WORKER_COUNT];
 
 /* Not an initializer, which would put the whole array into the library's file. */
@@ -79,7 +80,12 @@ static struct entry *wait_for_entry(struct worker *worker, bool *has_program_mas
 		return (struct entry *)due;
 	if (*has_program_mask)
 		thread_use_program_mask(false);
-	due = worker->must_stop ? NULL : sleeper_wait(worker->sleeper, start, WAIT_FOREVER);
+	/* While jobs are far apart, spinning after each would only take a CPU from the program. */
+	due = worker->must_stop ? NULL
+				: sleeper_wait(worker->sleeper,
+					       worker->has_spun_in_vain ? start - SPIN_NS : start,
+					       WAIT_FOREVER);
+	worker->has_spun_in_vain = time_until(start + SPIN_NS) == 0;
 	*has_program_mask = due && is_callback_thread;
 	if (*has_program_mask)
 		thread_use_program_mask(true);
