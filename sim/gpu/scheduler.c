@@ -17,6 +17,8 @@
 
 #define SPIN (50 * MICROSECOND)
 #define SHORTEST_SLEEP (20 * MICROSECOND)
+#define SHORTEST_SLEEP_BESIDE_WAVES (500 * MICROSECOND) /* when each look takes a core from them \
+							 */
 #define LONGEST_SLEEP (4 * MILLISECOND)
 
 struct scheduler {
@@ -112,7 +114,7 @@ static void *schedule(void *argument)
 		bool must_poll = false;
 		unsigned wakeups;
 		enum turn turn;
-		uint64_t time;
+		uint64_t time, shortest_sleep;
 
 		/* A mutex is not fair, and this thread would always win it. */
 		while (driver_lock_is_wanted())
@@ -129,9 +131,12 @@ static void *schedule(void *argument)
 			last_work = time;
 		if (turn == TURN_WORKED || (turn == TURN_IDLE && time - last_work < SPIN))
 			continue;
+		shortest_sleep = turn == TURN_WAVES_RUN && isa_has_every_core()
+					 ? SHORTEST_SLEEP_BESIDE_WAVES
+					 : SHORTEST_SLEEP;
 		scheduler->asleep = true;
 		sleep_on(&scheduler->wakeups, wakeups,
-			 must_poll ? clamp((time - last_work) / 8, SHORTEST_SLEEP, longest_sleep)
+			 must_poll ? clamp((time - last_work) / 8, shortest_sleep, longest_sleep)
 				   : FOREVER);
 		scheduler->asleep = false;
 	}
