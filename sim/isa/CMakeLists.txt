@@ -1,6 +1,6 @@
 # The shader core. It is linked into the preloaded library, and straight into its own tests.
 set(sources
-  block.c code_cache.c core.c observer.c pattern.c split_registers.c target.c
+  block.c code_cache.c core.c observer.c pattern.c split_registers.c step.c target.c
   check/report.c check/trace.c check/waitcnt.c
   decode/conversion.c decode/decode.c decode/gfx12_wmma.c decode/memory.c decode/mfma.c
   decode/opcodes.c decode/operands.c decode/vector.c

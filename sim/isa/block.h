@@ -1,39 +1,41 @@
 /*
- * A basic block: instructions of which only the last can jump, trap, reach memory or stop the wave,
- * so that the core can check the rules and the budget once for them all. It is constant but for its
- * links, so any number of cores may run it at once.
+ * A block is the steps of instructions that follow one another. A wave enters at the top, and
+ * leaves at the end, at a branch that it takes, or where anything unusual happens. The core checks
+ * the budget, MODE and the number of registers once for them all, and the rule on waits once from
+ * each wait to the next. A block is constant, so any number of cores may run it at once.
  */
 #ifndef SIM_ISA_BLOCK_H
 #define SIM_ISA_BLOCK_H
 
-#include "isa/core.h"
+#include "isa/step.h"
 
-struct step {
-	execute_function *short_cut;
-	const struct instruction *in;
+/* Bits. What a block has to tell observers takes steps, which a plain one does without. */
+enum block_kind {
+	BLOCK_WAVE64 = 1,
+	BLOCK_TELLS_INSTRUCTIONS = 2,
+	BLOCK_TELLS_STRETCHES = 4,
+	BLOCK_KINDS = 8
 };
 
 struct block {
-	/* These three hold for all of its instructions together. */
-	register_set use_summary;
+	register_set use_summary; /* of the instructions before its first wait */
+	uint64_t address;
 	uint32_t mode_bits;
 	uint16_t vgprs_needed;
-	uint8_t length; /* in instructions */
-	bool changes_exec_midway;
-	/* A wait may come first. It must have run before the rule on waits is checked. */
-	const struct instruction *wait;
-	const struct instruction *act; /* the last one, unless it only computes or waits */
-	uint64_t address, end;
-	/* The blocks that came next last time: at its end, and after a jump. */
-	const struct block *_Atomic successors[2];
-	const struct step *steps_end;
-	const struct instruction *const *instructions;
-	/* Without that wait and without hints, which are a third of gfx11's code. */
+	uint8_t before_wait; /* how many those are, but at least 1 */
 	struct step steps[];
 };
 
+static inline enum block_kind block_kind_for(const struct core *core)
+{
+	return (core->wave->lanes == 64 ? BLOCK_WAVE64 : 0) |
+	       (core->tells_instructions ? BLOCK_TELLS_INSTRUCTIONS : 0) |
+	       (core->tells_stretches ? BLOCK_TELLS_STRETCHES : 0);
+}
+
 /*
- * The block at the wave's PC, to be freed. NULL after a fault or a broken rule, as core->stop says.
+ * The block at the wave's PC, in the memory of the core's code cache. NULL after a fault or a
+ * broken rule, as core->stop says.
  */
 struct block *block_create(struct core *core);
 

@@ -1,39 +1,36 @@
 /* Fetches and decodes on first use. Whoever loses a race to publish takes the winner's copy. */
 #include "isa/code_cache.h"
-#include "isa/block.h"
 #include "isa/decode/decode.h"
 #include "isa/execute/direct.h"
+#include "isa/execute/scalar.h"
 #include "isa/matrix/tame.h"
 #include "isa/memory/whole.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define LINE_WORDS (ISA_CODE_LINE / 4)
-#define BUCKETS 2048
-#define SHELF_INSTRUCTIONS 128
+#define SHELF_BYTES (96 * 1024)
+#define HOST_LINE 64
+
+static_assert(sizeof(struct block) + (LONGEST_BLOCK * MAX_STEPS + 1) * sizeof(struct step) <=
+		      SHELF_BYTES,
+	      "any block must fit");
 
 struct code_line {
 	struct code_line *next; /* in its bucket */
 	uint64_t address;
 	uint32_t words[LINE_WORDS];
 	struct instruction *_Atomic decoded[2][LINE_WORDS]; /* for wave32 and wave64 */
-	struct block *_Atomic blocks[2][LINE_WORDS];
+	struct block *_Atomic blocks[BLOCK_KINDS][LINE_WORDS];
 };
 
-/* Instructions that run one after another then lie so too, which the host's prefetch can follow. */
+/* Instructions and blocks lie close together, in the order in which waves first came to them. */
 struct shelf {
 	struct shelf *older;
-	unsigned count;
-	struct instruction instructions[SHELF_INSTRUCTIONS];
-};
-
-struct code_cache {
-	pthread_mutex_t lock; /* for the shelves, and to fill a line's slot */
-	struct shelf *shelf;
-	struct code_line *_Atomic buckets[BUCKETS];
+	size_t used;
+	_Alignas(HOST_LINE) char bytes[SHELF_BYTES];
 };
 
 struct code_cache *code_cache_create(void)
@@ -49,11 +46,9 @@ void code_cache_destroy(struct code_cache *cache)
 {
 	if (!cache)
 		return;
-	for (unsigned bucket = 0; bucket < BUCKETS; bucket++) {
+	for (unsigned bucket = 0; bucket < CODE_BUCKETS; bucket++) {
 		for (struct code_line *line = cache->buckets[bucket], *next; line; line = next) {
 			next = line->next;
-			for (unsigned i = 0; i < 2 * LINE_WORDS; i++)
-				free(line->blocks[i / LINE_WORDS][i % LINE_WORDS]);
 			free(line);
 		}
 	}
@@ -81,7 +76,7 @@ void *checked_allocation(struct core *core, void *memory)
 
 static struct code_line *_Atomic *bucket_of(const struct core *core, uint64_t address)
 {
-	return &core->code->buckets[address / ISA_CODE_LINE % BUCKETS];
+	return &core->code->buckets[address / ISA_CODE_LINE % CODE_BUCKETS];
 }
 
 static struct code_line *fetch_line(struct core *core, uint64_t address, bool may_fault)
@@ -141,48 +136,77 @@ static bool fetch_and_decode(struct core *core, uint64_t address, bool may_fault
 	return true;
 }
 
-/*
- * Needs the lock. Makes sure of two places, since an instruction may take one for its second half.
- */
-static bool has_room(struct code_cache *cache)
+/* Needs the lock. NULL without memory. */
+static void *take_from_shelf(struct code_cache *cache, size_t size)
 {
-	if (cache->shelf && cache->shelf->count + 2 <= SHELF_INSTRUCTIONS)
-		return true;
-	struct shelf *shelf = aligned_alloc(_Alignof(struct shelf), sizeof(*shelf));
+	struct shelf *shelf = cache->shelf;
 
-	if (!shelf)
+	if (!shelf || shelf->used + size > SHELF_BYTES) {
+		shelf = aligned_alloc(_Alignof(struct shelf), sizeof(*shelf));
+		if (!shelf)
+			return NULL;
+		shelf->older = cache->shelf;
+		shelf->used = 0;
+		cache->shelf = shelf;
+	}
+	shelf->used += size;
+	return shelf->bytes + shelf->used - size;
+}
+
+void *code_cache_allocate(struct core *core, size_t size)
+{
+	pthread_mutex_lock(&core->code->lock);
+
+	void *memory = take_from_shelf(core->code, HOST_LINE * divide_up(size, HOST_LINE));
+
+	pthread_mutex_unlock(&core->code->lock);
+	return checked_allocation(core, memory);
+}
+
+/* Gives a decoded instruction its short cut, if it can take one. */
+static bool find_short_cut(struct core *core, struct instruction *in)
+{
+	struct plan plan = { .in = in };
+
+	plan_direct_calls(&plan);
+	plan_scalar_call(&plan);
+	plan_branch(&plan);
+	plan_whole_access(&plan);
+	plan_tame_product(&plan);
+	if (!plan.count)
+		return true;
+	struct step *steps = code_cache_allocate(core, (plan.count + 1) * sizeof(*steps));
+
+	if (!steps)
 		return false;
-	shelf->older = cache->shelf;
-	shelf->count = 0;
-	cache->shelf = shelf;
+	memcpy(steps, plan.steps, plan.count * sizeof(*steps));
+	end_steps(steps + plan.count, in);
+	in->steps = steps;
+	in->step_count = plan.count;
+	in->mode_bits |= plan.mode_bits;
 	return true;
 }
 
-/* NULL without memory. */
-static struct instruction *publish(struct code_cache *cache, struct instruction *_Atomic *slot,
-				   const struct instruction *decoded)
+static const struct instruction *add_instruction(struct core *core, uint64_t address,
+						 bool may_fault, struct instruction *_Atomic *slot)
 {
-	pthread_mutex_lock(&cache->lock);
+	struct instruction decoded, *known = NULL;
 
-	struct instruction *in = atomic_load_explicit(slot, memory_order_relaxed);
+	if (!fetch_and_decode(core, address, may_fault, &decoded))
+		return NULL;
+	struct instruction *in = code_cache_allocate(core, sizeof(*in));
 
-	if (!in && has_room(cache)) {
-		in = &cache->shelf->instructions[cache->shelf->count];
-		*in = *decoded;
-		in->short_cut = in->execute;
-		plan_direct_calls(in, in + 1);
-		plan_whole_access(in);
-		plan_tame_product(in);
-		cache->shelf->count += in->second_half ? 2 : 1;
-		/* Pairs with the load in find_instruction. */
-		atomic_store_explicit(slot, in, memory_order_release);
-	}
-	pthread_mutex_unlock(&cache->lock);
-	return in;
+	if (!in)
+		return NULL;
+	*in = decoded;
+	if (!find_short_cut(core, in))
+		return NULL;
+	/* Pairs with the load in find_instruction. */
+	return atomic_compare_exchange_strong(slot, &known, in) ? in : known;
 }
 
-static const struct instruction *find_instruction(struct core *core, uint64_t address,
-						  bool may_fault)
+ALWAYS_INLINE const struct instruction *find_instruction(struct core *core, uint64_t address,
+							 bool may_fault)
 {
 	struct code_line *line = find_line(core, address, may_fault);
 
@@ -190,14 +214,9 @@ static const struct instruction *find_instruction(struct core *core, uint64_t ad
 		return NULL;
 	struct instruction *_Atomic *slot =
 		&line->decoded[core->wave->lanes / 64][address / 4 % LINE_WORDS];
-	const struct instruction *known = atomic_load_explicit(slot, memory_order_acquire);
-	struct instruction decoded;
+	struct instruction *known = atomic_load_explicit(slot, memory_order_acquire);
 
-	if (known)
-		return known;
-	if (!fetch_and_decode(core, address, may_fault, &decoded))
-		return NULL;
-	return checked_allocation(core, publish(core->code, slot, &decoded));
+	return LIKELY(known) ? known : add_instruction(core, address, may_fault, slot);
 }
 
 const struct instruction *code_cache_at(struct core *core, uint64_t address)
@@ -210,23 +229,19 @@ const struct instruction *code_cache_peek(struct core *core, uint64_t address)
 	return find_instruction(core, address, false);
 }
 
-const struct block *code_cache_block(struct core *core)
+const struct block *code_cache_find_block(struct core *core, enum block_kind kind)
 {
 	const uint64_t address = core->wave->pc;
 	struct code_line *line = find_line(core, address, true);
 
 	if (!line)
 		return NULL;
-	struct block *_Atomic *slot =
-		&line->blocks[core->wave->lanes / 64][address / 4 % LINE_WORDS];
+	struct block *_Atomic *slot = &line->blocks[kind][address / 4 % LINE_WORDS];
 	struct block *known = atomic_load_explicit(slot, memory_order_acquire);
 
 	if (LIKELY(known))
 		return known;
 	struct block *fresh = block_create(core);
 
-	if (fresh && atomic_compare_exchange_strong(slot, &known, fresh))
-		return fresh;
-	free(fresh);
-	return known;
+	return fresh && atomic_compare_exchange_strong(slot, &known, fresh) ? fresh : known;
 }

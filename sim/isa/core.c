@@ -1,4 +1,4 @@
-/* The interpreter's loop: follow the blocks of decoded instructions, check each, execute it. */
+/* The interpreter's loop: find the block at the PC, check it, and run its steps. */
 #include "isa/core.h"
 #include "isa/block.h"
 #include "isa/check/trace.h"
@@ -6,24 +6,6 @@
 #include "isa/code_cache.h"
 #include "isa/decode/decode.h"
 #include "isa/observer.h"
-
-#include <stdatomic.h>
-
-#define NO_STRETCH UINT64_MAX /* as its last address: none of its instructions has run yet */
-
-/* Nearly always a block that has followed this one before, so the cache is seldom asked. */
-ALWAYS_INLINE const struct block *successor(struct core *core, const struct block *block,
-					    uint64_t pc)
-{
-	const struct block *_Atomic *link = &((struct block *)block)->successors[pc != block->end];
-	const struct block *next = atomic_load_explicit(link, memory_order_acquire);
-
-	if (UNLIKELY(!next || next->address != pc)) {
-		next = code_cache_block(core);
-		atomic_store_explicit(link, next, memory_order_release);
-	}
-	return next;
-}
 
 static void check_registers(struct core *core, const struct instruction *in)
 {
@@ -54,154 +36,69 @@ static void count_opcodes(struct core *core, const struct instruction *in)
 		core->opcode_counts[in->second_opcode - opcodes]++;
 }
 
-static struct code_stretch stretch_from_here(const struct wave *wave)
-{
-	return (struct code_stretch){ wave->pc, NO_STRETCH, active_lanes(wave) };
-}
-
-/* The wave has run the instruction at `last`, and is at `next` unless it has jumped. */
-ALWAYS_INLINE void extend_stretch(struct core *core, struct code_stretch *stretch, uint64_t last,
-				  uint64_t next)
-{
-	stretch->last = last;
-	if (core->wave->pc == next && active_lanes(core->wave) == stretch->exec)
-		return;
-	observe_stretch(core, stretch);
-	*stretch = stretch_from_here(core->wave);
-}
-
-ALWAYS_INLINE void execute(struct core *core, const struct instruction *in)
-{
-	if (UNLIKELY(!has_usual_mode(core->wave, in->mode_bits)))
-		in->execute(core, in);
-	else
-		for (; in; in = in->second_half)
-			in->short_cut(core, in);
-}
-
-/* Runs the start of a block with every check and hook. Returns how many instructions ran. */
-static uint32_t run_one_by_one(struct core *core, const struct block *block, uint32_t count,
-			       struct code_stretch *stretch)
+/* Runs at most so many instructions, with every check and hook. Returns how many ran. */
+static uint32_t run_one_by_one(struct core *core, uint32_t count)
 {
 	struct wave *wave = core->wave;
 	uint32_t executed = 0;
 
-	while (executed < count && may_run(core, wave, block->instructions[executed])) {
-		const struct instruction *in = block->instructions[executed++];
-		const uint64_t next = in->address + in->length;
+	while (executed < count) {
+		const struct instruction *in = code_cache_find(core);
 
-		wave->pc = next;
+		if (!in || !may_run(core, wave, in))
+			break;
+		executed++;
+		wave->pc = end_of(in);
 		count_opcodes(core, in);
 		if (core->tells_instructions)
 			observe_instruction(core, in);
 		if (core->traced)
 			execute_traced(core, in);
 		else
-			execute(core, in);
+			execute_alone(core, in);
 		if (core->tells_stretches)
-			extend_stretch(core, stretch, in->address, next);
+			extend_stretch(core, in);
 		if (core->stop || wave->late.raised)
 			break;
 	}
 	return executed;
 }
 
-/* For a block in which EXEC may change, and so a stretch end, before the last instruction. */
-static void run_in_stretches(struct core *core, const struct block *block,
-			     struct code_stretch *stretch)
+ALWAYS_INLINE bool is_beyond_doubt(const struct block *block, const struct wave *wave)
 {
-	for (const struct step *step = block->steps; step < block->steps_end; step++) {
-		const struct instruction *in = step->in;
-
-		if (in == block->act && core->tells_instructions)
-			observe_instruction(core, in);
-		step->short_cut(core, in);
-		if (active_lanes(core->wave) == stretch->exec ||
-		    in->address + in->length == block->end)
-			continue;
-		stretch->last = in->address;
-		observe_stretch(core, stretch);
-		*stretch = (struct code_stretch){ in->address + in->length, NO_STRETCH,
-						  active_lanes(core->wave) };
-	}
+	return !(block->use_summary & wave->pending.summary) &&
+	       block->vgprs_needed <= wave->vgpr_count && has_usual_mode(wave, block->mode_bits);
 }
 
-enum watch {
-	UNWATCHED,
-	BY_OBSERVERS,
-	ONE_BY_ONE
-};
-
-/* False if it has to go one by one. Its wait may have run then, which does no harm. */
-ALWAYS_INLINE bool run_at_once(struct core *core, struct wave *wave, const struct block *block,
-			       bool tells_instructions, struct code_stretch *stretch)
-{
-	const bool tells_act = tells_instructions && block->act;
-
-	if (block->wait)
-		block->wait->execute(core, block->wait);
-	if (UNLIKELY((block->use_summary & wave->pending.summary) ||
-		     block->vgprs_needed > wave->vgpr_count ||
-		     !has_usual_mode(wave, block->mode_bits)))
-		return false;
-	if (tells_instructions && block->wait)
-		observe_instruction(core, block->wait);
-	wave->pc = block->end;
-	if (stretch && block->changes_exec_midway) {
-		run_in_stretches(core, block, stretch);
-		return true;
-	}
-	for (const struct step *step = block->steps, *end = block->steps_end - tells_act;
-	     step < end; step++)
-		step->short_cut(core, step->in);
-	if (tells_act) {
-		observe_instruction(core, block->act);
-		block->act->short_cut(core, block->act);
-	}
-	return true;
-}
-
-/* Compiled for each kind of watch, so that the hooks cost nothing when they are off. */
-ALWAYS_INLINE uint32_t run(struct core *core, uint32_t budget, enum watch watch)
+/* Compiled with and without observers, so that the hooks cost nothing when they are off. */
+ALWAYS_INLINE uint32_t run_blocks(struct core *core, uint32_t budget, bool is_observed)
 {
 	struct wave *wave = core->wave;
-	struct code_stretch stretch = { .last = NO_STRETCH };
-	uint32_t left = budget;
+	const enum block_kind kind = block_kind_for(core);
+	uint32_t executed = 0;
 
-	if (watch != UNWATCHED)
-		stretch = stretch_from_here(wave);
-	for (const struct block *block = code_cache_block(core); block;
-	     block = successor(core, block, wave->pc)) {
-		const bool is_whole = watch != ONE_BY_ONE && block->length <= left &&
-				      !(watch == BY_OBSERVERS &&
-					bit_at(core->group->followed_waves, wave->index));
-
-		if (LIKELY(is_whole &&
-			   run_at_once(core, wave, block,
-				       watch == BY_OBSERVERS && core->tells_instructions,
-				       watch == BY_OBSERVERS && core->tells_stretches ? &stretch
-										      : NULL))) {
-			left -= block->length;
-			if (watch == BY_OBSERVERS && core->tells_stretches)
-				extend_stretch(core, &stretch,
-					       block->instructions[block->length - 1]->address,
-					       block->end);
-		} else {
-			left -= run_one_by_one(core, block, smaller_of(block->length, left),
-					       &stretch);
+	while (executed + LONGEST_BLOCK <= budget && !core->stop) {
+		if (is_observed && has_caught_attention(core)) {
+			if (wave->late.raised)
+				break;
+			executed += run_one_by_one(core, 1);
+			continue;
 		}
-		/* An observer's finding may have raised a trap for the debugger. */
-		if (UNLIKELY(!left || core->stop || (watch != UNWATCHED && wave->late.raised)))
-			break;
-	}
-	if (watch != UNWATCHED && stretch.last != NO_STRETCH)
-		observe_stretch(core, &stretch);
-	return budget - left;
-}
+		const struct block *block = code_cache_block(core, kind);
 
-static uint32_t run_watched(struct core *core, uint32_t budget)
-{
-	return run(core, budget, ONE_BY_ONE);
+		if (UNLIKELY(!block))
+			break;
+		if (UNLIKELY(!is_beyond_doubt(block, wave))) {
+			executed += run_one_by_one(core, block->before_wait);
+			continue;
+		}
+		const struct step *last = block->steps->run(core, wave, block->steps);
+
+		executed += last->executed;
+		if (is_observed && core->tells_stretches)
+			extend_stretch(core, last->in);
+	}
+	return executed;
 }
 
 /* Any wait counts, whatever it waits for. A wave also waits for its accesses before it ends. */
@@ -218,7 +115,7 @@ static uint32_t approach_late_trap(struct core *core)
 
 	if (in && !waits_for_memory(in)) {
 		late->delay--;
-		return run_watched(core, 1);
+		return run_one_by_one(core, 1);
 	}
 	if (!core->stop)
 		core->stop = STOP_EXCEPTION;
@@ -231,7 +128,7 @@ static uint32_t approach_late_trap(struct core *core)
 static uint32_t step(struct core *core)
 {
 	const struct wave *wave = core->wave;
-	const uint32_t executed = run_watched(core, 1);
+	const uint32_t executed = run_one_by_one(core, 1);
 
 	if (!wave->ended && can_trap(wave) && core->stop != STOP_EXCEPTION)
 		raise_late(core, core->target->causes.step, AT_ONCE);
@@ -247,16 +144,20 @@ enum stop core_run(struct core *core, uint32_t budget)
 	if (doorbell_due)
 		budget = smaller_of(budget, doorbell_due);
 	core->stop = STOP_NONE;
+	if (core->tells_stretches)
+		begin_stretch(core);
 	if (UNLIKELY(wave->late.raised))
 		executed = approach_late_trap(core);
 	else if (UNLIKELY(is_stepping(wave)))
 		executed = step(core);
-	else if (core->traced || core->opcode_counts)
-		executed = run_watched(core, budget);
-	else if (core->tells_stretches || core->tells_instructions)
-		executed = run(core, budget, BY_OBSERVERS);
+	else if (budget < LONGEST_BLOCK || core->traced || core->opcode_counts)
+		executed = run_one_by_one(core, budget);
+	else if (core->observed)
+		executed = run_blocks(core, budget, true);
 	else
-		executed = run(core, budget, UNWATCHED);
+		executed = run_blocks(core, budget, false);
+	if (core->tells_stretches && core->stretch.last != NO_STRETCH)
+		observe_stretch(core, &core->stretch);
 	core->executed += executed;
 	if (doorbell_due) {
 		wave->doorbell_due = doorbell_due - executed;

@@ -11,6 +11,7 @@
 #include "isa/target.h"
 
 #define REMEMBERED_SPANS 8
+#define LONGEST_BLOCK 128   /* instructions */
 #define MAX_LDS_BYTES 65536 /* of one work-group */
 
 struct code_cache;
@@ -54,6 +55,13 @@ static inline uint32_t barrier_state(const struct group_state *group)
 	return 1 | group->barrier_members << 4 | in_field(group->barrier_signals, BARRIER_SIGNALS);
 }
 
+/* Instructions that a wave has run one after another, with no jump and the same EXEC. */
+struct code_stretch {
+	uint64_t first; /* their addresses */
+	uint64_t last;
+	uint64_t exec;
+};
+
 /* A zeroed core needs the first group of members filled in. */
 struct core {
 	struct wave *wave;
@@ -79,7 +87,8 @@ struct core {
 	uint64_t *opcode_counts; /* by row of the opcode table; NULL unless wanted */
 
 	enum stop stop;
-	uint64_t executed;				      /* instructions, ever */
+	struct code_stretch stretch; /* that is under way, if it tells them */
+	uint64_t executed;	     /* instructions, ever */
 	struct isa_span spans[ISA_EXECUTE][REMEMBERED_SPANS]; /* by access, the latest first */
 	/* Values of up to 64 bits on their way through the vector ALU. */
 	_Alignas(64) lane_row staged_results[2][2];
@@ -88,8 +97,15 @@ struct core {
 
 /*
  * Runs at most budget instructions of a wave that has not ended and is neither halted nor waiting.
+ * A budget that has room for the longest block is spent in whole blocks, so some of it may be left.
  */
 enum stop core_run(struct core *core, uint32_t budget);
+
+/* Whether to go on. The rest of a large budget would only leave a wave in the middle of a block. */
+static inline bool is_worth_spending(uint64_t budget, uint64_t spent)
+{
+	return spent + (budget >= 8 * LONGEST_BLOCK ? LONGEST_BLOCK : 1) <= budget;
+}
 
 /* Enters the trap handler as the kernel's first level does. Trap id 0 is an exception. */
 void enter_trap(struct core *core, unsigned trap_id);
@@ -188,10 +204,15 @@ ALWAYS_INLINE bool has_usual_mode(const struct wave *wave, uint32_t mode_bits)
 	return !((wave->mode ^ MODE_USUAL) & mode_bits);
 }
 
-/* Only a privileged wave can change a ttmp. */
+/* Only a privileged wave can change a ttmp, and a hazard follows a write of M0. */
+static inline bool is_guarded(unsigned reg)
+{
+	return reg >= REG_TTMP && reg <= REG_M0;
+}
+
 static inline void write_scalar(struct wave *wave, unsigned reg, uint64_t value, bool wide)
 {
-	if (UNLIKELY(reg >= REG_TTMP && reg <= REG_M0)) {
+	if (UNLIKELY(is_guarded(reg))) {
 		if (reg == REG_M0)
 			wave->after_m0_write = wave->pc;
 		else if (!(wave->status & STATUS_PRIV))
@@ -204,14 +225,18 @@ static inline void write_scalar(struct wave *wave, unsigned reg, uint64_t value,
 }
 
 /* Opens the definition of an operation that is no lane function. The body sees `core` and `in`. */
-#define INSTRUCTION(name, result_type, first, second, third, operation_traits)         \
-	static execute_function execute_##name;                                        \
-	const struct operation op_##name = { .execute = execute_##name,                \
-					     .result = TYPE_##result_type,             \
-					     .sources = { TYPE_##first, TYPE_##second, \
-							  TYPE_##third },              \
-					     .traits = (operation_traits) };           \
-	static void execute_##name(struct core *core __attribute__((unused)),          \
+#define INSTRUCTION(name, result_type, first, second, third, operation_traits) \
+	WITH_SHORT_CUT(name, result_type, first, second, third, operation_traits, NULL)
+
+#define WITH_SHORT_CUT(name, result_type, first, second, third, operation_traits, short_cut) \
+	static execute_function execute_##name;                                              \
+	const struct operation op_##name = { .execute = execute_##name,                      \
+					     .direct = (short_cut),                          \
+					     .result = TYPE_##result_type,                   \
+					     .sources = { TYPE_##first, TYPE_##second,       \
+							  TYPE_##third },                    \
+					     .traits = (operation_traits) };                 \
+	static void execute_##name(struct core *core __attribute__((unused)),                \
 				   const struct instruction *in __attribute__((unused)))
 
 #endif

@@ -12,6 +12,7 @@
 
 struct core;
 struct instruction;
+struct step;
 
 enum format {
 	SOP2,
@@ -81,6 +82,10 @@ static inline unsigned registers_of(enum type type)
 
 typedef void execute_function(struct core *core, const struct instruction *in);
 
+/* Runs a step and those that follow it, and returns the one at which it left them. See step.h. */
+typedef const struct step *step_function(struct core *core, struct wave *wave,
+					 const struct step *step);
+
 /* What a lane function needs besides its operands. It fits two of the host's registers. */
 struct lane_inputs {
 	uint64_t carries;
@@ -123,8 +128,8 @@ enum {
 struct operation {
 	execute_function *execute;
 	lane_function *lanes;
-	execute_function *direct; /* the lane function inside run_directly, or NULL */
-	uint8_t result;		  /* enum type */
+	step_function *direct; /* the same as a step of a short cut, or NULL */
+	uint8_t result;	       /* enum type */
 	uint8_t sources[3];
 	uint32_t traits;
 };
@@ -402,25 +407,10 @@ struct register_use {
 	uint8_t spared; /* enum spared_half, in the last register */
 };
 
-/* An operation's operands for run_directly. Rows are places in the wave, as row_at takes them. */
-struct direct_call {
-	uint32_t
-		constant; /* this, or else a scalar register, is spread over the first staged row */
-	uint8_t scalar;	  /* REG_ZERO with a constant, and REG_NONE if nothing is spread */
-	uint8_t kind;
-	uint8_t carry_in, carry_out;
-	uint16_t result;
-	uint16_t sources[3];
-};
-
-/*
- * What the commonest instructions need comes first, in as few lines of the host's cache as may be.
- */
+/* What loads and stores need comes first, in as few lines of the host's cache as may be. */
 struct instruction {
-	union {
-		_Alignas(64) struct direct_call call;
-		uint8_t allowed[COUNTERS]; /* the accesses that s_waitcnt leaves outstanding */
-	};
+	register_set result_summary; /* of the registers that it loads */
+	uint64_t address;
 	const struct opcode *opcode; /* NULL if the encoding is illegal */
 	uint8_t length;		     /* in bytes */
 	uint8_t alu_count;
@@ -432,16 +422,15 @@ struct instruction {
 		struct alu alu[2];
 		struct transfer transfer;
 		struct matrix_operands matrix;
+		uint8_t allowed[COUNTER_LGKM +
+				1]; /* the accesses that s_waitcnt leaves outstanding */
 	};
-	uint64_t address;
 	register_set use_summary;
-	register_set result_summary; /* of the registers that it loads */
 	execute_function *execute; /* it takes every case, and is the short cut's oracle in tests */
-	/* For as long as these bits of MODE are as usual. It may be `execute` itself. */
-	execute_function *short_cut;
-	uint32_t mode_bits;
-	/* The short cut through two operations takes the first, and this instruction the second. */
-	const struct instruction *second_half;
+	/* The short cut, or NULL: so many steps, and one that ends them. */
+	const struct step *steps;
+	uint8_t step_count;
+	uint32_t mode_bits; /* the short cut is open while these bits of MODE are as usual */
 	struct dpp dpp;
 	const struct opcode *second_opcode; /* VOPD's */
 	execute_function *if_waived;	    /* what one that breaks a rule would do otherwise */
@@ -450,5 +439,10 @@ struct instruction {
 	uint8_t use_count;
 	struct register_use uses[MAX_REGISTER_USES];
 };
+
+static inline uint64_t end_of(const struct instruction *in)
+{
+	return in->address + in->length;
+}
 
 #endif

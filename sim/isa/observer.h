@@ -49,13 +49,6 @@ struct memory_access {
 	uint64_t base; /* from which the pattern's distances count; a scalar access's address */
 };
 
-/* Instructions that a wave has run one after another, with no jump and the same EXEC. */
-struct code_stretch {
-	uint64_t first; /* their addresses */
-	uint64_t last;
-	uint64_t exec;
-};
-
 /* Only dispatch_begins is required. In the hooks that have a core, core->wave is the wave. */
 struct observer {
 	/* On the thread of isa_dispatch. NULL leaves this dispatch unobserved. */
@@ -136,14 +129,44 @@ extern uint8_t *observers_of_opcodes;
 
 void tell_instruction(struct core *core, const struct instruction *in, unsigned listeners);
 
+ALWAYS_INLINE unsigned listeners_of(const struct instruction *in)
+{
+	return in->opcode ? observers_of_opcodes[in->opcode - opcodes] : 0;
+}
+
 ALWAYS_INLINE void observe_instruction(struct core *core, const struct instruction *in)
 {
-	unsigned listeners = in->opcode ? observers_of_opcodes[in->opcode - opcodes] : 0;
+	unsigned listeners = listeners_of(in);
 
 	if (UNLIKELY(bit_at(core->group->followed_waves, core->wave->index)))
 		listeners = low_bits(MAX_OBSERVERS);
 	if (listeners)
 		tell_instruction(core, in, listeners);
+}
+
+/* Whether an observer has raised a trap for the debugger, or wants every instruction of the wave.
+ */
+static inline bool has_caught_attention(const struct core *core)
+{
+	return core->wave->late.raised || bit_at(core->group->followed_waves, core->wave->index);
+}
+
+#define NO_STRETCH UINT64_MAX /* as its last address: none of its instructions has run yet */
+
+static inline void begin_stretch(struct core *core)
+{
+	core->stretch =
+		(struct code_stretch){ core->wave->pc, NO_STRETCH, active_lanes(core->wave) };
+}
+
+/* The wave has run on as far as this instruction, and is at its end unless it has jumped. */
+ALWAYS_INLINE void extend_stretch(struct core *core, const struct instruction *last)
+{
+	core->stretch.last = last->address;
+	if (core->wave->pc == end_of(last) && active_lanes(core->wave) == core->stretch.exec)
+		return;
+	observe_stretch(core, &core->stretch);
+	begin_stretch(core);
 }
 
 #endif

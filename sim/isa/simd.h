@@ -54,6 +54,9 @@ static const _Alignas(64) uint32_t lane_bits[BATCH] = { FOUR_BITS(0),  FOUR_BITS
 #define VECTOR_BYTES 16
 #endif
 
+typedef uint32_t any_word __attribute__((aligned(1), may_alias));
+typedef uint16_t any_half __attribute__((aligned(1), may_alias));
+
 /* A plain copy may be made in narrower pieces, which the next instruction's loads wait for. */
 ALWAYS_INLINE void copy_batch(uint32_t *to, const uint32_t *from)
 {
@@ -110,6 +113,66 @@ ALWAYS_INLINE uint32_t mask_of_flags(const uint32_t *flags)
 #endif
 }
 
+/* The other way round. */
+ALWAYS_INLINE void flags_of_mask(uint32_t *flags, uint32_t mask)
+{
+#if defined(__AVX512F__)
+	for (unsigned i = 0; i < BATCH; i += 16)
+		_mm512_storeu_si512(flags + i, _mm512_movm_epi32((__mmask16)(mask >> i)));
+#else
+	FOR_BATCH
+		flags[place] = -(uint32_t)((mask & lane_bits[place]) != 0);
+#endif
+}
+
+/* One bit for each lane of a batch whose first word is the larger, as an unsigned number. */
+ALWAYS_INLINE uint32_t lanes_above(const uint32_t *words, const uint32_t *limits)
+{
+#if defined(__AVX512F__)
+	return _mm512_kunpackw(
+		_mm512_cmpgt_epu32_mask(_mm512_loadu_si512(words + 16),
+					_mm512_loadu_si512(limits + 16)),
+		_mm512_cmpgt_epu32_mask(_mm512_loadu_si512(words), _mm512_loadu_si512(limits)));
+#else
+	_Alignas(64) uint32_t flags[BATCH];
+
+	FOR_BATCH
+		flags[place] = -(uint32_t)(words[place] > limits[place]);
+	return mask_of_flags(flags);
+#endif
+}
+
+/* The same for the lanes whose word does not lie between the two, which are included. */
+ALWAYS_INLINE uint32_t lanes_outside(const uint32_t *words, uint32_t least, uint32_t most)
+{
+	_Alignas(64) uint32_t distances[BATCH], limits[BATCH];
+
+	FOR_BATCH {
+		distances[place] = words[place] - least;
+		limits[place] = most - least;
+	}
+	return lanes_above(distances, limits);
+}
+
+/* For each lane of a batch, the sum of two products of signed halves. */
+ALWAYS_INLINE void multiply_halves(uint32_t *to, const uint32_t *a, const uint32_t *b)
+{
+#if defined(__AVX512F__)
+	for (unsigned i = 0; i < BATCH; i += 16)
+		_mm512_storeu_si512(to + i, _mm512_madd_epi16(_mm512_loadu_si512(a + i),
+							      _mm512_loadu_si512(b + i)));
+#elif defined(__AVX2__)
+	for (unsigned i = 0; i < BATCH; i += 8)
+		_mm256_storeu_si256((void *)(to + i),
+				    _mm256_madd_epi16(_mm256_loadu_si256((const void *)(a + i)),
+						      _mm256_loadu_si256((const void *)(b + i))));
+#else
+	FOR_BATCH
+		to[place] = (uint32_t)((int16_t)a[place] * (int16_t)b[place]) +
+			    (uint32_t)((int16_t)(a[place] >> 16) * (int16_t)(b[place] >> 16));
+#endif
+}
+
 /* Whether one of a batch's words is a float that is a NaN. */
 ALWAYS_INLINE bool has_nan(const uint32_t *words)
 {
@@ -133,23 +196,29 @@ ALWAYS_INLINE bool has_nan(const uint32_t *words)
 #endif
 }
 
-/* Each lane of a batch takes the word of the lane that it names. No two of the three overlap. */
-ALWAYS_INLINE void permute_batch(uint32_t *to, const lane_row from, const uint32_t *sources)
+/*
+ * Each lane of a batch takes the word of the lane that it names, among the first 32 or all 64. No
+ * two of the three overlap.
+ */
+ALWAYS_INLINE void permute_batch(uint32_t *to, const uint32_t *from, const uint32_t *sources,
+				 unsigned lanes)
 {
 #if defined(__AVX512F__)
 	for (unsigned i = 0; i < BATCH; i += 16) {
 		const __m512i names = _mm512_loadu_si512(sources + i);
-		const __m512i low = _mm512_permutex2var_epi32(_mm512_loadu_si512(from), names,
-							      _mm512_loadu_si512(from + 16));
-		const __m512i high = _mm512_permutex2var_epi32(_mm512_loadu_si512(from + 32), names,
-							       _mm512_loadu_si512(from + 48));
-		const __mmask16 is_high = _mm512_test_epi32_mask(names, _mm512_set1_epi32(BATCH));
+		__m512i words = _mm512_permutex2var_epi32(_mm512_loadu_si512(from), names,
+							  _mm512_loadu_si512(from + 16));
 
-		_mm512_storeu_si512(to + i, _mm512_mask_mov_epi32(low, is_high, high));
+		if (lanes > BATCH)
+			words = _mm512_mask_mov_epi32(
+				words, _mm512_test_epi32_mask(names, _mm512_set1_epi32(BATCH)),
+				_mm512_permutex2var_epi32(_mm512_loadu_si512(from + 32), names,
+							  _mm512_loadu_si512(from + 48)));
+		_mm512_storeu_si512(to + i, words);
 	}
 #else
 	FOR_BATCH
-		to[place] = from[sources[place] % MAX_LANES];
+		to[place] = from[sources[place] % lanes];
 #endif
 }
 

@@ -9,6 +9,7 @@
 #include "isa/bits.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #define MAX_LANES 64
 #define TTMPS 16
@@ -183,8 +184,8 @@ struct gws_wait {
 #define REMEMBERED_CALLS 16
 
 struct wave {
+	uint32_t sgpr[SCALAR_REGISTERS]; /* first, so that a batch of them lies in whole lines */
 	uint64_t pc;
-	uint32_t sgpr[SCALAR_REGISTERS];
 	bool scc;
 	bool ended;
 	uint8_t lanes;
@@ -207,7 +208,8 @@ struct wave {
 	uint64_t returns[REMEMBERED_CALLS];
 	struct pending_loads pending;
 	/* Sources that are no plain VGPRs, on their way into the vector ALU. They hold no state. */
-	_Alignas(64) lane_row staged[3][2];
+	_Alignas(64) lane_row spread;
+	lane_row staged[3][2];
 	lane_row vgpr[REG_END - REG_VGPR]; /* the AGPRs come second */
 };
 
@@ -224,7 +226,10 @@ static inline lane_row *vector_rows(struct wave *wave, unsigned reg)
 
 static inline uint64_t scalar_pair(const struct wave *wave, unsigned reg)
 {
-	return join_words(wave->sgpr[reg], wave->sgpr[reg + 1]);
+	uint64_t pair;
+
+	memcpy(&pair, &wave->sgpr[reg], sizeof(pair));
+	return pair;
 }
 
 /* The same for an address. Its words were just computed one by one, and one load would wait for
@@ -238,8 +243,7 @@ static inline uint64_t scalar_address(const struct wave *wave, unsigned reg)
 
 static inline void set_scalar_pair(struct wave *wave, unsigned reg, uint64_t value)
 {
-	wave->sgpr[reg] = (uint32_t)value;
-	wave->sgpr[reg + 1] = (uint32_t)(value >> 32);
+	memcpy(&wave->sgpr[reg], &value, sizeof(value));
 }
 
 /* One bit for each lane: one register in wave32, two in wave64. */
@@ -263,9 +267,18 @@ static inline uint64_t active_lanes(const struct wave *wave)
 
 static inline register_set register_summary(unsigned first, unsigned count)
 {
-	/* Scalars run down from the top bit, so that the low ones of both kinds stay apart. */
-	const unsigned start = (first < REG_VGPR ? 0 - first - count : first) % 128;
-	const register_set run = low_bits(count);
+	/*
+	 * Scalars run down from the top, so that the low ones of both kinds stay apart. VCC and all
+	 * that follows it share the top bit, or they would meet the first VGPRs.
+	 */
+	const bool is_scalar = first < REG_VGPR;
+	const unsigned start = (is_scalar ? 127 - first - count : first) % 128;
+	const register_set run = low_bits(count), top = (register_set)1 << 127;
+
+	if (is_scalar && first >= REG_VCC)
+		return count ? top : 0;
+	if (is_scalar && first + count > REG_VCC)
+		return run << start | top;
 
 	return run << start | run >> (-start % 128);
 }

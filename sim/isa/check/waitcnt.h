@@ -13,6 +13,11 @@ static inline void count_access(struct wave *wave, enum counter counter)
 	wave->pending.queues[counter].issued++;
 }
 
+static inline bool has_room_for_load(const struct pending_loads *pending, enum counter counter)
+{
+	return pending->queues[counter].end < MAX_PENDING_LOADS;
+}
+
 /* Frees the last place of a queue. */
 void make_room_for_load(struct pending_loads *pending, enum counter counter);
 
@@ -24,7 +29,7 @@ ALWAYS_INLINE void expect_result(struct wave *wave, const struct instruction *in
 	struct load_queue *queue = &pending->queues[counter];
 	const register_set summary = in->result_summary;
 
-	if (UNLIKELY(queue->end == MAX_PENDING_LOADS))
+	if (UNLIKELY(!has_room_for_load(pending, counter)))
 		make_room_for_load(pending, counter);
 	pending->loads[counter][queue->end++] =
 		(struct pending_load){ .summary = summary,

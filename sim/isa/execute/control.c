@@ -1,5 +1,6 @@
 /* Branches, waits, barriers and messages. wave->pc is already at the next instruction. */
 #include "isa/check/waitcnt.h"
+#include "isa/execute/scalar.h"
 #include "isa/operations.h"
 
 #include <stdatomic.h>
@@ -20,7 +21,7 @@ enum {
 #define GPR_INDEX_MASK 0xffU
 #define GPR_INDEX_ENABLES 0xf000U
 
-static bool holds(const struct wave *wave, enum condition condition)
+ALWAYS_INLINE bool holds(const struct wave *wave, enum condition condition)
 {
 	switch (condition) {
 	case IF_SCC0:
@@ -48,6 +49,36 @@ INSTRUCTION(branch, none, none, none, none, 0)
 {
 	if (holds(core->wave, in->alu[0].kind))
 		core->wave->pc += 4 * (int64_t)in->immediate;
+}
+
+#define BRANCH_STEP(name, condition)                                           \
+	static STEP_FUNCTION(name)                                             \
+	{                                                                      \
+		return holds(wave, condition) ? go_to_target(core, wave, step) \
+					      : next_step(core, wave, step);   \
+	}
+
+BRANCH_STEP(branch_always, ALWAYS)
+BRANCH_STEP(branch_if_scc0, IF_SCC0)
+BRANCH_STEP(branch_if_scc1, IF_SCC1)
+BRANCH_STEP(branch_if_vccz, IF_VCCZ)
+BRANCH_STEP(branch_if_vccnz, IF_VCCNZ)
+BRANCH_STEP(branch_if_execz, IF_EXECZ)
+BRANCH_STEP(branch_if_execnz, IF_EXECNZ)
+
+void plan_branch(struct plan *plan)
+{
+	static step_function *const branches[] = {
+		[ALWAYS] = branch_always,	[IF_SCC0] = branch_if_scc0,
+		[IF_SCC1] = branch_if_scc1,	[IF_VCCZ] = branch_if_vccz,
+		[IF_VCCNZ] = branch_if_vccnz,	[IF_EXECZ] = branch_if_execz,
+		[IF_EXECNZ] = branch_if_execnz,
+	};
+	const struct instruction *in = plan->in;
+
+	if (in->execute == execute_branch && in->alu[0].kind != NEVER)
+		set_target(add_step(plan, branches[in->alu[0].kind]),
+			   end_of(in) + 4 * (int64_t)in->immediate);
 }
 
 static void jump(struct wave *wave, uint64_t target)

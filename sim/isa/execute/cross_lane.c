@@ -106,7 +106,7 @@ ALWAYS_INLINE u64 pull_words(u32 *to, const u32 *from, const u32 *sources, u64 r
 	for (size_t first = 0; first <= (is_wave64 ? BATCH : 0); first += BATCH) {
 		_Alignas(64) u32 words[BATCH], flags[BATCH];
 
-		permute_batch(words, from, sources + first);
+		permute_batch(words, from, sources + first, MAX_LANES);
 		FOR_BATCH {
 			const u32 source = sources[first + place];
 			const u32 mask = source < BATCH ? low : source < MAX_LANES ? high : 0;
@@ -370,13 +370,16 @@ INSTRUCTION(pull_from_lanes, none, u32, none, none, LOADS | STORES)
 	struct wave *wave = core->wave;
 	const u32 *data = vector_register(wave, in->transfer.data[0]);
 	const u64 readable = in->opcode->kind ? low_bits(wave->lanes) : active_lanes(wave);
-	_Alignas(64) lane_row sources, values = { 0 };
+	_Alignas(64) lane_row sources, values;
 
 	find_addressed_lanes(sources, core, &in->transfer);
-	if (LIKELY(readable == low_bits(wave->lanes)))
-		for (size_t first = 0; first < wave->lanes; first += BATCH)
-			permute_batch(values + first, data, sources + first);
-	else
+	if (UNLIKELY(readable != low_bits(wave->lanes))) {
 		pull_words(values, data, sources, readable, wave->lanes == 64);
+	} else if (wave->lanes == 32) {
+		permute_batch(values, data, sources, BATCH);
+	} else {
+		permute_batch(values, data, sources, MAX_LANES);
+		permute_batch(values + BATCH, data, sources + BATCH, MAX_LANES);
+	}
 	finish_crossbar(wave, in, values);
 }

@@ -63,7 +63,6 @@ ALWAYS_INLINE f32 fused_halves(f32 a, f32 b, f32 c)
 
 /* As VECTOR, with the same expression once more for `a`, `b` and `c` as floats. */
 #define ON_HALVES(name, result_type, first, second, third, traits, expression, in_floats) \
-	BATCH_FUNCTION(name, result_type, first, second, third, traits, expression, 0)    \
 	ALWAYS_INLINE void name##_in_floats(struct batch *batch, lane_row *a_rows,        \
 					    lane_row *b_rows, lane_row *c_rows,           \
 					    struct lane_inputs inputs, size_t upper)      \
@@ -84,8 +83,8 @@ ALWAYS_INLINE f32 fused_halves(f32 a, f32 b, f32 c)
 		}                                                                         \
 		narrow_floats(batch->words[0], results, TYPE_##result_type);              \
 	}                                                                                 \
-	SHORT_CUT(name, name##_in_floats, result_type, traits)                            \
-	LANE_OPERATION(name, result_type, first, second, third, traits, name##_directly)
+	WITH_OWN_BATCH(name, result_type, first, second, third, traits, expression, 0,    \
+		       name##_in_floats)
 
 #else
 

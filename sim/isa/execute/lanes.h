@@ -53,20 +53,22 @@
 		const u32 mode = inputs.mode;                                                      \
 		const u32 kind = inputs.kind;                                                      \
 		const bool clamp = inputs.clamp;                                                   \
-		const u32 carries_in = (u32)(inputs.carries >> BATCH * upper);                     \
+		_Alignas(64) u32 carries_in[BATCH];                                                \
                                                                                                    \
 		(void)b_rows, (void)c_rows, (void)mode, (void)kind, (void)clamp;                   \
+		if ((traits) & READS_CARRY)                                                        \
+			flags_of_mask(carries_in, (u32)(inputs.carries >> BATCH * upper));         \
 		FOR_BATCH {                                                                        \
 			const size_t lane = place + BATCH * upper;                                 \
 			const u32 lane_bit = lane_bits[place];                                     \
-			const u32 carry = (carries_in & lane_bit) != 0;                            \
+			const u32 carry = (traits) & READS_CARRY ? carries_in[place] & 1 : 0;      \
 			const first a = (first)LOAD_##first(a_rows);                               \
 			const second b = (second)LOAD_##second(b_rows);                            \
 			const third c = (third)LOAD_##third(c_rows);                               \
 			const result_type result = (result_type)(expression);                      \
 			const u64 bits = BITS_##result_type(result);                               \
                                                                                                    \
-			(void)b, (void)c, (void)carry;                                             \
+			(void)b, (void)c, (void)carry, (void)lane_bit;                             \
 			if ((traits) & (PASSES_NANS | WRITES_CARRY))                               \
 				batch->flags[place] = (traits) & PASSES_NANS                       \
 							      ? -(u32)IS_NAN(result)               \
@@ -76,6 +78,8 @@
 			if (is_wide(TYPE_##result_type))                                           \
 				batch->words[1][place] = (u32)(bits >> 32);                        \
 		}                                                                                  \
+		if ((traits) & WRITES_CARRY)                                                       \
+			batch->carries = mask_of_flags(batch->flags);                              \
 	}                                                                                          \
 	static u64 name##_lanes(LANE_ROWS, struct lane_inputs inputs)                              \
 	{                                                                                          \
@@ -102,7 +106,7 @@ ALWAYS_INLINE u64 compute_lanes(LANE_ROWS, struct lane_inputs inputs,
 		for (unsigned row = 0; row < registers_of(type); row++)
 			copy_batch(result_rows[row] + BATCH * upper, batch.words[row]);
 		if (traits & WRITES_CARRY)
-			carries |= (u64)mask_of_flags(batch.flags) << BATCH * upper;
+			carries |= (u64)batch.carries << BATCH * upper;
 	} while (upper++ < inputs.is_wave64);
 	return carries;
 }
@@ -115,17 +119,24 @@ ALWAYS_INLINE u64 compute_lanes(LANE_ROWS, struct lane_inputs inputs,
 							  TYPE_##third },                    \
 					     .traits = (operation_traits) };
 
-#define SHORT_CUT(name, batch_function, result_type, traits)                         \
-	static void name##_directly(struct core *core, const struct instruction *in) \
-	{                                                                            \
-		run_directly(core, in, batch_function, TYPE_##result_type, traits);  \
+#define SHORT_CUT(name, batch_function, result_type, first, traits)                       \
+	static STEP_FUNCTION(name##_directly)                                             \
+	{                                                                                 \
+		return run_directly(core, wave, step, batch_function, TYPE_##result_type, \
+				    TYPE_##first, traits);                                \
 	}
+
+/* An operation whose short cut has a batch function of its own, which must give the same. */
+#define WITH_OWN_BATCH(name, result_type, first, second, third, traits, expression, carry_out, \
+		       batch_function)                                                         \
+	BATCH_FUNCTION(name, result_type, first, second, third, traits, expression, carry_out) \
+	SHORT_CUT(name, batch_function, result_type, first, traits)                            \
+	LANE_OPERATION(name, result_type, first, second, third, traits, name##_directly)
 
 /* An operation that also gives each lane one bit: a carry, or the outcome of a comparison. */
 #define WITH_CARRY(name, result_type, first, second, third, traits, expression, carry_out)     \
-	BATCH_FUNCTION(name, result_type, first, second, third, traits, expression, carry_out) \
-	SHORT_CUT(name, name##_batch, result_type, traits)                                     \
-	LANE_OPERATION(name, result_type, first, second, third, traits, name##_directly)
+	WITH_OWN_BATCH(name, result_type, first, second, third, traits, expression, carry_out, \
+		       name##_batch)
 
 /* The usual operation. */
 #define VECTOR(name, result_type, first, second, third, traits, expression) \

@@ -1,30 +1,68 @@
 /* The scalar ALU's arithmetic. */
-#include "isa/core.h"
+#include "isa/execute/scalar.h"
 #include "isa/execute/integers.h"
 #include "isa/operations.h"
 
 #define SGPR_COUNT 106
 
+/* One load, since a pair is nearly always written as one. */
+ALWAYS_INLINE u64 read_source(const struct wave *wave, const struct scalar_call *call,
+			      unsigned index, enum type type)
+{
+	u64 value = 0;
+
+	memcpy(&value, &wave->sgpr[call->sources[index]], 4 * registers_of(type));
+	return value | (u64)(i64)call->constants[index];
+}
+
+/* For a register that any wave may write. */
+ALWAYS_INLINE void write_result(struct wave *wave, unsigned reg, u64 value, enum type type)
+{
+	memcpy(&wave->sgpr[reg], &value, 4 * registers_of(type));
+}
+
+/*
+ * An operation and its short cut, around a function that takes the wave, the two sources and the
+ * kind, and gives the result.
+ */
+#define SCALAR_OPERATION(name, result_type, first, second)                                         \
+	static STEP_FUNCTION(name##_directly)                                                      \
+	{                                                                                          \
+		const struct scalar_call *call = &step->scalar;                                    \
+		const u64 result = compute_##name(                                                 \
+			wave, (first)read_source(wave, call, 0, TYPE_##first),                     \
+			(second)read_source(wave, call, 1, TYPE_##second), call->kind);            \
+                                                                                                   \
+		write_result(wave, call->result, result, TYPE_##result_type);                      \
+		return next_step(core, wave, step);                                                \
+	}                                                                                          \
+	WITH_SHORT_CUT(name, result_type, first, second, none, ONLY_COMPUTES, name##_directly)     \
+	{                                                                                          \
+		struct wave *wave = core->wave;                                                    \
+		const struct alu *alu = in->alu;                                                   \
+		const u64 result = compute_##name(                                                 \
+			wave, (first)read_scalar_as(wave, &alu->sources[0], TYPE_##first),         \
+			(second)read_scalar_as(wave, &alu->sources[1], TYPE_##second), alu->kind); \
+                                                                                                   \
+		if (TYPE_##result_type != TYPE_none)                                               \
+			write_scalar(wave, alu->result, result, is_wide(TYPE_##result_type));      \
+	}
+
 /*
  * SCALAR(name, result type, source types, result, new SCC). The expressions see the sources `a`
  * and `b`, the old `scc` and the opcode's `kind`; the second also sees `result`.
  */
-#define SCALAR(name, result_type, first, second, expression, new_scc)                           \
-	INSTRUCTION(name, result_type, first, second, none, ONLY_COMPUTES)                      \
-	{                                                                                       \
-		struct wave *wave = core->wave;                                                 \
-		const struct alu *alu = in->alu;                                                \
-		const first a = (first)read_scalar_as(wave, &alu->sources[0], TYPE_##first);    \
-		const second b = (second)read_scalar_as(wave, &alu->sources[1], TYPE_##second); \
-		const bool scc = wave->scc;                                                     \
-		const unsigned kind = alu->kind;                                                \
-		const result_type result = (result_type)(expression);                           \
-                                                                                                \
-		(void)b, (void)scc, (void)kind;                                                 \
-		wave->scc = (new_scc);                                                          \
-		if (TYPE_##result_type != TYPE_none)                                            \
-			write_scalar(wave, alu->result, result, is_wide(TYPE_##result_type));   \
-	}
+#define SCALAR(name, result_type, first, second, expression, new_scc)                         \
+	ALWAYS_INLINE u64 compute_##name(struct wave *wave, first a, second b, unsigned kind) \
+	{                                                                                     \
+		const bool scc = wave->scc;                                                   \
+		const result_type result = (result_type)(expression);                         \
+                                                                                              \
+		(void)b, (void)scc, (void)kind;                                               \
+		wave->scc = (new_scc);                                                        \
+		return (u64)result;                                                           \
+	}                                                                                     \
+	SCALAR_OPERATION(name, result_type, first, second)
 
 /* The same for 32 and 64 bits. */
 #define BITWISE(name, expression)                                  \
@@ -145,28 +183,74 @@ SCALAR(s_bitcmp_b64, none, u64, u32, bit_at(a, b % 64) == kind, result)
 
 /* Changes EXEC by the opcode's truth table. The result is the old EXEC, or with WRITES_EXEC the
  * new. */
+ALWAYS_INLINE u64 changed_exec(struct wave *wave, u64 source, u64 old, unsigned table, bool wide)
+{
+	const u64 terms[] = { ~source & ~old, ~source & old, source & ~old, source & old };
+	u64 fresh = 0;
+
+	if (LIKELY(table == (SOURCE & EXEC)))
+		fresh = source & old;
+	else
+		for (unsigned i = 0; i < COUNT_OF(terms); i++)
+			fresh |= terms[i] & -(u64)bit_at(table, i);
+	wave->scc = wide ? fresh : (u32)fresh;
+	return fresh;
+}
+
+#define CHANGE_EXEC(name, type)                                                                    \
+	static STEP_FUNCTION(name##_directly)                                                      \
+	{                                                                                          \
+		const struct scalar_call *call = &step->scalar;                                    \
+		const u64 old =                                                                    \
+			is_wide(TYPE_##type) ? scalar_pair(wave, REG_EXEC) : wave->sgpr[REG_EXEC]; \
+		const u64 fresh = changed_exec(wave, read_source(wave, call, 0, TYPE_##type), old, \
+					       call->kind, is_wide(TYPE_##type));                  \
+                                                                                                   \
+		write_result(wave, call->result, old, TYPE_##type);                                \
+		write_result(wave, REG_EXEC, fresh, TYPE_##type);                                  \
+		return next_step(core, wave, step);                                                \
+	}                                                                                          \
+	WITH_SHORT_CUT(name, type, type, none, none, ONLY_COMPUTES, name##_directly)               \
+	{                                                                                          \
+		change_exec(core->wave, in, is_wide(TYPE_##type));                                 \
+	}
+
 ALWAYS_INLINE void change_exec(struct wave *wave, const struct instruction *in, bool wide)
 {
 	const u64 source = read_scalar_as(wave, &in->alu[0].sources[0], wide ? TYPE_u64 : TYPE_u32);
 	const u64 old = wide ? scalar_pair(wave, REG_EXEC) : wave->sgpr[REG_EXEC];
-	const u64 terms[] = { ~source & ~old, ~source & old, source & ~old, source & old };
-	u64 fresh = 0;
+	const u64 fresh = changed_exec(wave, source, old, in->alu[0].kind, wide);
 
-	for (unsigned i = 0; i < COUNT_OF(terms); i++)
-		fresh |= terms[i] & -(u64)bit_at(in->alu[0].kind, i);
 	write_scalar(wave, in->alu[0].result, in->opcode->flags & WRITES_EXEC ? fresh : old, wide);
 	write_scalar(wave, REG_EXEC, fresh, wide);
-	wave->scc = wide ? fresh : (u32)fresh;
 }
 
-INSTRUCTION(s_change_exec_b32, u32, u32, none, none, ONLY_COMPUTES)
-{
-	change_exec(core->wave, in, false);
-}
+CHANGE_EXEC(s_change_exec_b32, u32)
+CHANGE_EXEC(s_change_exec_b64, u64)
 
-INSTRUCTION(s_change_exec_b64, u64, u64, none, none, ONLY_COMPUTES)
+void plan_scalar_call(struct plan *plan)
 {
-	change_exec(core->wave, in, true);
+	const struct instruction *in = plan->in;
+	const struct operation *operation = in->opcode ? in->opcode->operation : NULL;
+	const struct alu *alu = in->alu;
+
+	if (!operation || in->execute != operation->execute || !operation->direct ||
+	    (in->opcode->flags & WRITES_EXEC) ||
+	    (operation->result != TYPE_none && is_guarded(alu->result)))
+		return;
+	struct scalar_call call = { .result = alu->result, .kind = alu->kind };
+
+	for (unsigned i = 0; i < 2; i++) {
+		const struct operand *source = &alu->sources[i];
+		const bool is_register = source->kind == SCALAR;
+
+		call.sources[i] = is_register ? source->reg : REG_ZERO;
+		call.constants[i] = is_register ? 0 : (i32)source->constant;
+		if (source->kind > SCALAR || (!is_register && is_wide(operation->sources[i]) &&
+					      (u64)(i64)call.constants[i] != source->constant))
+			return;
+	}
+	add_step(plan, operation->direct)->scalar = call;
 }
 
 /* Out of range, a source is s0 and a result is dropped. */

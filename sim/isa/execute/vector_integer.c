@@ -1,4 +1,5 @@
 /* Vector operations on integers and bits. With `clamp`, arithmetic saturates. */
+#include "isa/execute/integer_batches.h"
 #include "isa/execute/lanes.h"
 #include "isa/operations.h"
 
@@ -33,9 +34,10 @@ static u32 shifted_byte(i32 value, u32 shift, bool is_signed)
 	MACRO(max3_##type, type, type, type, type, 0, LARGER(LARGER(a, b), c)) \
 	MACRO(med3_##type, type, type, type, type, 0, MEDIAN(a, b, c))
 
-#define COMPARISON(type) \
-	WITH_CARRY(compare_##type, none, type, type, none, WRITES_CARRY, \
-		   merge_bits(merge_bits(kind / GT, kind / EQ, -(u32)(a == b)), kind / LT, -(u32)(a < b)) & 1, result)
+#define COMPARISON(type, batch_function) \
+	WITH_OWN_BATCH(compare_##type, none, type, type, none, WRITES_CARRY, \
+		       merge_bits(merge_bits(kind / GT, kind / EQ, -(u32)(a == b)), kind / LT, -(u32)(a < b)) & 1, \
+		       result, batch_function)
 /* clang-format on */
 
 ALWAYS_INLINE u32 unsigned_24(u32 value)
@@ -53,7 +55,6 @@ ALWAYS_INLINE u32 add_unsigned(u32 a, u32 b, bool clamp)
 	return clamp ? a + SMALLER(b, ~a) : a + b;
 }
 
-/* Every address is a chain of carries, and this gives one sooner than comparisons would. */
 ALWAYS_INLINE u32 carry_of_sum(u32 a, u32 b, u32 sum)
 {
 	return ((a & b) | ((a | b) & ~sum)) >> 31;
@@ -204,10 +205,10 @@ VECTOR(add_u32, u32, u32, u32, none, 0, add_unsigned(a, b, clamp))
 VECTOR(sub_u32, u32, u32, u32, none, 0, subtract_unsigned(a, b, clamp))
 VECTOR(add_i32, i32, i32, i32, none, 0, add_signed(a, b, clamp))
 VECTOR(sub_i32, i32, i32, i32, none, 0, fit_signed((i64)a - b, 32, clamp))
-WITH_CARRY(add_co_u32, u32, u32, u32, none, WRITES_CARRY, add_unsigned(a, b, clamp), carry_of_sum(a, b, a + b))
+WITH_OWN_BATCH(add_co_u32, u32, u32, u32, none, WRITES_CARRY, add_unsigned(a, b, clamp), carry_of_sum(a, b, a + b), add_words)
 WITH_CARRY(sub_co_u32, u32, u32, u32, none, WRITES_CARRY, subtract_unsigned(a, b, clamp), b > a)
-WITH_CARRY(addc_co_u32, u32, u32, u32, none, READS_CARRY | WRITES_CARRY,
-	   add_unsigned(add_unsigned(a, b, clamp), carry, clamp), carry_of_sum(a, b, a + b + carry))
+WITH_OWN_BATCH(addc_co_u32, u32, u32, u32, none, READS_CARRY | WRITES_CARRY,
+	   add_unsigned(add_unsigned(a, b, clamp), carry, clamp), carry_of_sum(a, b, a + b + carry), add_words_and_carries)
 WITH_CARRY(subb_co_u32, u32, u32, u32, none, READS_CARRY | WRITES_CARRY,
 	   subtract_unsigned(subtract_unsigned(a, b, clamp), carry, clamp), carry_of_sum(~a, b, ~(a - b - carry)))
 VECTOR(add3_u32, u32, u32, u32, u32, 0, a + b + c)
@@ -248,12 +249,12 @@ PLAIN(maxmin_u32, u32, u32, u32, u32, 0, SMALLER(LARGER(a, b), c))
 PLAIN(minmax_u32, u32, u32, u32, u32, 0, LARGER(SMALLER(a, b), c))
 PLAIN(maxmin_i32, i32, i32, i32, i32, 0, SMALLER(LARGER(a, b), c))
 PLAIN(minmax_i32, i32, i32, i32, i32, 0, LARGER(SMALLER(a, b), c))
-COMPARISON(u16)
-COMPARISON(i16)
-COMPARISON(u32)
-COMPARISON(i32)
-COMPARISON(u64)
-COMPARISON(i64)
+COMPARISON(u16, compare_u16_batch)
+COMPARISON(i16, compare_i16_batch)
+COMPARISON(u32, compare_unsigned_words)
+COMPARISON(i32, compare_signed_words)
+COMPARISON(u64, compare_u64_batch)
+COMPARISON(i64, compare_i64_batch)
 
 VECTOR(and_b32, u32, u32, u32, none, 0, a & b)
 VECTOR(or_b32, u32, u32, u32, none, 0, a | b)
@@ -316,7 +317,7 @@ PLAIN(mqsad_pk_u16_u8, u64, u64, u32, u64, 0, sliding_distances(a, b, c, true, c
 
 VECTOR(dot2_i32_i16, i32, u16x2, u16x2, i32, 0, fit_signed(dot_of_halves(a, b, true) + c, 32, clamp))
 PLAIN(dot2_u32_u16, u32, u16x2, u16x2, u32, 0, fit_unsigned(dot_of_halves(a, b, false) + c, 32, clamp))
-VECTOR(dot4_i32_i8, i32, u32, u32, i32, 0, add_signed(dot_product(a, b, 8, kind), c, clamp))
+WITH_OWN_BATCH(dot4_i32_i8, i32, u32, u32, i32, 0, add_signed(dot_product(a, b, 8, kind), c, clamp), 0, add_byte_products)
 VECTOR(dot4_u32_u8, u32, u32, u32, u32, 0, add_unsigned(dot_product(a, b, 8, 0), c, clamp))
 VECTOR(dot8_i32_i4, i32, u32, u32, i32, 0, add_signed(dot_product(a, b, 4, kind), c, clamp))
 VECTOR(dot8_u32_u4, u32, u32, u32, u32, 0, add_unsigned(dot_product(a, b, 4, 0), c, clamp))

@@ -140,22 +140,31 @@ static bool load_both(struct factors factors[2], struct wave *wave,
 	return are_tame;
 }
 
-static void multiply_if_tame(struct core *core, const struct instruction *in)
+/* Apart from its step, so that the next step does not run on top of these large locals. */
+__attribute__((noinline)) static bool multiply_if_tame(struct wave *wave,
+						       const struct matrix_operands *operands)
 {
-	const struct matrix_operands *operands = &in->matrix;
-	lane_row *sums = vector_rows(core->wave, operands->d);
+	lane_row *sums = vector_rows(wave, operands->d);
 	struct factors factors[2];
 
-	if (!load_both(factors, core->wave, operands))
-		in->execute(core, in);
-	else if (operands->shape.order == 32)
+	if (!load_both(factors, wave, operands))
+		return false;
+	if (operands->shape.order == 32)
 		add_products(sums, &factors[0], &factors[1], operands->shape.depth, 32);
 	else
 		add_products(sums, &factors[0], &factors[1], operands->shape.depth, 16);
+	return true;
 }
 
-void plan_tame_product(struct instruction *in)
+static STEP_FUNCTION(multiply_directly)
 {
+	return multiply_if_tame(wave, &step->in->matrix) ? next_step(core, wave, step)
+							 : run_generally(core, wave, step);
+}
+
+void plan_tame_product(struct plan *plan)
+{
+	const struct instruction *in = plan->in;
 	const struct matrix_operands *operands = &in->matrix;
 	const struct matrix_shape *shape = &operands->shape;
 
@@ -165,6 +174,6 @@ void plan_tame_product(struct instruction *in)
 	if (operands->c.kind != VECTOR || operands->c.reg != operands->d || operands->negated ||
 	    operands->lane_group_pattern || operands->broadcast_mask)
 		return;
-	in->mode_bits |= MODE_FP16_OVERFLOW;
-	in->short_cut = multiply_if_tame;
+	plan->mode_bits |= MODE_FP16_OVERFLOW;
+	add_step(plan, multiply_directly);
 }

@@ -2,9 +2,9 @@
 #ifndef SIM_ISA_MATRIX_TAME_H
 #define SIM_ISA_MATRIX_TAME_H
 
-#include "isa/instruction.h"
+#include "isa/step.h"
 
 /* Gives a decoded instruction the short cut, if it can take it. */
-void plan_tame_product(struct instruction *in);
+void plan_tame_product(struct plan *plan);
 
 #endif

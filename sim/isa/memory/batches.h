@@ -12,13 +12,13 @@
 /* Whether a batch's lanes are all active, and each one's bytes follow those of the one before. */
 ALWAYS_INLINE bool is_run(const uint32_t *offsets, uint32_t active, unsigned size)
 {
-	_Alignas(64) uint32_t astray[BATCH];
+	_Alignas(64) uint32_t starts[BATCH];
 
 	if (active != UINT32_MAX || (uint64_t)offsets[0] + (BATCH - 1) * size != offsets[BATCH - 1])
 		return false;
 	FOR_BATCH
-		astray[place] = -(uint32_t)(offsets[place] != offsets[0] + (uint32_t)place * size);
-	return !mask_of_flags(astray);
+		starts[place] = offsets[place] - (uint32_t)place * size;
+	return !lanes_outside(starts, offsets[0], offsets[0]);
 }
 
 /* The next waves usually want what follows a run, and the host's own prefetch lags. */
@@ -30,9 +30,6 @@ ALWAYS_INLINE uint8_t *start_of_run(const struct window *window, size_t first, u
 		__builtin_prefetch((void *)(start + PREFETCH_DISTANCE + line));
 	return (uint8_t *)start;
 }
-
-typedef uint32_t any_word __attribute__((aligned(1), may_alias));
-typedef uint16_t any_half __attribute__((aligned(1), may_alias));
 
 /* From the lanes' bytes, one lane after another, to a row for each word. */
 ALWAYS_INLINE void unpack_batch(uint32_t words[][BATCH], const uint8_t *bytes, unsigned size)
@@ -86,6 +83,24 @@ ALWAYS_INLINE void move_apart(const struct window *window, size_t first, uint32_
 		move_lane_bytes(window, first + place, bytes + place * size, size, format, access);
 }
 
+/* For lanes whose bytes lie at these distances from a stretch's start, within so many words. */
+ALWAYS_INLINE void permute_stretch(uint32_t words[][BATCH], const void *stretch,
+				   const uint32_t *distances, unsigned size, unsigned length)
+{
+	_Alignas(64) uint32_t sources[BATCH];
+
+#pragma GCC unroll 4
+	for (unsigned word = 0; word < divide_up(size, 4); word++) {
+		FOR_BATCH
+			sources[place] = distances[place] / 4 + word;
+		permute_batch(words[word], stretch, sources, length);
+	}
+	if (size < 4)
+		FOR_BATCH
+			words[0][place] = words[0][place] >> distances[place] % 4 * 8 &
+					  (uint32_t)low_bits(8 * size);
+}
+
 /*
  * Lanes that share a tile's row or column read from a stretch no longer than a register, which
  * AVX-512 permutes far sooner than it gathers. False if these lanes do not.
@@ -96,27 +111,22 @@ ALWAYS_INLINE bool permute_from_stretch(uint32_t words[][BATCH], const struct wi
 	const uint32_t *offsets = window->offsets + first;
 	const uint32_t start = offsets[__builtin_ctz(active)];
 	const uint32_t misaligned = smaller_of(size, 4) - 1;
-	_Alignas(64) uint32_t astray[BATCH], sources[BATCH];
+	const void *stretch = (const void *)(window->origin + start);
+	_Alignas(64) uint32_t distances[BATCH];
 
-	if (start + (int64_t)sizeof(lane_row) > window->end)
+	if (start + (int64_t)sizeof(lane_row) > window->end ||
+	    start > UINT32_MAX - sizeof(lane_row))
 		return false;
-	FOR_BATCH {
-		const uint32_t distance = offsets[place] - start;
-
-		astray[place] = -(uint32_t)((distance | (distance & misaligned) << 16) >
-					    (uint32_t)sizeof(lane_row) - size);
-	}
-	if ((mask_of_flags(astray) & active) || start > UINT32_MAX - sizeof(lane_row))
+	/* A lane that is not aligned counts as far away. */
+	FOR_BATCH
+		distances[place] =
+			(offsets[place] - start) | ((offsets[place] - start) & misaligned) << 16;
+	if (!(lanes_outside(distances, 0, 4 * BATCH - size) & active))
+		permute_stretch(words, stretch, distances, size, BATCH);
+	else if (!(lanes_outside(distances, 0, 4 * MAX_LANES - size) & active))
+		permute_stretch(words, stretch, distances, size, MAX_LANES);
+	else
 		return false;
-	for (unsigned word = 0; word < divide_up(size, 4); word++) {
-		FOR_BATCH
-			sources[place] = (offsets[place] - start) / 4 + word;
-		permute_batch(words[word], (const void *)(window->origin + start), sources);
-	}
-	if (size < 4)
-		FOR_BATCH
-			words[0][place] = words[0][place] >> (offsets[place] - start) % 4 * 8 &
-					  (uint32_t)low_bits(8 * size);
 	return true;
 }
 

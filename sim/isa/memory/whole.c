@@ -40,8 +40,14 @@ ALWAYS_INLINE void load_windows(struct core *core, const struct instruction *in,
 				    size, format);
 		if (size < 4)
 			widen_batch(core, in->opcode, words[0], result[0] + first, size);
-		for (unsigned row = 0; row < count * per_window; row++)
-			blend_batch(result[row] + first, words[row], (uint32_t)active);
+		/* A result is seldom in the host's cache, and need not be read if all of it
+		 * changes. */
+		if ((uint32_t)active == UINT32_MAX)
+			for (unsigned row = 0; row < count * per_window; row++)
+				copy_batch(result[row] + first, words[row]);
+		else
+			for (unsigned row = 0; row < count * per_window; row++)
+				blend_batch(result[row] + first, words[row], (uint32_t)active);
 	}
 }
 
@@ -84,18 +90,29 @@ ALWAYS_INLINE bool access_wholly(struct core *core, const struct instruction *in
 	return true;
 }
 
-#define ACCESS(name, format, count, size, access)                                  \
-	static bool name##_wholly(struct core *core, const struct instruction *in) \
-	{                                                                          \
-		return access_wholly(core, in, format, count, size, access);       \
-	}                                                                          \
-	static void name(struct core *core, const struct instruction *in)          \
-	{                                                                          \
-		if (UNLIKELY(core->observed))                                      \
-			access_observed(core, in, name##_wholly);                  \
-		else if (UNLIKELY(!name##_wholly(core, in)))                       \
-			in->execute(core, in);                                     \
+/* The large locals belong to a function apart, which has returned when the next step runs. */
+#define ACCESS(name, format, count, size, access)                                         \
+	__attribute__((noinline)) static bool name##_wholly(struct core *core,            \
+							    const struct instruction *in) \
+	{                                                                                 \
+		return access_wholly(core, in, format, count, size, access);              \
+	}                                                                                 \
+	static STEP_FUNCTION(name)                                                        \
+	{                                                                                 \
+		return run_access(core, wave, step, name##_wholly);                       \
 	}
+
+ALWAYS_INLINE const struct step *run_access(struct core *core, struct wave *wave,
+					    const struct step *step, whole_function *wholly)
+{
+	if (UNLIKELY(core->observed)) {
+		wave->pc = end_of(step->in);
+		access_observed(core, step->in, wholly);
+		return next_step_if_undisturbed(core, wave, step);
+	}
+	return LIKELY(wholly(core, step->in)) ? next_step(core, wave, step)
+					      : run_generally(core, wave, step);
+}
 
 #define BOTH_WAYS(name, format, count, size)               \
 	ACCESS(load_##name, format, count, size, ISA_READ) \
@@ -115,40 +132,73 @@ SHAPES(BOTH_WAYS)
 
 static const struct shape {
 	uint8_t format, count, size;
-	execute_function *load, *store;
+	step_function *load, *store;
 } shapes[] = { SHAPES(SHAPE_ROW) };
 
-/* From a plain address in one span, into ordinary SGPRs. */
-ALWAYS_INLINE void load_scalars(struct core *core, const struct instruction *in, unsigned size)
+ALWAYS_INLINE uint64_t address_of_scalars(const struct wave *wave, const struct transfer *transfer)
 {
-	const struct transfer *transfer = &in->transfer;
-	struct wave *wave = core->wave;
 	const uint64_t offset =
 		(uint64_t)(int64_t)transfer->offsets[0] +
 		((uint32_t)read_scalar_as(wave, &transfer->scalar_offset, TYPE_u32) & ~3U);
-	const uint64_t address = (scalar_address(wave, transfer->base) + offset) & ~UINT64_C(3);
-	const struct isa_span *span = span_if_mapped(core, address, ISA_READ);
 
-	if (UNLIKELY(!span || span->size - (address - span->start) < size || core->watching)) {
-		in->execute(core, in);
-		return;
-	}
-	uint8_t *host = (uint8_t *)span->host + (address - span->start);
-	uint8_t *result = (uint8_t *)&wave->sgpr[transfer->result];
-	const unsigned valid =
-		UNLIKELY(core->observed) ? observe_scalar_load(core, in, address) : size;
-
-	move_bytes(host, result, size, ISA_READ);
-	if (UNLIKELY(valid < size))
-		memset(result + valid, 0, size - valid);
-	expect_scalar_result(core, in,
-			     (struct register_use){ .first = transfer->result, .count = size / 4 });
+	return (scalar_address(wave, transfer->base) + offset) & ~UINT64_C(3);
 }
 
-#define SCALAR_LOAD(size)                                                                \
-	static void load_scalars_##size(struct core *core, const struct instruction *in) \
-	{                                                                                \
-		load_scalars(core, in, size);                                            \
+ALWAYS_INLINE bool can_load_from(const struct core *core, const struct isa_span *span,
+				 uint64_t address, unsigned size)
+{
+	return span && span->size - (address - span->start) >= size && !core->watching;
+}
+
+ALWAYS_INLINE void fetch_scalars(struct core *core, const struct instruction *in,
+				 const struct isa_span *span, uint64_t address, unsigned size)
+{
+	const unsigned result = in->transfer.result;
+
+	move_bytes((uint8_t *)span->host + (address - span->start), &core->wave->sgpr[result], size,
+		   ISA_READ);
+	expect_scalar_result(core, in, (struct register_use){ .first = result, .count = size / 4 });
+}
+
+/* With observers, or from a span that the core has yet to learn. */
+static STEP_FUNCTION(load_scalars_with_care)
+{
+	const struct instruction *in = step->in;
+	const unsigned size = in->opcode->bytes;
+	const uint64_t address = address_of_scalars(wave, &in->transfer);
+	const struct isa_span *found = span_if_mapped(core, address, ISA_READ);
+
+	if (!can_load_from(core, found, address, size))
+		return run_generally(core, wave, step);
+	wave->pc = end_of(in);
+
+	const struct isa_span span = *found;
+	const unsigned valid = core->observed ? observe_scalar_load(core, in, address) : size;
+
+	fetch_scalars(core, in, &span, address, size);
+	if (valid < size)
+		memset((uint8_t *)&wave->sgpr[in->transfer.result] + valid, 0, size - valid);
+	return next_step_if_undisturbed(core, wave, step);
+}
+
+/* From a plain address in one span, into ordinary SGPRs. */
+ALWAYS_INLINE const struct step *load_scalars(struct core *core, struct wave *wave,
+					      const struct step *step, unsigned size)
+{
+	const uint64_t address = address_of_scalars(wave, &step->in->transfer);
+	const struct isa_span *span = remembered_span(core, address, ISA_READ);
+
+	if (UNLIKELY(core->observed || !can_load_from(core, span, address, size) ||
+		     !has_room_for_load(&wave->pending, COUNTER_KM)))
+		return load_scalars_with_care(core, wave, step);
+	fetch_scalars(core, step->in, span, address, size);
+	return next_step(core, wave, step);
+}
+
+#define SCALAR_LOAD(size)                                    \
+	static STEP_FUNCTION(load_scalars_##size)            \
+	{                                                    \
+		return load_scalars(core, wave, step, size); \
 	}
 
 SCALAR_LOAD(4)
@@ -157,10 +207,11 @@ SCALAR_LOAD(16)
 SCALAR_LOAD(32)
 SCALAR_LOAD(64)
 
-static void plan_scalar_load(struct instruction *in)
+static void plan_scalar_load(struct plan *plan)
 {
-	static execute_function *const loads[] = { load_scalars_4, load_scalars_8, load_scalars_16,
-						   load_scalars_32, load_scalars_64 };
+	static step_function *const loads[] = { load_scalars_4, load_scalars_8, load_scalars_16,
+						load_scalars_32, load_scalars_64 };
+	const struct instruction *in = plan->in;
 	const struct transfer *transfer = &in->transfer;
 
 	if (transfer->is_scoped || in->opcode->flags ||
@@ -168,7 +219,7 @@ static void plan_scalar_load(struct instruction *in)
 		return;
 	for (unsigned i = 0; i < COUNT_OF(loads); i++)
 		if (in->opcode->bytes == 4U << i)
-			in->short_cut = loads[i];
+			add_step(plan, loads[i]);
 }
 
 /* An access that reaches beyond its wave must be made in the order and the pieces that it names. */
@@ -182,10 +233,12 @@ static bool is_ordinary(const struct instruction *in)
 	       !(in->opcode->flags & LANE_ADDRESS);
 }
 
-void plan_whole_access(struct instruction *in)
+void plan_whole_access(struct plan *plan)
 {
+	const struct instruction *in = plan->in;
+
 	if (in->execute == op_scalar_load.execute)
-		plan_scalar_load(in);
+		plan_scalar_load(plan);
 	if (!is_ordinary(in))
 		return;
 	const enum format own = in->opcode->format;
@@ -195,5 +248,5 @@ void plan_whole_access(struct instruction *in)
 	for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++)
 		if (shape->format == format && shape->count == count &&
 		    shape->size == in->opcode->bytes)
-			in->short_cut = access_of(in) == ISA_READ ? shape->load : shape->store;
+			add_step(plan, access_of(in) == ISA_READ ? shape->load : shape->store);
 }

@@ -6,9 +6,9 @@
 #ifndef SIM_ISA_MEMORY_WHOLE_H
 #define SIM_ISA_MEMORY_WHOLE_H
 
-#include "isa/instruction.h"
+#include "isa/step.h"
 
 /* Gives a decoded instruction the short cut, if it can take it. */
-void plan_whole_access(struct instruction *in);
+void plan_whole_access(struct plan *plan);
 
 #endif

@@ -19,15 +19,9 @@ struct window {
 /* Whether every active lane's word lies between the two, which are included. */
 ALWAYS_INLINE bool are_within(const uint32_t *words, uint64_t active, uint32_t least, uint32_t most)
 {
-	_Alignas(64) uint32_t outside[BATCH];
-
-	for (; active; active >>= BATCH, words += BATCH) {
-		FOR_BATCH
-			outside[place] = -(uint32_t)(words[place] - least > most - least);
-		if (mask_of_flags(outside) & active)
-			return false;
-	}
-	return true;
+	return !(lanes_outside(words, least, most) & active) &&
+	       (!(active >> BATCH) ||
+		!(lanes_outside(words + BATCH, least, most) & active >> BATCH));
 }
 
 /* Each lane's address is `base` plus its offset, which may be `most` at the most. */

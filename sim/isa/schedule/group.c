@@ -249,12 +249,12 @@ static enum stop give_turn(struct core *core, struct group *group, struct wave *
 
 enum progress run_group(struct core *core, struct group *group, uint32_t budget)
 {
-	const uint64_t end = core->executed + budget;
+	const uint64_t start = core->executed;
 	const uint32_t everyone = low_bits(group->wave_count);
 	uint32_t idle = 0; /* waves that cannot run, or have gone to sleep during this call */
 	bool any_sleeping = false;
 
-	while (core->executed < end) {
+	while (is_worth_spending(budget, core->executed - start)) {
 		if (idle == everyone) {
 			const enum progress progress =
 				any_sleeping ? GROUP_SLEEPING : pass_barrier(core, group);
@@ -269,7 +269,7 @@ enum progress run_group(struct core *core, struct group *group, uint32_t budget)
 
 		group->next_wave = index + 1 == group->wave_count ? 0 : index + 1;
 		if (!bit_at(idle, index) && can_run(wave))
-			stop = give_turn(core, group, wave, end - core->executed);
+			stop = give_turn(core, group, wave, start + budget - core->executed);
 		if (stop == STOP_BROKEN_RULE) {
 			group->dispatch->stopped = true;
 			return GROUP_STUCK;

@@ -186,7 +186,7 @@ static enum progress run_slice(struct worker *worker, struct group *group)
 {
 	struct dispatch *dispatch = group->dispatch;
 	struct core *core = &worker->core;
-	const uint64_t end = core->executed + slice_length(worker, dispatch);
+	const uint64_t start = core->executed, slice = slice_length(worker, dispatch);
 
 	do {
 		if (!group->started) {
@@ -199,7 +199,7 @@ static enum progress run_slice(struct worker *worker, struct group *group)
 				observe_group(core);
 		}
 		const enum progress progress =
-			run_group(core, group, smaller_of(TURN, end - core->executed));
+			run_group(core, group, smaller_of(TURN, start + slice - core->executed));
 
 		if (progress == GROUP_FINISHED && core->observed)
 			observe_group_end(core);
@@ -207,7 +207,7 @@ static enum progress run_slice(struct worker *worker, struct group *group)
 			group->started = false;
 		else if (progress != GROUP_BUSY)
 			return progress;
-	} while (core->executed < end && may_go_on(worker, dispatch));
+	} while (is_worth_spending(slice, core->executed - start) && may_go_on(worker, dispatch));
 	return group->started ? GROUP_BUSY : GROUP_FINISHED;
 }
 

@@ -1,4 +1,4 @@
-/* A machine for one instruction. one_step.c is built into a module with each build of the core. */
+/* A machine for one line of code. one_step.c is built into a module with each build of the core. */
 #ifndef TESTS_SIM_SHADER_CORE_ONE_STEP_H
 #define TESTS_SIM_SHADER_CORE_ONE_STEP_H
 
@@ -14,9 +14,16 @@ struct machine {
 	uint32_t page[MEMORY_BYTES / 4]; /* every address leads here */
 	bool sram_ecc;
 	bool took_short_cut;
+	unsigned executed;
 	bool is_unexplained; /* a broken rule has not named the instruction */
 };
 
-typedef enum stop step_function(struct machine *machine, const char *target, bool with_short_cut);
+typedef enum stop one_step_function(struct machine *machine, const char *target,
+				    bool with_short_cut);
+
+/* Runs until the wave stops or has run at least so many instructions, with this budget each time.
+ */
+typedef enum stop line_function(struct machine *machine, const char *target, unsigned count,
+				unsigned budget);
 
 #endif

@@ -1,7 +1,8 @@
 /*
  * Random instructions on random registers. None may crash the simulator, and each build of the core
  * that this CPU can run must leave the same machine with its short cuts as the portable one
- * without. The arguments are the folder of the builds' modules, and their names.
+ * without, and the same with blocks as without. The arguments are the folder of the builds'
+ * modules, and their names.
  */
 #include "isa/decode/decode.h"
 
@@ -14,12 +15,14 @@
 #include "sim/shader-core/rig.h"
 
 #define TRIALS 60000
+#define LINE_TRIALS 6000
 #define MAX_BUILDS 3
 #define VGPRS 256
 
 static struct build {
 	const char *name;
-	step_function *step;
+	one_step_function *step;
+	line_function *run_line;
 } builds[MAX_BUILDS];
 static unsigned build_count;
 static uint64_t seed = 1;
@@ -97,7 +100,7 @@ static void fill_sources(struct wave *wave, const struct instruction *in)
 }
 
 static void choose_instruction(const struct target *target, struct machine *machine,
-			       struct instruction *in)
+			       struct instruction *in, bool only_sopp)
 {
 	uint32_t *code = machine->code;
 
@@ -105,6 +108,8 @@ static void choose_instruction(const struct target *target, struct machine *mach
 		*in = (struct instruction){ 0 };
 		for (unsigned i = 0; i < MAX_INSTRUCTION_WORDS; i++)
 			code[i] = next_random(&seed);
+		if (only_sopp)
+			code[0] = merge_bits(code[0], 0xbf800000, 0xff800000);
 		/* Half of all words are VOP2, which has few opcodes. */
 		if (!bit_at(code[0], 31) && code[0] < 0x7c000000 && random_below(32))
 			continue;
@@ -153,9 +158,9 @@ static bool have_like_loads(const struct pending_loads *a, const struct pending_
 	return true;
 }
 
-static bool are_alike(const struct machine *a, const struct machine *b, const struct opcode *opcode)
+static bool are_alike(const struct machine *a, const struct machine *b, bool takes_any_nan)
 {
-	return have_like_vgprs(&a->wave, &b->wave, !(opcode->operation->traits & PASSES_NANS)) &&
+	return have_like_vgprs(&a->wave, &b->wave, takes_any_nan) &&
 	       have_like_loads(&a->wave.pending, &b->wave.pending) && a->wave.pc == b->wave.pc &&
 	       a->wave.scc == b->wave.scc &&
 	       memcmp(a->wave.sgpr, b->wave.sgpr, REG_DISCARD * sizeof(*a->wave.sgpr)) == 0 &&
@@ -193,7 +198,7 @@ static void short_cuts_and_simd_change_no_result(void **state)
 		struct instruction in;
 
 		choose_state(&start, target);
-		choose_instruction(target, &start, &in);
+		choose_instruction(target, &start, &in, false);
 		fill_sources(&start.wave, &in);
 		expected = start;
 
@@ -203,7 +208,8 @@ static void short_cuts_and_simd_change_no_result(void **state)
 		for (const struct build *build = builds; build < builds + build_count; build++) {
 			found = start;
 			if (build->step(&found, target->name, true) != stop ||
-			    !are_alike(&expected, &found, in.opcode))
+			    !are_alike(&expected, &found,
+				       !(in.opcode->operation->traits & PASSES_NANS)))
 				fail_test(
 					"the %s build differs in %s [%08x %08x %08x] on %s with MODE %08x",
 					build->name, in.opcode->name, in.words[0], in.words[1],
@@ -211,10 +217,76 @@ static void short_cuts_and_simd_change_no_result(void **state)
 		}
 		short_cuts[in.opcode->format] += found.took_short_cut;
 	}
-	for (enum format format = SMEM; format <= MUBUF; format++)
+	for (enum format format = SOP2; format <= MUBUF; format++)
 		if (format != SCRATCH && short_cuts[format] < 10)
 			fail_test("only %u instructions of format %u took a short cut",
 				  short_cuts[format], format);
+}
+
+static bool fits_turn(const struct instruction *in, unsigned turn)
+{
+	const char *name = in->opcode->name;
+
+	if (in->objection || strstr(name, "time") || strstr(name, "gws"))
+		return false;
+	if (turn == 0)
+		return strstr(name, "load") || strstr(name, "ds_read");
+	if (turn == 1)
+		return in->opcode->format == SOPP &&
+		       (strstr(name, "s_wait") || strstr(name, "branch"));
+	return true;
+}
+
+/* A quarter are loads, and a quarter are waits and short branches. */
+static void choose_line(const struct target *target, struct machine *machine)
+{
+	uint32_t line[COUNT_OF(machine->code) + MAX_INSTRUCTION_WORDS];
+
+	for (unsigned used = 0; used < COUNT_OF(machine->code);) {
+		const unsigned turn = random_below(4);
+		struct instruction in;
+
+		do
+			choose_instruction(target, machine, &in, turn == 1);
+		while (!fits_turn(&in, turn));
+		if (turn == 1)
+			in.words[0] &= strstr(in.opcode->name, "branch") ? 0xffff0003 : 0xffff0171;
+		memcpy(line + used, in.words, in.length);
+		used += in.length / 4;
+	}
+	memcpy(machine->code, line, sizeof(machine->code));
+}
+
+static void blocks_change_no_result_and_miss_no_rule(void **state)
+{
+	static struct machine start, expected, found;
+	unsigned long_runs = 0, with_pending_loads = 0;
+
+	(void)state;
+	randomise((uint32_t *)start.wave.vgpr, sizeof(start.wave.vgpr) / 4);
+	for (unsigned trial = 0; trial < LINE_TRIALS; trial++) {
+		const struct target *target =
+			target_find(all_targets[trial % COUNT_OF(all_targets)]);
+		const struct build *build = &builds[random_below(build_count)];
+
+		choose_state(&start, target);
+		choose_line(target, &start);
+		expected = found = start;
+
+		const enum stop stop =
+			build->run_line(&found, target->name, COUNT_OF(start.code), LONGEST_BLOCK);
+
+		/* An instruction that breaks the rule on waits does not count as run. */
+		if (build->run_line(&expected, target->name, found.executed + (stop != STOP_NONE),
+				    1) != stop ||
+		    expected.executed != found.executed || !are_alike(&expected, &found, false))
+			fail_test("the %s build differs in trial %u on %s, after %u instructions",
+				  build->name, trial, target->name, found.executed);
+		long_runs += found.executed >= 6;
+		with_pending_loads += stop == STOP_BROKEN_RULE && found.wave.pending.summary;
+	}
+	assert_in_range(long_runs, LINE_TRIALS / 10, LINE_TRIALS);
+	assert_in_range(with_pending_loads, LINE_TRIALS / 100, LINE_TRIALS);
 }
 
 static bool can_run(const char *name)
@@ -230,8 +302,9 @@ static bool can_run(const char *name)
 
 int main(int argc, char **argv)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(
-		short_cuts_and_simd_change_no_result) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(short_cuts_and_simd_change_no_result),
+					    cmocka_unit_test(
+						    blocks_change_no_result_and_miss_no_rule) };
 
 	for (int i = 2; i < argc && build_count < MAX_BUILDS; i++) {
 		char path[PATH_MAX];
@@ -248,7 +321,8 @@ int main(int argc, char **argv)
 			fprintf(stderr, "%s\n", dlerror());
 			return 1;
 		}
-		builds[build_count++] = (struct build){ argv[i], dlsym(module, "run_one_step") };
+		builds[build_count++] = (struct build){ argv[i], dlsym(module, "run_one_step"),
+							dlsym(module, "run_line") };
 	}
 	return build_count ? cmocka_run_group_tests(tests, NULL, NULL) : 2;
 }
