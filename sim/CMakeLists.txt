@@ -36,7 +36,7 @@ add_library(sim-device OBJECT
   check/races/spins.c check/races/store.c
   check/buffers.c check/calls.c check/contents.c check/findings.c check/misses.c
   check/sites.c check/suspects.c check/wave_threads.c check/wording.c
-  counters/counters.c counters/ledger.c counters/measure.c counters/operations.c
+  counters/ledger.c counters/operations.c
   counters/profile.c counters/profile_file.c counters/statistics.c
   program/code.c program/list.c
   report/report.c report/run.c)
@@ -46,11 +46,11 @@ set_target_properties(sim-device PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_subdirectory(isa)
 
-# These observers loop over the lanes of every access, so they are built like the shader core.
+# These parts of the observers run for every access, so they are built like the shader core.
 function(add_preload target core folder)
   add_library(${target} MODULE
     check/memory.c check/races/conflicts.c check/races/pieces.c check/races/postponed.c
-    check/races/races.c counters/tally.c)
+    check/races/races.c counters/counters.c counters/measure.c counters/tally.c)
   target_include_directories(${target} SYSTEM PRIVATE ${SIM_DRM_INCLUDE_DIRS})
   target_link_libraries(${target} PRIVATE sim-device sim-targets ${core} ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME hsalite-sim C_VISIBILITY_PRESET hidden

@@ -110,8 +110,8 @@ static void tell_ends(struct tally *tally, const struct known_stretch *known)
 	last->left.lanes += known->passage.lanes;
 }
 
-NEVER_INLINE void replace_stretch(struct tally *tally, struct core *core,
-				  struct known_stretch *known, const struct code_stretch *stretch)
+void replace_stretch(struct tally *tally, struct core *core, struct known_stretch *known,
+		     const struct code_stretch *stretch)
 {
 	const struct site *first = probe_sites(tally, stretch->first);
 
@@ -120,17 +120,6 @@ NEVER_INLINE void replace_stretch(struct tally *tally, struct core *core,
 		learn_stretch(tally, core, stretch);
 	tell_ends(tally, known);
 	*known = (struct known_stretch){ .first = stretch->first, .last = stretch->last };
-}
-
-void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch)
-{
-	struct known_stretch *known =
-		&tally->stretches[(stretch->first + 2 * stretch->last) / 4 % STRETCH_SLOTS];
-
-	if (UNLIKELY(known->first != stretch->first || known->last != stretch->last))
-		replace_stretch(tally, core, known, stretch);
-	known->passage.waves++;
-	known->passage.lanes += __builtin_popcountll(stretch->exec);
 }
 
 static void keep_if_worst(const struct tally *tally, struct site_accesses *accesses,

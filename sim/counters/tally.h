@@ -65,7 +65,22 @@ struct tally *tally_create(const struct target *target, bool keeps_samples);
 /* With the samples that nobody has taken out. NULL does nothing. */
 void tally_destroy(struct tally *tally);
 
-void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch);
+/* Gives the slot to a stretch that the core's wave has just run. */
+void replace_stretch(struct tally *tally, struct core *core, struct known_stretch *known,
+		     const struct code_stretch *stretch);
+
+ALWAYS_INLINE void tally_stretch(struct tally *tally, struct core *core,
+				 const struct code_stretch *stretch)
+{
+	struct known_stretch *known =
+		&tally->stretches[(stretch->first + 2 * stretch->last) / 4 % STRETCH_SLOTS];
+
+	if (UNLIKELY(known->first != stretch->first || known->last != stretch->last))
+		replace_stretch(tally, core, known, stretch);
+	known->passage.waves++;
+	known->passage.lanes += __builtin_popcountll(stretch->exec);
+}
+
 void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access);
 
 /* Ends the counting: the first `count` sites are then those in use, in the order of addresses. */
