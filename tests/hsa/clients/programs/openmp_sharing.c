@@ -4,12 +4,14 @@
  */
 #include "check.h"
 
-#include <omp.h>
 #include <string.h>
 
 #define TEAMS 12
 #define THREADS 16 /* all of a team: idle ones race within libgomp, as docs/check.md says */
 #define COUNT 256
+
+/* Only GCC has an omp.h here, and the linter is clang's. */
+int omp_get_thread_num(void);
 
 /* A team's variables lie on the stack of its first thread, which a later team gets too. */
 static void reverse_in_teams(int has_barrier)
@@ -46,7 +48,7 @@ static void count_in_teams(int is_atomic)
 #pragma omp atomic
 			count++;
 		} else {
-			count++;
+			count = count + 1;
 		}
 	}
 	CHECK(!is_atomic || count == TEAMS);
