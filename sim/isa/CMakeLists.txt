@@ -12,8 +12,8 @@ set(sources
   matrix/grouped_sums.c matrix/mfma.c matrix/sums.c matrix/tame.c matrix/wmma.c
   memory/access.c memory/addresses.c memory/atomics.c memory/formats.c memory/observed.c
   memory/scalar.c memory/transpose.c memory/vector.c memory/watch.c memory/whole.c
-  schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c schedule/save.c
-  schedule/residency.c schedule/stall.c schedule/summary.c schedule/worker.c)
+  schedule/claims.c schedule/dispatch.c schedule/group.c schedule/launch.c schedule/record.c
+  schedule/residency.c schedule/save.c schedule/stall.c schedule/summary.c schedule/worker.c)
 
 function(add_core target)
   add_library(${target} OBJECT ${sources})

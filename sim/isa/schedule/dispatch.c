@@ -220,6 +220,7 @@ enum isa_launch_status isa_dispatch(struct isa_queue *queue, const struct isa_la
 	dispatch->launch = *launch;
 	TAILQ_INIT(&dispatch->resident);
 	TAILQ_INIT(&dispatch->ready);
+	TAILQ_INIT(&dispatch->offers);
 
 	enum isa_launch_status status = prepare_dispatch(dispatch);
 

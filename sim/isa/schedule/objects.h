@@ -86,11 +86,17 @@ struct kernel {
 	uint32_t item_ids[MAX_GROUP_SIZE]; /* of a whole work-group, packed as in gfx11's v0 */
 };
 
+/* Numbers of groups that have yet to start; see claims.h. */
+struct claim {
+	uint64_t next, end;
+};
+
 /* The places of one resident work-group. The next one of its dispatch takes them over. */
 struct group {
 	struct group_state state;
 	struct dispatch *dispatch;
 	uint64_t number; /* with X fastest */
+	struct claim claim;
 	bool started;
 	uint8_t wave_count; /* fewer than the kernel's in a partial group */
 	uint8_t next_wave;
@@ -105,6 +111,7 @@ struct group {
 	TAILQ_ENTRY(group) queue_link;
 	TAILQ_ENTRY(group) resident_link;
 	TAILQ_ENTRY(group) ready_link;
+	TAILQ_ENTRY(group) offer_link;
 };
 
 /* What a dispatch's groups have shown since the GPU last made progress. */
@@ -131,10 +138,12 @@ struct dispatch {
 	bool tells_instructions, tells_stretches; /* its observers have those hooks */
 	_Atomic uint64_t next_group;		  /* may run past the count */
 	_Atomic uint64_t executed;
-	atomic_bool stopped; /* for good: a rule was broken */
+	atomic_uint offer_count; /* changed under the lock */
+	atomic_bool stopped;	 /* for good: a rule was broken */
 	/* locked */
 	struct group_list resident;
-	struct group_list ready; /* those that no worker has, and that are not halted */
+	struct group_list ready;  /* those that no worker has, and that are not halted */
+	struct group_list offers; /* those that no worker has, and that have a claim */
 	unsigned workers;
 	unsigned xcc_groups[MAX_XCCS]; /* resident ones */
 	struct stall stall;

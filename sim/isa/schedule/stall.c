@@ -1,5 +1,6 @@
 /* Counts the groups that have only waited since the GPU's last progress, and how they wait. */
 #include "isa/schedule/stall.h"
+#include "isa/schedule/claims.h"
 #include "isa/schedule/group.h"
 #include "isa/schedule/scheduler.h"
 
@@ -83,7 +84,7 @@ static dispatch_report *diagnose(const struct dispatch *dispatch)
 
 	if (stall->idle_groups < resident_groups(dispatch))
 		return NULL;
-	if (dispatch->next_group >= dispatch->group_count)
+	if (!has_unstarted_groups(dispatch))
 		return stall->groups_at_barrier == stall->idle_groups ? report_missing_waves : NULL;
 	if (stall->idle_groups >= most_resident_groups(dispatch) &&
 	    (dispatch->launch.is_cooperative || stall->groups_at_barrier))

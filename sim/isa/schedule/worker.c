@@ -4,6 +4,7 @@
  */
 #include "isa/code_cache.h"
 #include "isa/decode/decode.h"
+#include "isa/schedule/claims.h"
 #include "isa/schedule/group.h"
 #include "isa/schedule/launch.h"
 #include "isa/schedule/scheduler.h"
@@ -65,11 +66,6 @@ struct shared_code *acquire_code(struct isa_gpu *gpu)
 	return gpu->code;
 }
 
-static bool has_unstarted_groups(const struct dispatch *dispatch)
-{
-	return dispatch->next_group < dispatch->group_count;
-}
-
 static bool can_admit(const struct dispatch *dispatch)
 {
 	return has_unstarted_groups(dispatch) && has_room_for_group(dispatch);
@@ -107,11 +103,16 @@ static struct group *take_group(struct dispatch *dispatch)
 	struct group *group = TAILQ_FIRST(&dispatch->ready);
 	const bool shuffles = core_options.chaos;
 
-	if (!group || (can_admit(dispatch) && !(shuffles && next_random(&scheduler.random) % 4)))
-		return admit_group(dispatch);
+	if (!group || (can_admit(dispatch) && !(shuffles && next_random(&scheduler.random) % 4))) {
+		group = admit_group(dispatch);
+		if (group)
+			take_over_claim(group);
+		return group;
+	}
 	if (shuffles && next_random(&scheduler.random) % 2)
 		group = TAILQ_LAST(&dispatch->ready, group_list);
 	TAILQ_REMOVE(&dispatch->ready, group, ready_link);
+	withdraw_offer(group);
 	return group;
 }
 
@@ -181,33 +182,44 @@ static uint64_t slice_length(const struct worker *worker, const struct dispatch 
 		    : worker->slice;
 }
 
+/* False if no group is left for these places. */
+static bool begin_group(struct worker *worker, struct group *group, uint64_t finished)
+{
+	if (!take_number(group, finished))
+		return false;
+	start_group(&worker->core, group);
+	worker->waves_started += group->wave_count;
+	if (worker->core.observed)
+		observe_group(&worker->core);
+	return true;
+}
+
 /* A group that finishes hands its waves to the next one of the dispatch, without the lock. */
 static enum progress run_slice(struct worker *worker, struct group *group)
 {
 	struct dispatch *dispatch = group->dispatch;
 	struct core *core = &worker->core;
 	const uint64_t start = core->executed, slice = slice_length(worker, dispatch);
+	uint64_t finished = 0;
 
 	do {
-		if (!group->started) {
-			group->number = dispatch->next_group++;
-			if (group->number >= dispatch->group_count)
-				return GROUP_FINISHED;
-			start_group(core, group);
-			worker->waves_started += group->wave_count;
-			if (core->observed)
-				observe_group(core);
-		}
+		if (!group->started && !begin_group(worker, group, finished))
+			return GROUP_FINISHED;
+
 		const enum progress progress =
 			run_group(core, group, smaller_of(TURN, start + slice - core->executed));
 
 		if (progress == GROUP_FINISHED && core->observed)
 			observe_group_end(core);
+		finished += progress == GROUP_FINISHED;
 		if (progress == GROUP_FINISHED)
 			group->started = false;
 		else if (progress != GROUP_BUSY)
 			return progress;
 	} while (is_worth_spending(slice, core->executed - start) && may_go_on(worker, dispatch));
+	/* Its places would be given up, and the claim with them. */
+	if (!group->started && has_claim(group))
+		begin_group(worker, group, finished);
 	return group->started ? GROUP_BUSY : GROUP_FINISHED;
 }
 
@@ -269,6 +281,7 @@ static void serve_group(struct worker *worker, struct group *group)
 	judge_slice(worker, group, progress, executed);
 	collect_counts(worker, dispatch, executed);
 	group->stuck = progress == GROUP_STUCK;
+	offer_claim(group);
 	if (progress == GROUP_FINISHED)
 		release_group(group);
 	else if (!group->stuck)

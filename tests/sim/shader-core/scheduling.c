@@ -62,6 +62,33 @@ static void groups_that_spin_on_each_other_all_get_to_run(void **state)
 	assert_int_equal(rig_wait(*state).finished, 1);
 }
 
+/* Each group counts itself in its own word. One in 500 then waits for the word at this distance. */
+#define AWAIT_NEIGHBOUR(distance)                                                                \
+	ONE_LANE "v_lshlrev_b32 v9, 2, s2\n global_atomic_add v9, v8, s[0:1]\n"                  \
+		 "s_mul_hi_u32 s3, s2, 8589935\n s_mul_i32 s3, s3, 500\n s_sub_u32 s3, s2, s3\n" \
+		 "s_cmp_eq_u32 s3, 250\n s_cbranch_scc0 done\n"                                  \
+		 "again: s_sleep 1\n global_load_dword v2, v9, s[0:1] offset:" #distance         \
+		 " glc\n s_waitcnt 0\n"                                                          \
+		 "v_cmp_eq_u32 vcc, 0, v2\n s_cbranch_vccnz again\n done:\n"
+
+/* Workers claim short groups several at a time, and a neighbour is then among those. */
+static void short_groups_each_run_once_though_some_wait_for_a_neighbour(void **state)
+{
+	static const char *const kernels[] = { AWAIT_NEIGHBOUR(4), AWAIT_NEIGHBOUR(-4) };
+	const uint32_t groups = 50000;
+
+	for (unsigned i = 0; i < 2; i++) {
+		const uint32_t *counts = rig_allocate(*state, groups * sizeof(*counts));
+
+		rig_run(*state,
+			(struct rig_launch){ .kernel = rig_assemble_kernel(*state, kernels[i], 64),
+					     .grid = { groups },
+					     .arguments = counts });
+		for (uint32_t group = 0; group < groups; group++)
+			assert_int_equal(counts[group], 1);
+	}
+}
+
 static void no_more_waves_are_resident_than_there_are_slots(void **state)
 {
 	struct meeting *meeting = start_groups(*state, ARRIVE AWAIT("s_sleep 1"), 100, 1000);
@@ -273,6 +300,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GFX906(groups_that_spin_on_each_other_all_get_to_run),
+		ON_GFX906(short_groups_each_run_once_though_some_wait_for_a_neighbour),
 		ON_GFX906(no_more_waves_are_resident_than_there_are_slots),
 		ON_GFX906(an_endless_dispatch_lets_others_finish_and_ends_with_its_queue),
 		ON_GFX906(a_paused_queue_stands_still_until_it_is_resumed),
