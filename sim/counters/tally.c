@@ -11,9 +11,6 @@
 
 #define FIRST_CAPACITY 256
 
-/* Code fills long runs of slots, so a search jumps far. Being odd, it reaches every slot. */
-#define PROBE_STEP 0x9e3779b1
-
 struct tally *tally_create(const struct target *target, bool keeps_samples)
 {
 	struct tally *tally = must(malloc(sizeof(*tally)));
@@ -38,17 +35,6 @@ void tally_destroy(struct tally *tally)
 	}
 	free(tally->sites);
 	free(tally);
-}
-
-/* The site, or the free slot where it belongs. */
-static struct site *probe_sites(const struct tally *tally, uint64_t address)
-{
-	for (uint64_t slot = address / 4;; slot += PROBE_STEP) {
-		struct site *site = &tally->sites[slot & (tally->capacity - 1)];
-
-		if (site->address == address || !site->is_used)
-			return site;
-	}
 }
 
 static void grow_tally(struct tally *tally)
@@ -145,13 +131,6 @@ static void keep_if_worst(const struct tally *tally, struct site_accesses *acces
 	(*kept)->measure = measure_access(tally->system, access, *kept);
 }
 
-ALWAYS_INLINE uint64_t key_of(const struct tally *tally, const struct memory_access *access)
-{
-	return (access->base & (period_of(tally->system, access->space) - 1)) |
-	       access->space << 16 | access->kind << 18 | access->places->element << 20 |
-	       (uint64_t)access->places->stride << 32;
-}
-
 static struct known_measure measure_or_recall(struct tally *tally,
 					      const struct memory_access *access)
 {
@@ -184,8 +163,8 @@ static void add_repeats(struct site_accesses *accesses)
 	accesses->repeats = 0;
 }
 
-NEVER_INLINE void tally_new_access(struct tally *tally, const struct core *core,
-				   const struct memory_access *access)
+void tally_new_access(struct tally *tally, const struct core *core,
+		      const struct memory_access *access)
 {
 	struct site *site = site_of(tally, access->in);
 
@@ -201,18 +180,6 @@ NEVER_INLINE void tally_new_access(struct tally *tally, const struct core *core,
 	accesses->kind = access->kind;
 	if (tally->keeps_samples && access->space != SPACE_SCRATCH)
 		keep_if_worst(tally, accesses, core, access, accesses->latest.measure);
-}
-
-void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access)
-{
-	struct site_accesses *accesses = probe_sites(tally, access->in->address)->accesses;
-
-	if (LIKELY(accesses && access->pattern &&
-		   accesses->latest.serial == access->pattern->serial &&
-		   accesses->latest.key == key_of(tally, access)))
-		accesses->repeats++;
-	else
-		tally_new_access(tally, core, access);
 }
 
 static int compare_sites(const void *first, const void *second)

@@ -6,9 +6,13 @@
 #define SIM_COUNTERS_TALLY_H
 
 #include "counters/measure.h"
+#include "isa/memory/access.h"
 
 #define MEASURE_SLOT_BITS 7
 #define STRETCH_SLOTS 128
+
+/* Code fills long runs of slots, so a search jumps far. Being odd, it reaches every slot. */
+#define PROBE_STEP 0x9e3779b1
 
 /* The measure of a pattern, which the next waves usually repeat. */
 struct known_measure {
@@ -81,7 +85,40 @@ ALWAYS_INLINE void tally_stretch(struct tally *tally, struct core *core,
 	known->passage.lanes += __builtin_popcountll(stretch->exec);
 }
 
-void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access);
+/* The site, or the free slot where it belongs. */
+static inline struct site *probe_sites(const struct tally *tally, uint64_t address)
+{
+	for (uint64_t slot = address / 4;; slot += PROBE_STEP) {
+		struct site *site = &tally->sites[slot & (tally->capacity - 1)];
+
+		if (site->address == address || !site->is_used)
+			return site;
+	}
+}
+
+ALWAYS_INLINE uint64_t key_of(const struct tally *tally, const struct memory_access *access)
+{
+	return (access->base & (period_of(tally->system, access->space) - 1)) |
+	       access->space << 16 | access->kind << 18 | access->places->element << 20 |
+	       (uint64_t)access->places->stride << 32;
+}
+
+/* For an access that is not like its site's last. */
+void tally_new_access(struct tally *tally, const struct core *core,
+		      const struct memory_access *access);
+
+ALWAYS_INLINE void tally_access(struct tally *tally, const struct core *core,
+				const struct memory_access *access)
+{
+	struct site_accesses *accesses = probe_sites(tally, access->in->address)->accesses;
+
+	if (LIKELY(accesses && access->pattern &&
+		   accesses->latest.serial == access->pattern->serial &&
+		   accesses->latest.key == key_of(tally, access)))
+		accesses->repeats++;
+	else
+		tally_new_access(tally, core, access);
+}
 
 /* Ends the counting: the first `count` sites are then those in use, in the order of addresses. */
 void tally_close(struct tally *tally);

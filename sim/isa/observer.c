@@ -12,9 +12,10 @@
 static_assert(offsetof(struct group, state) == 0, "group_of relies on it");
 
 static const struct observer *observers[MAX_OBSERVERS];
-static unsigned observer_count;
+static unsigned observer_count, access_hook_count;
 
 struct pattern_table *pattern_tables[MAX_WORKERS];
+struct access_hook access_hooks[MAX_OBSERVERS + 1];
 uint8_t *observers_of_opcodes;
 
 #define TELL_OBSERVERS(core, hook, ...)                                     \
@@ -35,6 +36,9 @@ bool isa_observe(const struct observer *observer)
 	for (unsigned row = 0; observer->wants_opcode && row < opcode_count; row++)
 		observers_of_opcodes[row] |= observer->wants_opcode(&opcodes[row])
 					     << observer_count;
+	if (observer->access)
+		access_hooks[access_hook_count++] =
+			(struct access_hook){ observer->access, observer_count };
 	observers[observer_count++] = observer;
 	return true;
 }
@@ -133,16 +137,6 @@ static struct pattern_table *pattern_table_of(struct core *core)
 	return *table;
 }
 
-void tell_access(struct core *core, struct memory_access *access)
-{
-	for (unsigned i = 0; i < observer_count && access->lanes; i++) {
-		struct observation *own = &group_of(core)->observations[i];
-
-		if (own->dispatch && observers[i]->access)
-			observers[i]->access(core, own, access);
-	}
-}
-
 void observe_access(struct core *core, const struct instruction *in, struct places *places,
 		    unsigned size, unsigned which, enum isa_access kind)
 {
@@ -167,7 +161,7 @@ void observe_access(struct core *core, const struct instruction *in, struct plac
 	if (!access.is_scalar && !(places->clipped & access.lanes) && pattern_table_of(core))
 		access.pattern = recognise_pattern(pattern_table_of(core), access.addresses,
 						   access.lanes, size);
-	tell_access(core, &access);
+	tell_access(core, group_of(core)->observations, &access);
 }
 
 unsigned observe_scalar_load(struct core *core, const struct instruction *in, uint64_t address)
@@ -184,7 +178,7 @@ unsigned observe_scalar_load(struct core *core, const struct instruction *in, ui
 					.places = &places,
 					.base = address };
 
-	tell_access(core, &access);
+	tell_access(core, group_of(core)->observations, &access);
 	return valid_bytes;
 }
 

@@ -115,8 +115,20 @@ void observe_stretch(struct core *core, const struct code_stretch *stretch);
 void observe_access(struct core *core, const struct instruction *in, struct places *places,
 		    unsigned size, unsigned which, enum isa_access kind);
 
-/* For an access that is filled in, with its pattern. */
-void tell_access(struct core *core, struct memory_access *access);
+/* The observers that have an access hook, in their order. The list ends with a NULL hook. */
+extern struct access_hook {
+	void (*access)(struct core *core, struct observation *own, struct memory_access *access);
+	size_t observer;
+} access_hooks[MAX_OBSERVERS + 1];
+
+/* For an access that is filled in, with its pattern. The observations are those of the group. */
+ALWAYS_INLINE void tell_access(struct core *core, struct observation *observations,
+			       struct memory_access *access)
+{
+	for (const struct access_hook *hook = access_hooks; hook->access && access->lanes; hook++)
+		if (observations[hook->observer].dispatch)
+			hook->access(core, &observations[hook->observer], access);
+}
 
 /* By worker. Each belongs to that thread, and is NULL until its first access. */
 extern struct pattern_table *pattern_tables[];

@@ -107,14 +107,11 @@ ALWAYS_INLINE const struct pattern *recall_pattern(const struct pattern_table *t
 	if (pattern->lanes != lanes || pattern->size != size || lowest > UINT32_MAX ||
 	    lowest + pattern->extent > UINT32_MAX)
 		return NULL;
-	for (; lanes; lanes >>= BATCH, offsets += BATCH, distances += BATCH) {
-		_Alignas(64) uint32_t astray[BATCH];
-
-		FOR_BATCH
-			astray[place] = -(uint32_t)(offsets[place] - base != distances[place]);
-		if (mask_of_flags(astray) & lanes)
-			return NULL;
-	}
+	if (mask_of_strays(offsets, base, distances) & lanes)
+		return NULL;
+	if (lanes >> BATCH &&
+	    (mask_of_strays(offsets + BATCH, base, distances + BATCH) & lanes >> BATCH))
+		return NULL;
 	return pattern;
 }
 

@@ -173,6 +173,28 @@ ALWAYS_INLINE void multiply_halves(uint32_t *to, const uint32_t *a, const uint32
 #endif
 }
 
+/* One bit for each of a batch's words that does not lie at its distance from `base`. */
+ALWAYS_INLINE uint32_t mask_of_strays(const uint32_t *words, uint32_t base,
+				      const uint32_t *distances)
+{
+#if defined(__AVX512F__)
+	__mmask16 halves[2];
+
+	for (size_t i = 0; i < 2; i++)
+		halves[i] = _mm512_cmpneq_epi32_mask(
+			_mm512_loadu_si512(words + 16 * i),
+			_mm512_add_epi32(_mm512_loadu_si512(distances + 16 * i),
+					 _mm512_set1_epi32((int)base)));
+	return _mm512_kunpackw(halves[1], halves[0]);
+#else
+	_Alignas(64) uint32_t astray[BATCH];
+
+	FOR_BATCH
+		astray[place] = -(uint32_t)(words[place] != base + distances[place]);
+	return mask_of_flags(astray);
+#endif
+}
+
 /* Whether one of a batch's words is a float that is a NaN. */
 ALWAYS_INLINE bool has_nan(const uint32_t *words)
 {
