@@ -21,26 +21,49 @@ static void *begin_counting(const struct dispatch *dispatch)
 	return must(calloc(1, sizeof(struct counted_dispatch)));
 }
 
-ALWAYS_INLINE struct tally *tally_of(const struct core *core, const struct observation *own)
+/* It is NULL until the core's worker has counted something. */
+ALWAYS_INLINE struct tally **slot_of_tally(const struct core *core, const struct observation *own)
 {
-	struct tally **tally = &((struct counted_dispatch *)own->dispatch)->tallies[core->worker];
+	return &((struct counted_dispatch *)own->dispatch)->tallies[core->worker];
+}
 
-	if (UNLIKELY(!*tally))
+static struct tally *tally_of(const struct core *core, const struct observation *own)
+{
+	struct tally **tally = slot_of_tally(core, own);
+
+	if (!*tally)
 		*tally = tally_create(core->target, run_machine()->counters_page[0]);
 	return *tally;
+}
+
+NEVER_INLINE void count_new_stretch(struct core *core, struct observation *own,
+				    const struct code_stretch *stretch)
+{
+	tally_stretch(tally_of(core, own), core, stretch);
 }
 
 static void count_stretch(struct core *core, struct observation *own,
 			  const struct code_stretch *stretch)
 {
-	tally_stretch(tally_of(core, own), core, stretch);
+	struct tally *tally = *slot_of_tally(core, own);
+
+	if (!tally || !tally_repeated_stretch(tally, stretch))
+		count_new_stretch(core, own, stretch);
+}
+
+NEVER_INLINE void count_new_access(struct core *core, struct observation *own,
+				   const struct memory_access *access)
+{
+	tally_access(tally_of(core, own), core, access);
 }
 
 static void count_lanes_access(struct core *core, struct observation *own,
 			       struct memory_access *access)
 {
-	if (!access->is_scalar)
-		tally_access(tally_of(core, own), core, access);
+	struct tally *tally = *slot_of_tally(core, own);
+
+	if (!access->is_scalar && (!tally || !tally_repeated_access(tally, access)))
+		count_new_access(core, own, access);
 }
 
 static struct line line_of_site(const struct program_kernel *kernel, struct site *site,

@@ -96,16 +96,18 @@ static void tell_ends(struct tally *tally, const struct known_stretch *known)
 	last->left.lanes += known->passage.lanes;
 }
 
-void replace_stretch(struct tally *tally, struct core *core, struct known_stretch *known,
-		     const struct code_stretch *stretch)
+void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch)
 {
+	struct known_stretch *known = slot_of_stretch(tally, stretch);
 	const struct site *first = probe_sites(tally, stretch->first);
 
 	if (!first->is_used || !probe_sites(tally, stretch->last)->is_used ||
 	    first->known_until < stretch->last)
 		learn_stretch(tally, core, stretch);
 	tell_ends(tally, known);
-	*known = (struct known_stretch){ .first = stretch->first, .last = stretch->last };
+	*known = (struct known_stretch){ stretch->first,
+					 stretch->last,
+					 { 1, __builtin_popcountll(stretch->exec) } };
 }
 
 static void keep_if_worst(const struct tally *tally, struct site_accesses *accesses,
@@ -163,8 +165,7 @@ static void add_repeats(struct site_accesses *accesses)
 	accesses->repeats = 0;
 }
 
-void tally_new_access(struct tally *tally, const struct core *core,
-		      const struct memory_access *access)
+void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access)
 {
 	struct site *site = site_of(tally, access->in);
 

@@ -69,20 +69,25 @@ struct tally *tally_create(const struct target *target, bool keeps_samples);
 /* With the samples that nobody has taken out. NULL does nothing. */
 void tally_destroy(struct tally *tally);
 
-/* Gives the slot to a stretch that the core's wave has just run. */
-void replace_stretch(struct tally *tally, struct core *core, struct known_stretch *known,
-		     const struct code_stretch *stretch);
+void tally_stretch(struct tally *tally, struct core *core, const struct code_stretch *stretch);
+void tally_access(struct tally *tally, const struct core *core, const struct memory_access *access);
 
-ALWAYS_INLINE void tally_stretch(struct tally *tally, struct core *core,
-				 const struct code_stretch *stretch)
+static inline struct known_stretch *slot_of_stretch(struct tally *tally,
+						    const struct code_stretch *stretch)
 {
-	struct known_stretch *known =
-		&tally->stretches[(stretch->first + 2 * stretch->last) / 4 % STRETCH_SLOTS];
+	return &tally->stretches[(stretch->first + 2 * stretch->last) / 4 % STRETCH_SLOTS];
+}
+
+/* The short way for a stretch that has been seen lately. False if it needs tally_stretch. */
+ALWAYS_INLINE bool tally_repeated_stretch(struct tally *tally, const struct code_stretch *stretch)
+{
+	struct known_stretch *known = slot_of_stretch(tally, stretch);
 
 	if (UNLIKELY(known->first != stretch->first || known->last != stretch->last))
-		replace_stretch(tally, core, known, stretch);
+		return false;
 	known->passage.waves++;
 	known->passage.lanes += __builtin_popcountll(stretch->exec);
+	return true;
 }
 
 /* The site, or the free slot where it belongs. */
@@ -103,21 +108,17 @@ ALWAYS_INLINE uint64_t key_of(const struct tally *tally, const struct memory_acc
 	       (uint64_t)access->places->stride << 32;
 }
 
-/* For an access that is not like its site's last. */
-void tally_new_access(struct tally *tally, const struct core *core,
-		      const struct memory_access *access);
-
-ALWAYS_INLINE void tally_access(struct tally *tally, const struct core *core,
-				const struct memory_access *access)
+/* The short way for an access that is like its site's last. False if it needs tally_access. */
+ALWAYS_INLINE bool tally_repeated_access(struct tally *tally, const struct memory_access *access)
 {
 	struct site_accesses *accesses = probe_sites(tally, access->in->address)->accesses;
 
-	if (LIKELY(accesses && access->pattern &&
-		   accesses->latest.serial == access->pattern->serial &&
-		   accesses->latest.key == key_of(tally, access)))
-		accesses->repeats++;
-	else
-		tally_new_access(tally, core, access);
+	if (UNLIKELY(!accesses || !access->pattern ||
+		     accesses->latest.serial != access->pattern->serial ||
+		     accesses->latest.key != key_of(tally, access)))
+		return false;
+	accesses->repeats++;
+	return true;
 }
 
 /* Ends the counting: the first `count` sites are then those in use, in the order of addresses. */

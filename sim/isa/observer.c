@@ -13,6 +13,7 @@ static_assert(offsetof(struct group, state) == 0, "group_of relies on it");
 
 static const struct observer *observers[MAX_OBSERVERS];
 static unsigned observer_count, access_hook_count;
+static unsigned stretch_observer = MAX_OBSERVERS; /* until there is one */
 
 struct pattern_table *pattern_tables[MAX_WORKERS];
 struct access_hook access_hooks[MAX_OBSERVERS + 1];
@@ -36,6 +37,9 @@ bool isa_observe(const struct observer *observer)
 	for (unsigned row = 0; observer->wants_opcode && row < opcode_count; row++)
 		observers_of_opcodes[row] |= observer->wants_opcode(&opcodes[row])
 					     << observer_count;
+	assert(!observer->stretch || stretch_observer == MAX_OBSERVERS);
+	if (observer->stretch)
+		stretch_observer = observer_count;
 	if (observer->access)
 		access_hooks[access_hook_count++] =
 			(struct access_hook){ observer->access, observer_count };
@@ -109,7 +113,8 @@ void tell_instruction(struct core *core, const struct instruction *in, unsigned 
 
 void observe_stretch(struct core *core, const struct code_stretch *stretch)
 {
-	TELL_OBSERVERS(core, stretch, stretch);
+	observers[stretch_observer]->stretch(core, &group_of(core)->observations[stretch_observer],
+					     stretch);
 }
 
 static uint64_t lanes_that_move(const struct instruction *in, const struct places *places)

@@ -75,6 +75,7 @@ struct observer {
 			    const struct instruction *in);
 	/*
 	 * Afterwards. Each instruction is in one stretch, and this is far cheaper than the above.
+	 * Only one observer may have it.
 	 */
 	void (*stretch)(struct core *core, struct observation *own,
 			const struct code_stretch *stretch);

@@ -161,10 +161,10 @@ ALWAYS_INLINE void fetch_scalars(struct core *core, const struct instruction *in
 }
 
 /* With observers, or from a span that the core has yet to learn. */
-static STEP_FUNCTION(load_scalars_with_care)
+ALWAYS_INLINE const struct step *load_scalars_with_care(struct core *core, struct wave *wave,
+							const struct step *step, unsigned size)
 {
 	const struct instruction *in = step->in;
-	const unsigned size = in->opcode->bytes;
 	const uint64_t address = address_of_scalars(wave, &in->transfer);
 	const struct isa_span *found = span_if_mapped(core, address, ISA_READ);
 
@@ -183,22 +183,27 @@ static STEP_FUNCTION(load_scalars_with_care)
 
 /* From a plain address in one span, into ordinary SGPRs. */
 ALWAYS_INLINE const struct step *load_scalars(struct core *core, struct wave *wave,
-					      const struct step *step, unsigned size)
+					      const struct step *step, unsigned size,
+					      step_function *with_care)
 {
 	const uint64_t address = address_of_scalars(wave, &step->in->transfer);
 	const struct isa_span *span = remembered_span(core, address, ISA_READ);
 
 	if (UNLIKELY(core->observed || !can_load_from(core, span, address, size) ||
 		     !has_room_for_load(&wave->pending, COUNTER_KM)))
-		return load_scalars_with_care(core, wave, step);
+		return with_care(core, wave, step);
 	fetch_scalars(core, step->in, span, address, size);
 	return next_step(core, wave, step);
 }
 
-#define SCALAR_LOAD(size)                                    \
-	static STEP_FUNCTION(load_scalars_##size)            \
-	{                                                    \
-		return load_scalars(core, wave, step, size); \
+#define SCALAR_LOAD(size)                                                                   \
+	NEVER_INLINE STEP_FUNCTION(load_scalars_with_care_##size)                           \
+	{                                                                                   \
+		return load_scalars_with_care(core, wave, step, size);                      \
+	}                                                                                   \
+	static STEP_FUNCTION(load_scalars_##size)                                           \
+	{                                                                                   \
+		return load_scalars(core, wave, step, size, load_scalars_with_care_##size); \
 	}
 
 SCALAR_LOAD(4)
