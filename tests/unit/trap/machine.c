@@ -172,7 +172,7 @@ struct trap_state machine_run_handler(struct machine *machine, const struct trap
 	set_scalar_pair(wave, REG_EXEC, entry->exec);
 	set_scalar_pair(wave, REG_VCC, entry->vcc);
 	wave->sgpr[REG_M0] = entry->m0;
-	wave->sgpr[REG_ZERO] = 0;
+	memset(&wave->sgpr[REG_ZERO], 0, (SCALAR_REGISTERS - REG_ZERO) * sizeof(*wave->sgpr));
 	wave->pc = core->traps.handler;
 	wave->vgpr_count = 4;
 	wave->lanes = core->target->family->has_wave32 && random_bits() % 2 ? 32 : 64;
