@@ -17,8 +17,7 @@
 
 #define SPIN (50 * MICROSECOND)
 #define SHORTEST_SLEEP (20 * MICROSECOND)
-#define SHORTEST_SLEEP_BESIDE_WAVES (500 * MICROSECOND) /* when each look takes a core from them \
-							 */
+#define SHORTEST_SLEEP_BESIDE_WAVES (500 * MICROSECOND) /* each look takes one of their cores */
 #define LONGEST_SLEEP (4 * MILLISECOND)
 
 struct scheduler {

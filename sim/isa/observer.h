@@ -157,8 +157,7 @@ ALWAYS_INLINE void observe_instruction(struct core *core, const struct instructi
 		tell_instruction(core, in, listeners);
 }
 
-/* Whether an observer has raised a trap for the debugger, or wants every instruction of the wave.
- */
+/* Whether an observer has raised a trap, or wants every instruction of the wave. */
 static inline bool has_caught_attention(const struct core *core)
 {
 	return core->wave->late.raised || bit_at(core->group->followed_waves, core->wave->index);

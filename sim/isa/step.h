@@ -8,8 +8,7 @@
 
 #include "isa/core.h"
 
-/* For one instruction: two operations with three sources of two words each, and one for observers.
- */
+/* For one instruction: two operations with three wide sources each, and one for observers. */
 #define MAX_STEPS 15
 
 /* A word of a scalar register, or else a constant: the other is REG_ZERO or 0. */
@@ -113,8 +112,7 @@ step_function next_step_if_undisturbed;
 /* Runs the instruction without its short cut. */
 step_function run_generally;
 
-/* Runs an instruction outside a block, with its short cut if that is open. wave->pc is at its end.
- */
+/* Runs an instruction by itself, with its short cut if that is open. wave->pc is at its end. */
 ALWAYS_INLINE void execute_alone(struct core *core, const struct instruction *in)
 {
 	if (in->steps && has_usual_mode(core->wave, in->mode_bits))

@@ -29,8 +29,7 @@ struct mark {
 		struct {
 			uint64_t time : MARK_TIME_BITS; /* see order.h */
 			uint64_t deed : 2;
-			uint64_t is_repeat : 1; /* another wave wrote the same, in no order with it
-						 */
+			uint64_t is_repeat : 1; /* another wave wrote the same, unordered */
 			uint64_t start
 			    : MARK_START_BITS;	 /* the low bits of the first lane's address */
 			uint64_t lane_bytes : 5; /* 0 if the first lane stands for the whole wave */

@@ -74,8 +74,7 @@ ALWAYS_INLINE bool postpone_read(struct postponed_reads *list, const struct memo
 bool mark_postponed(struct postponed_reads *list, struct group_order *order,
 		    struct marked_page *pages, unsigned page_count);
 
-/* After a barrier, and at a group's start: all that came before is in order with all that follows.
- */
+/* After a barrier, and at a group's start: all before is in order with all that follows. */
 void forget_postponed(struct postponed_reads *list);
 
 void free_postponed(struct postponed_reads *list);

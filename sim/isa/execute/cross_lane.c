@@ -370,7 +370,7 @@ INSTRUCTION(pull_from_lanes, none, u32, none, none, LOADS | STORES)
 	struct wave *wave = core->wave;
 	const u32 *data = vector_register(wave, in->transfer.data[0]);
 	const u64 readable = in->opcode->kind ? low_bits(wave->lanes) : active_lanes(wave);
-	_Alignas(64) lane_row sources, values;
+	_Alignas(64) lane_row sources, values = { 0 };
 
 	find_addressed_lanes(sources, core, &in->transfer);
 	if (UNLIKELY(readable != low_bits(wave->lanes))) {

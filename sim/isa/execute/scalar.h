@@ -1,5 +1,4 @@
-/* The short cuts of the scalar unit. Each adds its step to the plan, if the instruction can take
- * it. */
+/* The scalar unit's short cuts. Each adds its step to the plan, if the instruction can take it. */
 #ifndef SIM_ISA_EXECUTE_SCALAR_H
 #define SIM_ISA_EXECUTE_SCALAR_H
 

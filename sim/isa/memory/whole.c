@@ -40,8 +40,7 @@ ALWAYS_INLINE void load_windows(struct core *core, const struct instruction *in,
 				    size, format);
 		if (size < 4)
 			widen_batch(core, in->opcode, words[0], result[0] + first, size);
-		/* A result is seldom in the host's cache, and need not be read if all of it
-		 * changes. */
+		/* A result that changes whole is not read, since it is seldom cached. */
 		if ((uint32_t)active == UINT32_MAX)
 			for (unsigned row = 0; row < count * per_window; row++)
 				copy_batch(result[row] + first, words[row]);

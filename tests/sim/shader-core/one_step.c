@@ -1,5 +1,4 @@
-/* Runs code straight on a core: one instruction with or without its short cut, or a line of them.
- */
+/* Runs code straight on a core: one instruction with or without its short cut, or a line. */
 #include "sim/shader-core/one_step.h"
 #include "isa/code_cache.h"
 

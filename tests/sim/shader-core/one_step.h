@@ -21,8 +21,7 @@ struct machine {
 typedef enum stop one_step_function(struct machine *machine, const char *target,
 				    bool with_short_cut);
 
-/* Runs until the wave stops or has run at least so many instructions, with this budget each time.
- */
+/* Runs with this budget each time, until the wave stops or has run so many instructions. */
 typedef enum stop line_function(struct machine *machine, const char *target, unsigned count,
 				unsigned budget);
 
