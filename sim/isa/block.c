@@ -86,12 +86,18 @@ static STEP_FUNCTION(wait_and_check)
 	return step;
 }
 
+static STEP_FUNCTION(run_alone)
+{
+	wave->pc = end_of(step->in);
+	execute_alone(core, step->in);
+	return next_step_if_undisturbed(core, wave, step);
+}
+
 static STEP_FUNCTION(tell_and_run)
 {
 	wave->pc = end_of(step->in);
 	observe_instruction(core, step->in);
-	execute_alone(core, step->in);
-	return next_step_if_undisturbed(core, wave, step);
+	return run_alone(core, wave, step);
 }
 
 static STEP_FUNCTION(end_stretch_if_exec_changed)
@@ -135,15 +141,17 @@ static void plan_wait(struct plan *plan, register_set used_next)
 }
 
 /* For the first of so many instructions. Hints, which are a third of gfx11's code, take no step. */
-static void plan_in_block(struct plan *plan, const struct core *core,
+static void plan_in_block(struct plan *plan, enum block_kind kind,
 			  const struct instruction *const *code, unsigned length)
 {
 	const struct instruction *in = code[0];
 
 	plan->in = in;
 	plan->count = 0;
-	if (core->tells_instructions && listeners_of(in) && !only_computes(in)) {
+	if ((kind & BLOCK_TELLS_INSTRUCTIONS) && listeners_of(in) && !only_computes(in)) {
 		add_step(plan, tell_and_run);
+	} else if (in->steps && in->mode_bits && (kind & BLOCK_FOR_ANY_MODE)) {
+		add_step(plan, run_alone);
 	} else if (in->steps) {
 		plan->count = in->step_count;
 		memcpy(plan->steps, in->steps, in->step_count * sizeof(*in->steps));
@@ -152,11 +160,11 @@ static void plan_in_block(struct plan *plan, const struct core *core,
 	}
 	if (is_wait(in))
 		plan_wait(plan, used_before_wait(code + 1, length - 1));
-	if (core->tells_stretches && length > 1 && may_change_exec(in))
+	if ((kind & BLOCK_TELLS_STRETCHES) && length > 1 && may_change_exec(in))
 		add_step(plan, end_stretch_if_exec_changed);
 }
 
-struct block *block_create(struct core *core)
+struct block *block_create(struct core *core, enum block_kind kind)
 {
 	const struct instruction *code[LONGEST_BLOCK];
 	const unsigned length = follow_code(core, code);
@@ -166,7 +174,7 @@ struct block *block_create(struct core *core)
 	if (!length)
 		return NULL;
 	for (unsigned i = 0; i < length; i++) {
-		plan_in_block(&plan, core, code + i, length - i);
+		plan_in_block(&plan, kind, code + i, length - i);
 		step_count += plan.count;
 	}
 	struct block *block =
@@ -183,7 +191,7 @@ struct block *block_create(struct core *core)
 		block->mode_bits |= code[i]->mode_bits;
 		if (code[i]->vgprs_needed > block->vgprs_needed)
 			block->vgprs_needed = code[i]->vgprs_needed;
-		plan_in_block(&plan, core, code + i, length - i);
+		plan_in_block(&plan, kind, code + i, length - i);
 		for (unsigned k = 0; k < plan.count; k++, step++) {
 			*step = plan.steps[k];
 			step->executed = i + 1;

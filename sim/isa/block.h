@@ -9,12 +9,13 @@
 
 #include "isa/step.h"
 
-/* Bits. What a block has to tell observers takes steps, which a plain one does without. */
+/* Bits. Observers and an unusual MODE take more steps, which a plain block does without. */
 enum block_kind {
 	BLOCK_WAVE64 = 1,
 	BLOCK_TELLS_INSTRUCTIONS = 2,
 	BLOCK_TELLS_STRETCHES = 4,
-	BLOCK_KINDS = 8
+	BLOCK_FOR_ANY_MODE = 8, /* each instruction that depends on MODE looks at it */
+	BLOCK_KINDS = 16
 };
 
 struct block {
@@ -37,6 +38,6 @@ static inline enum block_kind block_kind_for(const struct core *core)
  * The block at the wave's PC, in the memory of the core's code cache. NULL after a fault or a
  * broken rule, as core->stop says.
  */
-struct block *block_create(struct core *core);
+struct block *block_create(struct core *core, enum block_kind kind);
 
 #endif

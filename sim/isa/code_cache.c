@@ -241,7 +241,7 @@ const struct block *code_cache_find_block(struct core *core, enum block_kind kin
 
 	if (LIKELY(known))
 		return known;
-	struct block *fresh = block_create(core);
+	struct block *fresh = block_create(core, kind);
 
 	return fresh && atomic_compare_exchange_strong(slot, &known, fresh) ? fresh : known;
 }

@@ -67,7 +67,7 @@ static uint32_t run_one_by_one(struct core *core, uint32_t count)
 ALWAYS_INLINE bool is_beyond_doubt(const struct block *block, const struct wave *wave)
 {
 	return !(block->use_summary & wave->pending.summary) &&
-	       block->vgprs_needed <= wave->vgpr_count && has_usual_mode(wave, block->mode_bits);
+	       block->vgprs_needed <= wave->vgpr_count;
 }
 
 /* Compiled with and without observers, so that the hooks cost nothing when they are off. */
@@ -86,6 +86,8 @@ ALWAYS_INLINE uint32_t run_blocks(struct core *core, uint32_t budget, bool is_ob
 		}
 		const struct block *block = code_cache_block(core, kind);
 
+		if (UNLIKELY(block && !has_usual_mode(wave, block->mode_bits)))
+			block = code_cache_block(core, kind | BLOCK_FOR_ANY_MODE);
 		if (UNLIKELY(!block))
 			break;
 		if (UNLIKELY(!is_beyond_doubt(block, wave))) {
