@@ -33,3 +33,10 @@ foreach(level IN LISTS HSALITE_CPU_LEVELS)
   target_compile_options(sim-isa-${level} PUBLIC -march=${level} -mprefer-vector-width=512)
   set_target_properties(sim-isa-${level} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
+
+# For AVX2, gcc would turn a loop over a row into a copy in pieces of 128 bits, for which the next
+# wider load waits, and clear a row with a string instruction, which is slow to start.
+if(TARGET sim-isa-x86-64-v3 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  target_compile_options(sim-isa-x86-64-v3 PRIVATE
+    -fno-tree-loop-distribute-patterns -mstringop-strategy=libcall)
+endif()

@@ -238,6 +238,21 @@ ALWAYS_INLINE void permute_batch(uint32_t *to, const uint32_t *from, const uint3
 							  _mm512_loadu_si512(from + 48)));
 		_mm512_storeu_si512(to + i, words);
 	}
+#elif defined(__AVX2__)
+	/* Eight neighbours mostly name lanes of one vector. */
+	for (unsigned i = 0; i < BATCH; i += 8) {
+		const __m256i names = _mm256_loadu_si256((const void *)(sources + i));
+		const __m256i vector_bits = _mm256_set1_epi32((int)lanes - 8);
+		const void *vector = from + (sources[i] & (lanes - 8));
+
+		if (_mm256_testz_si256(names ^ _mm256_set1_epi32((int)sources[i]), vector_bits))
+			_mm256_storeu_si256(
+				(void *)(to + i),
+				_mm256_permutevar8x32_epi32(_mm256_loadu_si256(vector), names));
+		else
+			for (unsigned place = i; place < i + 8; place++)
+				to[place] = from[sources[place] % lanes];
+	}
 #else
 	FOR_BATCH
 		to[place] = from[sources[place] % lanes];

@@ -5,6 +5,7 @@
 #ifndef SIM_ISA_MEMORY_BATCHES_H
 #define SIM_ISA_MEMORY_BATCHES_H
 
+#include "isa/memory/gather.h"
 #include "isa/memory/window.h"
 
 #define PREFETCH_DISTANCE 512
@@ -140,6 +141,11 @@ ALWAYS_INLINE void fetch_batch(uint32_t words[][BATCH], const struct window *win
 		bytes = start_of_run(window, first, size);
 	} else if (VECTOR_BYTES == 64 && permute_from_stretch(words, window, first, active, size)) {
 		return;
+#if VECTOR_BYTES == 32
+	} else if (size != 12) {
+		gather_batch(words, window->origin, window->offsets + first, active, size);
+		return;
+#endif
 	} else {
 		if (active != UINT32_MAX)
 			memset(gathered, 0, (size_t)BATCH * size);
